@@ -1,0 +1,1 @@
+//! Projects, incremental analysis and editor features.

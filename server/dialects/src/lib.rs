@@ -1,0 +1,1 @@
+//! Typed models of DXIL and OpenCL tables, and their rules.

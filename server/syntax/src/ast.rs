@@ -1,0 +1,303 @@
+//! The owned syntax tree. It is complete even for broken text: what could not be read is a `Broken` or `Error` node.
+//!
+//! Equality includes spans, so the evaluator finds where to resume by comparing statements.
+
+use std::sync::Arc;
+
+use crate::{Operator, Span, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    /// From the first keyword to the closing `;` or `}`.
+    pub span: Span,
+    pub kind: StatementKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StatementKind {
+    Include(Include),
+    Class(Class),
+    Def(Def),
+    Defm(Defm),
+    Multiclass(Multiclass),
+    Defvar(Defvar),
+    Deftype(Deftype),
+    Defset(Defset),
+    Foreach(Foreach),
+    If(If),
+    Let(Let),
+    Assert(Assert),
+    Dump(Expr),
+    Broken(Broken),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    /// Without braces a block is one statement.
+    pub braced: bool,
+    pub statements: Vec<Arc<Statement>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Include {
+    pub path: Box<str>,
+    /// The string with its quotes.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub name: Name,
+    pub parameters: Box<[Parameter]>,
+    pub parents: Box<[ClassRef]>,
+    pub body: Box<[Item]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Def {
+    pub name: Option<Expr>,
+    pub parents: Box<[ClassRef]>,
+    pub body: Box<[Item]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Defm {
+    pub name: Option<Expr>,
+    /// Multiclasses, then classes.
+    pub parents: Box<[ClassRef]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Multiclass {
+    pub name: Name,
+    pub parameters: Box<[Parameter]>,
+    pub parents: Box<[ClassRef]>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Defvar {
+    pub name: Name,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deftype {
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Defset {
+    pub ty: Type,
+    pub name: Name,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Foreach {
+    pub variable: Name,
+    /// Without braces there is exactly one: a range, or any value in its `start`.
+    pub ranges: Box<[Range]>,
+    pub braced_ranges: bool,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct If {
+    pub condition: Expr,
+    pub then: Block,
+    pub otherwise: Option<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Let {
+    pub bindings: Box<[Binding]>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Assert {
+    pub condition: Expr,
+    pub message: Expr,
+}
+
+/// A statement with a syntax error. What it would have declared is known as far as it could be read, so that uses of
+/// that name report nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Broken {
+    /// `class`, `def`, `defm` and so on.
+    pub keyword: Option<Name>,
+    /// The identifier that it declares, or the first one in a pasted name.
+    pub name: Option<Name>,
+    /// The readable statements inside a block whose header is broken.
+    pub body: Block,
+}
+
+/// A template parameter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub ty: Type,
+    pub name: Name,
+    pub default: Option<Expr>,
+}
+
+/// `Name` or `Name<arguments>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClassRef {
+    pub span: Span,
+    pub name: Name,
+    pub arguments: Box<[Argument]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// An identifier or a string before `=`.
+    pub name: Option<Name>,
+    pub value: Expr,
+}
+
+/// One entry in the body of a class or def.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// Includes the `;`.
+    pub span: Span,
+    pub kind: ItemKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    Field(Field),
+    Let(Binding),
+    Defvar(Defvar),
+    Assert(Assert),
+    Dump(Expr),
+    /// An item with a syntax error. It may have declared or set any field.
+    Broken,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Written with the `field` keyword.
+    pub marked: bool,
+    pub ty: Type,
+    pub name: Name,
+    pub value: Option<Expr>,
+}
+
+/// `name = value`, `name{bits} = value` in a body, or `name<bits> = value` in a `let` statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// `append` or `prepend`, which need a TableGen newer than LLVM 22.
+    pub mode: Option<Name>,
+    pub name: Name,
+    pub bits: Box<[Range]>,
+    pub value: Expr,
+}
+
+/// `a`, `a...b` or `a-b`. In `3-0` the end is the integer 0, although it is lexed as `-0`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub start: Expr,
+    pub end: Option<Expr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Type {
+    pub span: Span,
+    pub kind: TypeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Bit,
+    Bits(i64),
+    Int,
+    String,
+    Code,
+    Dag,
+    List(Box<Type>),
+    /// A class or a `deftype`.
+    Named(Symbol),
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ExprKind {
+    Int(i64),
+    /// `0b0110`, which is a `bits<4>`.
+    Binary {
+        value: u64,
+        width: u32,
+    },
+    Bool(bool),
+    /// Unescaped, with adjacent strings joined.
+    String(Box<str>),
+    /// The text between `[{` and `}]`.
+    Code(Box<str>),
+    Unset,
+    Identifier(Symbol),
+    /// `Class<arguments>`.
+    Instance(Box<ClassRef>),
+    Bits(Box<[Expr]>),
+    List(Box<[Expr]>),
+    /// `[elements]<type>`.
+    TypedList(Box<(Box<[Expr]>, Type)>),
+    Dag(Box<Dag>),
+    Call(Box<Call>),
+    /// `base{ranges}`.
+    BitSlice(Box<Slice>),
+    /// `base[ranges]`.
+    ListSlice(Box<Slice>),
+    /// `base.name`.
+    Member(Box<(Expr, Name)>),
+    /// `left # right`. It nests to the right, and a trailing `#` has no right side.
+    Paste(Box<(Expr, Option<Expr>)>),
+    /// Already reported.
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dag {
+    pub operator: DagArgument,
+    pub arguments: Box<[DagArgument]>,
+}
+
+/// `value`, `value:$name` or `$name`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DagArgument {
+    pub value: Option<Expr>,
+    /// The symbol has no `$`; the span has.
+    pub name: Option<Name>,
+}
+
+/// `!operator<type>(operands)`, with any number of operands. `!cond` has its tests and values in turns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    /// `None` for an operator that LLVM 22 does not have, which the evaluator reports.
+    pub operator: Option<Operator>,
+    /// The symbol has no `!`; the span has.
+    pub name: Name,
+    pub ty: Option<Type>,
+    pub operands: Box<[Expr]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slice {
+    pub base: Expr,
+    pub ranges: Box<[Range]>,
+    /// `list[0,]` is a list and `list[0]` an element.
+    pub trailing_comma: bool,
+}

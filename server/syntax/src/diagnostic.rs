@@ -1,0 +1,110 @@
+//! Findings, and the rules that they come from.
+
+use crate::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+/// A kind of mistake. Declare one with [`rule!`](crate::rule).
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Rule {
+    pub name: &'static str,
+    /// The usual severity. A single finding may have another.
+    pub severity: Severity,
+    /// The lines of the doc comment, each with its leading space.
+    pub doc: &'static [&'static str],
+}
+
+/// Declares a rule whose doc comment is also its page in `tdlens explain` and `docs/rules.md`.
+///
+/// The comment is Markdown: a one-line summary, why it matters, then `## Bad` and `## Good`, each with one fenced
+/// `tablegen` block. A test runs both blocks.
+#[macro_export]
+macro_rules! rule {
+    ($(#[doc = $doc:literal])+ $visibility:vis static $constant:ident = $name:literal, $severity:ident;) => {
+        $(#[doc = $doc])+
+        $visibility static $constant: $crate::Rule =
+            $crate::Rule { name: $name, severity: $crate::Severity::$severity, doc: &[$($doc),+] };
+    };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// The token to change.
+    pub location: Location,
+    pub message: String,
+    /// The operation, builtin name or def that this is about.
+    pub record: Option<String>,
+    pub related: Vec<Related>,
+    /// Alternatives, the preferred one first.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub location: Location,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub safety: Safety,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// Keeps the generated code, or mends what did not build.
+    Safe,
+    /// Changes the generated code.
+    Unsafe,
+    /// May not be what the author meant, so only an editor offers it.
+    Guess,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub location: Location,
+    /// Lines end in `\n`. Whoever applies the edit converts them to the file's own endings.
+    pub text: String,
+}
+
+impl Diagnostic {
+    pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>) -> Diagnostic {
+        let (related, fixes) = (Vec::new(), Vec::new());
+        Diagnostic { rule, severity: rule.severity, location, message: message.into(), record: None, related, fixes }
+    }
+
+    pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
+        self.severity = severity;
+        self
+    }
+
+    pub fn about(mut self, record: impl Into<String>) -> Diagnostic {
+        self.record = Some(record.into());
+        self
+    }
+
+    pub fn with_related(mut self, location: Location, message: impl Into<String>) -> Diagnostic {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub fn with_fix(mut self, fix: Fix) -> Diagnostic {
+        self.fixes.push(fix);
+        self
+    }
+}
+
+impl Fix {
+    pub fn replace(title: impl Into<String>, safety: Safety, location: Location, text: impl Into<String>) -> Fix {
+        Fix { title: title.into(), safety, edits: vec![Edit { location, text: text.into() }] }
+    }
+}

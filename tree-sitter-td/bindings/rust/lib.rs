@@ -1,0 +1,1 @@
+//! LLVM TableGen grammar for tree-sitter.
