@@ -1,0 +1,67 @@
+//! Puts users' text into Markdown so that it stays text.
+
+/// Prose on one line, in which nothing becomes markup, a link or HTML.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let words = one_line(text);
+    let mut rest = words.trim();
+    while let Some(character) = rest.chars().next() {
+        rest = &rest[character.len_utf8()..];
+        let opens_list = matches!(character, '.' | ')') && escaped.bytes().all(|byte| byte.is_ascii_digit());
+        let opens_link = (character == '.' && escaped.ends_with("www")) || (character == ':' && rest.starts_with('/'));
+        let opens_block = escaped.is_empty() && matches!(character, '-' | '+' | '=');
+        if opens_list || opens_link || opens_block || "\\`*_[]<>#|~&$@".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+/// A code span on one line. In a table, use [`cell_code`].
+pub fn code(text: &str) -> String {
+    let text = one_line(text);
+    let ticks = "`".repeat(longest_backtick_run(&text) + 1);
+    let padding = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{ticks}{padding}{text}{padding}{ticks}")
+}
+
+/// A code span for a table cell, which a bare `|` would end.
+pub fn cell_code(text: &str) -> String {
+    code(text).replace('|', "\\|")
+}
+
+/// A fenced block that the text cannot close. It has no line break at its end.
+pub fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat((longest_backtick_run(text) + 1).max(3));
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches(['\r', '\n']))
+}
+
+fn one_line(text: &str) -> String {
+    text.replace("\r\n", " ").replace(char::is_control, " ")
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prose_cannot_become_markup() {
+        assert_eq!(escape("Returns a * b (rounded), or -1."), "Returns a \\* b (rounded), or -1.");
+        assert_eq!(escape("![x](y) <b>"), "!\\[x\\](y) \\<b\\>");
+        assert_eq!(escape("    1. one\n# two"), "1\\. one \\# two");
+        assert_eq!(escape("- scheme://www.name"), "\\- scheme\\://www\\.name");
+    }
+
+    #[test]
+    fn code_cannot_be_closed_from_inside() {
+        assert_eq!(code("a_b"), "`a_b`");
+        assert_eq!(code("`a``\nb"), "``` `a`` b ```");
+        assert_eq!(cell_code("a|b"), "`a\\|b`");
+        assert_eq!(fenced("llvm", "x\n```\n"), "````llvm\nx\n```\n````");
+    }
+}
