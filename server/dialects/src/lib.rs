@@ -3,6 +3,8 @@
 mod dialect;
 mod dxil;
 pub mod markdown;
+#[cfg(test)]
+mod testing;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
