@@ -3,6 +3,7 @@
 mod dialect;
 mod dxil;
 pub mod markdown;
+mod opencl;
 #[cfg(test)]
 mod testing;
 
@@ -10,11 +11,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use tdlens_records::Records;
-use tdlens_syntax::{Diagnostic, FileId, Rule, Source};
+use tdlens_syntax::{Diagnostic, FileId, Rule};
 
 pub use dialect::{DefCompletion, Expansion, Filter, Language, Signature, Signatures, Subject, Version};
 use dialect::{Definition, Dialect};
 pub use dxil::{DxilTable, TableError};
+pub use opencl::OpenclHeader;
 
 const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION];
 
@@ -23,7 +25,7 @@ const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION];
 pub struct Settings {
     /// Replaces the built-in table of DXIL's opcodes.
     pub dxil_table: Option<Arc<DxilTable>>,
-    pub opencl_header: Option<Arc<Source>>,
+    pub opencl_header: Option<Arc<OpenclHeader>>,
 }
 
 /// The dialects found in one root. Every method takes the [`Records`] that it was built from.
