@@ -1,12 +1,38 @@
 //! TableGen text to syntax trees: the preprocessor, the owned AST and syntax errors. Does no I/O.
+//!
+//! A file takes three steps. [`preprocess`] finds its active text and its includes. [`check`] finds the syntax errors
+//! and cuts out the statements that have them. [`parse`] gives what remains to tree-sitter and lowers the tree.
 
 pub mod ast;
+mod check;
+mod comment;
 mod diagnostic;
+mod lexer;
+pub mod limits;
+mod lines;
+mod loader;
+mod lower;
 mod operator;
+mod parse;
+mod preprocess;
+mod rules;
+mod source;
 mod span;
 mod symbol;
+mod token;
+mod unit;
+pub mod visit;
 
+pub use comment::doc_comment;
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Rule, Safety, Severity};
+pub use lexer::{is_identifier, tokens};
+pub use lines::LineIndex;
+pub use loader::{Loader, Resolver};
 pub use operator::Operator;
+pub use preprocess::scan_includes;
+pub use rules::*;
+pub use source::{ColumnUnit, Position, Source};
 pub use span::{FileId, Location, Span};
 pub use symbol::Symbol;
+pub use token::{Flaw, Token, TokenKind};
+pub use unit::{File, Unit};

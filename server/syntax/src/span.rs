@@ -14,6 +14,10 @@ impl Span {
         Span { start, end }
     }
 
+    pub(crate) fn of(range: Range<usize>) -> Span {
+        Span::new(range.start as u32, range.end as u32)
+    }
+
     /// The smallest span that covers both.
     pub fn to(self, other: Span) -> Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))

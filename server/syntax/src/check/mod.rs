@@ -1,0 +1,260 @@
+//! Finds syntax errors, and cuts out the statements and items that have them.
+//!
+//! tree-sitter's own recovery cannot say what was expected, may skip far, and depends on the tree that it reuses.
+//! So it only gets text that has passed this check, and the grammar can stay a lean superset of TableGen.
+
+mod braces;
+mod message;
+mod recover;
+mod statement;
+mod value;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use self::statement::Scope;
+use crate::ast::Name;
+use crate::lexer::Lexer;
+use crate::{Diagnostic, Flaw, Source, Span, TokenKind};
+
+pub(crate) struct Checked {
+    /// The tokens of what is well formed.
+    pub tokens: Vec<Span>,
+    /// By start, an outer one before those in it.
+    pub holes: Vec<Hole>,
+    /// Where each top-level statement ends.
+    pub statement_ends: Vec<u32>,
+    /// The strings of the `include` statements.
+    pub includes: Vec<Span>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub is_cut_short: bool,
+}
+
+/// A statement or item that was cut out. The well-formed statements inside it stay.
+#[derive(Clone, Copy)]
+pub(crate) struct Hole {
+    pub span: Span,
+    pub keyword: Option<Name>,
+    pub name: Option<Name>,
+}
+
+pub(crate) fn check(source: &Source, hidden: &[Span]) -> Checked {
+    let mut checker = Checker::new(source, hidden);
+    while checker.kind() != TokenKind::End {
+        checker.statement(Scope::default());
+    }
+    checker.finish()
+}
+
+/// A token with its place in the layout, which guides recovery.
+#[derive(Clone, Copy)]
+struct Lexeme {
+    /// `Unknown` if it has a flaw.
+    kind: TokenKind,
+    span: Span,
+    flaw: Option<Flaw>,
+    starts_line: bool,
+    /// Of its line.
+    indent: u8,
+}
+
+/// The first thing that is wrong in a statement or item.
+#[derive(Clone, Copy)]
+struct Fault {
+    at: usize,
+    problem: Problem,
+}
+
+#[derive(Clone, Copy)]
+enum Problem {
+    Expected(&'static str),
+    /// Expected, and there is only one way to write it.
+    Missing(TokenKind),
+    Invalid(&'static str),
+    TooDeep,
+}
+
+type Checks<T = ()> = Result<T, Fault>;
+
+/// What has been found so far. It only grows, so a [`Mark`] can take it back.
+#[derive(Default)]
+struct Findings {
+    diagnostics: Vec<Diagnostic>,
+    holes: Vec<Hole>,
+    /// Tokens that tree-sitter does not get.
+    dropped: Vec<Range<usize>>,
+    /// The tokens of each finished statement whose parent is not finished.
+    finished: Vec<Range<usize>>,
+    includes: Vec<Span>,
+    /// Each `{` whose `}` is indented too little, so that it may have taken the `}` of the block around it.
+    suspects: Vec<usize>,
+    /// The tokens that start statements which are not allowed where they are.
+    misplaced: Vec<usize>,
+}
+
+/// A position, and the length of each list of [`Findings`] there.
+#[derive(Clone, Copy)]
+struct Mark {
+    at: usize,
+    diagnostics: usize,
+    holes: usize,
+    dropped: usize,
+    finished: usize,
+    includes: usize,
+    suspects: usize,
+    misplaced: usize,
+}
+
+struct Checker<'a> {
+    source: &'a Source,
+    /// Ends with `End`.
+    tokens: Vec<Lexeme>,
+    at: usize,
+    found: Findings,
+    statement_depth: u32,
+    value_depth: u32,
+    /// The greatest depth inside the value that is being read.
+    deepest: u32,
+    /// Where the last broken statement or item ended.
+    recovered_at: Option<usize>,
+    /// No error is reported past this token, because what follows may not be meant as TableGen.
+    last_trusted: usize,
+    /// How many more `{` than `}` the file has.
+    open_braces: isize,
+    /// Each `{` that is known to lack its `}`, and the token at which llvm-tblgen notices.
+    unclosed: FxHashMap<usize, usize>,
+    /// How often recovery may still read far ahead, which keeps the check linear.
+    long_looks_left: u32,
+    is_cut_short: bool,
+}
+
+impl<'a> Checker<'a> {
+    fn new(source: &'a Source, hidden: &[Span]) -> Checker<'a> {
+        let tokens = lex(source.text(), hidden);
+        let count = |kind| tokens.iter().filter(|token| token.kind == kind).count() as isize;
+        let is_open_comment = |token: &Lexeme| token.flaw.is_some() && source.slice(token.span).starts_with("/*");
+        Checker {
+            source,
+            at: 0,
+            found: Findings::default(),
+            statement_depth: 0,
+            value_depth: 0,
+            deepest: 0,
+            recovered_at: None,
+            last_trusted: tokens.iter().position(is_open_comment).unwrap_or(usize::MAX),
+            open_braces: count(TokenKind::LeftBrace) - count(TokenKind::RightBrace),
+            unclosed: FxHashMap::default(),
+            long_looks_left: 32,
+            is_cut_short: false,
+            tokens,
+        }
+    }
+
+    fn finish(mut self) -> Checked {
+        let statement_ends = self.found.finished.iter().map(|range| self.tokens[range.end - 1].span.end).collect();
+        for range in self.found.dropped {
+            self.tokens[range].iter_mut().for_each(|token| token.kind = TokenKind::End);
+        }
+        let tokens = self.tokens.iter().filter(|token| token.kind != TokenKind::End).map(|token| token.span).collect();
+        let Findings { mut holes, includes, diagnostics, .. } = self.found;
+        holes.sort_by_key(|hole| hole.span.start);
+        Checked { tokens, holes, statement_ends, includes, diagnostics, is_cut_short: self.is_cut_short }
+    }
+
+    fn kind(&self) -> TokenKind {
+        self.tokens[self.at].kind
+    }
+
+    fn kind_at(&self, index: usize) -> TokenKind {
+        self.tokens.get(index).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    fn text(&self, index: usize) -> &'a str {
+        self.source.slice(self.tokens[index].span)
+    }
+
+    fn eat(&mut self, kind: TokenKind) -> bool {
+        let found = self.kind() == kind;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, kind: TokenKind, description: &'static str) -> Checks {
+        if self.eat(kind) { Ok(()) } else { self.fail(Problem::Expected(description)) }
+    }
+
+    fn require(&mut self, kind: TokenKind) -> Checks {
+        if self.eat(kind) { Ok(()) } else { self.fail(Problem::Missing(kind)) }
+    }
+
+    fn fail<T>(&self, problem: Problem) -> Checks<T> {
+        Err(Fault { at: self.at, problem })
+    }
+
+    /// One or more elements with commas between them.
+    fn separated(&mut self, mut element: impl FnMut(&mut Self) -> Checks) -> Checks {
+        element(self)?;
+        while self.eat(TokenKind::Comma) {
+            element(self)?;
+        }
+        Ok(())
+    }
+
+    fn mark(&self) -> Mark {
+        let found = &self.found;
+        Mark {
+            at: self.at,
+            diagnostics: found.diagnostics.len(),
+            holes: found.holes.len(),
+            dropped: found.dropped.len(),
+            finished: found.finished.len(),
+            includes: found.includes.len(),
+            suspects: found.suspects.len(),
+            misplaced: found.misplaced.len(),
+        }
+    }
+
+    fn rewind(&mut self, mark: Mark) {
+        (self.at, self.recovered_at) = (mark.at, None);
+        self.found.diagnostics.truncate(mark.diagnostics);
+        self.found.holes.truncate(mark.holes);
+        self.found.dropped.truncate(mark.dropped);
+        self.found.finished.truncate(mark.finished);
+        self.found.includes.truncate(mark.includes);
+        self.found.suspects.truncate(mark.suspects);
+        self.found.misplaced.truncate(mark.misplaced);
+    }
+
+    fn take_long_look(&mut self) -> bool {
+        let is_allowed = self.long_looks_left > 0;
+        self.long_looks_left -= u32::from(is_allowed);
+        is_allowed
+    }
+}
+
+fn lex(text: &str, hidden: &[Span]) -> Vec<Lexeme> {
+    let (mut lexer, mut tokens, mut indent) = (Lexer::new(text), Vec::with_capacity(text.len() / 6), 0);
+    loop {
+        let token = lexer.next_recovering();
+        if token.kind == TokenKind::Directive
+            && let Ok(index) = hidden.binary_search_by_key(&token.span.start, |span| span.start)
+        {
+            lexer.state.offset = hidden[index].end as usize;
+            continue;
+        }
+        if token.kind.is_comment() && token.flaw.is_none() {
+            continue;
+        }
+        if lexer.started_line {
+            let blanks =
+                text[..token.span.start as usize].bytes().rev().take_while(|byte| matches!(byte, b' ' | b'\t'));
+            indent = blanks.fold(0u8, |width, blank| width.saturating_add(if blank == b'\t' { 8 } else { 1 }));
+        }
+        let kind = if token.flaw.is_some() { TokenKind::Unknown } else { token.kind };
+        tokens.push(Lexeme { kind, span: token.span, flaw: token.flaw, starts_line: lexer.started_line, indent });
+        if kind == TokenKind::End {
+            return tokens;
+        }
+    }
+}

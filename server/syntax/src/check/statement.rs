@@ -1,0 +1,268 @@
+//! Statements, and the items of a record body.
+
+use super::braces::Contents;
+use super::{Checker, Checks, Fault, Problem};
+use crate::TokenKind::{self, *};
+use crate::limits;
+
+/// What is around a statement.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scope {
+    /// In a `foreach` or an `if`.
+    in_loop: bool,
+    in_multiclass: bool,
+    parent_is_multiclass: bool,
+}
+
+impl Scope {
+    /// The scope of the body of a statement that starts with this keyword.
+    pub fn inside(self, keyword: TokenKind) -> Scope {
+        Scope {
+            in_loop: self.in_loop || matches!(keyword, Foreach | If),
+            in_multiclass: self.in_multiclass || keyword == Multiclass,
+            parent_is_multiclass: keyword == Multiclass,
+        }
+    }
+
+    fn objection_to(self, keyword: TokenKind) -> Option<&'static str> {
+        Some(match keyword {
+            Class if self.in_multiclass => "`class` is not allowed in a multiclass",
+            Class if self.in_loop => "`class` is not allowed in `foreach` or `if`",
+            Multiclass if self.in_multiclass => "`multiclass` is not allowed in a multiclass",
+            Multiclass if self.in_loop => "`multiclass` is not allowed in `foreach` or `if`",
+            Defset if self.in_multiclass => "`defset` is not allowed in a multiclass",
+            Deftype if self.parent_is_multiclass => "`deftype` is not allowed in a multiclass",
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a statement can be kept. If not, the reason is reported and the statement has been read to its end.
+pub(super) type IsIntact = bool;
+
+impl Checker<'_> {
+    /// Reads at least one token.
+    pub(super) fn statement(&mut self, scope: Scope) -> IsIntact {
+        let (mark, keyword) = (self.mark(), self.kind());
+        if self.statement_depth == limits::NESTING {
+            self.abandon();
+            return false;
+        }
+        self.statement_depth += 1;
+        let objection = scope.objection_to(keyword);
+        if let Some(objection) = objection {
+            self.found.misplaced.push(self.at);
+            self.report(Fault { at: self.at, problem: Problem::Invalid(objection) }, false);
+        }
+        let is_intact = match self.well_formed_statement(scope.inside(keyword)) {
+            Ok(is_intact) => is_intact && objection.is_none(),
+            Err(fault) => {
+                self.recover_statement(mark.at, fault, scope.inside(keyword));
+                false
+            }
+        };
+        self.statement_depth -= 1;
+        if !is_intact {
+            self.cut_statement(mark);
+        }
+        self.found.finished.truncate(mark.finished);
+        self.found.finished.push(mark.at..self.at);
+        is_intact
+    }
+
+    fn well_formed_statement(&mut self, inner: Scope) -> Checks<IsIntact> {
+        let (start, keyword) = (self.at, self.kind());
+        if !is_statement_keyword(keyword) {
+            return self.fail(Problem::Expected(STATEMENT));
+        }
+        self.at += 1;
+        match keyword {
+            Class => {
+                self.expect(Identifier, "the name of the class")?;
+                self.parameters()?;
+                return self.record(start);
+            }
+            Def => {
+                self.record_name()?;
+                return self.record(start);
+            }
+            Multiclass => return self.multiclass(start, inner),
+            Defset => {
+                self.ty()?;
+                self.expect(Identifier, "the name of the set")?;
+                self.require(Equals)?;
+                return if self.kind() == LeftBrace {
+                    self.body(start, inner)
+                } else {
+                    self.fail(Problem::Missing(LeftBrace))
+                };
+            }
+            Foreach => {
+                self.expect(Identifier, "the name of the loop variable")?;
+                self.require(Equals)?;
+                if self.eat(LeftBrace) { self.ranges(RightBrace, "`,` or `}`") } else { self.range() }?;
+                self.require(In)?;
+                return self.body(start, inner);
+            }
+            If => {
+                self.value()?;
+                self.require(Then)?;
+                let is_intact = self.body(start, inner)?;
+                return Ok((!self.eat(Else) || self.body(start, inner)?) && is_intact);
+            }
+            Let => {
+                self.separated(|checker| checker.binding(Less, Greater, "`,` or `>`"))?;
+                self.expect(In, "`,` or `in`")?;
+                return self.body(start, inner);
+            }
+            Include => {
+                self.expect(StringLiteral, "a file name in double quotes")?;
+                self.found.includes.push(self.tokens[self.at - 1].span);
+            }
+            Defm => {
+                self.record_name()?;
+                self.expect(Colon, "`:` and a multiclass")?;
+                self.parents("the name of a multiclass")?;
+                self.end_of_statement("`,` or `;`")?;
+            }
+            Deftype => {
+                self.expect(Identifier, "the name of the type")?;
+                self.require(Equals)?;
+                self.ty()?;
+                self.require(Semicolon)?;
+            }
+            _ => self.statement_or_item(keyword)?,
+        }
+        Ok(true)
+    }
+
+    /// The rest of a `defvar`, `assert` or `dump`.
+    fn statement_or_item(&mut self, keyword: TokenKind) -> Checks {
+        if keyword == Defvar {
+            self.expect(Identifier, "the name of the variable")?;
+            self.require(Equals)?;
+        } else if keyword == Assert {
+            self.value()?;
+            self.expect(Comma, "`,` and a message")?;
+        }
+        self.value()?;
+        self.require(Semicolon)
+    }
+
+    /// Of several tokens that could come next, `;` is the one that is usually forgotten at the end of a line.
+    fn end_of_statement(&mut self, expected: &'static str) -> Checks {
+        if self.starts_statement(self.at) || matches!(self.kind(), End | RightBrace) {
+            return self.require(Semicolon);
+        }
+        self.expect(Semicolon, expected)
+    }
+
+    fn multiclass(&mut self, start: usize, inner: Scope) -> Checks<IsIntact> {
+        self.expect(Identifier, "the name of the multiclass")?;
+        self.parameters()?;
+        let inherits = self.eat(Colon);
+        if inherits {
+            self.parents("the name of a multiclass")?;
+        }
+        if self.kind() != LeftBrace {
+            let result =
+                if inherits { self.expect(Semicolon, "`,`, `{` or `;`") } else { self.expect(LeftBrace, "`:` or `{`") };
+            return result.map(|()| true);
+        }
+        if self.kind_at(self.at + 1) == RightBrace {
+            let problem = Problem::Expected("a statement, because the body of a multiclass cannot be empty");
+            self.report(Fault { at: self.at + 1, problem }, false);
+            self.at += 2;
+            return Ok(false);
+        }
+        self.body(start, inner)
+    }
+
+    /// A block, or one statement.
+    fn body(&mut self, owner: usize, scope: Scope) -> Checks<IsIntact> {
+        match self.kind() {
+            LeftBrace => Ok(self.braces(owner, Contents::Statements(scope), false)),
+            keyword if is_statement_keyword(keyword) => Ok(self.statement(scope)),
+            _ => self.fail(Problem::Expected("`{` or a statement")),
+        }
+    }
+
+    /// The parents and the body of a class or def.
+    fn record(&mut self, owner: usize) -> Checks<IsIntact> {
+        let inherits = self.eat(Colon);
+        if inherits {
+            self.parents("the name of a class")?;
+        }
+        if self.kind() == LeftBrace {
+            return Ok(self.braces(owner, Contents::Items, false));
+        }
+        self.end_of_statement(if inherits { "`,`, `{` or `;`" } else { "`:`, `{` or `;`" }).map(|()| true)
+    }
+
+    fn parents(&mut self, expected: &'static str) -> Checks {
+        self.separated(|checker| {
+            checker.expect(Identifier, expected)?;
+            checker.arguments()
+        })
+    }
+
+    fn parameters(&mut self) -> Checks {
+        if !self.eat(Less) {
+            return Ok(());
+        }
+        self.separated(|checker| checker.declaration("the name of the template argument"))?;
+        self.expect(Greater, "`,` or `>`")
+    }
+
+    fn declaration(&mut self, expected_name: &'static str) -> Checks {
+        self.eat(Field);
+        self.ty()?;
+        self.expect(Identifier, expected_name)?;
+        if self.eat(Equals) { self.value() } else { Ok(()) }
+    }
+
+    fn binding(&mut self, open: TokenKind, close: TokenKind, expected_close: &'static str) -> Checks {
+        if self.kind_at(self.at + 1) == Identifier && matches!(self.text(self.at), "append" | "prepend") {
+            self.at += 1;
+        }
+        self.expect(Identifier, "the name of a field")?;
+        if self.eat(open) {
+            self.ranges(close, expected_close)?;
+        } else if self.kind() == LeftBrace {
+            return self.fail(Problem::Expected("`=`, or bits in `<` and `>` as a `let` outside a record takes them"));
+        }
+        self.require(Equals)?;
+        self.value()
+    }
+
+    pub(super) fn well_formed_item(&mut self) -> Checks {
+        match self.kind() {
+            keyword @ (Defvar | Assert | Dump) => {
+                self.at += 1;
+                return self.statement_or_item(keyword);
+            }
+            Let => {
+                self.at += 1;
+                self.binding(LeftBrace, RightBrace, "`,` or `}`")?;
+            }
+            kind if kind == Identifier || starts_declaration(kind) => self.declaration("the name of the field")?,
+            _ => return self.fail(Problem::Expected("a field, `let`, `defvar`, `assert`, `dump` or `}`")),
+        }
+        self.require(Semicolon)
+    }
+}
+
+const STATEMENT: &str = "a statement such as `def`, `class` or `let`";
+
+pub(super) fn is_statement_keyword(kind: TokenKind) -> bool {
+    is_item_keyword(kind) || matches!(kind, Class | Def | Defm | Defset | Deftype | Foreach | If | Include | Multiclass)
+}
+
+/// The keywords that start both statements and items.
+pub(super) fn is_item_keyword(kind: TokenKind) -> bool {
+    matches!(kind, Assert | Defvar | Dump | Let)
+}
+
+pub(super) fn starts_declaration(kind: TokenKind) -> bool {
+    matches!(kind, Bit | Bits | Code | Dag | Field | Int | List | String)
+}

@@ -1,0 +1,166 @@
+//! Follows the includes of a root, and parses the files that are not known yet.
+
+mod expand;
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use self::expand::{Inclusion, expand};
+use crate::parse::{Document, Parsed, parse, reparse};
+use crate::{Diagnostic, File, FileId, INPUT_TOO_LARGE, Source, Span, Unit, limits};
+
+/// The caller's I/O.
+pub trait Resolver: Sync {
+    /// Finds the file that `from` includes. An error is the whole message for the user.
+    fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, String>;
+}
+
+/// Loads roots, and shares the syntax trees of their files between them.
+#[derive(Default)]
+pub struct Loader {
+    known: DashMap<PathBuf, Known, FxBuildHasher>,
+    /// The files that keep their tree. `None` until the first parse, and during each later one.
+    documents: DashMap<PathBuf, Option<Document>, FxBuildHasher>,
+}
+
+/// The latest text of a file, parsed once for each way in which the preprocessor has hidden parts of it.
+struct Known {
+    source: Arc<Source>,
+    variants: Vec<(Vec<Span>, Arc<Parsed>)>,
+}
+
+impl Known {
+    fn has_text_of(&self, source: &Arc<Source>) -> bool {
+        Arc::ptr_eq(&self.source, source) || self.source.text() == source.text()
+    }
+
+    fn variant(&self, hidden: &[Span]) -> Option<Arc<Parsed>> {
+        self.variants.iter().find(|(known, _)| known == hidden).map(|(_, parsed)| parsed.clone())
+    }
+}
+
+impl Loader {
+    pub fn new() -> Loader {
+        Loader::default()
+    }
+
+    pub fn load(&self, root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Arc<Unit> {
+        let inclusions = expand(root, defines, resolver);
+        self.parse_ahead(&inclusions);
+        let mut unit = Unit { files: Vec::new(), defines: defines.to_vec(), diagnostics: Vec::new() };
+        for inclusion in inclusions {
+            self.add(&mut unit, inclusion);
+        }
+        Arc::new(unit)
+    }
+
+    /// Makes a file keep its tree, so that it is parsed incrementally when its text changes.
+    pub fn keep_tree(&self, path: &Path, keep: bool) {
+        if keep {
+            self.documents.entry(path.to_owned()).or_default();
+        } else {
+            self.documents.remove(path);
+        }
+    }
+
+    /// Frees the syntax trees that no unit holds.
+    pub fn sweep(&self) {
+        self.known.retain(|_, known| {
+            known.variants.retain(|(_, parsed)| Arc::strong_count(&parsed.statements) > 1);
+            !known.variants.is_empty()
+        });
+    }
+
+    /// Parses new files on all cores, the largest first, so that no core is left with a large one at the end.
+    fn parse_ahead(&self, inclusions: &[Inclusion]) {
+        let mut seen = FxHashSet::default();
+        let mut new: Vec<_> = inclusions
+            .iter()
+            .filter(|each| !each.unreadable && self.lookup(each).is_none())
+            .filter(|each| !self.documents.contains_key(each.source.path()))
+            .filter(|each| seen.insert((Arc::as_ptr(&each.source), &each.hidden)))
+            .collect();
+        new.sort_by_key(|each| Reverse(each.source.text().len()));
+        if new.len() > 1 {
+            new.into_iter().par_bridge().for_each(|each| drop(self.parsed(each)));
+        }
+    }
+
+    fn add(&self, unit: &mut Unit, mut inclusion: Inclusion) {
+        let id = FileId(unit.files.len() as u32);
+        // An `include` that is not a statement has had its error. What is in that file would only add more.
+        let is_reached = inclusion.included_from.is_none_or(|from| {
+            unit.file(from.file).includes.binary_search_by_key(&from.span, |&(span, _)| span).is_ok()
+        });
+        let parsed = if is_reached && !inclusion.unreadable { self.parsed(&inclusion) } else { Arc::default() };
+        if is_reached {
+            inclusion.diagnostics.extend(parsed.diagnostics.iter().map(|each| in_file(each.clone(), id)));
+            unit.diagnostics.extend(first_errors(inclusion.diagnostics));
+        }
+        inclusion.includes.retain(|(span, _)| parsed.includes.binary_search(span).is_ok());
+        let Inclusion { source, included_from, includes, inactive, unreadable, .. } = inclusion;
+        let (statements, unreadable) = (parsed.statements.clone(), unreadable || parsed.is_cut_short || !is_reached);
+        unit.files.push(File { source, statements, included_from, includes, inactive, unreadable });
+    }
+
+    fn lookup(&self, inclusion: &Inclusion) -> Option<Arc<Parsed>> {
+        let known = self.known.get(inclusion.source.path())?;
+        known.has_text_of(&inclusion.source).then(|| known.variant(&inclusion.hidden))?
+    }
+
+    fn parsed(&self, inclusion: &Inclusion) -> Arc<Parsed> {
+        let Inclusion { source, hidden, .. } = inclusion;
+        let lacks_tree = self.documents.get(source.path()).is_some_and(|document| document.is_none());
+        if let Some(parsed) = self.lookup(inclusion).filter(|parsed| !lacks_tree || parsed.statements.is_empty()) {
+            return parsed;
+        }
+        let Some(mut document) = self.documents.get_mut(source.path()).map(|mut slot| slot.take()) else {
+            return self.remember(inclusion, parse(source, hidden));
+        };
+        let parsed = self.remember(inclusion, reparse(source, hidden, &mut document));
+        if let Some(mut slot) = self.documents.get_mut(source.path()) {
+            *slot = document.map(|document| document.sharing(&parsed));
+        }
+        parsed
+    }
+
+    /// Returns the earlier result if there is one, so that all units share it.
+    fn remember(&self, inclusion: &Inclusion, parsed: Parsed) -> Arc<Parsed> {
+        let Inclusion { source, hidden, .. } = inclusion;
+        let fresh = || Known { source: source.clone(), variants: Vec::new() };
+        let mut known = self.known.entry(source.path().to_owned()).or_insert_with(fresh);
+        if !known.has_text_of(source) {
+            *known = fresh();
+        }
+        known.variant(hidden).unwrap_or_else(|| {
+            let parsed = Arc::new(parsed);
+            known.variants.push((hidden.clone(), parsed.clone()));
+            parsed
+        })
+    }
+}
+
+/// Parse results are shared between units, so their diagnostics do not know the file's id.
+fn in_file(mut diagnostic: Diagnostic, file: FileId) -> Diagnostic {
+    diagnostic.location.file = file;
+    diagnostic.related.iter_mut().for_each(|related| related.location.file = file);
+    diagnostic.fixes.iter_mut().flat_map(|fix| &mut fix.edits).for_each(|edit| edit.location.file = file);
+    diagnostic
+}
+
+fn first_errors(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|each| each.location);
+    let errors = diagnostics.iter().enumerate().filter(|(_, each)| each.severity == crate::Severity::Error);
+    if let Some((index, location)) = errors.map(|(index, each)| (index, each.location)).nth(limits::ERRORS_PER_FILE) {
+        let message =
+            format!("more than {} syntax errors in this file; the rest are not shown", limits::ERRORS_PER_FILE);
+        diagnostics.truncate(index);
+        diagnostics.push(Diagnostic::new(&INPUT_TOO_LARGE, location, message));
+    }
+    diagnostics
+}

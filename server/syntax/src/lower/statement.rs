@@ -1,0 +1,162 @@
+//! Statements and items.
+
+use std::sync::Arc;
+
+use super::{Kind, Lowerer};
+use crate::ast::*;
+
+impl Lowerer<'_> {
+    /// The sibling statements and the holes that start before `end`.
+    pub(super) fn statements(&mut self, end: u32) -> Vec<Arc<Statement>> {
+        let mut statements = Vec::new();
+        loop {
+            if let Some(hole) = self.hole_before(end) {
+                let statements_inside = self.statements(hole.span.end);
+                let body = Block { braced: true, statements: statements_inside };
+                let kind = StatementKind::Broken(Broken { keyword: hole.keyword, name: hole.name, body });
+                statements.push(Arc::new(Statement { span: hole.span, kind }));
+            } else if self.kind.is_some() && self.span.start < end {
+                statements.push(self.statement());
+            } else {
+                return statements;
+            }
+        }
+    }
+
+    fn statement(&mut self) -> Arc<Statement> {
+        let (span, kind) = (self.span, self.kind);
+        if self.holes.first().is_none_or(|hole| hole.span.start >= span.end)
+            && let Some(statement) = self.earlier.as_ref().and_then(|earlier| earlier.statement_at(span))
+        {
+            self.advance();
+            return statement;
+        }
+        Arc::new(Statement { span, kind: self.inside(|this| this.statement_kind(kind)) })
+    }
+
+    fn statement_kind(&mut self, kind: Option<Kind>) -> StatementKind {
+        match kind.unwrap_or(Kind::Ignored) {
+            Kind::IncludeStatement => StatementKind::Include(Include { span: self.span, path: self.string().into() }),
+            Kind::ClassStatement => StatementKind::Class(Class {
+                name: self.name(),
+                parameters: self.parameters(),
+                parents: self.parents(),
+                body: self.items(),
+            }),
+            Kind::DefStatement => {
+                StatementKind::Def(Def { name: self.record_name(), parents: self.parents(), body: self.items() })
+            }
+            Kind::DefmStatement => StatementKind::Defm(Defm { name: self.record_name(), parents: self.parents() }),
+            Kind::MulticlassStatement => StatementKind::Multiclass(Multiclass {
+                name: self.name(),
+                parameters: self.parameters(),
+                parents: self.parents(),
+                body: self.block(),
+            }),
+            Kind::DefvarStatement => StatementKind::Defvar(self.defvar()),
+            Kind::DeftypeStatement => StatementKind::Deftype(Deftype { name: self.name(), ty: self.ty() }),
+            Kind::DefsetStatement => {
+                StatementKind::Defset(Defset { ty: self.ty(), name: self.name(), body: self.block() })
+            }
+            Kind::ForeachStatement => {
+                let (variable, braced_ranges) = (self.name(), self.is(Kind::RangeList));
+                let ranges = if braced_ranges { self.range_list() } else { [self.range()].into() };
+                StatementKind::Foreach(Foreach { variable, ranges, braced_ranges, body: self.block() })
+            }
+            Kind::IfStatement => StatementKind::If(If {
+                condition: self.value(),
+                then: self.block(),
+                otherwise: self.optional(Self::block),
+            }),
+            Kind::LetStatement => {
+                let bindings = self.all(|kind| kind == Kind::Binding, |this| this.inside(Self::binding));
+                StatementKind::Let(Let { bindings, body: self.block() })
+            }
+            Kind::AssertStatement => StatementKind::Assert(self.assert()),
+            Kind::DumpStatement => StatementKind::Dump(self.value()),
+            _ => StatementKind::Broken(Broken { keyword: None, name: None, body: Block::default() }),
+        }
+    }
+
+    fn block(&mut self) -> Block {
+        if self.is(Kind::Block) {
+            let end = self.span.end;
+            return Block { braced: true, statements: self.inside(|this| this.statements(end)) };
+        }
+        Block { braced: false, statements: Vec::from_iter(self.optional(Self::statement)) }
+    }
+
+    fn record_name(&mut self) -> Option<Expr> {
+        let is_nameless = matches!(self.kind, None | Some(Kind::ClassReference | Kind::RecordBody));
+        (!is_nameless).then(|| self.value())
+    }
+
+    fn parameters(&mut self) -> Box<[Parameter]> {
+        if !self.is(Kind::ParameterList) {
+            return Box::default();
+        }
+        let parameter = |this: &mut Self| {
+            let Field { ty, name, value, .. } = this.inside(Self::field);
+            Parameter { ty, name, default: value }
+        };
+        self.inside(|this| this.rest(parameter))
+    }
+
+    fn parents(&mut self) -> Box<[ClassRef]> {
+        self.all(|kind| kind == Kind::ClassReference, Self::class_reference)
+    }
+
+    fn items(&mut self) -> Box<[Item]> {
+        if !self.is(Kind::RecordBody) {
+            return Box::default();
+        }
+        let end = self.span.end;
+        let next = |this: &mut Self| match this.hole_before(end) {
+            Some(hole) => Some(Item { span: hole.span, kind: ItemKind::Broken }),
+            None => this.optional(Self::item),
+        };
+        self.inside(|this| std::iter::from_fn(|| next(this)).collect())
+    }
+
+    fn item(&mut self) -> Item {
+        let (span, kind) = (self.span, self.kind);
+        let kind = self.inside(|this| match kind {
+            Some(Kind::FieldDeclaration) => ItemKind::Field(this.field()),
+            Some(Kind::FieldAssignment) => ItemKind::Let(this.binding()),
+            Some(Kind::DefvarStatement) => ItemKind::Defvar(this.defvar()),
+            Some(Kind::AssertStatement) => ItemKind::Assert(this.assert()),
+            Some(Kind::DumpStatement) => ItemKind::Dump(this.value()),
+            _ => ItemKind::Broken,
+        });
+        Item { span, kind }
+    }
+
+    fn field(&mut self) -> Field {
+        let marked = self.is(Kind::FieldKeyword);
+        if marked {
+            self.advance();
+        }
+        Field { marked, ty: self.ty(), name: self.name(), value: self.optional(Self::value) }
+    }
+
+    fn binding(&mut self) -> Binding {
+        Binding {
+            mode: self.is(Kind::Mode).then(|| self.name()),
+            name: self.name(),
+            bits: if self.is(Kind::RangeList) { self.range_list() } else { Box::default() },
+            value: self.value(),
+        }
+    }
+
+    fn range_list(&mut self) -> Box<[Range]> {
+        self.inside(|this| this.rest(Self::range))
+    }
+
+    fn defvar(&mut self) -> Defvar {
+        Defvar { name: self.name(), value: self.value() }
+    }
+
+    fn assert(&mut self) -> Assert {
+        Assert { condition: self.value(), message: self.value() }
+    }
+}

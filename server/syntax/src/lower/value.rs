@@ -1,0 +1,152 @@
+//! Values and types.
+
+use super::{Kind, Lowerer};
+use crate::ast::*;
+use crate::token::{integer_value, string_value};
+use crate::{Operator, Span, Symbol, TokenKind, tokens};
+
+impl Lowerer<'_> {
+    pub(super) fn value(&mut self) -> Expr {
+        let span = self.span;
+        let kind = match self.kind.unwrap_or(Kind::Ignored) {
+            Kind::Identifier => {
+                let text = self.text();
+                ExprKind::Identifier(self.symbol(text))
+            }
+            Kind::Integer => integer_value(self.text()).map_or(ExprKind::Error, ExprKind::Int),
+            Kind::BinaryInteger => {
+                let width = span.end - span.start - "0b".len() as u32;
+                let binary = |value: i64| ExprKind::Binary { value: value.cast_unsigned(), width };
+                integer_value(self.text()).map_or(ExprKind::Error, binary)
+            }
+            Kind::Boolean => ExprKind::Bool(self.text() == "true"),
+            Kind::String | Kind::ConcatenatedString => ExprKind::String(self.string().into()),
+            Kind::Code => {
+                let text = self.text();
+                ExprKind::Code(text["[{".len()..text.len() - "}]".len()].into())
+            }
+            Kind::Unset => {
+                self.advance();
+                ExprKind::Unset
+            }
+            Kind::ClassInstance => ExprKind::Instance(Box::new(self.class_reference())),
+            kind => self.inside(|this| this.compound(kind, span)),
+        };
+        Expr { span, kind }
+    }
+
+    fn compound(&mut self, kind: Kind, span: Span) -> ExprKind {
+        match kind {
+            Kind::Bits => ExprKind::Bits(self.rest(Self::value)),
+            Kind::List => {
+                let elements = self.all(|kind| !kind.is_type(), Self::value);
+                match self.optional(Self::ty) {
+                    Some(ty) => ExprKind::TypedList(Box::new((elements, ty))),
+                    None => ExprKind::List(elements),
+                }
+            }
+            Kind::Dag => {
+                ExprKind::Dag(Box::new(Dag { operator: self.dag_argument(), arguments: self.rest(Self::dag_argument) }))
+            }
+            Kind::Operation => ExprKind::Call(self.call()),
+            Kind::BitSlice => ExprKind::BitSlice(self.slice(span)),
+            Kind::ListSlice => ExprKind::ListSlice(self.slice(span)),
+            Kind::FieldAccess => ExprKind::Member(Box::new((self.value(), self.name()))),
+            Kind::Paste => ExprKind::Paste(Box::new((self.value(), self.optional(Self::value)))),
+            _ => ExprKind::Error,
+        }
+    }
+
+    pub(super) fn string(&mut self) -> String {
+        match self.kind {
+            Some(Kind::String) => string_value(self.text()),
+            _ => self.inside(|this| this.rest(Self::string)).concat(),
+        }
+    }
+
+    pub(super) fn class_reference(&mut self) -> ClassRef {
+        let span = self.span;
+        self.inside(|this| ClassRef { span, name: this.name(), arguments: this.rest(Self::argument) })
+    }
+
+    fn argument(&mut self) -> Argument {
+        if !self.is(Kind::NamedArgument) {
+            return Argument { name: None, value: self.value() };
+        }
+        self.inside(|this| {
+            let span = this.span;
+            let name = if this.is(Kind::Identifier) {
+                this.name()
+            } else {
+                Name { symbol: Symbol::new(&this.string()), span }
+            };
+            Argument { name: Some(name), value: this.value() }
+        })
+    }
+
+    fn dag_argument(&mut self) -> DagArgument {
+        match self.kind {
+            Some(Kind::DagName) => DagArgument { value: None, name: Some(self.name()) },
+            Some(Kind::NamedValue) => {
+                self.inside(|this| DagArgument { value: Some(this.value()), name: Some(this.name()) })
+            }
+            _ => DagArgument { value: Some(self.value()), name: None },
+        }
+    }
+
+    fn call(&mut self) -> Box<Call> {
+        let (name, ty) = (self.name(), self.kind.is_some_and(Kind::is_type).then(|| self.ty()));
+        let mut operands = Vec::new();
+        while let Some(kind) = self.kind {
+            match kind {
+                Kind::Case => operands.extend(self.inside(|this| [this.value(), this.value()])),
+                _ => operands.push(self.value()),
+            }
+        }
+        Box::new(Call { operator: Operator::from_name(name.symbol.as_str()), name, ty, operands: operands.into() })
+    }
+
+    fn slice(&mut self, span: Span) -> Box<Slice> {
+        let (base, ranges) = (self.value(), self.rest(Self::range));
+        let last = ranges.last().map_or(&base, |range| range.end.as_ref().unwrap_or(&range.start));
+        let trailing_comma =
+            tokens(self.source.slice(Span::new(last.span.end, span.end))).any(|token| token.kind == TokenKind::Comma);
+        Box::new(Slice { base, ranges, trailing_comma })
+    }
+
+    pub(super) fn range(&mut self) -> Range {
+        if !self.is(Kind::Range) {
+            return Range { start: self.value(), end: None };
+        }
+        self.inside(|this| {
+            let start = this.value();
+            let has_separator = this.is(Kind::RangeSeparator);
+            if has_separator {
+                this.advance();
+            }
+            let mut end = this.value();
+            if let (ExprKind::Int(value), false) = (&mut end.kind, has_separator) {
+                *value = value.wrapping_neg();
+            }
+            Range { start, end: Some(end) }
+        })
+    }
+
+    pub(super) fn ty(&mut self) -> Type {
+        let span = self.span;
+        let kind = match self.kind {
+            Some(Kind::TypeIdentifier) => TypeKind::Named(self.name().symbol),
+            Some(Kind::ListType) => TypeKind::List(Box::new(self.inside(Self::ty))),
+            Some(Kind::BitsType) => integer_value(self.inside(Self::text)).map_or(TypeKind::Error, TypeKind::Bits),
+            _ => match self.text() {
+                "bit" => TypeKind::Bit,
+                "code" => TypeKind::Code,
+                "dag" => TypeKind::Dag,
+                "int" => TypeKind::Int,
+                "string" => TypeKind::String,
+                _ => TypeKind::Error,
+            },
+        };
+        Type { span, kind }
+    }
+}

@@ -1,0 +1,77 @@
+//! A root with all that it includes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, ast};
+
+/// A root with all that it includes. Files count in order of inclusion, and the root is the first.
+#[derive(Debug)]
+pub struct Unit {
+    pub(crate) files: Vec<File>,
+    pub(crate) defines: Vec<String>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// One inclusion of a file.
+#[derive(Debug)]
+pub struct File {
+    pub source: Arc<Source>,
+    /// The same `Arc` while the text and its active parts are the same.
+    pub statements: Arc<[Arc<ast::Statement>]>,
+    pub included_from: Option<Location>,
+    /// Each [`ast::Include::span`] in order, and its file. `None` for one that is missing or refused, which is reported.
+    pub includes: Vec<(Span, Option<FileId>)>,
+    /// What the preprocessor switches off.
+    pub inactive: Vec<Span>,
+    /// It could not be read to its end, which is reported, and it may have declared anything.
+    pub unreadable: bool,
+}
+
+impl Unit {
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.index()]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &File)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
+    /// Of several inclusions of the path, the first that has statements.
+    pub fn find(&self, path: &Path) -> Option<FileId> {
+        let inclusions = self.files().filter(|(_, file)| file.source.path() == path);
+        inclusions.min_by_key(|(_, file)| file.statements.is_empty()).map(|(id, _)| id)
+    }
+
+    pub fn source(&self, id: FileId) -> &Arc<Source> {
+        &self.file(id).source
+    }
+
+    pub fn text(&self, at: Location) -> &str {
+        self.source(at.file).slice(at.span)
+    }
+
+    /// The macros that it was loaded with.
+    pub fn defines(&self) -> &[String] {
+        &self.defines
+    }
+
+    /// Syntax, preprocessor, include and encoding errors, by file and position.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Loads the first of some paths and texts, which include each other by those paths.
+    pub fn from_texts(files: &[(&str, &str)]) -> Arc<Unit> {
+        let sources: Vec<_> =
+            files.iter().map(|&(path, text)| Arc::new(Source::new(path.into(), text.into()))).collect();
+        Loader::new().load(sources[0].clone(), &[], &sources)
+    }
+}
+
+impl Resolver for Vec<Arc<Source>> {
+    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
+        let found = self.iter().find(|source| source.path() == Path::new(include));
+        found.cloned().ok_or_else(|| format!("cannot find the include file `{include}`"))
+    }
+}
