@@ -176,7 +176,10 @@ impl<'a> Checker<'a> {
 
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.kind() == kind;
-        self.at += usize::from(found);
+        // Not `+= usize::from(found)`, which rustc 1.95 drops when it optimises.
+        if found {
+            self.at += 1;
+        }
         found
     }
 
@@ -228,7 +231,7 @@ impl<'a> Checker<'a> {
 
     fn take_long_look(&mut self) -> bool {
         let is_allowed = self.long_looks_left > 0;
-        self.long_looks_left -= u32::from(is_allowed);
+        self.long_looks_left = self.long_looks_left.saturating_sub(1);
         is_allowed
     }
 }
