@@ -1,0 +1,186 @@
+// The preview: one read-only document that shows what the statement at the cursor expands to.
+
+import * as vscode from 'vscode';
+import type { Position } from 'vscode-languageclient/node';
+
+import { previewRequest } from './protocol';
+import type { Preview } from './protocol';
+import { isSource } from './server';
+import type { Server } from './server';
+
+const URI = vscode.Uri.from({ scheme: 'tdlens-preview', path: 'Preview' });
+
+const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
+  llvm: { id: 'tdlens-llvm', comment: ';' },
+  opencl: { id: 'tdlens-opencl', comment: '//' },
+  tablegen: { id: 'tablegen', comment: '//' },
+};
+
+function notice(title: string): Preview {
+  return { title, language: 'tablegen', text: '' };
+}
+const NOTHING = notice('Move the cursor to a definition to see what it expands to.');
+const NO_SERVER = notice('The server is not running. Run "tdlens: Restart Server".');
+
+function isPreview(document: vscode.TextDocument): boolean {
+  return document.uri.scheme === URI.scheme;
+}
+
+function previewEditor(): vscode.TextEditor | undefined {
+  return vscode.window.visibleTextEditors.find((editor) => isPreview(editor.document));
+}
+
+interface Source {
+  document: vscode.TextDocument;
+  cursor: vscode.Position;
+  /** The last offset that had a preview, which stays while the cursor is between statements. Else the whole file. */
+  anchor?: number;
+}
+
+export class PreviewPane implements vscode.TextDocumentContentProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+
+  private source: Source | undefined;
+  private shown = NOTHING;
+  private isUpdating = false;
+  private isStale = false;
+
+  constructor(private readonly server: Server) {}
+
+  register(): vscode.Disposable {
+    const refresh = (): void => void this.refresh();
+    return vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
+      vscode.commands.registerCommand('tdlens.showPreview', (uri?: unknown, position?: Position) =>
+        this.open(uri, position),
+      ),
+      vscode.window.onDidChangeActiveTextEditor((editor) => {
+        this.follow(editor);
+      }),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
+        // An edit also moves the cursors of other editors on the same document.
+        if (textEditor === vscode.window.activeTextEditor) {
+          this.follow(textEditor);
+        }
+      }),
+      vscode.workspace.onDidChangeTextDocument((event) => {
+        this.followEdit(event);
+      }),
+      vscode.window.onDidChangeVisibleTextEditors(refresh),
+      // This covers what no edit here shows: another root, a changed include or setting.
+      this.server.onDidAnalyze(refresh),
+      this.server.onDidChangeState(refresh),
+    );
+  }
+
+  provideTextDocumentContent(): string {
+    const { title, language, text } = this.shown;
+    return `${LANGUAGES[language].comment} ${title}\n\n${text}`;
+  }
+
+  /** A code lens passes a URI as text and a position, the title bar a `Uri`, and the palette nothing. */
+  private async open(uri: unknown, position?: Position): Promise<void> {
+    let editor = vscode.window.activeTextEditor;
+    if (typeof uri === 'string' || uri instanceof vscode.Uri) {
+      const wanted = vscode.Uri.parse(uri.toString()).toString();
+      editor = [editor, ...vscode.window.visibleTextEditors].find((each) => each?.document.uri.toString() === wanted);
+    }
+    if (!editor || !isSource(editor.document)) {
+      return;
+    }
+    if (position) {
+      editor.selection = new vscode.Selection(position.line, position.character, position.line, position.character);
+    }
+    this.follow(editor);
+    const viewColumn = previewEditor()?.viewColumn ?? vscode.ViewColumn.Beside;
+    await vscode.window.showTextDocument(URI, { viewColumn, preserveFocus: true, preview: false });
+    await this.refresh();
+  }
+
+  private follow(editor: vscode.TextEditor | undefined): void {
+    if (!editor || !isSource(editor.document)) {
+      return;
+    }
+    const { document, selection } = editor;
+    if (this.source?.document === document) {
+      this.source.cursor = selection.active;
+    } else {
+      this.source = { document, cursor: selection.active };
+    }
+    void this.refresh();
+  }
+
+  private followEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const source = this.source;
+    if (source?.document !== document) {
+      return;
+    }
+    for (const { rangeOffset, rangeLength, text } of contentChanges) {
+      if (source.anchor !== undefined && rangeOffset < source.anchor) {
+        source.anchor = Math.max(rangeOffset, source.anchor + text.length - rangeLength);
+      }
+    }
+    void this.refresh();
+  }
+
+  /** Keeps one request in flight, so that typing needs no delay and answers cannot overtake each other. */
+  private async refresh(): Promise<void> {
+    this.isStale = true;
+    if (this.isUpdating) {
+      return;
+    }
+    this.isUpdating = true;
+    while (this.isStale && previewEditor()) {
+      this.isStale = false;
+      try {
+        await this.show(await this.fetch());
+      } catch (error) {
+        this.server.log.warn('The preview was not updated.', error);
+      }
+    }
+    this.isUpdating = false;
+  }
+
+  private async fetch(): Promise<Preview> {
+    const client = await this.server.client();
+    const source = this.source;
+    if (!client) {
+      return NO_SERVER;
+    }
+    if (!source || source.document.isClosed) {
+      return NOTHING;
+    }
+    const { document, cursor } = source;
+    const previewAt = (position?: vscode.Position): Promise<Preview | null> =>
+      client.sendRequest(previewRequest, {
+        textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+        position: position && client.code2ProtocolConverter.asPosition(position),
+      });
+    const atCursor = await previewAt(cursor);
+    if (atCursor) {
+      source.anchor = document.offsetAt(cursor);
+      return atCursor;
+    }
+    return (await previewAt(source.anchor === undefined ? undefined : document.positionAt(source.anchor))) ?? NOTHING;
+  }
+
+  private async show(preview: Preview): Promise<void> {
+    const previous = this.shown;
+    this.shown = preview;
+    if (preview.title !== previous.title || preview.text !== previous.text) {
+      this.changed.fire(URI);
+    }
+    const editor = previewEditor();
+    if (!editor) {
+      return;
+    }
+    if (preview.title !== previous.title) {
+      editor.revealRange(new vscode.Range(0, 0, 0, 0));
+    }
+    const { id } = LANGUAGES[preview.language];
+    if (editor.document.languageId !== id) {
+      await vscode.languages.setTextDocumentLanguage(editor.document, id);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+// The server's extensions to LSP. docs/protocol.md describes them.
+
+import { NotificationType, RequestType } from 'vscode-languageclient/node';
+import type { Position, StaticFeature, TextDocumentIdentifier } from 'vscode-languageclient/node';
+
+export interface Preview {
+  title: string;
+  language: 'llvm' | 'opencl' | 'tablegen';
+  text: string;
+}
+
+export interface Analyzed {
+  uri: string;
+  root: string;
+}
+
+interface DocumentParams {
+  textDocument: TextDocumentIdentifier;
+}
+
+export const previewRequest = new RequestType<DocumentParams & { position?: Position }, Preview | null, void>(
+  'tdlens/preview',
+);
+export const rootsRequest = new RequestType<DocumentParams, { current: string; roots: string[] } | null, void>(
+  'tdlens/roots',
+);
+export const setRootRequest = new RequestType<DocumentParams & { root: string | null }, null, void>('tdlens/setRoot');
+export const didAnalyzeNotification = new NotificationType<Analyzed>('tdlens/didAnalyze');
+
+/** Asks for `tdlens/didAnalyze`, and for code lenses that open our own preview. */
+export const tdlensCapability: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { tdlens: true };
+  },
+  initialize: () => undefined,
+  getState: () => ({ kind: 'static' }),
+  clear: () => undefined,
+};

@@ -1,0 +1,110 @@
+// The status bar item that shows and switches the root in which the active file is analysed.
+
+import path from 'node:path';
+import * as vscode from 'vscode';
+
+import { rootsRequest, setRootRequest } from './protocol';
+import { isSource } from './server';
+import type { Server } from './server';
+
+interface RootItem extends vscode.QuickPickItem {
+  root: string | null;
+}
+
+function activeSource(): vscode.TextDocument | undefined {
+  const document = vscode.window.activeTextEditor?.document;
+  return document && isSource(document) ? document : undefined;
+}
+
+function fileName(uri: vscode.Uri): string {
+  return path.posix.basename(uri.path);
+}
+
+export class RootStatus {
+  private readonly item = vscode.window.createStatusBarItem('root', vscode.StatusBarAlignment.Left);
+  private readonly roots = new WeakMap<vscode.TextDocument, vscode.Uri>();
+
+  constructor(private readonly server: Server) {
+    this.item.name = 'tdlens Root';
+  }
+
+  register(): vscode.Disposable {
+    const render = (): void => {
+      this.render();
+    };
+    return vscode.Disposable.from(
+      this.item,
+      vscode.commands.registerCommand('tdlens.selectRoot', () => this.select()),
+      vscode.window.onDidChangeActiveTextEditor(render),
+      // Sent when a document's language changes, too.
+      vscode.workspace.onDidOpenTextDocument(render),
+      this.server.onDidChangeState(render),
+      this.server.onDidAnalyze(({ uri, root }) => {
+        // The server may escape a URI differently.
+        const wanted = vscode.Uri.parse(uri).toString();
+        const document = vscode.workspace.textDocuments.find((each) => each.uri.toString() === wanted);
+        if (document) {
+          this.roots.set(document, vscode.Uri.parse(root));
+          render();
+        }
+      }),
+    );
+  }
+
+  private render(): void {
+    const { item, server } = this;
+    const document = activeSource();
+    if (!document) {
+      item.hide();
+      return;
+    }
+    const root = this.roots.get(document);
+    item.backgroundColor = undefined;
+    if (server.state === 'stopped') {
+      item.text = '$(error) tdlens';
+      item.tooltip = 'The server is not running. Click to start it.';
+      item.command = 'tdlens.restartServer';
+      item.backgroundColor = new vscode.ThemeColor('statusBarItem.errorBackground');
+    } else if (server.state === 'starting' || !root) {
+      item.text = '$(loading~spin) tdlens';
+      item.tooltip = 'Analysing. Click to see the log.';
+      item.command = 'tdlens.showLog';
+    } else {
+      item.text = `$(type-hierarchy) Root: ${fileName(root)}`;
+      item.tooltip = `tdlens analyses this file within ${vscode.workspace.asRelativePath(root)}. Click to switch.`;
+      item.command = 'tdlens.selectRoot';
+    }
+    item.show();
+  }
+
+  private async select(): Promise<void> {
+    const document = activeSource();
+    const client = await this.server.client();
+    if (!document || !client) {
+      void vscode.window.showInformationMessage('tdlens: Selecting a root needs a TableGen file and a running server.');
+      return;
+    }
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    const items = client.sendRequest(rootsRequest, { textDocument }).then((answer): RootItem[] => [
+      ...(answer?.roots ?? []).map((root) => rootItem(root, root === answer?.current)),
+      { root: null, label: '$(sparkle) Automatic', description: 'Let tdlens choose' },
+    ]);
+    const choice = await vscode.window.showQuickPick(items, {
+      placeHolder: `Select the root file in which to analyse ${fileName(document.uri)}`,
+      matchOnDescription: true,
+    });
+    if (choice) {
+      await client.sendRequest(setRootRequest, { textDocument, root: choice.root });
+    }
+  }
+}
+
+function rootItem(root: string, isCurrent: boolean): RootItem {
+  const uri = vscode.Uri.parse(root);
+  const folder = path.dirname(vscode.workspace.asRelativePath(uri));
+  return {
+    root,
+    label: `$(${isCurrent ? 'check' : 'blank'}) ${fileName(uri)}`,
+    description: folder === '.' ? undefined : folder,
+  };
+}

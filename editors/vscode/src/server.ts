@@ -1,0 +1,107 @@
+// Starts and stops the language server.
+
+import * as vscode from 'vscode';
+import { LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
+
+import { findBinary, PATH_SETTING } from './binary';
+import { didAnalyzeNotification, tdlensCapability } from './protocol';
+import type { Analyzed } from './protocol';
+
+const DOCUMENTS = [
+  { language: 'tablegen', scheme: 'file' },
+  { language: 'tablegen', scheme: 'untitled' },
+];
+
+/** Whether the server analyses this document. Previews and old revisions in a diff are TableGen too. */
+export function isSource(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(DOCUMENTS, document) > 0;
+}
+
+export type ServerState = 'starting' | 'running' | 'stopped';
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel('tdlens', { log: true });
+  state: ServerState = 'stopped';
+
+  private readonly stateChanged = new vscode.EventEmitter<void>();
+  private readonly analyzed = new vscode.EventEmitter<Analyzed>();
+  readonly onDidChangeState = this.stateChanged.event;
+  readonly onDidAnalyze = this.analyzed.event;
+
+  private current: LanguageClient | undefined;
+  /** A client cannot be stopped while it starts, so restarts take turns. */
+  private lastRestart = Promise.resolve();
+
+  constructor(private readonly extensionPath: string) {}
+
+  /** The client, once a start that is under way has ended, if the server runs. */
+  async client(): Promise<LanguageClient | undefined> {
+    await this.lastRestart;
+    return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  restart(): Promise<void> {
+    this.lastRestart = this.lastRestart.then(async () => {
+      await this.stop();
+      try {
+        await this.start();
+      } catch (error) {
+        this.setState('stopped');
+        void this.reportFailure(error);
+      }
+    });
+    return this.lastRestart;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.current;
+    this.current = undefined;
+    // The client kills a server that does not answer, and then rejects.
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn('The server did not stop in order.', error);
+    });
+  }
+
+  private async start(): Promise<void> {
+    this.setState('starting');
+    const binary = await findBinary(this.extensionPath);
+    this.log.info(`Starting ${binary.version} from ${binary.path}`);
+    const client = new LanguageClient(
+      'tdlens',
+      { command: binary.path, args: ['lsp'] },
+      {
+        documentSelector: DOCUMENTS,
+        initializationOptions: () => vscode.workspace.getConfiguration().get('tdlens'),
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    client.registerFeature(tdlensCapability);
+    client.onNotification(didAnalyzeNotification, (analyzed) => {
+      this.analyzed.fire(analyzed);
+    });
+    client.onDidChangeState(({ newState }) => {
+      this.setState(newState === State.Running ? 'running' : newState === State.Starting ? 'starting' : 'stopped');
+    });
+    this.current = client;
+    await client.start().catch((cause: unknown) => {
+      throw new Error(`${binary.path} failed to start. See the log, or set ${PATH_SETTING}.`, { cause });
+    });
+  }
+
+  private setState(state: ServerState): void {
+    this.state = state;
+    this.stateChanged.fire();
+  }
+
+  private async reportFailure(error: unknown): Promise<void> {
+    const { message, cause } = error as Error;
+    this.log.error(message, cause ?? '');
+    const choice = await vscode.window.showErrorMessage(`tdlens: ${message}`, 'Open Settings', 'Show Log');
+    if (choice === 'Open Settings') {
+      await vscode.commands.executeCommand('workbench.action.openSettings', PATH_SETTING);
+    } else if (choice === 'Show Log') {
+      this.log.show();
+    }
+  }
+}
