@@ -1,0 +1,114 @@
+// A first session with the extension: installed from the .vsix, with its own server and no settings.
+
+import assert from 'node:assert/strict';
+import { after, before, describe } from 'node:test';
+
+import { repeatUntil, Workbench } from './workbench.ts';
+
+const SOURCE = '.monaco-editor[data-uri$=".td"]';
+const PREVIEW = '.monaco-editor[data-uri^="tdlens-preview:"] .view-lines';
+const SQUIGGLE = `${SOURCE} :is(.squiggly-error, .squiggly-warning)`;
+
+describe('the extension', () => {
+  const code = new Workbench();
+  before(() => code.start({ isTrusted: true }));
+  after(() => code.stop());
+
+  const hover = (text: string): Promise<void> =>
+    repeatUntil(code.find('.monaco-hover', text), () => code.command('Show or Focus Hover'));
+
+  code.step('shows the squiggle', async () => {
+    await code.open('dxil.td');
+    await code.command('View: Toggle Primary Side Bar Visibility');
+    await code.goTo('dxil.td', 'MakeDouble');
+    await code.see(SQUIGGLE);
+    await code.see('.statusbar-item', 'Root: dxil.td');
+  });
+
+  code.step('shows the hover', async () => {
+    await code.goTo('dxil.td', 'Sin :');
+    await hover('@dx.op.unary.f16');
+    await code.screenshot('hover');
+    await code.page.keyboard.press('Escape');
+  });
+
+  code.step('opens a highlighted preview from a code lens', async () => {
+    await repeatUntil(code.find(PREVIEW), () => code.find('.codelens-decoration a').last().click());
+    await code.see(PREVIEW, '@dx.op.makeDouble(');
+    await code.see(`${PREVIEW} span > span:not(.mtk1)`, /^@dx\.op\.makeDouble$/);
+  });
+
+  code.step('follows the cursor, and updates the preview while typing', async () => {
+    await code.goTo('dxil.td', 'Int1Ty;');
+    await code.see(PREVIEW, /i1\s@dx\.op\.isSpecialFloat\.f16/);
+    await code.goTo('dxil.td', 'HalfTy, FloatTy');
+    await code.page.keyboard.insertText('DoubleTy, ');
+    await code.see(PREVIEW, '@dx.op.isSpecialFloat.f64');
+    await code.command('File: Revert File');
+    await code.seeNo(PREVIEW, '@dx.op.isSpecialFloat.f64');
+  });
+
+  code.step('applies the quick fix: the problem goes and the preview changes', async () => {
+    await code.goTo('dxil.td', 'MakeDouble');
+    await code.see(PREVIEW, '@dx.op.makeDouble(');
+    await repeatUntil(code.find('.marker-widget', 'makeDouble'), () => code.page.keyboard.press('Alt+F8'));
+    await code.screenshot('finding');
+    await code.page.keyboard.press('Escape');
+    const fix = code.find('.action-widget .monaco-list-row.action');
+    await repeatUntil(fix, () => code.page.keyboard.press('Control+.'));
+    await code.screenshot('quick-fix');
+    await code.page.keyboard.press('Enter');
+    await code.see(PREVIEW, '@dx.op.makeDouble.f64(');
+    await code.seeNo(SQUIGGLE);
+    await code.see('.statusbar-item [aria-label*="No Problems"]');
+  });
+
+  code.step('shows an OpenCL expansion', async () => {
+    await code.open('opencl.td');
+    await code.goTo('opencl.td', 'Builtin<"popcount"');
+    await code.see(PREVIEW, /uint16\spopcount\(uint16\)/);
+    await code.see(`${PREVIEW} span > span:not(.mtk1)`, /^popcount$/);
+    await code.see('.codelens-decoration', /12\soverloads/);
+    await code.screenshot('opencl');
+  });
+
+  code.step('opens the preview from the palette', async () => {
+    await code.command('View: Close Editors in Other Groups');
+    await code.seeNo(PREVIEW);
+    await code.open('Registers.td');
+    await code.goTo('Registers.td', 'foreach');
+    await code.command('tdlens: Open Preview to the Side');
+    await code.see(PREVIEW, /Size\s=\s16/);
+  });
+
+  code.step('switches the root from the status bar', async () => {
+    await code.find('.statusbar-item', 'Root: Narrow.td').click();
+    await code.pick('Wide.td');
+    await code.see('.statusbar-item', 'Root: Wide.td');
+    await code.see(PREVIEW, /Size\s=\s64/);
+    await code.screenshot('records');
+  });
+
+  code.step('restarts the server and shows its log', async () => {
+    await code.command('tdlens: Restart Server');
+    await code.see('.statusbar-item', 'Root: Narrow.td');
+    await code.see(PREVIEW, /Size\s=\s16/);
+    await code.command('tdlens: Show Log');
+    await code.see('.panel .view-lines', /Starting\stdlens.*extensions/);
+    await code.command('View: Toggle Panel Visibility');
+  });
+
+  code.step('passes on a changed setting', async () => {
+    await code.see('.codelens-decoration a');
+    await code.command('Preferences: Open Settings (UI)');
+    await code.see('.settings-editor .monaco-editor.focused');
+    await code.page.keyboard.insertText('@id:tdlens.codeLens');
+    const checkbox = code.find('.setting-item-contents[data-key="tdlens.codeLens"] .setting-value-checkbox');
+    assert.equal(await checkbox.getAttribute('aria-checked'), 'true');
+    await checkbox.click();
+    await code.see('.setting-item-contents.is-configured[data-key="tdlens.codeLens"]');
+    await code.command('View: Close Editor');
+    await code.see(SOURCE, 'foreach');
+    await code.seeNo('.codelens-decoration a');
+  });
+});

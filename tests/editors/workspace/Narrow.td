@@ -1,0 +1,2 @@
+defvar Width = 16;
+include "Registers.td"

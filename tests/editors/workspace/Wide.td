@@ -1,0 +1,2 @@
+defvar Width = 64;
+include "Registers.td"
