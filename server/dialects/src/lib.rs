@@ -18,7 +18,7 @@ use dialect::{Definition, Dialect};
 pub use dxil::{DxilTable, TableError};
 pub use opencl::OpenclHeader;
 
-const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION];
+const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION, &opencl::DEFINITION];
 
 /// The second sources that tables are compared with. Keep one across keystrokes: it holds their parsed form.
 #[derive(Clone, Default)]

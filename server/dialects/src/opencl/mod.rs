@@ -1,16 +1,62 @@
 //! OpenCL's builtins, as Clang's `OpenCLBuiltins.td` declares them.
 
+mod c_type;
+mod comparison;
+mod context;
+mod groups;
+mod header;
+mod hover;
+mod interner;
+mod language;
+mod listing;
+mod places;
+mod prose;
+mod read;
+mod rules;
+mod table;
+#[cfg(test)]
+mod tests;
+mod zip;
+
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use tdlens_syntax::Source;
+pub use header::OpenclHeader;
+use tdlens_records::Records;
+use tdlens_syntax::{Diagnostic, FileId};
 
-/// Clang's `opencl-c.h`. It is parsed once, when the first OpenCL table is checked against it.
-pub struct OpenclHeader {
-    pub source: Arc<Source>,
+use self::table::Table;
+use crate::dialect::{Definition, Dialect};
+use crate::{Expansion, Filter, Settings, Signatures, Subject};
+
+/// What the examples of the rules take for granted.
+const PRELUDE: &str = include_str!("prelude.td");
+
+pub(crate) static DEFINITION: Definition = Definition { detect, rules: rules::all, example_prelude: |_| PRELUDE };
+
+struct Opencl {
+    table: Table,
+    header: Option<Arc<OpenclHeader>>,
 }
 
-impl OpenclHeader {
-    pub fn new(source: Arc<Source>) -> OpenclHeader {
-        OpenclHeader { source }
+fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
+    Some(Box::new(Opencl { table: read::table(records)?, header: settings.opencl_header.clone() }))
+}
+
+impl Dialect for Opencl {
+    fn check(&self, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic> {
+        rules::check(context::Context::new(&self.table, records, cancel), self.header.as_deref())
+    }
+
+    fn signatures(&self, records: &Records, filter: &Filter) -> Signatures {
+        listing::signatures(&self.table, records, filter)
+    }
+
+    fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
+        hover::hover(&self.table, records, subject)
+    }
+
+    fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
+        listing::expansions(&self.table, records, file)
     }
 }

@@ -1,0 +1,23 @@
+//! Grouping that keeps the order of first sight, so that output does not depend on hashes.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, mut key: impl FnMut(&T) -> K) -> Vec<Vec<T>> {
+    let mut index_of = FxHashMap::default();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let index = *index_of.entry(key(&item)).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[index].push(item);
+    }
+    groups
+}
+
+/// The index of the first of the largest groups.
+pub fn largest<T>(groups: &[Vec<T>]) -> usize {
+    (0..groups.len()).rev().max_by_key(|&index| groups[index].len()).unwrap_or(0)
+}

@@ -1,0 +1,176 @@
+//! Reads Clang's hand-written `opencl-c.h`: each prototype, with the configurations in which it is declared.
+
+mod condition;
+pub mod configs;
+mod lexer;
+mod macros;
+mod preprocessor;
+mod prototype;
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_syntax::Source;
+
+use self::configs::{ConfigSet, Configs};
+use self::lexer::Token;
+use self::prototype::Prototype;
+use super::c_type::{self, Attributes, CType, Space};
+use super::interner::{Id, Interner};
+use super::language::GENERIC_SPACE;
+
+/// Clang's `opencl-c.h`. It is parsed once, when the first OpenCL table is checked against it.
+pub struct OpenclHeader {
+    source: Arc<Source>,
+    parsed: OnceLock<Result<Header, HeaderError>>,
+}
+
+impl OpenclHeader {
+    pub fn new(source: Arc<Source>) -> OpenclHeader {
+        OpenclHeader { source, parsed: OnceLock::new() }
+    }
+
+    pub(super) fn file_name(&self) -> String {
+        self.source.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn parsed(&self) -> Result<&Header, &HeaderError> {
+        self.parsed.get_or_init(|| Header::parse(self.source.text())).as_ref()
+    }
+}
+
+#[derive(Debug)]
+pub struct HeaderError {
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl HeaderError {
+    fn new(line: u32, message: impl Into<String>) -> HeaderError {
+        HeaderError { line: Some(line), message: message.into() }
+    }
+}
+
+pub struct Header {
+    pub configs: Configs,
+    pub words: Interner<str>,
+    pub parameter_lists: Interner<[CType]>,
+    /// In the header's order.
+    pub entries: Vec<Entry>,
+    /// By name and parameter list.
+    pub index: FxHashMap<(Id, Id), usize>,
+    /// Functions with a declaration that could not be read. Nothing is concluded about them.
+    pub unread: FxHashSet<Id>,
+}
+
+/// One overload, with all its declarations.
+pub struct Entry {
+    pub name: Id,
+    pub parameters: Id,
+    pub configs: ConfigSet,
+    /// Never empty.
+    pub declarations: Vec<Declaration>,
+    /// It is only what a pointer without an address space means where there is no generic one.
+    pub is_fallback: bool,
+}
+
+pub struct Declaration {
+    pub line: u32,
+    pub result: CType,
+    pub attributes: Attributes,
+    pub configs: ConfigSet,
+}
+
+/// What a directive in the middle of a declaration or a body leaves for the text after it.
+#[derive(Clone, Copy, Default)]
+struct Carry {
+    brace_depth: usize,
+    is_cut: bool,
+}
+
+impl Header {
+    fn parse(text: &str) -> Result<Header, HeaderError> {
+        let whole = |message: &str| HeaderError { line: None, message: message.to_owned() };
+        if text.contains('\0') {
+            return Err(whole("it has NUL bytes, so it is UTF-16 or no text"));
+        }
+        let lines = lexer::lines(text)?;
+        let configs = Configs::new(&preprocessor::extensions(&lines));
+        let mut header = Header {
+            configs: configs.clone(),
+            words: Interner::default(),
+            parameter_lists: Interner::default(),
+            entries: Vec::new(),
+            index: FxHashMap::default(),
+            unread: FxHashSet::default(),
+        };
+        let mut carry = Carry::default();
+        preprocessor::run(&lines, &configs, |passage| {
+            let before = carry;
+            for (configs, tokens) in passage {
+                carry = header.read(&tokens, configs, before);
+            }
+        })?;
+        if header.entries.is_empty() { Err(whole("it declares no function")) } else { Ok(header) }
+    }
+
+    fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut carry: Carry) -> Carry {
+        for piece in tokens.split_inclusive(|token| matches!(&*token.text, ";" | "{" | "}")) {
+            let end = lexer::text_at(piece, piece.len() - 1);
+            if carry.brace_depth == 0 {
+                let is_whole = !carry.is_cut && matches!(end, ";" | "{");
+                match is_whole.then(|| prototype::parse(&piece[..piece.len() - 1], &mut self.words)).flatten() {
+                    Some(prototype) => self.add(prototype, configs),
+                    None => {
+                        let called = piece.windows(2).filter(|pair| pair[1].text == "(");
+                        self.unread.extend(called.map(|pair| self.words.intern(&pair[0].text)));
+                    }
+                }
+            }
+            carry.is_cut = !matches!(end, ";" | "{" | "}");
+            carry.brace_depth = (carry.brace_depth + usize::from(end == "{")).saturating_sub(usize::from(end == "}"));
+        }
+        carry
+    }
+
+    fn add(&mut self, mut prototype: Prototype, configs: ConfigSet) {
+        if prototype.default_pointers.is_empty() {
+            return self.insert(&prototype, configs, false);
+        }
+        let generic = self.configs.defining(GENERIC_SPACE);
+        self.insert(&prototype, configs & generic, false);
+        for &position in &prototype.default_pointers {
+            prototype.types[position].pointer = Some(Space::Private);
+        }
+        self.insert(&prototype, configs - generic, true);
+    }
+
+    fn insert(&mut self, prototype: &Prototype, configs: ConfigSet, is_fallback: bool) {
+        if configs.is_empty() {
+            return;
+        }
+        let Prototype { name, line, attributes, .. } = *prototype;
+        let parameters = self.parameter_lists.intern(&prototype.types[1..]);
+        let index = *self.index.entry((name, parameters)).or_insert_with(|| {
+            self.entries.push(Entry { name, parameters, configs, declarations: Vec::with_capacity(1), is_fallback });
+            self.entries.len() - 1
+        });
+        let entry = &mut self.entries[index];
+        entry.configs |= configs;
+        entry.is_fallback &= is_fallback;
+        entry.declarations.push(Declaration { line, result: prototype.types[0], attributes, configs });
+    }
+
+    pub fn declaration(&self, entry: &Entry) -> String {
+        let types =
+            [entry.declarations[0].result].into_iter().chain(self.parameter_lists[entry.parameters].iter().copied());
+        c_type::declaration(&self.words[entry.name], types, &self.words)
+    }
+
+    /// The other entry that takes the same calls through generic pointers.
+    pub fn generic_twin(&self, entry: &Entry) -> Option<usize> {
+        let parameters: Vec<CType> = self.parameter_lists[entry.parameters].iter().map(|ty| ty.as_generic()).collect();
+        let parameters = self.parameter_lists.find(&parameters).filter(|&twin| twin != entry.parameters)?;
+        self.index.get(&(entry.name, parameters)).copied()
+    }
+}

@@ -1,0 +1,141 @@
+//! Runs the directives of a header for all configurations at once. `#include` is not followed: the macros that
+//! `opencl-c-base.h` derives are known to [`Configs`].
+
+use rustc_hash::FxHashSet;
+
+use super::configs::{ConfigSet, Configs, STANDARDS};
+use super::lexer::{Token, text_at};
+use super::macros::Macros;
+use super::{HeaderError, condition};
+
+type Line<'a> = Vec<Token<'a>>;
+
+/// Expanded text between two directives, in each form that it takes.
+pub type Passage<'a> = Vec<(ConfigSet, Vec<Token<'a>>)>;
+
+fn directive<'t>(line: &'t [Token<'_>]) -> Option<&'t str> {
+    (text_at(line, 0) == "#").then(|| text_at(line, 1))
+}
+
+/// The names in conditions, each once.
+fn tested<'t>(lines: &'t [Line<'_>]) -> Vec<&'t str> {
+    let conditions =
+        lines.iter().filter(|line| directive(line).is_some_and(|it| it.starts_with("if") || it.starts_with("elif")));
+    let is_name = |line: &Line<'_>, index: usize| line[index].is_identifier() && text_at(line, index + 1) != "(";
+    let names =
+        conditions.flat_map(|line| (2..line.len()).filter(move |&at| is_name(line, at)).map(|at| text_at(line, at)));
+    let mut seen = FxHashSet::from_iter(["defined"]);
+    names.filter(|&name| seen.insert(name)).collect()
+}
+
+/// The value of a macro that the compiler defines whatever the device supports.
+fn constant(name: &str) -> Option<u32> {
+    match name {
+        "__SPIR__" | "__IMAGE_SUPPORT__" => Some(1),
+        "__CL_CPP_VERSION_1_0__" => Some(100),
+        "__CL_CPP_VERSION_2021__" => Some(202_100),
+        _ => {
+            let version = name.strip_prefix("CL_VERSION_")?.replace('_', ".").parse().ok()?;
+            Some(crate::opencl::language::version_number(version))
+        }
+    }
+}
+
+/// The macros that the header tests and that come from outside it.
+pub fn extensions<'t>(lines: &'t [Line<'_>]) -> Vec<&'t str> {
+    let own: FxHashSet<&str> =
+        lines.iter().filter(|it| directive(it) == Some("define")).map(|it| text_at(it, 2)).collect();
+    let is_extension = |name: &&str| {
+        let is_foreign = !own.contains(name) && !name.starts_with("__OPENCL_") && constant(name).is_none();
+        is_foreign || name.starts_with("cl_") || name.starts_with("__opencl_")
+    };
+    tested(lines).into_iter().filter(is_extension).collect()
+}
+
+fn predefined<'a>(lines: &'a [Line<'a>], configs: &'a Configs) -> Macros<'a> {
+    let mut macros = Macros::default();
+    for (name, defining) in configs.tested() {
+        macros.predefine(name, 1, defining);
+    }
+    for (name, value) in tested(lines).into_iter().filter_map(|name| Some((name, constant(name)?))) {
+        macros.predefine(name, value, configs.select(|_| true));
+    }
+    for standard in STANDARDS {
+        let (name, value) = match (standard.is_cpp, standard.version) {
+            (false, version) => ("__OPENCL_C_VERSION__", version),
+            (true, 200) => ("__OPENCL_CPP_VERSION__", 100),
+            (true, _) => ("__OPENCL_CPP_VERSION__", 202_100),
+        };
+        let selected = configs.select(|config| config.standard == standard);
+        macros.predefine(name, value, selected);
+        macros.predefine("__OPENCL_VERSION__", standard.version, selected);
+    }
+    macros
+}
+
+/// An `#if` that is not closed yet.
+struct Open {
+    line: u32,
+    outer: ConfigSet,
+    /// Where no branch was taken so far.
+    waiting: ConfigSet,
+}
+
+pub fn run<'a>(
+    lines: &'a [Line<'a>],
+    configs: &'a Configs,
+    mut read: impl FnMut(Passage<'a>),
+) -> Result<(), HeaderError> {
+    let mut macros = predefined(lines, configs);
+    let mut active = configs.select(|_| true);
+    let mut open: Vec<Open> = Vec::new();
+    for run in lines.chunk_by(|a, b| directive(a).is_none() && directive(b).is_none()) {
+        let Some(name) = directive(&run[0]) else {
+            read(macros.expand(&run.concat(), active)?);
+            continue;
+        };
+        let (line, rest) = (run[0][0].line, run[0].get(2..).unwrap_or_default());
+        let stray = || HeaderError::new(line, format!("`#{name}` has no `#if`"));
+        if matches!(name, "if" | "ifdef" | "ifndef") {
+            open.push(Open { line, outer: active, waiting: active });
+        }
+        match (name, rest) {
+            ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else", _) => {
+                let innermost = open.last_mut().ok_or_else(stray)?;
+                active = taken(&macros, name, rest, innermost.waiting, line)?;
+                innermost.waiting = innermost.waiting - active;
+            }
+            ("endif", _) => active = open.pop().ok_or_else(stray)?.outer,
+            ("define", [name, body @ ..]) => macros.define(name, body, active),
+            ("undef", [name, ..]) => macros.undefine(&name.text, active),
+            _ => {}
+        }
+    }
+    open.pop().map_or(Ok(()), |unclosed| Err(HeaderError::new(unclosed.line, "this `#if` has no `#endif`")))
+}
+
+/// The part of `waiting` that takes a branch.
+fn taken<'a>(
+    macros: &Macros<'a>,
+    directive: &str,
+    tokens: &[Token<'a>],
+    waiting: ConfigSet,
+    line: u32,
+) -> Result<ConfigSet, HeaderError> {
+    Ok(match directive {
+        "else" => waiting,
+        "ifdef" | "elifdef" => waiting & macros.defining(text_at(tokens, 0)),
+        "ifndef" | "elifndef" => waiting - macros.defining(text_at(tokens, 0)),
+        _ => {
+            let mut taken = ConfigSet::default();
+            for (configs, expanded) in macros.expand(tokens, waiting)? {
+                if condition::holds(&expanded)
+                    .ok_or_else(|| HeaderError::new(line, "this condition is no expression"))?
+                {
+                    taken |= configs;
+                }
+            }
+            taken
+        }
+    })
+}

@@ -1,0 +1,134 @@
+//! Where each part of a builtin or a type was written.
+
+use tdlens_records::{Record, RecordId, StepKind, Traced};
+use tdlens_syntax::{Fix, Location, Safety};
+
+use super::context::Context;
+use super::interner::Id;
+use super::table::{Builtin, Generic, TypeDef};
+
+/// Each takes the type that it wraps as its first argument.
+const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "VectorType", "ImageType"];
+
+/// The token to change.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub location: Location,
+    /// The text there is the value itself.
+    pub is_exact: bool,
+}
+
+impl Spot {
+    pub fn near(location: Location) -> Spot {
+        Spot { location, is_exact: false }
+    }
+
+    pub fn of(traced: &Traced<'_>) -> Spot {
+        Spot { location: traced.location(), is_exact: traced.is_exact() }
+    }
+
+    pub fn replace(self, text: &str, safety: Safety) -> Option<Fix> {
+        self.is_exact.then(|| Fix::replace(format!("Change to `{text}`"), safety, self.location, text))
+    }
+}
+
+impl<'a> Context<'a> {
+    /// Where a field of a record was set, or the record if it has the default.
+    pub fn field(&self, id: RecordId, field: &str) -> Spot {
+        let record = self.record(id);
+        let traced = record.trace(field).filter(|traced| !traced.is_inherited());
+        traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+    }
+
+    pub fn attributes(&self, builtin: &Builtin) -> Spot {
+        let record = self.record(builtin.record);
+        let traced = self.records.class("Builtin").and_then(|class| record.trace_argument(class, 2));
+        let is_source = |traced: &Traced<'_>| {
+            let bits = traced.value().as_list().unwrap_or_default();
+            let fields = ["IsPure", "IsConst", "IsConv"].map(|field| record.get(field).and_then(|bit| bit.as_bool()));
+            !traced.is_inherited() && bits.iter().map(|bit| bit.as_bool()).eq(fields)
+        };
+        traced.filter(is_source).map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+    }
+
+    fn trace_slot(&self, builtin: &Builtin, position: usize) -> Option<Traced<'a>> {
+        self.record(builtin.record).trace("Signature")?.elements().into_iter().nth(position)
+    }
+
+    /// A type in the signature.
+    pub fn slot(&self, builtin: &Builtin, position: usize) -> Spot {
+        self.trace_slot(builtin, position).map_or_else(|| self.field(builtin.record, "Signature"), |it| Spot::of(&it))
+    }
+
+    /// An argument of one of the wrappers around a type in the signature, looking through the defs that `enter` accepts.
+    pub fn wrapper_argument(
+        &self,
+        (builtin, position): (&Builtin, usize),
+        (wrapper, index): (&str, usize),
+        enter: impl Fn(Record<'a>) -> bool,
+    ) -> Option<Spot> {
+        let mut traced = self.trace_slot(builtin, position)?;
+        loop {
+            let record = traced.value().as_record().filter(|&record| enter(record))?;
+            let outermost = WRAPPERS.into_iter().find(|class| record.is_a(class))?;
+            let class = self.records.class(outermost)?;
+            if outermost == wrapper {
+                return traced.argument(class, index).filter(|it| !it.is_inherited()).map(|it| Spot::of(&it));
+            }
+            traced = traced.argument(class, 0)?;
+        }
+    }
+
+    /// The `defm`s that led to a builtin, innermost first.
+    pub fn defms(&self, builtin: &Builtin) -> Vec<Location> {
+        let steps = self.record(builtin.record).chain().into_iter();
+        steps.filter(|step| matches!(step.kind, StepKind::Defm)).map(|step| step.location).collect()
+    }
+
+    /// The innermost `defm` that led to a builtin, or else its `def`.
+    pub fn site(&self, builtin: &Builtin) -> Location {
+        self.defms(builtin).first().copied().unwrap_or_else(|| self.record(builtin.record).location())
+    }
+
+    /// Identifies the top-level statement that made a builtin.
+    pub fn origin(&self, builtin: &Builtin) -> (u32, usize) {
+        let Location { file, span } =
+            self.defms(builtin).pop().unwrap_or_else(|| self.record(builtin.record).statement());
+        (file.0, self.records.unit().file(file).statements.partition_point(|it| it.span.start <= span.start))
+    }
+
+    /// An entry in the `TypeList` or the `VectorList` of a generic type.
+    pub fn list_entry(&self, generic: &Generic, field: &str, index: usize) -> Spot {
+        let record = self.record(generic.record);
+        let list = record.trace(field).and_then(|traced| traced.field("List"));
+        let entry = list.and_then(|list| list.elements().into_iter().nth(index));
+        entry.map_or(Spot::near(record.location()), |entry| Spot::of(&entry))
+    }
+
+    /// Where a generic type lists one of its element types. `None` for any other type.
+    pub fn element(&self, def: &TypeDef, index: usize) -> Option<Location> {
+        def.generic.map(|generic| self.list_entry(&self.table.generics[generic], "TypeList", index).location)
+    }
+
+    /// Where a type got its extension, or would get one.
+    pub fn type_extension(&self, name: Id) -> Option<Location> {
+        let table = self.table;
+        // Wrappers come after the type that they wrap.
+        let root = table.types.iter().find(|def| def.ty.name == name)?;
+        let record = self.record(root.record);
+        let Some(traced) = record.trace("Extension").filter(|it| !it.is_inherited()) else {
+            return Some(record.location());
+        };
+        let is_shared = table
+            .types
+            .iter()
+            .any(|def| def.ty.name != name && self.record(def.record).get("Extension") == Some(traced.value()));
+        Some(traced.field("ExtName").filter(|_| !is_shared).unwrap_or(traced).location())
+    }
+
+    /// Changes a type to the def that is just `name`, if there is one.
+    pub fn change_type(&self, spot: Spot, name: &str, safety: Safety) -> Option<Fix> {
+        let record = self.record(self.table.plain_type(name)?);
+        spot.replace(&record.name(), safety).filter(|_| !record.is_anonymous())
+    }
+}

@@ -1,0 +1,197 @@
+//! Builds the model from records. What is poisoned or unset is left out, and a field that a release lacks has a default.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::{Class, Record, Records, Value};
+
+use super::c_type::{Access, Attributes, CType, Space};
+use super::interner::Id;
+use super::language::Versions;
+use super::table::{self, Builtin, Excess, Family, Generic, MAX_OVERLOADS, Signature, Table, TypeDef};
+use super::zip;
+
+/// `None` unless the records have the classes of an OpenCL table.
+pub fn table(records: &Records) -> Option<Table> {
+    let has = |class: Class<'_>, fields: &[&str]| fields.iter().all(|field| class.field(field).is_some());
+    let builtin = records.class("Builtin").filter(|&class| has(class, &["Name", "Signature"]))?;
+    let ty = records.class("Type").filter(|&class| has(class, &["Name", "VecWidth"]))?;
+
+    let mut reader = Reader::default();
+    reader.table.macro_lists.intern(&[]);
+    reader.table.is_whole = records.is_complete() && !records.has_errors();
+    reader.table.has_guards = has(builtin, &["Extension", "MinVersion"]) && has(ty, &["Extension"]);
+    reader.table.has_attributes = has(builtin, &["IsPure", "IsConst", "IsConv"]);
+    reader.read_types(records, ty);
+    for record in builtin.instances() {
+        if reader.read_builtin(record).is_none() {
+            reader.table.is_whole = false;
+        }
+    }
+    Some(reader.table)
+}
+
+pub fn instances<'a>(records: &'a Records, class: &str) -> Vec<Record<'a>> {
+    let all = records.class(class).map(|class| class.instances()).unwrap_or_default();
+    all.into_iter().filter(|record| !record.is_poisoned()).collect()
+}
+
+/// The `List` of a `TypeList` or an `IntList`.
+pub fn list(record: Record<'_>) -> Option<Vec<Value<'_>>> {
+    record.get("List").filter(|_| !record.is_poisoned())?.as_list()
+}
+
+/// Thousands of builtins share a few hundred values, so each value is read once.
+#[derive(Default)]
+struct Reader<'a> {
+    table: Table,
+    overloads: usize,
+    families: FxHashMap<Cow<'a, str>, usize>,
+    signatures: FxHashMap<Value<'a>, Option<Result<usize, Excess>>>,
+    macro_lists: FxHashMap<Value<'a>, Option<Id>>,
+    versions: FxHashMap<Value<'a>, Option<u32>>,
+}
+
+fn flag(record: Record<'_>, field: &str) -> Option<bool> {
+    record.get(field).map_or(Some(false), |value| value.as_bool())
+}
+
+fn text<'a>(record: Record<'a>, field: &str) -> Option<Cow<'a, str>> {
+    record.get(field).map_or(Some(Cow::Borrowed("")), |value| value.as_str())
+}
+
+impl<'a> Reader<'a> {
+    fn read_types(&mut self, records: &'a Records, class: Class<'a>) {
+        let generic_class = records.class("GenericType");
+        // `None` is a generic type that could not be read. Nor can its wrappers be, then.
+        let mut generic_named: FxHashMap<Id, Option<usize>> = FxHashMap::default();
+        for record in class.instances() {
+            let Some(name) = record.get("Name").and_then(|name| name.as_str()) else { continue };
+            let word = self.table.words.intern(&name);
+            let generic = if generic_class.is_some_and(|class| record.derives_from(class)) {
+                let generic = self.read_generic(record);
+                if record.name() == name || !generic_named.contains_key(&word) {
+                    generic_named.insert(word, generic);
+                }
+                Some(generic)
+            } else {
+                let is_wrapper = || ["PointerType", "ConstType", "VolatileType"].iter().any(|class| record.is_a(class));
+                generic_named.get(&word).copied().filter(|_| is_wrapper())
+            };
+            if generic != Some(None)
+                && let Some(def) = self.read_type(record, word, generic.flatten())
+            {
+                self.table.type_of_record.insert(record.id(), self.table.types.len());
+                self.table.types.push(def);
+            }
+        }
+    }
+
+    fn read_generic(&mut self, record: Record<'a>) -> Option<usize> {
+        let list_in = |field: &str| list(record.get(field)?.as_record()?);
+        let elements = self.type_indexes(&list_in("TypeList")?)?;
+        let widths = list_in("VectorList")?.iter().map(|width| width.as_int()).collect::<Option<_>>()?;
+        self.table.generics.push(Generic { record: record.id(), elements, widths });
+        Some(self.table.generics.len() - 1)
+    }
+
+    fn read_type(&mut self, record: Record<'a>, name: Id, generic: Option<usize>) -> Option<TypeDef> {
+        if record.is_poisoned() {
+            return None;
+        }
+        let written_width = record.get("VecWidth")?.as_int()?;
+        let access = text(record, "AccessQualifier")?;
+        let space = text(record, "AddrSpace")?;
+        let space = space.rsplit_once("opencl_").and_then(|(_, keyword)| Space::from_keyword(keyword));
+        let ty = CType {
+            name,
+            width: table::vector_width(written_width),
+            is_const: flag(record, "IsConst")?,
+            is_volatile: flag(record, "IsVolatile")?,
+            pointer: flag(record, "IsPointer")?.then(|| space.unwrap_or(Space::Private)),
+            access: Access::from_field(&access),
+        };
+        let qual_type = record.get("QTExpr").or_else(|| record.get("QTName")).and_then(|value| value.as_record());
+        let expression = qual_type.and_then(|record| record.get("TypeExpr").or_else(|| record.get("Name"))?.as_str());
+        Some(TypeDef {
+            record: record.id(),
+            ty,
+            written_width,
+            has_bad_access: ty.access.is_none() && !access.is_empty(),
+            macros: self.macros(record)?,
+            expression: expression.map(|expression| self.table.words.intern(&expression)),
+            is_abstract: qual_type.and_then(|record| flag(record, "IsAbstract")) == Some(true),
+            generic,
+        })
+    }
+
+    fn type_indexes(&self, values: &[Value<'a>]) -> Option<Vec<usize>> {
+        values.iter().map(|value| self.table.type_of_record.get(&value.as_record()?.id()).copied()).collect()
+    }
+
+    fn read_builtin(&mut self, record: Record<'a>) -> Option<()> {
+        if record.is_poisoned() {
+            return None;
+        }
+        let name = record.get("Name")?.as_str()?;
+        let (is_pure, is_const) = (flag(record, "IsPure")?, flag(record, "IsConst")?);
+        let attributes = Attributes { is_pure, is_const, is_convergent: flag(record, "IsConv")? };
+        let macros = self.macros(record)?;
+        let (min, max) = (self.version(record, "MinVersion")?, self.version(record, "MaxVersion")?);
+        let versions =
+            Versions { min: min.max(Versions::ALL.min), max: if max == 0 { Versions::ALL.max } else { max } };
+        let signature = self.signature(record.get("Signature")?)?;
+        let signature =
+            signature.and_then(|index| self.admit(self.table.signatures[index].shapes.len()).map(|()| index));
+        let signature = signature.map_err(|excess| self.table.refused.push((record.id(), excess))).ok()?;
+
+        let Table { families, signatures, builtins, .. } = &mut self.table;
+        let family = *self.families.entry(name).or_insert_with_key(|name| {
+            families.push(Family { name: name.to_string(), builtins: Vec::new() });
+            families.len() - 1
+        });
+        self.overloads += signatures[signature].shapes.len();
+        families[family].builtins.push(builtins.len());
+        signatures[signature].builtins.push(builtins.len());
+        builtins.push(Builtin { record: record.id(), family, signature, attributes, macros, versions });
+        Some(())
+    }
+
+    fn admit(&self, overloads: usize) -> Result<(), Excess> {
+        if self.overloads + overloads > MAX_OVERLOADS { Err(Excess::Table) } else { Ok(()) }
+    }
+
+    fn signature(&mut self, value: Value<'a>) -> Option<Result<usize, Excess>> {
+        if let Some(&known) = self.signatures.get(&value) {
+            return known;
+        }
+        let signature = value.as_list().and_then(|list| self.type_indexes(&list)).map(|types| self.expand(types));
+        self.signatures.insert(value, signature);
+        signature
+    }
+
+    fn expand(&mut self, types: Vec<usize>) -> Result<usize, Excess> {
+        let count = zip::overload_count(&self.table, &types)?;
+        self.admit(count)?;
+        let (shapes, fault) = (zip::shapes(&mut self.table, &types, count), zip::fault(&self.table, &types, count));
+        self.table.signatures.push(Signature { types, shapes, builtins: Vec::new(), fault });
+        Ok(self.table.signatures.len() - 1)
+    }
+
+    fn macros(&mut self, record: Record<'a>) -> Option<Id> {
+        let Some(value) = record.get("Extension") else { return Some(Id::default()) };
+        let Table { words, macro_lists, .. } = &mut self.table;
+        *self.macro_lists.entry(value).or_insert_with(|| {
+            // Before there was a class for it, the field was the string itself.
+            let names = value.as_str().or_else(|| value.as_record()?.get("ExtName")?.as_str())?;
+            let mut seen = FxHashSet::default();
+            let list = names.split_whitespace().map(|name| words.intern(name)).filter(|&word| seen.insert(word));
+            Some(macro_lists.intern(&list.collect::<Vec<_>>()))
+        })
+    }
+
+    fn version(&mut self, record: Record<'a>, field: &str) -> Option<u32> {
+        let Some(value) = record.get(field) else { return Some(0) };
+        *self.versions.entry(value).or_insert_with(|| value.as_record()?.get("ID")?.as_int()?.try_into().ok())
+    }
+}

@@ -1,0 +1,117 @@
+//! One file per rule.
+
+mod atomic_value;
+mod conflicting_types;
+mod const_store;
+mod duplicate_name;
+mod duplicate_overload;
+mod empty_list;
+mod expansion_limit;
+mod generic_mismatch;
+mod generic_name;
+mod guarded_storage_half;
+mod header_attributes;
+mod header_guard;
+mod header_result;
+mod ignored_effect;
+mod image_access;
+mod invalid_vector;
+mod list_member;
+mod merged_names;
+mod missing_guard;
+mod mixed_attributes;
+mod nested_pointer;
+mod no_version;
+mod not_in_header;
+mod not_in_table;
+mod pure_and_const;
+mod saturated_float;
+mod shifted_pairs;
+mod short_result;
+mod storage_half_value;
+mod suffix_mismatch;
+mod unguarded_float;
+mod unreadable_header;
+mod void_parameter;
+
+use rustc_hash::FxHashSet;
+use tdlens_records::RecordId;
+use tdlens_syntax::{Diagnostic, Rule, Severity};
+
+use super::OpenclHeader;
+use super::comparison::Comparison;
+use super::context::Context;
+use super::table::Builtin;
+
+type TableCheck = fn(&mut Context<'_>);
+type HeaderCheck = for<'a> fn(&mut Context<'a>, &Comparison<'a>);
+
+/// In order: a rule may keep silent about what an earlier one has reported.
+static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
+    (&expansion_limit::RULE, expansion_limit::check),
+    (&empty_list::RULE, empty_list::check),
+    (&generic_mismatch::RULE, generic_mismatch::check),
+    (&short_result::RULE, short_result::check),
+    (&shifted_pairs::RULE, shifted_pairs::check),
+    (&generic_name::RULE, generic_name::check),
+    (&duplicate_name::RULE, duplicate_name::check),
+    (&conflicting_types::RULE, conflicting_types::check),
+    (&list_member::RULE, list_member::check),
+    (&void_parameter::RULE, void_parameter::check),
+    (&invalid_vector::RULE, invalid_vector::check),
+    (&image_access::RULE, image_access::check),
+    (&nested_pointer::RULE, nested_pointer::check),
+    (&no_version::RULE, no_version::check),
+    (&pure_and_const::RULE, pure_and_const::check),
+    (&duplicate_overload::RULE, duplicate_overload::check),
+    (&storage_half_value::RULE, storage_half_value::check),
+    (&const_store::RULE, const_store::check),
+    (&saturated_float::RULE, saturated_float::check),
+    (&suffix_mismatch::RULE, suffix_mismatch::check),
+    (&atomic_value::RULE, atomic_value::check),
+    (&ignored_effect::RULE, ignored_effect::check),
+    (&mixed_attributes::RULE, mixed_attributes::check),
+    (&missing_guard::RULE, missing_guard::check),
+    (&guarded_storage_half::RULE, guarded_storage_half::check),
+    (&unguarded_float::RULE, unguarded_float::check),
+    (&merged_names::RULE, merged_names::check),
+];
+
+static AGAINST_THE_HEADER: &[(&Rule, HeaderCheck)] = &[
+    (&not_in_header::RULE, not_in_header::check),
+    (&not_in_table::RULE, not_in_table::check),
+    (&header_result::RULE, header_result::check),
+    (&header_attributes::RULE, header_attributes::check),
+    (&header_guard::RULE, header_guard::check),
+];
+
+pub fn all() -> Vec<&'static Rule> {
+    let on_the_table = ON_THE_TABLE.iter().map(|&(rule, _)| rule);
+    on_the_table.chain(AGAINST_THE_HEADER.iter().map(|&(rule, _)| rule)).chain([&unreadable_header::RULE]).collect()
+}
+
+pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<Diagnostic> {
+    for (_, check) in cx.each(ON_THE_TABLE) {
+        check(&mut cx);
+    }
+    if let Some(header) = header.filter(|_| !cx.is_cancelled()) {
+        match header.parsed() {
+            Ok(parsed) => {
+                let comparison = Comparison::new(cx.table, parsed, header.file_name(), &broken_families(&cx));
+                cx.each(AGAINST_THE_HEADER).for_each(|(_, check)| check(&mut cx, &comparison));
+            }
+            Err(error) => unreadable_header::report(&mut cx, &header.file_name(), error),
+        }
+    }
+    cx.finish()
+}
+
+/// The names with an error, whose differences from the header would only repeat it. A wrong atomic value is not among
+/// them, since it takes the header to tell which of the two types was meant.
+fn broken_families(cx: &Context<'_>) -> Vec<bool> {
+    let is_error = |rule: &Rule| rule.severity == Severity::Error && rule.name != atomic_value::RULE.name;
+    let blamed: FxHashSet<RecordId> =
+        ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).flat_map(|(rule, _)| cx.blamed_by(rule)).collect();
+    let is_broken = |builtin: &Builtin| cx.table.signature(builtin).fault.is_some() || blamed.contains(&builtin.record);
+    cx.table.families.iter().map(|family| cx.table.builtins_at(&family.builtins).any(is_broken)).collect()
+}

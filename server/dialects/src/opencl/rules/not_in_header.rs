@@ -1,0 +1,112 @@
+use tdlens_syntax::{Related, rule};
+
+use crate::opencl::comparison::Comparison;
+use crate::opencl::context::{Context, MAX_RELATED};
+use crate::opencl::groups::group_by;
+use crate::opencl::places::Spot;
+use crate::opencl::prose;
+
+rule! {
+    /// The table has an overload that `opencl-c.h` lacks.
+    ///
+    /// Clang declares its builtins from the table by default and from the header on request, so a kernel that uses the
+    /// overload builds only one way. If the table in turn lacks one that differs in a single type, the finding stands
+    /// at that type and names both. With this `opencl-c.h`:
+    ///
+    /// ```c
+    /// float __attribute__((overloadable)) sqrt(float);
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def : Builtin<"sqrt", [Float, Float]>;
+    /// def : Builtin<"sqrt", [Int, Int]>;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// def : Builtin<"sqrt", [Float, Float]>;
+    /// ```
+    pub static RULE = "opencl-not-in-header", Warning;
+}
+
+pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
+    let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
+    let blamed = runs.map(|run| {
+        let (builtin, meant) = (run[0].0.builtin, run.iter().find_map(|&(_, meant)| meant));
+        let spot = meant.map_or_else(
+            || Spot::near(cx.record(builtin.record).location()),
+            |(_, position)| cx.slot(builtin, position),
+        );
+        (spot, run)
+    });
+    for group in group_by(blamed, |(spot, _)| spot.location) {
+        let mut extra: Vec<_> = group.iter().flat_map(|&(_, run)| run).collect();
+        extra.sort_by_key(|(_, meant)| meant.is_none());
+        let (spot, &(first, meant)) = (group[0].0, extra[0]);
+        let cite = |(entry, _): (usize, usize)| comparison.cite(&comparison.header.entries[entry]);
+        let mut message =
+            format!("{} lacks `{}`{}", comparison.file, first.declaration(), prose::and_others(extra.len()));
+        if let Some(meant) = meant {
+            let others = prose::and_others(extra.iter().filter(|(_, meant)| meant.is_some()).count());
+            message += &format!(", and the table lacks its {}{others}", cite(meant));
+        }
+        let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, meant)| {
+            let instead = meant.map(|meant| format!(" instead of {}", cite(meant))).unwrap_or_default();
+            Related { location: spot.location, message: format!("also `{}`{instead}", overload.declaration()) }
+        });
+        cx.add(&RULE, first.builtin, spot, message).related.extend(related);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::opencl::tests::check_with_header;
+
+    #[test]
+    fn counts_the_overloads_of_one_statement() {
+        check_with_header(
+            &RULE,
+            "
+                float f(float);
+            ",
+            r#"
+                def : Builtin<"f", [FGenTypeN, FGenTypeN]>;
+             // ^^^ warning: opencl-c.h lacks `double f(double)` (likewise 16 more overloads)
+            "#,
+        );
+    }
+
+    #[test]
+    fn points_at_the_one_type_that_differs() {
+        check_with_header(
+            &RULE,
+            "
+                void f(int, float);
+            ",
+            r#"
+                def : Builtin<"f", [Void, Int, Long]>;
+                //                             ^^^^ warning: the table lacks its `void f(int, float)` (opencl-c.h:2)
+            "#,
+        );
+    }
+
+    #[test]
+    fn knows_the_spellings_of_c() {
+        check_with_header(
+            &RULE,
+            "
+                unsigned f(const __global half *p, const unsigned char n, const size_t a[2], image2d_t image);
+                void g(void);
+            ",
+            r#"
+                def : Builtin<"f", [UInt, PointerType<ConstType<StorageHalf>, GlobalAS>, Named<"uchar">,
+                                    PointerType<ConstType<Size>, PrivateAS>, ImageType<Image2d, "RO">]>;
+                def : Builtin<"g", [Void]>;
+            "#,
+        );
+    }
+}

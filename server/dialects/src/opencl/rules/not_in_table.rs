@@ -1,0 +1,204 @@
+use rustc_hash::FxHashSet;
+use tdlens_syntax::{Diagnostic, Related, rule};
+
+use crate::opencl::comparison::{Comparison, distance};
+use crate::opencl::context::{Context, MAX_RELATED};
+use crate::opencl::groups::group_by;
+use crate::opencl::header::Entry;
+use crate::opencl::header::configs::ConfigSet;
+use crate::opencl::prose;
+use crate::opencl::table::{Builtin, Table};
+
+rule! {
+    /// `opencl-c.h` has an overload that the table lacks.
+    ///
+    /// A kernel that uses it builds only when it includes the header. The finding stands at the most similar overload of the
+    /// table. A vendor's functions are left out when the table has none with that prefix, or never names their extension.
+    /// With this `opencl-c.h`:
+    ///
+    /// ```c
+    /// float __attribute__((overloadable)) sqrt(float);
+    /// float2 __attribute__((overloadable)) sqrt(float2);
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def : Builtin<"sqrt", [Float, Float]>;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// foreach n = [1, 2] in
+    ///   def : Builtin<"sqrt", [VectorType<Float, n>, VectorType<Float, n>]>;
+    /// ```
+    pub static RULE = "opencl-not-in-table", Warning;
+}
+
+/// An entry, and the builtin and position at which to report it.
+struct Gap<'a> {
+    entry: &'a Entry,
+    neighbour: Option<(&'a Builtin, usize)>,
+}
+
+pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
+    if !cx.table.is_whole {
+        return;
+    }
+    let left_out = LeftOut::new(cx.table, comparison);
+    let missing = comparison.only_in_header.iter().map(|&index| (index, &comparison.header.entries[index]));
+    let missing = missing.filter(|(_, entry)| !left_out.has(comparison, entry));
+    let mut gaps = Vec::new();
+    for entries in cx.each(group_by(missing, |(_, entry)| entry.name)) {
+        gaps.extend(locate(cx.table, comparison, &entries));
+    }
+    for group in group_by(gaps, |gap| gap.neighbour.map(|(builtin, _)| cx.origin(builtin))) {
+        report(cx, comparison, &group);
+    }
+}
+
+/// The vendor families that the table leaves out altogether.
+struct LeftOut<'a> {
+    prefixes: FxHashSet<&'a str>,
+    /// Where each of their extensions is on.
+    extensions: Vec<ConfigSet>,
+}
+
+impl<'a> LeftOut<'a> {
+    fn new(table: &Table, comparison: &Comparison<'a>) -> LeftOut<'a> {
+        let used: FxHashSet<&str> = table.families.iter().map(|family| prefix(&family.name)).collect();
+        let mut left_out = LeftOut { prefixes: FxHashSet::default(), extensions: Vec::new() };
+        for (name, defining) in comparison.header.configs.tested() {
+            let Some(vendor) = name.strip_prefix("cl_").map(prefix).filter(|&it| it != "khr" && it != "ext") else {
+                continue;
+            };
+            left_out.prefixes.extend((!used.contains(vendor)).then_some(vendor));
+            left_out.extensions.extend(table.words.find(name).is_none().then_some(defining));
+        }
+        left_out
+    }
+
+    fn has(&self, comparison: &Comparison<'_>, entry: &Entry) -> bool {
+        self.prefixes.contains(prefix(&comparison.header.words[entry.name]))
+            || self.extensions.iter().any(|&defining| (entry.configs - defining).is_empty())
+    }
+}
+
+fn prefix(name: &str) -> &str {
+    name.split_once('_').map_or(name, |(prefix, _)| prefix)
+}
+
+/// `entries` share a name. If the table lacks the name, the neighbour is what the header declares before it.
+fn locate<'a>(table: &'a Table, comparison: &Comparison<'a>, entries: &[(usize, &'a Entry)]) -> Vec<Gap<'a>> {
+    let (first, Entry { name, .. }) = entries[0];
+    let family = comparison.families.get(name).map(|&index| &table.families[index]);
+    let overloads = family.into_iter().flat_map(|family| table.sound_overloads(family));
+    let siblings: Vec<_> = overloads.map(|overload| (overload.builtin, comparison.parameters(overload))).collect();
+    let before = || {
+        let (earlier, later) = comparison.pair_of.split_at(first);
+        earlier.iter().rev().chain(later).flatten().next().map(|&pair| (comparison.pairs[pair].0.builtin, 0))
+    };
+    let gap = |&(_, entry): &(usize, &'a Entry)| {
+        let wanted = &comparison.header.parameter_lists[entry.parameters];
+        let distances = siblings.iter().map(|(builtin, parameters)| (*builtin, distance(parameters, wanted)));
+        let nearest = distances.min_by_key(|&(_, (distance, _))| distance);
+        Gap { entry, neighbour: nearest.map(|(builtin, (_, position))| (builtin, position)).or_else(before) }
+    };
+    entries.iter().map(gap).collect()
+}
+
+fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
+    let Gap { entry, neighbour } = gaps[0];
+    let location = match neighbour {
+        Some((builtin, 0)) => Some(cx.site(builtin)),
+        Some((builtin, position)) => Some(cx.slot(builtin, position).location),
+        None => cx.records.class("Builtin").map(|class| class.location()),
+    };
+    let Some(location) = location else { return };
+    let message = format!("the table lacks {}{}", comparison.cite(entry), prose::and_others(gaps.len()));
+    let mut finding = Diagnostic::new(&RULE, location, message).about(&comparison.header.words[entry.name]);
+    finding.related.extend(gaps[1..].iter().take(MAX_RELATED).map(|gap| Related {
+        location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
+        message: format!("also {}", comparison.cite(gap.entry)),
+    }));
+    cx.findings.push(finding);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::opencl::tests::check_with_header;
+
+    #[test]
+    fn stands_at_the_most_similar_overload() {
+        check_with_header(
+            &RULE,
+            "
+                int f(int, int);
+                int f(read_only image2d_t);
+                int f(write_only image2d_t);
+            ",
+            r#"
+                def : Builtin<"f", [Int, Int, Int]>;
+                def : Builtin<"f", [Int, ImageType<Image2d, "RO">]>;
+                //                       ^^^^^^^^^^^^^^^^^^^^^^^^ warning: lacks `int f(__write_only image2d_t)` (opencl-c.h:4)
+            "#,
+        );
+    }
+
+    #[test]
+    fn a_missing_name_stands_where_the_header_has_it() {
+        check_with_header(
+            &RULE,
+            "
+                int f(); int g(); int h(int); int h(long); int k();
+            ",
+            r#"
+                def : Builtin<"f", [Int]>;
+                def : Builtin<"g", [Int]>;
+             // ^^^ warning: lacks `int h(int)` (opencl-c.h:2) (likewise 1 more overload)
+                def : Builtin<"k", [Int]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn leaves_out_whole_vendor_families_only() {
+        check_with_header(
+            &RULE,
+            "
+                #ifdef cl_acme_dot
+                int acme_dot(int);
+                int acme_dot(long);
+                #endif
+                #ifdef cl_acme_cross
+                int acme_cross(int);
+                #endif
+                #if defined(cl_other_a) || defined(cl_other_b)
+                int other_thing(int);
+                #endif
+            ",
+            r#"
+                let Extension = FunctionExtension<"cl_acme_dot"> in
+                def : Builtin<"acme_dot", [Int, Int]>;
+                //                              ^^^ warning: lacks `int acme_dot(long)` (opencl-c.h:4)
+            "#,
+        );
+    }
+
+    #[test]
+    fn is_silent_while_the_table_has_errors() {
+        check_with_header(
+            &RULE,
+            "
+                int f(int); int f(long);
+            ",
+            r#"
+                def : Builtin<"f", [Int, Int]>;
+                def : Builtin<"f", [Int, Lung]>;
+                //                       ^^^^ error[td-unknown-name]: Lung
+            "#,
+        );
+    }
+}

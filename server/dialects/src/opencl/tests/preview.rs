@@ -1,0 +1,127 @@
+//! Signatures, hovers and counts.
+
+use tdlens_syntax::{Location, Span};
+
+use crate::opencl::PRELUDE;
+use crate::testing::Fixture;
+use crate::{Filter, Subject, Version};
+
+const SOURCE: &str = r#"def Mixed : TypeList<[Int, Half]>;
+def Pair : GenericType<"Pair", Mixed, IntList<"Vec12", [1, 2]>>;
+def One : GenericType<"One", Mixed, Vec1>;
+foreach name = ["low", "high"] in
+  def : Builtin<name, [Pair, Pair, One], Attr.Const>;
+multiclass Load<AddressSpace space> {
+  def : Builtin<"load", [Float, PointerType<ConstType<StorageHalf>, space>], Attr.Pure>;
+}
+let Extension = FuncExtOpenCLCGenericAddressSpace in defm : Load<GenericAS>;
+let Extension = FuncExtOpenCLCNamedAddressSpaceBuiltins in defm : Load<GlobalAS>;
+let MinVersion = CL11, MaxVersion = CL20 in
+  def : Builtin<"draw", [Void, ImageType<Image2d, "WO">, PointerType<VolatileType<One>, LocalAS>]>;
+"#;
+
+fn declarations(filter: Filter) -> Vec<String> {
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
+    dialects.signatures(&records, &filter).unwrap().entries.into_iter().map(|entry| entry.declaration).collect()
+}
+
+fn named(name: &str) -> Filter {
+    Filter { names: vec![name.to_owned()], ..Filter::default() }
+}
+
+/// The rest of the line that starts with this text.
+fn line(start: &str) -> Location {
+    let start = SOURCE.find(start).unwrap();
+    let end = start + SOURCE[start..].find('\n').unwrap();
+    Location { file: Fixture::SOURCE, span: Span::new(start as u32, end as u32) }
+}
+
+fn hover_on_def(source: &str, name: &str) -> String {
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, source);
+    dialects.hover(&records, Subject::Record(records.def(name).unwrap())).unwrap()
+}
+
+#[test]
+fn width_is_outside_and_short_lists_repeat() {
+    let expected = ["int low(int, int)", "half low(half, half)", "int2 low(int2, int)", "half2 low(half2, half)"];
+    assert_eq!(declarations(named("low")), expected);
+}
+
+#[test]
+fn the_text_has_guards_attributes_and_lines() {
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
+    insta::assert_snapshot!(dialects.signatures(&records, &Filter::default()).unwrap().text, @"");
+}
+
+#[test]
+fn filters_by_type() {
+    let count = |name: &str| declarations(Filter { ty: Some(name.to_owned()), ..Filter::default() }).len();
+    assert_eq!(
+        ["half", "half2", "__half", "Half", "Pair", "Mixed", "float", "double"].map(count),
+        [5, 2, 2, 5, 8, 10, 2, 0]
+    );
+}
+
+#[test]
+fn filters_by_version() {
+    let at =
+        |major, minor, name: &str| declarations(Filter { cl_std: Some(Version::new(major, minor)), ..named(name) });
+    assert_eq!([at(1, 0, "draw").len(), at(1, 1, "draw").len(), at(2, 0, "draw").len()], [0, 2, 0]);
+    assert_eq!(at(1, 2, "load"), ["float load(const __global __half *)"]);
+    assert_eq!(at(3, 0, "load"), ["float load(const __generic __half *)"]);
+}
+
+#[test]
+fn filters_by_extension() {
+    let with = |switches: &[(&str, bool)], name: &str| {
+        let extensions = switches.iter().map(|&(name, is_on)| (name.to_owned(), is_on)).collect();
+        declarations(Filter { extensions, ..named(name) })
+    };
+    assert_eq!(with(&[("cl_khr_fp16", false)], "low"), ["int low(int, int)", "int2 low(int2, int)"]);
+    assert_eq!(with(&[("all", false)], "low").len(), 2);
+    assert_eq!(with(&[("all", false), ("cl_khr_fp16", true)], "low").len(), 4);
+    assert_eq!(with(&[("cl_khr_fp16", false)], "load").len(), 2);
+    assert_eq!(with(&[("__opencl_c_generic_address_space", false)], "load"), ["float load(const __global __half *)"]);
+}
+
+#[test]
+fn a_defm_previews_its_own_overloads() {
+    let within = Some(line("defm : Load<GlobalAS>"));
+    assert_eq!(declarations(Filter { within, ..Filter::default() }), ["float load(const __global __half *)"]);
+}
+
+#[test]
+fn a_statement_counts_all_its_rounds() {
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
+    let counts: Vec<_> =
+        dialects.expansions(&records, Fixture::SOURCE).iter().map(|it| (it.statement, it.count)).collect();
+    let expected =
+        [(line("def : Builtin<name"), 8), (line("def : Builtin<\"load"), 2), (line("def : Builtin<\"draw"), 2)];
+    assert_eq!(counts, expected);
+}
+
+#[test]
+fn hover_groups_prototypes_by_guard() {
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
+    insta::assert_snapshot!(dialects.hover(&records, Subject::Statement(line("def : Builtin<name"))).unwrap(), @"");
+}
+
+#[test]
+fn hover_cuts_a_long_list_short() {
+    let source = r#"
+        def Many : GenericType<"Many", TypeList<[Char, Short, Int, Long, Half]>, VecAndScalar>;
+        def Wide : Builtin<"f", [Int, Many]>;
+    "#;
+    insta::assert_snapshot!(hover_on_def(source, "Wide"), @"");
+}
+
+#[test]
+fn hover_shows_a_generic_type_as_a_grid() {
+    insta::assert_snapshot!(hover_on_def(SOURCE, "Pair"), @"");
+}
+
+#[test]
+fn hover_tells_the_halves_apart_and_keeps_names_as_text() {
+    let source = r#"def Halves : TypeList<[Half, StorageHalf, Named<"a|`b`">]>;"#;
+    insta::assert_snapshot!(hover_on_def(source, "Halves"), @"");
+}

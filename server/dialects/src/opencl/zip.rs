@@ -1,0 +1,74 @@
+//! Zips the lists of a signature into overloads.
+
+use super::c_type::{CType, STORAGE_HALF};
+use super::interner::Id;
+use super::table::{Excess, Fault, MAX_OVERLOADS_EACH, MAX_SIGNATURE, Shape, Table};
+
+/// The longest list gives the count. An empty list leaves no overload.
+pub fn overload_count(table: &Table, types: &[usize]) -> Result<usize, Excess> {
+    let counts = types.iter().map(|&index| table.member_count(&table.types[index]));
+    match counts.clone().max().unwrap_or(0) {
+        _ if types.len() > MAX_SIGNATURE => Err(Excess::Signature(types.len())),
+        _ if counts.min() == Some(0) => Ok(0),
+        count if count > MAX_OVERLOADS_EACH => Err(Excess::Overloads(count)),
+        count => Ok(count),
+    }
+}
+
+pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> Vec<Shape> {
+    let (storage_half, half) = (table.words.intern(STORAGE_HALF), table.words.intern("half"));
+    let (mut parameters, mut macros) = (Vec::new(), Vec::new());
+    let mut shapes = Vec::with_capacity(count);
+    for index in 0..count {
+        parameters.clear();
+        macros.clear();
+        for (position, &def) in types.iter().enumerate() {
+            let member = table.member(&table.types[def], index);
+            macros.extend_from_slice(&table.macro_lists[member.macros]);
+            if position > 0 {
+                // The two halves differ in their guard alone.
+                let name = if member.ty.name == storage_half { half } else { member.ty.name };
+                parameters.push(CType { name, ..member.ty.unqualified() });
+            }
+        }
+        macros.sort_unstable();
+        macros.dedup();
+        let macros = if macros.is_empty() { Id::default() } else { table.macro_lists.intern(&macros) };
+        shapes.push(Shape { parameters: table.parameter_lists.intern(&parameters), macros });
+    }
+    shapes
+}
+
+pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<Fault> {
+    match count {
+        0 => return Some(Fault::Empty),
+        1 => return None,
+        _ => {}
+    }
+    let (elements, widths): (Vec<_>, Vec<_>) = types.iter().map(|&index| table.extent(&table.types[index])).unzip();
+    if let Some((odd, usual)) = odd_one_out(&elements) {
+        return Some(Fault::ElementCounts { odd, usual });
+    }
+    if let Some((odd, usual)) = odd_one_out(&widths) {
+        return Some(Fault::WidthCounts { odd, usual });
+    }
+    let positions = 0..types.len();
+    let length = |position: usize| elements[position] * widths[position];
+    if length(0) != 1 && length(0) != count {
+        return positions
+            .clone()
+            .find(|&position| length(position) == count)
+            .map(|longest| Fault::ShortResult { longest });
+    }
+    let usual = positions.clone().find(|&position| elements[position] > 1)?;
+    let odd = positions.clone().find(|&position| elements[position] == 1 && widths[position] > 1)?;
+    Some(Fault::WidthsOutOfStep { odd, usual })
+}
+
+/// Among the counts above 1: the position of one that differs from the most common, and of the most common.
+fn odd_one_out(counts: &[usize]) -> Option<(usize, usize)> {
+    let mut lists = (0..counts.len()).filter(|&position| counts[position] > 1);
+    let frequency = |position: &usize| counts.iter().filter(|&&count| count == counts[*position]).count();
+    let usual = lists.clone().rev().max_by_key(frequency)?;
+    Some((lists.find(|&position| counts[position] != counts[usual])?, usual))
+}
