@@ -1,0 +1,23 @@
+//! What is known of one root once it is evaluated.
+
+use std::sync::Arc;
+
+use tdlens_dialects::{Dialects, Settings};
+use tdlens_records::Records;
+use tdlens_syntax::Unit;
+
+/// The records of one root, and the dialect models built from them.
+pub struct Analysis {
+    pub records: Records,
+    pub dialects: Dialects,
+}
+
+impl Analysis {
+    pub fn new(records: Records, settings: &Settings) -> Analysis {
+        Analysis { dialects: Dialects::new(&records, settings), records }
+    }
+
+    pub fn unit(&self) -> &Arc<Unit> {
+        self.records.unit()
+    }
+}

@@ -1,0 +1,55 @@
+//! Choosing fixes and applying their edits.
+
+use std::collections::BTreeMap;
+
+use tdlens_syntax::{Diagnostic, Edit, Fix, Location, Safety, Source, Span};
+
+/// The fixes that can be applied together, each with the index of its finding. Two fixes may share an edit.
+pub fn compatible_fixes(findings: &[Diagnostic], unsafe_too: bool) -> Vec<(usize, &Fix)> {
+    let is_allowed = |fix: &&Fix| fix.safety == Safety::Safe || (unsafe_too && fix.safety == Safety::Unsafe);
+    let mut taken = BTreeMap::new();
+    let mut chosen = Vec::new();
+    for (index, finding) in findings.iter().enumerate() {
+        let Some(fix) = finding.fixes.iter().find(is_allowed) else { continue };
+        if fix.edits.iter().all(|edit| fits(edit, &taken)) {
+            taken.extend(fix.edits.iter().map(|edit| (edit.location, edit.text.as_str())));
+            chosen.push((index, fix));
+        }
+    }
+    chosen
+}
+
+/// Edits that only touch conflict too: their order would be a guess, and two removals could each count on the comma
+/// that the other takes.
+fn fits(edit: &Edit, taken: &BTreeMap<Location, &str>) -> bool {
+    let at = edit.location;
+    if let Some(text) = taken.get(&at) {
+        return *text == edit.text;
+    }
+    let neighbours = taken.range(..at).next_back().into_iter().chain(taken.range(at..).next());
+    neighbours
+        .map(|(other, _)| other)
+        .all(|other| other.file != at.file || other.span.end < at.span.start || at.span.end < other.span.start)
+}
+
+/// The edits of one file in order, each once, and with the file's own line endings.
+pub fn ordered_edits<'a>(source: &Source, edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(Span, String)> {
+    let mut ordered: Vec<_> =
+        edits.into_iter().map(|edit| (edit.location.span, edit.text.replace('\n', source.line_ending()))).collect();
+    ordered.sort_by_key(|(span, _)| *span);
+    ordered.dedup();
+    ordered
+}
+
+/// The text after [`ordered_edits`]. `None` if they overlap or do not fit the text.
+pub fn apply_edits(text: &str, edits: &[(Span, String)]) -> Option<String> {
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for (span, replacement) in edits {
+        result.push_str(text.get(copied..span.start as usize)?);
+        result.push_str(replacement);
+        copied = span.end as usize;
+    }
+    result.push_str(text.get(copied..)?);
+    Some(result)
+}

@@ -1,0 +1,65 @@
+//! Turns what the evaluator and the rules found into what the user is shown.
+
+mod baseline;
+mod catalog;
+mod fixes;
+mod policy;
+mod suppression;
+
+use std::sync::atomic::AtomicBool;
+
+use tdlens_dialects::Dialects;
+use tdlens_syntax::{Diagnostic, FileId, Severity, Unit};
+
+use crate::Analysis;
+pub use baseline::{Baseline, Fingerprint};
+pub(crate) use catalog::suggestion;
+pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
+pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
+pub use policy::Policy;
+use suppression::Suppressions;
+pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
+
+/// All findings of a completely evaluated root. The result is incomplete once `cancel` is set.
+pub fn findings(analysis: &Analysis, policy: &Policy, cancel: &AtomicBool) -> Vec<Diagnostic> {
+    let Analysis { records, dialects } = analysis;
+    let unit = analysis.unit();
+    let mut suppressions = Suppressions::new(unit);
+
+    let from_rules = shown(unit, dialects.check(records, cancel), policy, &mut suppressions);
+    let mut from_tablegen = records.diagnostics();
+    Dialects::supersede(&mut from_tablegen, &from_rules);
+    let mut findings = shown(unit, from_tablegen, policy, &mut suppressions);
+    findings.extend(from_rules);
+
+    // A suppression is unused only if its rule had the chance to report there.
+    let has_errors = records.has_errors();
+    let about_comments = suppressions.review(|rule, file| {
+        let ran = rule.name.starts_with("td-") || file == FileId::ROOT || !dialects.is_empty();
+        ran && !has_errors && policy.severity(rule, rule.severity).is_some()
+    });
+    findings.extend(shown(unit, about_comments, policy, &mut suppressions));
+    findings
+}
+
+/// Applies severities, excludes and suppressions to the diagnostics of an evaluation under way.
+pub fn filter(unit: &Unit, diagnostics: Vec<Diagnostic>, policy: &Policy) -> Vec<Diagnostic> {
+    shown(unit, diagnostics, policy, &mut Suppressions::new(unit))
+}
+
+/// Whether llvm-tblgen would reject the root for this.
+pub fn is_tablegen_error(finding: &Diagnostic) -> bool {
+    finding.rule.severity == Severity::Error && is_tablegen_rule(finding.rule)
+}
+
+fn shown(unit: &Unit, mut all: Vec<Diagnostic>, policy: &Policy, suppressions: &mut Suppressions) -> Vec<Diagnostic> {
+    let is_excluded = |file: FileId| policy.excludes(unit.source(file).path());
+    all.retain_mut(|finding| {
+        let Some(severity) = policy.severity(finding.rule, finding.severity) else { return false };
+        finding.severity = severity;
+        // A root that does not build must not pass, wherever the error lies.
+        let file = if is_tablegen_error(finding) { FileId::ROOT } else { finding.location.file };
+        !suppressions.silences(finding) && !is_excluded(file)
+    });
+    all
+}

@@ -1,0 +1,53 @@
+//! Which findings the user wants, and how severe they are.
+
+use std::path::Path;
+
+use ignore::gitignore::Gitignore;
+use rustc_hash::FxHashMap;
+use tdlens_syntax::{Rule, Severity};
+
+use super::catalog::{Selector, is_tablegen_rule, rules};
+
+/// The default shows everything as the rules report it.
+#[derive(Clone, Default)]
+pub struct Policy {
+    /// `None` turns a rule off.
+    levels: FxHashMap<&'static str, Option<Severity>>,
+    exclude: Option<Gitignore>,
+}
+
+impl Policy {
+    pub(crate) fn new(
+        configured: &[(Selector, Option<Severity>)],
+        select: &[Selector],
+        ignore: &[Selector],
+        exclude: Option<Gitignore>,
+    ) -> Policy {
+        let level = |rule: &Rule| {
+            let matching = configured.iter().filter(|(selector, _)| selector.matches(rule));
+            let configured = matching.max_by_key(|(selector, _)| selector.precision()).map(|(_, level)| *level);
+            let precision =
+                |list: &[Selector]| list.iter().filter(|each| each.matches(rule)).map(Selector::precision).max();
+            match (precision(select), precision(ignore)) {
+                (selected, ignored @ Some(_)) if ignored >= selected => Some(None),
+                (Some(_), _) => configured.filter(Option::is_some),
+                // Rules skip broken records, so selecting some must not hide why they found nothing.
+                _ if select.is_empty() || (rule.severity == Severity::Error && is_tablegen_rule(rule)) => configured,
+                _ => Some(None),
+            }
+        };
+        Policy { levels: rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect(), exclude }
+    }
+
+    /// `None` if the rule is off.
+    pub fn severity(&self, rule: &Rule, reported: Severity) -> Option<Severity> {
+        self.levels.get(rule.name).copied().unwrap_or(Some(reported))
+    }
+
+    pub fn excludes(&self, file: &Path) -> bool {
+        self.exclude.as_ref().is_some_and(|patterns| {
+            let relative = file.strip_prefix(patterns.path());
+            relative.is_ok_and(|relative| patterns.matched_path_or_any_parents(relative, false).is_ignore())
+        })
+    }
+}

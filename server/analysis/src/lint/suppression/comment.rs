@@ -1,0 +1,126 @@
+//! Reads suppression comments, and works out what each covers.
+
+use tdlens_syntax::visit::{self, Node};
+use tdlens_syntax::{File, Rule, Source, Span, Token, tokens};
+
+use crate::lint::Selector;
+
+pub(super) const MARK: &str = "tdlens:";
+
+pub(super) struct Comment {
+    pub(super) span: Span,
+    /// A finding that starts in here is silenced.
+    pub(super) covers: Span,
+    pub(super) list: Result<Vec<Entry>, String>,
+}
+
+/// One name between the brackets.
+pub(super) struct Entry {
+    pub(super) span: Span,
+    pub(super) selector: Result<Selector, String>,
+}
+
+impl Comment {
+    pub(super) fn entries(&self) -> &[Entry] {
+        self.list.as_deref().unwrap_or_default()
+    }
+}
+
+impl Entry {
+    pub(super) fn matches(&self, rule: &Rule) -> bool {
+        self.selector.as_ref().is_ok_and(|selector| selector.matches(rule))
+    }
+}
+
+pub(super) fn all_in(file: &File) -> Vec<Comment> {
+    let source = &*file.source;
+    if memchr::memmem::find(source.text().as_bytes(), MARK.as_bytes()).is_none() {
+        return Vec::new();
+    }
+    let (comments, code): (Vec<_>, Vec<_>) = active_tokens(file).partition(|token| token.kind.is_comment());
+    let statements = Statements::of(file);
+    let read = |token: Token| {
+        let directive = directive(source.slice(token.span))?;
+        let covers = match directive.starts_with("ignore-file") {
+            true => Span::new(0, source.text().len() as u32),
+            false => statements.around(source, target_line(source, &code, token.span)),
+        };
+        let start = token.span.end - directive.len() as u32;
+        Some(Comment { span: token.span, covers, list: list(directive, start) })
+    };
+    comments.into_iter().filter_map(read).collect()
+}
+
+/// What the preprocessor hides need not be TableGen, so each active part is split up on its own.
+pub(super) fn active_tokens(file: &File) -> impl Iterator<Item = Token> {
+    let starts = [0].into_iter().chain(file.inactive.iter().map(|span| span.end));
+    let ends = file.inactive.iter().map(|span| span.start).chain([file.source.text().len() as u32]);
+    starts.zip(ends).flat_map(|(start, end)| {
+        let shift = move |span: Span| Span::new(start + span.start, start + span.end);
+        tokens(file.source.slice(Span::new(start, end))).map(move |token| Token { span: shift(token.span), ..token })
+    })
+}
+
+/// The rest of a comment that speaks to tdlens, as opposed to one that speaks of it.
+fn directive(comment: &str) -> Option<&str> {
+    let rest = comment.trim_start_matches(['/', '*']).trim_start().strip_prefix(MARK)?.trim_start();
+    let first_word = rest.split_whitespace().next()?;
+    (first_word.starts_with("ignore") || first_word.contains('[')).then_some(rest)
+}
+
+/// `start` is where the directive stands in its file.
+fn list(directive: &str, start: u32) -> Result<Vec<Entry>, String> {
+    let malformed = || "expected `tdlens: ignore[rule]` or `tdlens: ignore-file[rule]`".to_owned();
+    let (verb, rest) = directive.split_once('[').ok_or_else(malformed)?;
+    let (names, _reason) = rest.split_once(']').ok_or_else(malformed)?;
+    let mut offset = start as usize + verb.len() + 1;
+    let mut entries = Vec::new();
+    for part in names.split(',') {
+        let (name, name_start) = (part.trim(), offset + part.len() - part.trim_start().len());
+        if !name.is_empty() {
+            let span = Span::new(name_start as u32, (name_start + name.len()) as u32);
+            entries.push(Entry { span, selector: name.parse() });
+        }
+        offset += part.len() + 1;
+    }
+    if entries.is_empty() || !matches!(verb.trim_end(), "ignore" | "ignore-file") {
+        return Err(malformed());
+    }
+    Ok(entries)
+}
+
+/// The comment's own line if code stands before it, or else the next line with code.
+fn target_line(source: &Source, code: &[Token], comment: Span) -> u32 {
+    let lines = source.lines();
+    let (before, after) = code.split_at(code.partition_point(|token| token.span.start < comment.start));
+    let is_trailing = before.last().is_some_and(|token| lines.line(token.span.end) == lines.line(comment.start));
+    lines.line(after.first().filter(|_| !is_trailing).map_or(comment.start, |token| token.span.start))
+}
+
+/// The spans of all statements and of the items in record bodies.
+struct Statements {
+    by_start: Vec<Span>,
+    by_end: Vec<Span>,
+}
+
+impl Statements {
+    fn of(file: &File) -> Statements {
+        let mut by_start = Vec::new();
+        visit::walk(&file.statements, &mut |node| {
+            by_start.extend(matches!(node, Node::Statement(_) | Node::Item(_)).then(|| node.span()));
+            matches!(node, Node::Statement(_))
+        });
+        let mut by_end = by_start.clone();
+        by_end.sort_by_key(|span| span.end);
+        Statements { by_start, by_end }
+    }
+
+    /// A line with the statements that start on it or, if none does, with the innermost one that ends on it.
+    fn around(&self, source: &Source, line: u32) -> Span {
+        let line = source.lines().line_span(line);
+        let later = &self.by_start[self.by_start.partition_point(|span| span.start < line.start)..];
+        let starting = later.iter().copied().take_while(|span| span.start < line.end).reduce(Span::to);
+        let ending = self.by_end.get(self.by_end.partition_point(|span| span.end <= line.start));
+        starting.or(ending.copied().filter(|span| span.end <= line.end)).map_or(line, |span| span.to(line))
+    }
+}

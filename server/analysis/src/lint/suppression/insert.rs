@@ -1,0 +1,49 @@
+//! Writes suppression comments.
+
+use tdlens_syntax::visit::{self, Node};
+use tdlens_syntax::{Diagnostic, File, Fix, Location, Safety, Span, Unit};
+
+use super::comment::{MARK, active_tokens};
+use super::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Statement,
+    File,
+}
+
+/// The edit that silences a finding. `None` where no comment can stand, and for findings about such comments.
+pub fn suppress(unit: &Unit, finding: &Diagnostic, scope: Scope) -> Option<Fix> {
+    let (name, Location { file: id, span }) = (finding.rule.name, finding.location);
+    let file = unit.file(id);
+    if file.unreadable || [INVALID_SUPPRESSION.name, UNUSED_SUPPRESSION.name].contains(&name) {
+        return None;
+    }
+    let (verb, place, line) = match scope {
+        Scope::Statement => ("ignore", "this statement", statement_line(file, span.start)?),
+        Scope::File => ("ignore-file", "this file", line_below_heading(file)),
+    };
+    let text = file.source.slice(line).trim_start_matches('\u{feff}');
+    let indent = &text[..text.len() - text.trim_start_matches([' ', '\t']).len()];
+    let start = line.end - text.len() as u32;
+    let at = Location { file: id, span: Span::new(start, start) };
+    let comment = format!("{indent}// {MARK} {verb}[{name}]\n");
+    Some(Fix::replace(format!("Suppress `{name}` for {place}"), Safety::Guess, at, comment))
+}
+
+/// The first line of the innermost statement or item at the offset.
+fn statement_line(file: &File, offset: u32) -> Option<Span> {
+    let mut nodes = visit::path_to(&file.statements, offset).into_iter();
+    let statement = nodes.rfind(|node| matches!(node, Node::Statement(_) | Node::Item(_)));
+    let lines = file.source.lines();
+    let line = lines.line_span(lines.line(statement.map_or(offset, |node| node.span().start)));
+    let mut earlier = active_tokens(file).take_while(|token| token.span.start < line.start);
+    earlier.all(|token| token.span.end <= line.start).then_some(line)
+}
+
+/// The line after the comment that opens the file, which in LLVM must stay first for editors to see the mode line.
+fn line_below_heading(file: &File) -> Span {
+    let lines = file.source.lines();
+    let is_heading = |line: &u32| file.source.slice(lines.line_span(*line)).starts_with("//");
+    lines.line_span((0..lines.len() - 1).take_while(is_heading).count() as u32)
+}

@@ -1,0 +1,204 @@
+//! What is on disk, with unsaved text on top.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use dashmap::DashMap;
+use tdlens_syntax::{Source, limits, scan_includes, tokens};
+
+use super::remembered;
+
+/// Larger files are refused without being read.
+const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
+
+/// The one name under which a file is known: absolute, with links and `..` resolved. The file need not exist.
+pub fn normalize(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = absolute.ancestors().find_map(|start| Some((dunce::canonicalize(start).ok()?, start)));
+    let Some((mut normal, start)) = existing else { return absolute };
+    for component in absolute.components().skip(start.components().count()) {
+        match component {
+            Component::ParentDir => _ = normal.pop(),
+            name => normal.push(name),
+        }
+    }
+    normal
+}
+
+/// Reads a regular file of bounded size. A pipe or a device could block or never end, so it is not even opened.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }));
+    }
+    let mut bytes = Vec::new();
+    if metadata.len() <= MAX_FILE_BYTES {
+        bytes.reserve_exact(metadata.len() as usize);
+        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    if metadata.len().max(bytes.len() as u64) > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Missing,
+    Folder,
+    /// It exists, but reading it will fail with the reason.
+    Unreadable,
+    File {
+        size: u64,
+        modified: Option<SystemTime>,
+    },
+}
+
+impl State {
+    fn of(path: &Path) -> State {
+        match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() => State::Folder,
+            Ok(metadata) if metadata.is_file() => {
+                State::File { size: metadata.len(), modified: metadata.modified().ok() }
+            }
+            Ok(_) => State::Unreadable,
+            Err(_) if path.is_symlink() => State::Unreadable,
+            Err(_) => State::Missing,
+        }
+    }
+}
+
+/// What the search for roots needs to know of a file.
+#[derive(Default)]
+pub(super) struct Includes {
+    pub(super) names: Vec<String>,
+    /// Nothing but comments stands before the first include.
+    pub(super) opens_file: bool,
+    pub(super) file_size: usize,
+}
+
+impl Includes {
+    fn of(text: &str) -> Arc<Includes> {
+        let first = tokens(text).find(|token| !token.kind.is_comment()).map(|token| &text[token.span.range()]);
+        Arc::new(Includes { names: scan_includes(text), opens_file: first == Some("include"), file_size: text.len() })
+    }
+}
+
+struct Overlay {
+    source: Arc<Source>,
+    includes: Arc<Includes>,
+}
+
+#[derive(Default)]
+pub(super) struct Files {
+    overlays: DashMap<PathBuf, Overlay>,
+    /// Every path that was looked at, the missing ones too, so that any change that matters can be noticed.
+    states: DashMap<PathBuf, State>,
+    normal_paths: DashMap<PathBuf, PathBuf>,
+    // These two count only while the state that they were read in is the current one.
+    sources: DashMap<PathBuf, (State, Result<Arc<Source>, String>)>,
+    includes: DashMap<PathBuf, (State, Arc<Includes>)>,
+}
+
+impl Files {
+    pub(super) fn set_overlay(&self, source: Arc<Source>) -> bool {
+        let (path, includes) = (source.path().to_owned(), Includes::of(source.text()));
+        let before = self.overlays.insert(path, Overlay { source, includes: includes.clone() });
+        before.is_none_or(|before| before.includes.names != includes.names)
+    }
+
+    pub(super) fn remove_overlay(&self, path: &Path) {
+        self.overlays.remove(path);
+        self.forget(path);
+    }
+
+    pub(super) fn unsaved_paths(&self) -> Vec<PathBuf> {
+        self.overlays.iter().map(|entry| entry.key().clone()).collect()
+    }
+
+    pub(super) fn is_folder(&self, path: &Path) -> bool {
+        self.state(path) == State::Folder
+    }
+
+    pub(super) fn exists(&self, path: &Path) -> bool {
+        self.state(path) != State::Missing
+    }
+
+    pub(super) fn normalize(&self, path: &Path) -> PathBuf {
+        remembered(&self.normal_paths, path, || normalize(path))
+    }
+
+    /// The file that an include names.
+    pub(super) fn find(&self, include: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+        self.find_as_named(include, folders).map(|path| self.normalize(&path))
+    }
+
+    pub(super) fn find_as_named(&self, include: &str, folders: &[PathBuf]) -> Option<PathBuf> {
+        folders.iter().map(|folder| folder.join(include)).find(|path| match self.state(path) {
+            State::Folder => false,
+            State::Missing => !self.overlays.is_empty() && self.overlays.contains_key(&self.normalize(path)),
+            State::File { .. } | State::Unreadable => true,
+        })
+    }
+
+    /// The error is the reason alone, without the path.
+    pub(super) fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
+        if let Some(overlay) = self.overlays.get(path) {
+            return Ok(overlay.source.clone());
+        }
+        self.current(&self.sources, path, || match read_file(path) {
+            Ok(bytes) => Ok(Arc::new(Source::from_bytes(path.to_owned(), bytes))),
+            Err(error) => Err(error.to_string()),
+        })
+    }
+
+    /// Keeps no text, because a search looks at far more files than are ever loaded.
+    pub(super) fn includes(&self, path: &Path) -> Arc<Includes> {
+        if let Some(overlay) = self.overlays.get(path) {
+            return overlay.includes.clone();
+        }
+        self.current(&self.includes, path, || match read_file(path) {
+            Ok(bytes) => Includes::of(Source::from_bytes(path.to_owned(), bytes).text()),
+            Err(_) => Arc::default(),
+        })
+    }
+
+    pub(super) fn is_scanned(&self, path: &Path) -> bool {
+        self.includes.contains_key(path) || self.overlays.contains_key(path)
+    }
+
+    pub(super) fn forget(&self, path: &Path) {
+        self.states.remove(path);
+        self.sources.remove(path);
+        self.includes.remove(path);
+    }
+
+    /// Looks at every known path again, and returns those that changed.
+    pub(super) fn revalidate(&self) -> Vec<PathBuf> {
+        let known: Vec<_> = self.states.iter().map(|entry| (entry.key().clone(), *entry.value())).collect();
+        let changed: Vec<_> =
+            known.into_iter().filter(|(path, state)| State::of(path) != *state).map(|(path, _)| path).collect();
+        for path in &changed {
+            self.forget(path);
+            self.normal_paths.remove(path);
+        }
+        changed
+    }
+
+    pub(super) fn sweep(&self) {
+        self.sources.retain(|_, (_, source)| source.as_ref().is_ok_and(|source| Arc::strong_count(source) > 1));
+    }
+
+    fn state(&self, path: &Path) -> State {
+        remembered(&self.states, path, || State::of(path))
+    }
+
+    fn current<V: Clone>(&self, cache: &DashMap<PathBuf, (State, V)>, path: &Path, read: impl FnOnce() -> V) -> V {
+        let state = self.state(path);
+        cache.remove_if(path, |_, (read_in, _)| *read_in != state);
+        remembered(cache, path, || (state, read())).1
+    }
+}

@@ -1,0 +1,69 @@
+//! What the folders around a file say about it.
+
+use std::path::{Path, PathBuf};
+
+use super::config;
+use super::files::Files;
+
+/// The parts of LLVM whose `.td` files others include.
+const SHARED_PROJECTS: [&str; 3] = ["llvm", "mlir", "clang"];
+
+/// Where projects that build on LLVM commonly keep their copy of it.
+const VENDORED_CHECKOUTS: [&str; 5] =
+    ["llvm", "llvm-project", "third_party/llvm-project", "external/llvm-project", "externals/llvm-project"];
+
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The top of the llvm-project checkout.
+    pub(super) checkout: Option<PathBuf>,
+    /// The checkout, or else the nearest folder with a configuration or a repository.
+    pub(super) top: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
+    pub(super) include_dirs: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub(super) fn of(folder: &Path, files: &Files) -> Layout {
+        let nearest = |test: &dyn Fn(&Path) -> bool| folder.ancestors().find(|each| test(each)).map(Path::to_owned);
+        let is_checkout = |each: &Path| {
+            SHARED_PROJECTS.iter().any(|name| files.is_folder(&each.join(name).join("include").join(name)))
+        };
+        let checkout = nearest(&is_checkout);
+        let configured = nearest(&|each| files.exists(&each.join(config::FILE_NAME)));
+        let top = checkout
+            .clone()
+            .or_else(|| configured.clone())
+            .or_else(|| nearest(&|each| files.exists(&each.join(".git"))));
+
+        let inside = folder.ancestors().take_while(|each| top.as_ref().is_none_or(|top| each.starts_with(top)));
+        let own = inside.map(|each| each.join("include")).filter(|each| files.is_folder(each));
+        // Without a top, the folders further up need not have anything to do with the file.
+        let mut include_dirs: Vec<_> = own.take(if top.is_some() { usize::MAX } else { 1 }).collect();
+        let mut vendored = top.iter().flat_map(|top| VENDORED_CHECKOUTS.map(|name| top.join(name)));
+        if let Some(checkout) = checkout.clone().or_else(|| vendored.find(|each| is_checkout(each))) {
+            let shared = SHARED_PROJECTS.iter().map(|name| checkout.join(name).join("include"));
+            include_dirs.extend(shared.filter(|each| files.is_folder(each)));
+        }
+        Layout { checkout, top, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
+    }
+
+    /// In a checkout, a file below an `include` folder may be included from anywhere.
+    pub(super) fn is_public(&self, file: &Path) -> bool {
+        self.within_checkout(file).is_some_and(|rest| rest.iter().any(|name| name == "include"))
+    }
+
+    /// For any other file of a checkout, the part that its includers lie in, such as `llvm/lib`.
+    pub(super) fn private_part(&self, file: &Path) -> Option<PathBuf> {
+        let folder = self.within_checkout(file).filter(|_| !self.is_public(file))?.parent()?;
+        Some(self.checkout.iter().map(|top| top.as_os_str()).chain(folder.iter().take(2)).collect())
+    }
+
+    pub(super) fn opencl_header(&self, files: &Files) -> Option<PathBuf> {
+        let header = self.checkout.as_ref()?.join("clang/lib/Headers/opencl-c.h");
+        files.exists(&header).then_some(header)
+    }
+
+    fn within_checkout<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        file.strip_prefix(self.checkout.as_ref()?).ok()
+    }
+}

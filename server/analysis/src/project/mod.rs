@@ -1,0 +1,248 @@
+//! Files, configuration and roots. This is the only module that reads the disk, and it remembers what it saw, so
+//! loading a root again costs no I/O.
+//!
+//! Every path that goes in or comes out is [`normalize`]d.
+
+mod compile_commands;
+mod config;
+mod files;
+mod layout;
+mod listing;
+mod roots;
+mod settings;
+
+use std::fmt;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use dashmap::DashMap;
+use parking_lot::RwLock;
+use tdlens_syntax::{Loader, Resolver, Source, Unit};
+
+use crate::lint::Selector;
+use files::Files;
+pub use files::{normalize, read_file};
+use listing::Listings;
+pub use roots::Plan;
+use settings::View;
+pub use settings::{Settings, parse_define};
+
+/// The files whose changes [`Project::files_changed`] wants to hear of.
+pub const WATCHED: &[&str] =
+    &["**/*.td", "**/tdlens.toml", "**/tablegen_compile_commands.yml", "**/opencl-c.h", "**/*.tsv", "**/.gitignore"];
+
+/// What flags or editor settings say. It comes before what files say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overrides {
+    /// Where to look for roots, besides the project that a file lies in.
+    pub folders: Vec<PathBuf>,
+    pub include_dirs: Vec<PathBuf>,
+    /// Includes are looked for here last.
+    pub working_dir: Option<PathBuf>,
+    pub defines: Vec<String>,
+    pub compilation_database: Option<PathBuf>,
+    pub opencl_header: Option<PathBuf>,
+    pub dxil_table: Option<PathBuf>,
+    /// Stands in for the nearest `tdlens.toml`.
+    pub config: Option<PathBuf>,
+    pub select: Vec<Selector>,
+    pub ignore: Vec<Selector>,
+}
+
+/// Why a file of settings cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub path: PathBuf,
+    /// From 1.
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Problem {
+    fn new(path: &Path, line: Option<usize>, message: impl Into<String>) -> Problem {
+        Problem { path: path.to_owned(), line: line.map(|line| line as u32), message: message.into() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}", self.path.display(), self.message)
+    }
+}
+
+/// How a search for roots reports and stops.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// Files scanned and their total, which is 0 while folders are listed. Not called if all is known already.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+    /// Once it is set, the answer may lack roots.
+    pub cancel: &'a AtomicBool,
+}
+
+impl Search<'_> {
+    pub fn quiet() -> Search<'static> {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Search { progress: &|_, _| {}, cancel: &NEVER }
+    }
+}
+
+pub struct Project {
+    files: Arc<Files>,
+    listings: Listings,
+    loader: Loader,
+    /// Shared by loads. A sweep would free the trees that they have parsed and do not hold yet.
+    loading: RwLock<()>,
+    /// Replaced whole when it may be out of date, so that work under way cannot put old answers into the new one.
+    view: RwLock<Arc<View>>,
+    chosen_roots: DashMap<PathBuf, PathBuf>,
+}
+
+impl Project {
+    pub fn new(overrides: Overrides) -> Project {
+        let files = Arc::new(Files::default());
+        let view = RwLock::new(Arc::new(View::new(files.clone(), Arc::default(), overrides)));
+        let (listings, loader, loading, chosen_roots) = Default::default();
+        Project { files, listings, loader, loading, view, chosen_roots }
+    }
+
+    pub fn set_overrides(&self, overrides: Overrides) {
+        let mut view = self.view.write();
+        *view = Arc::new(view.renewed(overrides));
+    }
+
+    /// Puts unsaved text over the file. True if that changes what it includes, and so maybe the roots of others.
+    pub fn set_text(&self, source: Arc<Source>) -> bool {
+        self.files.set_overlay(source)
+    }
+
+    /// Drops the unsaved text. The file is read again, since it was probably saved in between.
+    pub fn close(&self, path: &Path) {
+        self.files.remove_overlay(path);
+    }
+
+    pub fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
+        self.files.source(path).map_err(|why| format!("cannot read {}: {why}", path.display()))
+    }
+
+    /// Takes note of files that were created, changed or deleted.
+    pub fn files_changed(&self, paths: &[PathBuf]) {
+        paths.iter().for_each(|path| self.files.forget(path));
+        self.files.revalidate();
+        self.forget_derived(paths);
+    }
+
+    /// Looks for changes that nobody announced. True if there were any.
+    pub fn refresh(&self) -> bool {
+        let mut changed = self.files.revalidate();
+        changed.extend(self.listings.changed_folders());
+        if !changed.is_empty() {
+            self.forget_derived(&changed);
+        }
+        !changed.is_empty()
+    }
+
+    fn forget_derived(&self, changed: &[PathBuf]) {
+        self.listings.forget(changed);
+        let mut view = self.view.write();
+        *view = Arc::new(view.renewed(view.overrides.clone()));
+    }
+
+    pub fn settings(&self, root: &Path) -> Arc<Settings> {
+        self.view().settings(root)
+    }
+
+    /// The checkout, configured folder or repository that holds the file.
+    pub fn top(&self, file: &Path) -> Option<PathBuf> {
+        self.view().layout(file).top.clone()
+    }
+
+    pub fn load(&self, root: &Path) -> Result<Arc<Unit>, String> {
+        self.load_with(root, &self.settings(root), Files::find)
+    }
+
+    /// Loads a root whose files keep the names that they were found by, as in llvm-tblgen's output. Links are not
+    /// resolved, and `root` need not be normalized.
+    pub fn load_as_named(&self, root: &Path) -> Result<Arc<Unit>, String> {
+        self.load_with(root, &self.settings(&normalize(root)), Files::find_as_named)
+    }
+
+    fn load_with(&self, root: &Path, settings: &Settings, find: Find) -> Result<Arc<Unit>, String> {
+        let _loading = self.loading.read_recursive();
+        let resolver = IncludePath { files: &self.files, folders: &settings.include_dirs, find };
+        Ok(self.loader.load(self.source(root)?, &settings.defines, &resolver))
+    }
+
+    pub fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
+    /// Frees the trees and texts that no unit holds, unless a root is being loaded.
+    pub fn sweep(&self) {
+        if let Some(_no_loads) = self.loading.try_write() {
+            self.loader.sweep();
+            self.files.sweep();
+        }
+    }
+
+    /// Makes `root` the answer of [`Project::root_for`] for as long as it includes the file.
+    pub fn choose_root(&self, file: &Path, root: Option<PathBuf>) {
+        self.chosen_roots.remove(file);
+        if let Some(root) = root {
+            self.chosen_roots.insert(file.to_owned(), root);
+        }
+    }
+
+    /// The `.td` files and the folders, with a closing `/`, that an include finds in `folder`.
+    pub fn list_includes(&self, root: &Path, folder: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        for base in &self.settings(root).include_dirs {
+            for path in listing::entries(&base.join(folder)) {
+                match path.file_name().and_then(|name| name.to_str()) {
+                    Some(name) if path.is_dir() => names.push(format!("{name}/")),
+                    Some(name) if listing::is_tablegen(&path) => names.push(name.to_owned()),
+                    _ => {}
+                }
+            }
+        }
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    fn view(&self) -> Arc<View> {
+        self.view.read().clone()
+    }
+}
+
+type Find = fn(&Files, &str, &[PathBuf]) -> Option<PathBuf>;
+
+struct IncludePath<'a> {
+    files: &'a Files,
+    find: Find,
+    folders: &'a [PathBuf],
+}
+
+impl Resolver for IncludePath<'_> {
+    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
+        let Some(path) = (self.find)(self.files, include, self.folders) else {
+            return Err(format!("cannot find \"{include}\" in any include folder (add one with -I or in tdlens.toml)"));
+        };
+        self.files.source(&path).map_err(|why| format!("cannot read \"{include}\": {why}"))
+    }
+}
+
+/// Looks `key` up or computes it. No lock is held meanwhile, so `compute` may do I/O and use the same map.
+fn remembered<K, V>(map: &DashMap<K::Owned, V>, key: &K, compute: impl FnOnce() -> V) -> V
+where
+    K: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized,
+    V: Clone,
+{
+    if let Some(known) = map.get(key) {
+        return known.clone();
+    }
+    let value = compute();
+    map.entry(key.to_owned()).or_insert(value).clone()
+}

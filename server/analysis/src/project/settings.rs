@@ -1,0 +1,165 @@
+//! Merges flags, configuration, compile commands and layout into the settings of one root.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxHashSet;
+use tdlens_dialects::{DxilTable, OpenclHeader};
+
+use super::compile_commands::{self, CompileCommands};
+use super::config::Config;
+use super::files::Files;
+use super::layout::Layout;
+use super::{Overrides, Problem, remembered};
+use crate::lint::Policy;
+
+pub struct Settings {
+    /// In the order in which they are searched.
+    pub include_dirs: Vec<PathBuf>,
+    pub defines: Vec<String>,
+    pub dialects: tdlens_dialects::Settings,
+    pub policy: Policy,
+    /// What could not be read. The rest holds.
+    pub problems: Vec<Problem>,
+    /// The configuration or the compile commands call this file a root.
+    pub(super) is_declared_root: bool,
+}
+
+/// Checks the name of a preprocessor macro.
+pub fn parse_define(name: &str) -> Result<String, String> {
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+    if is_name {
+        Ok(name.to_owned())
+    } else {
+        Err(format!("{name:?} is not a macro name; TableGen's macros have no value"))
+    }
+}
+
+/// They outlast a view, because parsing one again on every save would be slow.
+type Headers = DashMap<PathBuf, Arc<OpenclHeader>>;
+
+/// All that follows from the overrides and one state of the disk, computed on demand.
+pub(super) struct View {
+    pub(super) overrides: Overrides,
+    files: Arc<Files>,
+    headers: Arc<Headers>,
+    layouts: DashMap<PathBuf, Arc<Layout>>,
+    configs: DashMap<PathBuf, Arc<Config>>,
+    database_paths: DashMap<PathBuf, Option<PathBuf>>,
+    databases: DashMap<PathBuf, Result<Arc<CompileCommands>, Problem>>,
+    dxil_tables: DashMap<PathBuf, Result<Arc<DxilTable>, Problem>>,
+    settings: DashMap<PathBuf, Arc<Settings>>,
+}
+
+impl View {
+    pub(super) fn new(files: Arc<Files>, headers: Arc<Headers>, overrides: Overrides) -> View {
+        View {
+            overrides,
+            files,
+            headers,
+            layouts: DashMap::new(),
+            configs: DashMap::new(),
+            database_paths: DashMap::new(),
+            databases: DashMap::new(),
+            dxil_tables: DashMap::new(),
+            settings: DashMap::new(),
+        }
+    }
+
+    pub(super) fn renewed(&self, overrides: Overrides) -> View {
+        View::new(self.files.clone(), self.headers.clone(), overrides)
+    }
+
+    pub(super) fn layout(&self, file: &Path) -> Arc<Layout> {
+        let Some(folder) = folder_of(file) else { return Arc::default() };
+        remembered(&self.layouts, folder, || Arc::new(Layout::of(folder, &self.files)))
+    }
+
+    pub(super) fn settings(&self, root: &Path) -> Arc<Settings> {
+        remembered(&self.settings, root, || Arc::new(self.merge(root)))
+    }
+
+    fn merge(&self, root: &Path) -> Settings {
+        let (overrides, layout) = (&self.overrides, self.layout(root));
+        let config = overrides.config.as_ref().or(layout.config.as_ref()).map_or_else(Arc::default, |path| {
+            remembered(&self.configs, path, || Arc::new(Config::read(path, &self.files)))
+        });
+        let mut problems = config.problems.clone();
+
+        let workspaces =
+            overrides.folders.iter().filter(|folder| folder_of(root).is_none() || root.starts_with(folder));
+        let tops: Vec<_> = layout.top.iter().chain(workspaces).cloned().collect();
+        let database = overrides.compilation_database.as_ref().or(config.compilation_database.as_ref());
+        let database = database.cloned().or_else(|| tops.iter().find_map(|top| self.find_database(top)));
+        let database = usable(database.map(|path| self.database(&path)), &mut problems);
+        let command = database.as_ref().and_then(|database| database.roots.get(root));
+
+        let own_folder = folder_of(root).map(Path::to_owned);
+        let mut include_dirs = [
+            &overrides.include_dirs[..],
+            &config.include_dirs,
+            command.map_or(&[], Vec::as_slice),
+            own_folder.as_slice(),
+            &layout.include_dirs,
+            &tops,
+            overrides.working_dir.as_slice(),
+        ]
+        .concat();
+        let mut seen = FxHashSet::default();
+        include_dirs.retain(|folder| seen.insert(folder.clone()));
+
+        let table = overrides.dxil_table.as_ref().or(config.dxil_table.as_ref());
+        let header = overrides.opencl_header.as_ref().or(config.opencl_header.as_ref());
+        let header =
+            header.cloned().or_else(|| layout.opencl_header(&self.files)).map(|path| self.opencl_header(&path));
+        let dialects = tdlens_dialects::Settings {
+            dxil_table: usable(table.map(|path| self.dxil_table(path)), &mut problems),
+            opencl_header: usable(header, &mut problems),
+        };
+
+        Settings {
+            include_dirs,
+            defines: [&overrides.defines[..], &config.defines].concat(),
+            dialects,
+            policy: Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone()),
+            problems,
+            is_declared_root: command.is_some() || config.roots.iter().any(|each| each == root),
+        }
+    }
+
+    fn find_database(&self, top: &Path) -> Option<PathBuf> {
+        remembered(&self.database_paths, top, || compile_commands::find(top, &self.files))
+    }
+
+    fn database(&self, path: &Path) -> Result<Arc<CompileCommands>, Problem> {
+        remembered(&self.databases, path, || CompileCommands::read(path, &self.files).map(Arc::new))
+    }
+
+    fn opencl_header(&self, path: &Path) -> Result<Arc<OpenclHeader>, Problem> {
+        let source = self.files.source(path);
+        let source = source.map_err(|why| Problem::new(path, None, format!("cannot read the OpenCL header: {why}")))?;
+        self.headers.remove_if(path, |_, header| !Arc::ptr_eq(&header.source, &source));
+        Ok(remembered(&self.headers, path, || Arc::new(OpenclHeader::new(source))))
+    }
+
+    fn dxil_table(&self, path: &Path) -> Result<Arc<DxilTable>, Problem> {
+        remembered(&self.dxil_tables, path, || {
+            let source = self.files.source(path);
+            let source =
+                source.map_err(|why| Problem::new(path, None, format!("cannot read the DXIL table: {why}")))?;
+            let table = DxilTable::parse(source.text());
+            table.map(Arc::new).map_err(|error| Problem::new(path, Some(error.line), error.message))
+        })
+    }
+}
+
+/// `None` for a document that was never saved, whose path is only a name.
+pub(super) fn folder_of(file: &Path) -> Option<&Path> {
+    file.parent().filter(|_| file.is_absolute())
+}
+
+fn usable<T>(result: Option<Result<T, Problem>>, problems: &mut Vec<Problem>) -> Option<T> {
+    result?.map_err(|problem| problems.push(problem)).ok()
+}
