@@ -1,1 +1,42 @@
-fn main() {}
+//! The `tdlens` binary.
+
+mod cli;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+use tdlens_analysis::STACK_SIZE;
+
+use cli::args::{Arguments, Command, Lsp};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().into_command();
+    // The main thread's stack is too small for deeply nested input.
+    let outcome = match thread::Builder::new().stack_size(STACK_SIZE).spawn(|| run(command)) {
+        Ok(work) => work.join().unwrap_or_else(|_| Err("tdlens crashed; please report the message above".into())),
+        Err(error) => Err(format!("cannot start a thread: {error}")),
+    };
+    outcome.unwrap_or_else(|reason| cli::fail(&reason))
+}
+
+fn run(command: Command) -> cli::Outcome {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+    pool.map_err(|error| format!("cannot start a thread: {error}"))?;
+    match command {
+        Command::Check(check) => cli::check::run(&check),
+        Command::Signatures(signatures) => cli::signatures::run(&signatures),
+        Command::Records(records) => cli::records::run(&records),
+        Command::Explain { rule } => cli::explain::run(rule.as_ref()),
+        Command::Completions { shell } => cli::completions(shell),
+        Command::Lsp(lsp) => serve(lsp),
+    }
+}
+
+fn serve(_: Lsp) -> cli::Outcome {
+    // With `mod lsp;`: Ok(lsp::run(lsp::Options { compilation_database, extra_dirs }))
+    Err("this build has no language server".into())
+}

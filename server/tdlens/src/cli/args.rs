@@ -1,0 +1,228 @@
+//! The command line. The doc comments here are its help.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
+use tdlens_analysis::lint::Selector;
+use tdlens_analysis::project::{Overrides, normalize, parse_define};
+use tdlens_dialects::Version;
+
+/// A language server and linter for LLVM TableGen
+#[derive(Parser)]
+#[command(name = "tdlens", version, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+#[command(mut_args(|flag| flag.hide(true)))]
+#[command(after_help = "Exit codes: 0 no error, 1 the input has errors, 2 tdlens could not do its job")]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Clients of tblgen-lsp-server pass these flags with no subcommand.
+    #[command(flatten)]
+    lsp: Lsp,
+}
+
+impl Arguments {
+    pub fn into_command(self) -> Command {
+        self.command.unwrap_or(Command::Lsp(self.lsp))
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find mistakes in files and folders
+    Check(Check),
+    /// Print the functions that a DXIL or OpenCL table declares
+    Signatures(Signatures),
+    /// Print all records as `llvm-tblgen --dump-json` does
+    Records(Records),
+    /// Describe a rule, or list the rules
+    Explain {
+        /// A rule's name, or the start of some, such as `dxil`
+        rule: Option<Selector>,
+    },
+    /// Run the language server on standard input and output
+    Lsp(Lsp),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Use standard input and output, which is the default
+    #[arg(long)]
+    stdio: bool,
+    /// Take roots and include folders from this tablegen_compile_commands.yml
+    #[arg(long = "tablegen-compilation-database", value_name = "FILE")]
+    pub compilation_database: Option<PathBuf>,
+    /// Look for includes in this folder
+    #[arg(long = "tablegen-extra-dir", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub extra_dirs: Vec<PathBuf>,
+}
+
+/// How files are read.
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// Look for includes in this folder
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub include_dirs: Vec<PathBuf>,
+    /// Define a preprocessor macro
+    #[arg(short = 'D', long = "define", value_name = "NAME", value_parser = parse_define)]
+    defines: Vec<String>,
+    /// Use this configuration instead of the nearest tdlens.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Take roots and include folders from this tablegen_compile_commands.yml
+    #[arg(long, alias = "tablegen-compilation-database", value_name = "FILE")]
+    compilation_database: Option<PathBuf>,
+}
+
+impl Input {
+    /// With `-I`, includes are looked for as llvm-tblgen does: in the working folder first.
+    pub fn overrides(&self) -> Overrides {
+        let working_dir = normalize(Path::new("."));
+        let first = self.include_dirs.first().map(|_| working_dir.clone());
+        Overrides {
+            include_dirs: first.into_iter().chain(self.include_dirs.iter().map(|dir| normalize(dir))).collect(),
+            working_dir: Some(working_dir),
+            defines: self.defines.clone(),
+            config: self.config.as_deref().map(normalize),
+            compilation_database: self.compilation_database.as_deref().map(normalize),
+            ..Overrides::default()
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true)))]
+pub struct Check {
+    /// Files and folders [default: the working folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Check at most this many roots at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Report only these rules, and TableGen errors
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Rules")]
+    select: Vec<Selector>,
+    /// Do not report these rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Rules")]
+    ignore: Vec<Selector>,
+    /// Exit with 1 on warnings too
+    #[arg(long, help_heading = "Rules")]
+    pub deny_warnings: bool,
+    /// Report only findings that this baseline does not hold
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub baseline: Option<PathBuf>,
+    /// Store all present findings as a baseline, instead of reporting them
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "fixing"], help_heading = "Rules")]
+    pub write_baseline: Option<PathBuf>,
+    /// Compare OpenCL tables with this opencl-c.h
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    opencl_header: Option<PathBuf>,
+    /// Compare DXIL operations with this table of opcodes instead of the built-in one
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    dxil_table: Option<PathBuf>,
+
+    /// Apply the safe fixes
+    #[arg(long, help_heading = "Fixes")]
+    pub fix: bool,
+    /// Print the fixes as a patch, and change no file
+    #[arg(long, help_heading = "Fixes")]
+    pub diff: bool,
+    /// Add the fixes that change the generated code
+    #[arg(long, requires = "fixing", help_heading = "Fixes")]
+    pub unsafe_fixes: bool,
+
+    #[command(flatten)]
+    pub input: Input,
+}
+
+impl Check {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            select: self.select.clone(),
+            ignore: self.ignore.clone(),
+            opencl_header: self.opencl_header.as_deref().map(normalize),
+            dxil_table: self.dxil_table.as_deref().map(normalize),
+            ..self.input.overrides()
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Args)]
+pub struct Signatures {
+    /// A DXIL or OpenCL table
+    pub file: PathBuf,
+    /// How to print the signatures
+    #[arg(long, value_enum, default_value_t)]
+    pub format: SignatureFormat,
+    /// Only these builtins, operations or operation classes
+    #[arg(long = "name", value_name = "NAMES", value_delimiter = ',')]
+    pub names: Vec<String>,
+    /// Only overloads that use this type
+    #[arg(long = "type", value_name = "TYPE")]
+    pub ty: Option<String>,
+
+    /// Only overloads that exist in this version, such as 1.2
+    #[arg(long, value_name = "VERSION", help_heading = "DXIL")]
+    pub dxil_version: Option<Version>,
+    /// List DXIL's operations that the file does not define
+    #[arg(long, help_heading = "DXIL")]
+    pub missing: bool,
+    /// Use this table of opcodes instead of the built-in one
+    #[arg(long, value_name = "FILE", help_heading = "DXIL")]
+    pub dxil_table: Option<PathBuf>,
+
+    /// Only overloads that exist in this version of OpenCL C: 1.0, 1.1, 1.2, 2.0 or 3.0
+    #[arg(long, value_name = "VERSION", value_parser = parse_cl_std, help_heading = "OpenCL")]
+    pub cl_std: Option<Version>,
+    /// Turn extensions and features on or off, as in -all,+cl_khr_fp16
+    #[arg(long = "cl-ext", value_name = "SWITCHES", value_delimiter = ',', value_parser = parse_switch)]
+    #[arg(allow_hyphen_values = true, help_heading = "OpenCL")]
+    pub extensions: Vec<(String, bool)>,
+
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum SignatureFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Records {
+    /// A root: the file that llvm-tblgen would be given
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+/// Takes Clang's spelling, `CL2.0`, too.
+fn parse_cl_std(text: &str) -> Result<Version, String> {
+    match text.trim_start_matches("CL").trim_start_matches("cl") {
+        number @ ("1.0" | "1.1" | "1.2" | "2.0" | "3.0") => number.parse(),
+        _ => Err("expected 1.0, 1.1, 1.2, 2.0 or 3.0".into()),
+    }
+}
+
+fn parse_switch(text: &str) -> Result<(String, bool), String> {
+    let name = parse_define(text.strip_prefix(['+', '-']).unwrap_or(text));
+    Ok((name.map_err(|_| "expected +NAME or -NAME, such as -cl_khr_fp16")?, !text.starts_with('-')))
+}

@@ -1,0 +1,39 @@
+//! Reads and writes baseline files.
+
+use std::fs;
+use std::path::Path;
+
+use tdlens_analysis::lint::{Baseline, Fingerprint};
+use tdlens_analysis::project::{normalize, read_file};
+
+use super::checker::Checker;
+use super::write;
+use crate::cli::names::with_slashes;
+use crate::cli::report::Report;
+
+pub fn read(path: &Path) -> Result<Baseline, String> {
+    let json = read_file(path).map_err(|why| format!("cannot read the baseline {}: {why}", path.display()))?;
+    Baseline::parse(&json).map_err(|why| format!("{}: {why}", path.display()))
+}
+
+/// `--write-baseline Ops.td`, with the flag's own value left out, must not cost the user a source file.
+pub fn require_replaceable(path: &Path) -> Result<(), String> {
+    let is_unused = fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file() && metadata.len() == 0);
+    if is_unused {
+        Ok(())
+    } else {
+        read(path).map(drop).map_err(|why| format!("{why}; delete it or choose another name"))
+    }
+}
+
+pub fn write(path: &Path, report: &Report, checker: &Checker<'_>) -> Result<(), String> {
+    let mut baseline = Baseline::default();
+    for finding in &report.findings {
+        let source = report.source(finding.location.file);
+        let relative = source.path().strip_prefix(checker.base(source.path())).unwrap_or(source.path());
+        baseline.add(with_slashes(relative), Fingerprint::new(finding, source), 1);
+    }
+    let target = normalize(path);
+    let written = write::stage(&target, &baseline.to_json()).and_then(|staged| Ok(staged.persist(&target)?));
+    written.map_err(|why| format!("cannot write the baseline {}: {why}", path.display()))
+}

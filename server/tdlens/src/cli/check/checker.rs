@@ -1,0 +1,209 @@
+//! From the paths on the command line to their findings.
+
+use std::collections::{BTreeMap, HashSet};
+use std::mem;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tdlens_analysis::lint::{self, Baseline, Fingerprint};
+use tdlens_analysis::project::{Project, Search};
+use tdlens_analysis::{Analysis, STACK_SIZE};
+use tdlens_records::{Options, evaluate};
+use tdlens_syntax::{Diagnostic, Location};
+
+use super::queue::Queue;
+use super::root::{Checked, Results};
+use crate::cli::args::Check;
+use crate::cli::report::Report;
+use crate::cli::{NEVER, Names, escape, require_settings};
+
+pub struct Checker<'a> {
+    pub project: &'a Project,
+    pub names: &'a Names,
+    args: &'a Check,
+    /// The files and folders that were asked for.
+    paths: &'a [PathBuf],
+    accepted: Baseline,
+    /// The bytes that each root reads, where that is known.
+    sizes: BTreeMap<PathBuf, usize>,
+    /// The files that were asked for and what they include, as opposed to the rest of their roots.
+    wanted: HashSet<PathBuf>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(
+        project: &'a Project,
+        args: &'a Check,
+        paths: &'a [PathBuf],
+        names: &'a Names,
+        accepted: Baseline,
+    ) -> Self {
+        Checker { project, names, args, paths, accepted, sizes: BTreeMap::new(), wanted: HashSet::new() }
+    }
+
+    pub fn check_paths(&mut self) -> Result<Results, String> {
+        let files = self.files()?;
+        let mut results = Results::default();
+
+        // One file with `-I` is how a build names a root. If it stands alone, nothing need be searched.
+        if files.len() == 1 && files == self.paths && !self.args.input.include_dirs.is_empty() {
+            results = self.check_roots(files.iter().cloned());
+            if let Some(Ok(root)) = results.0.get(&files[0])
+                && root.errors.is_empty()
+            {
+                self.wanted.extend(root.files.iter().cloned());
+                return Ok(results);
+            }
+        }
+
+        let plan = searching(|search| self.project.plan(&files, search));
+        self.wanted.extend(plan.reached);
+        self.sizes = plan.roots;
+        results.0.retain(|root, _| self.sizes.contains_key(root));
+        self.add_roots(self.sizes.keys().cloned().collect(), &mut results)?;
+
+        // The plan knows include lines only, and the preprocessor may have turned one off.
+        let named = self.paths.iter().filter(|path| files.binary_search(path).is_ok());
+        let left_out = named.filter(|file| results.roots_holding(file).next().is_none());
+        let roots = left_out.map(|file| searching(|search| self.project.root_for(file, search))).collect();
+        self.add_roots(roots, &mut results)?;
+        Ok(results)
+    }
+
+    /// Sorted, and without the excluded ones.
+    fn files(&self) -> Result<Vec<PathBuf>, String> {
+        let list = |path: &PathBuf| match path.is_dir() {
+            true => searching(|search| self.project.files_in(path, search)),
+            false => vec![path.clone()],
+        };
+        let mut files: Vec<_> = self.paths.iter().flat_map(list).collect();
+        files.sort();
+        files.dedup();
+        require_settings(self.project, &files, self.names)?;
+        files.retain(|file| !self.is_excluded(file));
+        Ok(files)
+    }
+
+    fn is_excluded(&self, file: &Path) -> bool {
+        self.project.settings(file).policy.excludes(file)
+    }
+
+    fn add_roots(&self, mut roots: Vec<PathBuf>, results: &mut Results) -> Result<(), String> {
+        roots.retain(|root| !results.0.contains_key(root));
+        require_settings(self.project, &roots, self.names)?;
+        results.0.extend(self.check_roots(roots).0);
+        Ok(())
+    }
+
+    /// On all cores.
+    pub fn check_roots(&self, roots: impl IntoIterator<Item = PathBuf>) -> Results {
+        let sized = roots.into_iter().map(|root| (self.sizes.get(&root).copied().unwrap_or_default(), root));
+        let roots: Vec<_> = sized.map(|(size, root)| (root, size)).collect();
+        let count = roots.len();
+        let queue = Queue::new(roots);
+        if count <= 1 {
+            return Results(self.work(&queue, &ProgressBar::hidden()).into_iter().collect());
+        }
+        let bar = progress_bar("Checking", count);
+        let jobs = self.args.jobs.map_or_else(rayon::current_num_threads, NonZeroUsize::get).min(count);
+        thread::scope(|scope| {
+            let spawn =
+                |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || self.work(&queue, &bar));
+            // This thread works too, so it is no failure if the system refuses more.
+            let others: Vec<_> = (1..jobs).flat_map(spawn).collect();
+            let own = self.work(&queue, &bar);
+            let others = others
+                .into_iter()
+                .flat_map(|each| each.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            Results(others.chain(own).collect())
+        })
+    }
+
+    fn work(&self, queue: &Queue, bar: &ProgressBar) -> Vec<(PathBuf, Result<Checked, String>)> {
+        let mut results = Vec::new();
+        // Kept until the next root is loaded, which most likely includes some of the same files.
+        let mut previous = None;
+        while let Some(ticket) = queue.take() {
+            bar.set_message(escape::line(&self.names.of(&ticket.root)));
+            let result = self.project.load(&ticket.root).map(|unit| {
+                if previous.replace(Arc::clone(&unit)).is_some() {
+                    self.project.sweep();
+                }
+                let settings = self.project.settings(&ticket.root);
+                let analysis = Analysis::new(evaluate(unit, Options::default(), &NEVER), &settings.dialects);
+                let checked = Checked::new(&analysis, &settings.policy);
+                if queue.is_empty() && !self.args.fix && !self.args.diff {
+                    // The process is about to end, which frees memory faster than destructors do.
+                    mem::forget(analysis);
+                }
+                checked
+            });
+            results.push((ticket.root.clone(), result.map_err(|why| escape::line(&why))));
+            bar.inc(1);
+        }
+        results
+    }
+
+    /// The findings to show, and how many more the baseline holds.
+    pub fn report(&self, results: &Results) -> (Report, usize) {
+        let mut report = results.merged();
+        let is_wanted = |at: Location| self.wanted.contains(report.path(at));
+        // A change to one file can break another part of its root, or clash with it.
+        let concerns_user = |finding: &Diagnostic| {
+            let mut places = finding.related.iter().map(|each| each.location).chain([finding.location]);
+            lint::is_tablegen_error(finding) || places.any(is_wanted)
+        };
+        let mut keep = Vec::from_iter(report.findings.iter().map(concerns_user)).into_iter();
+        report.retain(|_, _| keep.next() == Some(true));
+
+        let (all, mut accepted) = (report.findings.len(), self.accepted.clone());
+        report.retain(|finding, source| {
+            let file = source.path();
+            let is_other_file =
+                |stored: &str| Some(self.base(file).join(stored)).is_some_and(|it| it != file && it.is_file());
+            !accepted.take(file, &Fingerprint::new(finding, source), is_other_file)
+        });
+        let in_baseline = all - report.findings.len();
+        (report, in_baseline)
+    }
+
+    /// The folder that a baseline names the file from.
+    pub fn base(&self, file: &Path) -> PathBuf {
+        let given = self.folders().filter(|folder| file.starts_with(folder)).min().or(file.parent());
+        self.project.top(file).or(given.map(Path::to_owned)).unwrap_or_default()
+    }
+
+    /// Whether fixes may change the file. One that an include folder brings in from elsewhere is someone else's.
+    pub fn owns(&self, file: &Path) -> bool {
+        let is_near = self.folders().any(|folder| file.starts_with(folder));
+        let is_in_project = || {
+            let top = self.project.top(file);
+            top.is_some() && self.paths.iter().any(|path| !path.is_dir() && self.project.top(path) == top)
+        };
+        self.wanted.contains(file) && !self.is_excluded(file) && (is_near || is_in_project())
+    }
+
+    /// Those that were asked for, and those of the files that were.
+    fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() })
+    }
+}
+
+fn searching<T>(find: impl FnOnce(&Search<'_>) -> T) -> T {
+    let bar = progress_bar("Finding roots", 0);
+    let progress = |done: usize, total: usize| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    };
+    find(&Search { progress: &progress, cancel: &NEVER })
+}
+
+/// It is drawn only if standard error is a terminal.
+fn progress_bar(activity: &'static str, length: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}").expect("a valid template");
+    let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
+    bar.with_prefix(activity).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,145 @@
+//! Works out what the fixes make of each file. The new texts lie over the files in memory, and are checked there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tdlens_analysis::lint::{apply_edits, compatible_fixes, ordered_edits};
+use tdlens_syntax::{Edit, FileId, Fix, Source};
+
+use super::checker::Checker;
+use super::root::Results;
+use crate::cli::escape;
+use crate::cli::output::counted;
+use crate::cli::report::Report;
+
+/// Fixes that touch each other wait for the next round, and one fix can bring the next finding to light.
+const ROUNDS: usize = 50;
+
+pub struct FixedFile {
+    pub before: Arc<Source>,
+    pub after: Arc<Source>,
+}
+
+impl FixedFile {
+    pub fn path(&self) -> &Path {
+        self.before.path()
+    }
+}
+
+#[derive(Default)]
+pub struct Fixes {
+    pub files: Vec<FixedFile>,
+    applied: usize,
+    /// Why some files with fixes are left as they are.
+    pub refusals: Vec<String>,
+}
+
+impl Fixes {
+    pub fn count_findings(&self) -> String {
+        counted(self.applied, "finding")
+    }
+
+    pub fn count_files(&self) -> String {
+        counted(self.files.len(), "file")
+    }
+}
+
+/// Leaves in `results` those of the fixed texts.
+pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -> Fixes {
+    let mut refused = BTreeMap::new();
+    loop {
+        let mut attempt = Attempt { checker, unsafe_too, results: results.clone(), files: BTreeMap::new(), applied: 0 };
+        match attempt.run(&refused) {
+            Ok(()) => {
+                *results = attempt.results;
+                let files =
+                    attempt.files.into_values().filter(|file| file.before.text() != file.after.text()).collect();
+                let explain =
+                    |(path, why): (PathBuf, String)| format!("did not fix {}: {why}", checker.names.of(&path));
+                let refusals = refused.into_iter().map(|each| escape::line(&explain(each))).collect();
+                return Fixes { files, applied: attempt.applied, refusals };
+            }
+            // Start again without those files. There is one more of them each time, so this ends.
+            Err(Refusal { files, reason }) => {
+                attempt.files.into_values().for_each(|file| _ = checker.project.set_text(file.before));
+                refused.extend(files.into_iter().map(|file| (file, reason.clone())));
+            }
+        }
+    }
+}
+
+struct Refusal {
+    files: Vec<PathBuf>,
+    reason: String,
+}
+
+struct Attempt<'a> {
+    checker: &'a Checker<'a>,
+    unsafe_too: bool,
+    results: Results,
+    files: BTreeMap<PathBuf, FixedFile>,
+    applied: usize,
+}
+
+impl Attempt<'_> {
+    fn run(&mut self, refused: &BTreeMap<PathBuf, String>) -> Result<(), Refusal> {
+        let mut changed = Vec::new();
+        for _ in 0..ROUNDS {
+            let (report, _) = self.checker.report(&self.results);
+            changed = self.apply(report, refused)?;
+            if changed.is_empty() {
+                return Ok(());
+            }
+            self.check_again(&changed)?;
+        }
+        Err(Refusal { files: changed, reason: format!("the fixes did not settle in {ROUNDS} rounds") })
+    }
+
+    /// Returns the files that it changed.
+    fn apply(&mut self, mut report: Report, refused: &BTreeMap<PathBuf, String>) -> Result<Vec<PathBuf>, Refusal> {
+        let mut findings = std::mem::take(&mut report.findings);
+        let may_change = |path: &Path| !refused.contains_key(path) && self.checker.owns(path);
+        let is_allowed = |fix: &Fix| fix.edits.iter().all(|edit| may_change(report.path(edit.location)));
+        findings.iter_mut().for_each(|finding| finding.fixes.retain(is_allowed));
+
+        let mut by_file = BTreeMap::<FileId, Vec<&Edit>>::new();
+        for (_, fix) in compatible_fixes(&findings, self.unsafe_too) {
+            fix.edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
+            self.applied += 1;
+        }
+        let mut changed = Vec::new();
+        for (file, edits) in by_file {
+            let (source, path) = (report.source(file), report.source(file).path());
+            let refuse = |reason: &str| Refusal { files: vec![path.to_owned()], reason: reason.to_owned() };
+            if !source.is_utf8() {
+                return Err(refuse("it is not UTF-8"));
+            }
+            let text = apply_edits(source.text(), &ordered_edits(source, edits));
+            let after = Arc::new(Source::new(path.to_owned(), text.ok_or_else(|| refuse("its fixes overlap"))?));
+            self.checker.project.set_text(after.clone());
+            let before = self.files.remove(path).map_or_else(|| source.clone(), |earlier| earlier.before);
+            self.files.insert(path.to_owned(), FixedFile { before, after });
+            changed.push(path.to_owned());
+        }
+        Ok(changed)
+    }
+
+    fn check_again(&mut self, changed: &[PathBuf]) -> Result<(), Refusal> {
+        let roots: BTreeSet<_> = changed.iter().flat_map(|file| self.results.roots_holding(file)).cloned().collect();
+        let fresh = self.checker.check_roots(roots);
+        for (root, before) in self.results.checked() {
+            let reason = match fresh.0.get(root) {
+                None => None,
+                Some(Ok(after)) => after.new_error(before).map(|it| format!("the result would have a new error: {it}")),
+                Some(Err(why)) => Some(why.clone()),
+            };
+            if let Some(reason) = reason {
+                let files = changed.iter().filter(|file| before.files.contains(*file)).cloned().collect();
+                return Err(Refusal { files, reason });
+            }
+        }
+        self.results.0.extend(fresh.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! `tdlens check`.
+
+mod baseline;
+mod checker;
+mod fix;
+mod patch;
+mod queue;
+mod root;
+mod summary;
+mod write;
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use tdlens_analysis::project::Project;
+use tdlens_syntax::Severity;
+
+use super::args::{Check, Format};
+use super::report::Report;
+use super::{Names, Outcome, existing, exit_code, fail, format, output};
+use checker::Checker;
+use summary::Summary;
+
+pub fn run(args: &Check) -> Outcome {
+    if args.diff && matches!(args.format, Format::Json | Format::Sarif) {
+        return Err("--diff prints a patch; JSON and SARIF hold the fixes without it".into());
+    }
+    let written = if args.paths.is_empty() { &[PathBuf::from(".")][..] } else { &args.paths };
+    let paths = written.iter().map(|path| existing(path)).collect::<Result<Vec<_>, _>>()?;
+    let names = Names::new(written.iter().chain(&args.input.include_dirs));
+    let accepted = args.baseline.as_deref().map(baseline::read).transpose()?.unwrap_or_default();
+    args.write_baseline.as_deref().map(baseline::require_replaceable).transpose()?;
+
+    let mut overrides = args.overrides();
+    overrides.folders = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    // The process ends after this, which frees memory faster than destructors do.
+    let project = ManuallyDrop::new(Project::new(overrides));
+    let mut checker = Checker::new(&project, args, &paths, &names, accepted);
+    let mut results = checker.check_paths()?;
+    let (mut report, mut in_baseline) = checker.report(&results);
+
+    if let Some(path) = &args.write_baseline {
+        baseline::write(path, &report, &checker)?;
+        output::note(&format!("wrote {} to {}", output::counted(report.findings.len(), "finding"), path.display()));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut fixes = fix::Fixes::default();
+    if args.fix || args.diff {
+        fixes = fix::compute(&checker, &mut results, args.unsafe_fixes);
+    }
+    if args.diff {
+        patch::print(&fixes.files, &names, args.format)?;
+        output::note(&format!("{} would be fixed in {}", fixes.count_findings(), fixes.count_files()));
+    } else {
+        if args.fix {
+            write::all(&fixes.files, &names)?;
+            (report, in_baseline) = checker.report(&results);
+        }
+        let summary = Summary { report: &report, results: &results, in_baseline, fixes: &fixes, args };
+        print(&report, &summary.to_string(), &names, args.format)?;
+    }
+
+    let failures: Vec<_> = results.failures().chain(&fixes.refusals).map(String::as_str).collect();
+    if !failures.is_empty() {
+        return Ok(fail(&failures.join("\n")));
+    }
+    Ok(exit_code(report.count(Severity::Error) > 0 || (args.deny_warnings && report.count(Severity::Warning) > 0)))
+}
+
+fn print(report: &Report, summary: &str, names: &Names, format: Format) -> Result<(), String> {
+    match format {
+        Format::Text => output::print_styled(|renderer| format::text::render(report, names, renderer) + summary),
+        Format::Github => output::print(&(format::github::render(report, names) + summary)),
+        Format::Json => output::print(&format::json::render(report, names)),
+        Format::Sarif => output::print(&format::sarif::render(report)),
+    }
+}

@@ -1,0 +1,31 @@
+//! Fixes as a unified diff.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal};
+
+use similar::TextDiff;
+
+use super::fix::FixedFile;
+use crate::cli::args::Format;
+use crate::cli::{Names, escape, output};
+
+/// In a pipe or a file the patch is exact, so that `patch -p0` can apply it.
+pub fn print(files: &[FixedFile], names: &Names, format: Format) -> Result<(), String> {
+    let patch: String = files.iter().map(|file| diff(file, &escape::line(&names.of(file.path())))).collect();
+    if io::stdout().is_terminal() {
+        output::print(&escape::lines(&patch))
+    } else if format == Format::Github && !patch.is_empty() {
+        let token = RandomState::new().hash_one(&patch);
+        output::print(&format!("::stop-commands::{token:x}\n{patch}::{token:x}::\n"))
+    } else {
+        output::print(&patch)
+    }
+}
+
+fn diff(file: &FixedFile, name: &str) -> String {
+    // To `patch`, only `\n` ends a line, and only a tab ends a name that has spaces.
+    let [before, after] = [&file.before, &file.after].map(|source| Vec::from_iter(source.text().split_inclusive('\n')));
+    let name = if name.contains(' ') { format!("{name}\t") } else { name.to_owned() };
+    let diff = TextDiff::configure().newline_terminated(true).diff_slices(&before, &after);
+    diff.unified_diff().header(&name, &name).to_string()
+}

@@ -1,0 +1,94 @@
+//! What checking roots leaves behind.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use tdlens_analysis::Analysis;
+use tdlens_analysis::lint::{self, Policy, UNUSED_SUPPRESSION};
+use tdlens_syntax::{Diagnostic, Span};
+
+use crate::cli::NEVER;
+use crate::cli::report::Report;
+
+/// The result of one root. It is small, so that many can be kept.
+#[derive(Clone)]
+pub struct Checked {
+    pub report: Report,
+    pub files: BTreeSet<PathBuf>,
+    /// The file, rule and message of each TableGen error, the hidden ones too.
+    pub errors: Vec<(PathBuf, &'static str, String)>,
+}
+
+impl Checked {
+    pub fn new(analysis: &Analysis, policy: &Policy) -> Checked {
+        let unit = analysis.unit();
+        let errors = analysis.records.diagnostics().into_iter().filter(lint::is_tablegen_error);
+        let describe = |error: Diagnostic| {
+            (unit.source(error.location.file).path().to_owned(), error.rule.name, without_numbers(&error.message))
+        };
+        Checked {
+            report: Report::of(unit, lint::findings(analysis, policy, &NEVER)),
+            files: unit.files().map(|(_, file)| file.source.path().to_owned()).collect(),
+            errors: errors.map(describe).collect(),
+        }
+    }
+
+    /// The message of a TableGen error that `before` does not have.
+    pub fn new_error(&self, before: &Checked) -> Option<&str> {
+        let mut known = HashMap::<_, isize>::new();
+        before.errors.iter().for_each(|error| *known.entry(error).or_default() += 1);
+        let new =
+            self.errors.iter().find(|&error| *known.entry(error).and_modify(|count| *count -= 1).or_insert(-1) < 0);
+        new.map(|(_, _, message)| message.as_str())
+    }
+}
+
+/// By root. The error says why a root could not be read.
+#[derive(Clone, Default)]
+pub struct Results(pub BTreeMap<PathBuf, Result<Checked, String>>);
+
+impl Results {
+    pub fn checked(&self) -> impl Iterator<Item = (&PathBuf, &Checked)> {
+        self.0.iter().filter_map(|(root, result)| Some((root, result.as_ref().ok()?)))
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &String> {
+        self.0.values().filter_map(|result| result.as_ref().err())
+    }
+
+    pub fn count_files(&self) -> usize {
+        self.checked().flat_map(|(_, checked)| &checked.files).collect::<HashSet<_>>().len()
+    }
+
+    pub fn roots_holding(&self, file: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.checked().filter(move |(_, checked)| checked.files.contains(file)).map(|(root, _)| root)
+    }
+
+    /// All findings in order, each once.
+    pub fn merged(&self) -> Report {
+        let mut report = Report::default();
+        self.checked().for_each(|(_, checked)| report.append(checked.report.clone()));
+        report.sort();
+
+        let mut times = HashMap::<_, usize>::new();
+        let key = |finding: &Diagnostic, path: &Path| -> (PathBuf, Span, &str, String) {
+            (path.to_owned(), finding.location.span, finding.rule.name, without_numbers(&finding.message))
+        };
+        report.retain(|finding, source| {
+            // A suppression that one of the roots needs is in use.
+            let is_unused = finding.rule.name == UNUSED_SUPPRESSION.name;
+            let needed = if is_unused { self.roots_holding(source.path()).count() } else { 1 };
+            *times.entry(key(finding, source.path())).and_modify(|count| *count += 1).or_insert(1) == needed
+        });
+        report
+    }
+}
+
+/// The number of an anonymous record depends on all that comes before it in the root.
+fn without_numbers(message: &str) -> String {
+    const PREFIX: &str = "anonymous_";
+    let mut parts = message.split(PREFIX);
+    let first = parts.next();
+    let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));
+    first.into_iter().chain(rest).collect::<Vec<_>>().join(PREFIX)
+}

@@ -1,0 +1,52 @@
+//! The lines that end the output.
+
+use std::fmt;
+
+use tdlens_syntax::{Diagnostic, Safety, Severity};
+
+use super::fix::Fixes;
+use super::root::Results;
+use crate::cli::args::Check;
+use crate::cli::output::counted;
+use crate::cli::report::Report;
+
+pub struct Summary<'a> {
+    pub report: &'a Report,
+    pub results: &'a Results,
+    pub in_baseline: usize,
+    pub fixes: &'a Fixes,
+    pub args: &'a Check,
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Summary { report, results, in_baseline, fixes, args } = self;
+        if results.0.is_empty() {
+            return writeln!(f, "Found no TableGen file to check.");
+        }
+        if !fixes.files.is_empty() {
+            writeln!(f, "Fixed {} in {}.", fixes.count_findings(), fixes.count_files())?;
+        }
+
+        let offers = |finding: &Diagnostic, safety| finding.fixes.iter().any(|fix| fix.safety == safety);
+        let (safe, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|each| offers(each, Safety::Safe));
+        let risky = others.into_iter().filter(|each| offers(each, Safety::Unsafe)).count();
+        if !safe.is_empty() && !args.fix {
+            writeln!(f, "--fix mends {}.", counted(safe.len(), "finding"))?;
+        }
+        if risky > 0 && !args.unsafe_fixes {
+            writeln!(f, "--fix --unsafe-fixes mends {} by changing the generated code.", counted(risky, "finding"))?;
+        }
+
+        let kinds = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "note")];
+        let present = kinds.into_iter().filter(|(severity, _)| report.count(*severity) > 0);
+        let counts =
+            present.map(|(severity, noun)| counted(report.count(severity), noun)).collect::<Vec<_>>().join(", ");
+        let (files, roots) = (counted(results.count_files(), "file"), counted(results.checked().count(), "root"));
+        write!(f, "Checked {files} in {roots}: {}", if counts.is_empty() { "no findings" } else { &counts })?;
+        if *in_baseline > 0 {
+            write!(f, ", besides {in_baseline} in the baseline")?;
+        }
+        writeln!(f, ".")
+    }
+}

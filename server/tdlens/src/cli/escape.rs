@@ -1,0 +1,41 @@
+//! Keeps the user's text from acting on a terminal or on a CI runner that reads the output.
+
+use std::fmt::Write;
+
+/// GitHub's runner takes this for the start of a command anywhere in a line.
+const RUNNER_COMMAND: &str = "##[";
+
+/// Control characters, and those that reorder or break a line.
+fn is_active(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text that stays on one line. Each character gives exactly one, so columns hold.
+pub fn line(text: &str) -> String {
+    let visible = |character: char| match character {
+        '\t' => '\t',
+        // Unicode's pictures of control characters are in the same order.
+        '\0'..='\x1f' => char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+        _ if is_active(character) => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(visible).collect::<String>().replace(RUNNER_COMMAND, "##\u{2045}")
+}
+
+pub fn lines(text: &str) -> String {
+    text.lines().flat_map(|each| [line(each), "\n".to_owned()]).collect()
+}
+
+/// JSON with the same value, and more escapes than JSON demands.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let plain = serde_json::to_string_pretty(value).expect("all keys are strings");
+    let mut escaped = String::with_capacity(plain.len() + 1);
+    for character in plain.chars().chain(['\n']) {
+        if character != '\n' && is_active(character) {
+            _ = write!(escaped, "\\u{:04x}", character as u32);
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.replace(RUNNER_COMMAND, "##\\u005b")
+}

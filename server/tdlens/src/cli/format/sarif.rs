@@ -1,0 +1,129 @@
+//! SARIF 2.1.0.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tdlens_analysis::lint;
+use tdlens_analysis::project::normalize;
+use tdlens_syntax::{Diagnostic, Fix, Location, Rule, Severity};
+use url::Url;
+
+use super::safety_name;
+use crate::cli::escape;
+use crate::cli::report::Report;
+
+/// The name under which a log gives the folder that its relative paths start from.
+const BASE_ID: &str = "%SRCROOT%";
+
+pub fn render(report: &Report) -> String {
+    let base = Url::from_directory_path(normalize(Path::new("."))).ok().map(String::from);
+    let log = Log { report, base: base.as_deref() };
+    let driver = json!({
+        "name": "tdlens",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": Vec::from_iter(lint::rules().iter().map(|each| rule(each))),
+    });
+    escape::json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": driver },
+            "columnKind": "unicodeCodePoints",
+            "newlineSequences": ["\r\n", "\n", "\r"],
+            "originalUriBaseIds": BTreeMap::from_iter(log.base.map(|uri| (BASE_ID, json!({ "uri": uri })))),
+            "results": Vec::from_iter(report.findings.iter().map(|each| log.result(each))),
+        }],
+    }))
+}
+
+fn rule(rule: &Rule) -> Value {
+    let (summary, help) = (lint::summary(rule), lint::explanation(rule));
+    json!({
+        "id": rule.name,
+        "shortDescription": { "text": summary },
+        "fullDescription": { "text": help.split("\n## ").next().unwrap_or_default().trim() },
+        "help": { "text": help, "markdown": help },
+        "defaultConfiguration": { "level": level(rule.severity) },
+    })
+}
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Info => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    }
+}
+
+/// Viewers take `[text](target)` in a message for a link.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace("](", "\\](") })
+}
+
+struct Log<'a> {
+    report: &'a Report,
+    base: Option<&'a str>,
+}
+
+impl Log<'_> {
+    fn result(&self, finding: &Diagnostic) -> Value {
+        let related = finding.related.iter().enumerate().map(|(id, each)| {
+            json!({ "id": id, "physicalLocation": self.location(each.location), "message": message(&each.message) })
+        });
+        let logical = finding.record.iter().map(|name| json!({ "name": name }));
+        json!({
+            "ruleId": finding.rule.name,
+            "ruleIndex": lint::rules().partition_point(|rule| rule.name < finding.rule.name),
+            "level": level(finding.severity),
+            "message": message(&finding.message),
+            "locations": [{
+                "physicalLocation": self.location(finding.location),
+                "logicalLocations": Vec::from_iter(logical),
+            }],
+            "relatedLocations": Vec::from_iter(related),
+            "fixes": Vec::from_iter(finding.fixes.iter().map(|fix| self.fix(fix))),
+        })
+    }
+
+    fn fix(&self, fix: &Fix) -> Value {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        fix.edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
+        let changes = by_file.into_iter().map(|(file, edits)| {
+            let source = self.report.source(file);
+            let replacements = lint::ordered_edits(source, edits).into_iter().map(|(span, text)| {
+                json!({ "deletedRegion": self.region(Location { file, span }), "insertedContent": { "text": text } })
+            });
+            json!({ "artifactLocation": self.artifact(source.path()), "replacements": Vec::from_iter(replacements) })
+        });
+        json!({
+            "description": message(&fix.title),
+            "artifactChanges": Vec::from_iter(changes),
+            "properties": { "safety": safety_name(fix.safety) },
+        })
+    }
+
+    fn location(&self, at: Location) -> Value {
+        json!({ "artifactLocation": self.artifact(self.report.path(at)), "region": self.region(at) })
+    }
+
+    fn artifact(&self, file: &Path) -> Value {
+        let uri = Url::from_file_path(file).map(String::from).unwrap_or_default();
+        // `Url` leaves in a path what RFC 3986 does not allow there.
+        let uri = uri.replace('[', "%5B").replace(']', "%5D").replace('^', "%5E").replace('|', "%7C");
+        match self.base.and_then(|base| uri.strip_prefix(base)) {
+            Some(relative) => json!({ "uri": relative.replace(':', "%3A"), "uriBaseId": BASE_ID }),
+            None => json!({ "uri": uri }),
+        }
+    }
+
+    fn region(&self, at: Location) -> Value {
+        let range = self.report.range(at);
+        json!({
+            "startLine": range.line,
+            "startColumn": range.column,
+            "endLine": range.end_line,
+            "endColumn": range.end_column,
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! The subcommands that run in a terminal.
+
+pub mod args;
+pub mod check;
+mod escape;
+pub mod explain;
+mod format;
+mod names;
+mod output;
+pub mod records;
+mod report;
+pub mod signatures;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::AtomicBool;
+
+use clap::CommandFactory;
+use tdlens_analysis::project::{Problem, Project, normalize};
+
+use names::Names;
+
+/// The error says why the tool could not do its job, one reason a line.
+pub type Outcome = Result<ExitCode, String>;
+
+const CANNOT_WORK: u8 = 2;
+
+/// Nothing cancels a command but the end of the process.
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+pub fn fail(reasons: &str) -> ExitCode {
+    reasons.lines().for_each(output::error);
+    ExitCode::from(CANNOT_WORK)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut args::Arguments::command(), "tdlens", &mut script);
+    output::write(|out| out.write_all(&script))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn exit_code(has_errors: bool) -> ExitCode {
+    ExitCode::from(u8::from(has_errors))
+}
+
+/// The normal path of a file or folder that the user named.
+fn existing(path: &Path) -> Result<PathBuf, String> {
+    let cannot_read = |why| format!("cannot read {}: {why}", escape::line(&path.to_string_lossy()));
+    fs::metadata(path).map(|_| normalize(path)).map_err(cannot_read)
+}
+
+/// A command does not go on with half of its settings: the result would look right and be wrong.
+fn require_settings<'a>(
+    project: &Project,
+    files: impl IntoIterator<Item = &'a PathBuf>,
+    names: &Names,
+) -> Result<(), String> {
+    let mut problems: Vec<_> = files.into_iter().flat_map(|file| project.settings(file).problems.clone()).collect();
+    problems.sort();
+    problems.dedup();
+    let describe = |problem: Problem| Problem { path: names.of(&problem.path).into(), ..problem }.to_string();
+    let lines: Vec<_> = problems.into_iter().map(|problem| escape::line(&describe(problem))).collect();
+    if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
+}

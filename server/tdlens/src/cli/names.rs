@@ -1,0 +1,31 @@
+//! How files are named in the output.
+
+use std::path::{Path, PathBuf};
+
+use tdlens_analysis::project::normalize;
+
+pub struct Names {
+    /// Normal paths, each with the way that the user wrote it. The working folder is first.
+    known: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Names {
+    pub fn new<'a>(written: impl IntoIterator<Item = &'a PathBuf>) -> Names {
+        let working_dir = (normalize(Path::new(".")), PathBuf::new());
+        let written = written.into_iter().map(|path| (normalize(path), path.clone()));
+        Names { known: [working_dir].into_iter().chain(written).collect() }
+    }
+
+    /// Relative to the working folder if it lies there, or else as the user wrote it or a folder above it.
+    pub fn of(&self, file: &Path) -> String {
+        let below = |(normal, written): &(PathBuf, PathBuf)| {
+            Some(written.components().chain(file.strip_prefix(normal).ok()?.components()).collect::<PathBuf>())
+        };
+        self.known.iter().find_map(below).as_deref().unwrap_or(file).to_string_lossy().into_owned()
+    }
+}
+
+/// A relative path as every system reads it.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}

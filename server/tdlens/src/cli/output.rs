@@ -1,0 +1,58 @@
+//! Standard output and standard error.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use annotate_snippets::{Group, Level, Renderer};
+use anstream::ColorChoice;
+
+use super::escape;
+
+/// Writes to standard output as it is. A reader that has gone away, as `head` does, is no failure.
+pub fn write(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    finished(produce(&mut out).and_then(|()| out.flush()))
+}
+
+pub fn print(text: &str) -> Result<(), String> {
+    write(|out| out.write_all(text.as_bytes()))
+}
+
+/// Prints in colour where that is wanted.
+pub fn print_styled(render: impl FnOnce(&Renderer) -> String) -> Result<(), String> {
+    let mut out = anstream::stdout();
+    finished(out.write_all(render(&renderer(out.current_choice())).as_bytes()).and_then(|()| out.flush()))
+}
+
+/// If standard error is closed, there is nowhere left to say so.
+pub fn eprint_styled(render: impl FnOnce(&Renderer) -> String) {
+    let mut out = anstream::stderr();
+    _ = out.write_all(render(&renderer(out.current_choice())).as_bytes());
+}
+
+pub fn error(message: &str) {
+    tell(Level::ERROR, message);
+}
+
+pub fn note(message: &str) {
+    tell(Level::NOTE, message);
+}
+
+fn tell(level: Level<'_>, message: &str) {
+    eprint_styled(|renderer| renderer.render(&[Group::with_title(level.primary_title(escape::line(message)))]) + "\n");
+}
+
+fn renderer(choice: ColorChoice) -> Renderer {
+    if choice == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() }
+}
+
+fn finished(result: io::Result<()>) -> Result<(), String> {
+    match result {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+        _ => Ok(()),
+    }
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

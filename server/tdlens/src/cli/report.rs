@@ -1,0 +1,82 @@
+//! Findings of any number of roots, without the roots.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tdlens_syntax::{ColumnUnit, Diagnostic, FileId, Location, Severity, Source, Unit};
+
+/// The file ids of its findings count its own sources, so that the units can be freed.
+#[derive(Clone, Default)]
+pub struct Report {
+    sources: Vec<Arc<Source>>,
+    ids: BTreeMap<PathBuf, FileId>,
+    pub findings: Vec<Diagnostic>,
+}
+
+/// Lines and columns from 1. Columns count characters, and the end is just behind the last one.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Range {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Report {
+    pub fn of(unit: &Unit, findings: Vec<Diagnostic>) -> Report {
+        let mut report = Report::default();
+        report.add(findings, |file| unit.source(file));
+        report.sort();
+        report
+    }
+
+    pub fn append(&mut self, other: Report) {
+        self.add(other.findings, |file| &other.sources[file.index()]);
+    }
+
+    fn add<'a>(&mut self, findings: Vec<Diagnostic>, source_of: impl Fn(FileId) -> &'a Arc<Source>) {
+        for mut finding in findings {
+            let related = finding.related.iter_mut().map(|each| &mut each.location);
+            let edited = finding.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.location);
+            for location in related.chain(edited).chain([&mut finding.location]) {
+                let source = source_of(location.file);
+                location.file = *self.ids.entry(source.path().to_owned()).or_insert_with(|| {
+                    self.sources.push(source.clone());
+                    FileId(self.sources.len() as u32 - 1)
+                });
+            }
+            self.findings.push(finding);
+        }
+    }
+
+    /// By file and place. Findings in one place keep their order.
+    pub fn sort(&mut self) {
+        self.findings.sort_by_key(|each| (self.sources[each.location.file.index()].path(), each.location.span));
+    }
+
+    pub fn source(&self, file: FileId) -> &Arc<Source> {
+        &self.sources[file.index()]
+    }
+
+    pub fn path(&self, at: Location) -> &Path {
+        self.source(at.file).path()
+    }
+
+    pub fn range(&self, at: Location) -> Range {
+        range(self.source(at.file), at)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&Diagnostic, &Source) -> bool) {
+        self.findings.retain(|each| keep(each, &self.sources[each.location.file.index()]));
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|each| each.severity == severity).count()
+    }
+}
+
+pub fn range(source: &Source, at: Location) -> Range {
+    let [start, end] = [at.span.start, at.span.end].map(|offset| source.position(offset, ColumnUnit::Char));
+    Range { line: start.line + 1, column: start.column + 1, end_line: end.line + 1, end_column: end.column + 1 }
+}

@@ -1,0 +1,98 @@
+//! `tdlens signatures`.
+
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use serde::Serialize;
+use tdlens_analysis::Analysis;
+use tdlens_analysis::project::{Overrides, Project, Search, normalize};
+use tdlens_dialects::{Filter, Language, Signature};
+use tdlens_records::{Options, evaluate};
+use tdlens_syntax::{FileId, Location, Span, Unit};
+
+use super::args::{self, SignatureFormat};
+use super::{NEVER, Names, Outcome, escape, existing, exit_code, output, records, report, require_settings};
+
+pub fn run(args: &args::Signatures) -> Outcome {
+    let file = existing(&args.file)?;
+    let names = Names::new([&args.file].into_iter().chain(&args.input.include_dirs));
+    let overrides = Overrides { dxil_table: args.dxil_table.as_deref().map(normalize), ..args.input.overrides() };
+    // The process ends after this, which frees memory faster than destructors do.
+    let project = ManuallyDrop::new(Project::new(overrides));
+    let analyse = |root: &Path| {
+        require_settings(&project, [&root.to_owned()], &names)?;
+        let records = evaluate(project.load(root)?, Options::default(), &NEVER);
+        Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).dialects)))
+    };
+
+    let mut analysis = analyse(&file)?;
+    if analysis.records.has_errors() {
+        let root = project.root_for(&file, &Search::quiet());
+        if root != file {
+            analysis = analyse(&root)?;
+        }
+    }
+    let (Analysis { records, dialects }, unit) = (&*analysis, analysis.unit());
+    if records.has_errors() {
+        records::print_diagnostics(records, &names);
+        return Ok(exit_code(true));
+    }
+
+    let signatures = dialects.signatures(records, &filter(args, unit, &file));
+    let signatures =
+        signatures.ok_or_else(|| format!("{} is no table of DXIL operations or OpenCL builtins", names.of(&file)))?;
+    refuse_foreign_flags(args, signatures.language)?;
+    if signatures.entries.is_empty() {
+        output::note("no signature matches");
+    }
+    output::print(&match args.format {
+        SignatureFormat::Text => escape::lines(&signatures.text),
+        SignatureFormat::Json => {
+            escape::json(&Vec::from_iter(signatures.entries.iter().map(|each| entry(each, unit, &names))))
+        }
+    })?;
+    Ok(exit_code(false))
+}
+
+fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Filter {
+    let whole = |file| Location { file, span: Span::new(0, unit.source(file).text().len() as u32) };
+    Filter {
+        names: args.names.clone(),
+        ty: args.ty.clone(),
+        dxil_version: args.dxil_version,
+        missing: args.missing,
+        cl_std: args.cl_std,
+        extensions: args.extensions.clone(),
+        within: unit.find(file).filter(|&id| id != FileId::ROOT && !args.missing).map(whole),
+    }
+}
+
+/// A filter that is passed over in silence would make the full list look like a filtered one.
+fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(), String> {
+    match language {
+        Language::Llvm if args.cl_std.is_some() || !args.extensions.is_empty() => {
+            Err("--cl-std and --cl-ext are for OpenCL tables, and this one is DXIL".into())
+        }
+        Language::Opencl if args.dxil_version.is_some() || args.missing => {
+            Err("--dxil-version and --missing are for DXIL tables, and this one is OpenCL".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    record: &'a str,
+    declaration: &'a str,
+    file: Option<String>,
+    line: Option<u32>,
+    #[serde(flatten)]
+    details: &'a serde_json::Map<String, serde_json::Value>,
+}
+
+fn entry<'a>(signature: &'a Signature, unit: &Unit, names: &Names) -> Entry<'a> {
+    let Signature { record, declaration, location, details } = signature;
+    let file = location.map(|at| names.of(unit.source(at.file).path()));
+    let line = location.map(|at| report::range(unit.source(at.file), at).line);
+    Entry { record, declaration, file, line, details }
+}

@@ -1,0 +1,101 @@
+//! `--fix`, `--unsafe-fixes` and `--diff`.
+
+use std::fs;
+
+use crate::sandbox::{DXIL, NONE, Sandbox};
+
+/// A safe fix removes it.
+const UNUSED: &str = "// tdlens: ignore[td-duplicate-macro]\n";
+
+#[test]
+fn unsafe_fixes_wait_to_be_asked_for() {
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL)]);
+    sandbox.run("check --fix").exits(1).prints("--fix --unsafe-fixes mends 1 finding");
+    assert_eq!(sandbox.read("dxil.td"), DXIL);
+
+    sandbox.run("check --fix --unsafe-fixes").exits(0).prints("Fixed 1 finding in 1 file");
+    sandbox.run("signatures dxil.td").prints("declare double @dx.op.makeDouble.f64(i32, i32, i32)");
+    let fixed = sandbox.read("dxil.td");
+    assert_eq!(sandbox.findings("--fix --unsafe-fixes"), NONE);
+    assert_eq!(sandbox.read("dxil.td"), fixed);
+}
+
+#[test]
+fn a_fix_keeps_line_endings_and_all_other_bytes() {
+    let plain = Sandbox::new(&[("dxil.td", DXIL)]);
+    plain.run("check --fix --unsafe-fixes").exits(0);
+    for ending in ["\r\n", "\r"] {
+        let saved = |text: &str| format!("{text}\t// caf\u{e9}  ").replace('\n', ending);
+        let sandbox = Sandbox::new(&[("dxil.td", &saved(DXIL))]);
+        sandbox.run("check --fix --unsafe-fixes").exits(0);
+        assert_eq!(sandbox.read("dxil.td"), saved(&plain.read("dxil.td")));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_keeps_permissions_and_links_and_leaves_nothing_behind() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sandbox = Sandbox::new(&[("real/a.td", &format!("{UNUSED}def A;\n"))]);
+    fs::set_permissions(sandbox.path("real/a.td"), fs::Permissions::from_mode(0o451)).unwrap();
+    symlink("real/a.td", sandbox.path("link.td")).unwrap();
+    sandbox.run("check --fix link.td").exits(0);
+    assert_eq!(sandbox.read("real/a.td"), "def A;\n");
+    assert_eq!(fs::metadata(sandbox.path("real/a.td")).unwrap().permissions().mode() & 0o777, 0o451);
+    assert!(sandbox.path("link.td").is_symlink());
+    assert_eq!(fs::read_dir(sandbox.path("real")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_fix_that_would_break_the_build_is_not_written() {
+    let guarded = format!("{DXIL}assert !empty(MakeDouble.overloads), \"no overloads, please\";\n");
+    let sandbox = Sandbox::new(&[("dxil.td", &guarded), ("other.td", UNUSED)]);
+    let run = sandbox.run("check --fix --unsafe-fixes --ignore td-assertion-failed").exits(2).prints("MakeDouble");
+    run.says("did not fix dxil.td: the result would have a new error").says("no overloads, please");
+    assert_eq!(sandbox.read("dxil.td"), guarded);
+    assert_eq!(sandbox.read("other.td"), "");
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_not_written() {
+    let (sandbox, latin1) = (Sandbox::new(&[]), [b"// caf\xe9\n", UNUSED.as_bytes()].concat());
+    sandbox.write("a.td", &latin1);
+    sandbox.run("check --fix").exits(2).says("did not fix a.td: it is not UTF-8");
+    assert_eq!(fs::read(sandbox.path("a.td")).unwrap(), latin1);
+}
+
+#[test]
+fn a_shared_file_is_fixed_once() {
+    let root = "include \"shared.td\"\n";
+    let sandbox = Sandbox::new(&[("a.td", root), ("b.td", root), ("shared.td", "\u{feff}def A;\n")]);
+    sandbox.run("check --fix").exits(0).prints("Fixed 1 finding in 1 file");
+    assert_eq!(sandbox.read("shared.td"), "def A;\n");
+}
+
+#[test]
+fn includes_from_elsewhere_are_not_changed() {
+    let root = "include \"own.td\"\ninclude \"theirs.td\"\n";
+    let sandbox = Sandbox::new(&[("src/a.td", root), ("src/own.td", UNUSED), ("sdk/theirs.td", UNUSED)]);
+    assert_eq!(sandbox.findings("--fix src/a.td -Isdk"), ["sdk/theirs.td:1 td-unused-suppression"]);
+    assert_eq!([sandbox.read("src/own.td"), sandbox.read("sdk/theirs.td")], ["", UNUSED]);
+}
+
+#[test]
+fn findings_in_the_baseline_are_not_fixed() {
+    let sandbox = Sandbox::new(&[("a.td", UNUSED)]);
+    sandbox.run("check --write-baseline known.json").exits(0);
+    sandbox.run("check --fix --baseline known.json").exits(0);
+    assert_eq!(sandbox.read("a.td"), UNUSED);
+}
+
+#[test]
+fn a_diff_changes_nothing() {
+    let source = format!("def A;\r\n{UNUSED}def B;");
+    let sandbox = Sandbox::new(&[("a.td", &source)]);
+    let patch =
+        format!("--- a.td\n+++ a.td\n@@ -1,3 +1,2 @@\n def A;\r\n-{UNUSED} def B;\n\\ No newline at end of file\n");
+    assert_eq!(sandbox.run("check --diff --fix").exits(0).says("1 finding would be fixed").out, patch);
+    assert!(sandbox.run("check --diff --format github").prints(&patch).out.starts_with("::stop-commands::"));
+    assert_eq!(sandbox.read("a.td"), source);
+}

@@ -1,0 +1,85 @@
+//! Text, JSON, SARIF and GitHub annotations.
+
+use serde_json::json;
+
+use crate::sandbox::{DXIL, ERROR, Run, Sandbox, WARNING, text};
+
+const FIXABLE: &str = "/* \u{1f600} */ def A; // tdlens: ignore[td-syntax-error]\n";
+
+#[test]
+fn text_shows_an_excerpt_and_the_fix() {
+    insta::assert_snapshot!(Sandbox::new(&[("a.td", "def A;\n\tdef B; // tdlens: ignore[td-syntax-error]\n")]).run("check").out, @"");
+}
+
+#[test]
+fn colour_is_for_terminals_and_obeys_no_color() {
+    let sandbox = Sandbox::new(&[("a.td", ERROR)]);
+    let is_coloured = |names: &[&str]| {
+        Run::of(sandbox.command("check").envs(names.iter().map(|name| (name, "1")))).out.contains('\x1b')
+    };
+    assert!(!is_coloured(&[]));
+    assert!(is_coloured(&["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn json_has_places_in_characters_and_fixes() {
+    let edit = json!({ "file": "a.td", "line": 1, "column": 15, "end_line": 1, "end_column": 50, "text": "" });
+    let expected = json!([{
+        "rule": "td-unused-suppression", "severity": "warning", "message": "`td-syntax-error` reports nothing here",
+        "file": "a.td", "line": 1, "column": 34, "end_line": 1, "end_column": 49, "record": null, "related": [],
+        "fixes": [{ "title": "Remove the suppression", "safety": "safe", "edits": [edit] }],
+    }]);
+    let run = Sandbox::new(&[("a.td", FIXABLE)]).run("check --format json").exits(0);
+    assert_eq!((run.json(), run.err), (expected, String::new()));
+    assert_eq!(Sandbox::new(&[("a.td", DXIL)]).run("check --format json").json()[0]["record"], "MakeDouble");
+}
+
+#[test]
+fn sarif_has_rule_help_and_fixes() {
+    let log = Sandbox::new(&[("my dir/a#[1].td", FIXABLE)]).run("check --format sarif").exits(0).json();
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!([&log["version"], &result["level"], &run["columnKind"]], ["2.1.0", "warning", "unicodeCodePoints"]);
+
+    let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+    assert_eq!([&rule["id"], &result["ruleId"]], ["td-unused-suppression"; 2]);
+    assert!(text(&rule["help"], "markdown").contains("## Good"));
+
+    let file = json!({ "uri": "my%20dir/a%23%5B1%5D.td", "uriBaseId": "%SRCROOT%" });
+    let region = |start, end| json!({ "startLine": 1, "startColumn": start, "endLine": 1, "endColumn": end });
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({ "artifactLocation": file, "region": region(34, 49) })
+    );
+    let replacement = json!({ "deletedRegion": region(15, 50), "insertedContent": { "text": "" } });
+    assert_eq!(
+        result["fixes"][0]["artifactChanges"],
+        json!([{ "artifactLocation": file, "replacements": [replacement] }])
+    );
+}
+
+#[test]
+fn github_names_files_from_the_workspace() {
+    let sandbox = Sandbox::new(&[("src/a,b.td", WARNING)]);
+    let mut command = sandbox.command("check --format github");
+    let run = Run::of(command.current_dir(sandbox.path("src")).env("GITHUB_WORKSPACE", sandbox.path("")));
+    let start = "::warning file=src/a%2Cb.td,line=2,endLine=2,col=9,endColumn=14,title=tdlens (td-duplicate-macro)::";
+    assert!(run.out.starts_with(&format!("{start}src/a,b.td:2:9: ")), "{}", run.out);
+}
+
+#[test]
+fn source_text_and_paths_cannot_act_on_a_terminal_or_a_runner() {
+    let active = "\x1b[2J \u{9b}0m \u{202e} ##[error]x %0A";
+    let source = format!("assert 0, \"{active}\\n::error::made up\"; /* {active}\n::error::made up */ def A : B;\n");
+    let name = if cfg!(unix) { "a\x1b[1m\n::error::b.td" } else { "a.td" };
+    let sandbox = Sandbox::new(&[(name, &source)]);
+    for format in ["text", "json", "sarif", "github"] {
+        let out = sandbox.run(&format!("check --format {format}")).exits(1).out;
+        assert!(!out.contains(['\x1b', '\u{9b}', '\u{202e}']) && !out.contains("##["), "{out}");
+        let commands = out.lines().filter(|line| line.trim_start().starts_with("::")).count();
+        assert_eq!(commands, if format == "github" { 2 } else { 0 }, "{out}");
+    }
+    sandbox.run("check --format github").prints("%250A%0A::error::made up");
+    let finding = &sandbox.run("check --format json").json()[0];
+    assert!(finding["file"] == name && text(finding, "message").contains(active), "{finding}");
+}

@@ -1,0 +1,14 @@
+//! Drives the built binary as users do.
+
+mod baseline;
+mod check;
+mod commands;
+mod configuration;
+mod fixes;
+mod formats;
+mod llvm;
+mod roots;
+mod rules;
+mod sandbox;
+mod stored;
+mod suppressions;

@@ -1,0 +1,3 @@
+--- !FileInfo:
+  filepath: "root.td"
+  includes: "generated"

@@ -1,0 +1,1 @@
+float __ovld __cnfn acos(float);
