@@ -16,7 +16,7 @@ use tdlens_syntax::{Diagnostic, FileId, Rule};
 pub use dialect::{DefCompletion, Expansion, Filter, Language, Signature, Signatures, Subject, Version};
 use dialect::{Definition, Dialect};
 pub use dxil::{DxilTable, TableError};
-pub use opencl::OpenclHeader;
+pub use opencl::{OpenclHeader, needs_opencl_header};
 
 const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION, &opencl::DEFINITION];
 

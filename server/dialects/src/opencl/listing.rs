@@ -1,7 +1,9 @@
 //! The prototypes that `tdlens signatures` and the preview show.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use rustc_hash::FxHashMap;
 use serde_json::json;
 use tdlens_records::{Records, StepKind};
 use tdlens_syntax::{FileId, Location};
@@ -132,13 +134,20 @@ fn remark(records: &Records, builtin: &Builtin) -> String {
     words.join(", ")
 }
 
+/// One for each `def` of a builtin, and one for each `defm` that leads to one.
 pub fn expansions(table: &Table, records: &Records, file: FileId) -> Vec<Expansion> {
-    let counts =
-        table.builtins.iter().map(|it| (records.record(it.record).statement(), table.signature(it).shapes.len()));
-    let groups = group_by(counts.filter(|(statement, _)| statement.file == file), |&(statement, _)| statement);
-    let total = |group: &[(Location, usize)]| group.iter().map(|(_, count)| count).sum();
-    let mut expansions: Vec<Expansion> =
-        groups.iter().map(|group| Expansion { statement: group[0].0, count: total(group), noun: "overload" }).collect();
-    expansions.sort_by_key(|expansion| expansion.statement);
-    expansions
+    let mut counts: BTreeMap<Location, usize> = BTreeMap::new();
+    let mut is_defm: FxHashMap<Location, bool> = FxHashMap::default();
+    for builtin in &table.builtins {
+        let record = records.record(builtin.record);
+        let defms = record.step_locations().into_iter().filter(|&at| {
+            *is_defm.entry(at).or_insert_with(|| {
+                record.chain().iter().any(|it| it.location == at && matches!(it.kind, StepKind::Defm))
+            })
+        });
+        for statement in defms.chain([record.statement()]).filter(|statement| statement.file == file) {
+            *counts.entry(statement).or_default() += table.signature(builtin).shapes.len();
+        }
+    }
+    counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "overload" }).collect()
 }

@@ -43,7 +43,9 @@ struct Parser<'t, 'a> {
 impl Parser<'_, '_> {
     fn eat(&mut self, text: &str) -> bool {
         let is_next = text_at(self.tokens, 0) == text;
-        self.tokens = &self.tokens[usize::from(is_next)..];
+        if is_next {
+            self.tokens = &self.tokens[1..];
+        }
         is_next
     }
 

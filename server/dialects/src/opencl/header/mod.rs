@@ -128,7 +128,11 @@ impl Header {
                 }
             }
             carry.is_cut = !matches!(end, ";" | "{" | "}");
-            carry.brace_depth = (carry.brace_depth + usize::from(end == "{")).saturating_sub(usize::from(end == "}"));
+            carry.brace_depth = match end {
+                "{" => carry.brace_depth + 1,
+                "}" => carry.brace_depth.saturating_sub(1),
+                _ => carry.brace_depth,
+            };
         }
         carry
     }

@@ -90,6 +90,11 @@ pub fn all() -> Vec<&'static Rule> {
     on_the_table.chain(AGAINST_THE_HEADER.iter().map(|&(rule, _)| rule)).chain([&unreadable_header::RULE]).collect()
 }
 
+/// Whether the rule runs only when there is an `opencl-c.h` to compare with.
+pub fn needs_opencl_header(rule: &Rule) -> bool {
+    rule.name == unreadable_header::RULE.name || AGAINST_THE_HEADER.iter().any(|(known, _)| known.name == rule.name)
+}
+
 pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<Diagnostic> {
     for (_, check) in cx.each(ON_THE_TABLE) {
         check(&mut cx);

@@ -56,6 +56,7 @@ fn each_rule_finds_its_bad_example_and_nothing_finds_its_good_one() {
             let fixture = Fixture::with_settings(PRELUDE, block(example, "tablegen").unwrap(), &settings);
             fixture.findings().iter().map(|finding| finding.rule.name).collect()
         };
+        assert_eq!(super::needs_opencl_header(rule), block(&page, "c").is_some(), "{}", rule.name);
         assert_eq!(found(bad), [rule.name]);
         assert_eq!(found(good), [""; 0], "{}", rule.name);
     }

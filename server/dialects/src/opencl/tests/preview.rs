@@ -91,13 +91,12 @@ fn a_defm_previews_its_own_overloads() {
 }
 
 #[test]
-fn a_statement_counts_all_its_rounds() {
+fn each_def_and_defm_counts_all_its_rounds() {
     let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
-    let counts: Vec<_> =
-        dialects.expansions(&records, Fixture::SOURCE).iter().map(|it| (it.statement, it.count)).collect();
-    let expected =
-        [(line("def : Builtin<name"), 8), (line("def : Builtin<\"load"), 2), (line("def : Builtin<\"draw"), 2)];
-    assert_eq!(counts, expected);
+    let lines = records.unit().source(Fixture::SOURCE).lines();
+    let expansions = dialects.expansions(&records, Fixture::SOURCE);
+    let counts: Vec<_> = expansions.iter().map(|it| (lines.line(it.statement.span.start) + 1, it.count)).collect();
+    assert_eq!(counts, [(5, 8), (7, 2), (9, 1), (10, 1), (12, 2)]);
 }
 
 #[test]
