@@ -8,18 +8,18 @@ use tdlens_syntax::Rule;
 
 use crate::sandbox::{Sandbox, repository, text};
 
-/// The fenced block of a language in a section of the rule's page.
-fn block(rule: &Rule, heading: &str, language: &str) -> Option<String> {
-    let page = explanation(rule);
-    let section = page.split_once(&format!("\n## {heading}\n"))?.1.split("\n## ").next()?;
-    Some(section.split_once(&format!("```{language}\n"))?.1.split_once("```")?.0.to_owned())
+/// The first fenced block of a language.
+fn block<'a>(markdown: &'a str, language: &str) -> Option<&'a str> {
+    Some(markdown.split_once(&format!("```{language}\n"))?.1.split_once("```")?.0)
 }
 
 /// The rule and severity of each finding in an example.
 fn run_example(rule: &Rule, heading: &str) -> Vec<(String, String)> {
-    let example = block(rule, heading, "tablegen").unwrap_or_else(|| panic!("{} has no {heading} example", rule.name));
+    let page = explanation(rule);
+    let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
+    let example = block(section, "tablegen").unwrap_or_else(|| panic!("{} has no {heading} example", rule.name));
     let sandbox = Sandbox::new(&[("a.td", &format!("{}{example}", tdlens_dialects::example_prelude(rule)))]);
-    if let Some(header) = block(rule, heading, "c") {
+    if let Some(header) = block(section, "c").or(block(&page, "c")) {
         sandbox.write("opencl-c.h", header);
         sandbox.write("tdlens.toml", "opencl-header = \"opencl-c.h\"\n");
     }

@@ -10,6 +10,8 @@ mod layout;
 mod listing;
 mod roots;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::hash::Hash;

@@ -11,7 +11,7 @@ use tdlens_dialects::Version;
 /// A language server and linter for LLVM TableGen
 #[derive(Parser)]
 #[command(name = "tdlens", version, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
-#[command(mut_args(|flag| flag.hide(true)))]
+#[command(mut_args(|flag| flag.hide(true)), override_usage = "tdlens <COMMAND>")]
 #[command(after_help = "Exit codes: 0 no error, 1 the input has errors, 2 tdlens could not do its job")]
 pub struct Arguments {
     #[command(subcommand)]

@@ -1,0 +1,67 @@
+name: tdlens
+description: Check LLVM TableGen files, and annotate the findings
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  paths:
+    description: Files and folders to check, one a line
+    default: .
+  args:
+    description: More flags for `tdlens check`, separated by white space
+    default: ''
+  sarif-file:
+    description: Also write the findings to this file as SARIF
+    default: ''
+  working-directory:
+    description: The folder to run in
+    default: .
+
+runs:
+  using: composite
+  steps:
+    - name: Identify the sources of tdlens
+      id: sources
+      shell: bash
+      # hashFiles() sees only the workspace, and the action lies outside it.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.toml Cargo.lock server tree-sitter-td -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/tdlens
+        key: tdlens-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.digest }}
+
+    - name: Build tdlens
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        cargo install --locked --path server/tdlens --root "$RUNNER_TEMP/tdlens"
+
+    # Now and not after the job, which findings make fail.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/tdlens
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - name: Check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PATHS: ${{ inputs.paths }}
+        ARGS: ${{ inputs.args }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        read -r -d '' -a flags <<< "$ARGS" || true
+        IFS=$'\r\n' read -r -d '' -a paths <<< "$PATHS" || true
+        check() { "$RUNNER_TEMP/tdlens/bin/tdlens" check --format "$1" "${flags[@]}" -- "${paths[@]}"; }
+        if [ -n "$SARIF_FILE" ]; then
+          check sarif > "$SARIF_FILE" || [ $? = 1 ]
+        fi
+        check github
