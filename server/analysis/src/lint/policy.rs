@@ -39,6 +39,13 @@ impl Policy {
         Policy { levels: rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect(), exclude }
     }
 
+    /// Turns off the rules that cannot run, so that their suppressions do not look unused.
+    pub(crate) fn without_opencl_header(mut self) -> Policy {
+        let idle = rules().iter().filter(|rule| tdlens_dialects::needs_opencl_header(rule));
+        self.levels.extend(idle.map(|rule| (rule.name, None)));
+        self
+    }
+
     /// `None` if the rule is off.
     pub fn severity(&self, rule: &Rule, reported: Severity) -> Option<Severity> {
         self.levels.get(rule.name).copied().unwrap_or(Some(reported))

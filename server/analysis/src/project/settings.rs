@@ -119,11 +119,12 @@ impl View {
             opencl_header: usable(header, &mut problems),
         };
 
+        let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
         Settings {
             include_dirs,
             defines: [&overrides.defines[..], &config.defines].concat(),
+            policy: if dialects.opencl_header.is_some() { policy } else { policy.without_opencl_header() },
             dialects,
-            policy: Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone()),
             problems,
             is_declared_root: command.is_some() || config.roots.iter().any(|each| each == root),
         }
