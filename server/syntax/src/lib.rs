@@ -1,7 +1,7 @@
 //! TableGen text to syntax trees: the preprocessor, the owned AST and syntax errors. Does no I/O.
 //!
-//! A file takes three steps. [`preprocess`] finds its active text and its includes. [`check`] finds the syntax errors
-//! and cuts out the statements that have them. [`parse`] gives what remains to tree-sitter and lowers the tree.
+//! A file takes three steps. `preprocess` finds its active text and its includes. `check` finds the syntax errors
+//! and cuts out the statements that have them. `parse` gives what remains to tree-sitter and lowers the tree.
 
 pub mod ast;
 mod check;
@@ -16,8 +16,10 @@ mod operator;
 mod parse;
 mod preprocess;
 mod rules;
+mod skeleton;
 mod source;
 mod span;
+mod statements;
 mod symbol;
 mod token;
 mod unit;
@@ -33,6 +35,7 @@ pub use preprocess::scan_includes;
 pub use rules::*;
 pub use source::{ColumnUnit, Position, Source};
 pub use span::{FileId, Location, Span};
+pub use statements::Statements;
 pub use symbol::Symbol;
 pub use token::{Flaw, Token, TokenKind};
 pub use unit::{File, Unit};

@@ -1,6 +1,6 @@
 //! `#ifdef` and `include`: which parts of which files make up a root.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,14 +12,20 @@ use crate::{DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, So
 
 /// The file names of all `include`s, whatever the preprocessor would switch off.
 pub fn scan_includes(text: &str) -> Vec<String> {
-    let Some(last) = memchr::memmem::rfind(text.as_bytes(), b"include") else { return Vec::new() };
-    let (mut lexer, mut paths) = (Lexer::new(text), Vec::new());
-    while lexer.state.offset <= last {
-        if let Event::Include(span) = next_active(&mut lexer, text) {
-            paths.push(string_value(&text[span.range()]));
+    let (mut lexer, mut paths, quiet_from) = (Lexer::new(text), Vec::new(), end_of_last(text, &["include"]));
+    loop {
+        match next_active(&mut lexer, text, quiet_from) {
+            Event::Include(span) => paths.push(string_value(&text[span.range()])),
+            Event::Directive(_) => {}
+            Event::End => return paths,
         }
     }
-    paths
+}
+
+/// Most of a file lies behind its last include or directive, and needs no lexing to find that out.
+fn end_of_last(text: &str, words: &[&str]) -> usize {
+    let end = |word: &&str| memchr::memmem::find_iter(text.as_bytes(), word).last().map(|start| start + word.len());
+    words.iter().filter_map(end).max().unwrap_or(0)
 }
 
 pub(crate) fn is_macro_name(text: &str) -> bool {
@@ -29,7 +35,10 @@ pub(crate) fn is_macro_name(text: &str) -> bool {
 /// For each place in one text from which it was scanned, active or not, the next event and the place behind it.
 /// Loading a root again then reads only the files that changed.
 #[derive(Default)]
-pub(crate) struct Memo(Mutex<FxHashMap<(State, bool), (Event, State)>>);
+pub(crate) struct Memo {
+    events: Mutex<FxHashMap<(State, bool), (Event, State)>>,
+    quiet_from: OnceLock<usize>,
+}
 
 #[derive(Clone, Copy)]
 enum Event {
@@ -50,18 +59,20 @@ struct Directive {
     end: u32,
 }
 
-fn next_active(lexer: &mut Lexer, text: &str) -> Event {
+/// No event starts at `quiet_from` or later.
+fn next_active(lexer: &mut Lexer, text: &str, quiet_from: usize) -> Event {
     let mut follows_include = false;
-    loop {
+    while follows_include || lexer.state.offset < quiet_from {
         let token = lexer.next_recovering();
         match token.kind {
-            TokenKind::End => return Event::End,
+            TokenKind::End => break,
             TokenKind::Directive => return Event::Directive(read_directive(lexer, text, token)),
             TokenKind::StringLiteral if follows_include && token.flaw.is_none() => return Event::Include(token.span),
             TokenKind::LineComment | TokenKind::BlockComment => {}
             kind => follows_include = kind == TokenKind::Include,
         }
     }
+    Event::End
 }
 
 /// Text that is switched off is not lexed, except for the comments that start a line.
@@ -157,11 +168,15 @@ impl Preprocessor {
     }
 
     fn next_event(&mut self, is_active: bool) -> Event {
-        let (text, mut memo) = (self.source.text(), self.source.memo.0.lock());
-        let (event, state) = *memo.entry((self.state, is_active)).or_insert_with(|| {
+        let (text, memo) = (self.source.text(), &self.source.memo);
+        let quiet_from =
+            *memo.quiet_from.get_or_init(|| end_of_last(text, &["include", "#if", "#else", "#endif", "#define"]));
+        let (event, state) = *memo.events.lock().entry((self.state, is_active)).or_insert_with(|| {
             let mut lexer = Lexer::new(text);
             lexer.state = self.state;
-            (if is_active { next_active(&mut lexer, text) } else { next_inactive(&mut lexer, text) }, lexer.state)
+            let event =
+                if is_active { next_active(&mut lexer, text, quiet_from) } else { next_inactive(&mut lexer, text) };
+            (event, lexer.state)
         });
         self.state = state;
         event
@@ -213,7 +228,14 @@ impl Preprocessor {
                     holds,
                 });
             }
-            (_, None) => self.report(directive.keyword, format!("`{keyword}` without `#ifdef` or `#ifndef`")),
+            (_, None) => {
+                self.report(directive.keyword, format!("`{keyword}` without `#ifdef` or `#ifndef`"));
+                if keyword == "#else" {
+                    // Its `#endif` is not another mistake.
+                    let (keyword, otherwise) = (directive.keyword, Some(directive.keyword));
+                    self.conditions.push(Condition { keyword, otherwise, is_in_active_text: true, holds: true });
+                }
+            }
             ("#else", Some(&mut Condition { otherwise: Some(first), .. })) => {
                 let error = self.error(directive.keyword, "expected `#endif`, found a second `#else`");
                 self.diagnostics.push(error.with_related(self.location(first), "the first `#else`"));
@@ -231,7 +253,7 @@ impl Preprocessor {
         if !self.is_active() {
             self.hide(false, Span::new(end, end));
         }
-        if let Some(open) = self.conditions.pop() {
+        if let Some(open) = self.conditions.pop().filter(|open| open.otherwise != Some(open.keyword)) {
             let lines = self.source.lines();
             let (keyword, line) = (self.source.slice(open.keyword), lines.line(open.keyword.start) + 1);
             let message = format!("expected `#endif` for the `{keyword}` on line {line}, found the end of the file");

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, ast};
+use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements};
 
 /// A root with all that it includes. Files count in order of inclusion, and the root is the first.
 #[derive(Debug)]
@@ -18,9 +18,9 @@ pub struct Unit {
 pub struct File {
     pub source: Arc<Source>,
     /// The same `Arc` while the text and its active parts are the same.
-    pub statements: Arc<[Arc<ast::Statement>]>,
+    pub statements: Arc<Statements>,
     pub included_from: Option<Location>,
-    /// Each [`ast::Include::span`] in order, and its file. `None` for one that is missing or refused, which is reported.
+    /// Each [`Include::span`](crate::ast::Include::span) in order, and its file. `None` for one that is missing or refused, which is reported.
     pub includes: Vec<(Span, Option<FileId>)>,
     /// What the preprocessor switches off.
     pub inactive: Vec<Span>,

@@ -20,7 +20,7 @@ use crate::{Diagnostic, Flaw, Source, Span, TokenKind};
 
 pub(crate) struct Checked {
     /// The tokens of what is well formed.
-    pub tokens: Vec<Span>,
+    pub tokens: Vec<(TokenKind, Span)>,
     /// By start, an outer one before those in it.
     pub holes: Vec<Hole>,
     /// Where each top-level statement ends.
@@ -156,7 +156,12 @@ impl<'a> Checker<'a> {
         for range in self.found.dropped {
             self.tokens[range].iter_mut().for_each(|token| token.kind = TokenKind::End);
         }
-        let tokens = self.tokens.iter().filter(|token| token.kind != TokenKind::End).map(|token| token.span).collect();
+        let tokens = self
+            .tokens
+            .iter()
+            .filter(|token| token.kind != TokenKind::End)
+            .map(|token| (token.kind, token.span))
+            .collect();
         let Findings { mut holes, includes, diagnostics, .. } = self.found;
         holes.sort_by_key(|hole| hole.span.start);
         Checked { tokens, holes, statement_ends, includes, diagnostics, is_cut_short: self.is_cut_short }

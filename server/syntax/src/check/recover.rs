@@ -66,16 +66,23 @@ impl Checker<'_> {
                 End => return index,
                 Semicolon if !in_block => return index + 1,
                 LeftBrace => depth += 1,
-                RightBrace if token.starts_line && token.indent < indent && index >= fault => return index,
+                RightBrace if token.starts_line && token.indent < indent && index + 1 >= fault => return index,
                 RightBrace if in_block && depth == 1 && !matches!(next, Else | In | Then | Comma) => return index + 1,
                 RightBrace if depth > 0 => depth -= 1,
-                RightBrace if !matches!(next, Semicolon | Comma | Equals | Greater | RightBracket | RightParen) => {
-                    return index;
-                }
+                RightBrace if self.may_end_body(index) => return index,
                 _ => {}
             }
         }
         unreachable!("the tokens end with `End`")
+    }
+
+    /// Whether what follows a `}` can follow a record. If not, the brace is a part of the mistake.
+    fn may_end_body(&self, brace: usize) -> bool {
+        let next = self.tokens[brace + 1];
+        if next.starts_line && self.open_braces < 0 && next.indent >= self.tokens[brace].indent.max(1) {
+            return !self.starts_item(brace + 1);
+        }
+        next.starts_line || matches!(next.kind, Else | End | RightBrace) || is_statement_keyword(next.kind)
     }
 
     /// Reports the fault, and reads to the end of the statement. The statements in its body are checked as usual.
@@ -94,19 +101,21 @@ impl Checker<'_> {
         }
         self.at = self.end_of_header(start, fault.at);
         if !is_remainder {
-            self.report(fault, fault.at == self.at);
+            self.report(fault, fault.at == self.at && fault.at > start);
         }
         let (head, next) = (self.tokens[start], self.tokens[self.at]);
-        let has_body = matches!(keyword, Foreach | If | Let) && self.kind_at(self.at - 1) != Semicolon;
-        if next.kind != LeftBrace || self.kind_at(self.at - 1) == Semicolon {
-            let is_body =
-                next.indent > head.indent || !next.starts_line || matches!(self.kind_at(self.at - 1), In | Then);
+        // The header is empty if the statement starts with the `{` of a block.
+        let last = self.tokens[start..self.at].last().map(|token| token.kind);
+        let ends_header = matches!(last, Some(In | Then)) && !is_statement_keyword(keyword);
+        let has_body = ends_header || matches!(keyword, Foreach | If | Let) && last != Some(Semicolon);
+        if next.kind != LeftBrace || last == Some(Semicolon) {
+            let is_body = next.indent > head.indent || !next.starts_line || matches!(last, Some(In | Then));
             if self.skip_body_without_opener(start, inner) || !(has_body && is_body) {
                 return;
             }
         }
         self.body_of_broken(start, inner);
-        if self.eat(Else) {
+        if (keyword == If || !is_statement_keyword(keyword)) && self.eat(Else) {
             self.body_of_broken(start, inner);
         }
     }
@@ -126,6 +135,7 @@ impl Checker<'_> {
         let (mut depth, mut has_items) = (0, false);
         for (index, token) in self.tokens.iter().enumerate().skip(start) {
             let is_inside = token.starts_line && token.indent > head.indent;
+            let is_outside = token.starts_line && token.indent < head.indent;
             if index > start && index >= fault {
                 let previous = self.kind_at(index - 1);
                 let follows_header = matches!(previous, In | Then | Else) && matches!(head.kind, Foreach | If | Let);
@@ -138,9 +148,10 @@ impl Checker<'_> {
             }
             match token.kind {
                 End => return index,
+                Else if is_outside && index >= fault => return index,
                 LeftBrace if index + 1 >= fault && !is_record && self.opens_block(start, index) => return index,
                 LeftBrace => depth += 1,
-                RightBrace if depth > 0 && !(token.starts_line && token.indent < head.indent && index >= fault) => {
+                RightBrace if depth > 0 && !(is_outside && self.open_braces > 0 && index + 1 >= fault) => {
                     depth -= 1;
                     if has_items && (depth == 0 || token.starts_line && !is_inside) {
                         return index + 1;

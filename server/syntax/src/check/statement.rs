@@ -182,7 +182,17 @@ impl Checker<'_> {
     fn body(&mut self, owner: usize, scope: Scope) -> Checks<IsIntact> {
         match self.kind() {
             LeftBrace => Ok(self.braces(owner, Contents::Statements(scope), false)),
-            keyword if is_statement_keyword(keyword) => Ok(self.statement(scope)),
+            keyword if is_statement_keyword(keyword) => {
+                let token = self.tokens[self.at];
+                match scope.objection_to(keyword) {
+                    // More likely the body is not written yet, and this is the next statement.
+                    Some(objection) if token.starts_line && token.indent <= self.tokens[owner].indent => {
+                        self.report(Fault { at: self.at, problem: Problem::Invalid(objection) }, false);
+                        Ok(false)
+                    }
+                    _ => Ok(self.statement(scope)),
+                }
+            }
             _ => self.fail(Problem::Expected("`{` or a statement")),
         }
     }

@@ -2,7 +2,6 @@
 
 mod expand;
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use self::expand::{Inclusion, expand};
 use crate::parse::{Document, Parsed, parse, reparse};
-use crate::{Diagnostic, File, FileId, INPUT_TOO_LARGE, Source, Span, Unit, limits};
+use crate::{Diagnostic, File, FileId, INPUT_TOO_LARGE, Source, Span, UNRESOLVED_INCLUDE, Unit, limits};
 
 /// The caller's I/O.
 pub trait Resolver: Sync {
@@ -51,7 +50,7 @@ impl Loader {
 
     pub fn load(&self, root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Arc<Unit> {
         let inclusions = expand(root, defines, resolver);
-        self.parse_ahead(&inclusions);
+        self.parse_ahead(&inclusions).iter().for_each(|parsed| parsed.statements.build_ahead());
         let mut unit = Unit { files: Vec::new(), defines: defines.to_vec(), diagnostics: Vec::new() };
         for inclusion in inclusions {
             self.add(&mut unit, inclusion);
@@ -76,19 +75,16 @@ impl Loader {
         });
     }
 
-    /// Parses new files on all cores, the largest first, so that no core is left with a large one at the end.
-    fn parse_ahead(&self, inclusions: &[Inclusion]) {
+    /// Checks the new files on all cores, and returns them in the order in which they will be evaluated.
+    fn parse_ahead(&self, inclusions: &[Inclusion]) -> Vec<Arc<Parsed>> {
         let mut seen = FxHashSet::default();
-        let mut new: Vec<_> = inclusions
+        let new: Vec<_> = inclusions
             .iter()
             .filter(|each| !each.unreadable && self.lookup(each).is_none())
             .filter(|each| !self.documents.contains_key(each.source.path()))
             .filter(|each| seen.insert((Arc::as_ptr(&each.source), &each.hidden)))
             .collect();
-        new.sort_by_key(|each| Reverse(each.source.text().len()));
-        if new.len() > 1 {
-            new.into_iter().par_bridge().for_each(|each| drop(self.parsed(each)));
-        }
+        new.into_par_iter().with_max_len(1).map(|each| self.parsed(each)).collect()
     }
 
     fn add(&self, unit: &mut Unit, mut inclusion: Inclusion) {
@@ -98,11 +94,13 @@ impl Loader {
             unit.file(from.file).includes.binary_search_by_key(&from.span, |&(span, _)| span).is_ok()
         });
         let parsed = if is_reached && !inclusion.unreadable { self.parsed(&inclusion) } else { Arc::default() };
+        let is_statement = |span: &Span| parsed.includes.binary_search(span).is_ok();
         if is_reached {
+            inclusion.diagnostics.retain(|each| *each.rule != UNRESOLVED_INCLUDE || is_statement(&each.location.span));
             inclusion.diagnostics.extend(parsed.diagnostics.iter().map(|each| in_file(each.clone(), id)));
             unit.diagnostics.extend(first_errors(inclusion.diagnostics));
         }
-        inclusion.includes.retain(|(span, _)| parsed.includes.binary_search(span).is_ok());
+        inclusion.includes.retain(|(span, _)| is_statement(span));
         let Inclusion { source, included_from, includes, inactive, unreadable, .. } = inclusion;
         let (statements, unreadable) = (parsed.statements.clone(), unreadable || parsed.is_cut_short || !is_reached);
         unit.files.push(File { source, statements, included_from, includes, inactive, unreadable });
@@ -116,15 +114,19 @@ impl Loader {
     fn parsed(&self, inclusion: &Inclusion) -> Arc<Parsed> {
         let Inclusion { source, hidden, .. } = inclusion;
         let lacks_tree = self.documents.get(source.path()).is_some_and(|document| document.is_none());
-        if let Some(parsed) = self.lookup(inclusion).filter(|parsed| !lacks_tree || parsed.statements.is_empty()) {
+        if let Some(parsed) = self.lookup(inclusion).filter(|parsed| !lacks_tree || !parsed.has_statements) {
             return parsed;
         }
         let Some(mut document) = self.documents.get_mut(source.path()).map(|mut slot| slot.take()) else {
             return self.remember(inclusion, parse(source, hidden));
         };
         let parsed = self.remember(inclusion, reparse(source, hidden, &mut document));
+        if let Some(document) = document.as_mut().filter(|_| parsed.has_statements) {
+            // Units may hold equal statements already.
+            document.statements = parsed.statements.clone();
+        }
         if let Some(mut slot) = self.documents.get_mut(source.path()) {
-            *slot = document.map(|document| document.sharing(&parsed));
+            *slot = document;
         }
         parsed
     }

@@ -1,10 +1,11 @@
 //! A tree-sitter tree to the owned AST.
 //!
 //! The text has passed the check, so the tree has no errors. Each method lowers the node under the cursor and moves on
-//! to the next sibling. None relies on finding what it expects.
+//! to the next sibling.
 
 mod kind;
 mod reuse;
+mod shift;
 mod statement;
 mod value;
 
@@ -14,22 +15,25 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Tree, TreeCursor};
 
 use self::kind::{KINDS, Kind};
-pub(crate) use self::reuse::Earlier;
+pub(crate) use self::reuse::{Earlier, common_ends};
 use crate::ast::{Name, Statement};
 use crate::check::Hole;
+use crate::skeleton::Skeleton;
 use crate::{Source, Span, Symbol};
 
-/// The tree is of the text from `offset` on. The holes become `Broken` nodes.
-pub(crate) fn lower(
-    source: &Source,
-    tree: &Tree,
-    offset: u32,
-    holes: &[Hole],
-    earlier: Option<Earlier>,
-) -> Vec<Arc<Statement>> {
+/// A text, or a piece of one, as it has passed the check.
+pub(crate) struct Version {
+    pub source: Arc<Source>,
+    pub skeleton: Skeleton,
+    pub holes: Vec<Hole>,
+}
+
+/// The tree is that of the skeleton. The holes become `Broken` nodes.
+pub(crate) fn lower(version: &Version, tree: &Tree, earlier: Option<Earlier>) -> Vec<Arc<Statement>> {
+    let Version { source, skeleton, holes } = version;
     let (cursor, symbols) = (tree.walk(), FxHashMap::default());
     let (kind, span) = (None, Span::default());
-    let mut lowerer = Lowerer { source, offset, cursor, kinds: &KINDS, kind, span, holes, earlier, symbols };
+    let mut lowerer = Lowerer { source, skeleton, cursor, kinds: &KINDS, kind, span, holes, earlier, symbols };
     if lowerer.cursor.goto_first_child() {
         lowerer.settle();
     }
@@ -38,7 +42,7 @@ pub(crate) fn lower(
 
 struct Lowerer<'a> {
     source: &'a Source,
-    offset: u32,
+    skeleton: &'a Skeleton,
     cursor: TreeCursor<'a>,
     kinds: &'a [Kind],
     /// Of the node under the cursor. `None` behind the last sibling.
@@ -58,7 +62,7 @@ impl<'a> Lowerer<'a> {
             let node = self.cursor.node();
             let kind = self.kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Kind::Ignored);
             if kind != Kind::Ignored {
-                self.span = Span::new(node.start_byte() as u32 + self.offset, node.end_byte() as u32 + self.offset);
+                self.span = self.skeleton.span(&node);
                 self.kind = Some(kind);
                 return;
             }

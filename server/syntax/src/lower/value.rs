@@ -3,7 +3,7 @@
 use super::{Kind, Lowerer};
 use crate::ast::*;
 use crate::token::{integer_value, string_value};
-use crate::{Operator, Span, Symbol, TokenKind, tokens};
+use crate::{Operator, Symbol};
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self) -> Expr {
@@ -30,12 +30,14 @@ impl Lowerer<'_> {
                 ExprKind::Unset
             }
             Kind::ClassInstance => ExprKind::Instance(Box::new(self.class_reference())),
-            kind => self.inside(|this| this.compound(kind, span)),
+            Kind::BitSlice => ExprKind::BitSlice(self.slice()),
+            Kind::ListSlice => ExprKind::ListSlice(self.slice()),
+            kind => self.inside(|this| this.compound(kind)),
         };
         Expr { span, kind }
     }
 
-    fn compound(&mut self, kind: Kind, span: Span) -> ExprKind {
+    fn compound(&mut self, kind: Kind) -> ExprKind {
         match kind {
             Kind::Bits => ExprKind::Bits(self.rest(Self::value)),
             Kind::List => {
@@ -49,8 +51,6 @@ impl Lowerer<'_> {
                 ExprKind::Dag(Box::new(Dag { operator: self.dag_argument(), arguments: self.rest(Self::dag_argument) }))
             }
             Kind::Operation => ExprKind::Call(self.call()),
-            Kind::BitSlice => ExprKind::BitSlice(self.slice(span)),
-            Kind::ListSlice => ExprKind::ListSlice(self.slice(span)),
             Kind::FieldAccess => ExprKind::Member(Box::new((self.value(), self.name()))),
             Kind::Paste => ExprKind::Paste(Box::new((self.value(), self.optional(Self::value)))),
             _ => ExprKind::Error,
@@ -106,12 +106,9 @@ impl Lowerer<'_> {
         Box::new(Call { operator: Operator::from_name(name.symbol.as_str()), name, ty, operands: operands.into() })
     }
 
-    fn slice(&mut self, span: Span) -> Box<Slice> {
-        let (base, ranges) = (self.value(), self.rest(Self::range));
-        let last = ranges.last().map_or(&base, |range| range.end.as_ref().unwrap_or(&range.start));
-        let trailing_comma =
-            tokens(self.source.slice(Span::new(last.span.end, span.end))).any(|token| token.kind == TokenKind::Comma);
-        Box::new(Slice { base, ranges, trailing_comma })
+    fn slice(&mut self) -> Box<Slice> {
+        let trailing_comma = self.skeleton.text[..self.cursor.node().end_byte()].ends_with(b",]");
+        self.inside(|this| Box::new(Slice { base: this.value(), ranges: this.rest(Self::range), trailing_comma }))
     }
 
     pub(super) fn range(&mut self) -> Range {

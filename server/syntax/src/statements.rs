@@ -1,0 +1,75 @@
+//! The statements of a file, which are built while the evaluator is busy with earlier files.
+
+use std::fmt;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock, Weak};
+
+use crate::ast::Statement;
+
+pub(crate) type Build = Box<dyn FnOnce() -> Vec<Arc<Statement>> + Send>;
+
+type Lazy = LazyLock<Vec<Arc<Statement>>, Build>;
+
+/// The top-level statements of a file, as a slice. The first reader builds what no other thread has started on.
+pub struct Statements {
+    all: Lazy,
+    pieces: Vec<Weak<Lazy>>,
+}
+
+impl Statements {
+    pub(crate) fn from_pieces(pieces: impl Iterator<Item = Build>) -> Statements {
+        let pieces: Vec<_> = pieces.map(|build| Arc::new(Lazy::new(build))).collect();
+        let weak = pieces.iter().map(Arc::downgrade).collect();
+        let join = move || {
+            // Other threads work from the front, so going backwards waits for them only once.
+            pieces.iter().rev().for_each(|piece| _ = LazyLock::force(piece));
+            pieces.iter().flat_map(|piece| piece.iter().cloned()).collect()
+        };
+        Statements { all: Lazy::new(Box::new(join)), pieces: weak }
+    }
+
+    /// Queues the pieces for the thread pool.
+    pub(crate) fn build_ahead(&self) {
+        for piece in self.pieces.iter().cloned() {
+            rayon::spawn_fifo(move || {
+                // A panic here would end the process. The reader gets it again, and can recover.
+                _ = catch_unwind(AssertUnwindSafe(|| piece.upgrade().map(|piece| _ = LazyLock::force(&piece))));
+            });
+        }
+    }
+}
+
+impl From<Vec<Arc<Statement>>> for Statements {
+    fn from(statements: Vec<Arc<Statement>>) -> Statements {
+        Statements { all: Lazy::new(Box::new(|| statements)), pieces: Vec::new() }
+    }
+}
+
+impl Default for Statements {
+    fn default() -> Statements {
+        Vec::new().into()
+    }
+}
+
+impl Deref for Statements {
+    type Target = [Arc<Statement>];
+
+    fn deref(&self) -> &[Arc<Statement>] {
+        &self.all
+    }
+}
+
+impl PartialEq for Statements {
+    fn eq(&self, other: &Statements) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Statements {}
+
+impl fmt::Debug for Statements {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.deref().fmt(f)
+    }
+}

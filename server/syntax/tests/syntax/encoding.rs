@@ -1,0 +1,54 @@
+//! Files as people save them.
+
+use std::sync::Arc;
+
+use tdlens_syntax::{ColumnUnit, Loader, Position, Source, Unit};
+
+use crate::recovery::leaves;
+use crate::{SAMPLE, intact, load, load_alone, messages, source};
+
+fn load_bytes(bytes: Vec<u8>) -> Arc<Unit> {
+    load_alone(&Loader::new(), Arc::new(Source::from_bytes("main.td".into(), bytes)))
+}
+
+#[test]
+fn line_endings_tabs_and_comments_change_nothing() {
+    let words =
+        |unit: &Unit| Vec::from_iter(leaves(unit).iter().map(|leaf| String::from_iter(leaf.split_whitespace())));
+    let latin_1 = [b"// caf\xe9\n/* \xff */", SAMPLE.as_bytes()].concat();
+    let variants = [SAMPLE.replace('\n', "\r\n"), SAMPLE.replace('\n', "\r"), SAMPLE.replace("  ", "\t")];
+    for bytes in variants.map(String::into_bytes).into_iter().chain([SAMPLE.trim_end().into(), latin_1]) {
+        let unit = load_bytes(bytes);
+        assert_eq!((words(&unit), messages(&unit)), (words(&load(SAMPLE)), vec![]));
+    }
+}
+
+#[test]
+fn a_byte_order_mark_is_one_error() {
+    let unit = load("\u{feff}#ifndef A\ndef a;\n#endif");
+    assert_eq!(messages(&unit), ["1:1: the file starts with a byte order mark, which llvm-tblgen rejects"]);
+    assert_eq!(intact(&unit), ["def a;"]);
+}
+
+#[test]
+fn utf_16_is_one_error() {
+    for text in [SAMPLE.to_owned(), format!("\u{feff}{SAMPLE}")] {
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let unit = load_bytes(text.encode_utf16().flat_map(to_bytes).collect());
+            assert_eq!(messages(&unit), ["1:1: the file is UTF-16, which llvm-tblgen rejects; save it as UTF-8"]);
+        }
+    }
+}
+
+#[test]
+fn positions_and_offsets_convert_both_ways() {
+    let source = source("main.td", "a\r\né𝄞x\rb");
+    for (unit, column) in [(ColumnUnit::Utf8, 6), (ColumnUnit::Utf16, 3), (ColumnUnit::Char, 2)] {
+        assert_eq!(source.position(9, unit), Position { line: 1, column });
+        assert_eq!(source.offset(Position { line: 1, column }, unit), 9);
+    }
+    assert_eq!(source.offset(Position { line: 1, column: 2 }, ColumnUnit::Utf16), 5);
+    assert_eq!(source.offset(Position { line: 0, column: 9 }, ColumnUnit::Utf16), 1);
+    assert_eq!(source.offset(Position { line: 9, column: 0 }, ColumnUnit::Utf16), 12);
+    assert_eq!((source.lines().len(), source.line_ending()), (3, "\r\n"));
+}
