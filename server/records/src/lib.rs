@@ -1,1 +1,17 @@
-//! The TableGen evaluator.
+//! The TableGen evaluator: syntax trees to records, with where each value was written. Does no I/O.
+//!
+//! `eval` runs statements into a `store`, [`Evaluator`] replays them from a checkpoint after an edit, and `view` is the
+//! read-only face of a store's snapshot.
+
+mod eval;
+mod evaluator;
+pub mod limits;
+mod plan;
+mod rules;
+mod store;
+mod view;
+
+pub use evaluator::{Evaluator, Options, Until, evaluate};
+pub use rules::*;
+pub use store::RecordId;
+pub use view::*;

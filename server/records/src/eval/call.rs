@@ -1,0 +1,315 @@
+//! The types of each operator's operands and result.
+
+use tdlens_syntax::ast::Call;
+use tdlens_syntax::{Diagnostic, Fix, Operator, Safety};
+
+use super::Machine;
+use super::operands::Operands;
+use crate::store::{Op, Type, Value, Values};
+use crate::{INVALID_OPERANDS, NEWER_SYNTAX, REMOVED_OPERATOR, TYPE_MISMATCH, UNKNOWN_NAME};
+
+impl Machine<'_> {
+    pub(super) fn call(&mut self, call: &Call, expected: Option<Type>) -> Value {
+        let Some(operator) = call.operator.or_else(|| self.unknown_operator(call)) else {
+            // It may bind variables of its own, so its operands cannot be judged.
+            self.quietly(|machine| {
+                call.operands.iter().for_each(|operand| _ = machine.value(operand, Some(Type::UNKNOWN)))
+            });
+            return Value::POISON;
+        };
+        let mut operands = Operands { machine: self, call, operator, expected, values: Values::new() };
+        let result = operands.header().and_then(|asked| operands.read(asked));
+        if matches!(operator, Operator::Foreach | Operator::Filter | Operator::Foldl) {
+            let was_quiet = std::mem::replace(&mut operands.machine.is_quiet, true);
+            operands.skip_rest();
+            operands.machine.is_quiet = was_quiet;
+        }
+        operands.skip_rest();
+        result.unwrap_or(Value::POISON)
+    }
+
+    /// Reports it, and gives the operator that has replaced it.
+    fn unknown_operator(&mut self, call: &Call) -> Option<Operator> {
+        let (name, location) = (call.name.symbol.as_str(), self.at(call.name.span));
+        let change = |to: &str, safety| Fix::replace(format!("Change to `!{to}`"), safety, location, format!("!{to}"));
+        let replacement = match name {
+            "getop" => Some(Operator::GetDagOp),
+            "setop" => Some(Operator::SetDagOp),
+            _ => None,
+        };
+        let nearest = self
+            .nearest(name, |_, nearest| Operator::ALL.iter().for_each(|known| nearest.offer(known.name().as_bytes())));
+        if let Some(new) = replacement.map(Operator::name) {
+            let message = format!("`!{name}` has been removed; `!{new}` replaces it");
+            self.report(Diagnostic::new(&REMOVED_OPERATOR, location, message).with_fix(change(new, Safety::Safe)));
+        } else if let Some(known) = nearest {
+            let message = format!("unknown operator `!{name}`; did you mean `!{known}`?");
+            self.report(Diagnostic::new(&UNKNOWN_NAME, location, message).with_fix(change(&known, Safety::Guess)));
+        } else {
+            self.needs_newer_tablegen(&format!("!{name}"), call.name.span);
+        }
+        replacement
+    }
+
+    pub(super) fn needs_newer_tablegen(&mut self, what: &str, span: tdlens_syntax::Span) {
+        let message = format!("LLVM 22 has no `{what}`; it needs a newer TableGen, and its result is not checked");
+        if self.is_news(None, &message) {
+            self.error(&NEWER_SYNTAX, span, message);
+        }
+    }
+}
+
+impl Operands<'_, '_> {
+    /// `asked` is the type in `<>`.
+    fn read(&mut self, asked: Type) -> Option<Value> {
+        use Operator::*;
+        match self.operator {
+            Cast => self.unchecked(asked),
+            Repr | ToLower | ToUpper | GetDagOpName => self.unchecked(Type::STRING),
+            Not | LogTwo | Initialized => self.unchecked(Type::INT),
+            GetDagOp => self.dag_operator(asked),
+            Size | Empty => self.measure(),
+            Head | Tail | ListFlatten => self.list_part(),
+            Isa | Exists | Instances => self.question(asked),
+            Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl => self.uniform(Type::INT, Type::INT),
+            StrConcat => self.uniform(Type::STRING, Type::STRING),
+            Match => self.uniform(Type::STRING, Type::BIT),
+            Con => self.uniform(Type::DAG, Type::DAG),
+            Eq | Ne | Lt | Le | Gt | Ge => self.comparison(),
+            ListConcat | ListRemove => self.lists(),
+            ListSplat => self.splat(),
+            Interleave => self.interleave(),
+            Range => self.range(),
+            Substr | Find => self.search(),
+            GetDagArg => self.dag_access(asked),
+            GetDagName => self.dag_access(Type::STRING),
+            SetDagOp | SetDagOpName => self.dag_access(Type::DAG),
+            SetDagArg | SetDagName => self.dag_update(),
+            Dag => self.dag(),
+            Subst => self.subst(),
+            If | Cond => self.choice(),
+            Foreach | Filter => self.map(),
+            Foldl => self.foldl(),
+        }
+    }
+
+    /// An operand of the wrong type leaves these unresolved.
+    fn unchecked(&mut self, result: Type) -> Option<Value> {
+        self.any(None);
+        self.apply(result)
+    }
+
+    fn dag_operator(&mut self, asked: Type) -> Option<Value> {
+        let Some(written) = &self.call.ty else { return self.unchecked(Type::ANY_RECORD) };
+        if self.machine.store.classes_of(asked).is_none() {
+            self.machine.error(
+                &TYPE_MISMATCH,
+                written.span,
+                "the operator of a dag is a record, so its type is a class",
+            );
+            return None;
+        }
+        self.unchecked(asked)
+    }
+
+    fn measure(&mut self) -> Option<Value> {
+        self.such_that(None, "a list, string or dag", |machine, ty| {
+            ty.filter(|&ty| matches!(ty, Type::STRING | Type::DAG) || machine.store.element_type(ty).is_some())
+        })?;
+        self.apply(Type::INT)
+    }
+
+    fn list_part(&mut self) -> Option<Value> {
+        let (ty, mut element) = self.list(None)?;
+        let store = &mut *self.machine.store;
+        if self.operator == Operator::ListFlatten {
+            let flat = if store.element_type(element).is_some() { element } else { ty };
+            return self.apply(flat);
+        }
+        if let Some(elements) = store.as_list(self.values[0]) {
+            let Some(first) = elements.first().and_then(|&first| store.type_of(first)) else {
+                return self.refuse(0, "a list with a first element");
+            };
+            element = first;
+        }
+        let result = if self.operator == Operator::Head { element } else { store.list_type(element) };
+        self.apply(result)
+    }
+
+    fn question(&mut self, asked: Type) -> Option<Value> {
+        match self.operator {
+            Operator::Isa => _ = self.any(None),
+            _ if self.has_more() => self.exactly(Type::STRING, false)?,
+            _ => self.values.push(self.machine.store.string(b".*", false)),
+        }
+        let result = if self.operator == Operator::Instances { self.machine.store.list_type(asked) } else { Type::INT };
+        Some(self.machine.apply_asking(Op::Bang(self.operator), asked, result, &self.values))
+    }
+
+    fn uniform(&mut self, operand: Type, result: Type) -> Option<Value> {
+        self.yields(result)?;
+        while self.has_more() {
+            self.like(operand)?;
+        }
+        Some(self.nest(result))
+    }
+
+    /// `!add(a, b, c)` is `!add(a, !add(b, c))`.
+    fn nest(&mut self, ty: Type) -> Value {
+        let op = Op::Bang(self.operator);
+        let nested = self.values.iter().rev().copied().reduce(|right, left| self.machine.apply(op, ty, &[left, right]));
+        nested.unwrap_or(Value::POISON)
+    }
+
+    fn comparison(&mut self) -> Option<Value> {
+        self.yields(Type::BIT)?;
+        let takes_records = matches!(self.operator, Operator::Eq | Operator::Ne);
+        let wanted = if takes_records { "a number, string or record" } else { "a number or string" };
+        let left = self.such_that(None, wanted, |machine, ty| {
+            let is_record = |ty| takes_records && machine.store.classes_of(ty).is_some();
+            ty.filter(|&ty| ty == Type::STRING || machine.store.converts(ty, Type::INT) || is_record(ty))
+        })?;
+        self.like(left)?;
+        self.apply(Type::BIT)
+    }
+
+    fn lists(&mut self) -> Option<Value> {
+        let mut ty = match self.expected {
+            Some(expected) => self.like(expected)?,
+            None => self.list(None)?.0,
+        };
+        while self.has_more() {
+            ty = self.like(ty)?;
+        }
+        Some(self.nest(ty))
+    }
+
+    fn splat(&mut self) -> Option<Value> {
+        let element = self.typed(None)?;
+        let ty = self.machine.store.list_type(element);
+        let expected_element = self.expected.and_then(|expected| self.machine.store.element_type(expected));
+        if let Some(expected) = expected_element.filter(|&expected| !self.machine.store.converts(element, expected)) {
+            // As in a written list, only the element is wrong.
+            self.values[0] = self.machine.mismatch(self.location(0), expected, self.values[0]);
+            self.exactly(Type::INT, false)?;
+            return self.apply(self.expected?);
+        }
+        self.yields(ty)?;
+        self.exactly(Type::INT, false)?;
+        self.apply(ty)
+    }
+
+    fn interleave(&mut self) -> Option<Value> {
+        self.yields(Type::STRING)?;
+        self.such_that(None, "a list of strings or numbers", |machine, ty| {
+            ty.filter(|&ty| ty == Type::STRING_LIST || machine.store.converts(ty, Type::INT_LIST))
+        })?;
+        self.exactly(Type::STRING, false)?;
+        self.apply(Type::STRING)
+    }
+
+    fn range(&mut self) -> Option<Value> {
+        self.yields(Type::INT_LIST)?;
+        let first = self.such_that(None, "`int` or a list", |machine, ty| {
+            ty.filter(|&ty| ty == Type::INT || machine.store.element_type(ty).is_some())
+        })?;
+        if first != Type::INT && self.has_more() {
+            self.machine.error(
+                &INVALID_OPERANDS,
+                self.call.operands[1].span,
+                "`!range` of a list takes no other operand",
+            );
+            return None;
+        }
+        while self.has_more() {
+            self.exactly(Type::INT, false)?;
+        }
+        let [zero, one] = [0, 1].map(|number| self.machine.store.int(number));
+        let operands = match self.values[..] {
+            [list] if first != Type::INT => {
+                [zero, self.machine.apply(Op::Bang(Operator::Size), Type::INT, &[list]), one]
+            }
+            [end] => [zero, end, one],
+            [start, end] => [start, end, one],
+            _ => return self.apply(Type::INT_LIST),
+        };
+        Some(self.machine.apply(Op::Bang(Operator::Range), Type::INT_LIST, &operands))
+    }
+
+    fn search(&mut self) -> Option<Value> {
+        let (result, second, default) = match self.operator {
+            Operator::Substr => (Type::STRING, Type::INT, i64::MAX),
+            _ => (Type::INT, Type::STRING, 0),
+        };
+        self.yields(result)?;
+        self.exactly(Type::STRING, true)?;
+        self.exactly(second, true)?;
+        if self.has_more() {
+            self.exactly(Type::INT, true)?;
+        } else {
+            self.values.push(self.machine.store.int(default));
+        }
+        self.apply(result)
+    }
+
+    fn dag_access(&mut self, result: Type) -> Option<Value> {
+        self.yields(result)?;
+        self.like(Type::DAG)?;
+        match self.operator {
+            Operator::GetDagName => self.like(Type::INT),
+            Operator::SetDagOp => self.like(Type::ANY_RECORD),
+            Operator::SetDagOpName => self.like(Type::STRING),
+            _ => self.such_that(None, "an index or a name", |machine, ty| {
+                ty.filter(|&ty| ty == Type::STRING || machine.store.converts(ty, Type::INT))
+            }),
+        }?;
+        self.apply(result)
+    }
+
+    fn dag_update(&mut self) -> Option<Value> {
+        self.any(None);
+        self.such_that(None, "an index or a name", |_, ty| ty.filter(|&ty| matches!(ty, Type::INT | Type::STRING)))?;
+        match self.operator {
+            Operator::SetDagName => self.exactly(Type::STRING, true)?,
+            _ => _ = self.any(None),
+        }
+        self.apply(Type::DAG)
+    }
+
+    fn dag(&mut self) -> Option<Value> {
+        self.any(None);
+        self.such_that(None, "a list or `?`", |machine, ty| {
+            ty.is_none_or(|ty| machine.store.element_type(ty).is_some()).then_some(())
+        })?;
+        self.exactly(Type::STRING_LIST, self.values[1] != Value::UNSET)?;
+        self.apply(Type::DAG)
+    }
+
+    fn subst(&mut self) -> Option<Value> {
+        self.any(None);
+        self.any(self.expected);
+        let ty = self.typed(self.expected)?;
+        self.apply(ty)
+    }
+
+    /// `!if` and `!cond`.
+    fn choice(&mut self) -> Option<Value> {
+        let is_if = self.operator == Operator::If;
+        let is_result = |position: usize| if is_if { position > 0 } else { position % 2 == 1 };
+        let positions = 0..self.call.operands.len();
+        for position in positions.clone() {
+            self.any(self.expected.filter(|_| is_result(position)));
+        }
+        let positions: Vec<usize> = positions.filter(|&position| is_result(position)).collect();
+        let results: Values = positions.iter().map(|&position| self.values[position]).collect();
+        match self.machine.common_type(&results) {
+            Ok(Some(_)) if results.iter().any(|&result| self.machine.store.is_poison(result)) => None,
+            Ok(Some(ty)) => self.apply(ty),
+            Ok(None) => self.refuse(positions[0], "one result with a type"),
+            Err((index, ty)) => {
+                let wanted = format!("`{}` like the result before it", self.machine.store.type_name(ty));
+                self.refuse(positions[index], &wanted)
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `assert` and `dump`.
+
+use tdlens_syntax::ast::{Assert, Expr};
+use tdlens_syntax::{Diagnostic, Severity, Span};
+
+use super::Machine;
+use crate::store::{Check, Value};
+use crate::{DUMP, FAILED_ASSERTION, UNRESOLVED_VALUE};
+
+/// Of a user's message, in bytes.
+const LONGEST_MESSAGE: usize = 1 << 16;
+
+impl Machine<'_> {
+    pub(super) fn read_assert(&mut self, assert: &Assert) -> Check {
+        let condition = Some(self.value(&assert.condition, None));
+        Check { condition, message: self.value(&assert.message, None), location: self.at(assert.condition.span) }
+    }
+
+    pub(super) fn read_dump(&mut self, written: &Expr, span: Span) -> Check {
+        let value = self.value(written, None);
+        let message = value.as_record().and_then(|_| self.repr(value)).unwrap_or(value);
+        Check { condition: None, message, location: self.at(span) }
+    }
+
+    pub(super) fn run_check(&mut self, check: Check) {
+        let text = self.store.as_string(check.message);
+        let text =
+            || text.map(|text| String::from_utf8_lossy(&text[..text.len().min(LONGEST_MESSAGE)]).trim_end().to_owned());
+        match check.condition.map(|condition| (condition, self.store.to_int(condition))) {
+            Some((_, Some(0))) => {
+                self.failed(check, text().map_or("assertion failed".into(), |text| format!("assertion failed: {text}")))
+            }
+            Some((_, Some(_))) => {}
+            Some((condition, None)) => self.unusable(check, condition, "a bit or number as the condition"),
+            None => match text() {
+                Some(text) => self.dump(check, text),
+                None => self.unusable(check, check.message, "a string or record to dump"),
+            },
+        }
+    }
+
+    fn failed(&mut self, check: Check, message: String) {
+        let site = self.failure_site();
+        let at = |location| Diagnostic::new(&FAILED_ASSERTION, location, &message);
+        if site.file != check.location.file {
+            return self.file_finding(at(site), Some(check.location), Some(check.location));
+        }
+        let is_far = site != check.location
+            && !self.subjects.first().is_some_and(|&subject| self.is_within(subject, check.location));
+        self.file_finding(at(check.location), None, Some(site));
+        if is_far {
+            let note = at(site).with_severity(Severity::Info).with_related(check.location, "the assertion");
+            self.file_finding(note, None, Some(check.location));
+        }
+    }
+
+    fn dump(&mut self, check: Check, text: String) {
+        if !self.is_stopped
+            && self.store.findings.len() < crate::limits::ERRORS as u32
+            && self.is_news(Some(check.location), &text)
+        {
+            // Each different text is a finding of its own.
+            let number = Span::new(self.store.said.len(), 0);
+            self.file_finding(Diagnostic::new(&DUMP, check.location, text), None, Some(self.at(number)));
+        }
+    }
+
+    fn unusable(&mut self, check: Check, value: Value, wanted: &str) {
+        if !value.is_pending() {
+            self.misfit(check.location, wanted, value);
+        } else if !self.store.holds_poison(value) {
+            let message = format!("this is not known when it is needed: {}", self.explain(value, None));
+            self.report(Diagnostic::new(&UNRESOLVED_VALUE, check.location, message));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Expanding what waits in loops and multiclasses, once their variables have values.
+
+use tdlens_syntax::{Diagnostic, Location, Operator};
+
+use super::Machine;
+use super::report::{Culprit, Subject};
+use super::resolve::Stage;
+use super::substitution::Bindings;
+use crate::UNRESOLVED_VALUE;
+use crate::limits::deeper;
+use crate::store::{ChainKind, ChainStep, Entry, Head, Link, Loop, MulticlassId, Op, Type, Value, Values, Var};
+
+#[derive(Default)]
+pub struct Expansion {
+    variables: Vec<(Var, Value)>,
+    /// The `defm` and the rounds that lead here, outermost first.
+    steps: Vec<(Location, ChainKind)>,
+    /// No loop or multiclass is around, so every list must be known.
+    is_final: bool,
+    is_inherited: bool,
+    open_loops: usize,
+}
+
+impl Expansion {
+    pub fn by_defm(is_final: bool) -> Expansion {
+        Expansion { is_final, ..Expansion::default() }
+    }
+
+    pub fn inherited() -> Expansion {
+        Expansion { is_inherited: true, ..Expansion::default() }
+    }
+
+    pub fn enter(&mut self, multiclass: MulticlassId, location: Location, arguments: &[(Var, Value)]) {
+        self.variables.extend(arguments);
+        self.steps.push((location, ChainKind::Defm { multiclass, in_locs: !self.is_inherited }));
+    }
+}
+
+impl Machine<'_> {
+    /// The entries that `read` adds, which wait for an enclosing loop or multiclass.
+    pub(super) fn collect(&mut self, read: impl FnOnce(&mut Self)) -> Vec<Entry> {
+        self.waiting.push(Vec::new());
+        read(self);
+        self.waiting.pop().unwrap_or_default()
+    }
+
+    pub(super) fn add_entry(&mut self, entry: Entry) {
+        let open_loops = self.waiting.len() - usize::from(self.multiclass_name().is_some());
+        let mut waiting = self.waiting.pop();
+        match entry {
+            Entry::Loop(inner) if open_loops == 0 => {
+                self.expand_loop(&inner, &mut Expansion::by_defm(waiting.is_none()), waiting.as_mut());
+            }
+            entry => self.emit(entry, waiting.as_mut()),
+        }
+        self.waiting.extend(waiting);
+    }
+
+    /// Keeps the entry for later if there is a place for that, and else carries it out.
+    fn emit(&mut self, entry: Entry, waiting: Option<&mut Vec<Entry>>) {
+        match (entry, waiting) {
+            (entry, Some(waiting)) => {
+                self.waiting_bytes += if let Entry::Def(draft) = &entry { draft.bytes() } else { size_of::<Entry>() };
+                waiting.push(entry);
+            }
+            (Entry::Def(draft), None) => self.add_def(draft),
+            (Entry::Check(check, chain), None) => {
+                let subject = Subject { location: Culprit::At(check.location), chain, name: Value::UNSET };
+                self.working_on(subject, |machine| machine.run_check(check));
+            }
+            (Entry::Loop(_), None) => {}
+        }
+    }
+
+    pub(super) fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
+        let mut for_defs = Bindings::new(self, &expansion.variables, Stage::IN_RECORD);
+        for entry in entries {
+            if !self.tick(1 + expansion.steps.len()) {
+                return;
+            }
+            match entry {
+                Entry::Def(draft) => {
+                    let mut draft = draft.clone();
+                    draft.chain = self.extend_chain(draft.chain, expansion);
+                    self.working_on(Subject::of(&draft), |machine| machine.substitute_draft(&mut for_defs, &mut draft));
+                    self.emit(Entry::Def(draft), out.as_deref_mut());
+                }
+                &Entry::Check(check, chain) => {
+                    let chain = self.extend_chain(chain, expansion);
+                    let subject = Subject { location: Culprit::At(check.location), chain, name: Value::UNSET };
+                    let mut bindings = Bindings::new(self, &expansion.variables, Stage::OUTSIDE);
+                    let check = self.working_on(subject, |machine| machine.substitute_check(&mut bindings, check));
+                    self.emit(Entry::Check(check, chain), out.as_deref_mut());
+                }
+                Entry::Loop(inner) => deeper(|| self.expand_loop(inner, expansion, out.as_deref_mut())),
+            }
+        }
+    }
+
+    fn extend_chain(&mut self, inner: Link, expansion: &Expansion) -> Link {
+        expansion.steps.iter().rev().fold(inner, |inner, &(location, mut kind)| {
+            if let ChainKind::Defm { in_locs, .. } = &mut kind {
+                *in_locs &= expansion.open_loops == 0;
+            }
+            Some(self.store.chains.push(ChainStep { location, kind, inner }))
+        })
+    }
+
+    fn expand_loop(&mut self, each: &Loop, expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
+        let list = self.blaming(Culprit::At(each.location), |machine| machine.loop_list(each, expansion));
+        expansion.open_loops += 1;
+        if let Some(elements) = self.store.as_list(list).map(Values::from_slice) {
+            for element in elements {
+                self.expand_round(each, element, expansion, out.as_deref_mut());
+            }
+        } else if expansion.is_final {
+            self.unknown_loop(each, list, expansion);
+        } else {
+            let mut entries = Vec::new();
+            self.expand(&each.entries, expansion, Some(&mut entries));
+            self.emit(Entry::Loop(Loop { list, entries, ..*each }), out);
+        }
+        expansion.open_loops -= 1;
+    }
+
+    fn expand_round(&mut self, each: &Loop, value: Value, expansion: &mut Expansion, out: Option<&mut Vec<Entry>>) {
+        if !self.tick(1 + expansion.variables.len()) {
+            return;
+        }
+        let Some(variable) = each.variable else { return self.expand(&each.entries, expansion, out) };
+        self.note_value(each.location, value);
+        expansion.variables.push((Var::plain(variable), value));
+        expansion.steps.push((each.location, ChainKind::Round { variable, value }));
+        self.expand(&each.entries, expansion, out);
+        expansion.variables.pop();
+        expansion.steps.pop();
+    }
+
+    fn loop_list(&mut self, each: &Loop, expansion: &Expansion) -> Value {
+        let mut bindings = Bindings::new(self, &expansion.variables, Stage::OUTSIDE);
+        let list = self.substitute(&mut bindings, each.list);
+        let Some((ty, mut operands)) = self.as_choice(list).filter(|_| expansion.is_final) else { return list };
+        // The number of records cannot wait, so a condition such as `!exists` is decided now.
+        let mut bindings = Bindings::new(self, &expansion.variables, Stage { in_record: false, is_final: true });
+        operands[0] = self.substitute(&mut bindings, operands[0]);
+        self.apply(Op::Bang(Operator::If), ty, &operands)
+    }
+
+    /// The type and operands of an `!if`.
+    fn as_choice(&self, value: Value) -> Option<(Type, Values)> {
+        let node = self.store.node(value).filter(|node| matches!(node.head, Head::Op(Op::Bang(Operator::If), _)))?;
+        Some((node.ty, Values::from_slice(self.store.items(value))))
+    }
+
+    fn unknown_loop(&mut self, each: &Loop, list: Value, expansion: &Expansion) {
+        let chain = self.extend_chain(None, expansion);
+        self.working_on(Subject { location: Culprit::At(each.location), chain, name: Value::UNSET }, |machine| {
+            let condition =
+                machine.as_choice(list).filter(|_| each.variable.is_none()).map(|(_, operands)| operands[0]);
+            match condition {
+                Some(condition) if !condition.is_pending() => {
+                    _ = machine.misfit(each.location, "a bit or number as the condition", condition)
+                }
+                _ if machine.store.holds_poison(list) => {}
+                _ => {
+                    let what = if condition.is_some() { "condition" } else { "list of this loop" };
+                    let message = format!("the {what} is not known: {}", machine.explain(list, None));
+                    machine.report(Diagnostic::new(&UNRESOLVED_VALUE, each.location, message));
+                }
+            }
+        });
+        let mut bindings = Bindings::new(self, &expansion.variables, Stage::IN_RECORD);
+        self.quietly(|machine| {
+            machine.lose_entries(&each.entries, &mut |machine, name| machine.substitute(&mut bindings, name))
+        });
+    }
+
+    /// A loop over a list that a mistake has made unknown.
+    pub(super) fn add_unknown_loop(&mut self, entries: Vec<Entry>, span: tdlens_syntax::Span) {
+        self.add_entry(Entry::Loop(Loop { variable: None, location: self.at(span), list: Value::POISON, entries }));
+    }
+}

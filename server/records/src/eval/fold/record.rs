@@ -1,0 +1,123 @@
+//! Operators that look at records: fields, `!cast`, `!isa`, `!exists` and `!instances`.
+
+use tdlens_syntax::Symbol;
+
+use crate::UNKNOWN_NAME;
+use crate::eval::Machine;
+use crate::eval::resolve::Stage;
+use crate::store::{Head, Health, RecordId, Slot, Type, Value, flags, natural_order};
+
+impl Machine<'_> {
+    /// The values so far, if the record is still being finished.
+    pub(in crate::eval) fn slots_of(&self, id: RecordId) -> &[Slot] {
+        match self.finishing.binary_search_by_key(&id, |&(id, _)| id) {
+            Ok(frame) => &self.finishing[frame].1.slots,
+            Err(_) => &self.store.slots[self.store.record(id).slots],
+        }
+    }
+
+    /// `base.name`, whose type is `ty`.
+    pub(in crate::eval) fn read_member(&mut self, base: Value, name: Symbol, ty: Type) -> Value {
+        if self.store.is_poison(base) {
+            return Value::POISON;
+        }
+        if let Some(id) = base.as_record() {
+            if self.finishing.last().is_some_and(|&(innermost, _)| innermost == id) {
+                let message = format!("a record cannot read its own field through itself; write just `{name}`");
+                return self.fail(&crate::FAILED_OPERATION, message);
+            }
+            let record = self.store.record(id);
+            match record.shape.position(name).map(|position| self.slots_of(id)[position].value) {
+                // What is unset may be so because a `let` was lost.
+                Some(Value::UNSET) | None if record.health != Health::Sound => return Value::POISON,
+                Some(value) if self.store.flags(value) & flags::UNFINISHED == 0 => return value,
+                Some(value) if self.store.holds_poison(value) || record.health != Health::Sound => {
+                    return Value::POISON;
+                }
+                _ => {}
+            }
+        }
+        self.store.intern(Head::Member(name), ty, &[base])
+    }
+
+    pub(super) fn cast(&mut self, stage: Stage, value: Value, ty: Type) -> Option<Value> {
+        if ty == Type::STRING {
+            if let Some(id) = value.as_record() {
+                return Some(self.store.record(id).name);
+            }
+            if let Some(number) = self.store.to_int(value) {
+                return Some(self.store.string(number.to_string().as_bytes(), false));
+            }
+        } else if self.store.as_string(value).is_some() && self.store.classes_of(ty).is_some() {
+            return self.cast_name(stage, value, ty);
+        }
+        self.store.convert(value, ty)
+    }
+
+    fn cast_name(&mut self, stage: Stage, name: Value, ty: Type) -> Option<Value> {
+        let Some(id) = self.def_named(stage, name) else {
+            return stage.is_final.then(|| self.missing_def(name, ty));
+        };
+        let record = self.record_value(id);
+        if self.store.type_of(record).is_some_and(|found| self.store.is_a(found, ty)) {
+            return Some(record);
+        }
+        self.failure(format!("`!cast` expected `{}`, found {}", self.store.type_name(ty), self.describe(record)))
+    }
+
+    /// A listed def, or in the end the one that is being finished.
+    fn def_named(&mut self, stage: Stage, name: Value) -> Option<RecordId> {
+        let own = self.finishing.last().filter(|(_, draft)| stage.is_final && stage.in_record && draft.name == name);
+        let id = self.store.find_def(self.store.as_string(name)?).or(own.map(|&(id, _)| id))?;
+        if let Some(culprit) = self.culprit.filter(|_| self.options.references) {
+            self.store.lookups_by_name.insert((id, self.locate(culprit)), ());
+        }
+        Some(id)
+    }
+
+    fn missing_def(&mut self, name: Value, ty: Type) -> Value {
+        let bytes = self.store.as_string(name).unwrap_or_default().to_vec();
+        if self.is_lost(&bytes) {
+            return Value::POISON;
+        }
+        let nearest =
+            self.nearest(&String::from_utf8_lossy(&bytes), |machine, nearest| machine.offer_defs(nearest, Some(ty)));
+        let hint = nearest.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));
+        self.fail(&UNKNOWN_NAME, format!("`!cast` finds no record named {}{hint}", self.store.brief(name)))
+    }
+
+    pub(super) fn isa(&self, value: Value, asked: Type) -> Option<bool> {
+        let ty = self.store.type_of(value)?;
+        if self.store.converts(ty, asked) {
+            return Some(true);
+        }
+        // A variable may still turn out to be a record of a subclass.
+        (self.store.classes_of(asked).is_none() || !value.is_pending()).then_some(false)
+    }
+
+    pub(super) fn exists(&mut self, stage: Stage, name: Value, asked: Type) -> Option<Value> {
+        let bytes = self.store.as_string(name)?.to_vec();
+        match self.def_named(stage, name) {
+            Some(id) if self.store.record(id).health == Health::Orphaned => Some(Value::POISON),
+            Some(id) => Some(self.truth(self.store.is_a(self.store.record(id).ty, asked))),
+            None if !stage.is_final => None,
+            None if self.is_lost(&bytes) => Some(Value::POISON),
+            None => Some(self.truth(false)),
+        }
+    }
+
+    pub(super) fn instances(&mut self, stage: Stage, pattern: Value, asked: Type, ty: Type) -> Option<Value> {
+        let pattern = self.store.as_string(pattern).filter(|_| stage.is_final || !stage.in_record)?.to_vec();
+        let class = self.store.classes_of(asked).and_then(|classes| classes.first().copied());
+        let mut records = class.map_or(Vec::new(), |class| self.store.instances_of(class));
+        records.sort_by(|&left, &right| natural_order(self.store.record_name(left), self.store.record_name(right)));
+        self.steps += u64::from(self.store.records.len()) / 4 + records.len() as u64 * 16;
+        let names: Vec<Vec<u8>> = records.iter().map(|&id| self.store.record_name(id).to_vec()).collect();
+        let Some(verdicts) = self.matching(&pattern, &names.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
+            return Some(Value::POISON);
+        };
+        let matches = records.into_iter().zip(verdicts).filter(|&(_, is_match)| is_match);
+        let elements: Vec<Value> = matches.map(|(id, _)| Value::record(id)).collect();
+        Some(self.new_list(ty, &elements))
+    }
+}

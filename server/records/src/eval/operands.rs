@@ -1,0 +1,163 @@
+//! Reading the operands of one operator, in order and with their types checked.
+
+use std::ops::RangeInclusive;
+
+use tdlens_syntax::ast::{Call, TypeKind};
+use tdlens_syntax::{Location, Operator};
+
+use super::Machine;
+use crate::store::{Op, Type, Value, Values};
+use crate::{INVALID_OPERANDS, TYPE_MISMATCH};
+
+/// A call that is being read. Its methods give `None` once a mistake has been reported.
+pub struct Operands<'m, 'a> {
+    pub machine: &'m mut Machine<'a>,
+    pub call: &'m Call,
+    pub operator: Operator,
+    /// The type that the place of the call expects.
+    pub expected: Option<Type>,
+    pub values: Values,
+}
+
+fn arity(operator: Operator) -> RangeInclusive<usize> {
+    use Operator::*;
+    match operator {
+        Cast | Empty | Exists | GetDagOp | GetDagOpName | Head | Initialized | Isa | ListFlatten | LogTwo | Not => {
+            1..=1
+        }
+        Repr | Size | Tail | ToLower | ToUpper => 1..=1,
+        Div | Eq | Ge | GetDagArg | GetDagName | Gt | Interleave | Le | ListRemove | ListSplat | Lt | Match | Ne => {
+            2..=2
+        }
+        SetDagOp | SetDagOpName | Shl | Sra | Srl | Sub => 2..=2,
+        Add | And | Con | Cond | ListConcat | Mul | Or | StrConcat | Xor => 2..=usize::MAX,
+        Dag | Filter | Foreach | If | SetDagArg | SetDagName | Subst => 3..=3,
+        Find | Substr => 2..=3,
+        Foldl => 5..=5,
+        Instances => 0..=1,
+        Range => 1..=3,
+    }
+}
+
+impl Operands<'_, '_> {
+    /// Checks the number of operands and reads the type in `<>`, which is unknown if there is none.
+    pub fn header(&mut self) -> Option<Type> {
+        use Operator::*;
+        let (call, operator, arity) = (self.call, self.operator, arity(self.operator));
+        let ty = call.ty.as_ref().map(|ty| self.machine.ty(ty));
+        let needs_type = matches!(operator, Cast | Exists | GetDagArg | Instances | Isa);
+        let (span, problem) = match &call.ty {
+            None if needs_type => (call.name.span, format!("needs a type, as in `!{}<type>(…)`", operator.name())),
+            Some(ty) if !needs_type && operator != GetDagOp => (ty.span, "takes no type".into()),
+            Some(ty) if ty.kind == TypeKind::Code => (ty.span, "cannot take the type `code`; write `string`".into()),
+            _ if operator == Cond && (call.operands.is_empty() || call.operands.len() % 2 == 1) => {
+                (call.name.span, "takes one or more cases of the form `test : value`".into())
+            }
+            _ if !arity.contains(&call.operands.len()) => {
+                let wanted = match (*arity.start(), *arity.end()) {
+                    (1, 1) => "1 operand".into(),
+                    (least, usize::MAX) => format!("{least} or more operands"),
+                    (least, most) if least == most => format!("{least} operands"),
+                    (least, most) => format!("{least} to {most} operands"),
+                };
+                (call.name.span, format!("takes {wanted}, not {}", call.operands.len()))
+            }
+            _ => return ty.map_or(Some(Type::UNKNOWN), |ty| (ty != Type::UNKNOWN).then_some(ty)),
+        };
+        self.machine.error(&INVALID_OPERANDS, span, format!("`!{}` {problem}", operator.name()));
+        None
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.values.len() < self.call.operands.len()
+    }
+
+    /// The next operand, which may be `?` or poison.
+    pub fn any(&mut self, expected: Option<Type>) -> Value {
+        let value = self.machine.value(&self.call.operands[self.values.len()], expected);
+        self.values.push(value);
+        value
+    }
+
+    /// The type of the next operand, which `check` turns into a result or refuses as not being what is `wanted`.
+    pub fn such_that<T>(
+        &mut self,
+        expected: Option<Type>,
+        wanted: &str,
+        check: impl FnOnce(&mut Machine<'_>, Option<Type>) -> Option<T>,
+    ) -> Option<T> {
+        let value = self.any(expected);
+        let ty = self.machine.store.type_of(value);
+        if ty == Some(Type::UNKNOWN) {
+            return None;
+        }
+        check(self.machine, ty).or_else(|| self.refuse(self.values.len() - 1, wanted))
+    }
+
+    pub fn typed(&mut self, expected: Option<Type>) -> Option<Type> {
+        self.such_that(expected, "a value with a type", |_, ty| ty)
+    }
+
+    /// The type of a list, and of its elements.
+    pub fn list(&mut self, expected: Option<Type>) -> Option<(Type, Type)> {
+        self.such_that(expected, "a list", |machine, ty| ty.zip(machine.store.element_type(ty?)))
+    }
+
+    /// An operand of just this type, or `?` if that is allowed.
+    pub fn exactly(&mut self, ty: Type, may_be_unset: bool) -> Option<()> {
+        let wanted = if ty == Type::INT {
+            "`int`"
+        } else if ty == Type::STRING {
+            "`string`"
+        } else {
+            "`list<string>`"
+        };
+        self.such_that(None, wanted, |_, found| found.map_or(may_be_unset, |found| found == ty).then_some(()))
+    }
+
+    /// The type that holds both `ty` and the next operand.
+    pub fn like(&mut self, ty: Type) -> Option<Type> {
+        let found = self.typed(Some(ty))?;
+        self.machine.store.unify(ty, found).or_else(|| {
+            let position = self.values.len() - 1;
+            self.machine.mismatch(self.location(position), ty, self.values[position]);
+            None
+        })
+    }
+
+    pub fn location(&self, position: usize) -> Location {
+        self.machine.at(self.call.operands[position].span)
+    }
+
+    pub fn refuse<T>(&mut self, position: usize, wanted: &str) -> Option<T> {
+        self.machine.misfit(self.location(position), wanted, self.values[position]);
+        None
+    }
+
+    /// Checks the type of the result against the place of the call.
+    pub fn yields(&mut self, ty: Type) -> Option<Type> {
+        let Some(expected) = self.expected.filter(|&expected| !self.machine.store.converts(ty, expected)) else {
+            return Some(ty);
+        };
+        self.unexpected(expected, &format!("`{}`", self.machine.store.type_name(ty)))
+    }
+
+    pub fn unexpected<T>(&mut self, expected: Type, result: &str) -> Option<T> {
+        let expected = self.machine.store.type_name(expected);
+        let message = format!("expected `{expected}`, but `!{}` gives {result}", self.operator.name());
+        self.machine.error(&TYPE_MISMATCH, self.call.name.span, message);
+        None
+    }
+
+    /// Applies the operator to the operands that have been read.
+    pub fn apply(&mut self, ty: Type) -> Option<Value> {
+        Some(self.machine.apply(Op::Bang(self.operator), ty, &self.values))
+    }
+
+    /// Reads what a mistake has left unread, for its own mistakes and its names.
+    pub fn skip_rest(&mut self) {
+        while self.has_more() {
+            self.any(Some(Type::UNKNOWN));
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Reporting mistakes: once each, and with the chain of `defm`s and loop rounds that led to them.
+
+use std::sync::Arc;
+
+use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span};
+
+use super::Machine;
+use crate::store::{ChainKind, Draft, Finding, Head, Link, Origin, Type, Value};
+use crate::{LIMIT_EXCEEDED, TYPE_MISMATCH, limits};
+
+/// A record or class that is being worked on, or an assertion or loop that is being expanded.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub location: Culprit,
+    pub chain: Link,
+    pub name: Value,
+}
+
+/// A place that is looked up only if there is something to report.
+#[derive(Clone, Copy)]
+pub enum Culprit {
+    At(Location),
+    Origin(Origin),
+}
+
+impl Subject {
+    pub fn of(draft: &Draft) -> Subject {
+        Subject { location: Culprit::Origin(draft.origin), chain: draft.chain, name: draft.name }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn working_on<T>(&mut self, subject: Subject, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.subjects.push(subject);
+        let result = work(self);
+        self.subjects.pop();
+        result
+    }
+
+    pub(super) fn blaming<T>(&mut self, culprit: Culprit, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.culprit.replace(culprit);
+        let result = work(self);
+        self.culprit = outer;
+        result
+    }
+
+    pub(super) fn locate(&self, culprit: Culprit) -> Location {
+        match culprit {
+            Culprit::At(location) => location,
+            Culprit::Origin(origin) => self.store.written(origin).location,
+        }
+    }
+
+    /// The place that stands for a subject: its outermost `defm`, or else its own name.
+    pub(super) fn site(&self, subject: Subject) -> Location {
+        let mut steps = self.store.chain(subject.chain);
+        let defm = steps.find(|step| matches!(step.kind, ChainKind::Defm { in_locs: true, .. }));
+        defm.map_or_else(|| self.locate(subject.location), |step| step.location)
+    }
+
+    /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
+    pub(super) fn is_within(&self, subject: Subject, location: Location) -> bool {
+        let Culprit::Origin(origin) = subject.location else { return false };
+        let written = self.store.written(origin);
+        written.whole().covers(location) && self.site(subject) == written.location
+    }
+
+    pub(super) fn name_of(&self, subject: Subject) -> Option<String> {
+        match self.store.head(subject.name)? {
+            Head::Anonymous(number) => Some(format!("anonymous_{number}")),
+            _ => self.store.as_string(subject.name).map(|name| String::from_utf8_lossy(name).into_owned()),
+        }
+    }
+
+    /// Reports text of the file that is being read.
+    pub(super) fn error(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) -> Value {
+        self.report(Diagnostic::new(rule, self.at(span), message))
+    }
+
+    /// Returns poison, to stand for the value that could not be made.
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) -> Value {
+        self.file_finding(diagnostic, None, None);
+        Value::POISON
+    }
+
+    /// Reports a mistake that only showed when values met. As in llvm-tblgen it stands at the record.
+    pub(super) fn fail(&mut self, rule: &'static Rule, message: impl Into<String>) -> Value {
+        let (culprit, message) = (self.culprit.map(|culprit| self.locate(culprit)), message.into());
+        // A mistake in a class is the same in every record of that class.
+        if culprit.is_none() || self.is_news(culprit, &message) {
+            self.file_finding(Diagnostic::new(rule, self.failure_site(), message), culprit, culprit);
+        }
+        Value::POISON
+    }
+
+    /// The innermost subject in the file of the outermost, so that a record is blamed and not the library it uses.
+    pub(super) fn failure_site(&self) -> Location {
+        let mut sites = self.subjects.iter().map(|&subject| self.site(subject));
+        match sites.next() {
+            Some(outermost) => sites.rfind(|site| site.file == outermost.file).unwrap_or(outermost),
+            None => self.culprit.map_or(self.statement, |culprit| self.locate(culprit)),
+        }
+    }
+
+    /// Whether the message has not been given yet, for that place or for the root.
+    pub(super) fn is_news(&mut self, place: Option<Location>, message: &str) -> bool {
+        !self.is_quiet && self.store.said.insert((place, message.into()), ())
+    }
+
+    /// Reports that a limit is passed, and ends the evaluation.
+    #[cold]
+    pub(super) fn exceed(&mut self, what: String) -> Value {
+        if !self.is_stopped {
+            let culprit = self.culprit.map(|culprit| self.locate(culprit));
+            let message = format!("{what}, which is the limit; nothing after this is checked");
+            let diagnostic = Diagnostic::new(&LIMIT_EXCEEDED, self.failure_site(), message);
+            self.keep_finding(diagnostic, culprit, culprit);
+            (self.store.state.is_halted, self.is_stopped) = (true, true);
+        }
+        Value::POISON
+    }
+
+    /// Findings of one rule at one place are the same finding, unless `distinction` differs.
+    pub(super) fn file_finding(
+        &mut self,
+        diagnostic: Diagnostic,
+        culprit: Option<Location>,
+        distinction: Option<Location>,
+    ) {
+        if self.is_quiet || !self.tick(100) {
+            return;
+        }
+        self.keep_finding(diagnostic, culprit, distinction);
+        if self.store.state.errors > limits::ERRORS {
+            self.exceed(format!("there are more than {} errors", limits::ERRORS));
+        }
+    }
+
+    fn keep_finding(&mut self, mut diagnostic: Diagnostic, culprit: Option<Location>, distinction: Option<Location>) {
+        let key = (diagnostic.rule.name, diagnostic.location, distinction);
+        if self.store.findings.get(&key).is_none() {
+            self.add_context(&mut diagnostic);
+            self.store.state.errors += usize::from(diagnostic.severity == Severity::Error);
+            self.store.state.other_bytes += diagnostic.message.len();
+            self.store.findings.insert(key, Arc::new(Finding { diagnostic, culprit }));
+        }
+    }
+
+    fn add_context(&self, diagnostic: &mut Diagnostic) {
+        let Some(&subject) = self.subjects.first() else { return };
+        let name = self.name_of(subject);
+        let mut related = Vec::new();
+        for step in self.store.chain(subject.chain) {
+            related.push((step.location, self.store.describe_step(step)));
+        }
+        let own = self.locate(subject.location);
+        if !self.is_within(subject, diagnostic.location) {
+            related.push((own, name.as_ref().map_or("for this".into(), |name| format!("for `{name}`"))));
+        }
+        for (location, message) in related.into_iter().rev() {
+            if location != diagnostic.location && diagnostic.related.iter().all(|known| known.location != location) {
+                diagnostic.related.push(tdlens_syntax::Related { location, message });
+            }
+        }
+        diagnostic.record = diagnostic.record.take().or(name);
+    }
+
+    /// The value and its type, for a message.
+    pub(super) fn describe(&self, value: Value) -> String {
+        let Some(ty) = self.store.type_of(value) else { return "`?`, which has no type".into() };
+        let text = match self.store.as_var(value) {
+            Some(var) => var.name.to_string(),
+            None if value.is_pending() => return format!("a value of type `{}`", self.store.type_name(ty)),
+            None => self.store.brief(value),
+        };
+        match self.store.classes_of(ty) {
+            Some([]) => format!("`{text}`, a record of no class"),
+            _ => format!("`{text}` of type `{}`", self.store.type_name(ty)),
+        }
+    }
+
+    /// Reports a value that is not what is `wanted`, and returns poison that remembers it.
+    pub(super) fn misfit(&mut self, location: Location, wanted: &str, value: Value) -> Value {
+        if !self.store.holds_poison(value) {
+            let message = format!("expected {wanted}, found {}", self.describe(value));
+            self.report(Diagnostic::new(&TYPE_MISMATCH, location, message));
+        }
+        self.store.rejected(value)
+    }
+
+    pub(super) fn mismatch(&mut self, location: Location, expected: Type, value: Value) -> Value {
+        let wanted = match expected {
+            Type::ANY_RECORD => "a record".into(),
+            _ => format!("`{}`", self.store.type_name(expected)),
+        };
+        self.misfit(location, &wanted, value)
+    }
+}

@@ -1,0 +1,109 @@
+//! Unknown names, and the nearest names that are known.
+
+use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Symbol};
+
+use super::Machine;
+use crate::UNKNOWN_NAME;
+use crate::store::{LocalKind, RecordKind, Type, Value};
+
+/// With more errors than this something basic is wrong, and searching all names for each would only cost time.
+const ERRORS_WITH_SUGGESTIONS: usize = 100;
+/// Comparing two names takes the product of their lengths.
+const LONGEST_NAME: usize = 200;
+
+/// Finds the candidate that is the fewest slips away from a name.
+pub struct Nearest {
+    name: String,
+    letters: u64,
+    distance: usize,
+    best: Option<String>,
+}
+
+fn letters(name: &[u8]) -> u64 {
+    name.iter().fold(0, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64))
+}
+
+impl Nearest {
+    pub fn to(name: &str) -> Nearest {
+        let distance = (name.len() / 3).min(3) + 1;
+        Nearest { name: name.to_ascii_lowercase(), letters: letters(name.as_bytes()), distance, best: None }
+    }
+
+    pub fn offer(&mut self, candidate: &[u8]) {
+        // Each slip changes the length by one and the set of letters by two at most.
+        if candidate.len().abs_diff(self.name.len()) >= self.distance
+            || candidate.len() > LONGEST_NAME
+            || (letters(candidate) ^ self.letters).count_ones() as usize + 2 > 2 * self.distance
+        {
+            return;
+        }
+        let candidate = String::from_utf8_lossy(candidate);
+        let distance = strsim::osa_distance(&self.name, &candidate.to_ascii_lowercase());
+        if distance < self.distance {
+            (self.distance, self.best) = (distance, Some(candidate.into_owned()));
+        }
+    }
+
+    pub fn offer_all(&mut self, candidates: impl IntoIterator<Item = Symbol>) {
+        candidates.into_iter().for_each(|candidate| self.offer(candidate.as_str().as_bytes()));
+    }
+
+    pub fn best(self) -> Option<String> {
+        self.best
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn nearest(&self, name: &str, offer: impl FnOnce(&Self, &mut Nearest)) -> Option<String> {
+        let mut nearest = Nearest::to(name);
+        if !self.is_quiet && self.store.state.errors < ERRORS_WITH_SUGGESTIONS {
+            offer(self, &mut nearest);
+        }
+        nearest.best().filter(|best| best != name)
+    }
+
+    /// Reports a written name, with the nearest of those that `offer` gives.
+    pub(super) fn unknown(
+        &mut self,
+        (name, location): (Symbol, Location),
+        message: String,
+        offer: impl FnOnce(&Self, &mut Nearest),
+    ) -> Value {
+        if self.store.findings.get(&(UNKNOWN_NAME.name, location, None)).is_some() {
+            return Value::POISON;
+        }
+        let diagnostic = match self.nearest(name.as_str(), offer) {
+            Some(best) => Diagnostic::new(&UNKNOWN_NAME, location, format!("{message}; did you mean `{best}`?"))
+                .with_fix(Fix::replace(format!("Change to `{best}`"), Safety::Guess, location, best)),
+            None => Diagnostic::new(&UNKNOWN_NAME, location, message),
+        };
+        self.report(diagnostic)
+    }
+
+    pub(super) fn offer_classes(&self, nearest: &mut Nearest) {
+        nearest.offer_all(self.store.class_names.iter().map(|&(name, _)| name));
+    }
+
+    /// Only records that fit the type, if it is known.
+    pub(super) fn offer_defs(&self, nearest: &mut Nearest, expected: Option<Type>) {
+        let store = &*self.store;
+        let mut verdicts = vec![None; store.types.len() as usize];
+        for record in store.records.iter().filter(|record| record.kind == RecordKind::Named) {
+            let fits = || expected.is_none_or(|expected| store.is_a(record.ty, expected));
+            if *verdicts[record.ty.0 as usize].get_or_insert_with(fits) {
+                nearest.offer(store.as_string(record.name).unwrap_or_default());
+            }
+        }
+    }
+
+    pub(super) fn offer_values(&self, nearest: &mut Nearest, expected: Option<Type>) {
+        nearest.offer_all(self.locals().filter_map(|local| match local {
+            LocalKind::Name(binding) => Some(binding.name),
+            _ => None,
+        }));
+        nearest.offer_all(self.template.iter().flat_map(|template| &template.parameters).map(|each| each.name));
+        nearest.offer_all(self.record.iter().flat_map(|record| record.shape.fields()).map(|field| field.name));
+        nearest.offer_all(self.store.globals.iter().map(|&(name, _)| name));
+        self.offer_defs(nearest, expected);
+    }
+}

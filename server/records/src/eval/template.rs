@@ -1,0 +1,74 @@
+//! The parameters of the class or multiclass that is being read.
+
+use tdlens_syntax::Diagnostic;
+use tdlens_syntax::ast::{Name, Parameter};
+
+use super::Machine;
+use crate::store::{Owner, ParameterData, Value};
+use crate::{DUPLICATE_NAME, TargetKind, UNUSED_TEMPLATE_ARGUMENT};
+
+pub struct Template {
+    pub owner: Owner,
+    pub parameters: Vec<ParameterData>,
+    pub is_used: Vec<bool>,
+    errors_before: usize,
+}
+
+impl Machine<'_> {
+    pub(super) fn is_open(&self, owner: Owner) -> bool {
+        self.template.as_ref().is_some_and(|template| template.owner == owner)
+    }
+
+    pub(super) fn open_template(&mut self, owner: Owner, parameters: &[Parameter]) {
+        let errors_before = self.store.state.errors;
+        self.template = Some(Template { owner, parameters: Vec::new(), is_used: Vec::new(), errors_before });
+        for parameter in parameters {
+            let parameter = self.read_parameter(parameter);
+            if let Some(template) = &mut self.template {
+                template.parameters.push(parameter);
+                template.is_used.push(false);
+            }
+        }
+    }
+
+    fn read_parameter(&mut self, parameter: &Parameter) -> ParameterData {
+        let (name, location, ty) = (parameter.name.symbol, self.at(parameter.name.span), self.ty(&parameter.ty));
+        self.declare(TargetKind::Parameter, location, Some(ty));
+        let earlier = self.template.as_ref().map_or(&[][..], |template| &template.parameters);
+        self.steps += earlier.len() as u64;
+        if let Some(first) = earlier.iter().find(|earlier| earlier.name == name) {
+            self.duplicate(parameter.name, "a parameter", first.location);
+        }
+        self.refuse_reserved(parameter.name);
+        let default = parameter.default.as_ref().map_or(Value::UNSET, |written| {
+            let value = self.value(written, Some(ty));
+            self.store.fit(value, ty).unwrap_or_else(|| self.mismatch(self.at(written.span), ty, value))
+        });
+        ParameterData { name, ty, default: Some(default).filter(|&default| self.store.is_complete(default)), location }
+    }
+
+    /// Reports a field or parameter that is called `NAME`.
+    pub(super) fn refuse_reserved(&mut self, name: Name) {
+        if name.symbol == self.name_symbol {
+            self.error(&DUPLICATE_NAME, name.span, "`NAME` is reserved for the name of the record");
+        }
+    }
+
+    /// After text that could not be read, which may have used any parameter.
+    pub(super) fn excuse_parameters(&mut self) {
+        if let Some(template) = &mut self.template {
+            template.is_used.fill(true);
+        }
+    }
+
+    pub(super) fn close_template(&mut self, name: Name) {
+        let Some(template) = self.template.take() else { return };
+        if template.errors_before != self.store.state.errors || self.store.state.is_blind {
+            return;
+        }
+        for (parameter, _) in template.parameters.iter().zip(template.is_used).filter(|&(_, is_used)| !is_used) {
+            let message = format!("`{}` never uses its parameter `{}`", name.symbol, parameter.name);
+            self.report(Diagnostic::new(&UNUSED_TEMPLATE_ARGUMENT, parameter.location, message));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Written types and class names.
+
+use tdlens_syntax::ast::{self, Deftype, Name, TypeKind};
+
+use super::Machine;
+use crate::limits::deeper;
+use crate::store::{ClassId, Health, Type};
+use crate::{INVALID_RANGE, TYPE_MISMATCH, TargetKind};
+
+impl Machine<'_> {
+    pub(super) fn ty(&mut self, written: &ast::Type) -> Type {
+        match &written.kind {
+            TypeKind::Bit => Type::BIT,
+            TypeKind::Int => Type::INT,
+            TypeKind::String | TypeKind::Code => Type::STRING,
+            TypeKind::Dag => Type::DAG,
+            TypeKind::Error => Type::UNKNOWN,
+            &TypeKind::Bits(width) => match u64::try_from(width) {
+                Ok(width) if self.admits_width(width) => self.store.bits_type(width as u32),
+                _ => {
+                    self.error(&INVALID_RANGE, written.span, "the number of bits cannot be negative");
+                    Type::UNKNOWN
+                }
+            },
+            TypeKind::List(element) => match deeper(|| self.ty(element)) {
+                Type::UNKNOWN => Type::UNKNOWN,
+                element => self.store.list_type(element),
+            },
+            &TypeKind::Named(symbol) => match self.store.type_aliases.get(&symbol).copied() {
+                Some((ty, declaration)) => {
+                    self.mention(written.span, TargetKind::TypeAlias, declaration, Some(ty));
+                    ty
+                }
+                None => self
+                    .class_named(Name { symbol, span: written.span }, "type")
+                    .map_or(Type::UNKNOWN, |id| self.class_type(id)),
+            },
+        }
+    }
+
+    /// Unknown for a class that has lost a parent.
+    pub(super) fn class_type(&mut self, id: ClassId) -> Type {
+        if self.store.class(id).body.health == Health::Orphaned { Type::UNKNOWN } else { self.store.record_type(&[id]) }
+    }
+
+    /// Reports a name that is no class as an unknown `what`.
+    pub(super) fn class_named(&mut self, name: Name, what: &str) -> Option<ClassId> {
+        let symbol = name.symbol;
+        if let Some(&id) = self.store.class_names.get(&symbol) {
+            if self.options.references {
+                let declaration = self.store.written(self.store.class(id).body.origin).location;
+                self.mention(name.span, TargetKind::Class, declaration, None);
+            }
+            return Some(id);
+        }
+        let other = if self.store.multiclass_names.get(&symbol).is_some() {
+            Some("a multiclass, which only `defm` can use")
+        } else {
+            self.store.find_def(symbol.as_str().as_bytes()).map(|_| "a record")
+        };
+        if !self.is_lost(symbol.as_str().as_bytes()) {
+            let message = match other {
+                Some(other) => format!("`{symbol}` is no {what} but {other}"),
+                None => format!("unknown {what} `{symbol}`"),
+            };
+            self.unknown((symbol, self.at(name.span)), message, Self::offer_classes);
+        }
+        None
+    }
+
+    pub(super) fn deftype(&mut self, deftype: &Deftype) {
+        let (name, location) = (deftype.name, self.at(deftype.name.span));
+        let mut ty = self.ty(&deftype.ty);
+        if let Some(&(_, first)) = self.store.type_aliases.get(&name.symbol) {
+            return self.duplicate(name, "a type", first);
+        }
+        if let Some(&id) = self.store.class_names.get(&name.symbol) {
+            return self.duplicate(name, "a class", self.store.written(self.store.class(id).body.origin).location);
+        }
+        if self.store.classes_of(ty).is_some() {
+            self.error(&TYPE_MISMATCH, deftype.ty.span, "`deftype` cannot give another name to a class");
+            ty = Type::UNKNOWN;
+        }
+        self.declare(TargetKind::TypeAlias, location, Some(ty));
+        self.store.type_aliases.insert(name.symbol, (ty, location));
+    }
+}

@@ -1,0 +1,30 @@
+//! How much one root may ask of the evaluator. docs/limits.md compares these with what LLVM needs.
+
+/// Records in one root.
+pub const RECORDS: usize = 2_500_000;
+/// Elements of one list, and arguments of one dag.
+pub const LIST_LENGTH: usize = 1 << 20;
+/// Bits in one `bits` value.
+pub const BITS_WIDTH: usize = 1 << 16;
+/// Bytes in one string.
+pub const STRING_LENGTH: usize = 16 << 20;
+/// Elements and bytes in one list or dag, with all that is nested in it.
+pub const VALUE_SIZE: usize = 32 << 20;
+/// Class values that are being made inside each other.
+pub const RECURSION: usize = 10_000;
+/// Operators that are being evaluated inside each other, over all those class values.
+pub const EVALUATION_DEPTH: usize = 200_000;
+/// Superclasses of one class or record, counted once for each path to them.
+pub const SUPERCLASSES: usize = 4096;
+/// Evaluation steps of one top-level statement.
+pub const STATEMENT_STEPS: u64 = 150_000_000;
+/// Bytes of records and values in one root.
+pub const MEMORY: usize = 3 << 30;
+/// Errors in one root.
+pub const ERRORS: usize = 10_000;
+
+/// Recurses on a new piece of stack when this one runs low, so that no input and no caller's thread can overflow it.
+#[inline]
+pub(crate) fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, recurse)
+}

@@ -1,0 +1,93 @@
+//! Conversions of values from one type to another.
+
+use smallvec::SmallVec;
+use tdlens_syntax::Operator;
+
+use super::{Head, Op, Store, Type, TypeData, Value, Values};
+use crate::limits::deeper;
+
+pub type Bits = SmallVec<[Value; 64]>;
+
+impl Store {
+    /// The number in a known `bit`, `bits` or `int`.
+    pub fn to_int(&self, value: Value) -> Option<i64> {
+        if let Some(bit) = value.as_bit() {
+            return Some(bit.into());
+        }
+        if value.is_pending() {
+            return None;
+        }
+        self.as_int(value).or_else(|| {
+            let mut bits = (0..).zip(self.as_bits(value)?);
+            bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?).wrapping_shl(index)))
+        })
+    }
+
+    /// Converts as far as is possible now.
+    pub fn convert(&mut self, value: Value, to: Type) -> Option<Value> {
+        let Some(from) = self.type_of(value).filter(|&from| from != to) else { return Some(value) };
+        match (self.ty(from), self.ty(to)) {
+            (TypeData::Bit | TypeData::Bits(_), TypeData::Int) => self.to_int(value).map(|number| self.int(number)),
+            (TypeData::Bit, TypeData::Bits(1)) => Some(self.bits(&[value])),
+            (TypeData::Bits(1), TypeData::Bit) => self.as_bits(value).map(|bits| bits[0]),
+            (TypeData::Int, TypeData::Bit) => {
+                self.as_int(value).filter(|n| matches!(n, 0 | 1)).map(|n| Value::bit(n == 1))
+            }
+            (TypeData::Int, &TypeData::Bits(width)) => self.int_to_bits(self.as_int(value)?, width),
+            (TypeData::List(_), &TypeData::List(element)) if self.as_list(value).is_some() => {
+                let before = Values::from_slice(self.items(value));
+                let after: Values =
+                    deeper(|| before.iter().map(|&item| self.convert(item, element)).collect::<Option<_>>())?;
+                Some(if before == after { value } else { self.list(to, &after) })
+            }
+            _ => self.is_a(from, to).then_some(value),
+        }
+    }
+
+    fn int_to_bits(&mut self, number: i64, width: u32) -> Option<Value> {
+        let fits = width >= 64 || number >> width == 0 || number >> (width.wrapping_sub(1) % 64) == -1;
+        let bits: Bits = (0..width).map(|index| Value::bit(index < 64 && number >> index & 1 == 1)).collect();
+        fits.then(|| self.bits(&bits))
+    }
+
+    /// Converts now, or else leaves a `!cast` for later. `None` if no value of that type could be converted.
+    pub fn cast(&mut self, value: Value, to: Type) -> Option<Value> {
+        let Some(from) = self.type_of(value).filter(|&from| !self.is_a(from, to)) else { return Some(value) };
+        self.convert(value, to).or_else(|| {
+            let cast = Head::Op(Op::Bang(Operator::Cast), Type::UNKNOWN);
+            self.converts(from, to).then(|| self.intern(cast, to, &[value]))
+        })
+    }
+
+    /// The value as a field of that type stores it: a `bits` field always holds its bits one by one.
+    pub fn fit(&mut self, value: Value, ty: Type) -> Option<Value> {
+        let value = self.cast(value, ty)?;
+        match self.width(ty) {
+            Some(width) if self.as_bits(value).is_none() && !self.is_poison(value) => {
+                let bits: Bits = (0..width).map(|index| self.bit_of(value, index)).collect();
+                Some(self.bits(&bits))
+            }
+            _ => Some(value),
+        }
+    }
+
+    pub fn bit_of(&mut self, value: Value, index: u32) -> Value {
+        use Operator::{Cond, Foldl};
+        if let Some(number) = self.as_int(value) {
+            return Value::bit(number.wrapping_shr(index) & 1 == 1);
+        }
+        let Some(&node) = self.node(value) else { return value };
+        match node.head {
+            Head::Poison => Value::POISON,
+            Head::Bits => self.items[node.items].get(index as usize).copied().unwrap_or(Value::UNSET),
+            head if node.ty == Type::BIT && !matches!(head, Head::Op(Op::Bang(Cond | Foldl), _)) => value,
+            _ => self.intern(Head::BitOf(index), Type::BIT, &[value]),
+        }
+    }
+
+    /// Whether the value has no `?` in it, which a default argument needs to count as one.
+    pub fn is_complete(&self, value: Value) -> bool {
+        let parts = self.as_bits(value).or_else(|| self.as_list(value)).unwrap_or_default();
+        value != Value::UNSET && parts.iter().all(|&part| deeper(|| self.is_complete(part)))
+    }
+}

@@ -1,0 +1,203 @@
+//! Everything that evaluation produces. It only grows, but for the redefinitions that `replaced_classes` logs.
+
+mod arena;
+mod convert;
+mod model;
+mod print;
+mod scope;
+mod table;
+mod types;
+mod value;
+
+use std::sync::Arc;
+
+pub use arena::Run;
+use arena::{Arena, Pool, Rewind};
+pub use convert::Bits;
+pub use model::*;
+pub use print::{Printer, natural_order};
+pub use scope::*;
+use table::{Map, Table, hash};
+use tdlens_syntax::{Diagnostic, Location, Span, Symbol};
+pub use types::{Type, TypeData};
+pub use value::*;
+
+use crate::{Role, Target};
+
+/// A diagnostic about a whole record, and the expression that is to blame.
+#[derive(Clone)]
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    pub culprit: Option<Location>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub location: Location,
+    pub target: Target,
+    pub role: Role,
+    pub ty: Option<Type>,
+}
+
+macro_rules! store {
+    ($($(#[$doc:meta])* $name:ident: $storage:ty,)*) => {
+        #[derive(Clone)]
+        pub struct Store {
+            $($(#[$doc])* pub $name: $storage,)*
+            pub state: State,
+            pub empty_shape: Arc<Shape>,
+        }
+
+        /// A point to which a [`Store`] can return.
+        #[derive(Clone, Copy)]
+        pub struct Checkpoint {
+            $($name: u32,)*
+            state: State,
+        }
+
+        impl Store {
+            fn blank() -> Store {
+                Store { $($name: Default::default(),)* state: State::default(), empty_shape: Arc::default() }
+            }
+
+            pub fn checkpoint(&self) -> Checkpoint {
+                Checkpoint { $($name: self.$name.mark(),)* state: self.state }
+            }
+
+            pub fn restore(&mut self, checkpoint: &Checkpoint) {
+                for index in (checkpoint.replaced_classes..self.replaced_classes.len()).rev() {
+                    let (id, class) = self.replaced_classes[index].clone();
+                    self.classes.replace(id.0, class);
+                }
+                $(self.$name.rewind(checkpoint.$name);)*
+                self.state = checkpoint.state;
+            }
+
+            pub fn bytes(&self) -> usize {
+                self.state.other_bytes $(+ self.$name.bytes())*
+            }
+        }
+    };
+}
+
+store! {
+    types: Table<TypeData>,
+    nodes: Table<Node>,
+    items: Pool<Value>,
+    text: Pool<u8>,
+
+    records: Arena<RecordData>,
+    slots: Pool<Slot>,
+    parents: Pool<ClassId>,
+    origins: Arena<Written>,
+    chains: Arena<ChainStep>,
+    /// By the hash of their name.
+    defs: Table<RecordId>,
+    instances: Map<Value, RecordId>,
+    /// By the addresses of the two shapes.
+    merges: Map<[usize; 2], Arc<Merge>>,
+
+    classes: Arena<Arc<ClassData>>,
+    class_names: Map<Symbol, ClassId>,
+    replaced_classes: Arena<(ClassId, Arc<ClassData>)>,
+    multiclasses: Arena<Arc<MulticlassData>>,
+    multiclass_names: Map<Symbol, MulticlassId>,
+    globals: Map<Symbol, GlobalData>,
+    type_aliases: Map<Symbol, (Type, Location)>,
+
+    locals: Arena<Local>,
+    lets: Arena<OpenLet>,
+    defsets: Arena<OpenDefset>,
+    lost_names: Map<LostName, ()>,
+
+    /// By rule and place, so that a mistake in a loop is reported once.
+    findings: Map<(&'static str, Location, Option<Location>), Arc<Finding>>,
+    /// Messages that are given only once for a place, or for the whole root.
+    said: Map<(Option<Location>, Arc<str>), ()>,
+    /// The arguments of each parent, as a position and a value each, by the place of the parent's name.
+    arguments: Map<Location, Run>,
+    mentions: Arena<Mention>,
+    /// Pairs of a place and a field's declaration that are among the mentions.
+    field_writes: Map<(Location, Location), ()>,
+    lookups_by_name: Map<(RecordId, Location), ()>,
+    variable_values: Map<(Location, Value), ()>,
+}
+
+impl Store {
+    pub fn new() -> Store {
+        let mut store = Store::blank();
+        store.add_fixed_types();
+        // The first node is `Value::POISON`.
+        store.intern(Head::Poison, Type::UNKNOWN, &[]);
+        store
+    }
+
+    pub fn record(&self, id: RecordId) -> &RecordData {
+        &self.records[id.0]
+    }
+
+    pub fn record_name(&self, id: RecordId) -> &[u8] {
+        self.as_string(self.record(id).name).unwrap_or_default()
+    }
+
+    pub fn find_def(&self, name: &[u8]) -> Option<RecordId> {
+        self.defs.find(hash(name), |&id| self.record_name(id) == name).map(|index| self.defs[index])
+    }
+
+    pub fn list_def(&mut self, id: RecordId) {
+        self.defs.push(hash(self.record_name(id)), id);
+    }
+
+    /// The listed records that have the class, oldest first.
+    pub fn instances_of(&self, class: ClassId) -> Vec<RecordId> {
+        let mut verdicts = vec![None; self.types.len() as usize];
+        let mut has_class = |ty: Type| {
+            let derives = || self.classes_of(ty).is_some_and(|classes| self.any_derives(classes, class));
+            *verdicts[ty.0 as usize].get_or_insert_with(derives)
+        };
+        let records = (0..).map(RecordId).zip(self.records.iter());
+        records.filter(|(_, record)| has_class(record.ty) && record.is_listed).map(|(id, _)| id).collect()
+    }
+
+    pub fn class(&self, id: ClassId) -> &Arc<ClassData> {
+        &self.classes[id.0]
+    }
+
+    pub fn multiclass(&self, id: MulticlassId) -> &Arc<MulticlassData> {
+        &self.multiclasses[id.0]
+    }
+
+    /// Each parent's ancestors and then the parent, from left to right and with repeats, as llvm-tblgen lists them.
+    pub fn superclasses(&self, parents: &[ClassId]) -> Vec<ClassId> {
+        let (mut pending, mut reversed) = (parents.to_vec(), Vec::new());
+        while let Some(class) = pending.pop() {
+            reversed.push(class);
+            pending.extend(&self.class(class).body.parents);
+        }
+        reversed.reverse();
+        reversed
+    }
+
+    pub fn add_origin(&mut self, location: Location, whole: Span) -> Origin {
+        Origin(self.origins.push(Written { location, whole }))
+    }
+
+    pub fn written(&self, origin: Origin) -> Written {
+        self.origins[origin.0]
+    }
+
+    /// Outermost first.
+    pub fn chain(&self, link: Link) -> impl Iterator<Item = &ChainStep> {
+        let step = |link: Link| link.map(|index| &self.chains[index]);
+        std::iter::successors(step(link), move |outer| step(outer.inner))
+    }
+
+    pub fn describe_step(&self, step: &ChainStep) -> String {
+        match step.kind {
+            ChainKind::Defm { multiclass, .. } => {
+                format!("instantiated from multiclass `{}`", self.multiclass(multiclass).name)
+            }
+            ChainKind::Round { variable, value } => format!("with {variable} = {}", self.brief(value)),
+        }
+    }
+}

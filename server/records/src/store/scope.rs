@@ -1,0 +1,79 @@
+//! What surrounds the statement being evaluated. All of it is small and `Copy`, so a checkpoint simply keeps it.
+
+use tdlens_syntax::{Location, Symbol};
+
+use super::arena::Run;
+use super::{Link, Origin, Type, Value};
+use crate::TargetKind;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct State {
+    pub locals: Link,
+    pub lets: Link,
+    pub defsets: Link,
+    pub anonymous_names: u32,
+    /// Memory held outside the arenas, by shapes, classes and multiclasses.
+    pub other_bytes: usize,
+    /// An include could not be read, so any unknown name may have come from it.
+    pub is_blind: bool,
+    /// A limit was passed, and nothing more is evaluated.
+    pub is_halted: bool,
+    pub errors: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub kind: LocalKind,
+    pub outer: Link,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LocalKind {
+    /// Where a block's scope begins.
+    Block,
+    /// Where a record's scope begins. Its fields are looked up at this point.
+    Fields,
+    /// Where a multiclass's scope begins. Its parameters are looked up at this point.
+    Parameters,
+    Name(Binding),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binding {
+    pub name: Symbol,
+    pub value: Value,
+    pub kind: TargetKind,
+    pub declaration: Location,
+}
+
+/// `name{bits} = value`, evaluated.
+#[derive(Clone, Copy, Debug)]
+pub struct Assignment {
+    pub name: Symbol,
+    pub location: Location,
+    /// Integers, the lowest bit's position first.
+    pub bits: Run,
+    pub value: Value,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OpenLet {
+    pub assignment: Assignment,
+    pub outer: Link,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct OpenDefset {
+    pub ty: Type,
+    pub location: Location,
+    pub first_record: u32,
+    pub outer: Link,
+}
+
+/// What is known of names that a broken statement would have defined.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum LostName {
+    Exactly(Symbol),
+    Containing(Box<str>),
+}

@@ -1,0 +1,343 @@
+//! Interned values. Equal values have equal ids, so comparing and copying one is an integer operation.
+
+use std::hash::{Hash, Hasher};
+
+use smallvec::SmallVec;
+use tdlens_syntax::{Operator, Symbol};
+
+use super::arena::Run;
+use super::table::hash;
+use super::{ClassId, MulticlassId, Origin, RecordId, Store, Type};
+
+/// The two low bits say what the others hold: a finished node, a pending node, a small integer or an atom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+pub type Values = SmallVec<[Value; 8]>;
+
+const FINISHED: u32 = 0;
+const PENDING: u32 = 1;
+const SMALL_INT: u32 = 2;
+const ATOM: u32 = 3;
+const FIRST_RECORD_ATOM: u32 = 3;
+
+impl Value {
+    pub const UNSET: Value = Value::tagged(0, ATOM);
+    pub const FALSE: Value = Value::tagged(1, ATOM);
+    pub const TRUE: Value = Value::tagged(2, ATOM);
+    /// Stands for a mistake that has been reported.
+    pub const POISON: Value = Value::tagged(0, PENDING);
+
+    const fn tagged(payload: u32, tag: u32) -> Value {
+        Value(payload << 2 | tag)
+    }
+
+    pub fn bit(set: bool) -> Value {
+        if set { Value::TRUE } else { Value::FALSE }
+    }
+
+    pub fn record(id: RecordId) -> Value {
+        Value::tagged(id.0 + FIRST_RECORD_ATOM, ATOM)
+    }
+
+    pub fn as_record(self) -> Option<RecordId> {
+        (self.0 & 3 == ATOM).then(|| (self.0 >> 2).checked_sub(FIRST_RECORD_ATOM).map(RecordId))?
+    }
+
+    pub fn as_bit(self) -> Option<bool> {
+        (self == Value::TRUE || self == Value::FALSE).then_some(self == Value::TRUE)
+    }
+
+    /// Whether it holds a variable, an operator that has not been applied, or poison.
+    #[inline]
+    pub fn is_pending(self) -> bool {
+        self.0 & 3 == PENDING
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize >> 2
+    }
+}
+
+/// What a pending value holds. A substitution skips every value whose flags it does not share.
+pub mod flags {
+    pub const UNFINISHED: u32 = 1;
+    pub const POISON: u32 = 1 << 1;
+    /// Something that is only decided when the record is finished.
+    pub const LATE: u32 = 1 << 2;
+    pub const PARAMETER: u32 = 1 << 3;
+    /// Something that any substitution simplifies.
+    pub const RIPE: u32 = 1 << 4;
+    pub const FIRST_NAME: u32 = 5;
+    /// A Bloom filter of the names of fields and loop variables.
+    pub const NAMES: u32 = u32::MAX << FIRST_NAME;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    /// Fields and loop variables, which are told apart by name alone.
+    None,
+    Class(ClassId),
+    Multiclass(MulticlassId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Var {
+    pub owner: Owner,
+    pub name: Symbol,
+}
+
+impl Var {
+    pub fn plain(name: Symbol) -> Var {
+        Var { owner: Owner::None, name }
+    }
+
+    pub fn flag(self) -> u32 {
+        match self.owner {
+            Owner::None => 1 << (flags::FIRST_NAME + self.name.stable_hash() % (u32::BITS - flags::FIRST_NAME)),
+            _ => flags::PARAMETER,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Bang(Operator),
+    /// `list[index]`.
+    Element,
+    /// `list[indices]`.
+    Slice,
+    /// `first...last` in a slice.
+    Through,
+}
+
+/// Where a class value was first written. It is no part of the value's identity.
+#[derive(Clone, Copy, Debug)]
+pub struct FirstSeen(pub Origin);
+
+impl PartialEq for FirstSeen {
+    fn eq(&self, _: &FirstSeen) -> bool {
+        true
+    }
+}
+
+impl Eq for FirstSeen {}
+
+impl Hash for FirstSeen {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// The kind of a node, with what its items are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    /// None, or the value that was rejected.
+    Poison,
+    Int(i64),
+    /// Bytes instead of items.
+    String {
+        is_code: bool,
+    },
+    /// Bit 0 first.
+    Bits,
+    /// `size` counts nested items too.
+    List {
+        size: u32,
+    },
+    /// The operator and then each argument, each followed by its name or `?`.
+    Dag {
+        size: u32,
+    },
+    Var(Var),
+    BitOf(u32),
+    Member(Symbol),
+    /// The operands. The type is the one in `<>`, where that is not the result's.
+    Op(Op, Type),
+    /// For each argument its position (complemented if it is given by name) and its value.
+    Instance(ClassId, FirstSeen),
+    /// `anonymous_N`, which stays open to renumbering until its record is finished.
+    Anonymous(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub head: Head,
+    pub ty: Type,
+    pub flags: u32,
+    pub items: Run,
+}
+
+impl Store {
+    #[inline]
+    pub fn node(&self, value: Value) -> Option<&Node> {
+        (value.0 & 3 <= PENDING).then(|| &self.nodes[value.0 >> 2])
+    }
+
+    pub fn head(&self, value: Value) -> Option<Head> {
+        self.node(value).map(|node| node.head)
+    }
+
+    /// Not for strings.
+    pub fn items(&self, value: Value) -> &[Value] {
+        self.node(value).map_or(&[], |node| &self.items[node.items])
+    }
+
+    #[inline]
+    pub fn flags(&self, value: Value) -> u32 {
+        if value.is_pending() { self.nodes[value.0 >> 2].flags } else { 0 }
+    }
+
+    pub fn is_poison(&self, value: Value) -> bool {
+        value.is_pending() && matches!(self.head(value), Some(Head::Poison))
+    }
+
+    pub fn holds_poison(&self, value: Value) -> bool {
+        self.flags(value) & flags::POISON != 0
+    }
+
+    /// `None` for `?`.
+    pub fn type_of(&self, value: Value) -> Option<Type> {
+        match value.0 & 3 {
+            SMALL_INT => Some(Type::INT),
+            ATOM => value.as_record().map(|id| self.record(id).ty).or(value.as_bit().map(|_| Type::BIT)),
+            _ => Some(self.nodes[value.0 >> 2].ty),
+        }
+    }
+
+    /// Only a real `int`. See [`Store::to_int`].
+    pub fn as_int(&self, value: Value) -> Option<i64> {
+        if value.0 & 3 == SMALL_INT {
+            return Some(i64::from(value.0 as i32 >> 2));
+        }
+        if let Head::Int(number) = self.head(value)? { Some(number) } else { None }
+    }
+
+    pub fn as_string(&self, value: Value) -> Option<&[u8]> {
+        self.node(value).filter(|node| matches!(node.head, Head::String { .. })).map(|node| &self.text[node.items])
+    }
+
+    pub fn is_code(&self, value: Value) -> bool {
+        matches!(self.head(value), Some(Head::String { is_code: true }))
+    }
+
+    pub fn as_bits(&self, value: Value) -> Option<&[Value]> {
+        self.node(value).filter(|node| matches!(node.head, Head::Bits)).map(|node| &self.items[node.items])
+    }
+
+    pub fn as_list(&self, value: Value) -> Option<&[Value]> {
+        self.node(value).filter(|node| matches!(node.head, Head::List { .. })).map(|node| &self.items[node.items])
+    }
+
+    pub fn as_dag(&self, value: Value) -> Option<&[Value]> {
+        self.node(value).filter(|node| matches!(node.head, Head::Dag { .. })).map(|node| &self.items[node.items])
+    }
+
+    pub fn as_var(&self, value: Value) -> Option<Var> {
+        if let Head::Var(var) = self.head(value)? { Some(var) } else { None }
+    }
+
+    /// How many items and bytes the value has when written out, however much of it is shared.
+    pub fn size(&self, value: Value) -> u32 {
+        match self.node(value) {
+            Some(&Node { head: Head::List { size } | Head::Dag { size }, .. }) => size,
+            Some(node) => 1 + node.items.len() as u32,
+            None => 1,
+        }
+    }
+
+    pub fn int(&mut self, number: i64) -> Value {
+        if (-(1 << 29)..1 << 29).contains(&number) {
+            return Value::tagged(number as u32 & (u32::MAX >> 2), SMALL_INT);
+        }
+        self.intern(Head::Int(number), Type::INT, &[])
+    }
+
+    pub fn string(&mut self, bytes: &[u8], is_code: bool) -> Value {
+        let (head, hash) = (Head::String { is_code }, hash(bytes));
+        let known = self.nodes.find(hash, |node| node.head == head && self.text[node.items] == *bytes);
+        let index = known.unwrap_or_else(|| {
+            self.nodes.push(hash, Node { head, ty: Type::STRING, flags: 0, items: self.text.push(bytes) })
+        });
+        Value::tagged(index, FINISHED)
+    }
+
+    pub fn bits(&mut self, bits: &[Value]) -> Value {
+        let ty = self.bits_type(bits.len() as u32);
+        self.intern(Head::Bits, ty, bits)
+    }
+
+    /// `ty` is the type of the whole list.
+    pub fn list(&mut self, ty: Type, elements: &[Value]) -> Value {
+        self.intern(Head::List { size: self.total_size(elements) }, ty, elements)
+    }
+
+    pub fn dag(&mut self, items: &[Value]) -> Value {
+        self.intern(Head::Dag { size: self.total_size(items) }, Type::DAG, items)
+    }
+
+    pub fn var(&mut self, var: Var, ty: Type) -> Value {
+        self.intern(Head::Var(var), ty, &[])
+    }
+
+    /// Poison that remembers the value that did not fit.
+    pub fn rejected(&mut self, value: Value) -> Value {
+        self.intern(Head::Poison, Type::UNKNOWN, &[value])
+    }
+
+    pub fn total_size(&self, items: &[Value]) -> u32 {
+        items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item)))
+    }
+
+    /// The value, if it has been made.
+    pub fn find(&self, head: Head, ty: Type, items: &[Value]) -> Option<Value> {
+        let is_same = |node: &Node| node.head == head && node.ty == ty && self.items[node.items] == *items;
+        self.nodes.find(hash((head, ty, items)), is_same).map(|index| self.value_at(index))
+    }
+
+    fn value_at(&self, index: u32) -> Value {
+        Value::tagged(index, if self.nodes[index].flags == 0 { FINISHED } else { PENDING })
+    }
+
+    pub fn intern(&mut self, head: Head, ty: Type, items: &[Value]) -> Value {
+        let hash = hash((head, ty, items));
+        let known =
+            self.nodes.find(hash, |node| node.head == head && node.ty == ty && self.items[node.items] == *items);
+        let index = known.unwrap_or_else(|| {
+            let flags = self.flags_for(head, ty, items);
+            self.nodes.push(hash, Node { head, ty, flags, items: self.items.push(items) })
+        });
+        self.value_at(index)
+    }
+
+    fn flags_for(&self, head: Head, ty: Type, items: &[Value]) -> u32 {
+        use Operator::{Cast, Exists, Instances};
+        let own = match head {
+            Head::Poison => return flags::POISON,
+            Head::Int(_) | Head::String { .. } | Head::Bits | Head::List { .. } | Head::Dag { .. } => 0,
+            Head::Var(var) => flags::UNFINISHED | var.flag(),
+            Head::Anonymous(_) | Head::Op(Op::Bang(Exists | Instances), _) => flags::UNFINISHED | flags::LATE,
+            Head::Op(Op::Bang(Cast), _) if self.classes_of(ty).is_some() => flags::UNFINISHED | flags::LATE,
+            Head::Op(Op::Bang(op), _) if self.short_circuit(op, items[0]).is_some() => flags::UNFINISHED | flags::RIPE,
+            _ => flags::UNFINISHED,
+        };
+        items.iter().fold(own, |all, &item| all | self.flags(item))
+    }
+
+    /// Whether an operator's operand names a variable of its own, instead of being a value.
+    pub fn is_binder(head: Head, position: usize) -> bool {
+        match head {
+            Head::Op(Op::Bang(Operator::Foreach | Operator::Filter), _) => position == 0,
+            Head::Op(Op::Bang(Operator::Foldl), _) => matches!(position, 2 | 3),
+            _ => false,
+        }
+    }
+
+    /// The result of an `!and` or `!or` that its first operand decides.
+    pub fn short_circuit(&self, operator: Operator, first: Value) -> Option<i64> {
+        let deciding = match operator {
+            Operator::And => 0,
+            Operator::Or => -1,
+            _ => return None,
+        };
+        self.to_int(first).filter(|&number| number == deciding)
+    }
+}

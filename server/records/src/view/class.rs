@@ -1,0 +1,129 @@
+//! Classes and multiclasses.
+
+use tdlens_syntax::Location;
+
+use super::{Field, Record, Records, Type, Value};
+use crate::store::{ClassData, ClassId, MulticlassData, MulticlassId, ParameterData};
+
+#[derive(Clone, Copy)]
+pub struct Class<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: ClassId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Multiclass<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: MulticlassId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub ty: Type<'a>,
+    pub default: Option<Value<'a>>,
+    pub location: Location,
+}
+
+impl Records {
+    fn parameters(&self, parameters: &[ParameterData]) -> Vec<Parameter<'_>> {
+        let view = |each: &ParameterData| Parameter {
+            name: each.name.as_str(),
+            ty: self.ty(each.ty),
+            default: each.default.map(|default| self.value(default)),
+            location: each.location,
+        };
+        parameters.iter().map(view).collect()
+    }
+}
+
+impl<'a> Class<'a> {
+    fn data(self) -> &'a ClassData {
+        self.records.store.class(self.id)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.data().name.as_str()
+    }
+
+    /// Its name in its last definition.
+    pub fn location(self) -> Location {
+        self.records.store.written(self.data().body.origin).location
+    }
+
+    pub fn statement(self) -> Location {
+        self.records.store.written(self.data().body.origin).whole()
+    }
+
+    pub fn parameters(self) -> Vec<Parameter<'a>> {
+        self.records.parameters(&self.data().parameters)
+    }
+
+    pub fn parents(self) -> Vec<Class<'a>> {
+        self.data().body.parents.iter().map(|&id| self.records.class_at(id)).collect()
+    }
+
+    pub fn superclasses(self) -> Vec<Class<'a>> {
+        self.records.superclasses(&self.data().body.parents)
+    }
+
+    /// A class does not derive from itself.
+    pub fn derives_from(self, ancestor: Class<'_>) -> bool {
+        self.data().ancestors.binary_search(&ancestor.id).is_ok()
+    }
+
+    /// At any depth.
+    pub fn subclasses(self) -> Vec<Class<'a>> {
+        self.records.classes().filter(|class| class.derives_from(self)).collect()
+    }
+
+    pub fn fields(self) -> Vec<Field<'a>> {
+        let body = &self.data().body;
+        body.shape.fields().iter().zip(&body.slots).map(|(field, slot)| self.records.field(field, slot)).collect()
+    }
+
+    pub fn field(self, name: &str) -> Option<Field<'a>> {
+        let body = &self.data().body;
+        let found = body.shape.fields().iter().zip(&body.slots).find(|(field, _)| field.name.as_str() == name);
+        found.map(|(field, slot)| self.records.field(field, slot))
+    }
+
+    /// In order of definition.
+    pub fn instances(self) -> Vec<Record<'a>> {
+        self.records.store.instances_of(self.id).into_iter().map(|id| self.records.record(id)).collect()
+    }
+}
+
+impl PartialEq for Class<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Class<'_> {}
+
+impl<'a> Multiclass<'a> {
+    fn data(self) -> &'a MulticlassData {
+        self.records.store.multiclass(self.id)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.data().name.as_str()
+    }
+
+    pub fn location(self) -> Location {
+        self.data().written.location
+    }
+
+    pub fn statement(self) -> Location {
+        self.data().written.whole()
+    }
+
+    pub fn parameters(self) -> Vec<Parameter<'a>> {
+        self.records.parameters(&self.data().parameters)
+    }
+
+    pub fn parents(self) -> Vec<Multiclass<'a>> {
+        self.data().parents.iter().map(|&id| self.records.multiclass_at(id)).collect()
+    }
+}

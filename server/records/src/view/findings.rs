@@ -1,0 +1,33 @@
+//! Placing the findings of a store in the text. Lines matter here, which an edit can change without any evaluation.
+
+use tdlens_syntax::{Diagnostic, Location, Related, Span, Unit};
+
+use crate::store::{Finding, Store};
+
+/// A longer value is marked by its first line.
+const MOST_LINES: u32 = 5;
+
+pub(crate) fn diagnostics(unit: &Unit, store: &Store) -> Vec<Diagnostic> {
+    let mut all = unit.diagnostics().to_vec();
+    all.extend(store.findings.iter().map(|(_, finding)| place(unit, finding)));
+    all.sort_by_key(|diagnostic| diagnostic.location);
+    // Several culprits can lead to one message at one record.
+    all.dedup_by(|a, b| (a.location, &a.message, &a.record) == (b.location, &b.message, &b.record));
+    all
+}
+
+fn place(unit: &Unit, finding: &Finding) -> Diagnostic {
+    let mut diagnostic = finding.diagnostic.clone();
+    let first_line = |at: Location| (at.file, unit.source(at.file).lines().line(at.span.start));
+    match finding.culprit {
+        Some(culprit) if first_line(culprit) == first_line(diagnostic.location) => diagnostic.location = culprit,
+        Some(location) => diagnostic.related.insert(0, Related { location, message: "while evaluating this".into() }),
+        None => {}
+    }
+    let (Location { file, span }, lines) = (diagnostic.location, unit.source(diagnostic.location.file).lines());
+    if lines.line(span.end) >= lines.line(span.start) + MOST_LINES {
+        let first_line = unit.source(file).slice(span).lines().next().unwrap_or_default();
+        diagnostic.location.span = Span::new(span.start, span.start + first_line.trim_end().len() as u32);
+    }
+    diagnostic
+}

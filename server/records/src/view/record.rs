@@ -1,0 +1,187 @@
+//! Finished records.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use tdlens_syntax::Location;
+
+use super::value::LONGEST_PRINT;
+use super::{Class, Records, Type, Value};
+use crate::store::{
+    ChainKind, ClassId, FieldDeclaration, Health, Printer, RecordData, RecordId, RecordKind, Slot, Store,
+};
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: RecordId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub ty: Type<'a>,
+    pub value: Value<'a>,
+    pub declaration: Location,
+    /// The value as it was last written, or the name if none was.
+    pub set_at: Location,
+}
+
+/// A `defm` or loop round that a record came through.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The name of the multiclass in the `defm`, or the loop variable.
+    pub location: Location,
+    pub kind: StepKind,
+    pub description: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    Defm,
+    Loop,
+}
+
+impl Records {
+    pub(super) fn field(&self, field: &FieldDeclaration, slot: &Slot) -> Field<'_> {
+        Field {
+            name: field.name.as_str(),
+            ty: self.ty(field.ty),
+            value: self.value(slot.value),
+            declaration: field.location,
+            set_at: self.store.written(slot.origin).location,
+        }
+    }
+
+    /// Each once, the most general first.
+    pub(super) fn superclasses(&self, parents: &[ClassId]) -> Vec<Class<'_>> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.store.superclasses(parents).into_iter().filter(|&id| seen.insert(id)).map(|id| self.class_at(id)).collect()
+    }
+}
+
+impl<'a> Record<'a> {
+    fn store(self) -> &'a Store {
+        &self.records.store
+    }
+
+    pub(super) fn data(self) -> &'a RecordData {
+        self.store().record(self.id)
+    }
+
+    fn slots(self) -> &'a [Slot] {
+        &self.store().slots[self.data().slots]
+    }
+
+    fn parent_ids(self) -> &'a [ClassId] {
+        &self.store().parents[self.data().parents]
+    }
+
+    pub fn id(self) -> RecordId {
+        self.id
+    }
+
+    pub fn name(self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.store().record_name(self.id))
+    }
+
+    pub fn is_anonymous(self) -> bool {
+        self.data().kind != RecordKind::Named
+    }
+
+    /// The identifier that its name starts with, or else the `def` keyword. For a class value, the whole expression.
+    pub fn location(self) -> Location {
+        self.store().written(self.data().origin).location
+    }
+
+    /// The whole `def`, or the class value.
+    pub fn statement(self) -> Location {
+        self.store().written(self.data().origin).whole()
+    }
+
+    /// Innermost first.
+    pub fn chain(self) -> Vec<Step> {
+        let steps = self.store().chain(self.data().chain).map(|step| Step {
+            location: step.location,
+            kind: if matches!(step.kind, ChainKind::Defm { .. }) { StepKind::Defm } else { StepKind::Loop },
+            description: self.store().describe_step(step),
+        });
+        steps.collect::<Vec<_>>().into_iter().rev().collect()
+    }
+
+    /// The places of [`Record::chain`].
+    pub fn step_locations(self) -> Vec<Location> {
+        let mut locations: Vec<_> = self.store().chain(self.data().chain).map(|step| step.location).collect();
+        locations.reverse();
+        locations
+    }
+
+    /// Whether a reported mistake has cost it a parent, a field or a value.
+    pub fn is_poisoned(self) -> bool {
+        self.data().health != Health::Sound || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))
+    }
+
+    pub fn is_a(self, class: &str) -> bool {
+        let is_named = |&id: &ClassId| self.store().class(id).name.as_str() == class;
+        self.parent_ids()
+            .iter()
+            .any(|parent| is_named(parent) || self.store().class(*parent).ancestors.iter().any(is_named))
+    }
+
+    pub fn derives_from(self, class: Class<'_>) -> bool {
+        self.store().any_derives(self.parent_ids(), class.id)
+    }
+
+    pub fn parents(self) -> Vec<Class<'a>> {
+        self.parent_ids().iter().map(|&id| self.records.class_at(id)).collect()
+    }
+
+    pub fn superclasses(self) -> Vec<Class<'a>> {
+        self.records.superclasses(self.parent_ids())
+    }
+
+    pub fn fields(self) -> Vec<Field<'a>> {
+        self.data()
+            .shape
+            .fields()
+            .iter()
+            .zip(self.slots())
+            .map(|(field, slot)| self.records.field(field, slot))
+            .collect()
+    }
+
+    pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
+        self.data().shape.fields().iter().zip(self.slots()).find(|(field, _)| field.name.as_str() == name)
+    }
+
+    pub fn field(self, name: &str) -> Option<Field<'a>> {
+        self.slot(name).map(|(field, slot)| self.records.field(field, slot))
+    }
+
+    pub fn get(self, name: &str) -> Option<Value<'a>> {
+        self.slot(name).map(|(_, slot)| self.records.value(slot.value))
+    }
+
+    /// The arguments of a class value, as they were given. None for a def.
+    pub fn arguments(self) -> Vec<Value<'a>> {
+        let RecordKind::Instance(key) = self.data().kind else { return Vec::new() };
+        self.store().given(self.store().items(key)).map(|(_, value)| self.records.value(value)).collect()
+    }
+}
+
+impl PartialEq for Record<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Record<'_> {}
+
+/// As llvm-tblgen prints it.
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer::new(self.store(), LONGEST_PRINT);
+        printer.record(self.id, self.slots());
+        f.write_str(&printer.into_string())
+    }
+}

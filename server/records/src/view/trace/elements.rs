@@ -1,0 +1,113 @@
+//! Matching the elements of a list with the expressions that wrote them.
+
+use tdlens_syntax::Operator;
+use tdlens_syntax::ast::ExprKind;
+
+use super::{Place, Traced};
+
+/// How many expressions are looked at for one list.
+const MOST_PARTS: usize = 4096;
+/// How many candidates are tried for one element whose position is not known.
+const MOST_CANDIDATES: usize = 256;
+
+/// What one expression adds to a list.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    One(Place<'a>),
+    /// Any number of copies of it, possibly none.
+    Some(Place<'a>),
+    /// Any number of elements that it computes.
+    Computed(Place<'a>),
+}
+
+impl<'a> Part<'a> {
+    fn written(self) -> Option<Place<'a>> {
+        if let Part::One(place) | Part::Some(place) = self { Some(place) } else { None }
+    }
+
+    fn one(&self) -> Option<Place<'a>> {
+        if let Part::One(place) = self { Some(*place) } else { None }
+    }
+}
+
+impl<'a> Place<'a> {
+    /// The expressions that may have become elements of the list.
+    pub(super) fn written_elements(&self) -> Vec<Place<'a>> {
+        self.parts().into_iter().filter_map(Part::written).collect()
+    }
+
+    fn parts(&self) -> Vec<Part<'a>> {
+        // Each with whether all of its elements are in the list, in their order.
+        let (mut pending, mut parts) = (vec![(*self, true)], Vec::new());
+        for _ in 0..MOST_PARTS {
+            let Some((place, is_kept)) = pending.pop() else { return parts };
+            let place = place.follow(None);
+            let element = |expr| if is_kept { Part::One(place.part(expr)) } else { Part::Some(place.part(expr)) };
+            match place.expr.map(|expr| &expr.kind) {
+                Some(ExprKind::List(elements)) => parts.extend(elements.iter().map(element)),
+                Some(ExprKind::TypedList(list)) => parts.extend(list.0.iter().map(element)),
+                Some(ExprKind::Paste(paste)) => {
+                    pending.extend(paste.1.iter().chain([&paste.0]).map(|side| (place.part(side), is_kept)))
+                }
+                Some(ExprKind::ListSlice(slice)) => pending.push((place.part(&slice.base), false)),
+                Some(ExprKind::Member(member)) => {
+                    match place.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()) {
+                        Some(field) => pending
+                            .push((Place { is_inherited: place.is_inherited || field.is_inherited, ..field }, is_kept)),
+                        None => parts.push(Part::Computed(place)),
+                    }
+                }
+                Some(ExprKind::Call(call)) => match (call.operator, &call.operands[..]) {
+                    (Some(Operator::ListConcat), lists) => {
+                        pending.extend(lists.iter().rev().map(|list| (place.part(list), is_kept)))
+                    }
+                    (Some(Operator::ListSplat), [value, count]) => match count.kind {
+                        ExprKind::Int(count @ 0..64) => parts.extend((0..count).map(|_| element(value))),
+                        _ => parts.push(Part::Some(place.part(value))),
+                    },
+                    (Some(Operator::Foreach), [_, _, body]) => parts.push(Part::Computed(place.part(body))),
+                    (Some(Operator::Filter), [_, list, _])
+                    | (Some(Operator::ListRemove | Operator::Tail), [list, ..]) => {
+                        pending.push((place.part(list), false));
+                    }
+                    (Some(Operator::If | Operator::Cond), _) => {
+                        pending.extend(place.branches().into_iter().rev().map(|branch| (branch, false)))
+                    }
+                    _ => parts.push(Part::Computed(place)),
+                },
+                _ => parts.push(Part::Computed(place)),
+            }
+        }
+        vec![Part::Computed(*self)]
+    }
+
+    /// Where a field is set in the def that the expression names.
+    fn field_of_def(&self, name: &str) -> Option<Place<'a>> {
+        let record = self.records.record(self.named_value()?.as_record()?);
+        Some(Place::of(record).written_at(record.slot(name)?.1.origin))
+    }
+}
+
+impl<'a> Traced<'a> {
+    /// None if the value is no list.
+    pub fn elements(&self) -> Vec<Traced<'a>> {
+        let values = self.place.records.store.as_list(self.value).unwrap_or_default();
+        let parts = if self.is_whole { self.place.parts() } else { Vec::new() };
+        let leading: Vec<_> = parts.iter().map_while(Part::one).take(values.len()).collect();
+        let trailing: Vec<_> =
+            parts[leading.len()..].iter().rev().map_while(Part::one).take(values.len() - leading.len()).collect();
+        let middle = &parts[leading.len()..parts.len() - trailing.len()];
+        let element = |(index, &value)| {
+            let by_position = leading.get(index).or_else(|| trailing.get(values.len() - 1 - index)).copied();
+            let mut candidates = middle.iter().filter_map(|part| part.written()).take(MOST_CANDIDATES);
+            match (by_position.or_else(|| candidates.find(|place| place.follow(None).spells(value))), middle) {
+                (Some(place), _) | (None, &[Part::Some(place)]) => {
+                    Traced { binding: self.binding, ..place.trace(value) }
+                }
+                (None, &[Part::Computed(place)]) => Traced { value, place, is_whole: false, ..*self },
+                (None, _) => Traced { value, is_whole: false, ..*self },
+            }
+        };
+        values.iter().enumerate().map(element).collect()
+    }
+}

@@ -1,0 +1,250 @@
+//! Following a name to the expression that gives it its value.
+
+use tdlens_syntax::ast::{Defvar, Expr, ExprKind, Foreach, ItemKind, Statement, StatementKind};
+use tdlens_syntax::visit::Node;
+use tdlens_syntax::{Location, Operator, Symbol};
+
+use super::Place;
+use crate::limits::deeper;
+use crate::store::{ChainKind, Owner, RecordKind, Value};
+
+/// Fields can refer to each other without end.
+const MOST_HOPS: usize = 64;
+
+/// What an identifier refers to.
+enum Meaning<'a> {
+    Expression(Box<Place<'a>>),
+    Def(Value),
+    /// The variable of a loop or operator whose round cannot be told, and the like.
+    Unknown,
+}
+
+/// `None` in a global variable, which belongs to whoever uses it.
+pub fn is_in_class(path: &[Node<'_>]) -> Option<bool> {
+    match statements(path).next()?.kind {
+        StatementKind::Defvar(_) => None,
+        ref kind => Some(matches!(kind, StatementKind::Class(_))),
+    }
+}
+
+/// Innermost first.
+fn statements<'a>(path: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
+    path.iter().rev().filter_map(|node| if let Node::Statement(statement) = node { Some(*statement) } else { None })
+}
+
+impl<'a> Place<'a> {
+    /// As far as names and choices lead. `value` tells which branch of a choice was taken.
+    pub(super) fn follow(&self, value: Option<Value>) -> Place<'a> {
+        let mut place = *self;
+        for _ in 0..MOST_HOPS {
+            let next = match place.expr.map(|expr| &expr.kind) {
+                Some(&ExprKind::Identifier(name)) => match place.meaning(name) {
+                    Meaning::Expression(next) => Some(*next),
+                    _ => None,
+                },
+                Some(ExprKind::Call(_)) => value.and_then(|value| place.branch_with(value)),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            place = next;
+        }
+        place
+    }
+
+    /// The results of an `!if` or `!cond`.
+    pub(super) fn branches(&self) -> Vec<Place<'a>> {
+        let Some(ExprKind::Call(call)) = self.expr.map(|expr| &expr.kind) else { return Vec::new() };
+        let step = match call.operator {
+            Some(Operator::If) => 1,
+            Some(Operator::Cond) => 2,
+            _ => return Vec::new(),
+        };
+        call.operands.iter().skip(1).step_by(step).map(|branch| self.part(branch)).collect()
+    }
+
+    fn branch_with(&self, value: Value) -> Option<Place<'a>> {
+        let mut matching = self.branches().into_iter().filter(|branch| branch.follow(None).spells(value));
+        matching.next().filter(|_| matching.next().is_none())
+    }
+
+    /// Whether the expression plainly is that value.
+    pub(super) fn spells(&self, value: Value) -> bool {
+        let store = &*self.records.store;
+        let value = if store.is_poison(value) { store.items(value).first().copied().unwrap_or(value) } else { value };
+        let all_spell = |exprs: &mut dyn ExactSizeIterator<Item = &'a Expr>, values: &[Value]| {
+            exprs.len() == values.len()
+                && exprs.zip(values).all(|(expr, &value)| deeper(|| self.part(expr).follow(None).spells(value)))
+        };
+        match self.expr.map(|expr| &expr.kind) {
+            Some(&ExprKind::Int(number)) => store.to_int(value) == Some(number),
+            Some(&ExprKind::Bool(truth)) => store.to_int(value) == Some(truth.into()),
+            Some(ExprKind::String(text) | ExprKind::Code(text)) => store.as_string(value) == Some(text.as_bytes()),
+            Some(ExprKind::Unset) => value == Value::UNSET,
+            Some(ExprKind::Identifier(_) | ExprKind::Member(_)) => self.named_value() == Some(value),
+            Some(ExprKind::List(elements)) => {
+                store.as_list(value).is_some_and(|values| all_spell(&mut elements.iter(), values))
+            }
+            Some(ExprKind::TypedList(list)) => {
+                store.as_list(value).is_some_and(|values| all_spell(&mut list.0.iter(), values))
+            }
+            Some(ExprKind::Instance(reference)) => value.as_record().is_some_and(|id| {
+                let (record, RecordKind::Instance(key)) = (store.record(id), store.record(id).kind) else {
+                    return false;
+                };
+                let given: Vec<Value> = store.given(store.items(key)).map(|(_, argument)| argument).collect();
+                store.class(store.parents[record.parents][0]).name == reference.name.symbol
+                    && all_spell(&mut reference.arguments.iter().map(|argument| &argument.value), &given)
+            }),
+            _ => false,
+        }
+    }
+
+    /// The def that the expression names, or the field of one.
+    pub(super) fn named_value(&self) -> Option<Value> {
+        match &self.expr?.kind {
+            &ExprKind::Identifier(name) => {
+                if let Meaning::Def(def) = self.meaning(name) {
+                    Some(def)
+                } else {
+                    None
+                }
+            }
+            ExprKind::Member(member) => {
+                let base = deeper(|| self.part(&member.0).follow(None).named_value())?.as_record()?;
+                Some(self.records.record(base).get(member.1.symbol.as_str())?.id)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the expression is the same value in every record and round, at least on its surface.
+    pub(super) fn is_constant(&self) -> bool {
+        match self.expr.map(|expr| &expr.kind) {
+            Some(ExprKind::Identifier(_)) => self.named_value().is_some(),
+            Some(ExprKind::Member(member)) => {
+                matches!(member.0.kind, ExprKind::Identifier(_)) && self.part(&member.0).is_constant()
+            }
+            None
+            | Some(
+                ExprKind::Call(_)
+                | ExprKind::Paste(_)
+                | ExprKind::ListSlice(_)
+                | ExprKind::BitSlice(_)
+                | ExprKind::Error,
+            ) => false,
+            _ => true,
+        }
+    }
+
+    fn meaning(&self, name: Symbol) -> Meaning<'a> {
+        let (store, path) = (&*self.records.store, self.path());
+        let binds = |operand: &Expr| operand.kind == ExprKind::Identifier(name);
+        let is_operator_variable = path.iter().any(|node| match node {
+            Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => match (call.operator, &call.operands[..]) {
+                (Some(Operator::Foreach | Operator::Filter), [variable, _, body]) => {
+                    binds(variable) && body.span.covers(self.location.span)
+                }
+                (Some(Operator::Foldl), [_, _, total, item, body]) => {
+                    (binds(total) || binds(item)) && body.span.covers(self.location.span)
+                }
+                _ => false,
+            },
+            _ => false,
+        });
+        if is_operator_variable {
+            return Meaning::Unknown;
+        }
+        if let Some(found) = statements(&path).find_map(|statement| self.meaning_in(statement, name)) {
+            return found.map_or(Meaning::Unknown, |place| Meaning::Expression(Box::new(place)));
+        }
+        if let Some(id) = store.find_def(name.as_str().as_bytes()) {
+            return Meaning::Def(Value::record(id));
+        }
+        let global = store.globals.get(&name).map(|global| self.moved_to(global.location));
+        match global.as_ref().and_then(|global| Some((global, &statements(&global.path()).next()?.kind))) {
+            Some((global, StatementKind::Defvar(defvar))) => Meaning::Expression(Box::new(global.part(&defvar.value))),
+            _ => Meaning::Unknown,
+        }
+    }
+
+    /// `None` if the statement does not declare the name, and `Some(None)` if its value cannot be followed.
+    fn meaning_in(&self, statement: &'a Statement, name: Symbol) -> Option<Option<Place<'a>>> {
+        let (store, here) = (&*self.records.store, self.location.span);
+        let is_it = |defvar: &&Defvar| defvar.name.symbol == name && defvar.value.span.end <= here.start;
+        let (items, parameters, owner) = match &statement.kind {
+            StatementKind::Def(def) => (&def.body[..], &[][..], None),
+            StatementKind::Class(class) => (
+                &class.body[..],
+                &class.parameters[..],
+                store.class_names.get(&class.name.symbol).map(|&id| Owner::Class(id)),
+            ),
+            StatementKind::Multiclass(multiclass) => (
+                &[][..],
+                &multiclass.parameters[..],
+                store.multiclass_names.get(&multiclass.name.symbol).map(|&id| Owner::Multiclass(id)),
+            ),
+            _ => (&[][..], &[][..], None),
+        };
+        let block = statement.blocks().find(|block| block.statements.iter().any(|inner| inner.span.covers(here)));
+        let in_block = block.into_iter().flat_map(|block| &block.statements).filter_map(|inner| match &inner.kind {
+            StatementKind::Defvar(defvar) => Some(defvar),
+            _ => None,
+        });
+        let in_body =
+            items.iter().filter_map(|item| if let ItemKind::Defvar(defvar) = &item.kind { Some(defvar) } else { None });
+        if let Some(defvar) = in_block.chain(in_body).find(is_it) {
+            return Some(Some(self.part(&defvar.value)));
+        }
+        if self.sees_field(statement, owner, name) {
+            let slot = self.frame().and_then(|frame| self.records.record(frame.record).slot(name.as_str()));
+            return Some(slot.map(|(_, slot)| self.written_at(slot.origin)));
+        }
+        if let Some(index) = parameters.iter().position(|parameter| parameter.name.symbol == name) {
+            return Some(owner.and_then(|owner| self.argument_place(owner, index)));
+        }
+        match &statement.kind {
+            StatementKind::Foreach(foreach) if foreach.variable.symbol == name && block.is_some() => {
+                Some(self.round_of(foreach))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the statement is a record with a field of that name that is declared by this point.
+    fn sees_field(&self, statement: &Statement, owner: Option<Owner>, name: Symbol) -> bool {
+        let store = &*self.records.store;
+        let (shape, parents) = match (&statement.kind, owner, self.frame()) {
+            (StatementKind::Class(class), Some(Owner::Class(id)), _) => (&store.class(id).body.shape, &class.parents),
+            (StatementKind::Def(def), _, Some(frame)) => (&store.record(frame.record).shape, &def.parents),
+            _ => return false,
+        };
+        let (here, whole) = (self.location.span.start, Location { file: self.location.file, span: statement.span });
+        shape.field(name).is_some_and(|field| match whole.covers(field.location) {
+            true => field.location.span.start < here,
+            false => parents.first().is_some_and(|first| first.span.end <= here),
+        })
+    }
+
+    /// The value of a loop variable in the round that made the record.
+    pub(super) fn round_value(&self, is_it: impl Fn(Location, Symbol) -> bool) -> Option<Value> {
+        let store = &*self.records.store;
+        let steps = store.chain(store.record(self.frame()?.record).chain);
+        let rounds = steps.filter_map(|step| match step.kind {
+            ChainKind::Round { variable, value } if is_it(step.location, variable) => Some(value),
+            _ => None,
+        });
+        rounds.last()
+    }
+
+    /// The element of the loop's list that made the record.
+    fn round_of(&self, foreach: &'a Foreach) -> Option<Place<'a>> {
+        let variable = Location { file: self.location.file, span: foreach.variable.span };
+        let value = self.round_value(|location, _| location == variable)?;
+        let mut elements =
+            foreach.ranges.iter().filter(|range| range.end.is_none()).flat_map(|range| match foreach.braced_ranges {
+                true => vec![self.part(&range.start)],
+                false => self.part(&range.start).written_elements(),
+            });
+        elements.find(|element| element.follow(None).spells(value))
+    }
+}

@@ -1,0 +1,197 @@
+//! Where a value was written.
+//!
+//! The store keeps only the expression that last set each field. From there the syntax is followed on demand, through
+//! parameters, variables and list operators, to the token that the author would change. So evaluation pays nothing.
+
+mod elements;
+mod follow;
+mod parents;
+
+use tdlens_syntax::Location;
+use tdlens_syntax::ast::{ClassRef, Expr, ExprKind};
+use tdlens_syntax::visit::{Node, path_to};
+
+use super::{Class, Record, Records, Value};
+use crate::store::{self, Origin, RecordId, RecordKind};
+
+/// How many class values inside each other are followed.
+const MOST_FRAMES: usize = 6;
+
+/// A record whose parameters and fields give meaning to names.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    record: RecordId,
+    /// For a class value, the place that is being traced. The record itself knows only its first.
+    reference: Option<(tdlens_syntax::FileId, &'a ClassRef)>,
+}
+
+/// An expression, with all that is needed to tell what its names mean.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    records: &'a Records,
+    location: Location,
+    expr: Option<&'a Expr>,
+    /// Outermost first. The expression belongs to the last.
+    frames: [Option<Frame<'a>>; MOST_FRAMES],
+    is_inherited: bool,
+}
+
+/// A value and the place that wrote it.
+#[derive(Clone, Copy)]
+pub struct Traced<'a> {
+    value: store::Value,
+    place: Place<'a>,
+    /// The expression at the place gives this value, and not just something that it came from.
+    is_whole: bool,
+    binding: Option<Location>,
+}
+
+impl<'a> Place<'a> {
+    fn of(record: Record<'a>) -> Place<'a> {
+        let mut place = Place {
+            records: record.records,
+            location: record.location(),
+            expr: None,
+            frames: [None; _],
+            is_inherited: false,
+        };
+        let is_instance = matches!(record.data().kind, RecordKind::Instance(_));
+        let written = place.path().into_iter().rev().find_map(|node| match node {
+            Node::ClassRef(reference) if is_instance && reference.span == place.location.span => {
+                Some((place.location.file, reference))
+            }
+            _ => None,
+        });
+        place.frames[0] = Some(Frame { record: record.id, reference: written });
+        place
+    }
+
+    fn path(&self) -> Vec<Node<'a>> {
+        path_to(&self.records.unit.file(self.location.file).statements, self.location.span.start)
+    }
+
+    fn frame(&self) -> Option<Frame<'a>> {
+        self.frames.iter().rev().find_map(|frame| *frame)
+    }
+
+    /// The same place, as a part of the enclosing record.
+    fn outside(mut self) -> Place<'a> {
+        if let Some(last) = self.frames.iter_mut().rfind(|frame| frame.is_some()) {
+            *last = None;
+        }
+        self
+    }
+
+    /// Another expression of the same statement.
+    fn part(&self, expr: &'a Expr) -> Place<'a> {
+        Place { location: Location { file: self.location.file, span: expr.span }, expr: Some(expr), ..*self }
+    }
+
+    /// The expression at a location, for the same record.
+    fn moved_to(&self, location: Location) -> Place<'a> {
+        let mut place = Place { location, expr: None, ..*self };
+        let path = place.path();
+        place.expr = path.iter().find_map(|node| match node {
+            Node::Expr(expr) if expr.span == location.span => Some(*expr),
+            _ => None,
+        });
+        place.is_inherited = follow::is_in_class(&path).unwrap_or(self.is_inherited);
+        place
+    }
+
+    fn written_at(&self, origin: Origin) -> Place<'a> {
+        self.moved_to(self.records.store.written(origin).location)
+    }
+
+    /// Inside the record that the expression gives.
+    fn inside(&self, record: Record<'a>) -> Place<'a> {
+        let free = self.frames.iter().position(Option::is_none);
+        match (self.expr.map(|expr| &expr.kind), record.data().kind, free) {
+            (Some(ExprKind::Instance(reference)), RecordKind::Instance(_), Some(free)) => {
+                let mut place = *self;
+                place.frames[free] =
+                    Some(Frame { record: record.id, reference: Some((self.location.file, reference)) });
+                place
+            }
+            _ => Place::of(record),
+        }
+    }
+
+    fn field(&self, record: Record<'a>, name: &str) -> Option<Traced<'a>> {
+        let (_, slot) = record.slot(name)?;
+        let binding = Some(self.records.store.written(slot.origin).whole());
+        Some(Traced { binding, ..self.written_at(slot.origin).trace(slot.value) })
+    }
+
+    fn argument(&self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
+        let owner = store::Owner::Class(class.id);
+        Some(self.argument_place(owner, index)?.trace(self.argument_value(owner, index)?))
+    }
+
+    fn trace(&self, value: store::Value) -> Traced<'a> {
+        Traced { value, place: self.follow(Some(value)), is_whole: true, binding: None }
+    }
+}
+
+impl<'a> Record<'a> {
+    pub fn trace(self, field: &str) -> Option<Traced<'a>> {
+        Place::of(self).field(self, field)
+    }
+
+    /// What one of its superclasses was given for a parameter.
+    pub fn trace_argument(self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
+        Place::of(self).argument(class, index)
+    }
+
+    pub fn argument(self, class: Class<'_>, index: usize) -> Option<Value<'a>> {
+        Place::of(self).argument_value(store::Owner::Class(class.id), index).map(|value| self.records.value(value))
+    }
+}
+
+impl<'a> Traced<'a> {
+    pub fn value(&self) -> Value<'a> {
+        self.place.records.value(self.value)
+    }
+
+    /// The token that wrote it, or the nearest expression that it came from.
+    pub fn location(&self) -> Location {
+        self.place.location
+    }
+
+    /// Whether the text at the location is the value itself, so that other text there would be another value.
+    pub fn is_exact(&self) -> bool {
+        self.is_whole && self.place.is_constant()
+    }
+
+    /// Whether it was written in a class, and not by the record or the `let`s around it.
+    pub fn is_inherited(&self) -> bool {
+        self.place.is_inherited
+    }
+
+    /// The whole `let` or declaration that last set the field.
+    pub fn binding(&self) -> Option<Location> {
+        self.binding
+    }
+
+    /// The place inside the record that the value is.
+    fn inside(&self) -> Option<(Place<'a>, Record<'a>)> {
+        let record = self.value().as_record()?;
+        Some((if self.is_whole { self.place.inside(record) } else { Place::of(record) }, record))
+    }
+
+    /// A field of the record that the value is.
+    pub fn field(&self, name: &str) -> Option<Traced<'a>> {
+        let (place, record) = self.inside()?;
+        place.field(record, name).map(|traced| self.keeping_inheritance(traced))
+    }
+
+    /// An argument of the record that the value is.
+    pub fn argument(&self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
+        self.inside()?.0.argument(class, index).map(|traced| self.keeping_inheritance(traced))
+    }
+
+    fn keeping_inheritance(&self, mut part: Traced<'a>) -> Traced<'a> {
+        part.place.is_inherited |= self.is_inherited();
+        part
+    }
+}

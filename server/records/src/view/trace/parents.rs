@@ -1,0 +1,138 @@
+//! Finding the argument that a record's class or multiclass was given.
+
+use rustc_hash::FxHashSet;
+use tdlens_syntax::ast::{ClassRef, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{FileId, Location};
+
+use super::Place;
+use crate::limits::deeper;
+use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
+
+/// How deep a value is searched for the variables in it.
+const MOST_LEVELS: usize = 12;
+
+type Parent<'a> = (FileId, &'a ClassRef);
+
+impl<'a> Place<'a> {
+    /// The parents of the def, defm, class or multiclass at the location.
+    fn parents_at(&self, location: Location) -> impl Iterator<Item = Parent<'a>> + use<'a> {
+        let path = path_to(&self.records.unit.file(location.file).statements, location.span.start);
+        let parents = path.iter().rev().find_map(|node| match node {
+            Node::Statement(statement) => match &statement.kind {
+                StatementKind::Def(def) => Some(&def.parents[..]),
+                StatementKind::Defm(defm) => Some(&defm.parents[..]),
+                StatementKind::Class(class) => Some(&class.parents[..]),
+                StatementKind::Multiclass(multiclass) => Some(&multiclass.parents[..]),
+                _ => None,
+            },
+            _ => None,
+        });
+        parents.unwrap_or_default().iter().map(move |parent| (location.file, parent))
+    }
+
+    /// Where the record of the innermost frame names the class or multiclass. Of several places, the last counts.
+    fn reference_to(&self, owner: Owner) -> Option<Parent<'a>> {
+        let (store, frame) = (&*self.records.store, self.frame()?);
+        let record = store.record(frame.record);
+        let mut defms = store.chain(record.chain).filter(|step| matches!(step.kind, ChainKind::Defm { .. }));
+        let Owner::Class(class) = owner else {
+            let step = defms.find(|step| matches!(step.kind, ChainKind::Defm { multiclass, .. } if Owner::Multiclass(multiclass) == owner))?;
+            return self.parents_at(step.location).find(|(_, parent)| parent.name.span == step.location.span);
+        };
+        let mut parents: Vec<Parent<'a>> = frame.reference.into_iter().collect();
+        if !matches!(record.kind, RecordKind::Instance(_)) {
+            let statements: Vec<_> =
+                defms.map(|step| step.location).chain([store.written(record.origin).location]).collect();
+            parents.extend(statements.into_iter().rev().flat_map(|location| self.parents_at(location)));
+        }
+        self.path_to_class(parents, class)
+    }
+
+    fn path_to_class(&self, mut parents: Vec<Parent<'a>>, class: ClassId) -> Option<Parent<'a>> {
+        let (store, mut seen) = (&*self.records.store, FxHashSet::default());
+        loop {
+            let class_of = |parent: &Parent<'_>| store.class_names.get(&parent.1.name.symbol).copied();
+            let (parent, id) = parents
+                .iter()
+                .rev()
+                .find_map(|parent| Some((*parent, class_of(parent).filter(|&id| store.any_derives(&[id], class))?)))?;
+            if id == class {
+                return Some(parent);
+            }
+            parents = self.parents_at(store.written(store.class(id).body.origin).location).collect();
+            if !seen.insert(id) {
+                return None;
+            }
+        }
+    }
+
+    /// Whether the reference is the class value of the innermost frame, whose arguments belong to the frame around it.
+    fn is_class_value(&self, reference: &ClassRef) -> bool {
+        self.frame().and_then(|frame| frame.reference).is_some_and(|(_, own)| std::ptr::eq(own, reference))
+    }
+
+    /// The argument, or else the parameter's default.
+    pub(super) fn argument_place(&self, owner: Owner, index: usize) -> Option<Place<'a>> {
+        let (parameter, (file, reference)) =
+            (*self.records.store.parameters(owner).get(index)?, self.reference_to(owner)?);
+        let mut arguments = reference.arguments.iter().enumerate();
+        let given = arguments.find(|(position, argument)| {
+            argument.name.map_or(*position == index, |name| name.symbol == parameter.name)
+        });
+        if let Some((_, argument)) = given {
+            let around = if self.is_class_value(reference) { self.outside() } else { *self };
+            return Some(around.moved_to(Location { file, span: argument.value.span }));
+        }
+        let declared = self.moved_to(parameter.location);
+        let default = declared
+            .path()
+            .into_iter()
+            .find_map(|node| if let Node::Parameter(it) = node { it.default.as_ref() } else { None })?;
+        Some(Place { is_inherited: true, ..declared.part(default) })
+    }
+
+    pub(super) fn argument_value(&self, owner: Owner, index: usize) -> Option<Value> {
+        self.argument_within(owner, index, MOST_LEVELS)
+    }
+
+    fn argument_within(&self, owner: Owner, index: usize, levels: usize) -> Option<Value> {
+        let (store, (file, reference)) = (&*self.records.store, self.reference_to(owner)?);
+        let arguments = match store.record(self.frame()?.record).kind {
+            RecordKind::Instance(key) if self.is_class_value(reference) => store.items(key),
+            _ => store
+                .arguments
+                .get(&Location { file, span: reference.name.span })
+                .map_or(&[][..], |&run| &store.items[run]),
+        };
+        let given = store.given(arguments).find(|&(position, _)| position == index).map(|(_, value)| value);
+        let value = given.or(store.parameters(owner).get(index)?.default)?;
+        Some(self.settled(value, levels).unwrap_or(value))
+    }
+
+    /// The value with its variables replaced, if that needs no operator and gives a value that evaluation has made.
+    fn settled(&self, value: Value, levels: usize) -> Option<Value> {
+        let store = &*self.records.store;
+        let Some(node) = store.node(value).filter(|_| value.is_pending() && !store.is_poison(value)) else {
+            return Some(value);
+        };
+        let levels = levels.checked_sub(1)?;
+        let items =
+            || store.items(value).iter().map(|&item| deeper(|| self.settled(item, levels))).collect::<Option<Values>>();
+        match node.head {
+            Head::Var(var) if var.owner == Owner::None => self.round_value(|_, variable| variable == var.name),
+            Head::Var(var) => {
+                let index = store.parameters(var.owner).iter().position(|parameter| parameter.name == var.name)?;
+                self.argument_within(var.owner, index, levels)
+            }
+            Head::List { .. } => {
+                items().and_then(|items| store.find(Head::List { size: store.total_size(&items) }, node.ty, &items))
+            }
+            Head::Instance(..) => {
+                store.instances.get(&store.find(node.head, node.ty, &items()?)?).copied().map(Value::record)
+            }
+            Head::Member(name) => Some(self.records.record(items()?[0].as_record()?).get(name.as_str())?.id),
+            _ => None,
+        }
+    }
+}

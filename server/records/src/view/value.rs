@@ -1,0 +1,146 @@
+//! Values and types.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::{Class, Record, Records};
+use crate::store::{self, Head, Printer, Store, TypeData};
+
+/// Of a printed value or record, in bytes.
+pub(super) const LONGEST_PRINT: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: store::Value,
+}
+
+#[derive(Clone)]
+pub struct Dag<'a> {
+    pub operator: Value<'a>,
+    pub arguments: Vec<(Value<'a>, Option<Cow<'a, str>>)>,
+}
+
+impl<'a> Value<'a> {
+    fn store(self) -> &'a Store {
+        &self.records.store
+    }
+
+    /// Of a `bit`, known `bits` or `int`.
+    pub fn as_int(self) -> Option<i64> {
+        self.store().to_int(self.id)
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        self.as_int().map(|number| number != 0)
+    }
+
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        self.store().as_string(self.id).map(String::from_utf8_lossy)
+    }
+
+    pub fn as_record(self) -> Option<Record<'a>> {
+        self.id.as_record().map(|id| self.records.record(id))
+    }
+
+    pub fn as_list(self) -> Option<Vec<Value<'a>>> {
+        Some(self.store().as_list(self.id)?.iter().map(|&element| self.records.value(element)).collect())
+    }
+
+    pub fn as_dag(self) -> Option<Dag<'a>> {
+        let items = self.store().as_dag(self.id)?;
+        let argument = |pair: &[store::Value]| (self.records.value(pair[0]), self.records.value(pair[1]).as_str());
+        Some(Dag { operator: self.records.value(items[0]), arguments: items[2..].chunks(2).map(argument).collect() })
+    }
+
+    pub fn is_unset(self) -> bool {
+        self.id == store::Value::UNSET
+    }
+
+    /// Whether it stands for a mistake that has been reported.
+    pub fn is_poison(self) -> bool {
+        let is_container = matches!(self.store().head(self.id), Some(Head::List { .. } | Head::Dag { .. }));
+        self.store().holds_poison(self.id) && !is_container
+    }
+
+    /// The value of the wrong type that this poison replaces.
+    pub fn rejected(self) -> Option<Value<'a>> {
+        self.store().is_poison(self.id).then(|| self.store().items(self.id).first())?.map(|&id| self.records.value(id))
+    }
+
+    /// `None` for `?`.
+    pub fn ty(self) -> Option<Type<'a>> {
+        self.store().type_of(self.id).map(|ty| self.records.ty(ty))
+    }
+}
+
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Value<'_> {}
+
+impl Hash for Value<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+/// In llvm-tblgen's notation.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer::new(self.store(), LONGEST_PRINT);
+        printer.value(self.id);
+        f.write_str(&printer.into_string())
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Type<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: store::Type,
+}
+
+pub enum TypeKind<'a> {
+    Bit,
+    Bits(u32),
+    Int,
+    String,
+    Dag,
+    List(Type<'a>),
+    Record(Vec<Class<'a>>),
+    /// Lost to a mistake.
+    Unknown,
+}
+
+impl<'a> Type<'a> {
+    pub fn kind(self) -> TypeKind<'a> {
+        match self.records.store.ty(self.id) {
+            TypeData::Unknown => TypeKind::Unknown,
+            TypeData::Bit => TypeKind::Bit,
+            TypeData::Int => TypeKind::Int,
+            TypeData::String => TypeKind::String,
+            TypeData::Dag => TypeKind::Dag,
+            &TypeData::Bits(width) => TypeKind::Bits(width),
+            &TypeData::List(element) => TypeKind::List(self.records.ty(element)),
+            TypeData::Record(classes) => {
+                TypeKind::Record(classes.iter().map(|&id| self.records.class_at(id)).collect())
+            }
+        }
+    }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.records.store.type_name(self.id))
+    }
+}
