@@ -1,13 +1,12 @@
 //! Evaluating a unit, at once or step by step with a checkpoint before each step.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use tdlens_syntax::{Diagnostic, FileId, Unit};
 
 use crate::eval::{Machine, Memo};
-use crate::plan::{Plan, Step};
+use crate::plan::{Plan, Position, Step};
 use crate::store::{Checkpoint, Store};
 use crate::view::{self, Records};
 
@@ -42,67 +41,82 @@ pub struct Evaluator {
     store: Store,
     memo: Memo,
     /// The store before each step that is done.
-    checkpoints: Vec<Checkpoint>,
+    checkpoints: Vec<(Position, Checkpoint)>,
+    next: Position,
 }
 
 impl Evaluator {
     pub fn new(unit: Arc<Unit>, options: Options) -> Evaluator {
         let plan = Plan::new(&unit, &Plan::default());
-        Evaluator { unit, options, plan, store: Store::new(), memo: Memo::default(), checkpoints: Vec::new() }
+        Evaluator {
+            unit,
+            options,
+            plan,
+            store: Store::new(),
+            memo: Memo::default(),
+            checkpoints: Vec::new(),
+            next: Position::default(),
+        }
     }
 
     /// Rolls back to the first statement that differs in the new unit.
     pub fn update(&mut self, unit: Arc<Unit>) {
         let plan = Plan::new(&unit, &self.plan);
-        self.roll_back(plan.shared_steps(&self.plan));
+        self.roll_back(plan.first_difference(&self.plan));
         (self.unit, self.plan) = (unit, plan);
     }
 
-    fn roll_back(&mut self, steps: usize) {
-        if let Some(checkpoint) = self.checkpoints.get(steps) {
+    fn roll_back(&mut self, to: Position) {
+        let kept = self.checkpoints.partition_point(|&(position, _)| position < to);
+        if let Some((_, checkpoint)) = self.checkpoints.get(kept) {
             self.store.restore(checkpoint);
-            self.checkpoints.truncate(steps);
+            self.checkpoints.truncate(kept);
         }
+        self.next = self.next.min(to);
     }
 
     /// False if it was cancelled. What is done stays done.
     pub fn run(&mut self, until: Until, cancel: &AtomicBool) -> bool {
         let end = match until {
-            Until::Past(file, offset) => self.plan.steps_through(file, offset),
-            Until::EndOf(file) => self.plan.steps_through(file, u32::MAX),
-            Until::End => self.plan.len(),
+            Until::Past(file, offset) => self.plan.after(file, offset),
+            Until::EndOf(file) => self.plan.after(file, u32::MAX),
+            Until::End => self.plan.end(),
         };
-        let is_done = self.run_steps(self.checkpoints.len()..end, cancel);
+        let is_done = self.run_to(end, cancel);
         if !is_done {
-            self.roll_back(self.checkpoints.len() - 1);
+            self.roll_back(self.next);
         }
         is_done
     }
 
-    fn run_steps(&mut self, wanted: Range<usize>, cancel: &AtomicBool) -> bool {
+    fn run_to(&mut self, end: Position, cancel: &AtomicBool) -> bool {
         let mut machine = Machine::new(&mut self.store, &mut self.memo, &self.unit, self.options, cancel);
-        for segment in &self.plan.segments {
-            let steps = segment.steps.iter().take(wanted.end.saturating_sub(segment.start));
-            for step in steps.skip(wanted.start.saturating_sub(segment.start)) {
-                self.checkpoints.push(machine.store.checkpoint());
-                machine.begin(segment.file, step.header());
-                match step {
-                    _ if segment.is_shadow => {}
-                    Step::Run(statement) => machine.statement(statement),
-                    Step::Open(statement) => machine.open(statement),
-                    Step::Close(statement) => machine.close(statement),
-                    Step::Gap => machine.store.state.is_blind = true,
-                }
-                if machine.was_cancelled() {
-                    return false;
-                }
+        while let Some(segment) = self.plan.segments.get(self.next.segment) {
+            let Some(step) = segment.steps().get(self.next.step).filter(|_| !segment.is_shadow) else {
+                self.next = Position::start_of(self.next.segment + 1);
+                continue;
+            };
+            if self.next >= end {
+                break;
             }
+            self.checkpoints.push((self.next, machine.store.checkpoint()));
+            machine.begin(segment.file, step.header());
+            match step {
+                Step::Run(statement) => machine.statement(statement),
+                Step::Open(statement) => machine.open(statement),
+                Step::Close(statement) => machine.close(statement),
+                Step::Gap => machine.store.state.is_blind = true,
+            }
+            if machine.was_cancelled() {
+                return false;
+            }
+            self.next.step += 1;
         }
         true
     }
 
     pub fn is_complete(&self) -> bool {
-        self.checkpoints.len() == self.plan.len()
+        self.next >= self.plan.end()
     }
 
     /// The unit's own, and those of the statements that have been evaluated.
@@ -112,7 +126,7 @@ impl Evaluator {
 
     /// The offset before which the file has been evaluated, or `u32::MAX` if all of it has.
     pub fn reached(&self, file: FileId) -> u32 {
-        self.plan.reached(file, self.checkpoints.len())
+        self.plan.reached(file, self.next)
     }
 
     /// The records so far. They share all but their newest part with the evaluator, and later edits leave them alone.

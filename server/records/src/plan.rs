@@ -3,11 +3,11 @@
 //! The bodies of `let` and `defset` are steps of their own. A loop, `if` or multiclass is one step, because it makes
 //! its records only at its end.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tdlens_syntax::ast::{Defset, Let, Statement, StatementKind};
-use tdlens_syntax::{File, FileId, Span, Unit};
+use tdlens_syntax::{FileId, Span, Statements, Unit};
 
 use crate::limits::deeper;
 
@@ -57,124 +57,155 @@ impl Step {
     }
 }
 
-/// The steps of one file up to an `include`, or up to its end.
+/// The steps of one file, cut before each of its includes.
+struct Pieces {
+    statements: Arc<Statements>,
+    includes: Vec<Span>,
+    /// Made on first use, because other threads may still be parsing the file.
+    cut: OnceLock<Vec<Piece>>,
+}
+
 struct Piece {
-    steps: Arc<[Step]>,
+    steps: Vec<Step>,
     /// The next step carries the `include` out, as it does one in a loop.
     next_step_includes: bool,
 }
 
-/// A piece in its place.
-pub struct Segment {
-    pub file: FileId,
-    pub steps: Arc<[Step]>,
-    /// Another step carries these out. They stand before it, so that a change to them has it run again.
-    pub is_shadow: bool,
-    /// The number of steps before it.
-    pub start: usize,
+impl Pieces {
+    fn get(&self, index: usize) -> Option<&Piece> {
+        self.cut.get_or_init(|| Cutter::cut(self)).get(index)
+    }
 }
 
-/// Kept by the address of the file's statements, which it holds on to.
-type Pieces = FxHashMap<usize, (Arc<[Arc<Statement>]>, Arc<[Piece]>)>;
+/// A piece in its place, or a gap.
+pub struct Segment {
+    pub file: FileId,
+    piece: Option<(Arc<Pieces>, usize)>,
+    /// Another step carries these out. They stand before it, so that a change to them has it run again.
+    pub is_shadow: bool,
+}
+
+impl Segment {
+    pub fn steps(&self) -> &[Step] {
+        const GAP: &[Step] = &[Step::Gap];
+        self.piece.as_ref().and_then(|(pieces, index)| pieces.get(*index)).map_or(GAP, |piece| &piece.steps)
+    }
+
+    fn address(&self) -> Option<(*const Pieces, usize)> {
+        self.piece.as_ref().map(|(pieces, index)| (Arc::as_ptr(pieces), *index))
+    }
+}
+
+/// The point before a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub segment: usize,
+    pub step: usize,
+}
+
+impl Position {
+    pub fn start_of(segment: usize) -> Position {
+        Position { segment, step: 0 }
+    }
+}
 
 #[derive(Default)]
 pub struct Plan {
     pub segments: Vec<Segment>,
-    pieces: Pieces,
+    /// By the address of their statements, which they hold on to.
+    pieces: FxHashMap<usize, Arc<Pieces>>,
 }
 
 impl Plan {
     /// Shares the steps of unchanged files with an earlier plan.
     pub fn new(unit: &Unit, earlier: &Plan) -> Plan {
         let mut plan = Plan::default();
-        plan.add_file(unit, FileId::ROOT, false, &earlier.pieces);
+        plan.add_file(unit, FileId::ROOT, false, earlier);
         plan
     }
 
-    pub fn len(&self) -> usize {
-        self.segments.last().map_or(0, |last| last.start + last.steps.len())
+    pub fn end(&self) -> Position {
+        Position::start_of(self.segments.len())
     }
 
-    fn add_file(&mut self, unit: &Unit, id: FileId, is_shadow: bool, earlier: &Pieces) {
-        let (file, key) = (unit.file(id), unit.file(id).statements.as_ptr() as usize);
-        let pieces = earlier.get(&key).map_or_else(|| Cutter::cut(file), |(_, pieces)| pieces.clone());
-        self.pieces.insert(key, (file.statements.clone(), pieces.clone()));
-        for (index, piece) in pieces.iter().enumerate() {
-            self.add(id, piece.steps.clone(), is_shadow);
-            let is_shadow = is_shadow || piece.next_step_includes;
-            match file.includes.get(index) {
-                Some(&(_, Some(included))) => self.add_file(unit, included, is_shadow, earlier),
-                Some((_, None)) => self.add(id, Arc::new([Step::Gap]), is_shadow),
-                None => {}
+    fn add_file(&mut self, unit: &Unit, id: FileId, is_shadow: bool, earlier: &Plan) {
+        let file = unit.file(id);
+        let (key, includes) = (Arc::as_ptr(&file.statements) as usize, file.includes.iter().map(|&(span, _)| span));
+        let pieces = earlier.pieces.get(&key).cloned().unwrap_or_else(|| {
+            Arc::new(Pieces { statements: file.statements.clone(), includes: includes.collect(), cut: OnceLock::new() })
+        });
+        self.pieces.insert(key, pieces.clone());
+        let gap = |is_shadow| Segment { file: id, piece: None, is_shadow };
+        for index in 0..=file.includes.len() {
+            self.segments.push(Segment { file: id, piece: Some((pieces.clone(), index)), is_shadow });
+            let Some(&(_, included)) = file.includes.get(index) else { break };
+            let is_shadow = is_shadow || pieces.get(index).is_some_and(|piece| piece.next_step_includes);
+            match included {
+                Some(included) => self.add_file(unit, included, is_shadow, earlier),
+                None => self.segments.push(gap(is_shadow)),
             }
         }
-        if file.unreadable {
-            self.add(id, Arc::new([Step::Gap]), is_shadow);
-        }
+        self.segments.extend(file.unreadable.then(|| gap(is_shadow)));
     }
 
-    fn add(&mut self, file: FileId, steps: Arc<[Step]>, is_shadow: bool) {
-        self.segments.push(Segment { file, steps, is_shadow, start: self.len() });
-    }
-
-    /// How many steps at the start of both plans are the same.
-    pub fn shared_steps(&self, other: &Plan) -> usize {
-        for (a, b) in self.segments.iter().zip(&other.segments) {
+    /// Where the two plans first differ.
+    pub fn first_difference(&self, other: &Plan) -> Position {
+        for (segment, (a, b)) in self.segments.iter().zip(&other.segments).enumerate() {
             if (a.file, a.is_shadow) != (b.file, b.is_shadow) {
-                return a.start;
+                return Position::start_of(segment);
             }
-            if !Arc::ptr_eq(&a.steps, &b.steps) {
-                let same = a.steps.iter().zip(&*b.steps).take_while(|(a, b)| a.has_effect_of(b)).count();
-                if same < a.steps.len().max(b.steps.len()) {
-                    return a.start + same;
+            if a.address() != b.address() {
+                let step = a.steps().iter().zip(b.steps()).take_while(|(a, b)| a.has_effect_of(b)).count();
+                if step < a.steps().len().max(b.steps().len()) {
+                    return Position { segment, step };
                 }
             }
         }
-        self.len().min(other.len())
+        self.end().min(other.end())
     }
 
-    /// The number of steps after which those of the file up to the offset are done.
-    pub fn steps_through(&self, file: FileId, offset: u32) -> usize {
-        let mut end = None;
-        for segment in self.segments.iter().filter(|segment| segment.file == file) {
-            if segment.is_shadow {
-                return self.len();
-            }
-            let count = segment.steps.partition_point(|step| step.offset() <= offset);
-            if count > 0 || end.is_none() || offset == u32::MAX {
-                end = Some(segment.start + count);
-            }
-        }
-        end.unwrap_or(0)
+    fn segments_of(&self, file: FileId) -> impl DoubleEndedIterator<Item = (usize, &Segment)> {
+        self.segments.iter().enumerate().filter(move |(_, segment)| segment.file == file)
     }
 
-    /// The offset in the file before which all is evaluated, once so many steps are done.
-    pub fn reached(&self, file: FileId, done: usize) -> u32 {
-        let mut segments = self.segments.iter().filter(|segment| segment.file == file).peekable();
-        if done < self.len()
-            && segments.peek().is_some_and(|first| first.is_shadow || done <= first.start && !first.steps.is_empty())
-        {
+    /// The point after the file's last step that starts by the offset.
+    pub fn after(&self, file: FileId, offset: u32) -> Position {
+        let found = self.segments_of(file).rev().find_map(|(index, segment)| {
+            let step = segment.steps().partition_point(|step| step.offset() <= offset);
+            let position = if segment.is_shadow { self.end() } else { Position { segment: index, step } };
+            (step > 0 || offset == u32::MAX).then_some(position)
+        });
+        found.unwrap_or_default()
+    }
+
+    /// The offset in the file before which all is evaluated, at that point.
+    pub fn reached(&self, file: FileId, done: Position) -> u32 {
+        let is_ahead = |(index, first): (usize, &Segment)| first.is_shadow || done.segment < index;
+        if done < self.end() && self.segments_of(file).next().is_some_and(is_ahead) {
             return 0;
         }
-        segments
-            .find_map(|segment| segment.steps.get(done.saturating_sub(segment.start)))
-            .map_or(u32::MAX, Step::offset)
+        let mut open = self.segments_of(file).filter(|&(index, _)| index >= done.segment);
+        let next =
+            open.find_map(|(index, segment)| segment.steps().get(if index == done.segment { done.step } else { 0 }));
+        next.map_or(u32::MAX, Step::offset)
     }
 }
 
 /// Cuts a file into pieces: one before each of its includes, and the rest.
 struct Cutter<'a> {
-    includes: &'a [(Span, Option<FileId>)],
+    includes: &'a [Span],
     steps: Vec<Step>,
     pieces: Vec<Piece>,
 }
 
 impl Cutter<'_> {
-    fn cut(file: &File) -> Arc<[Piece]> {
+    fn cut(file: &Pieces) -> Vec<Piece> {
         let mut cutter = Cutter { includes: &file.includes, steps: Vec::new(), pieces: Vec::new() };
         cutter.add(&file.statements);
-        cutter.end_piece(false);
-        cutter.pieces.into()
+        while cutter.pieces.len() <= file.includes.len() {
+            cutter.end_piece(false);
+        }
+        cutter.pieces
     }
 
     fn add(&mut self, statements: &[Arc<Statement>]) {
@@ -186,7 +217,7 @@ impl Cutter<'_> {
                 continue;
             }
             let is_include = matches!(statement.kind, StatementKind::Include(_));
-            while self.includes.get(self.pieces.len()).is_some_and(|(span, _)| span.start < statement.span.end) {
+            while self.includes.get(self.pieces.len()).is_some_and(|span| span.start < statement.span.end) {
                 self.end_piece(!is_include);
             }
             if !is_include {
@@ -196,6 +227,6 @@ impl Cutter<'_> {
     }
 
     fn end_piece(&mut self, next_step_includes: bool) {
-        self.pieces.push(Piece { steps: self.steps.drain(..).collect(), next_step_includes });
+        self.pieces.push(Piece { steps: std::mem::take(&mut self.steps), next_step_includes });
     }
 }
