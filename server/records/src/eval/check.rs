@@ -4,6 +4,8 @@ use tdlens_syntax::ast::{Assert, Expr};
 use tdlens_syntax::{Diagnostic, Severity, Span};
 
 use super::Machine;
+use super::resolve::Stage;
+use super::substitution::Bindings;
 use crate::store::{Check, Value};
 use crate::{DUMP, FAILED_ASSERTION, UNRESOLVED_VALUE};
 
@@ -20,6 +22,15 @@ impl Machine<'_> {
         let value = self.value(written, None);
         let message = value.as_record().and_then(|_| self.repr(value)).unwrap_or(value);
         Check { condition: None, message, location: self.at(span) }
+    }
+
+    /// Outside a record. A `dump` decides `!exists` and its like now, which an `assert` does not.
+    pub(super) fn run_lone_check(&mut self, mut check: Check) {
+        if check.condition.is_none() {
+            let mut nothing = Bindings::new(self, &[], Stage::LAST_OUTSIDE);
+            check = self.substitute_check(&mut nothing, check);
+        }
+        self.run_check(check);
     }
 
     pub(super) fn run_check(&mut self, check: Check) {

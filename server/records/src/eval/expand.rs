@@ -66,7 +66,7 @@ impl Machine<'_> {
             (Entry::Def(draft), None) => self.add_def(draft),
             (Entry::Check(check, chain), None) => {
                 let subject = Subject { location: Culprit::At(check.location), chain, name: Value::UNSET };
-                self.working_on(subject, |machine| machine.run_check(check));
+                self.working_on(subject, |machine| machine.run_lone_check(check));
             }
             (Entry::Loop(_), None) => {}
         }
@@ -141,7 +141,7 @@ impl Machine<'_> {
         let list = self.substitute(&mut bindings, each.list);
         let Some((ty, mut operands)) = self.as_choice(list).filter(|_| expansion.is_final) else { return list };
         // The number of records cannot wait, so a condition such as `!exists` is decided now.
-        let mut bindings = Bindings::new(self, &expansion.variables, Stage { in_record: false, is_final: true });
+        let mut bindings = Bindings::new(self, &expansion.variables, Stage::LAST_OUTSIDE);
         operands[0] = self.substitute(&mut bindings, operands[0]);
         self.apply(Op::Bang(Operator::If), ty, &operands)
     }

@@ -28,6 +28,7 @@ pub struct Stage {
 
 impl Stage {
     pub const OUTSIDE: Stage = Stage { in_record: false, is_final: false };
+    pub const LAST_OUTSIDE: Stage = Stage { in_record: false, is_final: true };
     pub const IN_RECORD: Stage = Stage { in_record: true, is_final: false };
     pub const FINAL: Stage = Stage { in_record: true, is_final: true };
 }

@@ -1,7 +1,7 @@
 //! Ranges, and the slices of bits and lists that they select.
 
 use tdlens_syntax::Operator;
-use tdlens_syntax::ast::{Expr, Range, Slice};
+use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
 
 use super::Machine;
 use crate::INVALID_RANGE;
@@ -105,6 +105,12 @@ impl Machine<'_> {
     }
 
     fn index(&mut self, range: &Range) -> Value {
+        // `5 -1` is the range to 1, and so `5 1` is that to -1.
+        if let Some(&Expr { span, kind: ExprKind::Int(..0) }) = range.end.as_ref()
+            && !self.unit.text(self.at(span)).starts_with('-')
+        {
+            return self.error(&INVALID_RANGE, span, "expected `,` or `...` before this");
+        }
         let mut read = |expr: &Expr, may_be_list: bool| {
             let value = self.value(expr, None);
             match self.store.type_of(value) {

@@ -160,18 +160,11 @@ impl Store {
     }
 }
 
-/// Orders names with runs of digits compared as numbers, as `!instances` does.
+/// The order of `!instances`: run by run, with shorter runs of digits first, and those before any other run.
 pub fn natural_order(left: &[u8], right: &[u8]) -> Ordering {
-    fn runs(name: &[u8]) -> impl Iterator<Item = (usize, u64, &[u8])> {
-        name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
-            let number = str::from_utf8(run).ok().filter(|_| run[0].is_ascii_digit()).and_then(|n| n.parse().ok());
-            match number {
-                Some(number) => (run.len(), number, &[][..]),
-                None => (0, 0, run),
-            }
-        })
+    fn runs(name: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+        let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run))
     }
-    let words = |name| runs(name).map(|(_, _, word)| word).filter(|word| !word.is_empty());
-    let numbers = |name| runs(name).filter(|run| run.2.is_empty());
-    words(left).cmp(words(right)).then_with(|| numbers(left).cmp(numbers(right)))
+    runs(left).cmp(runs(right))
 }
