@@ -21,7 +21,7 @@ use super::language::GENERIC_SPACE;
 
 /// Clang's `opencl-c.h`. It is parsed once, when the first OpenCL table is checked against it.
 pub struct OpenclHeader {
-    source: Arc<Source>,
+    pub source: Arc<Source>,
     parsed: OnceLock<Result<Header, HeaderError>>,
 }
 
