@@ -93,7 +93,7 @@ impl Filter {
     /// Whether the record's own statement, or a `defm` that made it, lies in `within`.
     pub(crate) fn reaches(&self, record: Record<'_>) -> bool {
         self.within.is_none_or(|range| {
-            range.covers(record.statement()) || record.chain().iter().any(|step| range.covers(step.location))
+            range.covers(record.statement()) || record.step_locations().iter().any(|&step| range.covers(step))
         })
     }
 }

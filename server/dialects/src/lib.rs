@@ -4,6 +4,7 @@ mod dialect;
 mod dxil;
 pub mod markdown;
 mod opencl;
+mod prose;
 #[cfg(test)]
 mod testing;
 

@@ -1,0 +1,172 @@
+//! What a rule works with: the model, and the findings so far.
+
+use rustc_hash::FxHashSet;
+use tdlens_records::{RecordId, Records};
+use tdlens_syntax::{Diagnostic, Fix, Location, Related, Rule, Safety, Severity};
+
+use super::difference::Difference;
+use super::edit::Edits;
+use super::locate::{Part, Text};
+use super::lowering::{Lowering, Misfit};
+use super::model::{List, Model, Operation, Origin, Position};
+use super::table::Row;
+use super::types::Type;
+
+/// A finding whose place is not yet looked up.
+pub struct Finding {
+    rule: &'static Rule,
+    part: Part,
+    message: String,
+    severity: Severity,
+    related: Vec<Related>,
+    fixes: Vec<Fix>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, part: Part, message: String) -> Finding {
+        Finding { rule, part, message, severity: rule.severity, related: Vec::new(), fixes: Vec::new() }
+    }
+
+    pub fn warning_if(self, is_mild: bool) -> Finding {
+        Finding { severity: if is_mild { Severity::Warning } else { self.severity }, ..self }
+    }
+
+    pub fn related(mut self, location: Location, message: impl Into<String>) -> Finding {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub fn fix(mut self, title: impl Into<String>, safety: Safety, edits: Edits) -> Finding {
+        self.fixes.extend(edits.filter(|edits| !edits.is_empty()).map(|edits| Fix {
+            title: title.into(),
+            safety,
+            edits,
+        }));
+        self
+    }
+
+    /// A fix that puts other text in the place of the finding.
+    pub fn change(self, text: Text<'_>, new: Option<String>, safety: Safety) -> Finding {
+        let title = format!("Change to `{}`", new.as_deref().unwrap_or_default());
+        let edits = text.replace(self.part, new);
+        self.fix(title, safety, edits)
+    }
+}
+
+pub struct Context<'a> {
+    pub model: &'a Model,
+    pub records: &'a Records,
+    pub findings: Vec<Diagnostic>,
+    reported: FxHashSet<(&'static str, Location)>,
+    /// What is already reported. Later rules leave it alone, so that one mistake is one finding.
+    blamed: FxHashSet<(RecordId, Part)>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(model: &'a Model, records: &'a Records) -> Context<'a> {
+        Context { model, records, findings: Vec::new(), reported: FxHashSet::default(), blamed: FxHashSet::default() }
+    }
+
+    pub fn text(&self, operation: &Operation) -> Text<'a> {
+        Text::new(self.records, operation.origin)
+    }
+
+    pub fn blame(&mut self, operation: &Operation, parts: impl IntoIterator<Item = Part>) {
+        self.blamed.extend(parts.into_iter().map(|part| (operation.origin.record, part)));
+    }
+
+    pub fn blame_overloads(&mut self, operation: &Operation) {
+        let items = operation.listed_overloads().map(|(entry, item, _)| Part::Item(List::Overloads, entry, item));
+        self.blame(operation, items.chain([Part::List(List::Overloads)]));
+    }
+
+    pub fn is_blamed(&self, operation: &Operation, part: Part) -> bool {
+        self.blamed.contains(&(operation.origin.record, part))
+    }
+
+    /// Whether a list, or one of the items in it, has a finding.
+    pub fn has_fault_in(&self, operation: &Operation, list: List) -> bool {
+        self.is_blamed(operation, Part::List(list))
+    }
+
+    /// The listed overloads that we know and that have no finding.
+    pub fn sound_items(&self, operation: &Operation) -> Vec<(Part, Type)> {
+        let listed = operation.listed_overloads().filter(|(.., ty)| ty.element().is_some());
+        let listed = listed.map(|(entry, item, ty)| (Part::Item(List::Overloads, entry, item), ty));
+        listed.filter(|&(part, _)| operation.position().is_some() && !self.is_blamed(operation, part)).collect()
+    }
+
+    /// The overloads to check the other types with. Just `None` if there is no sound one.
+    pub fn sound_overloads(&self, operation: &Operation) -> Vec<Option<Type>> {
+        let mut overloads = Vec::new();
+        for (_, ty) in self.sound_items(operation) {
+            if !overloads.contains(&Some(ty)) {
+                overloads.push(Some(ty));
+            }
+        }
+        if overloads.is_empty() { vec![None] } else { overloads }
+    }
+
+    /// Where an intrinsic does not fit types that have no finding.
+    pub fn misfits(&self, operation: &Operation, lowering: &Lowering, overload: Option<Type>) -> Vec<Misfit> {
+        let mut misfits = lowering.misfits(operation, overload);
+        misfits.retain(|misfit| !self.is_blamed(operation, Part::Type(misfit.position)));
+        misfits
+    }
+
+    /// The first overload in which a type that has no finding is not DXIL's.
+    pub fn difference(
+        &self,
+        operation: &Operation,
+        row: &Row,
+        position: Position,
+        overloads: &[Option<Type>],
+    ) -> Option<Difference> {
+        let pattern = row.pattern(position)?;
+        let (_, written) = operation.types().find(|&(at, _)| at == position)?;
+        let each = |&overload| Difference {
+            position,
+            pattern,
+            overload,
+            found: operation.concrete(written, overload),
+            wanted: pattern.with(overload),
+        };
+        let differs =
+            |it: &Difference| it.found.differs_from(it.wanted) && ![it.found, it.wanted].contains(&Type::Overload);
+        overloads.iter().map(each).find(differs).filter(|_| !self.is_blamed(operation, Part::Type(position)))
+    }
+
+    pub fn report(&mut self, operation: &Operation, finding: Finding) {
+        let Finding { rule, part, message, severity, related, mut fixes } = finding;
+        self.blame(operation, [part]);
+        if let Part::Items(list, _) | Part::Item(list, ..) = part {
+            self.blame(operation, [Part::List(list)]);
+        }
+        let text = self.text(operation);
+        for fix in &mut fixes {
+            // A `defvar`, a class or a loop serves other operations too, which may be right as they are.
+            let intrinsics = operation.lowerings.iter().map(|it| self.records.record(it.intrinsic.record));
+            let owners: Vec<_> = intrinsics.chain([text.record]).filter(|it| it.step_locations().is_empty()).collect();
+            if !fix.edits.iter().all(|edit| owners.iter().any(|it| it.statement().covers(edit.location))) {
+                fix.safety = Safety::Guess;
+            }
+        }
+        let location = text.location(part);
+        self.add(operation.origin, Diagnostic { rule, severity, location, message, record: None, related, fixes });
+    }
+
+    /// Adds a finding, unless its rule has one at that place: loops and classes repeat one written mistake.
+    pub fn add(&mut self, origin: Origin, mut finding: Diagnostic) {
+        if !self.reported.insert((finding.rule.name, finding.location)) {
+            return;
+        }
+        let record = self.records.record(origin.record);
+        if !record.statement().covers(finding.location) {
+            finding = finding.with_related(record.location(), "for this operation");
+        }
+        for step in record.chain() {
+            finding = finding.with_related(step.location, step.description);
+        }
+        self.findings.push(finding.about(record.name()));
+    }
+}

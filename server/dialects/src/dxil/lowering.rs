@@ -1,0 +1,152 @@
+//! The intrinsics that an operation is lowered from, and how their types meet its own.
+
+use tdlens_records::RecordId;
+use tdlens_syntax::Symbol;
+
+use super::llvm_type::{LlvmType, Range};
+use super::model::{Operation, Position};
+use super::types::{Scalar, Type};
+
+pub struct Intrinsic {
+    pub record: RecordId,
+    pub name: String,
+    pub results: Vec<LlvmType>,
+    pub parameters: Vec<LlvmType>,
+    pub properties: Vec<Symbol>,
+}
+
+/// One `IntrinSelect`, or the `LLVMIntrinsic` of an older schema.
+pub struct Lowering {
+    /// In the `intrinsics` list.
+    pub index: usize,
+    pub intrinsic: Intrinsic,
+    /// Empty: the intrinsic's arguments in order.
+    pub selects: Vec<Select>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Select {
+    Index(i64),
+    Constant(Scalar, i64),
+    Other,
+}
+
+/// A place where the intrinsic has another type than the operation.
+pub struct Misfit {
+    pub position: Position,
+    /// The operation has `OverloadTy` there.
+    pub is_overloaded: bool,
+    /// What the intrinsic has, in words.
+    pub found: String,
+    /// What the operation has.
+    pub expected: Type,
+}
+
+impl Misfit {
+    /// What the intrinsic does, to follow its name.
+    pub fn clause(&self) -> String {
+        match self.position {
+            Position::Result => format!("returns {}", self.found),
+            position => format!("passes {} as {position}", self.found),
+        }
+    }
+}
+
+impl Intrinsic {
+    pub fn has(&self, property: &str) -> bool {
+        self.properties.iter().any(|each| each.as_str() == property)
+    }
+
+    pub fn takes_vectors(&self) -> bool {
+        self.types().any(|ty| matches!(ty, LlvmType::Vector | LlvmType::Element(_) | LlvmType::Any(Range::Vector)))
+    }
+
+    fn types(&self) -> impl Iterator<Item = LlvmType> {
+        self.results.iter().chain(&self.parameters).copied()
+    }
+
+    /// The index, among results and parameters, of the overloaded type that the one at `index` is or repeats.
+    fn root(&self, index: usize) -> Option<(usize, LlvmType)> {
+        match self.types().nth(index)? {
+            LlvmType::Match(number) | LlvmType::Element(number) => {
+                self.types().enumerate().filter(|(_, ty)| matches!(ty, LlvmType::Any(_))).nth(number)
+            }
+            ty => Some((index, ty)),
+        }
+    }
+}
+
+impl Lowering {
+    /// How many arguments it hands to the operation.
+    pub fn count(&self) -> usize {
+        if self.selects.is_empty() { self.intrinsic.parameters.len() } else { self.selects.len() }
+    }
+
+    /// The parameter of the intrinsic that becomes an argument of the operation.
+    fn source(&self, argument: usize) -> Option<usize> {
+        let index = match self.selects.get(argument) {
+            None => argument,
+            Some(&Select::Index(index)) => usize::try_from(index).ok()?,
+            Some(_) => return None,
+        };
+        (index < self.intrinsic.parameters.len()).then_some(index)
+    }
+
+    /// Pairs each type of the operation with the intrinsic's. Constants and unpaired arguments are left out.
+    pub fn misfits(&self, operation: &Operation, overload: Option<Type>) -> Vec<Misfit> {
+        let results = self.intrinsic.results.len();
+        let mut misfits = Vec::new();
+        let mut bound: Vec<(usize, Type)> = Vec::new();
+        // The overload binds the intrinsic's types first, so that a conflict lands on the fixed type.
+        let overloaded = operation.types().filter(|&(_, ty)| ty == Type::Overload);
+        for (position, written) in overloaded.chain(operation.types().filter(|&(_, ty)| ty != Type::Overload)) {
+            let expected = operation.concrete(written, overload);
+            if matches!(expected, Type::Overload | Type::Unknown(_)) {
+                continue;
+            }
+            let mut meet = |index: usize, ty: Type| self.meet(index, ty, &mut bound);
+            let found = match position {
+                Position::Argument(_) if self.count() != operation.arguments.len() => None,
+                Position::Argument(index) => self.source(index).and_then(|source| meet(results + source, expected)),
+                Position::Result => match (expected.fields(), results) {
+                    (_, 0) => (expected != Type::Void).then(|| "nothing".to_owned()),
+                    (_, 1) => meet(0, expected),
+                    (Some(fields), _) if fields.len() == results => {
+                        let mut fields = fields.into_iter().enumerate();
+                        let found = fields.find_map(|(index, field)| Some((index, meet(index, Type::Scalar(field))?)));
+                        found.map(|(index, found)| format!("{found} as value {}", index + 1))
+                    }
+                    _ => Some(format!("{results} values")),
+                },
+            };
+            misfits.extend(found.map(|found| Misfit {
+                position,
+                is_overloaded: written == Type::Overload,
+                found,
+                expected,
+            }));
+        }
+        misfits
+    }
+
+    /// Describes the intrinsic's type at an index if it cannot be `ty`.
+    fn meet(&self, index: usize, ty: Type, bound: &mut Vec<(usize, Type)>) -> Option<String> {
+        let (root, llvm_type) = self.intrinsic.root(index)?;
+        let exactly = |found: Type| (found != ty).then(|| format!("`{found}`"));
+        let within = |range: Range| (!range.admits(ty)).then(|| range.description().to_owned());
+        match llvm_type {
+            LlvmType::Void => exactly(Type::Void),
+            LlvmType::Scalar(scalar) => exactly(Type::Scalar(scalar)),
+            LlvmType::Pointer => within(Range::Pointer),
+            LlvmType::Any(range) => match bound.iter().find(|&&(known, _)| known == root) {
+                Some(&(_, found)) => exactly(found),
+                None if range.admits(ty) => {
+                    bound.push((root, ty));
+                    None
+                }
+                None => within(range),
+            },
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! The operations of one root, the same for every schema.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tdlens_records::RecordId;
+use tdlens_syntax::Symbol;
+
+use super::DxilTable;
+use super::lowering::Lowering;
+use super::table::Row;
+use super::types::Type;
+use crate::Version;
+
+pub const ALL_STAGES: &str = "all_stages";
+pub const REMOVED: &str = "removed";
+pub const STAGES: [&str; 16] = [
+    "amplification",
+    "anyhit",
+    "callable",
+    "closesthit",
+    "compute",
+    "domain",
+    "geometry",
+    "hull",
+    "intersection",
+    "library",
+    "mesh",
+    "miss",
+    "node",
+    "pixel",
+    "raygeneration",
+    "vertex",
+];
+pub const UNKNOWN_CLASS: &str = "UnknownOpClass";
+
+/// The most elements in any list of an operation. DXIL's longest has 17.
+pub const LONGEST_LIST: usize = 256;
+
+pub struct Model {
+    pub table: Arc<DxilTable>,
+    pub operations: Vec<Operation>,
+    pub unreadable: Vec<Unreadable>,
+    /// Of the readable operations and the others.
+    pub opcodes: FxHashSet<i64>,
+    /// The schema in which to write a new operation.
+    pub schema: Schema,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schema {
+    /// `DXILOpMapping`, in LLVM 19.
+    Mapping,
+    /// `DXILOp` with `llvm_*_ty`, in mid 2024.
+    LlvmTypes,
+    /// `DXILOp` with `DXILOpParamType`.
+    DxilTypes,
+}
+
+/// An operation with a TableGen error in it, or with a list past [`LONGEST_LIST`].
+pub struct Unreadable {
+    pub origin: Origin,
+    pub is_oversized: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub record: RecordId,
+    pub schema: Schema,
+}
+
+pub struct Operation {
+    pub origin: Origin,
+    pub name: String,
+    pub opcode: i64,
+    pub class: String,
+    pub result: Option<Type>,
+    pub arguments: Vec<Type>,
+    pub overloads: Vec<Entry<Type>>,
+    /// `None` in a schema without stages.
+    pub stages: Option<Vec<Entry<Symbol>>>,
+    /// `None` in a schema without attributes.
+    pub attributes: Option<Vec<Entry<Symbol>>>,
+    pub lowerings: Vec<Lowering>,
+    pub verdict: Verdict,
+    /// The operation of DXIL that this one is meant to be, where that is clear.
+    pub row: Option<Arc<Row>>,
+}
+
+/// How the opcode and class stand to DXIL's table and to the other operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Agrees,
+    UnknownOpcode,
+    Reserved,
+    WrongOpcode,
+    WrongClass,
+    /// The operation at this index has the better claim to the opcode.
+    Taken(usize),
+}
+
+/// One `Overloads<>`, `Stages<>` or `Attributes<>`.
+pub struct Entry<T> {
+    pub version: Version,
+    pub items: Vec<T>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Position {
+    Result,
+    Argument(usize),
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Position::Result => f.write_str("the result"),
+            Position::Argument(index) => write!(f, "argument {}", index + 1),
+        }
+    }
+}
+
+/// The fields that hold entries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum List {
+    Overloads,
+    Stages,
+    Attributes,
+}
+
+impl List {
+    pub const ALL: [List; 3] = [List::Overloads, List::Stages, List::Attributes];
+
+    pub fn field(self) -> &'static str {
+        ["overloads", "stages", "attributes"][self as usize]
+    }
+
+    pub fn class(self) -> &'static str {
+        ["Overloads", "Stages", "Attributes"][self as usize]
+    }
+
+    /// The names that the list inside an entry has had.
+    pub fn item_fields(self) -> &'static [&'static str] {
+        match self {
+            List::Overloads => &["overload_types"],
+            List::Stages => &["shader_stages"],
+            List::Attributes => &["fn_attrs", "op_attrs"],
+        }
+    }
+}
+
+impl Entry<Symbol> {
+    pub fn has(&self, name: &str) -> bool {
+        self.items.iter().any(|item| item.as_str() == name)
+    }
+}
+
+/// The newest entry that is not above a version, with its index.
+pub fn in_force<T>(entries: &[Entry<T>], version: Version) -> Option<(usize, &Entry<T>)> {
+    entries.iter().enumerate().filter(|(_, entry)| entry.version <= version).max_by_key(|(_, entry)| entry.version)
+}
+
+/// Later than every entry.
+pub const NEWEST: Version = Version::new(u32::MAX, 0);
+
+impl Operation {
+    /// The type that gives its name the suffix: the first overloaded argument, else the result.
+    pub fn position(&self) -> Option<Position> {
+        let argument = self.arguments.iter().position(|&ty| ty == Type::Overload);
+        argument.map(Position::Argument).or((self.result == Some(Type::Overload)).then_some(Position::Result))
+    }
+
+    /// The arguments, then the result.
+    pub fn types(&self) -> impl Iterator<Item = (Position, Type)> {
+        let arguments = self.arguments.iter().enumerate().map(|(index, &ty)| (Position::Argument(index), ty));
+        arguments.chain(self.result.map(|ty| (Position::Result, ty)))
+    }
+
+    /// What a written type is in one overload. A call passes the element of a struct that is listed for an argument.
+    pub fn concrete(&self, ty: Type, overload: Option<Type>) -> Type {
+        match (ty, overload) {
+            (Type::Overload, Some(overload)) if self.position() == Some(Position::Result) => overload,
+            (Type::Overload, Some(overload)) => overload.element().map_or(overload, Type::Scalar),
+            _ => ty,
+        }
+    }
+
+    /// Every listed overload, with the indices of its entry and of itself.
+    pub fn listed_overloads(&self) -> impl Iterator<Item = (usize, usize, Type)> {
+        items(&self.overloads)
+    }
+
+    pub fn stage_entries(&self) -> &[Entry<Symbol>] {
+        self.stages.as_deref().unwrap_or_default()
+    }
+
+    pub fn attribute_entries(&self) -> &[Entry<Symbol>] {
+        self.attributes.as_deref().unwrap_or_default()
+    }
+
+    /// The first place that gives it an attribute.
+    pub fn attribute(&self, name: &str) -> Option<(usize, usize)> {
+        items(self.attribute_entries()).find(|(.., it)| it.as_str() == name).map(|(entry, item, _)| (entry, item))
+    }
+
+    pub fn versions(&self, list: List) -> Vec<Version> {
+        match list {
+            List::Overloads => self.overloads.iter().map(|entry| entry.version).collect(),
+            List::Stages => self.stage_entries().iter().map(|entry| entry.version).collect(),
+            List::Attributes => self.attribute_entries().iter().map(|entry| entry.version).collect(),
+        }
+    }
+
+    /// The index and version of the oldest entry that offers something. Unused overloads offer nothing.
+    pub fn start(&self, list: List) -> Option<(usize, Version)> {
+        fn oldest<T>(entries: &[Entry<T>], counts: impl Fn(&Entry<T>) -> bool) -> Option<(usize, Version)> {
+            let counted = entries.iter().enumerate().filter(|(_, entry)| !entry.items.is_empty() && counts(entry));
+            counted.map(|(index, entry)| (index, entry.version)).min_by_key(|&(_, version)| version)
+        }
+        match list {
+            List::Overloads => oldest(&self.overloads, |_| self.stages.is_some() && self.position().is_some()),
+            List::Stages => oldest(self.stage_entries(), |entry| !entry.has(REMOVED)),
+            List::Attributes => oldest(self.attribute_entries(), |_| true),
+        }
+    }
+
+    /// The first version in which LLVM emits it.
+    pub fn first_version(&self) -> Option<Version> {
+        let (_, stages) = self.start(List::Stages)?;
+        Some(self.start(List::Overloads).map_or(stages, |(_, overloads)| overloads.max(stages)))
+    }
+}
+
+/// Every item, with the indices of its entry and of itself.
+pub fn items<T: Copy>(entries: &[Entry<T>]) -> impl Iterator<Item = (usize, usize, T)> {
+    let entries = entries.iter().enumerate();
+    entries.flat_map(|(entry, it)| it.items.iter().enumerate().map(move |(index, &item)| (entry, index, item)))
+}
+
+impl Model {
+    /// DXIL's operations that no record has the opcode of.
+    pub fn missing(&self) -> impl Iterator<Item = &Row> {
+        self.table.rows().map(Arc::as_ref).filter(|row| !self.opcodes.contains(&row.opcode))
+    }
+}

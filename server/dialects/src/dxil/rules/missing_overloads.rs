@@ -1,0 +1,102 @@
+use tdlens_syntax::{Safety, rule};
+
+use crate::dxil::context::{Context, Finding};
+use crate::dxil::locate::Part;
+use crate::dxil::model::{List, Operation};
+
+rule! {
+    /// An operation has `OverloadTy` and no overloads.
+    ///
+    /// No type can take the place of `OverloadTy`, so LLVM has no function to emit.
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def Sin : DXILOp<13, unary> {
+    ///   let arguments = [OverloadTy];
+    ///   let result = OverloadTy;
+    ///   let stages = [Stages<DXIL1_0, [all_stages]>];
+    ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
+    /// }
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// def Sin : DXILOp<13, unary> {
+    ///   let arguments = [OverloadTy];
+    ///   let result = OverloadTy;
+    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let stages = [Stages<DXIL1_0, [all_stages]>];
+    ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
+    /// }
+    /// ```
+    pub static RULE = "dxil-missing-overloads", Error;
+}
+
+pub fn check(cx: &mut Context<'_>, op: &Operation) {
+    let Some(position) = op.position().filter(|_| !cx.has_fault_in(op, List::Overloads)) else { return };
+    let (text, row) = (cx.text(op), op.row.as_deref());
+    let title = "Add DXIL's overloads";
+    let message = |when: &str| {
+        format!("`{}` uses `OverloadTy` and has no overloads{when}, so LLVM can emit no `dx.op.{}`", op.name, op.class)
+    };
+    if op.overloads.is_empty() {
+        let edits = row.and_then(|row| text.set_list(op, row, List::Overloads));
+        cx.report(op, Finding::new(&RULE, Part::Type(position), message("")).fix(title, Safety::Unsafe, edits));
+    }
+    for (index, entry) in op.overloads.iter().enumerate().filter(|(_, entry)| entry.items.is_empty()) {
+        // An empty entry does no harm while the operation has no stage.
+        if op.stages_in(entry.version, None).is_some() || op.listed_overloads().next().is_none() {
+            let part = Part::Items(List::Overloads, index);
+            let edits = row.and_then(|row| text.replace(part, text.words.items_of(row, List::Overloads)));
+            let message = message(&format!(" in DXIL {}", entry.version));
+            cx.report(op, Finding::new(&RULE, part, message).fix(title, Safety::Unsafe, edits));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tdlens_syntax::Safety;
+
+    use super::RULE;
+    use crate::dxil::tests::{check, check_fix};
+
+    #[test]
+    fn reports_no_entry_and_an_empty_one() {
+        check(
+            &RULE,
+            r#"
+            def A : Op<400> { let result = OverloadTy; }
+            //                             ^^^^^^^^^^ error: can emit no `dx.op.future`
+            def B : Unary<401> { let overloads = [Overloads<DXIL1_0, []>]; }
+            //                                                       ^^ error: in DXIL 1.0
+            def C : Unary<402> {
+              let overloads = [Overloads<DXIL1_0, [HalfTy]>, Overloads<DXIL1_6, []>];
+              let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_6, [removed]>];
+            }
+            "#,
+        );
+    }
+
+    #[test]
+    fn adds_the_overloads_of_dxil() {
+        check_fix(
+            &RULE,
+            Safety::Unsafe,
+            r#"
+            def Sin : DXILOp<13, unary> {
+              let arguments = [OverloadTy];
+              let result = OverloadTy;
+              let stages = [Stages<DXIL1_0, [all_stages]>];
+              let attributes = [Attributes<DXIL1_0, [ReadNone]>];
+            }
+            "#,
+            &[(
+                "= OverloadTy;",
+                "= OverloadTy;\n              let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];",
+            )],
+        );
+    }
+}

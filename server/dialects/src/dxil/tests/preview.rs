@@ -1,0 +1,117 @@
+//! Signatures, hovers, expansions and completions.
+
+use insta::assert_snapshot;
+
+use super::{fixture, prelude, rule_names};
+use crate::testing::Fixture;
+use crate::{Filter, Subject, Version};
+
+const SOURCE: &str = r#"
+    def Sin : Unary<13> { let intrinsics = [IntrinSelect<int_sin>]; }
+    def Cosine : Unary<12>;
+    def BufferLoad : Op<68, bufferLoad> {
+      let Doc = "Reads *four* <values>.";
+      let arguments = [HandleTy, Int32Ty, Int32Ty];
+      let result = OverloadTy;
+      let overloads = [Overloads<DXIL1_2, [ResRetHalfTy, ResRetFloatTy]>, Overloads<DXIL1_0, [ResRetFloatTy]>];
+      let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_2, [all_stages]>, Stages<DXIL1_6, [removed]>];
+      let attributes = [Attributes<DXIL1_0, [ReadOnly]>, Attributes<DXIL1_3, [NoDuplicate]>];
+    }"#;
+
+fn listing(source: &str, filter: Filter) -> String {
+    let fixture = fixture(source);
+    fixture.dialects.signatures(&fixture.records, &filter).unwrap().text
+}
+
+fn hover(source: &str, def: &str) -> String {
+    let Fixture { records, dialects } = fixture(source);
+    dialects.hover(&records, Subject::Record(records.def(def).unwrap())).unwrap_or_default()
+}
+
+fn names(names: &[&str]) -> Vec<String> {
+    names.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn a_module_has_its_types_and_each_declaration_once() {
+    assert_snapshot!(listing(SOURCE, Filter::default()), @"");
+}
+
+#[test]
+fn what_llvm_as_would_refuse_is_a_comment() {
+    let source = r#"
+        def NewTy : DXILOpParamType;
+        def "odd class" : DXILOpClass;
+        def A : Op<400> { let arguments = [NewTy]; }
+        def "B\nC" : Op<401>;
+        def D : Op<402, !cast<DXILOpClass>("odd class")> { let arguments = [VoidTy]; }"#;
+    assert_snapshot!(listing(source, Filter::default()), @"");
+}
+
+#[test]
+fn filters_choose_declarations() {
+    let count = |filter| listing(SOURCE, filter).matches("declare").count();
+    let in_version = |minor| count(Filter { dxil_version: Some(Version::new(1, minor)), ..Filter::default() });
+    assert_eq!([0, 1, 2, 5, 6].map(in_version), [3, 3, 4, 4, 2]);
+    let named = |name| count(Filter { names: names(&[name]), ..Filter::default() });
+    assert_eq!(["Cosine", "Cos", "bufferLoad", "Tan"].map(named), [2, 2, 2, 0]);
+    let with = |ty: &str| count(Filter { ty: Some(ty.into()), ..Filter::default() });
+    assert_eq!(["half", "f16", "HandleTy", "double"].map(with), [1, 2, 2, 0]);
+}
+
+#[test]
+fn missing_lists_what_dxil_has_and_the_file_lacks() {
+    let wanted = names(&["Sin", "Tan", "GetDimensions", "CallShader", "FDot"]);
+    assert_snapshot!(listing(SOURCE, Filter { missing: true, names: wanted, ..Filter::default() }), @"");
+}
+
+#[test]
+fn hover_on_an_operation() {
+    assert_snapshot!(hover(SOURCE, "BufferLoad"), @"");
+    assert!(hover(SOURCE, "Cosine").contains("opcode 12 (`Cos` in DXC)"));
+    assert!(hover(SOURCE, "Sin").ends_with("Lowered from: `int_sin`"));
+}
+
+#[test]
+fn hover_on_a_class_a_type_and_an_intrinsic() {
+    assert!(hover(SOURCE, "unary").contains("with 2 operations: `Sin` (13), `Cosine` (12)\n"));
+    assert!(hover(SOURCE, "CBufRetDoubleTy").contains("%dx.types.CBufRet.f64 = type { double, double }"));
+    assert!(hover(SOURCE, "HalfTy").starts_with("```llvm\nhalf\n```"));
+    assert!(hover(SOURCE, "int_sin").starts_with("Lowered to the DXIL operation `Sin` (13)"));
+    assert_eq!(hover(SOURCE, "int_cos"), "");
+    let Fixture { records, dialects } = fixture(SOURCE);
+    let class = dialects.hover(&records, Subject::Class(records.class("Unary").unwrap()));
+    assert_eq!(class.unwrap(), "2 DXIL operations: `Sin` (13), `Cosine` (12)");
+}
+
+#[test]
+fn a_statement_counts_all_that_it_makes() {
+    let source = "multiclass Pair<int n> { def X : Unary<n>; def Y : Op<!add(n, 1)>; }\ndefm A : Pair<400>;\ndefm B : Pair<402>;";
+    let Fixture { records, dialects } = fixture(source);
+    let expansions = dialects.expansions(&records, Fixture::SOURCE);
+    let counts: Vec<_> = expansions.iter().map(|it| (records.unit().text(it.statement), it.count)).collect();
+    assert_eq!(
+        counts,
+        [
+            ("def X : Unary<n>;", 4),
+            ("def Y : Op<!add(n, 1)>;", 2),
+            ("defm A : Pair<400>;", 3),
+            ("defm B : Pair<402>;", 3)
+        ]
+    );
+    let hover = dialects.hover(&records, Subject::Statement(expansions[2].statement)).unwrap();
+    assert!(hover.starts_with("2 DXIL operations") && hover.contains("; AY (401)") && !hover.contains("BX"));
+}
+
+#[test]
+fn completions_are_whole_records_in_the_style_of_the_file() {
+    let source = "def Sin : Unary<13> {\n\tlet Doc = \"\";\n}\ndef Tan;\n";
+    let Fixture { records, dialects } = fixture(source);
+    let completions = dialects.def_completions(&records);
+    let text = |label: &str| completions.iter().find(|it| it.label == label).map(|it| it.text.as_str());
+    assert_snapshot!(text("BufferStore").unwrap().replace('\t', "→   "), @"");
+    assert!(text("TanOp").is_some(), "the name `Tan` is taken");
+    assert!(text("Sin").is_none() && text("FMad").is_none(), "one is defined and the other has no class");
+    let all: String = completions.iter().map(|it| format!("{}\n", it.text)).collect();
+    assert_eq!(rule_names(&Fixture::new(&prelude(), &format!("{source}{all}"))), [""; 0]);
+}

@@ -1,0 +1,211 @@
+//! The types that DXIL operations take and return.
+
+use std::fmt;
+
+use tdlens_syntax::Symbol;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    F16,
+    F32,
+    F64,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+}
+
+use Scalar::*;
+
+impl Scalar {
+    pub const ALL: [Scalar; 8] = [F16, F32, F64, I1, I8, I16, I32, I64];
+
+    pub fn suffix(self) -> &'static str {
+        ["f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64"][self as usize]
+    }
+
+    /// As LLVM IR writes it.
+    pub fn name(self) -> &'static str {
+        ["half", "float", "double", "i1", "i8", "i16", "i32", "i64"][self as usize]
+    }
+
+    /// The `Half` of `HalfTy` and `ResRetHalfTy`.
+    fn stem(self) -> &'static str {
+        ["Half", "Float", "Double", "Int1", "Int8", "Int16", "Int32", "Int64"][self as usize]
+    }
+
+    pub fn bits(self) -> usize {
+        [16, 32, 64, 1, 8, 16, 32, 64][self as usize]
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, F16 | F32 | F64)
+    }
+
+    pub fn find(spelling: fn(Scalar) -> &'static str, word: &str) -> Option<Scalar> {
+        Scalar::ALL.into_iter().find(|&scalar| spelling(scalar) == word)
+    }
+}
+
+/// A struct that does not vary with the overload.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Struct {
+    record: &'static str,
+    /// After `dx.types.`.
+    name: &'static str,
+    fields: &'static [Scalar],
+}
+
+static STRUCTS: [Struct; 6] = [
+    Struct { record: "ResBindTy", name: "ResBind", fields: &[I32, I32, I32, I8] },
+    Struct { record: "ResPropsTy", name: "ResourceProperties", fields: &[I32, I32] },
+    Struct { record: "SplitDoubleTy", name: "splitdouble", fields: &[I32, I32] },
+    Struct { record: "BinaryWithCarryTy", name: "i32c", fields: &[I32, I1] },
+    Struct { record: "DimensionsTy", name: "Dimensions", fields: &[I32; 4] },
+    Struct { record: "TwoI32Ty", name: "twoi32", fields: &[I32, I32] },
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    /// Stands for each of the operation's overloads.
+    Overload,
+    Scalar(Scalar),
+    ResRet(Scalar),
+    CBufRet(Scalar),
+    Four(Scalar),
+    Handle,
+    Struct(&'static Struct),
+    /// Only in DXIL's table.
+    Pointer,
+    /// A type of DXIL's table for which LLVM has no record that we know.
+    Foreign(Symbol),
+    /// A record that we do not know. It causes no finding.
+    Unknown(Symbol),
+}
+
+impl Type {
+    /// What a `DXILOpParamType` of this name means.
+    pub fn of_record(name: &str) -> Type {
+        let scalar = |prefix: &str| Scalar::find(Scalar::stem, name.strip_prefix(prefix)?.strip_suffix("Ty")?);
+        match name {
+            "OverloadTy" => Type::Overload,
+            "VoidTy" => Type::Void,
+            "HandleTy" => Type::Handle,
+            "Fouri32s" => Type::Four(I32),
+            _ => (scalar("").map(Type::Scalar))
+                .or_else(|| scalar("ResRet").map(Type::ResRet))
+                .or_else(|| scalar("CBufRet").map(Type::CBufRet))
+                .or_else(|| STRUCTS.iter().find(|each| each.record == name).map(Type::Struct))
+                .unwrap_or_else(|| Type::Unknown(Symbol::new(name))),
+        }
+    }
+
+    /// What a word of DXIL's table means.
+    pub fn of_table(word: &str) -> Type {
+        match word {
+            "void" => Type::Void,
+            "Handle" => Type::Handle,
+            "fouri32" => Type::Four(I32),
+            _ if word.ends_with('*') => Type::Pointer,
+            _ => (Scalar::find(Scalar::name, word).or_else(|| Scalar::find(Scalar::suffix, word)).map(Type::Scalar))
+                .or_else(|| STRUCTS.iter().find(|each| each.name == word).map(Type::Struct))
+                .unwrap_or_else(|| Type::Foreign(Symbol::new(word))),
+        }
+    }
+
+    /// The name of its `DXILOpParamType`.
+    pub fn record(self) -> Option<String> {
+        Some(match self {
+            Type::Void => "VoidTy".into(),
+            Type::Overload => "OverloadTy".into(),
+            Type::Scalar(scalar) => format!("{}Ty", scalar.stem()),
+            Type::ResRet(scalar) => format!("ResRet{}Ty", scalar.stem()),
+            Type::CBufRet(scalar) => format!("CBufRet{}Ty", scalar.stem()),
+            Type::Four(I32) => "Fouri32s".into(),
+            Type::Handle => "HandleTy".into(),
+            Type::Struct(known) => known.record.into(),
+            Type::Unknown(name) => name.to_string(),
+            Type::Four(_) | Type::Pointer | Type::Foreign(_) => return None,
+        })
+    }
+
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Type::Unknown(_))
+    }
+
+    /// Whether both are known, and not the same.
+    pub fn differs_from(self, other: Type) -> bool {
+        self != other && !self.is_unknown() && !other.is_unknown()
+    }
+
+    /// The scalar that names it in a suffix.
+    pub fn element(self) -> Option<Scalar> {
+        match self {
+            Type::Scalar(scalar) | Type::ResRet(scalar) | Type::CBufRet(scalar) | Type::Four(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// `None` for a type that cannot be an overload.
+    pub fn suffix(self) -> Option<&'static str> {
+        match self {
+            Type::Unknown(name) | Type::Foreign(name) => Some(name.as_str()),
+            _ => self.element().map(Scalar::suffix),
+        }
+    }
+
+    /// Of a struct of scalars.
+    pub fn fields(self) -> Option<Vec<Scalar>> {
+        match self {
+            Type::ResRet(scalar) => Some(vec![scalar, scalar, scalar, scalar, I32]),
+            Type::CBufRet(scalar) => Some(vec![scalar; 128 / scalar.bits().max(8)]),
+            Type::Four(scalar) => Some(vec![scalar; 4]),
+            Type::Struct(known) => Some(known.fields.to_vec()),
+            _ => None,
+        }
+    }
+
+    /// The line of LLVM IR that defines it, if it needs one.
+    pub fn definition(self) -> Option<String> {
+        match self {
+            Type::Handle => Some(format!("{self} = type {{ ptr }}")),
+            // llvm-as takes no opaque type as an argument.
+            Type::Foreign(_) | Type::Unknown(_) => Some(format!("{self} = type {{}} ; layout unknown")),
+            _ => {
+                let fields = crate::prose::commas(self.fields()?.into_iter().map(Scalar::name));
+                Some(format!("{self} = type {{ {fields} }}"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Type::Void => f.write_str("void"),
+            Type::Overload => f.write_str("OverloadTy"),
+            Type::Scalar(scalar) => f.write_str(scalar.name()),
+            Type::ResRet(scalar) => write!(f, "%dx.types.ResRet.{}", scalar.suffix()),
+            Type::CBufRet(scalar) if scalar.bits() == 16 => write!(f, "%dx.types.CBufRet.{}.8", scalar.suffix()),
+            Type::CBufRet(scalar) => write!(f, "%dx.types.CBufRet.{}", scalar.suffix()),
+            Type::Four(scalar) => write!(f, "%dx.types.four{}", scalar.suffix()),
+            Type::Handle => f.write_str("%dx.types.Handle"),
+            Type::Struct(known) => write!(f, "%dx.types.{}", known.name),
+            Type::Pointer => f.write_str("ptr"),
+            Type::Foreign(name) => write!(f, "%{}", ir_name(&format!("dx.types.{name}"))),
+            Type::Unknown(name) => write!(f, "%{}", ir_name(name.as_str())),
+        }
+    }
+}
+
+/// Quoted if LLVM IR needs it: a record may have any name.
+pub fn ir_name(name: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._$-".contains(&byte);
+    if name.bytes().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit()) {
+        return name.to_owned();
+    }
+    let escape = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("\\{byte:02X}") };
+    format!("\"{}\"", name.bytes().map(escape).collect::<String>())
+}
