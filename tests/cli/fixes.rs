@@ -51,7 +51,7 @@ fn a_fix_keeps_permissions_and_links_and_leaves_nothing_behind() {
 fn a_fix_that_would_break_the_build_is_not_written() {
     let guarded = format!("{DXIL}assert !empty(MakeDouble.overloads), \"no overloads, please\";\n");
     let sandbox = Sandbox::new(&[("dxil.td", &guarded), ("other.td", UNUSED)]);
-    let run = sandbox.run("check --fix --unsafe-fixes --ignore td-assertion-failed").exits(2).prints("MakeDouble");
+    let run = sandbox.run("check --fix --unsafe-fixes --ignore td-failed-assertion").exits(2).prints("MakeDouble");
     run.says("did not fix dxil.td: the result would have a new error").says("no overloads, please");
     assert_eq!(sandbox.read("dxil.td"), guarded);
     assert_eq!(sandbox.read("other.td"), "");

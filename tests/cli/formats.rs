@@ -8,7 +8,24 @@ const FIXABLE: &str = "/* \u{1f600} */ def A; // tdlens: ignore[td-syntax-error]
 
 #[test]
 fn text_shows_an_excerpt_and_the_fix() {
-    insta::assert_snapshot!(Sandbox::new(&[("a.td", "def A;\n\tdef B; // tdlens: ignore[td-syntax-error]\n")]).run("check").out, @"");
+    let expected = "\
+warning[td-unused-suppression]: `td-syntax-error` reports nothing here
+ --> a.td:2:27
+  |
+2 |     def B; // tdlens: ignore[td-syntax-error]
+  |                              ^^^^^^^^^^^^^^^
+  |
+help: Remove the suppression (--fix)
+  |
+2 -     def B; // tdlens: ignore[td-syntax-error]
+2 +     def B;
+  |
+
+--fix mends 1 finding.
+Checked 1 file in 1 root: 1 warning.
+";
+    let sandbox = Sandbox::new(&[("a.td", "def A;\n\tdef B; // tdlens: ignore[td-syntax-error]\n")]);
+    assert_eq!(sandbox.run("check").out, expected);
 }
 
 #[test]

@@ -21,6 +21,14 @@ fn the_root_may_lie_anywhere_in_the_repository() {
 }
 
 #[test]
+fn a_test_is_the_last_choice_of_root() {
+    let root = ROOT.replace("part.td", "include/part.td");
+    let sandbox = Sandbox::new(&[(".git/HEAD", ""), ("include/part.td", PART), ("lib/root.td", &root)]);
+    sandbox.write("test/a.td", "include \"part.td\"");
+    assert_eq!(sandbox.findings("include/part.td"), NONE);
+}
+
+#[test]
 fn of_the_rest_of_a_root_only_errors_are_shown() {
     let sandbox = Sandbox::new(&[("root.td", &format!("{ROOT}{WARNING}{ERROR}")), ("part.td", PART)]);
     assert_eq!(sandbox.findings("part.td"), ["root.td:5 td-unknown-name"]);

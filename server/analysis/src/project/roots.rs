@@ -17,6 +17,8 @@ use super::{Project, Search, remembered};
 /// How many folders above a file count as near it.
 const NEAR_LEVELS: usize = 3;
 
+const TEST_FOLDERS: [&str; 3] = ["test", "tests", "unittests"];
+
 type FileSet = Arc<FxHashSet<PathBuf>>;
 
 /// The work of checking some files.
@@ -166,13 +168,10 @@ impl<'a> Graph<'a> {
         roots.sort_by_cached_key(|root| {
             let settings = self.view.settings(root);
             let nearness = root.iter().zip(file).take_while(|(ours, theirs)| ours == theirs).count();
-            (
-                settings.policy.excludes(root),
-                root != file,
-                !settings.is_declared_root,
-                Reverse(nearness),
-                self.size(root),
-            )
+            // Tests are small, and often wrong on purpose.
+            let is_test = root.iter().skip(nearness).any(|folder| TEST_FOLDERS.iter().any(|name| folder == *name));
+            let is_avoided = (settings.policy.excludes(root), is_test);
+            (is_avoided, root != file, !settings.is_declared_root, Reverse(nearness), self.size(root))
         });
         // Include folders can differ so that each holder is included by another.
         if roots.is_empty() { vec![file.to_owned()] } else { roots }
