@@ -1,0 +1,161 @@
+//! Code actions: the fixes of findings, all safe ones at once, and suppression comments.
+
+use std::collections::BTreeMap;
+
+use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Safety, Span, Unit};
+
+use super::describe::count;
+use super::{FileEdits, TextEdit};
+use crate::Analysis;
+use crate::lint::{self, Scope};
+
+/// A selection of a whole file must not make a menu of thousands.
+const FINDING_LIMIT: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    QuickFix,
+    FixAll,
+}
+
+/// `findings` index the findings that the action resolves.
+pub struct CodeAction {
+    pub title: String,
+    pub kind: ActionKind,
+    pub is_preferred: bool,
+    pub findings: Vec<usize>,
+    pub edits: Vec<FileEdits>,
+}
+
+pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings: &[Diagnostic]) -> Vec<CodeAction> {
+    let unit = analysis.unit();
+    let path = unit.source(file).path();
+    let in_file: Vec<_> =
+        (0..findings.len()).filter(|&i| unit.source(findings[i].location.file).path() == path).collect();
+    let is_selected = |index: &usize| {
+        let span = findings[*index].location.span;
+        span.start <= selection.end && selection.start <= span.end
+    };
+    let selected: Vec<_> = in_file.iter().copied().filter(is_selected).take(FINDING_LIMIT).collect();
+    let mut actions = Actions { unit, findings, found: Vec::new() };
+
+    for &index in &selected {
+        for (rank, fix) in findings[index].fixes.iter().enumerate() {
+            actions.add(
+                &fix.title,
+                ActionKind::QuickFix,
+                rank == 0 && fix.safety != Safety::Guess,
+                &[(index, fix.clone())],
+            );
+        }
+    }
+    let mut rules: Vec<_> = selected.iter().map(|&index| findings[index].rule.name).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    for rule in rules {
+        let of_rule: Vec<_> = in_file.iter().copied().filter(|&index| findings[index].rule.name == rule).collect();
+        let fixes = actions.compatible(&of_rule, true);
+        if fixes.len() > 1 {
+            let title = format!("Fix {} of {rule} in this file", count(fixes.len(), "finding"));
+            actions.add(&title, ActionKind::QuickFix, false, &fixes);
+        }
+    }
+    for &index in &selected {
+        for fix in
+            [Scope::Statement, Scope::File].into_iter().filter_map(|it| lint::suppress(unit, &findings[index], it))
+        {
+            actions.add(&fix.title, ActionKind::QuickFix, false, &[(index, fix.clone())]);
+        }
+    }
+    // Editors run this one on saving, so it has only the safe fixes.
+    let fixes = actions.compatible(&in_file, false);
+    actions.add("Apply all safe fixes in this file", ActionKind::FixAll, false, &fixes);
+    actions.found
+}
+
+struct Actions<'a> {
+    unit: &'a Unit,
+    findings: &'a [Diagnostic],
+    found: Vec<CodeAction>,
+}
+
+impl Actions<'_> {
+    fn compatible(&self, indices: &[usize], unsafe_too: bool) -> Vec<(usize, Fix)> {
+        let findings: Vec<_> = indices.iter().map(|&index| self.findings[index].clone()).collect();
+        let chosen = lint::compatible_fixes(&findings, unsafe_too);
+        chosen.into_iter().map(|(position, fix)| (indices[position], fix.clone())).collect()
+    }
+
+    fn add(&mut self, title: &str, kind: ActionKind, is_preferred: bool, fixes: &[(usize, Fix)]) {
+        let edits = by_file(self.unit, fixes.iter().flat_map(|(_, fix)| &fix.edits));
+        let findings = fixes.iter().map(|(index, _)| *index).collect();
+        let is_twin = |other: &&mut CodeAction| {
+            other.title == title && other.edits.iter().map(|it| &it.edits).eq(edits.iter().map(|it| &it.edits))
+        };
+        match self.found.iter_mut().find(is_twin) {
+            Some(twin) => twin.findings.extend::<Vec<_>>(findings),
+            None if edits.is_empty() => {}
+            None => self.found.push(CodeAction { title: title.to_owned(), kind, is_preferred, findings, edits }),
+        }
+    }
+}
+
+fn by_file<'a>(unit: &Unit, edits: impl Iterator<Item = &'a Edit>) -> Vec<FileEdits> {
+    let mut files = BTreeMap::<_, (_, Vec<_>)>::new();
+    for edit in edits {
+        let source = unit.source(edit.location.file);
+        files.entry(source.path()).or_insert((source, Vec::new())).1.push(edit);
+    }
+    let ordered = files.into_values().map(|(source, edits)| FileEdits {
+        source: source.clone(),
+        edits: lint::ordered_edits(source, edits).into_iter().map(|(span, text)| TextEdit { span, text }).collect(),
+    });
+    ordered.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use tdlens_syntax::Location;
+
+    use super::super::testing::Fixture;
+    use super::*;
+
+    /// Each `old` has a finding whose fix has the next safety.
+    fn actions(source: &str, safeties: &[Safety]) -> Vec<(String, bool, String)> {
+        let fixture = Fixture::new(source);
+        let rule = tdlens_dialects::rules().next().unwrap();
+        let starts = fixture.source().text().match_indices("old").map(|(start, _)| start as u32);
+        let findings = starts.zip(safeties).map(|(start, &safety)| {
+            let at = Location { file: fixture.file, span: Span::new(start, start + 3) };
+            Diagnostic::new(rule, at, "old").with_fix(Fix::replace("Renew", safety, at, "new\n"))
+        });
+        let cursor = Span::new(fixture.offset, fixture.offset);
+        let found = code_actions(&fixture.analysis, fixture.file, cursor, &findings.collect::<Vec<_>>());
+        let plain = |text: &str| text.replace(rule.name, "RULE");
+        found.iter().map(|it| (plain(&it.title), it.is_preferred, plain(&it.edits[0].applied()))).collect()
+    }
+
+    #[test]
+    fn offers_the_fix_then_all_of_its_rule_then_suppressions_then_all_safe_ones() {
+        let found = actions("def $0old1;\r\ndef old2; def old3;", &[Safety::Unsafe, Safety::Safe, Safety::Guess]);
+        let texts: Vec<_> = found.iter().map(|(_, _, text)| text.as_str()).collect();
+        assert_eq!(found[0], ("Renew".into(), true, "def new\r\n1;\r\ndef old2; def old3;".into()));
+        assert_eq!(found[1].0, "Fix 2 findings of RULE in this file");
+        assert_eq!(texts[1], "def new\r\n1;\r\ndef new\r\n2; def old3;");
+        assert!(texts[2].starts_with("// tdlens: ignore[RULE]\r\ndef old1;"), "{}", texts[2]);
+        assert!(texts[3].starts_with("// tdlens: ignore-file[RULE]\r\n"), "{}", texts[3]);
+        assert_eq!(texts[4..], ["def old1;\r\ndef new\r\n2; def old3;"]);
+    }
+
+    #[test]
+    fn a_guess_is_neither_preferred_nor_applied_in_bulk() {
+        let found = actions("def $0old1; def old2;", &[Safety::Guess, Safety::Guess]);
+        assert_eq!(found.iter().map(|(_, is_preferred, _)| *is_preferred).collect::<Vec<_>>(), [false; 3]);
+    }
+
+    #[test]
+    fn away_from_findings_only_fixing_all_is_offered() {
+        let found = actions("$0def old;", &[Safety::Safe]);
+        assert_eq!(found, [("Apply all safe fixes in this file".into(), false, "def new\n;".into())]);
+    }
+}

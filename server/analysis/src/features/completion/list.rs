@@ -1,0 +1,99 @@
+//! Collects the best candidates for the typed word.
+
+use tdlens_records::Record;
+use tdlens_syntax::{FileId, Location, Source, Span};
+
+use super::{Completion, Completions};
+use crate::features::context::Context;
+use crate::features::matching::{Best, Quality, quality};
+
+const LIMIT: usize = 200;
+
+/// Among equally good matches, the earlier group comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Group {
+    Local,
+    Field,
+    ThisFile,
+    Global,
+    ArgumentName,
+    /// Of another type than is expected, but with fields that may have it.
+    Receiver,
+}
+
+pub(super) struct List<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(super) source: &'a Source,
+    file: FileId,
+    typed: Span,
+    /// For each file, how much of it is read before the cursor.
+    horizons: Vec<u32>,
+    best: Best<(Quality, Group), Completion>,
+    /// More typing may bring other candidates, and not only fewer.
+    pub(super) may_widen: bool,
+}
+
+impl<'a> List<'a> {
+    pub(super) fn new(context: &'a Context<'a>, file: FileId, source: &'a Source, typed: Span) -> List<'a> {
+        let unit = context.records.unit();
+        // The text was edited before or behind the cursor. Either way, the cursor was no later than this.
+        let deleted = unit.source(file).text().len().saturating_sub(source.text().len()) as u32;
+        let mut horizons: Vec<_> = unit.files().map(|(id, _)| if id < file { u32::MAX } else { 0 }).collect();
+        let cursor = Location { file, span: Span::new(typed.start + deleted, typed.start + deleted) };
+        for at in std::iter::successors(Some(cursor), |at| unit.file(at.file).included_from) {
+            horizons[at.file.index()] = at.span.start;
+        }
+        for (id, later) in unit.files().skip(file.index() + 1) {
+            if later.included_from.is_some_and(|from| from.span.start < horizons[from.file.index()]) {
+                horizons[id.index()] = u32::MAX;
+            }
+        }
+        List { context, source, file, typed, horizons, best: Best::new(LIMIT), may_widen: false }
+    }
+
+    pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
+        if let Some(quality) = quality(self.source.slice(self.typed), name) {
+            self.best.offer((quality, group), make);
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.best.is_empty()
+    }
+
+    pub(super) fn finish(self) -> Completions {
+        let incomplete = self.may_widen || self.best.has_dropped();
+        Completions { replace: self.typed, items: self.best.into_items().collect(), incomplete }
+    }
+
+    /// TableGen knows a name only after its declaration.
+    pub(super) fn is_declared(&self, at: Location) -> bool {
+        at.span.start < self.horizons[at.file.index()]
+    }
+
+    /// Keeps the defs with a name that are made before the cursor. `defs` are in the order of their making.
+    pub(super) fn retain_declared(&self, defs: &mut Vec<Record<'_>>) {
+        defs.retain(|def| !def.is_anonymous());
+        let made_at = |def: &Record<'_>| def.step_locations().last().copied().unwrap_or(def.location());
+        defs.truncate(defs.partition_point(|def| self.is_declared(made_at(def))));
+    }
+
+    pub(super) fn group(&self, declaration: Location) -> Group {
+        if declaration.file == self.file { Group::ThisFile } else { Group::Global }
+    }
+
+    /// The rest of the line, behind the whole word at the cursor.
+    fn rest_of_line(&self) -> &str {
+        let lines = self.source.lines();
+        let rest = self.source.slice(Span::new(self.typed.end, lines.line_span(lines.line(self.typed.end)).end));
+        rest.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || character == '_').trim_start()
+    }
+
+    pub(super) fn is_followed_by<const N: usize>(&self, characters: [char; N]) -> bool {
+        self.rest_of_line().starts_with(characters)
+    }
+
+    pub(super) fn ends_line(&self) -> bool {
+        self.rest_of_line().is_empty()
+    }
+}

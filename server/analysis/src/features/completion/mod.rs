@@ -1,0 +1,140 @@
+//! Completion by context and expected type.
+
+mod keywords;
+mod list;
+mod names;
+mod site;
+#[cfg(test)]
+mod tests;
+
+use tdlens_syntax::{FileId, Operator, Source, Span, Token, TokenKind};
+
+use self::list::List;
+use self::site::Site;
+use super::Kind;
+use super::context::Context;
+use super::operators::Help;
+use crate::Analysis;
+
+/// `items` are best first, and each replaces `replace`. If `incomplete`, ask again at the next keystroke.
+#[derive(Default)]
+pub struct Completions {
+    pub replace: Span,
+    pub items: Vec<Completion>,
+    pub incomplete: bool,
+}
+
+pub struct Completion {
+    pub label: String,
+    pub kind: Kind,
+    pub detail: Option<String>,
+    /// Markdown.
+    pub documentation: Option<String>,
+    /// What the typed text is matched against, if not the label.
+    pub filter: Option<String>,
+    /// The plain text to insert, if not the label.
+    pub text: Option<String>,
+    /// What to insert where the editor knows snippets.
+    pub snippet: Option<String>,
+}
+
+impl Completion {
+    fn new(label: impl Into<String>, kind: Kind) -> Completion {
+        Completion {
+            label: label.into(),
+            kind,
+            detail: None,
+            documentation: None,
+            filter: None,
+            text: None,
+            snippet: None,
+        }
+    }
+}
+
+/// `offset` is in `current`, which may be newer than the analysis. `list_folder("llvm/IR/")` names the `.td` files and
+/// the folders (with a closing `/`) that an include finds there.
+pub fn completions(
+    analysis: &Analysis,
+    file: FileId,
+    current: &Source,
+    offset: u32,
+    list_folder: &dyn Fn(&str) -> Vec<String>,
+) -> Completions {
+    let context = Context::new(&analysis.records, current.text(), offset);
+    let list = |start| List::new(&context, file, current, Span::new(start, offset));
+    let Token { kind, span, .. } =
+        context.current.unwrap_or(Token { kind: TokenKind::Identifier, span: Span::new(offset, offset), flaw: None });
+    match kind {
+        TokenKind::Operator => operators(list(span.start)),
+        TokenKind::StringLiteral if context.previous() == TokenKind::Include => {
+            let path = current.slice(Span::new(span.start + 1, offset));
+            let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+            paths(list(span.start + 1 + folder.len() as u32), list_folder(folder))
+        }
+        TokenKind::StringLiteral => {
+            let mut list = list(span.start + 1);
+            context.class_to_look_in().into_iter().for_each(|class| list.defs(class.instances()));
+            list.finish()
+        }
+        _ if kind == TokenKind::Identifier || kind.is_keyword() => words(analysis, &context, list(span.start)),
+        _ => Completions { replace: Span::new(offset, offset), ..Completions::default() },
+    }
+}
+
+fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Completions {
+    match Site::of(context) {
+        Site::Statement => list.statement_keywords(),
+        Site::Item => {
+            list.item_keywords();
+            list.types();
+        }
+        Site::Type => list.types(),
+        Site::Keyword(keyword) => list.keywords(&[(keyword, "")]),
+        Site::DefName if list.ends_line() && !context.is_in_multiclass() => dialect_defs(analysis, &mut list),
+        Site::Parent => list.parents(),
+        Site::FieldToSet => list.fields_to_set(),
+        Site::Member => list.names(context.receiver().fields()),
+        Site::NamePart => list.locals(),
+        Site::Value => list.values(),
+        Site::DefName | Site::Nothing => {}
+    }
+    list.finish()
+}
+
+fn operators(mut list: List<'_>) -> Completions {
+    let has_operands = list.is_followed_by(['(', '<']);
+    for &operator in Operator::ALL {
+        let (label, help) = (format!("!{}", operator.name()), Help::of(operator));
+        list.offer(&label, list::Group::Local, || {
+            let operands = if help.takes_type() { "<$1>($2)" } else { "($1)" };
+            Some(Completion {
+                detail: Some(help.signature()),
+                documentation: Some(help.summary.to_owned()),
+                snippet: (!has_operands).then(|| format!("{label}{operands}")),
+                ..Completion::new(&label, Kind::Operator)
+            })
+        });
+    }
+    list.finish()
+}
+
+fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {
+    for name in names {
+        let (kind, group) =
+            if name.ends_with('/') { (Kind::Folder, list::Group::Global) } else { (Kind::File, list::Group::Local) };
+        list.offer(&name, group, || Some(Completion::new(&name, kind)));
+    }
+    list.finish()
+}
+
+/// Whole records, such as the DXIL operations that the file lacks.
+fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
+    for def in analysis.dialects.def_completions(&analysis.records) {
+        let text = def.text.trim_start_matches("def ").replace('\n', list.source.line_ending());
+        list.offer(&def.filter_text, list::Group::Local, || {
+            let (detail, filter) = (Some(def.detail), Some(def.filter_text.clone()));
+            Some(Completion { detail, filter, text: Some(text), ..Completion::new(def.label, Kind::Snippet) })
+        });
+    }
+}

@@ -1,0 +1,116 @@
+//! Declarations, places and comments as short texts.
+
+use tdlens_dialects::markdown;
+use tdlens_records::{Class, Parameter, Record};
+use tdlens_syntax::visit::Node;
+use tdlens_syntax::{Location, Source, Span, TokenKind, Unit, doc_comment, tokens};
+
+use super::resolve::nodes_at;
+
+/// The characters in a label or on a line of a hover.
+pub(super) const LINE_WIDTH: usize = 100;
+const DOC_LINES: usize = 40;
+
+/// Source text on one line, without comments, and cut to the width.
+pub(super) fn excerpt(source: &Source, span: Span, width: usize) -> String {
+    let text = source.slice(span);
+    let (mut line, mut end) = (String::new(), 0);
+    for token in tokens(text).filter(|token| !token.kind.is_comment()) {
+        if token.span.start > end && !line.is_empty() {
+            line.push(' ');
+        }
+        line += &text[token.span.range()];
+        end = token.span.end;
+        if line.len() > 4 * width {
+            break;
+        }
+    }
+    cut(&line, width).replace(char::is_control, " ")
+}
+
+pub(super) fn cut(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn file_name(source: &Source) -> String {
+    source.path().file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
+}
+
+/// `File.td:12`.
+pub(super) fn position(unit: &Unit, at: Location) -> String {
+    let source = unit.source(at.file);
+    format!("{}:{}", file_name(source), source.lines().line(at.span.start) + 1)
+}
+
+/// A template parameter as it was written.
+pub(super) fn parameter(unit: &Unit, parameter: &Parameter<'_>) -> String {
+    let written = nodes_at(unit, parameter.location).into_iter().find(|node| matches!(node, Node::Parameter(_)));
+    excerpt(unit.source(parameter.location.file), written.map_or(parameter.location.span, Node::span), LINE_WIDTH)
+}
+
+/// `Name<int a, int b = 1>`, with a line for each parameter if it is long.
+pub(super) fn template(unit: &Unit, name: &str, parameters: &[Parameter<'_>]) -> String {
+    let written: Vec<_> = parameters.iter().map(|each| parameter(unit, each)).collect();
+    match written.join(", ") {
+        none if none.is_empty() => name.to_owned(),
+        short if name.len() + short.len() < LINE_WIDTH => format!("{name}<{short}>"),
+        _ => format!("{name}<\n    {}>", written.join(",\n    ")),
+    }
+}
+
+pub(super) fn class_names(classes: &[Class<'_>]) -> String {
+    classes.iter().map(|class| class.name()).collect::<Vec<_>>().join(", ")
+}
+
+/// `head : Parent, Parent`.
+pub(super) fn with_parents(head: String, parents: &str) -> String {
+    if parents.is_empty() { head } else { format!("{head} : {parents}") }
+}
+
+pub(super) fn def_header(record: Record<'_>) -> String {
+    with_parents(format!("def {}", cut(&record.name(), LINE_WIDTH)), &class_names(&record.parents()))
+}
+
+/// As Markdown, the comment above the declaration at a place, or else the one behind it on its line.
+pub(super) fn documentation(unit: &Unit, declaration: Location) -> Option<String> {
+    let nodes = nodes_at(unit, declaration);
+    let owner =
+        nodes.iter().rposition(|node| matches!(node, Node::Statement(_) | Node::Item(_) | Node::Parameter(_)))?;
+    let (source, span) = (unit.source(declaration.file), nodes[owner].span());
+    // A comment above `let ... in` or `foreach ... in` without braces is about the one statement that follows.
+    let heads = nodes[..owner].iter().rev().map_while(|node| match (node, nodes[owner]) {
+        (Node::Statement(outer), Node::Statement(_)) if outer.span.end == span.end => Some(outer.span.start),
+        _ => None,
+    });
+    let above = [span.start].into_iter().chain(heads).find_map(|start| doc_comment(source, start));
+    Some(prose(&above.or_else(|| trailing_comment(source, span.end))?))
+}
+
+fn trailing_comment(source: &Source, end: u32) -> Option<String> {
+    let line = source.lines().line_span(source.lines().line(end));
+    let rest = source.slice(Span::new(end, line.end));
+    let comment = tokens(rest).find(|token| token.kind != TokenKind::Comma)?;
+    let text = rest[comment.span.range()].trim_start_matches(['/', '<']).trim();
+    (comment.kind == TokenKind::LineComment && !text.is_empty() && !text.starts_with("tdlens:")).then(|| text.into())
+}
+
+/// Wrapped prose flows. A paragraph that is laid out with indents, such as a list or an example, keeps its layout.
+fn prose(comment: &str) -> String {
+    let mut lines: Vec<_> = comment.lines().map(|line| cut(line, 10 * LINE_WIDTH)).take(DOC_LINES + 1).collect();
+    if let Some(last) = lines.get_mut(DOC_LINES) {
+        *last = "…".into();
+    }
+    let is_laid_out = |line: &String| line.starts_with([' ', '\t', '-', '*', '|']);
+    let paragraphs = lines.split(String::is_empty).filter(|lines| !lines.is_empty()).map(|lines| {
+        let text = lines.join("\n");
+        if lines[1..].iter().any(is_laid_out) { markdown::fenced("text", &text) } else { markdown::escape(&text) }
+    });
+    paragraphs.collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,49 @@
+//! What statements yield: records, or the functions of a dialect.
+
+use tdlens_syntax::ast::{Statement, StatementKind};
+use tdlens_syntax::visit::Node;
+use tdlens_syntax::{FileId, Span};
+
+use super::describe::count;
+use super::resolve::is_class_value;
+use crate::Analysis;
+
+/// A statement that stands for more than one sees.
+pub(super) struct Expansion<'a> {
+    pub(super) statement: &'a Statement,
+    /// Such as `12 records` or `3 overloads`.
+    pub(super) amount: String,
+}
+
+/// Each `defm` and `foreach` that yields records, and each statement that yields a dialect's functions.
+pub(super) fn expansions(analysis: &Analysis, file: FileId) -> Vec<Expansion<'_>> {
+    let mut functions = analysis.dialects.expansions(&analysis.records, file);
+    functions.sort_by_key(|each| each.statement);
+    let steps = analysis.records.defs().filter(|record| !is_class_value(*record)).flat_map(|it| it.step_locations());
+    let mut steps: Vec<u32> = steps.filter(|step| step.file == file).map(|step| step.span.start).collect();
+    steps.sort_unstable();
+
+    let amount = |statement: &Statement| {
+        let Span { start, end } = statement.span;
+        let before = |offset| functions.partition_point(|each| each.statement.span.start < offset);
+        let functions = &functions[before(start)..before(end)];
+        let header_end = match &statement.kind {
+            StatementKind::Def(_) => start,
+            StatementKind::Defm(_) => end,
+            StatementKind::Foreach(it) => it.body.statements.first().map_or(end, |first| first.span.start),
+            _ => return None,
+        };
+        let records = steps.partition_point(|&at| at < header_end) - steps.partition_point(|&at| at < start);
+        match functions.first() {
+            Some(first) => Some(count(functions.iter().map(|each| each.count).sum(), first.noun)),
+            None => (records > 0).then(|| count(records, "record")),
+        }
+    };
+    let mut found = Vec::new();
+    tdlens_syntax::visit::walk(&analysis.unit().file(file).statements, &mut |node| {
+        let Node::Statement(statement) = node else { return false };
+        found.extend(amount(statement).map(|amount| Expansion { statement, amount }));
+        true
+    });
+    found
+}

@@ -1,0 +1,209 @@
+//! Hover: the declaration, its comment and what it evaluates to.
+
+mod evaluated;
+#[cfg(test)]
+mod tests;
+
+use tdlens_dialects::{Subject, markdown};
+use tdlens_records::{Record, Reference, Role, TargetKind};
+use tdlens_syntax::ast::{ExprKind, Statement, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{FileId, Location, Span, TokenKind, Unit, tokens};
+
+use super::describe::{
+    LINE_WIDTH, class_names, count, def_header, documentation, excerpt, position, template, with_parents,
+};
+use super::links::include_links;
+use super::operators::Help;
+use super::resolve::{def_named_by_string, makers, name_span, nodes_at, references_at, statement_at, statements};
+use crate::Analysis;
+
+const NAME_HELP: &str =
+    "In a class, the name of the def being built. In a multiclass, the name of the `defm` that uses it.";
+
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
+    let nodes = path_to(&analysis.unit().file(file).statements, offset);
+    let mut page = Page { analysis, unit: analysis.unit(), file, nodes: &nodes, blocks: Vec::new() };
+    let references = references_at(&analysis.records, file, offset);
+    let is_use = |each: &&Reference<'_>| (each.target.kind, each.role) != (TargetKind::Def, Role::Declaration);
+    let span = match references.iter().find(is_use) {
+        Some(reference) => page.reference(reference).map(|()| reference.location.span),
+        None => page.value(offset).or_else(|| page.statement(offset)).or_else(|| page.include(offset)),
+    };
+    Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
+}
+
+struct Page<'a> {
+    analysis: &'a Analysis,
+    unit: &'a Unit,
+    file: FileId,
+    /// Around the cursor, the outermost first.
+    nodes: &'a [Node<'a>],
+    blocks: Vec<String>,
+}
+
+impl<'a> Page<'a> {
+    fn code(&mut self, text: &str) {
+        self.blocks.push(markdown::fenced("tablegen", text));
+    }
+
+    fn here(&self, span: Span) -> Location {
+        Location { file: self.file, span }
+    }
+
+    fn written(&self, file: FileId, span: Span) -> String {
+        excerpt(self.unit.source(file), span, 3 * LINE_WIDTH)
+    }
+
+    fn dialect(&self, subject: Subject<'_>) -> Option<String> {
+        self.analysis.dialects.hover(&self.analysis.records, subject)
+    }
+
+    fn reference(&mut self, reference: &Reference<'a>) -> Option<()> {
+        let (records, unit, declaration) = (&self.analysis.records, self.unit, reference.target.declaration);
+        let name = unit.text(declaration);
+        match reference.target.kind {
+            TargetKind::Def => self.record(records.record(reference.target.record?)),
+            TargetKind::Class => {
+                let class = records.class(name)?;
+                let head = format!("class {}", template(unit, name, &class.parameters()));
+                self.code(&with_parents(head, &class_names(&class.parents())));
+                self.blocks.extend(documentation(unit, class.location()));
+                self.blocks.extend(self.dialect(Subject::Class(class)));
+                let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
+                self.blocks.push(format!("{} · {fields} · {defs}", markdown::code(&position(unit, class.location()))));
+            }
+            TargetKind::Multiclass => {
+                let multiclass = records.multiclass(name)?;
+                let parents: Vec<_> = multiclass.parents().iter().map(|parent| parent.name()).collect();
+                let head = format!("multiclass {}", template(unit, name, &multiclass.parameters()));
+                self.code(&with_parents(head, &parents.join(", ")));
+                self.blocks.extend(documentation(unit, declaration));
+                self.blocks.push(markdown::code(&position(unit, declaration)));
+            }
+            TargetKind::Field => {
+                self.declaration(declaration, "Field");
+                self.blocks.extend(evaluated::field(records, self.file, self.nodes, name));
+            }
+            TargetKind::Parameter => self.declaration(declaration, "Template argument"),
+            TargetKind::TypeAlias => self.declaration(declaration, ""),
+            TargetKind::Variable | TargetKind::LoopVariable | TargetKind::Defset => {
+                let ty = reference.ty.map_or(String::new(), |ty| format!("{ty} "));
+                let head = self.head(declaration).unwrap_or(format!("{ty}{name}"));
+                self.code(&head);
+                self.blocks.extend(documentation(unit, declaration).filter(|_| self.head(declaration).is_some()));
+                self.blocks.extend(evaluated::variable(records, reference.target));
+            }
+        }
+        Some(())
+    }
+
+    /// The text that declares a name, without a body. `None` for the variable of an operator.
+    fn head(&self, declaration: Location) -> Option<String> {
+        let span = match *nodes_at(self.unit, declaration).iter().rfind(|node| !matches!(node, Node::Type(_)))? {
+            Node::Statement(Statement { span, kind: StatementKind::Defset(it) }) => {
+                Span { end: it.name.span.end, ..*span }
+            }
+            Node::Statement(Statement { span, kind: StatementKind::Foreach(it) }) => {
+                Span { end: it.body.statements.first().map_or(span.end, |first| first.span.start), ..*span }
+            }
+            Node::Expr(_) => return None,
+            node => node.span(),
+        };
+        let head = self.written(declaration.file, span);
+        Some(head.trim_end_matches([';', '{', ' ']).trim_end_matches(" in").to_owned())
+    }
+
+    fn declaration(&mut self, declaration: Location, role: &str) {
+        self.code(&self.head(declaration).unwrap_or_else(|| self.unit.text(declaration).to_owned()));
+        self.blocks.extend(documentation(self.unit, declaration));
+        let owner = statement_at(self.unit, declaration).and_then(|statement| match &statement.kind {
+            StatementKind::Class(it) => Some(it.name.span),
+            StatementKind::Multiclass(it) => Some(it.name.span),
+            StatementKind::Def(it) => Some(it.name.as_ref()?.span),
+            _ => None,
+        });
+        let place = markdown::code(&position(self.unit, declaration));
+        self.blocks.push(match owner {
+            Some(span) => format!("{role} of {} · {place}", markdown::code(&self.written(declaration.file, span))),
+            None => place,
+        });
+    }
+
+    fn record(&mut self, record: Record<'a>) {
+        let makers = makers(self.unit, record);
+        self.code(&def_header(record));
+        self.blocks.extend(makers.iter().find_map(|&at| documentation(self.unit, at)));
+        self.blocks.extend(self.dialect(Subject::Record(record)));
+        if makers.len() > 1 {
+            let steps = makers.iter().filter_map(|&at| {
+                let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
+                Some(format!("{} ({})", markdown::code(&head), markdown::escape(&position(self.unit, at))))
+            });
+            self.blocks.push(format!("Made by {}", steps.collect::<Vec<_>>().join(" → ")));
+        }
+        self.blocks.extend(evaluated::fields(self.unit, record));
+    }
+
+    /// An operator, `NAME`, or the string in a `!cast`.
+    fn value(&mut self, offset: u32) -> Option<Span> {
+        if let Some((span, record)) = def_named_by_string(&self.analysis.records, self.nodes) {
+            self.record(record);
+            return Some(span);
+        }
+        let Some(Node::Expr(value)) = self.nodes.last() else { return None };
+        match &value.kind {
+            ExprKind::Call(call) if call.name.span.touches(offset) => {
+                self.blocks.push(Help::of(call.operator?).markdown());
+                self.blocks.extend(evaluated::enclosing(&self.analysis.records, self.file, self.nodes));
+                Some(call.name.span)
+            }
+            ExprKind::Identifier(name) if name.as_str() == "NAME" => {
+                self.code("string NAME");
+                self.blocks.push(NAME_HELP.to_owned());
+                Some(value.span)
+            }
+            _ => None,
+        }
+    }
+
+    /// The keyword or the name of a statement that makes records.
+    fn statement(&mut self, offset: u32) -> Option<Span> {
+        let statement = statements(self.nodes).next()?;
+        let keyword = tokens(self.unit.text(self.here(statement.span))).next()?;
+        let keyword_span = Span { end: statement.span.start + keyword.span.end, ..statement.span };
+        let (span, head) = match statement.kind {
+            StatementKind::Def(_) | StatementKind::Defm(_) => {
+                let name = name_span(statement);
+                (if keyword_span.touches(offset) { keyword_span } else { name }, keyword_span.to(name))
+            }
+            StatementKind::Foreach(ref it) => (keyword_span, keyword_span.to(it.variable.span)),
+            _ => return None,
+        };
+        if !span.touches(offset) {
+            return None;
+        }
+        let range = self.here(statement.span);
+        let defs = self.analysis.records.defs_from(range);
+        if let ([only], TokenKind::Def) = (&defs[..], keyword.kind) {
+            self.record(*only);
+            return Some(span);
+        }
+        self.code(&self.written(self.file, head));
+        self.blocks.extend(documentation(self.unit, range));
+        self.blocks.extend(self.dialect(Subject::Statement(range)));
+        self.blocks.push(evaluated::records(&defs));
+        Some(span)
+    }
+
+    fn include(&mut self, offset: u32) -> Option<Span> {
+        let link = include_links(self.unit, self.file).into_iter().find(|link| link.span.touches(offset))?;
+        self.blocks.push(markdown::code(&self.unit.source(link.target).path().to_string_lossy()));
+        Some(link.span)
+    }
+}

@@ -1,0 +1,117 @@
+use super::*;
+use crate::features::testing::{DXIL, Fixture};
+
+fn markdown(source: &str) -> Option<String> {
+    let fixture = Fixture::new(source);
+    let hover = hover(&fixture.analysis, fixture.file, fixture.offset)?;
+    assert!(hover.span.touches(fixture.offset));
+    Some(hover.markdown)
+}
+
+/// The hover has these parts, in this order.
+#[track_caller]
+fn check(source: &str, parts: &[&str]) {
+    let markdown = markdown(source).expect("no hover");
+    parts.iter().fold(markdown.as_str(), |rest, part| {
+        rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is not in its place in:\n{markdown}")).1
+    });
+}
+
+#[test]
+fn a_def_has_its_comment_and_final_fields() {
+    let source = "class A<int n> {\n  int x = n;\n  int y = 0;\n}\n// Één.\ndef a : A<1> {\n  let y = !add(x, 1);\n}\ndefvar v = $0a;";
+    let expected =
+        "```tablegen\ndef a : A\n```\n\nÉén.\n\n```tablegen\nint x = 1; // main.td:2\nint y = 2; // main.td:7\n```";
+    assert_eq!(markdown(source).unwrap(), expected);
+}
+
+#[test]
+fn of_very_many_fields_the_own_come_first() {
+    let fields: String = (0..50).map(|index| format!("int f{index} = {};", index / 49)).collect();
+    check(
+        &format!("class A {{ {fields} }} def $0a : A {{ let f45 = 0; }}"),
+        &["f45", "f49", "f0", "// and 10 more fields"],
+    );
+}
+
+#[test]
+fn a_generated_def_names_its_makers() {
+    let source = "multiclass M { def rr; }\n// Adds.\ndefm ADD : M;\ndefvar v = $0ADDrr;";
+    check(source, &["def ADDrr", "Adds.", "Made by `defm ADD` (main.td:3) → `def rr` (main.td:1)"]);
+}
+
+#[test]
+fn statements_list_what_they_yield() {
+    check(
+        "class A; multiclass M { def a : A; def b; } defm $0X : M;",
+        &["defm X", "2 records", "def Xa : A\ndef Xb\n"],
+    );
+    check("$0foreach i = 1...25 in def R#i;", &["25 records", "def R1\n", "def R20\n// and 5 more records"]);
+    check("foreach i = [1, 2] in def $0R#i;", &["def R#i", "def R1\ndef R2"]);
+    check("multiclass M { def $0a; }", &["no records"]);
+    check("class A { int x = 1; } $0def : A;", &["def anonymous_0 : A", "int x = 1;"]);
+}
+
+#[test]
+fn templates_show_their_parameters() {
+    check(
+        "class B;\n/// Doc.\nclass A<int n, /* no */ string s = \"é\"> : B;\ndef : $0A<1>;",
+        &["class A<int n, string s = \"é\"> : B", "Doc.", "`main.td:3` · 0 fields · 1 record"],
+    );
+    check("multiclass $0M<int n> { def a; }", &["multiclass M<int n>"]);
+    check("class A<int n = 1, // How many.\n int m = $0n>;", &["int n = 1", "How many.", "Template argument of `A`"]);
+}
+
+#[test]
+fn variables_show_their_values() {
+    check("foreach i = 1...3 in def R#$0i;", &["foreach i = 1...3\n", "3 values", "i = 1\ni = 2\ni = 3"]);
+    check("defvar $0d = !mul(3, 2);", &["defvar d = !mul(3, 2)", "d = 6"]);
+    check("class A; defset list<A> $0s = { def a : A; def b : A; }", &["defset list<A> s\n", "s = [a, b]"]);
+    check("defvar v = !foreach(x, [1], $0x);", &["int x"]);
+}
+
+#[test]
+fn fields_show_their_value_here() {
+    check(
+        "class A { int x = 0; // Size.\n} def : A { let $0x = !add(1, 2); }",
+        &["int x = 0", "Size.", "Field of `A`", "x = 3"],
+    );
+    check("class A<int n> { int x = n; } def a : A<1>; def b : A<2>; defvar v = b.$0x;", &["int x = n", "x = 2"]);
+    check("class A<int n> { int $0x = n; } def a : A<1>; def b : A<2>;", &["x = 1\nx = 2"]);
+}
+
+#[test]
+fn operators_have_help_and_expanded_lists() {
+    let class = "def F; class A<list<int> l = []> { list<int> x = l; }";
+    check(
+        &format!("{class} def : A {{ let x = $0!listsplat(7, 3); }}"),
+        &["!listsplat(value, count)", "x = [7, 7, 7]"],
+    );
+    check(&format!("{class} def : A<!list$0concat([1], [2])>;"), &["l = [1, 2]"]);
+    check("defvar v = $0!foreach(x, [1, 2], !add(x, 1));", &["!foreach(", "v = [2, 3]"]);
+}
+
+#[test]
+fn dialects_add_their_part() {
+    check(
+        &format!("{DXIL}def $0Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}"),
+        &["@dx.op.unary"],
+    );
+}
+
+#[test]
+fn source_text_stays_text() {
+    check(
+        "// <b>[x](y)</b> *z*\ndef $0a { string s = \"```\"; }",
+        &["\\<b\\>\\[x\\](y)\\</b\\> \\*z\\*", "````tablegen"],
+    );
+    check("// List:\n//  ```\n//  - <a>\nclass $0A;", &["````text\nList:\n ```\n - <a>\n````"]);
+}
+
+#[test]
+fn other_places() {
+    check("include \"$0a.td\"\n//- a.td\n", &["`a.td`"]);
+    check("class A { string s = $0NAME; }", &["string NAME"]);
+    check("class A; def a : A; defvar v = !cast<A>(\"$0a\");", &["def a : A"]);
+    assert_eq!(markdown("def a { int x = 1$02; }"), None);
+}

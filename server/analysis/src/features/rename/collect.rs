@@ -1,0 +1,143 @@
+//! Finds every place that must change with a name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use tdlens_records::{Records, Reference, Target, TargetKind};
+use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
+use tdlens_syntax::visit::Node;
+use tdlens_syntax::{Location, Severity, Source, Span, TokenKind, Unit, tokens};
+
+use super::{Change, check_written, unquoted};
+use crate::features::describe::{file_name, position};
+use crate::features::resolve::{is_same, nodes_at, statements};
+use crate::features::{FileEdits, TextEdit};
+
+type Spot = (PathBuf, Span);
+
+pub(super) struct Uses {
+    files: BTreeMap<PathBuf, (Arc<Source>, BTreeSet<Span>)>,
+    /// The files whose roots are known.
+    searched: FxHashSet<PathBuf>,
+    /// Words with the old name's spelling that some root could not read, and why.
+    doubts: BTreeMap<Spot, String>,
+    /// Those that some root could read.
+    understood: FxHashSet<Spot>,
+}
+
+impl Uses {
+    pub(super) fn new(unit: &Unit, start: Location) -> Uses {
+        let mut uses = Uses {
+            files: BTreeMap::new(),
+            searched: Default::default(),
+            doubts: BTreeMap::new(),
+            understood: Default::default(),
+        };
+        uses.add(unit, start);
+        uses
+    }
+
+    fn add(&mut self, unit: &Unit, at: Location) {
+        let source = unit.source(at.file);
+        self.files
+            .entry(source.path().to_owned())
+            .or_insert_with(|| (source.clone(), BTreeSet::new()))
+            .1
+            .insert(at.span);
+    }
+
+    fn has(&self, unit: &Unit, at: Location) -> bool {
+        self.files.get(unit.source(at.file).path()).is_some_and(|(_, spans)| spans.contains(&at.span))
+    }
+
+    /// Adds all that is tied to the places known so far. Returns the files whose roots must now be added too.
+    pub(super) fn add_root(&mut self, records: &Records, change: &Change<'_>) -> Result<Vec<PathBuf>, String> {
+        let unit = records.unit();
+        for (_, file) in unit.files() {
+            if self.files.get(file.source.path()).is_some_and(|(known, _)| known.text() != file.source.text()) {
+                return Err(format!("{} changed during the rename", file_name(&file.source)));
+            }
+        }
+        let written = |each: &Reference<'_>| unquoted(unit, each.location);
+        let namesakes: Vec<_> = records.references().filter(|each| unit.text(written(each)) == change.old).collect();
+
+        let mut targets: Vec<Target> = Vec::new();
+        loop {
+            let is_new = |target| !targets.iter().any(|&known| is_same(unit, known, target));
+            let is_tied = |each: &&Reference<'_>| self.has(unit, written(each));
+            let mut candidates = namesakes.iter().filter(|each| each.target.kind == change.kind && is_new(each.target));
+            let Some(next) = candidates.find(is_tied) else { break };
+            check_written(records, next)?;
+            targets.push(next.target);
+            for each in namesakes.iter().filter(|each| is_same(unit, each.target, next.target)) {
+                self.add(unit, written(each));
+            }
+        }
+        self.note_doubts(records, change, &targets, &namesakes);
+        Ok(self.files.keys().filter(|&path| self.searched.insert(path.clone())).cloned().collect())
+    }
+
+    /// Looks for the old name where evaluation has not seen it.
+    fn note_doubts(&mut self, records: &Records, change: &Change<'_>, targets: &[Target], namesakes: &[Reference<'_>]) {
+        let unit = records.unit();
+        let resolved: FxHashSet<_> = namesakes.iter().map(|each| each.location).collect();
+        let errors = records.diagnostics().into_iter().filter(|each| each.severity == Severity::Error);
+        let errors: Vec<_> = errors.map(|error| error.location).collect();
+        let scopes: Vec<_> = targets.iter().map(|target| local_scope(unit, *target)).collect();
+        for (id, file) in unit.files().filter(|(_, file)| file.source.text().contains(change.old)) {
+            let words = tokens(file.source.text()).filter(|token| token.kind == TokenKind::Identifier);
+            for at in words.map(|word| Location { file: id, span: word.span }).filter(|&at| unit.text(at) == change.old)
+            {
+                let reason = if resolved.contains(&at) {
+                    None
+                } else if !scopes.iter().any(|scope| scope.is_none_or(|scope| scope.covers(at))) {
+                    continue;
+                } else if file.inactive.iter().any(|region| region.covers(at.span)) {
+                    Some("the preprocessor switches that text off")
+                } else {
+                    is_in_broken_text(unit, at, &errors).then_some("there is an error in that statement")
+                };
+                let spot = (file.source.path().to_owned(), at.span);
+                match reason {
+                    Some(reason) => _ = self.doubts.insert(spot, format!("{}: {reason}", position(unit, at))),
+                    None => _ = self.understood.insert(spot),
+                }
+            }
+        }
+    }
+
+    pub(super) fn into_edits(self, change: &Change<'_>) -> Result<Vec<FileEdits>, String> {
+        if let Some((_, doubt)) = self.doubts.iter().find(|(spot, _)| !self.understood.contains(spot)) {
+            return Err(format!("cannot tell what `{}` means at {doubt}", change.old));
+        }
+        let files = self.files.into_values().map(|(source, spans)| {
+            if !source.is_utf8() {
+                return Err(format!("{} is not UTF-8, and editing could damage it", file_name(&source)));
+            }
+            let edits = spans.into_iter().map(|span| TextEdit { span, text: change.new.to_owned() });
+            Ok(FileEdits { source, edits: edits.collect() })
+        });
+        files.collect()
+    }
+}
+
+/// The statement outside which a name is not used. Named arguments aside, which evaluation finds.
+fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
+    let nodes = nodes_at(unit, target.declaration);
+    let is_local = matches!(target.kind, TargetKind::Parameter | TargetKind::LoopVariable | TargetKind::Variable);
+    let opens_scope = |kind: &StatementKind| !matches!(kind, StatementKind::Defset(_) | StatementKind::Let(_));
+    let is_own = |node: &Node<'_>| matches!(node, Node::Statement(it) if matches!(it.kind, StatementKind::Defvar(_)));
+    let around = &nodes[..nodes.len() - usize::from(nodes.last().is_some_and(is_own))];
+    let scope = statements(around).find(|statement| opens_scope(&statement.kind)).filter(|_| is_local)?;
+    Some(Location { span: scope.span, ..target.declaration })
+}
+
+fn is_in_broken_text(unit: &Unit, at: Location, errors: &[Location]) -> bool {
+    let nodes = nodes_at(unit, at);
+    let Some(statement) = statements(&nodes).next() else { return true };
+    matches!(statement.kind, StatementKind::Broken(_))
+        || matches!(nodes.last(), Some(Node::Item(Item { kind: ItemKind::Broken, .. })))
+        || errors.iter().any(|&error| Location { span: statement.span, ..at }.covers(error))
+}

@@ -1,0 +1,86 @@
+//! What stands at a place in the text.
+
+use tdlens_records::{Record, Records, Reference, Target, TargetKind};
+use tdlens_syntax::ast::{Def, Defm, ExprKind, Statement, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{FileId, Location, Operator, Span, Unit};
+
+/// The references that share the name under the cursor. One outer `let` may set the fields of several classes, and one
+/// `def` in a loop declares several records.
+pub(super) fn references_at(records: &Records, file: FileId, offset: u32) -> Vec<Reference<'_>> {
+    let is_here = |at: Location| at.file == file && at.span.touches(offset);
+    let mut found: Vec<_> = records.references().filter(|each| is_here(each.location)).collect();
+    // A pasted name may hold a variable, which is the better answer.
+    let best = found.iter().map(|each| each.location.span).min_by_key(|span| (span.end == offset, span.range().len()));
+    found.retain(|each| Some(each.location.span) == best);
+    found
+}
+
+/// Whether two targets are one thing to the user. A class may be declared before it is defined, and the name in a `def`
+/// stands for all the records that the statement makes.
+pub(super) fn is_same(unit: &Unit, a: Target, b: Target) -> bool {
+    let (here, there) = (a.declaration, b.declaration);
+    a.kind == b.kind
+        && match (a.kind, a.record, b.record) {
+            (TargetKind::Def, Some(a), Some(b)) => a == b,
+            (TargetKind::Class, ..) => unit.text(here) == unit.text(there),
+            _ => here.span == there.span && unit.source(here.file).path() == unit.source(there.file).path(),
+        }
+}
+
+pub(super) fn nodes_at(unit: &Unit, at: Location) -> Vec<Node<'_>> {
+    path_to(&unit.file(at.file).statements, at.span.start)
+}
+
+/// The statements among the nodes, innermost first.
+pub(super) fn statements<'a>(nodes: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
+    nodes.iter().rev().filter_map(|node| match node {
+        Node::Statement(statement) => Some(*statement),
+        _ => None,
+    })
+}
+
+pub(super) fn statement_at(unit: &Unit, at: Location) -> Option<&Statement> {
+    statements(&nodes_at(unit, at)).next()
+}
+
+/// The name of a `def` or `defm`, or its keyword if it has none.
+pub(super) fn name_span(statement: &Statement) -> Span {
+    let keyword = |word: &str| Span::new(statement.span.start, statement.span.start + word.len() as u32);
+    match &statement.kind {
+        StatementKind::Def(Def { name, .. }) => name.as_ref().map_or(keyword("def"), |name| name.span),
+        StatementKind::Defm(Defm { name, .. }) => name.as_ref().map_or(keyword("defm"), |name| name.span),
+        _ => statement.span,
+    }
+}
+
+/// Whether it was made by `Class<arguments>`, and not by a `def`.
+pub(super) fn is_class_value(record: Record<'_>) -> bool {
+    record.is_anonymous() && record.location() == record.statement()
+}
+
+/// The names of the `defm`s that a record came through, outermost first, and last that of its `def`.
+pub(super) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
+    if is_class_value(record) {
+        return vec![record.location()];
+    }
+    let places = record.step_locations().into_iter().rev().chain([record.statement()]);
+    let mut names: Vec<_> = places
+        .filter_map(|at| {
+            let statement = statement_at(unit, at)?;
+            let is_maker = matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_));
+            is_maker.then(|| Location { file: at.file, span: name_span(statement) })
+        })
+        .collect();
+    if names.is_empty() {
+        names.push(record.location());
+    }
+    names
+}
+
+/// The def named by the string under the cursor, if that is the operand of `!cast` or `!exists`.
+pub(super) fn def_named_by_string<'a>(records: &'a Records, nodes: &[Node<'_>]) -> Option<(Span, Record<'a>)> {
+    let [.., Node::Expr(call), Node::Expr(operand)] = nodes else { return None };
+    let (ExprKind::Call(call), ExprKind::String(name)) = (&call.kind, &operand.kind) else { return None };
+    matches!(call.operator, Some(Operator::Cast | Operator::Exists)).then_some((operand.span, records.def(name)?))
+}

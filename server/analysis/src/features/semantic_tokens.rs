@@ -1,0 +1,116 @@
+//! Colours for what a grammar cannot tell apart.
+
+use tdlens_records::{Role, TargetKind};
+use tdlens_syntax::ast::{Expr, ExprKind};
+use tdlens_syntax::visit::{Node, walk};
+use tdlens_syntax::{FileId, Span, is_identifier};
+
+use crate::Analysis;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenClass {
+    Class,
+    Multiclass,
+    Def,
+    Field,
+    Parameter,
+    Variable,
+    TypeAlias,
+    Operator,
+    Inactive,
+}
+
+/// In order, not overlapping, and each on one line.
+pub struct SemanticToken {
+    pub span: Span,
+    pub class: TokenClass,
+    pub is_declaration: bool,
+}
+
+pub fn semantic_tokens(analysis: &Analysis, file: FileId, within: Span) -> Vec<SemanticToken> {
+    let (parsed, source) = (analysis.unit().file(file), analysis.unit().source(file));
+    let is_wanted = |span: Span| span.start < within.end && within.start < span.end;
+    let names =
+        analysis.records.references().filter(|each| each.location.file == file && is_wanted(each.location.span));
+    let mut tokens: Vec<_> = names
+        .filter(|each| is_identifier(source.slice(each.location.span)))
+        .map(|each| SemanticToken {
+            span: each.location.span,
+            class: class_of(each.target.kind),
+            is_declaration: each.role == Role::Declaration,
+        })
+        .collect();
+    let mut add = |span: Span, class| {
+        if span.start < span.end && is_wanted(span) {
+            tokens.push(SemanticToken { span, class, is_declaration: false });
+        }
+    };
+    walk(&parsed.statements, &mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
+            add(call.name.span, TokenClass::Operator);
+        }
+        is_wanted(node.span())
+    });
+    for region in &parsed.inactive {
+        let lines = source.lines();
+        for line in (lines.line(region.start)..=lines.line(region.end)).map(|line| lines.line_span(line)) {
+            add(Span::new(line.start.max(region.start), line.end.min(region.end)), TokenClass::Inactive);
+        }
+    }
+    // In `def name`, where the name is a variable, the variable wins.
+    tokens.sort_by_key(|token| (token.span, token.class == TokenClass::Def));
+    tokens.dedup_by(|next, kept| next.span.start < kept.span.end);
+    tokens
+}
+
+fn class_of(kind: TargetKind) -> TokenClass {
+    match kind {
+        TargetKind::Class => TokenClass::Class,
+        TargetKind::Multiclass => TokenClass::Multiclass,
+        TargetKind::Def => TokenClass::Def,
+        TargetKind::Field => TokenClass::Field,
+        TargetKind::Parameter => TokenClass::Parameter,
+        TargetKind::Variable | TargetKind::LoopVariable | TargetKind::Defset => TokenClass::Variable,
+        TargetKind::TypeAlias => TokenClass::TypeAlias,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::Fixture;
+    use super::*;
+
+    #[track_caller]
+    fn check(source: &str, expected: &str) {
+        let fixture = Fixture::new(source);
+        let tokens =
+            semantic_tokens(&fixture.analysis, fixture.file, Span { start: fixture.offset, ..fixture.whole() });
+        let printed = tokens.iter().map(|token| {
+            format!(
+                "{}:{:?}{}",
+                fixture.source().slice(token.span),
+                token.class,
+                if token.is_declaration { "*" } else { "" }
+            )
+        });
+        assert_eq!(printed.collect::<Vec<_>>().join(" "), expected);
+    }
+
+    #[test]
+    fn colours_names_by_meaning() {
+        check("class A<int n> { int x = !not(n); }", "A:Class* n:Parameter* x:Field* !not:Operator n:Parameter");
+        check("class A; $0def A : A; defvar v = A;", "A:Def* A:Class v:Variable* A:Def");
+        check("deftype T = int; multiclass M<T t> { def; } $0defm : M<1>;", "M:Multiclass");
+    }
+
+    #[test]
+    fn a_name_with_several_meanings_is_one_token() {
+        check("class A { int x; } class B { int x; } $0let x = 1 in { def : A; def : B; }", "x:Field A:Class B:Class");
+        check("foreach n = [\"a\", \"b\"] in $0def n;", "n:Variable");
+    }
+
+    #[test]
+    fn inactive_text_is_split_into_lines() {
+        check("#ifdef A\r\né\r\n\r\nb\r\n#endif\r\n", "é:Inactive b:Inactive");
+    }
+}

@@ -1,0 +1,93 @@
+//! Workspace symbols.
+
+use rustc_hash::FxHashSet;
+use tdlens_syntax::Location;
+
+use super::describe::class_names;
+use super::matching::{Best, quality};
+use super::resolve::makers;
+use super::{Kind, Place};
+use crate::Analysis;
+
+const LIMIT: usize = 256;
+
+pub struct WorkspaceSymbol {
+    pub name: String,
+    pub kind: Kind,
+    pub container: Option<String>,
+    pub place: Place,
+}
+
+/// The best matches first.
+pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSymbol> {
+    let query = query.trim();
+    let mut best = Best::new(LIMIT);
+    // Roots share files.
+    let mut seen = FxHashSet::default();
+    for analysis in analyses {
+        let (records, unit) = (&analysis.records, analysis.unit());
+        let mut offer = |name: &str, kind, is_anonymous: bool, details: &dyn Fn() -> (Location, String)| {
+            let Some(quality) = quality(query, name) else { return };
+            best.offer((quality, is_anonymous, name.len()), || {
+                let (at, container) = details();
+                let (place, container) = (Place::new(unit, at), Some(container).filter(|text| !text.is_empty()));
+                let is_new = seen.insert((name.to_owned(), unit.source(at.file).path(), at.span));
+                is_new.then(|| WorkspaceSymbol { name: name.to_owned(), kind, container, place })
+            });
+        };
+        for class in records.classes() {
+            offer(class.name(), Kind::Class, false, &|| (class.location(), class_names(&class.parents())));
+        }
+        for multiclass in records.multiclasses() {
+            offer(multiclass.name(), Kind::Multiclass, false, &|| (multiclass.location(), String::new()));
+        }
+        for global in records.globals() {
+            let kind = if global.is_defset { Kind::Defset } else { Kind::Variable };
+            offer(global.name, kind, false, &|| (global.location, String::new()));
+        }
+        for def in records.defs() {
+            offer(&def.name(), Kind::Def, def.is_anonymous(), &|| (makers(unit, def)[0], class_names(&def.parents())));
+        }
+    }
+    best.into_items().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{Fixture, analyse};
+    use super::*;
+
+    #[track_caller]
+    fn check(source: &str, query: &str, expected: &[&str]) {
+        let fixture = Fixture::new(source);
+        let analyses: Vec<_> = fixture.roots().into_iter().map(analyse).collect();
+        let found = workspace_symbols(&analyses.iter().collect::<Vec<_>>(), query);
+        assert_eq!(found.iter().map(|each| each.name.as_str()).collect::<Vec<_>>(), expected);
+        fixture.assert_marked(&found.into_iter().map(|each| each.place).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn the_best_match_comes_first() {
+        let source = "class «FAdd»; multiclass «AddMany» { def x; } defvar «aXdXd» = 1; def «Add»; def Sub;";
+        check(source, "Add", &["Add", "AddMany", "FAdd", "aXdXd"]);
+    }
+
+    #[test]
+    fn finds_generated_and_anonymous_names() {
+        check("multiclass M { def rr; def ri; } defm «ADD» : M;", "addrr", &["ADDrr"]);
+        check("class A<int n>; def : A<0>; «def» : A<1>;", "anonymous_1", &["anonymous_1"]);
+        check("class A<int n>; defvar v = «A<1>»;", "anonymous_0", &["anonymous_0"]);
+    }
+
+    #[test]
+    fn a_shared_file_counts_once() {
+        check("include \"a.td\"\n//- a.td\nclass «A»;\n//- root2.td\ninclude \"a.td\"\n", "", &["A"]);
+    }
+
+    #[test]
+    fn an_exact_match_survives_the_limit() {
+        let fixture = Fixture::new("foreach i = 0...999 in def R # i; def R;");
+        let found = workspace_symbols(&[&fixture.analysis], "R");
+        assert_eq!((found.len(), found[0].name.as_str()), (LIMIT, "R"));
+    }
+}
