@@ -88,6 +88,13 @@ fn a_checkout_of_llvm_needs_no_flags() {
 }
 
 #[test]
+fn installed_files_of_llvm_need_no_flags() {
+    let sandbox = Sandbox::new(&[("llvm-22/llvm/IR/part.td", PART)]);
+    sandbox.write("llvm-22/llvm/IR/root.td", ROOT.replace("part.td", "llvm/IR/part.td"));
+    assert_eq!(sandbox.findings("llvm-22/llvm/IR/part.td"), NONE);
+}
+
+#[test]
 fn the_compile_commands_of_a_build_give_include_folders() {
     let files =
         [(".git/HEAD", ""), ("src/a.td", "include \"made.td\"\ndef A : Made;\n"), ("gen/made.td", "class Made;\n")];

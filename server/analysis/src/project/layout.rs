@@ -39,6 +39,11 @@ impl Layout {
         let own = inside.map(|each| each.join("include")).filter(|each| files.is_folder(each));
         // Without a top, the folders further up need not have anything to do with the file.
         let mut include_dirs: Vec<_> = own.take(if top.is_some() { usize::MAX } else { 1 }).collect();
+        // Installed headers lie in a folder of any name, such as `/usr/include/llvm-22/llvm`.
+        let installed = folder.ancestors().find(|each| SHARED_PROJECTS.iter().any(|name| each.ends_with(name)));
+        if let Some(headers) = installed.and_then(Path::parent).filter(|_| top.is_none()) {
+            include_dirs.insert(0, headers.to_owned());
+        }
         let mut vendored = top.iter().flat_map(|top| VENDORED_CHECKOUTS.map(|name| top.join(name)));
         if let Some(checkout) = checkout.clone().or_else(|| vendored.find(|each| is_checkout(each))) {
             let shared = SHARED_PROJECTS.iter().map(|name| checkout.join(name).join("include"));

@@ -80,6 +80,7 @@ struct Graph<'a> {
     view: Arc<View>,
     search: &'a Search<'a>,
     scanned: FxHashSet<PathBuf>,
+    scanned_folders: FxHashSet<PathBuf>,
     scanned_trees: FxHashSet<PathBuf>,
     /// By the last part of the included path. What it really names depends on the root.
     includers: FxHashMap<OsString, Vec<PathBuf>>,
@@ -88,8 +89,8 @@ struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     fn new(project: &'a Project, search: &'a Search<'a>) -> Graph<'a> {
-        let (scanned, scanned_trees, includers, closures) = Default::default();
-        Graph { project, view: project.view(), search, scanned, scanned_trees, includers, closures }
+        let (scanned, scanned_folders, scanned_trees, includers, closures) = Default::default();
+        Graph { project, view: project.view(), search, scanned, scanned_folders, scanned_trees, includers, closures }
     }
 
     /// Like [`Project::roots_including`], but in an LLVM checkout it looks no further than it has to.
@@ -117,8 +118,9 @@ impl<'a> Graph<'a> {
         let layout = self.view.layout(file);
         let inside = |folder: &&Path| layout.top.as_ref().is_none_or(|top| folder.starts_with(top));
         for folder in folder_of(file).into_iter().flat_map(Path::ancestors).take(1 + NEAR_LEVELS).take_while(inside) {
-            let files = self.project.listings.in_folder(folder);
-            self.add(&files, &|_, _| {});
+            if self.scanned_folders.insert(folder.to_owned()) {
+                self.add(&self.project.listings.in_folder(folder), &|_, _| {});
+            }
         }
         self.add(&self.project.files.unsaved_paths(), &|_, _| {});
     }

@@ -195,8 +195,12 @@ impl<'a> Checker<'a> {
 fn searching<T>(find: impl FnOnce(&Search<'_>) -> T) -> T {
     let bar = progress_bar("Finding roots", 0);
     let progress = |done: usize, total: usize| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
+        if total > 0 {
+            bar.update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(done as u64);
+            });
+        }
     };
     find(&Search { progress: &progress, cancel: &NEVER })
 }
