@@ -52,7 +52,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn needs_newer_tablegen(&mut self, what: &str, span: tdlens_syntax::Span) {
-        let message = format!("LLVM 22 has no `{what}`; it needs a newer TableGen, and its result is not checked");
+        let message = format!("LLVM 22 has no `{what}`, so this needs a newer TableGen; its result is not checked");
         if self.is_news(None, &message) {
             self.error(&NEWER_SYNTAX, span, message);
         }

@@ -1,0 +1,63 @@
+//! The evaluator, through its public face.
+
+mod cases;
+mod errors;
+mod generated;
+mod generator;
+mod incremental;
+mod limits;
+mod mutated;
+mod semantics;
+mod trace;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use tdlens_records::{Options, Records, evaluate};
+use tdlens_syntax::{ColumnUnit, Diagnostic, Location, Unit};
+
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+fn evaluated(unit: Arc<Unit>) -> Records {
+    evaluate(unit, Options { references: true }, &NEVER)
+}
+
+fn records(text: &str) -> Records {
+    evaluated(Unit::from_texts(&[("a.td", text)]))
+}
+
+fn json(records: &Records) -> String {
+    let mut out = Vec::new();
+    records.write_json(&mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+/// The line and the text.
+fn place(unit: &Unit, at: Location) -> String {
+    format!("{} `{}`", unit.source(at.file).position(at.span.start, ColumnUnit::Utf8).line + 1, unit.text(at))
+}
+
+fn describe(unit: &Unit, each: &Diagnostic) -> String {
+    format!("{} {}: {}", place(unit, each.location), each.rule.name, each.message)
+}
+
+fn findings(records: &Records) -> Vec<String> {
+    records.diagnostics().iter().map(|each| describe(records.unit(), each)).collect()
+}
+
+/// The `.td` files of a folder of cases, with their texts.
+fn cases(folder: &str) -> Vec<(PathBuf, String)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder);
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "td"));
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// The seeds of a property test. `TDLENS_SEEDS=first..end` runs others.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("TDLENS_SEEDS") else { return 0..usual };
+    let (first, end) = range.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
