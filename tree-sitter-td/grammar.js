@@ -26,7 +26,7 @@ const commaSeparated = (rule) => seq(rule, repeat(seq(',', rule)));
 export default grammar({
   name: 'td',
 
-  externals: ($) => [$.block_comment, $._ifdef, $._ifndef, $._define, $._else, $._endif, '#', ...RESERVED],
+  externals: ($) => [$.block_comment, $._ifdef, $._ifndef, $._define, $._else, $._endif, '#', '}', ...RESERVED],
 
   extras: ($) => [/\s/, $.line_comment, $.block_comment, $.directive],
 

@@ -1,6 +1,7 @@
 // What regular expressions cannot do: nested comments, directives that only count at the start of a line, and
 // reserved words.
 
+#include "tree_sitter/alloc.h"
 #include "tree_sitter/parser.h"
 
 #include <string.h>
@@ -10,9 +11,16 @@ enum Token {
   BLOCK_COMMENT,
   FIRST_DIRECTIVE,
   PASTE = FIRST_DIRECTIVE + 5,
+  RIGHT_BRACE,
   FIRST_KEYWORD,
   TOKEN_COUNT = FIRST_KEYWORD + 21,
 };
+
+// Error recovery may skip a token or end the statement before it, and often skips. But it does not skip a token that
+// changes the scanner's state, so each token that must not be skipped flips this.
+typedef struct {
+  bool parity;
+} Scanner;
 
 static const char *const SPELLINGS[TOKEN_COUNT] = {
     [FIRST_DIRECTIVE] = "ifdef", "ifndef", "define", "else", "endif",
@@ -72,8 +80,22 @@ static bool scan_directive(TSLexer *lexer) {
   return is_space(lexer->lookahead) || lexer->lookahead == '/' || lexer->eof(lexer);
 }
 
+// tree-sitter reads a keyword that it does not expect as a name, so a half-typed line would run on into the next.
+// Handing it the keyword starts error recovery at the very token where the next statement begins.
+static bool scan_unexpected(Scanner *scanner, TSLexer *lexer, const bool *valid) {
+  if (eat(lexer, '}')) {
+    lexer->result_symbol = RIGHT_BRACE;
+  } else if (!scan_word(lexer, FIRST_KEYWORD, TOKEN_COUNT)) {
+    return false;
+  }
+  // Only recovery takes both a paste and a statement.
+  bool is_recovering = valid[PASTE] && valid[FIRST_KEYWORD];
+  if (valid[lexer->result_symbol] && !is_recovering) return false;
+  scanner->parity = !scanner->parity;
+  return true;
+}
+
 bool tree_sitter_td_external_scanner_scan(void *payload, TSLexer *lexer, const bool *valid) {
-  (void)payload;
   bool starts_line = false;
   while (is_space(lexer->lookahead)) {
     starts_line |= is_line_break(lexer->lookahead);
@@ -82,23 +104,19 @@ bool tree_sitter_td_external_scanner_scan(void *payload, TSLexer *lexer, const b
   if (eat(lexer, '/')) return scan_block_comment(lexer);
   // No line break is seen at the start of the file or behind a comment.
   if (eat(lexer, '#')) return (starts_line || !valid[PASTE]) && scan_directive(lexer);
-  // tree-sitter reads a keyword that it does not expect as a name, so a half-typed line would run on into the next.
-  // Handing it the keyword starts error recovery at the very token where the next statement begins.
-  return starts_line && scan_word(lexer, FIRST_KEYWORD, TOKEN_COUNT) && !valid[lexer->result_symbol];
+  return starts_line && scan_unexpected(payload, lexer, valid);
 }
 
-void *tree_sitter_td_external_scanner_create(void) { return NULL; }
+void *tree_sitter_td_external_scanner_create(void) { return ts_calloc(1, sizeof(Scanner)); }
 
-void tree_sitter_td_external_scanner_destroy(void *payload) { (void)payload; }
+void tree_sitter_td_external_scanner_destroy(void *payload) { ts_free(payload); }
 
 unsigned tree_sitter_td_external_scanner_serialize(void *payload, char *buffer) {
-  (void)payload;
-  (void)buffer;
-  return 0;
+  buffer[0] = 1;
+  return ((Scanner *)payload)->parity ? 1 : 0;
 }
 
 void tree_sitter_td_external_scanner_deserialize(void *payload, const char *buffer, unsigned length) {
-  (void)payload;
   (void)buffer;
-  (void)length;
+  ((Scanner *)payload)->parity = length > 0;
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::lexer::{Lexer, State, is_word_byte, starts_word};
 use crate::lines::line_end;
 use crate::token::string_value;
-use crate::{DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, Source, Span, Token, TokenKind};
+use crate::{DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, Severity, Source, Span, Token, TokenKind, limits};
 
 /// The file names of all `include`s, whatever the preprocessor would switch off.
 pub fn scan_includes(text: &str) -> Vec<String> {
@@ -136,13 +136,15 @@ pub(crate) struct Preprocessor {
     pub hidden: Vec<Span>,
     pub inactive: Vec<Span>,
     pub diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    warnings: usize,
 }
 
 impl Preprocessor {
     pub fn new(source: Arc<Source>, file: FileId) -> Preprocessor {
         let state = Lexer::new(source.text()).state;
         let (conditions, hidden, inactive, diagnostics) = Default::default();
-        Preprocessor { source, file, state, conditions, hidden, inactive, diagnostics }
+        Preprocessor { source, file, state, conditions, hidden, inactive, diagnostics, errors: 0, warnings: 0 }
     }
 
     /// The span of the next include's string, or `None` when the file is done.
@@ -215,7 +217,7 @@ impl Preprocessor {
                     && !macros.insert(name.to_owned())
                 {
                     let message = format!("the macro `{name}` is already defined");
-                    self.diagnostics.push(Diagnostic::new(&DUPLICATE_MACRO, self.location(span), message));
+                    self.add(Diagnostic::new(&DUPLICATE_MACRO, self.location(span), message));
                 }
             }
             ("#ifdef" | "#ifndef", _) => {
@@ -238,7 +240,7 @@ impl Preprocessor {
             }
             ("#else", Some(&mut Condition { otherwise: Some(first), .. })) => {
                 let error = self.error(directive.keyword, "expected `#endif`, found a second `#else`");
-                self.diagnostics.push(error.with_related(self.location(first), "the first `#else`"));
+                self.add(error.with_related(self.location(first), "the first `#else`"));
             }
             ("#else", Some(condition)) => {
                 condition.otherwise = Some(directive.keyword);
@@ -258,12 +260,21 @@ impl Preprocessor {
             let (keyword, line) = (self.source.slice(open.keyword), lines.line(open.keyword.start) + 1);
             let message = format!("expected `#endif` for the `{keyword}` on line {line}, found the end of the file");
             let error = self.error(lines.line_span(lines.line(end - 1)), message);
-            self.diagnostics.push(error.with_related(self.location(open.keyword), "this is not closed"));
+            self.add(error.with_related(self.location(open.keyword), "this is not closed"));
         }
     }
 
     fn report(&mut self, span: Span, message: String) {
-        self.diagnostics.push(self.error(span, message));
+        self.add(self.error(span, message));
+    }
+
+    /// One error past the limit is kept, so that the loader can say that there are more.
+    fn add(&mut self, diagnostic: Diagnostic) {
+        let count = if diagnostic.severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
+        *count += 1;
+        if *count <= limits::ERRORS_PER_FILE + 1 {
+            self.diagnostics.push(diagnostic);
+        }
     }
 
     fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {

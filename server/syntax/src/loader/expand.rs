@@ -23,7 +23,7 @@ pub(super) struct Inclusion {
 
 pub(super) fn expand(root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Vec<Inclusion> {
     let macros = defines.iter().cloned().collect();
-    let mut expander = Expander { resolver, macros, inclusions: Vec::new(), open: Vec::new(), size: 0, is_full: false };
+    let mut expander = Expander { resolver, macros, inclusions: Vec::new(), open: Vec::new(), size: 0, includes: 0, is_full: false };
     expander.enter(root, None);
     for name in defines.iter().filter(|name| !is_macro_name(name)) {
         let message = format!("invalid macro `{name}` in `-D` or the settings: expected a name, with no value");
@@ -39,6 +39,8 @@ struct Expander<'a> {
     /// The files that are being read, each with the number of macros at its start.
     open: Vec<(Arc<Source>, usize)>,
     size: usize,
+    /// Missing ones count too, because each costs a search.
+    includes: usize,
     /// A limit was reached, so no more files are included.
     is_full: bool,
 }
@@ -82,6 +84,7 @@ impl Expander<'_> {
         if self.is_full {
             return None;
         }
+        self.includes += 1;
         if let Some(message) = self.limit_reached() {
             self.is_full = true;
             self.report(Diagnostic::new(&INPUT_TOO_LARGE, at, message));
@@ -105,7 +108,7 @@ impl Expander<'_> {
     fn limit_reached(&self) -> Option<String> {
         if self.open.len() > limits::INCLUDE_DEPTH {
             Some(format!("includes are nested more than {} deep", limits::INCLUDE_DEPTH))
-        } else if self.inclusions.len() > limits::INCLUSIONS {
+        } else if self.includes > limits::INCLUSIONS {
             Some(format!("more than {} files are included", limits::INCLUSIONS))
         } else if self.size > limits::UNIT_SIZE {
             Some(format!("the included files are larger than {} MiB together", limits::UNIT_SIZE >> 20))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::expand::{Inclusion, expand};
 use crate::parse::{Document, Parsed, parse, reparse};
@@ -33,6 +33,9 @@ struct Known {
     variants: Vec<(Vec<Span>, Arc<Parsed>)>,
 }
 
+/// A mistake in a file that is included twice is reported once.
+type Reported = FxHashMap<PathBuf, FxHashSet<(Span, String)>>;
+
 impl Known {
     fn has_text_of(&self, source: &Arc<Source>) -> bool {
         Arc::ptr_eq(&self.source, source) || self.source.text() == source.text()
@@ -52,8 +55,9 @@ impl Loader {
         let inclusions = expand(root, defines, resolver);
         self.parse_ahead(&inclusions).iter().for_each(|parsed| parsed.statements.build_ahead());
         let mut unit = Unit { files: Vec::new(), defines: defines.to_vec(), diagnostics: Vec::new() };
+        let mut reported = Reported::default();
         for inclusion in inclusions {
-            self.add(&mut unit, inclusion);
+            self.add(&mut unit, inclusion, &mut reported);
         }
         Arc::new(unit)
     }
@@ -87,7 +91,7 @@ impl Loader {
         new.into_par_iter().with_max_len(1).map(|each| self.parsed(each)).collect()
     }
 
-    fn add(&self, unit: &mut Unit, mut inclusion: Inclusion) {
+    fn add(&self, unit: &mut Unit, mut inclusion: Inclusion, reported: &mut Reported) {
         let id = FileId(unit.files.len() as u32);
         // An `include` that is not a statement has had its error. What is in that file would only add more.
         let is_reached = inclusion.included_from.is_none_or(|from| {
@@ -98,7 +102,11 @@ impl Loader {
         if is_reached {
             inclusion.diagnostics.retain(|each| *each.rule != UNRESOLVED_INCLUDE || is_statement(&each.location.span));
             inclusion.diagnostics.extend(parsed.diagnostics.iter().map(|each| in_file(each.clone(), id)));
-            unit.diagnostics.extend(first_errors(inclusion.diagnostics));
+            if !inclusion.diagnostics.is_empty() {
+                let known = reported.entry(inclusion.source.path().to_owned()).or_default();
+                let is_new = |each: &Diagnostic| known.insert((each.location.span, each.message.clone()));
+                unit.diagnostics.extend(first_errors(inclusion.diagnostics).into_iter().filter(is_new));
+            }
         }
         inclusion.includes.retain(|(span, _)| is_statement(span));
         let Inclusion { source, included_from, includes, inactive, unreadable, .. } = inclusion;

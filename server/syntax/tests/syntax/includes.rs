@@ -50,9 +50,9 @@ fn a_cycle_needs_a_guard() {
 }
 
 #[test]
-fn an_error_belongs_to_the_included_file() {
-    let unit = Unit::from_texts(&[("a.td", "include \"b.td\""), ("b.td", "def b\ndef c;")]);
-    let error = &unit.diagnostics()[0];
+fn an_error_belongs_to_the_first_inclusion_of_its_file() {
+    let unit = Unit::from_texts(&[("a.td", "include \"b.td\" include \"b.td\""), ("b.td", "def b\ndef c;")]);
+    let [error] = unit.diagnostics() else { panic!() };
     assert_eq!([error.location.file, error.fixes[0].edits[0].location.file], [FileId(1); 2]);
 }
 

@@ -72,7 +72,9 @@ fn includes() {
 
 #[test]
 fn errors_per_file() {
-    let unit = load(&"class;\n".repeat(ERRORS_PER_FILE * 2));
-    assert_eq!(unit.diagnostics().len(), ERRORS_PER_FILE + 1);
-    assert_eq!(*unit.diagnostics()[ERRORS_PER_FILE].rule, INPUT_TOO_LARGE);
+    for line in ["class;\n", "#endif\n", "include \"gone.td\"\n"] {
+        let unit = load(&line.repeat(ERRORS_PER_FILE * 2));
+        assert_eq!(unit.diagnostics().len(), ERRORS_PER_FILE + 1);
+        assert_eq!(*unit.diagnostics()[ERRORS_PER_FILE].rule, INPUT_TOO_LARGE);
+    }
 }
