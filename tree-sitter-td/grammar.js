@@ -23,10 +23,22 @@ const BRACE = alias(token(prec(1, '{')), '{');
  */
 const commaSeparated = (rule) => seq(rule, repeat(seq(',', rule)));
 
+/**
+ * Error recovery looks back only 16 nodes, too few to leave a deep value. So where a statement starts inside brackets,
+ * the scanner first closes each with an empty token. The statement around them is an error all the same.
+ *
+ * @param {GrammarSymbols<string>} $
+ * @param {string} bracket
+ * @returns {ChoiceRule}
+ */
+const closing = ($, bracket) => choice(bracket, $._unclosed);
+
 export default grammar({
   name: 'td',
 
-  externals: ($) => [$.block_comment, $._ifdef, $._ifndef, $._define, $._else, $._endif, '#', '}', ...RESERVED],
+  externals: ($) => [
+    $.block_comment, $._ifdef, $._ifndef, $._define, $._else, $._endif, '#', $._unclosed, '}', ...RESERVED,
+  ],
 
   extras: ($) => [/\s/, $.line_comment, $.block_comment, $.directive],
 
@@ -143,7 +155,9 @@ export default grammar({
 
     class_reference: ($) => seq(field('name', $.identifier), optional($._arguments)),
 
-    _arguments: ($) => seq('<', optional(commaSeparated(field('argument', choice($._value, $.named_argument)))), '>'),
+    _arguments: ($) => seq(
+      '<', optional(commaSeparated(field('argument', choice($._value, $.named_argument)))), closing($, '>'),
+    ),
 
     named_argument: ($) => seq(
       field('name', choice($.identifier, $.string, $.concatenated_string)), '=', field('value', $._value),
@@ -217,7 +231,7 @@ export default grammar({
     list: ($) => seq(
       '[',
       optional(seq(commaSeparated($._value), optional(','))),
-      ']',
+      closing($, ']'),
       optional(seq('<', field('type', $._type), '>')),
     ),
 
@@ -225,7 +239,7 @@ export default grammar({
       '(',
       field('operator', $._dag_operator),
       optional(commaSeparated(field('argument', choice($._value, $.named_value, $.dag_name)))),
-      ')',
+      closing($, ')'),
     ),
 
     // Not inlined, so that precedence can make `(op [0])` a slice, as it is in llvm-tblgen.
@@ -238,7 +252,7 @@ export default grammar({
       optional(seq('<', field('type', $._type), '>')),
       '(',
       optional(seq(commaSeparated(field('operand', choice($._value, $.case))), optional(','))),
-      ')',
+      closing($, ')'),
     ),
 
     case: ($) => seq(field('condition', $._value), ':', field('value', $._value)),

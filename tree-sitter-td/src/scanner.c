@@ -11,15 +11,18 @@ enum Token {
   BLOCK_COMMENT,
   FIRST_DIRECTIVE,
   PASTE = FIRST_DIRECTIVE + 5,
+  UNCLOSED,
   RIGHT_BRACE,
   FIRST_KEYWORD,
   TOKEN_COUNT = FIRST_KEYWORD + 21,
 };
 
-// Error recovery may skip a token or end the statement before it, and often skips. But it does not skip a token that
-// changes the scanner's state, so each token that must not be skipped flips this.
 typedef struct {
+  // Error recovery may skip a token or end the statement before it, and often skips. But it prefers not to skip a token
+  // that changes the scanner's state, so each token that must stay flips this.
   bool parity;
+  // The last token was an `UNCLOSED` that the parser did not expect.
+  bool has_offered_unclosed;
 } Scanner;
 
 static const char *const SPELLINGS[TOKEN_COUNT] = {
@@ -34,6 +37,11 @@ static bool is_space(int32_t c) { return c == ' ' || c == '\t' || is_line_break(
 
 static bool is_word_character(int32_t c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+static bool end_token(TSLexer *lexer) {
+  lexer->mark_end(lexer);
+  return true;
 }
 
 static bool eat(TSLexer *lexer, int32_t c) {
@@ -92,18 +100,27 @@ static bool scan_unexpected(Scanner *scanner, TSLexer *lexer, const bool *valid)
   bool is_recovering = valid[PASTE] && valid[FIRST_KEYWORD];
   if (valid[lexer->result_symbol] && !is_recovering) return false;
   scanner->parity = !scanner->parity;
-  return true;
+  bool is_in_brackets = valid[UNCLOSED] && !is_recovering;
+  // Behind a comma or an operator, recovery may still find brackets to close.
+  scanner->has_offered_unclosed = !is_in_brackets && !scanner->has_offered_unclosed;
+  if (is_in_brackets || scanner->has_offered_unclosed) {
+    lexer->result_symbol = UNCLOSED;
+    return true;
+  }
+  return end_token(lexer);
 }
 
 bool tree_sitter_td_external_scanner_scan(void *payload, TSLexer *lexer, const bool *valid) {
   bool starts_line = false;
+  // `UNCLOSED` is empty, and leaves the line break for the next token.
+  lexer->mark_end(lexer);
   while (is_space(lexer->lookahead)) {
     starts_line |= is_line_break(lexer->lookahead);
     lexer->advance(lexer, true);
   }
-  if (eat(lexer, '/')) return scan_block_comment(lexer);
+  if (eat(lexer, '/')) return scan_block_comment(lexer) && end_token(lexer);
   // No line break is seen at the start of the file or behind a comment.
-  if (eat(lexer, '#')) return (starts_line || !valid[PASTE]) && scan_directive(lexer);
+  if (eat(lexer, '#')) return (starts_line || !valid[PASTE]) && scan_directive(lexer) && end_token(lexer);
   return starts_line && scan_unexpected(payload, lexer, valid);
 }
 
@@ -112,11 +129,12 @@ void *tree_sitter_td_external_scanner_create(void) { return ts_calloc(1, sizeof(
 void tree_sitter_td_external_scanner_destroy(void *payload) { ts_free(payload); }
 
 unsigned tree_sitter_td_external_scanner_serialize(void *payload, char *buffer) {
-  buffer[0] = 1;
-  return ((Scanner *)payload)->parity ? 1 : 0;
+  const Scanner *scanner = payload;
+  buffer[0] = (char)(scanner->parity | scanner->has_offered_unclosed << 1);
+  return buffer[0] != 0;
 }
 
 void tree_sitter_td_external_scanner_deserialize(void *payload, const char *buffer, unsigned length) {
-  (void)buffer;
-  ((Scanner *)payload)->parity = length > 0;
+  char flags = length > 0 ? buffer[0] : 0;
+  *(Scanner *)payload = (Scanner){.parity = flags & 1, .has_offered_unclosed = flags & 2};
 }

@@ -1,7 +1,7 @@
 //! How much input is accepted. Each limit is at least ten times what LLVM 21 needs.
 
 /// Bytes in one file.
-pub const FILE_SIZE: usize = 16 << 20;
+pub const FILE_SIZE: usize = 12 << 20;
 
 /// Bytes in a root and all that it includes. A file counts each time that it is included.
 pub const UNIT_SIZE: usize = 128 << 20;

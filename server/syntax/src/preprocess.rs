@@ -8,7 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::lexer::{Lexer, State, is_word_byte, starts_word};
 use crate::lines::line_end;
 use crate::token::string_value;
-use crate::{DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, Severity, Source, Span, Token, TokenKind, limits};
+use crate::{
+    DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, Severity, Source, Span, Token, TokenKind, limits,
+};
 
 /// The file names of all `include`s, whatever the preprocessor would switch off.
 pub fn scan_includes(text: &str) -> Vec<String> {

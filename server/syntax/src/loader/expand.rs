@@ -23,7 +23,8 @@ pub(super) struct Inclusion {
 
 pub(super) fn expand(root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Vec<Inclusion> {
     let macros = defines.iter().cloned().collect();
-    let mut expander = Expander { resolver, macros, inclusions: Vec::new(), open: Vec::new(), size: 0, includes: 0, is_full: false };
+    let mut expander =
+        Expander { resolver, macros, inclusions: Vec::new(), open: Vec::new(), size: 0, includes: 0, is_full: false };
     expander.enter(root, None);
     for name in defines.iter().filter(|name| !is_macro_name(name)) {
         let message = format!("invalid macro `{name}` in `-D` or the settings: expected a name, with no value");
