@@ -158,7 +158,7 @@ mod tests {
             &RULE,
             Safety::Unsafe,
             r#"
-            let attributes = [] in def Sin : Unary<13>;
+            let attributes = []<Attributes> in def Sin : Unary<13>;
             "#,
             &[("<13>;", "<13> {\n  let attributes = [Attributes<DXIL1_0, [ReadNone]>];\n}")],
         );

@@ -1,6 +1,8 @@
 //! Helpers for the tests of rules, and tests of the dialect as a whole.
 
+mod checkout;
 mod preview;
+mod sweep;
 mod real_files;
 mod schemas;
 

@@ -34,7 +34,19 @@ fn names(names: &[&str]) -> Vec<String> {
 
 #[test]
 fn a_module_has_its_types_and_each_declaration_once() {
-    assert_snapshot!(listing(SOURCE, Filter::default()), @"");
+    assert_snapshot!(listing(SOURCE, Filter::default()), @r#"
+    %dx.types.ResRet.f16 = type { half, half, half, half, i32 }
+    %dx.types.Handle = type { ptr }
+    %dx.types.ResRet.f32 = type { float, float, float, float, i32 }
+
+    ; Sin (13), Cosine (12)
+    declare half @dx.op.unary.f16(i32, half)
+    declare float @dx.op.unary.f32(i32, float)
+
+    ; BufferLoad (68)
+    declare %dx.types.ResRet.f16 @dx.op.bufferLoad.f16(i32, %dx.types.Handle, i32, i32)
+    declare %dx.types.ResRet.f32 @dx.op.bufferLoad.f32(i32, %dx.types.Handle, i32, i32)
+    "#);
 }
 
 #[test]
@@ -45,7 +57,18 @@ fn what_llvm_as_would_refuse_is_a_comment() {
         def A : Op<400> { let arguments = [NewTy]; }
         def "B\nC" : Op<401>;
         def D : Op<402, !cast<DXILOpClass>("odd class")> { let arguments = [VoidTy]; }"#;
-    assert_snapshot!(listing(source, Filter::default()), @"");
+    assert_snapshot!(listing(source, Filter::default()), @r#"
+    %NewTy = type {} ; layout unknown
+
+    ; A (400)
+    declare void @dx.op.future(i32, %NewTy)
+
+    ; "B\0AC" (401)
+    ; declare void @dx.op.future(i32) ; this name has another signature above
+
+    ; D (402)
+    ; declare void @"dx.op.odd\20class"(i32, void) ; an argument cannot be void
+    "#);
 }
 
 #[test]
@@ -62,12 +85,50 @@ fn filters_choose_declarations() {
 #[test]
 fn missing_lists_what_dxil_has_and_the_file_lacks() {
     let wanted = names(&["Sin", "Tan", "GetDimensions", "CallShader", "FDot"]);
-    assert_snapshot!(listing(SOURCE, Filter { missing: true, names: wanted, ..Filter::default() }), @"");
+    assert_snapshot!(listing(SOURCE, Filter { missing: true, names: wanted, ..Filter::default() }), @r#"
+    %dx.types.Dimensions = type { i32, i32, i32, i32 }
+    %dx.types.Handle = type { ptr }
+
+    ; Tan (14)
+    declare half @dx.op.unary.f16(i32, half)
+    declare float @dx.op.unary.f32(i32, float)
+
+    ; GetDimensions (72)
+    declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32)
+
+    ; CallShader (159)
+    ; declare void @dx.op.callShader.udt(i32, i32, %dx.types.udt) ; overloaded on a type of the shader's own
+
+    ; FDot (311)
+    ; declare half @dx.op.dot.f16(i32, half, half) ; overloaded on vectors of this element only
+    ; declare float @dx.op.dot.f32(i32, float, float) ; overloaded on vectors of this element only
+    "#);
 }
 
 #[test]
 fn hover_on_an_operation() {
-    assert_snapshot!(hover(SOURCE, "BufferLoad"), @"");
+    assert_snapshot!(hover(SOURCE, "BufferLoad"), @r#"
+    DXIL operation `BufferLoad`, opcode 68, class `bufferLoad`
+
+    Reads \*four\* \<values\>.
+
+    ```llvm
+    %dx.types.ResRet.f16 = type { half, half, half, half, i32 }
+    %dx.types.Handle = type { ptr }
+    %dx.types.ResRet.f32 = type { float, float, float, float, i32 }
+
+    ; (opcode, srv, index, wot)
+    declare %dx.types.ResRet.f16 @dx.op.bufferLoad.f16(i32, %dx.types.Handle, i32, i32)
+    declare %dx.types.ResRet.f32 @dx.op.bufferLoad.f32(i32, %dx.types.Handle, i32, i32)
+    ```
+
+    | Overloads | DXIL | Shader model | Stages |
+    |---|---|---|---|
+    | `f16`, `f32` | 1.2 to 1.5 | 6.2 to 6.5 | all |
+    | `f32` | 1.0 to 1.1 | 6.0 to 6.1 | pixel |
+
+    Attributes: `ReadOnly`, `NoDuplicate` from DXIL 1.3
+    "#);
     assert!(hover(SOURCE, "Cosine").contains("opcode 12 (`Cos` in DXC)"));
     assert!(hover(SOURCE, "Sin").ends_with("Lowered from: `int_sin`"));
 }
@@ -109,7 +170,19 @@ fn completions_are_whole_records_in_the_style_of_the_file() {
     let Fixture { records, dialects } = fixture(source);
     let completions = dialects.def_completions(&records);
     let text = |label: &str| completions.iter().find(|it| it.label == label).map(|it| it.text.as_str());
-    assert_snapshot!(text("BufferStore").unwrap().replace('\t', "→   "), @"");
+    assert_snapshot!(text("BufferStore").unwrap().replace('\t', "→   "), @r#"
+    def BufferStore : DXILOp<69, bufferStore> {
+    →   let Doc = "";
+    →   // uav, coord0, coord1, value0, value1, value2, value3, mask
+    →   let arguments = [
+    →   →   HandleTy, Int32Ty, Int32Ty, OverloadTy, OverloadTy, OverloadTy, OverloadTy,
+    →   →   Int8Ty
+    →   ];
+    →   let result = VoidTy;
+    →   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy, Int16Ty, Int32Ty]>];
+    →   let stages = [Stages<DXIL1_0, [all_stages]>];
+    }
+    "#);
     assert!(text("TanOp").is_some(), "the name `Tan` is taken");
     assert!(text("Sin").is_none() && text("FMad").is_none(), "one is defined and the other has no class");
     let all: String = completions.iter().map(|it| format!("{}\n", it.text)).collect();

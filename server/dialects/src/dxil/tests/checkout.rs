@@ -1,0 +1,83 @@
+//! `DXIL.td` of an LLVM release, analysed again after each edit.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::FxHashMap;
+use std::sync::Mutex;
+use tdlens_records::{Evaluator, Options, Until};
+use tdlens_syntax::{FileId, Fix, Loader, Resolver, Source};
+
+use crate::testing::Fixture;
+use crate::{Dialects, Settings};
+
+struct Includes {
+    folder: PathBuf,
+    read: Mutex<FxHashMap<String, Arc<Source>>>,
+}
+
+impl Resolver for Includes {
+    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
+        let path = self.folder.join(include);
+        let read = || Arc::new(Source::new(path.clone(), std::fs::read_to_string(&path).unwrap()));
+        Ok(self.read.lock().unwrap().entry(include.to_owned()).or_insert_with(read).clone())
+    }
+}
+
+pub struct Checkout {
+    /// As released.
+    pub text: String,
+    includes: Includes,
+    loader: Loader,
+    evaluator: Option<Evaluator>,
+}
+
+impl Checkout {
+    /// `TDLENS_LLVM` is LLVM 21, and the others lie beside it.
+    pub fn new(release: u32) -> Checkout {
+        let newest = PathBuf::from(std::env::var_os("TDLENS_LLVM").expect("TDLENS_LLVM is not set"));
+        let root = if release == 21 { newest } else { newest.with_file_name(format!("llvm-{release}")) };
+        let path = root.join("llvm/lib/Target/DirectX/DXIL.td");
+        let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let includes = Includes { folder: root.join("llvm/include"), read: Mutex::default() };
+        Checkout { text, includes, loader: Loader::new(), evaluator: None }
+    }
+
+    pub fn released(&mut self) -> Fixture {
+        self.analyse(&self.text.clone())
+    }
+
+    pub fn analyse(&mut self, text: &str) -> Fixture {
+        let unit = self.loader.load(Arc::new(Source::new("DXIL.td".into(), text.into())), &[], &self.includes);
+        let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(unit.clone(), Options::default()));
+        evaluator.update(unit);
+        evaluator.run(Until::End, &AtomicBool::new(false));
+        let records = evaluator.snapshot();
+        Fixture { dialects: Dialects::new(&records, &Settings::default()), records }
+    }
+
+    #[track_caller]
+    pub fn assert_tblgen_accepts(&self, text: &str) {
+        assert_accepts(Command::new("llvm-tblgen-22").arg("--gen-dxil-operation").arg("-I").arg(&self.includes.folder), text);
+    }
+}
+
+#[track_caller]
+pub fn assert_accepts(command: &mut Command, input: &str) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// `None` for a fix that edits an include.
+pub fn apply(fix: &Fix, text: &str) -> Option<String> {
+    let mut text = text.to_owned();
+    for edit in fix.edits.iter().rev() {
+        (edit.location.file == FileId::ROOT).then(|| text.replace_range(edit.location.span.range(), &edit.text))?;
+    }
+    Some(text)
+}
