@@ -8,6 +8,15 @@ use super::header::{Declaration, Entry, Header};
 use super::interner::Id;
 use super::language::Versions;
 use super::table::{Overload, Table};
+use crate::prose;
+
+/// The entry that an overload without one was probably meant to be.
+#[derive(Clone, Copy)]
+pub struct Meant {
+    pub entry: usize,
+    /// Of the one type that differs. `None` when it is the name.
+    pub position: Option<usize>,
+}
 
 pub struct Comparison<'a> {
     table: &'a Table,
@@ -16,8 +25,7 @@ pub struct Comparison<'a> {
     pub file: String,
     /// Overloads with their index in the header's entries.
     pub pairs: Vec<(Overload<'a>, usize)>,
-    /// Each with the entry that was probably meant, and the position of the one type that differs from it.
-    pub only_in_table: Vec<(Overload<'a>, Option<(usize, usize)>)>,
+    pub only_in_table: Vec<(Overload<'a>, Option<Meant>)>,
     /// The entries that the table has no overload for, and that none of `only_in_table` was meant to be.
     pub only_in_header: Vec<usize>,
     /// For each entry of the header, its first pair.
@@ -121,26 +129,35 @@ impl<'a> Comparison<'a> {
         self.versions[&builtin.versions] & self.defining(builtin.macros) & self.defining(overload.shape().macros)
     }
 
-    /// An unpaired overload was probably meant to be the unpaired entry from which it differs in a single type.
+    /// An unpaired overload was probably meant to be the unpaired entry from which it differs in a single type, or by a slip
+    /// in its name.
     fn pair_near_misses(&mut self) {
         let header = self.header;
         let mut unpaired: FxHashMap<Id, Vec<usize>> = FxHashMap::default();
         for index in (0..header.entries.len()).filter(|&index| self.is_missing(index)) {
             unpaired.entry(header.entries[index].name).or_default().push(index);
         }
+        let mut absent: Vec<Id> = unpaired.keys().copied().filter(|name| !self.families.contains_key(name)).collect();
+        absent.sort_unstable();
+        let mut respelled = FxHashMap::default();
         for number in 0..self.only_in_table.len() {
             let overload = self.only_in_table[number].0;
-            let Some(candidates) = header.words.find(overload.name()).and_then(|name| unpaired.get_mut(&name)) else {
-                continue;
-            };
+            let own = header.words.find(overload.name());
+            let is_slip = |&name: &Id| strsim::osa_distance(&header.words[name], overload.name()) == 1;
+            let name = own.or_else(|| {
+                *respelled.entry(overload.builtin.family).or_insert_with(|| absent.iter().copied().find(is_slip))
+            });
+            let Some(candidates) = name.and_then(|name| unpaired.get_mut(&name)) else { continue };
             let ours = self.parameters(overload);
             let near = candidates.iter().enumerate().filter_map(|(at, &index)| {
                 let theirs = &header.parameter_lists[header.entries[index].parameters];
                 let differences = ours.iter().zip(theirs).filter(|&(ours, theirs)| *ours != Some(*theirs)).count();
-                (ours.len() == theirs.len() && differences == 1).then(|| (distance(&ours, theirs), at))
+                let allowed = if own.is_some() { 1 } else { 0 };
+                (ours.len() == theirs.len() && differences == allowed).then(|| (distance(&ours, theirs), at))
             });
             if let Some(((_, position), at)) = near.min() {
-                self.only_in_table[number].1 = Some((candidates.remove(at), position));
+                self.only_in_table[number].1 =
+                    Some(Meant { entry: candidates.remove(at), position: own.map(|_| position) });
             }
         }
         self.only_in_header = unpaired.into_values().flatten().collect();
@@ -190,6 +207,11 @@ fn shared_words(table: &Table, header: &Header) -> FxHashMap<(Id, u32), Id> {
         Some(((name, width), header.words.find(if base == STORAGE_HALF { "half" } else { &base })?))
     };
     keys.into_iter().filter_map(translate).collect()
+}
+
+/// The end of a message that shows one of `total` overloads.
+pub fn and_others(total: usize) -> String {
+    if total > 1 { format!(" (likewise {})", prose::count(total - 1, "more overload")) } else { String::new() }
 }
 
 /// How unlike two parameter lists are, and the position in the signature of the first difference.

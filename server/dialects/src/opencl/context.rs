@@ -1,5 +1,6 @@
 //! What a rule works with: the table, and the findings so far.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
@@ -27,10 +28,12 @@ pub struct Context<'a> {
     cancel: &'a AtomicBool,
     pub findings: Vec<Diagnostic>,
     reported: FxHashSet<(&'static str, Location)>,
-    /// The builtins with a finding, by rule.
+    /// The records with a finding, by rule.
     blamed: FxHashSet<(&'static str, RecordId)>,
     /// Indexes of findings, each with a definition that may be its cause.
     causes: Vec<(usize, Location)>,
+    /// Indexes of findings, each with the builtin that it shows.
+    subjects: Vec<(usize, RecordId)>,
 }
 
 impl<'a> Context<'a> {
@@ -43,6 +46,7 @@ impl<'a> Context<'a> {
             reported: FxHashSet::default(),
             blamed: FxHashSet::default(),
             causes: Vec::new(),
+            subjects: Vec::new(),
         }
     }
 
@@ -108,29 +112,50 @@ impl<'a> Context<'a> {
         self.reported.insert((rule.name, spot.location)).then(|| self.add(rule, builtin, spot, message()))
     }
 
-    /// Notes that the latest finding may be the fault of a definition that many builtins share.
+    /// Notes that the latest finding may be the fault of a definition that many builtins share. The likelier goes first.
     pub fn suspect(&mut self, cause: Option<Location>) {
         self.causes.extend(cause.map(|cause| (self.findings.len() - 1, cause)));
     }
 
-    /// Several findings of a rule that suspect one definition become one finding there.
+    /// Several findings of a rule that suspect one place become one finding there.
     pub fn finish(mut self) -> Vec<Diagnostic> {
-        let mut absorbed = FxHashSet::default();
-        let groups = group_by(self.causes, |&(index, cause)| (self.findings[index].rule.name, cause));
-        for group in groups.into_iter().filter(|group| group.len() > 1) {
+        self.suspect_whole_statements();
+        let (mut settled, mut absorbed) = (FxHashSet::default(), FxHashSet::default());
+        let mut groups = group_by(self.causes, |&(index, cause)| (self.findings[index].rule.name, cause));
+        groups.sort_by_key(|group| Reverse(group.len()));
+        for mut group in groups {
+            group.retain(|(index, _)| !settled.contains(index));
+            group.dedup();
+            let [(first, cause), _, ..] = group[..] else { continue };
             let uses = group.iter().take(MAX_RELATED).map(|&(index, _)| self.findings[index].location);
-            let related = uses.map(|location| Related { location, message: "used here".to_owned() }).collect();
-            let (first, cause) = group[0];
+            let related = uses.map(|location| Related { location, message: "shows here".to_owned() }).collect();
             let finding = &mut self.findings[first];
             (finding.location, finding.related, finding.fixes) = (cause, related, Vec::new());
+            settled.extend(group.iter().map(|&(index, _)| index));
             absorbed.extend(group[1..].iter().map(|&(index, _)| index));
         }
         let numbered = self.findings.into_iter().enumerate();
         numbered.filter_map(|(index, finding)| (!absorbed.contains(&index)).then_some(finding)).collect()
     }
 
+    /// When most rounds of a loop go wrong, each for another entry of its list, the mistake is in the loop's body.
+    fn suspect_whole_statements(&mut self) {
+        let statement = |id: RecordId| self.records.record(id).statement();
+        let outside = self.subjects.iter().filter(|&&(index, id)| !statement(id).covers(self.findings[index].location));
+        for group in group_by(outside, |&&(index, id)| (self.findings[index].rule.name, statement(id))) {
+            let [&(index, id), _, _, ..] = group[..] else { continue };
+            let rounds = self.table.builtins.iter().filter(|builtin| statement(builtin.record) == statement(id));
+            let wrong = rounds.clone().filter(|builtin| self.is_blamed(self.findings[index].rule, builtin));
+            if wrong.count() * 2 > rounds.count() {
+                let cause = self.record(id).location();
+                self.causes.extend(group.iter().map(|&&(index, _)| (index, cause)));
+            }
+        }
+    }
+
     /// Reports a builtin for a rule that groups its findings itself.
     pub fn add(&mut self, rule: &'static Rule, builtin: &Builtin, spot: Spot, message: String) -> &mut Diagnostic {
+        self.subjects.push((self.findings.len(), builtin.record));
         self.push(Diagnostic::new(rule, spot.location, message).about(self.table.name(builtin)), builtin.record)
     }
 
@@ -142,6 +167,7 @@ impl<'a> Context<'a> {
         spot: Spot,
         message: String,
     ) -> Option<&mut Diagnostic> {
+        self.blamed.insert((rule.name, id));
         let is_new = self.reported.insert((rule.name, spot.location));
         is_new.then(|| self.push(Diagnostic::new(rule, spot.location, message).about(self.record(id).name()), id))
     }

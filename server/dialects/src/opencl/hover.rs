@@ -6,9 +6,9 @@ use tdlens_records::{Record, RecordId, Records};
 use super::c_type::STORAGE_HALF;
 use super::groups::group_by;
 use super::listing::{self, STORAGE_HALF_NOTE};
+use super::read;
 use super::table::{Member, Overload, Table, TypeDef};
-use super::{prose, read};
-use crate::{Subject, markdown};
+use crate::{Subject, markdown, prose};
 
 const MAX_ROWS: usize = 32;
 const MAX_COLUMNS: usize = 8;
@@ -88,7 +88,8 @@ fn members(table: &Table, def: &TypeDef) -> String {
     };
     let (total, by) = (prose::count(table.member_count(def), "type"), prose::count(widths, "width"));
     let heading = format!("**{total}**: {} by {by}", prose::count(elements, "element type"));
-    let titles = table.generics[generic].widths.iter().take(MAX_COLUMNS).map(i64::to_string).collect();
+    let titles =
+        table.generics[generic].widths.iter().take(MAX_COLUMNS).map(|width| format!("Width {width}")).collect();
     grid(table, heading, titles, (elements, widths), |row, column| table.member(def, column * elements + row))
 }
 

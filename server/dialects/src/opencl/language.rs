@@ -61,6 +61,10 @@ const REQUIRES: &[(&str, &str)] = &[
     (READ_WRITE_IMAGES, IMAGES),
 ];
 
+pub fn requires(name: &str, base: &str) -> bool {
+    REQUIRES.iter().any(|&(start, needed)| needed == base && name.starts_with(start))
+}
+
 /// Versions are numbered as in `__OPENCL_C_VERSION__`: 120 is 1.2.
 pub fn version_number(version: Version) -> u32 {
     version.major.saturating_mul(100).saturating_add(version.minor.saturating_mul(10))
@@ -155,7 +159,13 @@ pub struct Guard<'a> {
     pub versions: Versions,
 }
 
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    /// Without what the other needs too.
+    pub fn beyond(&self, other: &Guard<'_>) -> Guard<'a> {
+        let macros = self.macros.iter().copied().filter(|name| !other.macros.contains(name)).collect();
+        Guard { macros, versions: if self.versions == other.versions { Versions::ALL } else { self.versions } }
+    }
+
     /// For `#if`. `None` when the overload always exists.
     pub fn condition(&self) -> Option<String> {
         let compare = |operator: &str, number: u32| {
@@ -176,6 +186,6 @@ impl fmt::Display for Guard<'_> {
         let Versions { min, .. } = self.versions;
         terms.extend((min > Versions::ALL.min).then(|| format!("OpenCL {} or later", version(min))));
         terms.extend(self.versions.end().map(|end| format!("OpenCL before {}", version(end))));
-        if terms.is_empty() { f.write_str("nothing") } else { f.write_str(&super::prose::list(&terms)) }
+        if terms.is_empty() { f.write_str("nothing") } else { f.write_str(&crate::prose::list(&terms)) }
     }
 }

@@ -11,11 +11,10 @@ use tdlens_syntax::{FileId, Location};
 use super::c_type::{CType, STORAGE_HALF};
 use super::groups::group_by;
 use super::language::{self, Standard};
-use super::prose;
 use super::table::{Builtin, Overload, Table};
-use crate::{Expansion, Filter, Language, Signature, Signatures};
+use crate::{Expansion, Filter, Language, Signature, Signatures, prose};
 
-pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: always behind a pointer, and without cl_khr_fp16.";
+pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: it stands behind a pointer, and needs no extension.";
 
 pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatures {
     let is_on: Vec<bool> = table.words.iter().map(|name| is_on(filter, name)).collect();

@@ -10,7 +10,6 @@ mod interner;
 mod language;
 mod listing;
 mod places;
-mod prose;
 mod read;
 mod rules;
 mod table;

@@ -56,6 +56,11 @@ fn flag(record: Record<'_>, field: &str) -> Option<bool> {
     record.get(field).map_or(Some(false), |value| value.as_bool())
 }
 
+/// Of the wrappers that a generic type is found through.
+fn is_wrapper(record: Record<'_>) -> bool {
+    ["PointerType", "ConstType", "VolatileType"].iter().any(|class| record.is_a(class))
+}
+
 fn text<'a>(record: Record<'a>, field: &str) -> Option<Cow<'a, str>> {
     record.get(field).map_or(Some(Cow::Borrowed("")), |value| value.as_str())
 }
@@ -65,9 +70,13 @@ impl<'a> Reader<'a> {
         let generic_class = records.class("GenericType");
         // `None` is a generic type that could not be read. Nor can its wrappers be, then.
         let mut generic_named: FxHashMap<Id, Option<usize>> = FxHashMap::default();
+        let mut poisoned = FxHashSet::default();
         for record in class.instances() {
             let Some(name) = record.get("Name").and_then(|name| name.as_str()) else { continue };
             let word = self.table.words.intern(&name);
+            if record.is_poisoned() && !record.is_anonymous() && !is_wrapper(record) {
+                poisoned.insert(word);
+            }
             let generic = if generic_class.is_some_and(|class| record.derives_from(class)) {
                 let generic = self.read_generic(record);
                 if record.name() == name || !generic_named.contains_key(&word) {
@@ -75,10 +84,10 @@ impl<'a> Reader<'a> {
                 }
                 Some(generic)
             } else {
-                let is_wrapper = || ["PointerType", "ConstType", "VolatileType"].iter().any(|class| record.is_a(class));
-                generic_named.get(&word).copied().filter(|_| is_wrapper())
+                generic_named.get(&word).copied().filter(|_| is_wrapper(record))
             };
             if generic != Some(None)
+                && !poisoned.contains(&word)
                 && let Some(def) = self.read_type(record, word, generic.flatten())
             {
                 self.table.type_of_record.insert(record.id(), self.table.types.len());

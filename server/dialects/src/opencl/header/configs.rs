@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
 use rustc_hash::FxHashMap;
 
-use crate::opencl::language::{GENERIC_SPACE, Standard};
+use crate::opencl::language::{self, GENERIC_SPACE, Standard};
 
 /// How many of a header's extensions are turned off in turn. Further ones stay on.
 pub const MAX_EXTENSIONS: usize = 160;
@@ -101,7 +101,7 @@ impl Configs {
             list.extend(offs.map(|off| Config { standard, off }));
         }
         let mut configs = Configs { list, tested: FxHashMap::default() };
-        configs.tested = names().map(|name| (name.to_owned(), configs.compute(name, true))).collect();
+        configs.tested = names().map(|name| (name.to_owned(), configs.compute(name, false))).collect();
         configs
     }
 
@@ -122,15 +122,17 @@ impl Configs {
     }
 
     pub fn defining(&self, name: &str) -> ConfigSet {
-        self.tested.get(name).copied().unwrap_or_else(|| self.compute(name, false))
+        // Turning off what a tested macro requires would change the header too.
+        let is_independent = || !self.tested.keys().any(|tested| language::requires(tested, name));
+        self.tested.get(name).copied().unwrap_or_else(|| self.compute(name, is_independent()))
     }
 
-    fn compute(&self, name: &str, is_tested: bool) -> ConfigSet {
+    fn compute(&self, name: &str, is_untested: bool) -> ConfigSet {
         self.select(|Config { standard, off }| {
             let is_off = |other: &str| match off {
                 Off::Nothing => false,
                 Off::Extension(off) => off == other,
-                Off::Untested => !is_tested && other == name && standard.is_optional(name),
+                Off::Untested => is_untested && other == name && standard.is_optional(name),
             };
             standard.defines(name, &|other| is_off(other).then_some(false))
         })

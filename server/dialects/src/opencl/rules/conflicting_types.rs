@@ -1,7 +1,9 @@
+use rustc_hash::FxHashSet;
 use tdlens_syntax::{Related, rule};
 
 use crate::opencl::context::Context;
 use crate::opencl::groups::{group_by, largest};
+use crate::opencl::interner::Id;
 use crate::opencl::language::{Guard, Versions};
 use crate::opencl::places::Spot;
 use crate::opencl::table::{Table, TypeDef};
@@ -47,8 +49,13 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
+/// The names with several meanings.
+pub fn names(table: &Table) -> FxHashSet<Id> {
+    conflicts(table).iter().map(|variants| variants[0][0].ty.name).collect()
+}
+
 /// For each name with several meanings, the records of each meaning.
-pub fn conflicts(table: &Table) -> Vec<Vec<Vec<&TypeDef>>> {
+fn conflicts(table: &Table) -> Vec<Vec<Vec<&TypeDef>>> {
     let concrete = table.types.iter().filter(|def| !def.is_abstract && def.generic.is_none() && !def.has_bad_access);
     let meaning = |def: &&TypeDef| {
         let mut macros = table.macro_lists[def.macros].to_vec();

@@ -1,8 +1,10 @@
-use tdlens_syntax::rule;
+use tdlens_syntax::{Location, rule};
 
 use super::atomic_value;
 use crate::opencl::c_type::Space;
 use crate::opencl::context::Context;
+use crate::opencl::places::Spot;
+use crate::opencl::table::Builtin;
 
 rule! {
     /// A builtin stores through a pointer to `const` or `__constant` memory.
@@ -47,16 +49,33 @@ pub fn check(cx: &mut Context<'_>) {
         };
         let builtin = overload.builtin;
         let (spot, memory) = if ty.is_const {
-            (None, "const")
+            (cx.slot(builtin, position), "const")
         } else if ty.pointer == Some(Space::Constant) {
-            (cx.wrapper_argument((builtin, position), ("PointerType", 1), |it| it.is_anonymous()), "__constant")
+            (address_space(cx, builtin, position), "__constant")
         } else {
             continue;
         };
-        cx.report(&RULE, builtin, spot.unwrap_or_else(|| cx.slot(builtin, position)), || {
-            format!("`{}` stores through a pointer to `{memory}` memory", overload.declaration())
-        });
+        let message = || format!("`{}` stores through a pointer to `{memory}` memory", overload.declaration());
+        if cx.report(&RULE, builtin, spot, message).is_some() && ty.is_const {
+            cx.suspect(pointer_for_stores(cx, cx.table.signature(builtin).types[position]));
+        }
     }
+}
+
+/// A pointer type that is looked up by name gets its address space from the `defm`.
+fn address_space(cx: &Context<'_>, builtin: &Builtin, position: usize) -> Spot {
+    cx.wrapper_argument((builtin, position), ("PointerType", 1), |it| it.is_anonymous()).unwrap_or_else(|| {
+        let slot = cx.slot(builtin, position);
+        cx.defms(builtin).first().filter(|_| !slot.is_exact).map_or(slot, |&defm| Spot::near(defm))
+    })
+}
+
+/// The def of a pointer type that nothing but stores use.
+fn pointer_for_stores(cx: &Context<'_>, index: usize) -> Option<Location> {
+    let table = cx.table;
+    let record = Some(cx.record(table.types[index].record)).filter(|record| !record.is_anonymous())?;
+    let mut users = table.signatures.iter().filter(|it| it.types.contains(&index)).flat_map(|it| cx.users(it));
+    users.all(|builtin| stores(table.name(builtin))).then(|| record.location())
 }
 
 #[cfg(test)]
@@ -96,6 +115,36 @@ mod tests {
             r#"
                 def : Builtin<"vload2", [VectorType<Int, 2>, Size, PointerType<ConstType<Int>, ConstantAS>]>;
                 def : Builtin<"async_work_group_copy", [Event, PointerType<Int, LocalAS>, PointerType<ConstType<Int>, GlobalAS>]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_the_defm_for_a_pointer_that_is_found_by_name() {
+        check(
+            &RULE,
+            r#"
+                foreach AS = [GlobalAS, ConstantAS] in def "Ptr" # AS : PointerType<StorageHalf, AS>;
+                multiclass Store<AddressSpace AS> {
+                  def : Builtin<"vstore_half", [Void, Float, Size, !cast<Type>("Ptr" # AS)]>;
+                  def : Builtin<"vstore_half", [Void, Double, Size, !cast<Type>("Ptr" # AS)]>;
+                }
+                defm : Store<GlobalAS>;
+                defm : Store<ConstantAS>;
+                //     ^^^^^ error: to `__constant` memory
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_def_that_only_stores_use() {
+        check(
+            &RULE,
+            r#"
+                def Target : PointerType<ConstType<StorageHalf>>;
+                //  ^^^^^^ error: to `const` memory
+                def : Builtin<"vstore_half", [Void, Float, Size, Target]>;
+                def : Builtin<"vstore_half", [Void, Double, Size, Target]>;
             "#,
         );
     }

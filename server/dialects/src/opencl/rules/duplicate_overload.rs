@@ -1,6 +1,11 @@
-use tdlens_syntax::{Location, Related, rule};
+use tdlens_records::Record;
+use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
+use tdlens_syntax::visit::{self, Node};
+use tdlens_syntax::{FileId, Location, Related, rule};
 
+use super::conflicting_types;
 use crate::opencl::context::Context;
+use crate::opencl::groups::group_by;
 use crate::opencl::language::{GENERIC_SPACE, NAMED_SPACES};
 use crate::opencl::places::Spot;
 use crate::opencl::table::Overload;
@@ -29,6 +34,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.table;
+    let conflicts = conflicting_types::names(table);
     // For each parameter list: the family that used it last, and its latest overload there, as an index into `kept`.
     let mut latest = vec![None; table.parameter_lists.iter().count()];
     // Each overload links to the one before it with the same parameters. No two of a chain can exist together.
@@ -42,6 +48,7 @@ pub fn check(cx: &mut Context<'_>) {
             let mut chain = std::iter::successors(previous, |&index: &usize| kept[index].1).map(|index| kept[index].0);
             match chain.find(|&earlier| can_coexist(earlier, overload)) {
                 Some(_) if blamed == Some(overload.builtin.record) => {}
+                Some(_) if overload.types().any(|ty| conflicts.contains(&ty.name)) => {}
                 Some(earlier) => {
                     blamed = Some(overload.builtin.record);
                     report(cx, earlier, overload);
@@ -67,7 +74,10 @@ fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
         // One statement made both, so the mistake is where the ways to it part.
         let (ours, theirs) = (cx.defms(later.builtin), cx.defms(earlier.builtin));
         let fork = ours.into_iter().rev().zip(theirs.into_iter().rev()).find(|(ours, theirs)| ours != theirs);
-        fork.map_or((cx.field(second.id(), "Signature"), None), |(ours, theirs)| (Spot::near(ours), Some(theirs)))
+        let in_loop = || {
+            repeated_value(cx, second).filter(|_| first != second).unwrap_or_else(|| cx.field(second.id(), "Signature"))
+        };
+        fork.map_or_else(|| (in_loop(), None), |(ours, theirs)| (Spot::near(ours), Some(theirs)))
     } else {
         (cx.field(second.id(), "Signature"), Some(cx.field(first.id(), "Signature").location))
     };
@@ -81,6 +91,30 @@ fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
             cx.suspect(repeated_entry(cx, earlier, later));
         }
     }
+}
+
+/// An entry that stands twice in the list of a loop around a record.
+fn repeated_value(cx: &Context<'_>, record: Record<'_>) -> Option<Spot> {
+    let unit = cx.records.unit();
+    let repeat_in = |file: FileId, list: &[Expr]| {
+        let places = list.iter().map(|element| Location { file, span: element.span });
+        group_by(places, |&at| unit.text(at)).into_iter().find_map(|alike| alike.get(1).copied())
+    };
+    // A list may also be an argument of a `defm`.
+    let repeated = record.step_locations().into_iter().find_map(|Location { file, span }| {
+        let path = visit::path_to(&unit.file(file).statements, span.start);
+        let statement =
+            path.iter().rev().find_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None })?;
+        let lists: Vec<&Expr> = match &statement.kind {
+            StatementKind::Foreach(foreach) => foreach.ranges.iter().map(|range| &range.start).collect(),
+            StatementKind::Defm(defm) => defm.parents.iter().flat_map(|it| &it.arguments).map(|it| &it.value).collect(),
+            _ => return None,
+        };
+        lists
+            .into_iter()
+            .find_map(|list| if let ExprKind::List(elements) = &list.kind { repeat_in(file, elements) } else { None })
+    });
+    repeated.map(Spot::near)
 }
 
 /// The entry of a list by which one builtin makes the same parameters again.
@@ -174,6 +208,23 @@ mod tests {
                 //                                                                 ^ error: `void f(float2)` is declared twice
                 def : Builtin<"f", [Void, Twice]>;
                 def : Builtin<"g", [Twice, Twice]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_an_entry_that_a_loop_has_twice() {
+        check(
+            &RULE,
+            r#"
+                foreach name = ["f", "g", "f"] in {
+                //                        ^^^ error: `int f(int)` is declared twice
+                  def : Builtin<name, [Int, Int]>;
+                  def : Builtin<name, [Long, Long]>;
+                }
+                multiclass Each<list<Type> types> { foreach type = types in def : Builtin<"h", [Void, type]>; }
+                defm : Each<[Int, Long, Long]>;
+                //                      ^^^^ error: `void h(long)` is declared twice
             "#,
         );
     }

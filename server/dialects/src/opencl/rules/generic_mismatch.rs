@@ -1,8 +1,8 @@
 use tdlens_syntax::{Severity, rule};
 
 use crate::opencl::context::Context;
-use crate::opencl::prose;
 use crate::opencl::table::Fault;
+use crate::prose;
 
 rule! {
     /// The generic types of a signature do not line up.

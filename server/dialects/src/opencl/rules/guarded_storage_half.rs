@@ -33,7 +33,12 @@ pub fn check(cx: &mut Context<'_>) {
         // An overload that also takes a half value needs the extension anyway.
         let (Some(position), None) = (guarded.next(), guarded.next()) else { continue };
         if overload.member(position).ty.pointer.is_some() {
-            cx.report(&RULE, overload.builtin, cx.slot(overload.builtin, position), || {
+            // In a def of a pointer type, it is the def that is wrong.
+            let is_def = !cx.record(table.type_at(table.signature(overload.builtin), position).record).is_anonymous();
+            let pointee =
+                is_def.then(|| cx.wrapper_argument((overload.builtin, position), ("PointerType", 0), |_| true));
+            let spot = pointee.flatten().unwrap_or_else(|| cx.slot(overload.builtin, position));
+            cx.report(&RULE, overload.builtin, spot, || {
                 format!(
                     "`{}` is hidden without `{FP16}`; it should point to the storage-only `{STORAGE_HALF}`",
                     overload.declaration()
@@ -57,6 +62,21 @@ mod tests {
                   def : Builtin<name, [Void, Float, Size, PointerType<Half, GlobalAS>]>;
                 //                                        ^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: is hidden without `cl_khr_fp16`
                 def : Builtin<"vload2", [VectorType<Half, 2>, Size, PointerType<Half, GlobalAS>]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_named_pointer() {
+        check(
+            &RULE,
+            r#"
+                foreach AS = [GlobalAS, LocalAS] in {
+                  def "HalfPtr" # AS : PointerType<Half, AS>;
+                //                                 ^^^^ warning: is hidden without `cl_khr_fp16`
+                }
+                def : Builtin<"vstore_half", [Void, Float, Size, HalfPtrGlobalAS]>;
+                def : Builtin<"vload_half", [Float, Size, !cast<Type>("HalfPtr" # LocalAS)]>;
             "#,
         );
     }

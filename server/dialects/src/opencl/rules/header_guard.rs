@@ -1,13 +1,13 @@
 use tdlens_syntax::{Severity, rule};
 
 use super::{guarded_storage_half, missing_guard};
-use crate::opencl::comparison::Comparison;
+use crate::opencl::comparison::{Comparison, and_others};
 use crate::opencl::context::Context;
 use crate::opencl::groups::group_by;
 use crate::opencl::header::configs::{ConfigSet, Off, STANDARDS};
 use crate::opencl::places::Spot;
-use crate::opencl::prose;
 use crate::opencl::table::Overload;
+use crate::prose;
 
 rule! {
     /// The table offers an overload where `opencl-c.h` hides it, or the reverse.
@@ -73,10 +73,17 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     differences.sort_by_key(|difference| difference.overload.builtin.record);
     let by_origin = group_by(differences, |it| (it.kind, cx.origin(it.overload.builtin)));
     let blamed = by_origin.iter().map(|group| (blame(cx, comparison, &group[0]), group));
-    for groups in group_by(blamed, |(spot, group)| (spot.location, group[0].kind)) {
+    let kinds = group_by(blamed, |(spot, group)| (spot.location, group[0].kind)).into_iter().map(|groups| {
         let (spot, first) = (groups[0].0, &groups[0].1[0]);
-        let message = message(comparison, first, groups.iter().map(|(_, group)| group.len()).sum());
-        cx.add(&RULE, first.overload.builtin, spot, message).severity = first.kind.severity;
+        (spot, first, message(comparison, first, groups.iter().map(|(_, group)| group.len()).sum()))
+    });
+    // One wrong word in a guard makes the two sides differ in both directions.
+    for group in
+        group_by(kinds, |(spot, first, _)| (spot.location, first.kind.severity, (!spot.is_exact).then_some(first.kind)))
+    {
+        let (spot, first, _) = group[0];
+        let messages: Vec<&str> = group.iter().take(2).map(|(.., message)| message.as_str()).collect();
+        cx.add(&RULE, first.overload.builtin, spot, messages.join("; ")).severity = first.kind.severity;
     }
 }
 
@@ -139,7 +146,7 @@ fn message(comparison: &Comparison<'_>, difference: &Difference<'_>, total: usiz
         without.map(|name| format!(" without `{name}`")).unwrap_or_default(),
         overload.declaration(),
         if difference.kind.severity == Severity::Info { " and takes generic pointers instead" } else { "" },
-        prose::and_others(total)
+        and_others(total)
     )
 }
 
@@ -233,6 +240,22 @@ mod tests {
             r#"
                 let Extension = FunctionExtension<"cl_ext_float_atomics __opencl_c_ext_fp64_local_atomic_add"> in
                 def : Builtin<"f", [Double, Double]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn a_wrong_extension_is_one_finding() {
+        check_with_header(
+            &RULE,
+            "
+                #ifdef cl_khr_a
+                int f(int);
+                #endif
+            ",
+            r#"
+                let Extension = FunctionExtension<"cl_khr_b"> in def : Builtin<"f", [Int, Int]>;
+                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: hides it; for CL1.2, CL2.0 and CL3.0 without `cl_khr_b`
             "#,
         );
     }

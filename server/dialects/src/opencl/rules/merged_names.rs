@@ -1,14 +1,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::{Related, rule};
 
+use super::{ignored_effect, mixed_attributes, no_version};
 use crate::opencl::c_type::Attributes;
 use crate::opencl::context::Context;
 use crate::opencl::groups::group_by;
 use crate::opencl::interner::Id;
 use crate::opencl::language::Versions;
 use crate::opencl::places::Spot;
-use crate::opencl::prose;
 use crate::opencl::table::{Builtin, Family, Table};
+use crate::prose;
 
 rule! {
     /// Clang merges two names whose guards or attributes differ.
@@ -54,7 +55,13 @@ pub fn check(cx: &mut Context<'_>) {
     };
     let groups = group_by(table.families.iter().filter(|family| family.builtins.len() > 1), signatures);
     let mixed = groups.into_iter().filter(|group| !is_uniform(table, group));
-    let losses: Vec<Loss<'_>> = cx.each(mixed).flat_map(|group| losses(cx, &group)).collect();
+    let losses = cx.each(mixed).flat_map(|group| losses(cx, &group));
+    let is_known = |builtin| {
+        [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE]
+            .iter()
+            .any(|rule| cx.is_blamed(rule, builtin))
+    };
+    let losses = losses.filter(|&(lost, used)| !is_known(lost) && !is_known(used));
     for group in group_by(losses, |(lost, _)| cx.site(lost)) {
         report(cx, &group);
     }
@@ -119,7 +126,8 @@ fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
     let (table, (lost, used)) = (cx.table, losses[0]);
     let (written, actual) = (table.overload(lost, 0), table.overload(used, 0));
     let change = if lost.attributes == used.attributes {
-        format!("needs {} instead of {}", actual.guard(), written.guard())
+        let (written, actual) = (written.guard(), actual.guard());
+        format!("needs {} instead of {}", actual.beyond(&written), written.beyond(&actual))
     } else {
         format!("is {} instead of {}", used.attributes, lost.attributes)
     };

@@ -1,7 +1,8 @@
 use tdlens_syntax::rule;
 
+use super::unguarded_float;
 use crate::opencl::c_type::{Access, CType, Space};
-use crate::opencl::context::Context;
+use crate::opencl::context::{Context, Slot};
 use crate::opencl::language::{FP16, FP64, GENERIC_SPACE, IMAGE_3D_WRITES, NAMED_SPACES, READ_WRITE_IMAGES};
 use crate::opencl::places::Spot;
 use crate::opencl::table::{Overload, Table};
@@ -44,6 +45,8 @@ struct Need {
     macros: &'static [&'static str],
     /// The wrapper whose second argument brings the need.
     wrapper: Option<&'static str>,
+    /// Clang's table gives the guard to the type, and not to its builtins.
+    is_on_type: bool,
     /// A macro that is defined only where the type does not exist.
     excluded_by: Option<&'static str>,
 }
@@ -56,6 +59,7 @@ const ANY_GUARD: Need = Need {
     applies: |name, _| name.starts_with("atomic_") || SINCE_2_0.contains(&name),
     macros: &[],
     wrapper: None,
+    is_on_type: false,
     excluded_by: None,
 };
 
@@ -63,9 +67,9 @@ const NEEDS: &[Need] = &[
     Need {
         subject: "a generic pointer",
         applies: |_, ty| ty.pointer == Some(Space::Generic),
-        macros: &[],
         wrapper: Some("PointerType"),
         excluded_by: Some(NAMED_SPACES),
+        ..ANY_GUARD
     },
     Need {
         subject: "a `read_write` image",
@@ -78,12 +82,14 @@ const NEEDS: &[Need] = &[
         subject: "a writable 3D image",
         applies: |name, ty| name == "image3d_t" && ty.access == Some(Access::WriteOnly),
         macros: &[IMAGE_3D_WRITES, "__opencl_c_3d_image_writes"],
+        is_on_type: true,
         ..ANY_GUARD
     },
     Need {
         subject: "a depth image",
         applies: |name, _| matches!(name, "image2d_depth_t" | "image2d_array_depth_t"),
         macros: &["cl_khr_depth_images"],
+        is_on_type: true,
         ..ANY_GUARD
     },
     Need {
@@ -96,6 +102,7 @@ const NEEDS: &[Need] = &[
         subject: "a 64-bit atomic type",
         applies: |name, _| matches!(name, "atomic_long" | "atomic_ulong" | "atomic_double"),
         macros: &["cl_khr_int64_base_atomics"],
+        is_on_type: true,
         ..ANY_GUARD
     },
     ANY_GUARD,
@@ -121,11 +128,11 @@ pub fn check(cx: &mut Context<'_>) {
                 let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
                 if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
                     && !cx.is_blamed(&RULE, builtin)
+                    && !cx.is_blamed(&unguarded_float::RULE, builtin)
                 {
                     let spot = blame(cx, need, overload, slot.position);
-                    let is_new = cx.report(&RULE, builtin, spot, || message(need, overload)).is_some();
-                    if is_new && need.wrapper.is_none() && !need.macros.is_empty() {
-                        cx.suspect(cx.type_extension(overload.member(slot.position).ty.name));
+                    if cx.report(&RULE, builtin, spot, || message(need, overload)).is_some() {
+                        suspect(cx, need, overload, slot);
                     }
                 }
             }
@@ -148,6 +155,20 @@ fn blame(cx: &Context<'_>, need: &Need, overload: Overload<'_>, position: usize)
     let argument =
         need.wrapper.and_then(|class| cx.wrapper_argument((builtin, position), (class, 1), |it| it.is_anonymous()));
     argument.or_else(|| cx.defms(builtin).pop().map(Spot::near)).unwrap_or_else(|| cx.slot(builtin, position))
+}
+
+/// One `let` around many builtins, or the definition of the type, may be what lacks the guard.
+fn suspect(cx: &mut Context<'_>, need: &Need, overload: Overload<'_>, slot: Slot<'_>) {
+    let written = |id, field| cx.record(id).trace(field).filter(|it| !it.is_inherited()).map(|it| it.location());
+    let of_builtin = ["Extension", "MinVersion"].map(|field| written(overload.builtin.record, field));
+    let ty = overload.member(slot.position).ty;
+    let of_type = match ty.access {
+        _ if !need.is_on_type => None,
+        // `ImageType` chooses the extension.
+        Some(_) => cx.record(slot.def.record).trace("Extension").and_then(|it| it.binding()),
+        None => cx.type_extension(ty.name),
+    };
+    of_builtin.into_iter().chain([of_type]).for_each(|cause| cx.suspect(cause));
 }
 
 fn message(need: &Need, overload: Overload<'_>) -> String {
@@ -216,6 +237,20 @@ mod tests {
                 let Extension = FuncExtOpenCLCNamedAddressSpaceBuiltins in
                 def : Builtin<"g", [Void, PointerType<Int, GenericAS>]>;
                 //                                         ^^^^^^^^^ warning: uses a generic pointer
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_let_around_several_builtins() {
+        check(
+            &RULE,
+            r#"
+                let MinVersion = CL12 in {
+                //               ^^^^ warning: `void f(__generic int *)` uses a generic pointer
+                  def : Builtin<"f", [Void, PointerType<Int, GenericAS>]>;
+                  def : Builtin<"g", [Void, Named<"queue_t">]>;
+                }
             "#,
         );
     }

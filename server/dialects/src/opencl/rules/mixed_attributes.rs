@@ -1,6 +1,7 @@
 use tdlens_syntax::{Related, Safety, rule};
 
 use super::{ignored_effect, pure_and_const};
+use crate::opencl::c_type::Attributes;
 use crate::opencl::context::Context;
 use crate::opencl::groups::group_by;
 use crate::opencl::table::Builtin;
@@ -41,9 +42,11 @@ pub fn check(cx: &mut Context<'_>) {
         if groups.len() < 2 {
             continue;
         }
-        // A loop does not make a statement more right.
+        // A loop does not make a statement more right, and an attribute is sooner forgotten than added.
         let statements = |group: &Vec<&Builtin>| group_by(group, |it| cx.record(it.record).statement()).len();
-        let majority = (0..groups.len()).rev().max_by_key(|&index| (statements(&groups[index]), groups[index].len()));
+        let weight =
+            |group: &Vec<&Builtin>| (statements(group), group[0].attributes != Attributes::default(), group.len());
+        let majority = (0..groups.len()).rev().max_by_key(|&index| weight(&groups[index]));
         let usual = groups.remove(majority.unwrap_or(0))[0];
         let model = cx.attributes(usual);
         for builtin in cx.each(groups.concat()) {

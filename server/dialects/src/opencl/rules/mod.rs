@@ -33,6 +33,7 @@ mod suffix_mismatch;
 mod unguarded_float;
 mod unreadable_header;
 mod void_parameter;
+mod wrong_ast_type;
 
 use rustc_hash::FxHashSet;
 use tdlens_records::RecordId;
@@ -56,6 +57,7 @@ static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
     (&generic_name::RULE, generic_name::check),
     (&duplicate_name::RULE, duplicate_name::check),
     (&conflicting_types::RULE, conflicting_types::check),
+    (&wrong_ast_type::RULE, wrong_ast_type::check),
     (&list_member::RULE, list_member::check),
     (&void_parameter::RULE, void_parameter::check),
     (&invalid_vector::RULE, invalid_vector::check),
@@ -71,9 +73,9 @@ static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
     (&atomic_value::RULE, atomic_value::check),
     (&ignored_effect::RULE, ignored_effect::check),
     (&mixed_attributes::RULE, mixed_attributes::check),
-    (&missing_guard::RULE, missing_guard::check),
     (&guarded_storage_half::RULE, guarded_storage_half::check),
     (&unguarded_float::RULE, unguarded_float::check),
+    (&missing_guard::RULE, missing_guard::check),
     (&merged_names::RULE, merged_names::check),
 ];
 
@@ -117,6 +119,17 @@ fn broken_families(cx: &Context<'_>) -> Vec<bool> {
     let is_error = |rule: &Rule| rule.severity == Severity::Error && rule.name != atomic_value::RULE.name;
     let blamed: FxHashSet<RecordId> =
         ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).flat_map(|(rule, _)| cx.blamed_by(rule)).collect();
-    let is_broken = |builtin: &Builtin| cx.table.signature(builtin).fault.is_some() || blamed.contains(&builtin.record);
-    cx.table.families.iter().map(|family| cx.table.builtins_at(&family.builtins).any(is_broken)).collect()
+    let table = cx.table;
+    let is_broken_type = |&index: &usize| {
+        let def = &table.types[index];
+        let generic = def.generic.map(|index| table.generics[index].record);
+        generic.into_iter().chain(table.elements(def).map(|it| it.record)).any(|record| blamed.contains(&record))
+    };
+    let signatures: Vec<bool> = table
+        .signatures
+        .iter()
+        .map(|it| it.fault.is_some() || (!blamed.is_empty() && it.types.iter().any(is_broken_type)))
+        .collect();
+    let is_broken = |builtin: &Builtin| signatures[builtin.signature] || blamed.contains(&builtin.record);
+    table.families.iter().map(|family| table.builtins_at(&family.builtins).any(is_broken)).collect()
 }

@@ -1,17 +1,17 @@
-use tdlens_syntax::{Related, rule};
+use tdlens_syntax::{Location, Related, rule};
 
-use crate::opencl::comparison::Comparison;
+use crate::opencl::comparison::{Comparison, Meant, and_others};
 use crate::opencl::context::{Context, MAX_RELATED};
 use crate::opencl::groups::group_by;
 use crate::opencl::places::Spot;
-use crate::opencl::prose;
+use crate::opencl::table::Overload;
 
 rule! {
     /// The table has an overload that `opencl-c.h` lacks.
     ///
     /// Clang declares its builtins from the table by default and from the header on request, so a kernel that uses the
-    /// overload builds only one way. If the table in turn lacks one that differs in a single type, the finding stands
-    /// at that type and names both. With this `opencl-c.h`:
+    /// overload builds only one way. If the table in turn lacks one that differs in a single type or letter, the
+    /// finding stands there and names both. With this `opencl-c.h`:
     ///
     /// ```c
     /// float __attribute__((overloadable)) sqrt(float);
@@ -36,21 +36,21 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
     let blamed = runs.map(|run| {
         let (builtin, meant) = (run[0].0.builtin, run.iter().find_map(|&(_, meant)| meant));
-        let spot = meant.map_or_else(
-            || Spot::near(cx.record(builtin.record).location()),
-            |(_, position)| cx.slot(builtin, position),
-        );
+        let spot = match meant.map(|meant| meant.position) {
+            Some(Some(position)) => cx.slot(builtin, position),
+            Some(None) => cx.field(builtin.record, "Name"),
+            None => Spot::near(cx.record(builtin.record).location()),
+        };
         (spot, run)
     });
     for group in group_by(blamed, |(spot, _)| spot.location) {
         let mut extra: Vec<_> = group.iter().flat_map(|&(_, run)| run).collect();
         extra.sort_by_key(|(_, meant)| meant.is_none());
         let (spot, &(first, meant)) = (group[0].0, extra[0]);
-        let cite = |(entry, _): (usize, usize)| comparison.cite(&comparison.header.entries[entry]);
-        let mut message =
-            format!("{} lacks `{}`{}", comparison.file, first.declaration(), prose::and_others(extra.len()));
+        let cite = |meant: Meant| comparison.cite(&comparison.header.entries[meant.entry]);
+        let mut message = format!("{} lacks `{}`{}", comparison.file, first.declaration(), and_others(extra.len()));
         if let Some(meant) = meant {
-            let others = prose::and_others(extra.iter().filter(|(_, meant)| meant.is_some()).count());
+            let others = and_others(extra.iter().filter(|(_, meant)| meant.is_some()).count());
             message += &format!(", and the table lacks its {}{others}", cite(meant));
         }
         let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, meant)| {
@@ -58,7 +58,16 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             Related { location: spot.location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
         cx.add(&RULE, first.builtin, spot, message).related.extend(related);
+        cx.suspect(surplus_element(cx, group[0].1));
     }
+}
+
+/// The one entry of a list of several types that all these overloads of a builtin come from.
+fn surplus_element(cx: &Context<'_>, run: &[(Overload<'_>, Option<Meant>)]) -> Option<Location> {
+    let (table, first) = (cx.table, run[0].0);
+    let mut defs = table.signature(first.builtin).types[1..].iter().map(|&index| &table.types[index]);
+    let (def, count) = defs.find_map(|def| Some((def, table.extent(def).0)).filter(|&(_, count)| count > 1))?;
+    cx.element(def, first.index % count).filter(|_| run.iter().all(|(it, _)| it.index % count == first.index % count))
 }
 
 #[cfg(test)]
@@ -106,6 +115,37 @@ mod tests {
                 def : Builtin<"f", [UInt, PointerType<ConstType<StorageHalf>, GlobalAS>, Named<"uchar">,
                                     PointerType<ConstType<Size>, PrivateAS>, ImageType<Image2d, "RO">]>;
                 def : Builtin<"g", [Void]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn points_at_a_misspelled_name() {
+        check_with_header(
+            &RULE,
+            "
+                int cosh(int); int tanh(int);
+            ",
+            r#"
+                foreach name = ["cosh", "tahn"] in
+                //                      ^^^^^^ warning: lacks `int tahn(int)`, and the table lacks its `int tanh(int)`
+                  def : Builtin<name, [Int, Int]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_list_that_several_builtins_use() {
+        check_with_header(
+            &RULE,
+            "
+                void f(char); void g(char);
+            ",
+            r#"
+                def Some : GenericType<"Some", TypeList<[Char, Int]>, Vec1>;
+                //                                             ^^^ warning: lacks `void f(int)`
+                def : Builtin<"f", [Void, Some]>;
+                def : Builtin<"g", [Void, Some]>;
             "#,
         );
     }

@@ -1,12 +1,11 @@
 use rustc_hash::FxHashSet;
-use tdlens_syntax::{Diagnostic, Related, rule};
+use tdlens_syntax::{Diagnostic, Location, Related, rule};
 
-use crate::opencl::comparison::{Comparison, distance};
+use crate::opencl::comparison::{Comparison, and_others, distance};
 use crate::opencl::context::{Context, MAX_RELATED};
 use crate::opencl::groups::group_by;
 use crate::opencl::header::Entry;
-use crate::opencl::header::configs::ConfigSet;
-use crate::opencl::prose;
+use crate::opencl::header::configs::{ConfigSet, Off};
 use crate::opencl::table::{Builtin, Table};
 
 rule! {
@@ -63,12 +62,15 @@ struct LeftOut<'a> {
     prefixes: FxHashSet<&'a str>,
     /// Where each of their extensions is on.
     extensions: Vec<ConfigSet>,
+    /// Where some extension is off. What exists in none of these shows no sign of needing one.
+    with_one_off: ConfigSet,
 }
 
 impl<'a> LeftOut<'a> {
     fn new(table: &Table, comparison: &Comparison<'a>) -> LeftOut<'a> {
         let used: FxHashSet<&str> = table.families.iter().map(|family| prefix(&family.name)).collect();
-        let mut left_out = LeftOut { prefixes: FxHashSet::default(), extensions: Vec::new() };
+        let with_one_off = comparison.header.configs.select(|config| config.off != Off::Nothing);
+        let mut left_out = LeftOut { prefixes: FxHashSet::default(), extensions: Vec::new(), with_one_off };
         for (name, defining) in comparison.header.configs.tested() {
             let Some(vendor) = name.strip_prefix("cl_").map(prefix).filter(|&it| it != "khr" && it != "ext") else {
                 continue;
@@ -81,7 +83,8 @@ impl<'a> LeftOut<'a> {
 
     fn has(&self, comparison: &Comparison<'_>, entry: &Entry) -> bool {
         self.prefixes.contains(prefix(&comparison.header.words[entry.name]))
-            || self.extensions.iter().any(|&defining| (entry.configs - defining).is_empty())
+            || (!(entry.configs & self.with_one_off).is_empty()
+                && self.extensions.iter().any(|&defining| (entry.configs - defining).is_empty()))
     }
 }
 
@@ -116,13 +119,25 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
         None => cx.records.class("Builtin").map(|class| class.location()),
     };
     let Some(location) = location else { return };
-    let message = format!("the table lacks {}{}", comparison.cite(entry), prose::and_others(gaps.len()));
+    let message = format!("the table lacks {}{}", comparison.cite(entry), and_others(gaps.len()));
     let mut finding = Diagnostic::new(&RULE, location, message).about(&comparison.header.words[entry.name]);
     finding.related.extend(gaps[1..].iter().take(MAX_RELATED).map(|gap| Related {
         location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
         message: format!("also {}", comparison.cite(gap.entry)),
     }));
     cx.findings.push(finding);
+    cx.suspect(list_without(cx, comparison, &gaps[0]));
+}
+
+/// The neighbour's list of several types, if the missing overload has another type in its place.
+fn list_without(cx: &Context<'_>, comparison: &Comparison<'_>, gap: &Gap<'_>) -> Option<Location> {
+    let (table, header, (builtin, position)) = (cx.table, comparison.header, gap.neighbour?);
+    let wanted = header.parameter_lists[gap.entry.parameters].get(position.checked_sub(1)?)?;
+    let wanted = header.words[wanted.name].trim_end_matches(|last: char| last.is_ascii_digit());
+    let def = table.type_at(table.signature(builtin), position);
+    let generic = Some(&table.generics[def.generic?]).filter(|generic| generic.elements.len() > 1)?;
+    let list = cx.record(generic.record).trace("TypeList")?.field("List")?;
+    table.elements(def).all(|element| &table.words[element.ty.name] != wanted).then(|| list.location())
 }
 
 #[cfg(test)]
@@ -198,6 +213,43 @@ mod tests {
                 def : Builtin<"f", [Int, Int]>;
                 def : Builtin<"f", [Int, Lung]>;
                 //                       ^^^^ error[td-unknown-name]: Lung
+            "#,
+        );
+    }
+
+    #[test]
+    fn what_only_cpp_has_is_no_vendor_family() {
+        check_with_header(
+            &RULE,
+            "
+                #ifdef cl_acme
+                int acme_f(int);
+                #endif
+                int f(int);
+                #ifdef __OPENCL_CPP_VERSION__
+                int f(long);
+                #endif
+            ",
+            r#"
+                def : Builtin<"f", [Int, Int]>;
+                //                       ^^^ warning: lacks `int f(long)`
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_list_that_several_builtins_use() {
+        check_with_header(
+            &RULE,
+            "
+                void f(char); void f(int); void f(long);
+                void g(char); void g(int); void g(long);
+            ",
+            r#"
+                def Some : GenericType<"Some", TypeList<[Char, Int]>, Vec1>;
+                //                                      ^^^^^^^^^^^ warning: lacks `void f(long)`
+                def : Builtin<"f", [Void, Some]>;
+                def : Builtin<"g", [Void, Some]>;
             "#,
         );
     }

@@ -1,6 +1,7 @@
-use tdlens_syntax::rule;
+use tdlens_syntax::{Location, rule};
 
 use crate::opencl::context::Context;
+use crate::opencl::table::Builtin;
 
 rule! {
     /// A builtin is both pure and const.
@@ -25,10 +26,19 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.table;
     for builtin in cx.each(table.builtins.iter().filter(|it| it.attributes.is_pure && it.attributes.is_const)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
-        cx.report(&RULE, builtin, cx.attributes(builtin), || {
+        let finding = cx.report(&RULE, builtin, cx.attributes(builtin), || {
             format!("`{}` is both pure and const", overload.declaration())
         });
+        if finding.is_some() {
+            cx.suspect(named_list(cx, builtin));
+        }
     }
+}
+
+/// The field of the def `Attr` that has the builtin's attributes.
+fn named_list(cx: &Context<'_>, builtin: &Builtin) -> Option<Location> {
+    let list = cx.record(builtin.record).argument(cx.records.class("Builtin")?, 2)?;
+    cx.records.def("Attr")?.fields().into_iter().find(|field| field.value == list).map(|field| field.set_at)
 }
 
 #[cfg(test)]
@@ -55,6 +65,18 @@ mod tests {
                 let IsPure = 1 in def : Builtin<"f", [Int], Attr.Const>;
                 //                ^^^ error: both
             "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_named_list_once() {
+        let prelude = crate::opencl::PRELUDE.replace("Const = [0, 1, 0]", "Const = [1, 1, 0]");
+        let source = r#"def : Builtin<"f", [Int], Attr.Const>; def : Builtin<"g", [Int], Attr.Const>;"#;
+        let fixture = crate::testing::Fixture::new(&prelude, source);
+        let findings = fixture.findings();
+        assert_eq!(
+            findings.iter().map(|it| fixture.records.unit().text(it.location)).collect::<Vec<_>>(),
+            ["[1, 1, 0]"]
         );
     }
 }

@@ -1,15 +1,16 @@
 use tdlens_syntax::{Safety, rule};
 
-use super::{invalid_vector, storage_half_value};
+use super::{duplicate_overload, invalid_vector, storage_half_value};
 use crate::opencl::context::Context;
-use crate::opencl::table::Overload;
+use crate::opencl::table::{Overload, Table};
 
 rule! {
     /// A builtin's type contradicts its name.
     ///
     /// The suffix of `read_image*` names the element type of the result, and that of `write_image*` the element type of the
     /// colour: `f` is `float`, `i` is `int`, `ui` is `uint` and `h` is `half`. `convert_*` names its whole result type and
-    /// the width of its argument. `vload*` and `vstore*` name the width of the value, and `vload_half*` returns floats.
+    /// the width of its argument. `vload*` and `vstore*` name the width of the value. Its elements are what
+    /// the pointer points to, or `float` for the `_half` forms, which also store `double`.
     ///
     /// ## Bad
     ///
@@ -32,8 +33,17 @@ const NUMBERS: [&str; 11] =
 #[derive(Clone, Copy)]
 struct Promise<'a> {
     role: Role,
-    element: Option<&'a str>,
+    element: Element<'a>,
     width: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+enum Element<'a> {
+    Any,
+    Named(&'a str),
+    FloatOrDouble,
+    /// What the last parameter points to.
+    Pointee,
 }
 
 #[derive(Clone, Copy)]
@@ -76,67 +86,88 @@ fn transfer(rest: &str) -> Option<(bool, u32)> {
 fn promises(name: &str) -> Option<[Option<Promise<'_>>; 2]> {
     let promise = |role, element, width| Some(Promise { role, element, width });
     if let Some((element, width)) = conversion_target(name) {
-        return Some([promise(Role::Result, Some(element), Some(width)), promise(Role::Value, None, Some(width))]);
+        return Some([
+            promise(Role::Result, Element::Named(element), Some(width)),
+            promise(Role::Value, Element::Any, Some(width)),
+        ]);
     }
     let only = if let Some(suffix) = name.strip_prefix("read_image") {
-        promise(Role::Result, Some(pixel_element(suffix)?), None)
+        promise(Role::Result, Element::Named(pixel_element(suffix)?), None)
     } else if let Some(suffix) = name.strip_prefix("write_image") {
-        promise(Role::Colour, Some(pixel_element(suffix)?), None)
+        promise(Role::Colour, Element::Named(pixel_element(suffix)?), None)
     } else if let Some(rest) = name.strip_prefix("vload") {
         let (is_half, width) = transfer(rest)?;
-        promise(Role::Result, is_half.then_some("float"), Some(width))
+        promise(Role::Result, if is_half { Element::Named("float") } else { Element::Pointee }, Some(width))
     } else {
-        promise(Role::Value, None, Some(transfer(name.strip_prefix("vstore")?)?.1))
+        let (is_half, width) = transfer(name.strip_prefix("vstore")?)?;
+        promise(Role::Value, if is_half { Element::FloatOrDouble } else { Element::Pointee }, Some(width))
     };
     Some([only, None])
 }
 
+/// A type that is not as promised.
+struct Breach<'a> {
+    promise: Promise<'a>,
+    position: usize,
+    /// The element type that it should have.
+    element: &'a str,
+}
+
+fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) -> Option<Breach<'a>> {
+    let last = overload.types().len() - 1;
+    let position = match promise.role {
+        Role::Result => 0,
+        _ if last == 0 => return None,
+        Role::Value => 1,
+        Role::Colour => last,
+    };
+    let ty = overload.member(position).ty;
+    let own = &table.words[ty.name];
+    let element = match promise.element {
+        Element::Named(name) => name,
+        Element::FloatOrDouble if own != "double" => "float",
+        Element::Pointee => {
+            let pointer = Some(overload.member(last).ty).filter(|ty| ty.pointer.is_some());
+            pointer.map_or(own, |pointer| table.words[pointer.name].trim_start_matches("__"))
+        }
+        _ => own,
+    };
+    (element != own || promise.width.is_some_and(|width| width != ty.width)).then_some(Breach {
+        promise,
+        position,
+        element,
+    })
+}
+
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let known = [&duplicate_overload::RULE, &invalid_vector::RULE, &storage_half_value::RULE];
     for (overload, promises) in cx.overloads_named(promises) {
-        let broken = promises.into_iter().flatten().find_map(|promise| {
-            let last = overload.types().len() - 1;
-            let position = match promise.role {
-                Role::Result => 0,
-                _ if last == 0 => return None,
-                Role::Value => 1,
-                Role::Colour => last,
-            };
-            let ty = overload.member(position).ty;
-            let has_element = promise.element.is_none_or(|element| element == &table.words[ty.name]);
-            (!has_element || promise.width.is_some_and(|width| width != ty.width)).then_some((
-                promise,
-                position,
-                has_element,
-            ))
-        });
-        let is_known = |rule| cx.is_blamed(rule, overload.builtin);
-        if let Some((promise, position, has_element)) = broken
-            && !is_known(&invalid_vector::RULE)
-            && !is_known(&storage_half_value::RULE)
+        if let Some(breach) = promises.into_iter().flatten().find_map(|promise| breach(cx.table, overload, promise))
+            && !known.iter().any(|rule| cx.is_blamed(rule, overload.builtin))
         {
-            report(cx, overload, position, promise, has_element);
+            report(cx, overload, &breach);
         }
     }
 }
 
-fn report(cx: &mut Context<'_>, overload: Overload<'_>, position: usize, promise: Promise<'_>, has_element: bool) {
+fn report(cx: &mut Context<'_>, overload: Overload<'_>, &Breach { promise, position, element }: &Breach<'_>) {
     let (table, builtin) = (cx.table, overload.builtin);
-    let argument = ("VectorType", usize::from(has_element));
-    let inner = cx.wrapper_argument((builtin, position), argument, |it| it.is_anonymous());
+    let is_width = element == &table.words[overload.member(position).ty.name];
+    let inner =
+        cx.wrapper_argument((builtin, position), ("VectorType", if is_width { 1 } else { 0 }), |it| it.is_anonymous());
     let spot = inner.unwrap_or_else(|| cx.slot(builtin, position));
     let is_element =
-        !has_element && (inner.is_some() || table.type_at(table.signature(builtin), position).written_width == 1);
-    let fix = promise.element.filter(|_| is_element).and_then(|element| cx.change_type(spot, element, Safety::Guess));
+        !is_width && (inner.is_some() || table.type_at(table.signature(builtin), position).written_width == 1);
+    let fix = is_element.then(|| cx.change_type(spot, element, Safety::Guess)).flatten();
     let message = || {
-        let element = promise.element.unwrap_or(&table.words[overload.member(position).ty.name]);
+        let source = if matches!(promise.element, Element::Pointee) && !is_width { "pointer" } else { "name" };
         let width = promise.width.filter(|&width| width > 1).map(|width| width.to_string()).unwrap_or_default();
         let role = match promise.role {
             Role::Result => "result",
             Role::Value => "value",
             Role::Colour => "colour",
         };
-        format!("the name promises a {role} of `{element}{width}`, but this declares `{}`", overload.declaration())
+        format!("the {source} promises a {role} of `{element}{width}`, but this declares `{}`", overload.declaration())
     };
     if let Some(finding) = cx.report(&RULE, builtin, spot, message) {
         finding.fixes.extend(fix);
@@ -196,7 +227,23 @@ mod tests {
                 def : Builtin<"vstore8", [Void, Int, Size, PointerType<Int>]>;
                 //                              ^^^ error: a value of `int8`
                 def : Builtin<"vstore_half2_rte", [Void, VectorType<Double, 2>, Size, PointerType<StorageHalf>]>;
+                def : Builtin<"vstore_half", [Void, Half, Size, PointerType<StorageHalf>]>;
+                //                                  ^^^^ error: a value of `float`
+                def : Builtin<"vload2", [VectorType<Int, 2>, Size, PointerType<UInt>]>;
+                //                                  ^^^ error: the pointer promises a result of `uint2`
                 def : Builtin<"vload_acme", [Int]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_the_body_of_a_loop_whose_rounds_all_go_wrong() {
+        check(
+            &RULE,
+            r#"
+                foreach type = [Char, Short, Long] in
+                  def : Builtin<"convert_int", [type, type]>;
+               // ^^^ error: a result of `int`
             "#,
         );
     }

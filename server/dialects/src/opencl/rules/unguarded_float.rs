@@ -1,4 +1,4 @@
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tdlens_syntax::rule;
 
 use super::conflicting_types;
@@ -44,7 +44,7 @@ pub fn check(cx: &mut Context<'_>) {
     if !table.has_guards {
         return;
     }
-    let conflicts: FxHashSet<_> = conflicting_types::conflicts(table).iter().map(|it| it[0][0].ty.name).collect();
+    let conflicts = conflicting_types::names(table);
     let is_bare = |def: &TypeDef| {
         let lacks = |(_, mark)| !table.macros(def.macros).any(|name| name.contains(mark));
         extension(&table.words[def.ty.name]).is_some_and(lacks) && !conflicts.contains(&def.ty.name)

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use super::with_settings;
 use crate::opencl::header::configs::Off;
+use crate::opencl::language;
 use crate::testing::Fixture;
 use crate::{Filter, Settings, Signature};
 
@@ -113,7 +114,10 @@ fn the_header_is_read_as_clang_preprocesses_it() {
     for (index, config) in whole.configs.list.iter().enumerate() {
         let switches = match &config.off {
             Off::Nothing => "-cl-ext=+all".to_owned(),
-            Off::Extension(name) if offs.contains(&name.as_str()) => format!("-cl-ext=+all,-{name}"),
+            Off::Extension(name) if offs.contains(&name.as_str()) => {
+                let dependent = whole.configs.tested().filter(|(other, _)| language::requires(other, name));
+                dependent.fold(format!("-cl-ext=+all,-{name}"), |switches, (other, _)| format!("{switches},-{other}"))
+            }
             _ => continue,
         };
         let mut clang = Command::new("clang-22");

@@ -70,6 +70,8 @@ fn poison_draws_no_finding() {
         def : Builtin<"g", [Void, VectorType<Int, "five">]>;
         def : Builtin<?, [Void, Void]>;
         def : Builtin<"h", [?, Void]>;
+        let Extensoin = Double.Extension in def AtomicDouble : Named<"atomic_double">;
+        let MinVersion = CL20 in def : Builtin<"m", [Void, PointerType<AtomicDouble>]>;
         let MaxVersion = CL99 in def : Builtin<"k", [Int, Int]>;
     "#;
     let findings = with_header("int f(int); int k(int);", source).findings();
