@@ -2,6 +2,7 @@
 
 mod analysis;
 pub mod features;
+pub mod driver;
 pub mod lint;
 pub mod project;
 

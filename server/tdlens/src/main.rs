@@ -1,6 +1,7 @@
 //! The `tdlens` binary.
 
 mod cli;
+mod lsp;
 
 use std::process::ExitCode;
 use std::thread;
@@ -32,11 +33,8 @@ fn run(command: Command) -> cli::Outcome {
         Command::Records(records) => cli::records::run(&records),
         Command::Explain { rule } => cli::explain::run(rule.as_ref()),
         Command::Completions { shell } => cli::completions(shell),
-        Command::Lsp(lsp) => serve(lsp),
+        Command::Lsp(Lsp { compilation_database, extra_dirs, .. }) => {
+            Ok(lsp::run(lsp::Options { compilation_database, extra_dirs }))
+        }
     }
-}
-
-fn serve(_: Lsp) -> cli::Outcome {
-    // With `mod lsp;`: Ok(lsp::run(lsp::Options { compilation_database, extra_dirs }))
-    Err("this build has no language server".into())
 }

@@ -1,0 +1,211 @@
+//! Keeps the analyses of open documents up to date while they are edited.
+//!
+//! One thread finds a root for each document (`placement`), and one thread per root evaluates it (`worker`). They share
+//! one `State` under one lock, which is never held during I/O or evaluation. Events are sent under that lock, so an
+//! older result cannot follow a newer one.
+
+mod document;
+mod mapping;
+mod placement;
+mod publish;
+mod report;
+mod state;
+mod view;
+mod worker;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+
+use parking_lot::{Condvar, Mutex};
+use tdlens_syntax::{ColumnUnit, Source};
+
+pub use document::Change;
+use document::Document;
+pub use mapping::Mapping;
+pub use publish::Finding;
+use state::State;
+pub use view::{Need, Syntax, View};
+
+use crate::project::{Overrides, Problem, Project};
+
+/// What the driver tells its owner, in order.
+pub enum Event {
+    /// All findings of one file. `version` is `None` for a file that is not open.
+    Findings {
+        path: PathBuf,
+        version: Option<i32>,
+        findings: Arc<[Finding]>,
+    },
+    /// All that is wrong with the configuration of the roots in use.
+    Problems(Vec<Problem>),
+    /// The root is completely analysed, for these documents in these versions.
+    Analyzed {
+        root: PathBuf,
+        documents: Vec<(PathBuf, i32)>,
+    },
+    /// A bug stopped the analysis of this file. It starts afresh at the next change.
+    Failed(PathBuf),
+    /// The memory of a root has been given up.
+    Freed,
+    /// Slow work begins or advances.
+    Working {
+        task: Task,
+        done: usize,
+        total: usize,
+    },
+    Finished(Task),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Task {
+    FindRoots,
+    Load(PathBuf),
+}
+
+/// Paths are those of `project::normalize`. A document that is no file has a relative path.
+pub struct Driver {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    project: Project,
+    state: Mutex<State>,
+    changed: Condvar,
+    /// Must not block.
+    listener: Box<dyn Fn(Event) + Send + Sync>,
+}
+
+impl Driver {
+    /// Nothing is analysed until `configure` is called, so that no finding rests on missing settings.
+    pub fn new(listener: impl Fn(Event) + Send + Sync + 'static) -> Driver {
+        let shared = Arc::new(Shared {
+            project: Project::new(Overrides::default()),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            listener: Box::new(listener),
+        });
+        shared.spawn("placement", placement::run);
+        Driver { shared }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.shared.project
+    }
+
+    pub fn configure(&self, overrides: Overrides) {
+        self.shared.update(|state| {
+            if state.overrides.as_ref() != Some(&overrides) {
+                self.project().set_overrides(overrides.clone());
+                state.overrides = Some(overrides);
+                state.invalidate_all();
+            }
+        });
+    }
+
+    pub fn open(&self, path: &Path, text: String, version: i32) {
+        let document = Document::new(path.to_owned(), text, version);
+        self.project().loader().keep_tree(path, true);
+        self.shared.update(|state| {
+            state.must_place_all |= self.project().set_text(document.source.clone());
+            state.must_refresh = true;
+            state.documents.insert(path.to_owned(), document);
+            state.invalidate_readers_of(path);
+        });
+    }
+
+    pub fn change(&self, path: &Path, changes: Vec<Change>, unit: ColumnUnit, version: i32) {
+        self.shared.update(|state| {
+            let Some(document) = state.documents.get_mut(path) else { return };
+            let before = document.source.clone();
+            document.apply(changes, unit, version);
+            state.must_place_all |= self.project().set_text(document.source.clone());
+            if let Some(root) = document.root.as_ref().and_then(|root| state.roots.get_mut(root)) {
+                let offset = Mapping::new(before, document.source.clone()).last_change().unwrap_or(0);
+                root.unanswered_edit = Some((path.to_owned(), offset));
+                root.invalidate();
+            }
+            state.invalidate_readers_of(path);
+        });
+    }
+
+    pub fn close(&self, path: &Path) {
+        self.project().loader().keep_tree(path, false);
+        self.shared.update(|state| {
+            self.project().close(path);
+            state.documents.remove(path);
+            (state.must_refresh, state.must_place_all) = (true, true);
+            state.invalidate_readers_of(path);
+            state.retire_unused_roots();
+            state.publish(&self.shared.listener);
+        });
+    }
+
+    /// The files were created, changed or deleted.
+    pub fn files_changed(&self, paths: &[PathBuf]) {
+        self.project().files_changed(paths);
+        self.shared.update(State::invalidate_all);
+    }
+
+    /// Looks for changes on disk that nobody has reported.
+    pub fn refresh(&self) {
+        self.shared.refresh();
+    }
+
+    /// `None` leaves the choice to the driver again. The choice outlasts the document.
+    pub fn choose_root(&self, path: &Path, root: Option<PathBuf>) {
+        self.shared.update(|state| {
+            if root.is_some() {
+                state.with_chosen_root.insert(path.to_owned());
+            } else {
+                state.with_chosen_root.remove(path);
+            }
+            self.project().choose_root(path, root);
+            state.must_place_all = true;
+            if let Some(document) = state.documents.get_mut(path) {
+                document.root = None;
+            }
+            state.retire_unused_roots();
+        });
+    }
+
+    /// The newest text of an open document, and its version.
+    pub fn document(&self, path: &Path) -> Option<(Arc<Source>, i32)> {
+        self.shared.state.lock().documents.get(path).map(|document| (document.source.clone(), document.version))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.shared.update(|state| {
+            state.is_stopped = true;
+            state.invalidate_all();
+        });
+    }
+}
+
+impl Shared {
+    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state.lock());
+        self.changed.notify_all();
+        result
+    }
+
+    fn refresh(&self) {
+        if self.project.refresh() {
+            self.update(State::invalidate_all);
+        }
+    }
+
+    fn spawn(self: &Arc<Shared>, name: &str, body: impl FnOnce(Arc<Shared>) + Send + 'static) {
+        let shared = self.clone();
+        let builder = thread::Builder::new().name(name.into()).stack_size(crate::STACK_SIZE);
+        builder.spawn(move || body(shared)).expect("cannot start a thread");
+    }
+}
+
+/// `None` if it panics. The panic hook has logged the cause by then.
+fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}

@@ -1,0 +1,115 @@
+//! Finds the root of each open document, and notices changes on disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::state::State;
+use super::{Driver, Event, Shared, Task, contained, worker};
+use crate::project::Search;
+
+/// Some editors watch no files, and none watches those outside its workspace.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
+
+pub(super) fn run(shared: Arc<Shared>) {
+    while let Some(must_refresh) = wait_for_work(&shared) {
+        if must_refresh {
+            contained(|| shared.refresh());
+        }
+        let pending: Vec<PathBuf> = shared.update(|state| {
+            let all = std::mem::take(&mut state.must_place_all);
+            let documents = state.documents.iter().filter(|(_, document)| all || document.root.is_none());
+            let mut documents: Vec<_> = documents.collect();
+            documents.sort_by_key(|(_, document)| document.root.is_some());
+            documents.into_iter().map(|(path, _)| path.clone()).collect()
+        });
+        for path in pending {
+            let was_chosen = shared.state.lock().with_chosen_root.contains(&path);
+            let root = contained(|| root_of(&shared, &path, was_chosen)).unwrap_or_else(|| path.clone());
+            shared.update(|state| assign(&shared, state, &path, root));
+        }
+        shared.update(|state| state.is_placing = false);
+    }
+}
+
+/// Whether to look at the disk first. `None` once the driver is gone.
+fn wait_for_work(shared: &Shared) -> Option<bool> {
+    let next_refresh = Instant::now() + REFRESH_INTERVAL;
+    let mut state = shared.state.lock();
+    while !state.is_stopped {
+        if state.overrides.is_none() || state.documents.is_empty() {
+            shared.changed.wait(&mut state);
+            continue;
+        }
+        let must_refresh = std::mem::take(&mut state.must_refresh) || Instant::now() >= next_refresh;
+        if must_refresh || state.must_place_all || state.documents.values().any(|document| document.root.is_none()) {
+            state.is_placing = true;
+            return Some(must_refresh);
+        }
+        shared.changed.wait_until(&mut state, next_refresh);
+    }
+    None
+}
+
+/// Following a definition into an included file stays in the root that the user came from. That needs no search and no
+/// second evaluation.
+fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
+    let best_for = |file: &Path| shared.search(&AtomicBool::new(false), |search| shared.project.root_for(file, search));
+    if was_chosen || !path.is_absolute() {
+        return best_for(path);
+    }
+    let (current, in_use) = {
+        let state = shared.state.lock();
+        let current = state.documents.get(path).and_then(|document| document.root.clone());
+        (current, state.roots_in_use().map(|(root, _)| root.clone()).collect::<Vec<_>>())
+    };
+    let includes_it =
+        |root: &PathBuf| root != path && shared.project.load(root).is_ok_and(|unit| unit.find(path).is_some());
+    let familiar = match current {
+        Some(current) => Some(current).filter(|root| includes_it(root) && best_for(root) == *root),
+        None => in_use.into_iter().find(includes_it),
+    };
+    familiar.unwrap_or_else(|| best_for(path))
+}
+
+fn assign(shared: &Arc<Shared>, state: &mut State, path: &Path, root: PathBuf) {
+    // If its reasons are already out of date, a document without a root waits for the next round.
+    let is_outdated = state.must_place_all && state.with_chosen_root.contains(path);
+    let Some(document) = state.documents.get_mut(path) else { return };
+    if is_outdated || state.is_stopped || document.root.as_ref() == Some(&root) {
+        return;
+    }
+    document.root = Some(root.clone());
+    let entry = state.roots.entry(root.clone()).or_insert_with(|| {
+        shared.spawn("evaluator", |shared| worker::run(&shared, root));
+        Default::default()
+    });
+    entry.expires = None;
+    entry.invalidate();
+    state.retire_unused_roots();
+    state.publish(&shared.listener);
+}
+
+impl Shared {
+    /// Reports the progress of a search, if it has to scan files.
+    fn search<T>(&self, cancel: &AtomicBool, find: impl FnOnce(&Search<'_>) -> T) -> T {
+        let has_begun = AtomicBool::new(false);
+        let progress = |done, total| {
+            has_begun.store(true, Ordering::Relaxed);
+            (self.listener)(Event::Working { task: Task::FindRoots, done, total });
+        };
+        let found = find(&Search { progress: &progress, cancel });
+        if has_begun.into_inner() {
+            (self.listener)(Event::Finished(Task::FindRoots));
+        }
+        found
+    }
+}
+
+impl Driver {
+    /// Best first. It may search the whole project.
+    pub fn roots_including(&self, path: &Path, cancel: &AtomicBool) -> Vec<PathBuf> {
+        self.shared.search(cancel, |search| self.project().roots_including(path, search))
+    }
+}

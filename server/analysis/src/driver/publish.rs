@@ -1,0 +1,146 @@
+//! Decides which findings each file shows, and tells the listener when that changes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span, Unit};
+
+use super::Event;
+use super::report::Report;
+use super::state::State;
+use crate::features::Place;
+use crate::project::Problem;
+
+/// A diagnostic that needs no unit to be understood.
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub place: Place,
+    pub message: String,
+    pub related: Vec<(Place, String)>,
+}
+
+impl Finding {
+    pub fn new(unit: &Unit, diagnostic: &Diagnostic) -> Finding {
+        let place = |at: Location| Place { source: unit.source(at.file).clone(), span: at.span };
+        Finding {
+            rule: diagnostic.rule,
+            severity: diagnostic.severity,
+            place: place(diagnostic.location),
+            message: diagnostic.message.clone(),
+            related: diagnostic.related.iter().map(|each| (place(each.location), each.message.clone())).collect(),
+        }
+    }
+
+    fn key(&self) -> (Span, &str, &str) {
+        (self.place.span, self.rule.name, &self.message)
+    }
+}
+
+impl PartialEq for Finding {
+    fn eq(&self, other: &Finding) -> bool {
+        fn note((place, message): &(Place, String)) -> (&Path, Span, &str) {
+            (place.source.path(), place.span, message)
+        }
+        self.key() == other.key()
+            && self.severity == other.severity
+            && Arc::ptr_eq(&self.place.source, &other.place.source)
+            && self.related.iter().map(note).eq(other.related.iter().map(note))
+    }
+}
+
+pub(super) struct FindingsByFile {
+    unit: Arc<Unit>,
+    files: BTreeMap<PathBuf, Arc<[Finding]>>,
+}
+
+impl FindingsByFile {
+    pub(super) fn new(report: &Report) -> FindingsByFile {
+        let mut files: BTreeMap<&Path, Vec<Finding>> = BTreeMap::new();
+        for diagnostic in &report.diagnostics {
+            let path = report.unit.source(diagnostic.location.file).path();
+            files.entry(path).or_default().push(Finding::new(&report.unit, diagnostic));
+        }
+        let files = files.into_iter().map(|(path, findings)| (path.to_owned(), in_order(findings))).collect();
+        FindingsByFile { unit: report.unit.clone(), files }
+    }
+}
+
+fn in_order(mut findings: Vec<Finding>) -> Arc<[Finding]> {
+    findings.sort_by(|a, b| a.key().cmp(&b.key()));
+    findings.dedup_by(|a, b| a.key() == b.key());
+    findings.into()
+}
+
+/// What the listener was told last.
+#[derive(Default)]
+pub(super) struct Published {
+    files: BTreeMap<PathBuf, Shown>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Shown {
+    version: Option<i32>,
+    findings: Arc<[Finding]>,
+}
+
+impl State {
+    pub(super) fn publish(&mut self, listener: &dyn Fn(Event)) {
+        let mut problems: Vec<Problem> = Vec::new();
+        for problem in self.roots_in_use().flat_map(|(_, root)| &root.problems) {
+            if !problems.contains(problem) {
+                problems.push(problem.clone());
+            }
+        }
+        if problems != self.published.problems {
+            self.published.problems.clone_from(&problems);
+            listener(Event::Problems(problems));
+        }
+
+        let files = self.files_to_show();
+        for (path, shown) in &files {
+            if self.published.files.get(path) != Some(shown) {
+                listener(Event::Findings {
+                    path: path.clone(),
+                    version: shown.version,
+                    findings: shown.findings.clone(),
+                });
+            }
+        }
+        for path in self.published.files.keys().filter(|path| !files.contains_key(*path)) {
+            listener(Event::Findings { path: path.clone(), version: None, findings: Arc::default() });
+        }
+        self.published.files = files;
+    }
+
+    /// An open document shows what its own root finds, and any other file what all roots in use find.
+    fn files_to_show(&self) -> BTreeMap<PathBuf, Shown> {
+        let mut files: BTreeMap<PathBuf, Shown> = BTreeMap::new();
+        let reports = self.roots_in_use().filter_map(|(_, root)| root.findings.as_ref());
+        for (path, findings) in reports.flat_map(|report| &report.files) {
+            if !self.documents.contains_key(path) {
+                files
+                    .entry(path.clone())
+                    .and_modify(|shown| shown.findings = in_order([&*shown.findings, &**findings].concat()))
+                    .or_insert_with(|| Shown { version: None, findings: findings.clone() });
+            }
+        }
+        for (path, document) in &self.documents {
+            let is_current = |report: &&FindingsByFile| {
+                report.unit.find(path).is_some_and(|file| Arc::ptr_eq(report.unit.source(file), &document.source))
+            };
+            let report = document.root.as_ref().and_then(|root| self.roots[root].findings.as_ref()).filter(is_current);
+            let shown = report.map(|report| Shown {
+                version: Some(document.version),
+                findings: report.files.get(path).cloned().unwrap_or_default(),
+            });
+            if let Some(shown) = shown.or_else(|| self.published.files.get(path).cloned()) {
+                files.insert(path.clone(), shown);
+            }
+        }
+        files
+    }
+}

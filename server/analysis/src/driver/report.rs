@@ -1,0 +1,70 @@
+//! Joins the findings of an unfinished evaluation with the older ones that it cannot judge yet.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_dialects::Dialects;
+use tdlens_records::Evaluator;
+use tdlens_syntax::{Diagnostic, FileId, Location, Related, Unit};
+
+use super::Mapping;
+use crate::lint::{self, Policy};
+
+/// Diagnostics, with the unit that their locations refer to.
+pub(super) struct Report {
+    pub(super) unit: Arc<Unit>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// The older findings at the places that their text has moved to. They lose their fixes.
+    pub(super) fn moved(older: Option<&Report>, unit: &Arc<Unit>) -> Report {
+        let Some(older) = older else { return Report { unit: unit.clone(), diagnostics: Vec::new() } };
+        let mut files: FxHashMap<FileId, Option<(FileId, Mapping)>> = FxHashMap::default();
+        let mut moved = |at: Location| {
+            let source = older.unit.source(at.file);
+            let counterpart = files.entry(at.file).or_insert_with(|| {
+                let file = unit.find(source.path())?;
+                Some((file, Mapping::new(source.clone(), unit.source(file).clone())))
+            });
+            let (file, mapping) = counterpart.as_ref()?;
+            Some(Location { file: *file, span: mapping.surviving(at.span)? })
+        };
+        let diagnostics = older.diagnostics.iter().filter_map(|old| {
+            let location = moved(old.location)?;
+            let related =
+                old.related.iter().filter_map(|each| Some(Related { location: moved(each.location)?, ..each.clone() }));
+            Some(Diagnostic { location, related: related.collect(), fixes: Vec::new(), ..old.clone() })
+        });
+        Report { unit: unit.clone(), diagnostics: diagnostics.collect() }
+    }
+
+    /// Replaces the findings that the evaluator has passed. Those of whole-root rules stay until the rules run again.
+    pub(super) fn updated(&self, evaluator: &Evaluator, policy: &Policy) -> Report {
+        let is_passed = |at: Location| at.span.start < evaluator.reached(at.file);
+        // An error in a multiclass or class comes from the statement that uses it, which is a related location.
+        let is_judged = |old: &Diagnostic| {
+            tdlens_syntax::rules().any(|rule| rule.name == old.rule.name)
+                || is_passed(old.location) && old.related.iter().all(|related| is_passed(related.location))
+        };
+        let (older, whole_root): (Vec<_>, Vec<_>) =
+            self.diagnostics.iter().cloned().partition(|old| lint::is_tablegen_rule(old.rule));
+
+        let mut diagnostics = evaluator.diagnostics();
+        let found: FxHashSet<_> = diagnostics.iter().map(|new| (new.rule.name, new.location)).collect();
+        let is_kept = |old: &Diagnostic| !is_judged(old) && !found.contains(&(old.rule.name, old.location));
+        diagnostics.extend(older.into_iter().filter(is_kept));
+        Dialects::supersede(&mut diagnostics, &whole_root);
+        diagnostics.extend(whole_root);
+        Report { unit: self.unit.clone(), diagnostics: lint::filter(&self.unit, diagnostics, policy) }
+    }
+
+    /// Whether the user would see no difference. Both must be of one unit.
+    pub(super) fn looks_like(&self, other: &Report) -> bool {
+        self.appearance() == other.appearance()
+    }
+
+    fn appearance(&self) -> FxHashSet<(&str, Location, &str)> {
+        self.diagnostics.iter().map(|each| (each.rule.name, each.location, each.message.as_str())).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! What readers get: results that stay as they are while the next ones are computed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use tdlens_syntax::{Diagnostic, FileId, Unit};
+
+use super::Driver;
+use super::state::{Root, Stage};
+use crate::Analysis;
+
+/// A quick root is nearly always this close to a fresh result, and the pause cannot be felt.
+const GRACE: Duration = Duration::from_millis(50);
+/// How often a waiting reader looks whether it is cancelled.
+const CANCEL_CHECK: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// The last complete analysis, which may be of an older text.
+    Latest,
+    /// The analysis of the newest text, with its findings.
+    Fresh,
+}
+
+/// An open document in the analysis of its root.
+pub struct View {
+    pub root: PathBuf,
+    pub analysis: Arc<Analysis>,
+    pub file: FileId,
+    /// Always there with `Need::Fresh`.
+    pub findings: Option<Arc<[Diagnostic]>>,
+    pub is_fresh: bool,
+}
+
+/// An open document in the newest parse of its root.
+pub struct Syntax {
+    pub unit: Arc<Unit>,
+    pub file: FileId,
+}
+
+/// The methods that take `cancel` block. They return `None` if it is set, if the document is not open, or if its
+/// analysis has failed.
+impl Driver {
+    pub fn view(&self, path: &Path, need: Need, cancel: &AtomicBool) -> Option<View> {
+        let grace_ends = Instant::now() + GRACE;
+        self.wait_for(path, grace_ends, cancel, |root_path, root| {
+            let is_fresh = root.stage >= Stage::Evaluated;
+            let is_enough = match need {
+                Need::Latest => is_fresh || !root.is_quick || Instant::now() >= grace_ends,
+                Need::Fresh => root.diagnostics.is_some(),
+            };
+            let analysis = root.analysis.clone().filter(|_| is_enough)?;
+            let file = analysis.unit().find(path)?;
+            Some(View { root: root_path.to_owned(), analysis, file, findings: root.diagnostics.clone(), is_fresh })
+        })
+    }
+
+    /// Waits for no evaluation.
+    pub fn syntax(&self, path: &Path, cancel: &AtomicBool) -> Option<Syntax> {
+        self.wait_for(path, Instant::now(), cancel, |_, root| {
+            let unit = root.unit.clone().filter(|_| root.stage >= Stage::Loaded)?;
+            Some(Syntax { file: unit.find(path)?, unit })
+        })
+    }
+
+    pub fn root_of(&self, path: &Path, cancel: &AtomicBool) -> Option<PathBuf> {
+        self.wait_for(path, Instant::now(), cancel, |root, _| Some(root.to_owned()))
+    }
+
+    /// The last complete analysis of each root in use that has one.
+    pub fn analyses(&self) -> Vec<(PathBuf, Arc<Analysis>)> {
+        let state = self.shared.state.lock();
+        state.roots_in_use().filter_map(|(path, root)| Some((path.clone(), root.analysis.clone()?))).collect()
+    }
+
+    /// Waits until the root of each open document is loaded, unless there already is an analysis to ask.
+    pub fn wait_for_first_analyses(&self, cancel: &AtomicBool) {
+        if self.analyses().is_empty() {
+            let documents: Vec<PathBuf> = self.shared.state.lock().documents.keys().cloned().collect();
+            for path in documents {
+                self.view(&path, Need::Latest, cancel);
+            }
+        }
+    }
+
+    /// Asks `pick` whenever something has changed, and at `ask_again`.
+    fn wait_for<T>(
+        &self,
+        path: &Path,
+        ask_again: Instant,
+        cancel: &AtomicBool,
+        pick: impl Fn(&Path, &Root) -> Option<T>,
+    ) -> Option<T> {
+        let mut state = self.shared.state.lock();
+        while !cancel.load(Ordering::Relaxed) {
+            let now = Instant::now();
+            if let Some(root_path) = &state.documents.get(path)?.root {
+                let root = &state.roots[root_path];
+                let picked = pick(root_path, root);
+                if picked.is_some() || root.stage == Stage::Done && !state.must_place_all && !state.is_placing {
+                    return picked;
+                }
+            }
+            self.shared.changed.wait_until(&mut state, if now < ask_again { ask_again } else { now + CANCEL_CHECK });
+        }
+        None
+    }
+}

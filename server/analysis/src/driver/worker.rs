@@ -1,0 +1,187 @@
+//! Evaluates one root again and again, and says what it finds as early as it can.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use tdlens_records::{Evaluator, Options, Until};
+use tdlens_syntax::{FileId, Unit};
+
+use super::publish::FindingsByFile;
+use super::report::Report;
+use super::state::{Root, Stage, State};
+use super::{Event, Shared, Task, contained};
+use crate::project::Settings;
+use crate::{Analysis, lint};
+
+/// A root that is evaluated within this time usually replays an edit within a few milliseconds.
+const QUICK: Duration = Duration::from_millis(400);
+
+pub(super) fn run(shared: &Shared, path: PathBuf) {
+    let cancel = shared.state.lock().roots[&path].cancel.clone();
+    let mut worker =
+        Worker { shared, path: &path, cancel: &cancel, started: Instant::now(), evaluator: None, shown: None };
+    let mut loading = Some(Task::Load(path.clone()));
+    (shared.listener)(Event::Working { task: Task::Load(path.clone()), done: 0, total: 0 });
+    let root = loop {
+        if let Some(expired) = worker.wait_for_work() {
+            break expired;
+        }
+        if worker.pass_or_fail().is_some()
+            && let Some(task) = loading.take()
+        {
+            (shared.listener)(Event::Finished(task));
+        }
+    };
+    if let Some(task) = loading {
+        (shared.listener)(Event::Finished(task));
+    }
+    drop((worker, root));
+    shared.project.sweep();
+    (shared.listener)(Event::Freed);
+}
+
+/// Its steps return `None` when the text has changed again, which ends the pass.
+struct Worker<'a> {
+    shared: &'a Shared,
+    path: &'a Path,
+    cancel: &'a AtomicBool,
+    started: Instant,
+    evaluator: Option<Evaluator>,
+    shown: Option<Report>,
+}
+
+impl Worker<'_> {
+    /// Takes the root out of the state once its time is over.
+    fn wait_for_work(&self) -> Option<Root> {
+        let mut state = self.shared.state.lock();
+        loop {
+            let root = &state.roots[self.path];
+            if state.is_stopped || root.expires.is_some_and(|expires| expires <= Instant::now()) {
+                return state.roots.remove(self.path);
+            }
+            // The root that the user types in has the cores to itself until it has answered.
+            let is_answering = |root: &Root| root.unanswered_edit.is_some() && root.analysis.is_some();
+            let must_yield = root.unanswered_edit.is_none() && state.roots.values().any(is_answering);
+            match root.expires {
+                Some(expires) => _ = self.shared.changed.wait_until(&mut state, expires),
+                None if root.stage != Stage::Outdated || must_yield => self.shared.changed.wait(&mut state),
+                None => break,
+            }
+        }
+        self.root(&mut state).stage = Stage::Loading;
+        self.cancel.store(false, Ordering::Relaxed);
+        None
+    }
+
+    fn pass_or_fail(&mut self) -> Option<()> {
+        let was_incremental = self.evaluator.is_some();
+        if let Some(outcome) = contained(|| self.pass()) {
+            return outcome;
+        }
+        self.evaluator = None;
+        if was_incremental {
+            return self.pass_or_fail();
+        }
+        (self.shared.listener)(Event::Failed(self.path.to_owned()));
+        self.advance(Stage::Done, |_| ())
+    }
+
+    fn pass(&mut self) -> Option<()> {
+        let settings = self.shared.project.settings(self.path);
+        let unit = match self.shared.project.load(self.path) {
+            Ok(unit) => unit,
+            Err(reason) => {
+                tracing::info!("{reason}");
+                return self.advance(Stage::Done, |state| state.must_place_all = true);
+            }
+        };
+        let (edit, _old_unit) = self.advance(Stage::Loaded, |state| {
+            let has_lost_a_document = state.documents_of(self.path).any(|(path, _)| unit.find(path).is_none());
+            state.must_place_all |= has_lost_a_document;
+            let root = self.root(state);
+            root.problems.clone_from(&settings.problems);
+            (root.unanswered_edit.clone(), root.unit.replace(unit.clone()))
+        })?;
+        match &mut self.evaluator {
+            Some(evaluator) => evaluator.update(unit.clone()),
+            None => self.evaluator = Some(Evaluator::new(unit.clone(), Options { references: true })),
+        }
+
+        let edit = edit.and_then(|(path, offset)| Some((unit.find(&path)?, offset)));
+        if let Some((file, offset)) = edit {
+            self.show_partial(&unit, &settings, Until::Past(file, offset), false)?;
+        }
+        self.advance(Stage::Loaded, |state| self.root(state).unanswered_edit = None)?;
+        if let Some((file, _)) = edit {
+            // The end of an included file may be far from the end of the root, so the editor hears of its version now.
+            self.show_partial(&unit, &settings, Until::EndOf(file), file != FileId::ROOT)?;
+        }
+        self.finish(unit, &settings)
+    }
+
+    fn show_partial(&mut self, unit: &Arc<Unit>, settings: &Settings, until: Until, even_if_same: bool) -> Option<()> {
+        let evaluator = self.evaluator.as_mut()?;
+        evaluator.run(until, self.cancel).then_some(())?;
+        let before = Report::moved(self.shown.as_ref(), unit);
+        let report = before.updated(evaluator, &settings.policy);
+        if even_if_same || !report.looks_like(&before) {
+            self.show(report, Stage::Loaded, |_| ())?;
+        }
+        Some(())
+    }
+
+    fn finish(&mut self, unit: Arc<Unit>, settings: &Settings) -> Option<()> {
+        let evaluator = self.evaluator.as_mut()?;
+        evaluator.run(Until::End, self.cancel).then_some(())?;
+        let analysis = Arc::new(Analysis::new(evaluator.snapshot(), &settings.dialects));
+        // Even if it is out of date by now, readers have nothing newer.
+        let old_analysis = self.shared.update(|state| {
+            let root = self.root(state);
+            root.is_quick |= self.started.elapsed() < QUICK;
+            root.analysis.replace(analysis.clone())
+        });
+        self.advance(Stage::Evaluated, |_| ())?;
+
+        let diagnostics = lint::findings(&analysis, &settings.policy, self.cancel);
+        let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
+        self.show(Report { unit, diagnostics }, Stage::Done, |state| {
+            state.roots.entry(path.to_owned()).and_modify(|root| root.diagnostics = Some(complete));
+            let documents = state.documents_of(path).map(|(path, document)| (path.clone(), document.version)).collect();
+            (shared.listener)(Event::Analyzed { root: path.to_owned(), documents });
+        })?;
+        drop(old_analysis);
+        shared.project.sweep();
+        Some(())
+    }
+
+    fn show(&mut self, report: Report, stage: Stage, then: impl FnOnce(&mut State)) -> Option<()> {
+        let findings = FindingsByFile::new(&report);
+        self.advance(stage, |state| {
+            self.root(state).findings = Some(findings);
+            state.publish(&self.shared.listener);
+            then(state);
+        })?;
+        self.shown = Some(report);
+        Some(())
+    }
+
+    fn advance<T>(&self, stage: Stage, change: impl FnOnce(&mut State) -> T) -> Option<T> {
+        self.shared.update(|state| {
+            let root = self.root(state);
+            if root.stage == Stage::Outdated {
+                return None;
+            }
+            root.stage = stage;
+            if stage == Stage::Done {
+                root.unanswered_edit = None;
+            }
+            Some(change(state))
+        })
+    }
+
+    fn root<'s>(&self, state: &'s mut State) -> &'s mut Root {
+        state.roots.get_mut(self.path).expect("only its worker removes a root")
+    }
+}

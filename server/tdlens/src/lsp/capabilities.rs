@@ -1,0 +1,129 @@
+//! What the client can do, and what the server offers it.
+
+use serde_json::Value;
+use tdlens_syntax::ColumnUnit;
+use tower_lsp::lsp_types::*;
+
+use super::handlers::commands;
+use super::to_proto;
+
+#[derive(Default)]
+pub(super) struct Capabilities(Value);
+
+impl Capabilities {
+    pub(super) fn new(declared: &ClientCapabilities) -> Capabilities {
+        Capabilities(serde_json::to_value(declared).unwrap_or_default())
+    }
+
+    /// Whether the capability at this JSON pointer is there and not `false`.
+    pub(super) fn has(&self, pointer: &str) -> bool {
+        self.0.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+    }
+
+    /// Whether the list at this JSON pointer holds the item.
+    pub(super) fn lists(&self, pointer: &str, item: impl serde::Serialize) -> bool {
+        serde_json::to_value(item).is_ok_and(|item| self.list(pointer).contains(&item))
+    }
+
+    fn list(&self, pointer: &str) -> &[Value] {
+        self.0.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn has_extensions(&self) -> bool {
+        self.has("/experimental/tdlens")
+    }
+
+    /// Pushed diagnostics arrive phase by phase, so only a client that cannot take them has to pull.
+    pub(super) fn pulls_diagnostics(&self) -> bool {
+        self.has("/textDocument/diagnostic") && !self.has("/textDocument/publishDiagnostics")
+    }
+
+    /// The first encoding that the client names.
+    pub(super) fn column_unit(&self) -> ColumnUnit {
+        let known = |name: &Value| match name.as_str()? {
+            "utf-8" => Some(ColumnUnit::Utf8),
+            "utf-16" => Some(ColumnUnit::Utf16),
+            "utf-32" => Some(ColumnUnit::Char),
+            _ => None,
+        };
+        self.list("/general/positionEncodings").iter().find_map(known).unwrap_or(ColumnUnit::Utf16)
+    }
+
+    pub(super) fn of_server(&self) -> ServerCapabilities {
+        let strings = |all: &[&str]| Some(all.iter().map(|each| each.to_string()).collect());
+        ServerCapabilities {
+            position_encoding: Some(match self.column_unit() {
+                ColumnUnit::Utf8 => PositionEncodingKind::UTF8,
+                ColumnUnit::Utf16 => PositionEncodingKind::UTF16,
+                ColumnUnit::Char => PositionEncodingKind::UTF32,
+            }),
+            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(TextDocumentSyncKind::INCREMENTAL),
+                ..Default::default()
+            })),
+            diagnostic_provider: self.pulls_diagnostics().then(|| {
+                let options = DiagnosticOptions { inter_file_dependencies: true, ..Default::default() };
+                DiagnosticServerCapabilities::Options(options)
+            }),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: strings(&["!", ".", "<", "\"", "/", ":", "["]),
+                ..Default::default()
+            }),
+            signature_help_provider: Some(SignatureHelpOptions {
+                trigger_characters: strings(&["<", "(", ","]),
+                retrigger_characters: strings(&[">", ")"]),
+                ..Default::default()
+            }),
+            definition_provider: Some(OneOf::Left(true)),
+            references_provider: Some(OneOf::Left(true)),
+            document_highlight_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(if self.has("/textDocument/rename/prepareSupport") {
+                OneOf::Right(RenameOptions {
+                    prepare_provider: Some(true),
+                    work_done_progress_options: Default::default(),
+                })
+            } else {
+                OneOf::Left(true)
+            }),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            folding_range_provider: Some(true.into()),
+            selection_range_provider: Some(true.into()),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: Default::default(),
+            }),
+            semantic_tokens_provider: Some(SemanticTokensServerCapabilities::SemanticTokensOptions(
+                SemanticTokensOptions {
+                    legend: to_proto::token_legend(),
+                    range: Some(true),
+                    full: Some(SemanticTokensFullOptions::Bool(true)),
+                    ..Default::default()
+                },
+            )),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            code_action_provider: Some(if self.has("/textDocument/codeAction/codeActionLiteralSupport") {
+                let kinds = vec![CodeActionKind::QUICKFIX, to_proto::FIX_ALL, CodeActionKind::SOURCE];
+                CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
+            } else {
+                true.into()
+            }),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: commands::ALL.map(String::from).into(),
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
+            experimental: Some(serde_json::json!({ "tdlens": true })),
+            ..Default::default()
+        }
+    }
+}

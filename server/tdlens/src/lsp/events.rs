@@ -1,0 +1,129 @@
+//! Passes the driver's events on to the client, in their order.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use serde_json::{Value, json};
+use tdlens_analysis::driver::{Event, Finding};
+use tdlens_analysis::project::Problem;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tower_lsp::lsp_types::notification::Notification;
+use tower_lsp::lsp_types::request::WorkspaceDiagnosticRefresh;
+use tower_lsp::lsp_types::{Diagnostic, MessageType};
+
+use super::progress::{Progress, file_name};
+use super::session::Session;
+use super::to_proto::{self, Converter};
+
+enum DidAnalyze {}
+
+impl Notification for DidAnalyze {
+    type Params = Value;
+    const METHOD: &'static str = "tdlens/didAnalyze";
+}
+
+pub(super) async fn forward(session: Arc<Session>, mut events: UnboundedReceiver<Event>) {
+    let mut forwarder = Forwarder {
+        session: &session,
+        progress: Progress::default(),
+        problems: Vec::new(),
+        analyzed: HashMap::new(),
+        failed: None,
+    };
+    while let Some(event) = events.recv().await {
+        let handling = std::panic::AssertUnwindSafe(forwarder.handle(event));
+        _ = futures::FutureExt::catch_unwind(handling).await;
+    }
+}
+
+struct Forwarder<'a> {
+    session: &'a Session,
+    progress: Progress,
+    problems: Vec<Problem>,
+    /// The root and version of each document's last complete analysis.
+    analyzed: HashMap<PathBuf, (PathBuf, i32)>,
+    /// The last root whose failure the user was told of.
+    failed: Option<PathBuf>,
+}
+
+impl Forwarder<'_> {
+    async fn handle(&mut self, event: Event) {
+        match event {
+            Event::Findings { path, version, findings } => self.publish_findings(&path, version, &findings).await,
+            Event::Problems(problems) => self.publish_problems(problems).await,
+            Event::Analyzed { root, documents } => self.announce(&root, documents).await,
+            Event::Failed(root) if self.failed.as_ref() == Some(&root) => {}
+            Event::Failed(root) => {
+                let message = format!("tdlens hit a bug in analysing {}; its log has the details", file_name(&root));
+                self.session.show(MessageType::ERROR, message);
+                self.failed = Some(root);
+            }
+            Event::Freed => {}
+            Event::Working { task, done, total } => {
+                if self.session.capabilities().has("/window/workDoneProgress") {
+                    self.progress.advance(&self.session.client, task, done, total);
+                }
+            }
+            Event::Finished(task) => self.progress.finish(&task),
+        }
+    }
+
+    async fn publish_findings(&self, path: &Path, version: Option<i32>, findings: &[Finding]) {
+        let diagnostics = {
+            let converter = Converter::new(self.session);
+            findings.iter().map(|finding| converter.diagnostic(finding)).collect()
+        };
+        self.publish(path, diagnostics, version).await;
+    }
+
+    /// A configuration file is rarely open, so a new problem is also shown as a message.
+    async fn publish_problems(&mut self, problems: Vec<Problem>) {
+        let before = std::mem::replace(&mut self.problems, problems);
+        for problem in self.problems.iter().filter(|problem| !before.contains(problem)) {
+            self.session.client.show_message(MessageType::WARNING, problem).await;
+        }
+        let mut paths: Vec<&PathBuf> = before.iter().chain(&self.problems).map(|problem| &problem.path).collect();
+        paths.sort();
+        paths.dedup();
+        for path in paths {
+            let diagnostics = self.problems.iter().filter(|problem| problem.path == *path).map(to_proto::problem);
+            self.publish(path, diagnostics.collect(), None).await;
+        }
+    }
+
+    async fn publish(&self, path: &Path, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        if let Some(uri) = self.session.uris.uri(path)
+            && !self.session.capabilities().pulls_diagnostics()
+        {
+            self.session.client.publish_diagnostics(uri, diagnostics, version).await;
+        }
+    }
+
+    async fn announce(&mut self, root: &Path, documents: Vec<(PathBuf, i32)>) {
+        let session = self.session;
+        // Clients ask again by themselves after an edit, but not when a document's meaning changes from outside.
+        let mut changed_from_outside = false;
+        for (path, version) in documents {
+            let before = self.analyzed.insert(path.clone(), (root.to_owned(), version));
+            changed_from_outside |=
+                before.as_ref().is_some_and(|(old, old_version)| old != root || *old_version == version);
+            if path != root && before.is_none_or(|(old, _)| old != root) {
+                let message = format!("{} is analysed as part of {}", path.display(), root.display());
+                session.client.log_message(MessageType::INFO, message).await;
+            }
+            if session.capabilities().has_extensions() {
+                let params =
+                    json!({ "uri": session.uris.uri(&path), "version": version, "root": session.uris.uri(root) });
+                session.client.send_notification::<DidAnalyze>(params).await;
+            }
+        }
+        if changed_from_outside || session.has_stale_decorations.load(Ordering::Relaxed) {
+            session.refresh_decorations();
+        }
+        if changed_from_outside && session.capabilities().pulls_diagnostics() {
+            session.refresh::<WorkspaceDiagnosticRefresh>("diagnostic");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Help while reading and typing: hover, completion and signatures.
+
+use tdlens_analysis::driver::Need;
+use tdlens_analysis::features::{self, Completion};
+use tdlens_syntax::{ColumnUnit, Span};
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::request::Request;
+use crate::lsp::to_proto;
+
+pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let hover = features::hover(snapshot.analysis(), snapshot.file(), offset)?;
+    Some(Hover {
+        range: Some(request.range(snapshot.mapping.to_new(hover.span)?)),
+        contents: HoverContents::Markup(request.convert.markup(hover.markdown, "/textDocument/hover/contentFormat")),
+    })
+}
+
+pub fn completion(request: &Request<'_>, position: Position) -> Option<CompletionResponse> {
+    let snapshot = request.snapshot(Need::Latest)?;
+    let list_folder = |folder: &str| request.session.driver.project().list_includes(&snapshot.view.root, folder);
+    let offset = request.offset(position);
+    let found = features::completions(snapshot.analysis(), snapshot.file(), &request.text, offset, &list_folder);
+    let range = request.range(found.replace);
+    let items = found.items.into_iter().enumerate().map(|(rank, item)| completion_item(request, item, rank, range));
+    Some(CompletionResponse::List(CompletionList { is_incomplete: found.incomplete, items: items.collect() }))
+}
+
+fn completion_item(request: &Request<'_>, item: Completion, rank: usize, range: Range) -> CompletionItem {
+    let takes_snippets = request.session.capabilities().has("/textDocument/completion/completionItem/snippetSupport");
+    let snippet = item.snippet.filter(|_| takes_snippets);
+    let formats = "/textDocument/completion/completionItem/documentationFormat";
+    CompletionItem {
+        kind: Some(to_proto::kinds(item.kind).1),
+        detail: item.detail,
+        documentation: item
+            .documentation
+            .map(|text| Documentation::MarkupContent(request.convert.markup(text, formats))),
+        sort_text: Some(format!("{rank:05}")),
+        filter_text: item.filter,
+        insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
+        text_edit: Some(TextEdit::new(range, snippet.or(item.text).unwrap_or_else(|| item.label.clone())).into()),
+        label: item.label,
+        ..Default::default()
+    }
+}
+
+pub fn signature_help(request: &Request<'_>, position: Position) -> Option<SignatureHelp> {
+    let snapshot = request.snapshot(Need::Latest)?;
+    let help = features::signature_help(snapshot.analysis(), &request.text, request.offset(position))?;
+    let (capabilities, information) =
+        (request.session.capabilities(), "/textDocument/signatureHelp/signatureInformation");
+    let takes_offsets = capabilities.has(&format!("{information}/parameterInformation/labelOffsetSupport"));
+    let column = |offset: u32| {
+        let before = &help.label[..offset as usize];
+        match capabilities.column_unit() {
+            ColumnUnit::Utf8 => offset,
+            ColumnUnit::Utf16 => before.encode_utf16().count() as u32,
+            ColumnUnit::Char => before.chars().count() as u32,
+        }
+    };
+    let parameter = |span: &Span| ParameterInformation {
+        label: if takes_offsets {
+            ParameterLabel::LabelOffsets([column(span.start), column(span.end)])
+        } else {
+            ParameterLabel::Simple(help.label[span.range()].to_owned())
+        },
+        documentation: None,
+    };
+    let parameters = Some(help.parameters.iter().map(parameter).collect());
+    let formats = format!("{information}/documentationFormat");
+    let documentation =
+        help.documentation.map(|text| Documentation::MarkupContent(request.convert.markup(text, &formats)));
+    Some(SignatureHelp {
+        // Without an index, clients would mark the first parameter.
+        active_parameter: Some(help.active.unwrap_or(help.parameters.len()) as u32),
+        active_signature: Some(0),
+        signatures: vec![SignatureInformation { label: help.label, documentation, parameters, active_parameter: None }],
+    })
+}

@@ -1,0 +1,190 @@
+//! The preview and the choice of a root: as requests of our own, and as standard commands for any client.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tdlens_analysis::driver::Need;
+use tdlens_analysis::features;
+use tempfile::TempDir;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::request::{ShowDocument, ShowMessageRequest};
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::request::{about, refusal};
+use crate::lsp::session::Session;
+use crate::lsp::transport::ask;
+use crate::lsp::uris;
+
+pub const PREVIEW: &str = "tdlens.preview";
+pub const SET_ROOT: &str = "tdlens.setRoot";
+pub const ALL: [&str; 2] = [PREVIEW, SET_ROOT];
+/// Carried out by clients that know our extensions.
+pub const SHOW_PREVIEW: &str = "tdlens.showPreview";
+
+#[derive(Serialize)]
+pub struct Preview {
+    title: String,
+    language: &'static str,
+    text: String,
+}
+
+#[derive(Serialize)]
+pub struct Roots {
+    current: Url,
+    roots: Vec<Url>,
+}
+
+/// The parameters of all three requests.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Params {
+    pub text_document: TextDocumentIdentifier,
+    pub position: Option<Position>,
+    pub root: Option<Url>,
+}
+
+pub async fn preview(session: &Arc<Session>, uri: Url, position: Option<Position>) -> Result<Option<Preview>> {
+    about(session, uri, move |request| {
+        let Some(snapshot) = request.snapshot(Need::Fresh) else { return Ok(None) };
+        let offset = position.map(|position| snapshot.mapping.nearest_old(request.offset(position)));
+        let preview = features::preview(snapshot.analysis(), snapshot.file(), offset);
+        Ok(preview.map(|features::Preview { title, language, text }| Preview { title, language, text }))
+    })
+    .await
+}
+
+pub async fn roots(session: &Arc<Session>, uri: Url) -> Result<Option<Roots>> {
+    about(session, uri, |request| {
+        let (driver, uris) = (&request.session.driver, &request.session.uris);
+        let Some(current) = driver.root_of(request.path(), request.cancel) else { return Ok(None) };
+        let mut roots = driver.roots_including(request.path(), request.cancel);
+        if !roots.contains(&current) {
+            roots.push(current.clone());
+        }
+        Ok(uris
+            .uri(&current)
+            .map(|current| Roots { current, roots: roots.iter().filter_map(|root| uris.uri(root)).collect() }))
+    })
+    .await
+}
+
+pub async fn set_root(session: &Arc<Session>, uri: Url, root: Option<Url>) -> Result<Value> {
+    let not_open = refusal(format!("{uri} is not open"));
+    let done = about(session, uri, move |request| {
+        let (driver, path) = (&request.session.driver, request.path());
+        let root = root.as_ref().map(uris::resolved);
+        if let Some(root) = &root
+            && driver.project().load(root).map_err(refusal)?.find(path).is_none()
+        {
+            return Err(refusal(format!("{} does not include {}", root.display(), path.display())));
+        }
+        driver.choose_root(path, root);
+        Ok(Some(Value::Null))
+    });
+    done.await?.ok_or(not_open)
+}
+
+pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Result<Option<Value>> {
+    let uri = || {
+        let named_or_last = argument(&params, 0)?.or_else(|| session.last_used.lock().clone());
+        named_or_last.ok_or_else(|| refusal("no TableGen document is open"))
+    };
+    match params.command.as_str() {
+        PREVIEW => {
+            let preview = preview(session, uri()?, argument(&params, 1)?).await?;
+            match &preview {
+                Some(preview) => show_preview(session, preview)?,
+                None => session.show(MessageType::INFO, "There is nothing to preview here".into()),
+            }
+            Ok(Some(json!(preview)))
+        }
+        SET_ROOT if params.arguments.len() > 1 => set_root(session, uri()?, argument(&params, 1)?).await.map(Some),
+        SET_ROOT => ask_for_root(session, uri()?).await.map(Some),
+        unknown => Err(Error::invalid_params(format!("unknown command {unknown:?}"))),
+    }
+}
+
+fn argument<T: DeserializeOwned>(params: &ExecuteCommandParams, index: usize) -> Result<Option<T>> {
+    let value = params.arguments.get(index).unwrap_or(&Value::Null);
+    Option::<T>::deserialize(value)
+        .map_err(|error| Error::invalid_params(format!("argument {} of {}: {error}", index + 1, params.command)))
+}
+
+async fn ask_for_root(session: &Arc<Session>, uri: Url) -> Result<Value> {
+    let found = roots(session, uri.clone()).await?.ok_or_else(|| refusal(format!("{uri} is not open")))?;
+    let folders = session.uris.folders();
+    let title = |root: &Url| {
+        let path = uris::resolved(root);
+        folders.iter().find_map(|folder| path.strip_prefix(folder).ok()).unwrap_or(&path).display().to_string()
+    };
+    let actions =
+        found.roots.iter().map(|root| MessageActionItem { title: title(root), properties: Default::default() });
+    let question = ShowMessageRequestParams {
+        typ: MessageType::INFO,
+        message: format!("Choose the root to analyse this file in. Now it is {}.", title(&found.current)),
+        actions: Some(actions.collect()),
+    };
+    let answer = ask::<ShowMessageRequest>(&session.client, question).await?;
+    match answer.and_then(|answer| found.roots.into_iter().find(|root| title(root) == answer.title)) {
+        Some(root) => set_root(session, uri, Some(root)).await,
+        None => Ok(Value::Null),
+    }
+}
+
+fn show_preview(session: &Session, preview: &Preview) -> Result<()> {
+    if session.capabilities().has("/window/showDocument/support") {
+        let path = session
+            .preview_files
+            .write(preview)
+            .map_err(|error| refusal(format!("cannot write the preview: {error}")))?;
+        let uri =
+            Url::from_file_path(path).map_err(|()| refusal("the folder for temporary files has no absolute path"))?;
+        session.tell::<ShowDocument>(ShowDocumentParams {
+            uri,
+            external: None,
+            take_focus: Some(true),
+            selection: None,
+        });
+    }
+    Ok(())
+}
+
+/// The files that `window/showDocument` shows. Each is new, because editors do not reload one that they have open.
+#[derive(Default)]
+pub struct PreviewFiles(Mutex<Option<TempDir>>);
+
+impl PreviewFiles {
+    fn write(&self, preview: &Preview) -> io::Result<PathBuf> {
+        let mut slot = self.0.lock();
+        let folder = match slot.take() {
+            Some(folder) => folder,
+            None => TempDir::with_prefix("tdlens-")?,
+        };
+        let folder = slot.insert(folder).path();
+        let extension = match preview.language {
+            "llvm" => "ll",
+            "opencl" => "cl",
+            _ => "td",
+        };
+        let path = folder.join(format!("preview-{}.{extension}", fs::read_dir(folder)?.count() + 1));
+        fs::write(&path, &preview.text)?;
+        Ok(path)
+    }
+
+    /// Printed records look like TableGen, but are not meant to be analysed.
+    pub fn contains(&self, path: &Path) -> bool {
+        self.0
+            .lock()
+            .as_ref()
+            .is_some_and(|folder| path.starts_with(tdlens_analysis::project::normalize(folder.path())))
+    }
+
+    pub fn remove_all(&self) {
+        self.0.lock().take();
+    }
+}

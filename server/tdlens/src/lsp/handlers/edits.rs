@@ -1,0 +1,126 @@
+//! Findings, and the answers that change files. They all wait for the analysis of the newest text.
+
+use std::path::Path;
+
+use serde_json::json;
+use tdlens_analysis::driver::{Finding, Need};
+use tdlens_analysis::features::{self, ActionKind, FileEdits};
+use tdlens_syntax::{Source, Span};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::*;
+
+use super::commands;
+use crate::lsp::request::{Request, refusal};
+use crate::lsp::to_proto;
+
+pub fn diagnostics(request: &Request<'_>) -> Option<Vec<Diagnostic>> {
+    let snapshot = request.snapshot(Need::Fresh)?;
+    let findings = snapshot.view.findings.as_deref()?.iter().map(|each| Finding::new(snapshot.analysis().unit(), each));
+    let own = findings.filter(|finding| finding.place.source.path() == request.path());
+    Some(own.map(|finding| request.convert.diagnostic(&finding)).collect())
+}
+
+pub fn prepare_rename(request: &Request<'_>, position: Position) -> Result<Option<PrepareRenameResponse>> {
+    let Some(snapshot) = request.exact_snapshot()? else { return Ok(None) };
+    let span =
+        features::prepare_rename(snapshot.analysis(), snapshot.file(), request.offset(position)).map_err(refusal)?;
+    Ok(Some(PrepareRenameResponse::Range(request.range(span))))
+}
+
+pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Result<Option<WorkspaceEdit>> {
+    let driver = &request.session.driver;
+    // Edits for a text that has since changed on disk would damage the file.
+    driver.refresh();
+    let Some(snapshot) = request.exact_snapshot()? else { return Ok(None) };
+    let units_including = |path: &Path| {
+        let roots = driver.roots_including(path, request.cancel);
+        roots.iter().filter_map(|root| driver.project().load(root).ok()).collect()
+    };
+    let offset = request.offset(position);
+    let edits =
+        features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, request.cancel);
+    workspace_edit(request, edits.map_err(refusal)?).map(Some)
+}
+
+pub fn code_actions(
+    request: &Request<'_>,
+    range: Range,
+    only: Option<&[CodeActionKind]>,
+) -> Result<Option<CodeActionResponse>> {
+    let Some(snapshot) = request.exact_snapshot()? else { return Ok(None) };
+    let (capabilities, findings) =
+        (request.session.capabilities(), snapshot.view.findings.as_deref().unwrap_or_default());
+    let is_wanted = |kind: &CodeActionKind| {
+        let is_within =
+            |asked: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str()));
+        only.is_none_or(|only| only.iter().any(is_within))
+    };
+    let selection = snapshot.span(request, range);
+    let mut actions = Vec::new();
+    for action in features::code_actions(snapshot.analysis(), snapshot.file(), selection, findings) {
+        let kind = match action.kind {
+            ActionKind::QuickFix => CodeActionKind::QUICKFIX,
+            ActionKind::FixAll => to_proto::FIX_ALL,
+        };
+        if !is_wanted(&kind) {
+            continue;
+        }
+        let resolved = action.findings.iter().map(|&index| Finding::new(snapshot.analysis().unit(), &findings[index]));
+        actions.push(CodeActionOrCommand::CodeAction(CodeAction {
+            title: action.title,
+            kind: Some(kind),
+            diagnostics: Some(resolved.map(|finding| request.convert.diagnostic(&finding)).collect()),
+            edit: Some(workspace_edit(request, action.edits)?),
+            is_preferred: action.is_preferred.then_some(true),
+            ..Default::default()
+        }));
+    }
+    // For editors without code lenses, such as Helix, this is the only way to preview what is under the cursor.
+    let lacks_lenses = capabilities.has("/textDocument/codeAction") && !capabilities.has("/textDocument/codeLens");
+    if lacks_lenses
+        && capabilities.has("/window/showDocument/support")
+        && is_wanted(&CodeActionKind::SOURCE)
+        && let Some(title) = features::preview_title(snapshot.analysis(), snapshot.file(), selection.start)
+    {
+        let (title, arguments) = (format!("Preview {title}"), vec![json!(request.uri), json!(range.start)]);
+        actions.push(Command::new(title, commands::PREVIEW.into(), Some(arguments)).into());
+    }
+    Ok(Some(actions))
+}
+
+/// The editor decodes a closed file in its own way, so it may count these characters differently.
+fn has_uncertain_column(source: &Source, offset: u32) -> bool {
+    let line = source.lines().line_span(source.lines().line(offset));
+    let before = source.slice(Span::new(line.start, offset));
+    line.start == 0 && before.starts_with('\u{feff}') || !source.is_utf8() && !before.is_ascii()
+}
+
+/// Fails if one of the documents has been edited since the edits were computed.
+fn workspace_edit(request: &Request<'_>, files: Vec<FileEdits>) -> Result<WorkspaceEdit> {
+    let session = request.session;
+    let mut documents = Vec::new();
+    for FileEdits { source, edits } in files {
+        let open = session.driver.document(source.path());
+        if open.as_ref().is_some_and(|(newest, _)| newest.text() != source.text()) {
+            return Err(Error::new(ErrorCode::ContentModified));
+        }
+        if open.is_none() && edits.iter().any(|edit| has_uncertain_column(&source, edit.span.end)) {
+            let path = source.path().display();
+            return Err(refusal(format!("open {path} first: it has a byte order mark or text that is not UTF-8")));
+        }
+        let uri = session
+            .uris
+            .uri(source.path())
+            .ok_or_else(|| refusal(format!("{} has no URI", source.path().display())))?;
+        let edits = edits.into_iter().map(|edit| TextEdit::new(request.convert.range(&source, edit.span), edit.text));
+        documents.push((uri, open.map(|(_, version)| version), edits.collect::<Vec<_>>()));
+    }
+    if !session.capabilities().has("/workspace/workspaceEdit/documentChanges") {
+        return Ok(WorkspaceEdit::new(documents.into_iter().map(|(uri, _, edits)| (uri, edits)).collect()));
+    }
+    let versioned = documents.into_iter().map(|(uri, version, edits)| TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+        edits: edits.into_iter().map(OneOf::Left).collect(),
+    });
+    Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(versioned.collect())), ..Default::default() })
+}

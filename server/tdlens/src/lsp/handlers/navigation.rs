@@ -1,0 +1,109 @@
+//! From a name to the places that it is about.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+use serde::{Deserialize, Serialize};
+use tdlens_analysis::Analysis;
+use tdlens_analysis::features::{self, HierarchyItem, Kind};
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::request::{Request, place};
+use crate::lsp::session::Session;
+use crate::lsp::to_proto::{self, Converter};
+
+pub fn definition(request: &Request<'_>, position: Position) -> Option<GotoDefinitionResponse> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let found = features::definition(snapshot.analysis(), snapshot.file(), offset)?;
+    let origin = request.range(snapshot.mapping.to_new(found.origin)?);
+    let targets = found.targets.iter().filter_map(|&at| request.convert.location(&place(snapshot.analysis(), at)));
+    if !request.session.capabilities().has("/textDocument/definition/linkSupport") {
+        return Some(GotoDefinitionResponse::Array(targets.collect()));
+    }
+    let links = targets.map(|target| LocationLink {
+        origin_selection_range: Some(origin),
+        target_uri: target.uri,
+        target_range: target.range,
+        target_selection_range: target.range,
+    });
+    Some(GotoDefinitionResponse::Link(links.collect()))
+}
+
+pub fn references(request: &Request<'_>, position: Position, with_declaration: bool) -> Option<Vec<Location>> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let loaded = request.session.driver.analyses();
+    let others: Vec<&Analysis> =
+        loaded.iter().filter(|(root, _)| *root != snapshot.view.root).map(|(_, analysis)| &**analysis).collect();
+    let places = features::references(snapshot.analysis(), snapshot.file(), offset, &others, with_declaration);
+    Some(places.iter().filter_map(|place| request.convert.location(place)).collect())
+}
+
+pub fn highlights(request: &Request<'_>, position: Position) -> Option<Vec<DocumentHighlight>> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let highlights =
+        features::highlights(snapshot.analysis(), snapshot.file(), offset).into_iter().filter_map(|each| {
+            let kind = if each.is_write { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ };
+            Some(DocumentHighlight { range: request.range(snapshot.mapping.to_new(each.span)?), kind: Some(kind) })
+        });
+    Some(highlights.collect())
+}
+
+pub fn workspace_symbols(session: &Session, query: &str, cancel: &AtomicBool) -> Vec<SymbolInformation> {
+    session.driver.wait_for_first_analyses(cancel);
+    let loaded = session.driver.analyses();
+    let analyses: Vec<&Analysis> = loaded.iter().map(|(_, analysis)| &**analysis).collect();
+    let convert = Converter::new(session);
+    let symbols = features::workspace_symbols(&analyses, query).into_iter();
+    symbols
+        .filter_map(|each| Some(to_proto::symbol(each.name, each.kind, convert.location(&each.place)?, each.container)))
+        .collect()
+}
+
+/// The `data` of a hierarchy item. With the item's name it finds the record again in a later analysis.
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    root: PathBuf,
+    kind: usize,
+}
+
+const HIERARCHY_KINDS: [Kind; 3] = [Kind::Class, Kind::Multiclass, Kind::Def];
+
+pub fn hierarchy(request: &Request<'_>, position: Position) -> Option<Vec<TypeHierarchyItem>> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let item = features::hierarchy_item(snapshot.analysis(), snapshot.file(), offset)?;
+    Some(vec![hierarchy_item(&request.convert, snapshot.analysis(), snapshot.view.root.clone(), item)?])
+}
+
+/// `relatives` is `features::supertypes` or `features::subtypes`.
+pub fn hierarchy_step(
+    session: &Session,
+    item: TypeHierarchyItem,
+    relatives: fn(&Analysis, Kind, &str) -> Vec<HierarchyItem>,
+) -> Option<Vec<TypeHierarchyItem>> {
+    let origin: Origin = serde_json::from_value(item.data?).ok()?;
+    let (root, analysis) = session.driver.analyses().into_iter().find(|(root, _)| *root == origin.root)?;
+    let convert = Converter::new(session);
+    let found = relatives(&analysis, *HIERARCHY_KINDS.get(origin.kind)?, &item.name);
+    Some(found.into_iter().filter_map(|each| hierarchy_item(&convert, &analysis, root.clone(), each)).collect())
+}
+
+fn hierarchy_item(
+    convert: &Converter<'_>,
+    analysis: &Analysis,
+    root: PathBuf,
+    item: HierarchyItem,
+) -> Option<TypeHierarchyItem> {
+    let name = convert.location(&place(analysis, item.location))?;
+    let whole = if item.statement.covers(item.location) { item.statement } else { item.location };
+    let origin = Origin { root, kind: HIERARCHY_KINDS.iter().position(|kind| *kind == item.kind)? };
+    Some(TypeHierarchyItem {
+        name: item.name,
+        kind: to_proto::kinds(item.kind).0,
+        tags: None,
+        detail: item.detail,
+        uri: name.uri,
+        range: convert.location(&place(analysis, whole))?.range,
+        selection_range: name.range,
+        data: serde_json::to_value(origin).ok(),
+    })
+}

@@ -1,0 +1,45 @@
+//! The language server: LSP at the edge of `tdlens_analysis::driver`.
+
+mod backend;
+mod capabilities;
+mod events;
+mod framing;
+mod from_proto;
+mod handlers;
+mod progress;
+mod request;
+mod session;
+mod settings;
+mod to_proto;
+mod transport;
+mod uris;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Flags that add to the editor's settings.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub compilation_database: Option<PathBuf>,
+    pub extra_dirs: Vec<PathBuf>,
+}
+
+/// Serves one client on stdio.
+pub fn run(options: Options) -> ExitCode {
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+    // One thread moves messages. Handlers do their work on the blocking pool.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(tdlens_analysis::STACK_SIZE)
+        .build()
+        .expect("a runtime without I/O needs nothing from the system");
+    let code = runtime.block_on(async {
+        let (service, socket) = backend::service(options);
+        let session = service.inner().session.clone();
+        let code = transport::serve(service, socket).await;
+        session.preview_files.remove_all();
+        code
+    });
+    runtime.shutdown_background();
+    code
+}

@@ -1,0 +1,131 @@
+//! Runs a request on the blocking pool, against the text that the client had when it asked.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tdlens_analysis::Analysis;
+use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
+use tdlens_analysis::features::Place;
+use tdlens_syntax::{FileId, Location, Source, Span};
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types as lsp;
+
+use super::session::Session;
+use super::to_proto::Converter;
+use super::{from_proto, transport};
+
+/// LSP's `RequestFailed`: the request is valid, and the message says why it cannot be done.
+pub(super) fn refusal(reason: impl Into<String>) -> Error {
+    Error { code: ErrorCode::ServerError(-32803), message: reason.into().into(), data: None }
+}
+
+/// `work` gets a flag that is set when the client cancels the request.
+pub(super) async fn in_background<T: Send + 'static>(
+    session: &Arc<Session>,
+    work: impl FnOnce(&Session, &AtomicBool) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    struct CancelOnDrop(Arc<AtomicBool>);
+    impl Drop for CancelOnDrop {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+    let guard = CancelOnDrop(Arc::default());
+    let (session, cancel) = (session.clone(), guard.0.clone());
+    let outcome = tokio::task::spawn_blocking(move || work(&session, &cancel)).await;
+    outcome.unwrap_or_else(|_panic| Err(transport::internal_error()))
+}
+
+/// The answer is `None` for a document that is not open.
+pub(super) async fn about<T: Send + 'static>(
+    session: &Arc<Session>,
+    uri: lsp::Url,
+    handler: impl FnOnce(&Request<'_>) -> Result<Option<T>> + Send + 'static,
+) -> Result<Option<T>> {
+    let Some((text, _)) = session.uris.path(&uri).and_then(|path| session.driver.document(&path)) else {
+        return Ok(None);
+    };
+    *session.last_used.lock() = Some(uri.clone());
+    in_background(session, move |session, cancel| {
+        handler(&Request { session, uri, text, cancel, convert: Converter::new(session) })
+    })
+    .await
+}
+
+/// A request about one open document.
+pub(super) struct Request<'a> {
+    pub(super) session: &'a Session,
+    pub(super) uri: lsp::Url,
+    /// The text that the request's positions, and those of the answer, refer to.
+    pub(super) text: Arc<Source>,
+    pub(super) cancel: &'a AtomicBool,
+    pub(super) convert: Converter<'a>,
+}
+
+impl Request<'_> {
+    pub(super) fn path(&self) -> &Path {
+        self.text.path()
+    }
+
+    pub(super) fn offset(&self, position: lsp::Position) -> u32 {
+        self.text.offset(from_proto::position(position), self.session.capabilities().column_unit())
+    }
+
+    pub(super) fn range(&self, span: Span) -> lsp::Range {
+        self.convert.range(&self.text, span)
+    }
+
+    pub(super) fn syntax(&self) -> Option<(Syntax, Mapping)> {
+        let syntax = self.session.driver.syntax(self.path(), self.cancel)?;
+        let mapping = Mapping::new(syntax.unit.source(syntax.file).clone(), self.text.clone());
+        Some((syntax, mapping))
+    }
+
+    pub(super) fn snapshot(&self, need: Need) -> Option<Snapshot> {
+        let view = self.session.driver.view(self.path(), need, self.cancel)?;
+        let mapping = Mapping::new(view.analysis.unit().source(view.file).clone(), self.text.clone());
+        Some(Snapshot { view, mapping })
+    }
+
+    /// The snapshot, and the position in its text. `None` if the position is in text that it has not seen.
+    pub(super) fn snapshot_at(&self, position: lsp::Position) -> Option<(Snapshot, u32)> {
+        let snapshot = self.snapshot(Need::Latest)?;
+        let offset = snapshot.mapping.to_old(self.offset(position))?;
+        Some((snapshot, offset))
+    }
+
+    /// The analysis of exactly the text that was asked about, for answers that change files.
+    pub(super) fn exact_snapshot(&self) -> Result<Option<Snapshot>> {
+        match self.snapshot(Need::Fresh) {
+            Some(snapshot) if !snapshot.mapping.is_identity() => Err(Error::new(ErrorCode::ContentModified)),
+            snapshot => Ok(snapshot),
+        }
+    }
+}
+
+pub(super) struct Snapshot {
+    pub(super) view: View,
+    /// From the analysed text to the request's.
+    pub(super) mapping: Mapping,
+}
+
+impl Snapshot {
+    pub(super) fn analysis(&self) -> &Analysis {
+        &self.view.analysis
+    }
+
+    pub(super) fn file(&self) -> FileId {
+        self.view.file
+    }
+
+    /// The part of the analysed text that a range of the request's text stands for.
+    pub(super) fn span(&self, request: &Request<'_>, range: lsp::Range) -> Span {
+        let [start, end] = [range.start, range.end].map(|position| self.mapping.nearest_old(request.offset(position)));
+        Span::new(start.min(end), start.max(end))
+    }
+}
+
+pub(super) fn place(analysis: &Analysis, at: Location) -> Place {
+    Place { source: analysis.unit().source(at.file).clone(), span: at.span }
+}

@@ -1,0 +1,165 @@
+//! What the server knows about its client, and how settings reach the driver.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tdlens_analysis::driver::Driver;
+use tdlens_analysis::project::WATCHED;
+use tower_lsp::Client;
+use tower_lsp::lsp_types::notification::{DidChangeConfiguration, DidChangeWatchedFiles, Notification};
+use tower_lsp::lsp_types::request::*;
+use tower_lsp::lsp_types::*;
+
+use super::Options;
+use super::capabilities::Capabilities;
+use super::handlers::commands::PreviewFiles;
+use super::settings::{self, Decorations, Settings};
+use super::transport::ask;
+use super::uris::Uris;
+
+/// How long the first analysis waits for a client that does not answer `workspace/configuration`.
+const CONFIGURATION_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub(super) struct Session {
+    pub(super) client: Client,
+    pub(super) driver: Driver,
+    pub(super) uris: Uris,
+    pub(super) preview_files: PreviewFiles,
+    /// The subject of a command that names no document.
+    pub(super) last_used: Mutex<Option<Url>>,
+    /// The client holds tokens, hints or lenses of an older analysis.
+    pub(super) has_stale_decorations: AtomicBool,
+    flags: Options,
+    capabilities: OnceLock<Capabilities>,
+    initialization_options: OnceLock<Value>,
+    settings: Mutex<Settings>,
+}
+
+impl Session {
+    pub(super) fn new(client: Client, driver: Driver, flags: Options) -> Session {
+        Session {
+            client,
+            driver,
+            flags,
+            uris: Uris::default(),
+            preview_files: PreviewFiles::default(),
+            last_used: Mutex::default(),
+            has_stale_decorations: AtomicBool::default(),
+            capabilities: OnceLock::new(),
+            initialization_options: OnceLock::new(),
+            settings: Mutex::default(),
+        }
+    }
+
+    pub(super) fn capabilities(&self) -> &Capabilities {
+        self.capabilities.get_or_init(Capabilities::default)
+    }
+
+    pub(super) fn decorations(&self) -> Decorations {
+        self.settings.lock().decorations
+    }
+
+    pub(super) fn initialize(&self, params: InitializeParams) {
+        self.capabilities.get_or_init(|| Capabilities::new(&params.capabilities));
+        let mut folders: Vec<Url> = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).collect();
+        if folders.is_empty() {
+            folders.extend(params.root_uri);
+        }
+        self.uris.change_folders(&folders, &[]);
+        self.initialization_options.get_or_init(|| params.initialization_options.unwrap_or_default());
+        self.read_settings(&Value::Null);
+        if !self.capabilities().has("/workspace/configuration") {
+            self.configure_driver();
+        }
+    }
+
+    pub(super) fn register_capabilities(&self) {
+        let watchers: Vec<Value> = WATCHED.iter().map(|glob| serde_json::json!({ "globPattern": glob })).collect();
+        let wanted = [
+            ("didChangeWatchedFiles", DidChangeWatchedFiles::METHOD, serde_json::json!({ "watchers": watchers })),
+            (
+                "didChangeConfiguration",
+                DidChangeConfiguration::METHOD,
+                serde_json::json!({ "section": settings::SECTION }),
+            ),
+        ];
+        for (capability, method, options) in wanted {
+            if self.capabilities().has(&format!("/workspace/{capability}/dynamicRegistration")) {
+                let registration =
+                    Registration { id: method.into(), method: method.into(), register_options: Some(options) };
+                self.tell::<RegisterCapability>(RegistrationParams { registrations: vec![registration] });
+            }
+        }
+    }
+
+    pub(super) async fn fetch_settings(&self) {
+        if !self.capabilities().has("/workspace/configuration") {
+            return;
+        }
+        let scope_uri = self.uris.folders().first().and_then(|folder| self.uris.uri(folder));
+        let items = vec![ConfigurationItem { scope_uri, section: Some(settings::SECTION.into()) }];
+        let mut answer = Box::pin(ask::<WorkspaceConfiguration>(&self.client, ConfigurationParams { items }));
+        let sections = match tokio::time::timeout(CONFIGURATION_TIMEOUT, &mut answer).await {
+            Ok(sections) => sections,
+            Err(_late) => {
+                self.configure_driver();
+                answer.await
+            }
+        };
+        if let Some(section) = sections.unwrap_or_default().first() {
+            self.read_settings(section);
+        }
+        self.configure_driver();
+    }
+
+    /// The keys of `json` win over the initialization options.
+    pub(super) fn read_settings(&self, json: &Value) {
+        let mut settings = Settings::default();
+        let layers = self.initialization_options.get().into_iter().chain([json]);
+        let mut complaints: Vec<String> = layers.flat_map(|layer| settings.read(layer)).collect();
+        complaints.dedup();
+        for complaint in complaints {
+            self.show(MessageType::WARNING, complaint);
+        }
+        let decorations = settings.decorations;
+        if std::mem::replace(&mut *self.settings.lock(), settings).decorations != decorations {
+            self.refresh_decorations();
+        }
+    }
+
+    pub(super) fn configure_driver(&self) {
+        let folders: Vec<PathBuf> = self.uris.folders();
+        self.driver.configure(self.settings.lock().overrides(&self.flags, &folders));
+    }
+
+    pub(super) fn refresh_decorations(&self) {
+        self.has_stale_decorations.store(false, Ordering::Relaxed);
+        self.refresh::<SemanticTokensRefresh>("semanticTokens");
+        self.refresh::<InlayHintRefreshRequest>("inlayHint");
+        self.refresh::<CodeLensRefresh>("codeLens");
+    }
+
+    pub(super) fn can_refresh(&self, feature: &str) -> bool {
+        self.capabilities().has(&format!("/workspace/{feature}/refreshSupport"))
+    }
+
+    pub(super) fn refresh<R: Request<Params = (), Result: Send> + 'static>(&self, feature: &str) {
+        if self.can_refresh(feature) {
+            self.tell::<R>(());
+        }
+    }
+
+    /// Sends a request whose answer does not matter.
+    pub(super) fn tell<R: Request<Params: Send, Result: Send> + 'static>(&self, params: R::Params) {
+        drop(ask::<R>(&self.client, params));
+    }
+
+    pub(super) fn show(&self, kind: MessageType, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+}

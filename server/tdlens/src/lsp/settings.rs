@@ -1,0 +1,85 @@
+//! The editor's settings: the section `tdlens`.
+
+use std::path::{self, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tdlens_analysis::project::{Overrides, normalize};
+
+use super::Options;
+
+pub(super) const SECTION: &str = "tdlens";
+
+#[derive(Clone, Default)]
+pub(super) struct Settings {
+    include_dirs: Vec<PathBuf>,
+    defines: Vec<String>,
+    compilation_database: PathBuf,
+    opencl_header: PathBuf,
+    dxil_table: PathBuf,
+    pub(super) decorations: Decorations,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Decorations {
+    pub(super) parameter_names: bool,
+    pub(super) expansion_counts: bool,
+    pub(super) code_lens: bool,
+}
+
+impl Default for Decorations {
+    fn default() -> Decorations {
+        Decorations { parameter_names: true, expansion_counts: true, code_lens: true }
+    }
+}
+
+impl Settings {
+    /// Takes the keys that `json` has, with or without the section around them. A key of the wrong type is left as it
+    /// was, and the result says so.
+    pub(super) fn read(&mut self, json: &Value) -> Vec<String> {
+        let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), complaints: Vec::new() };
+        reader.take("includeDirs", &mut self.include_dirs);
+        reader.take("defines", &mut self.defines);
+        reader.take("compilationDatabase", &mut self.compilation_database);
+        reader.take("openclHeader", &mut self.opencl_header);
+        reader.take("dxilTable", &mut self.dxil_table);
+        reader.take("inlayHints.parameterNames", &mut self.decorations.parameter_names);
+        reader.take("inlayHints.expansionCounts", &mut self.decorations.expansion_counts);
+        reader.take("codeLens", &mut self.decorations.code_lens);
+        reader.complaints
+    }
+
+    /// Relative paths in settings start at the first workspace folder, and those in flags at the working directory.
+    pub(super) fn overrides(&self, flags: &Options, folders: &[PathBuf]) -> Overrides {
+        let base = folders.first().cloned().unwrap_or_default();
+        let flag = |path: &PathBuf| path::absolute(path).ok().map(|path| normalize(&path));
+        let setting = |path: &PathBuf| if path.as_os_str().is_empty() { None } else { flag(&base.join(path)) };
+        let include_dirs = self.include_dirs.iter().filter_map(setting).chain(flags.extra_dirs.iter().filter_map(flag));
+        Overrides {
+            folders: folders.to_vec(),
+            include_dirs: include_dirs.collect(),
+            defines: self.defines.clone(),
+            compilation_database: setting(&self.compilation_database)
+                .or_else(|| flags.compilation_database.as_ref().and_then(flag)),
+            opencl_header: setting(&self.opencl_header),
+            dxil_table: setting(&self.dxil_table),
+            ..Overrides::default()
+        }
+    }
+}
+
+struct Reader<'a> {
+    section: &'a Value,
+    complaints: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn take<T: DeserializeOwned>(&mut self, key: &str, setting: &mut T) {
+        let nested = key.split('.').try_fold(self.section, |value, part| value.get(part));
+        match self.section.get(key).or(nested).filter(|value| !value.is_null()).map(T::deserialize) {
+            Some(Ok(value)) => *setting = value,
+            Some(Err(error)) => self.complaints.push(format!("The setting {SECTION}.{key} is ignored: {error}")),
+            None => {}
+        }
+    }
+}

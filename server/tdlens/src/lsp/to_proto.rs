@@ -1,0 +1,172 @@
+//! From the analysis's types to LSP's, in the form that the client understands.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use tdlens_analysis::driver::{Finding, Mapping};
+use tdlens_analysis::features::{Kind, Place, TokenClass};
+use tdlens_analysis::project::Problem;
+use tdlens_syntax::{ColumnUnit, Severity, Source, Span};
+use tower_lsp::lsp_types::*;
+
+use super::session::Session;
+
+const SOURCE: &str = "tdlens";
+pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.tdlens");
+
+const TOKEN_TYPES: [(TokenClass, SemanticTokenType); 9] = [
+    (TokenClass::Class, SemanticTokenType::CLASS),
+    (TokenClass::Multiclass, SemanticTokenType::MACRO),
+    (TokenClass::Def, SemanticTokenType::ENUM_MEMBER),
+    (TokenClass::Field, SemanticTokenType::PROPERTY),
+    (TokenClass::Parameter, SemanticTokenType::PARAMETER),
+    (TokenClass::Variable, SemanticTokenType::VARIABLE),
+    (TokenClass::TypeAlias, SemanticTokenType::TYPE),
+    (TokenClass::Operator, SemanticTokenType::FUNCTION),
+    (TokenClass::Inactive, SemanticTokenType::COMMENT),
+];
+
+pub(super) fn token_legend() -> SemanticTokensLegend {
+    SemanticTokensLegend {
+        token_types: TOKEN_TYPES.map(|(_, name)| name).into(),
+        token_modifiers: vec![SemanticTokenModifier::DECLARATION],
+    }
+}
+
+pub(super) fn token_type(class: TokenClass) -> u32 {
+    TOKEN_TYPES.iter().take_while(|(known, _)| *known != class).count() as u32
+}
+
+/// Only kinds of the first LSP version, which every client knows.
+pub(super) fn kinds(kind: Kind) -> (SymbolKind, CompletionItemKind) {
+    match kind {
+        Kind::Class => (SymbolKind::CLASS, CompletionItemKind::CLASS),
+        Kind::Multiclass => (SymbolKind::FUNCTION, CompletionItemKind::FUNCTION),
+        Kind::Def | Kind::Defm => (SymbolKind::CONSTANT, CompletionItemKind::VALUE),
+        Kind::Field => (SymbolKind::FIELD, CompletionItemKind::FIELD),
+        Kind::Parameter | Kind::Variable | Kind::LoopVariable => (SymbolKind::VARIABLE, CompletionItemKind::VARIABLE),
+        Kind::Defset => (SymbolKind::ARRAY, CompletionItemKind::VARIABLE),
+        Kind::TypeAlias => (SymbolKind::INTERFACE, CompletionItemKind::INTERFACE),
+        Kind::Block => (SymbolKind::NAMESPACE, CompletionItemKind::MODULE),
+        Kind::Operator => (SymbolKind::FUNCTION, CompletionItemKind::FUNCTION),
+        Kind::Keyword => (SymbolKind::STRING, CompletionItemKind::KEYWORD),
+        Kind::File => (SymbolKind::FILE, CompletionItemKind::FILE),
+        Kind::Folder => (SymbolKind::PACKAGE, CompletionItemKind::MODULE),
+        Kind::Snippet => (SymbolKind::STRING, CompletionItemKind::SNIPPET),
+    }
+}
+
+pub(super) fn problem(problem: &Problem) -> Diagnostic {
+    let line = problem.line.unwrap_or(1).saturating_sub(1);
+    Diagnostic {
+        range: Range::new(Position::new(line, 0), Position::new(line + 1, 0)),
+        severity: Some(DiagnosticSeverity::ERROR),
+        source: Some(SOURCE.into()),
+        message: problem.message.clone(),
+        ..Default::default()
+    }
+}
+
+#[expect(deprecated, reason = "the struct cannot be built without its `deprecated` field")]
+pub(super) fn symbol(
+    name: String,
+    kind: Kind,
+    location: Location,
+    container_name: Option<String>,
+) -> SymbolInformation {
+    SymbolInformation { name, kind: kinds(kind).0, tags: None, deprecated: None, location, container_name }
+}
+
+/// Serves one answer.
+pub(super) struct Converter<'a> {
+    session: &'a Session,
+    unit: ColumnUnit,
+    /// From each analysed text to the one that the client has now.
+    mappings: RefCell<HashMap<*const Source, Rc<Mapping>>>,
+}
+
+impl<'a> Converter<'a> {
+    pub(super) fn new(session: &'a Session) -> Converter<'a> {
+        Converter { session, unit: session.capabilities().column_unit(), mappings: RefCell::default() }
+    }
+
+    pub(super) fn range(&self, source: &Source, span: Span) -> Range {
+        let position = |offset| {
+            let position = source.position(offset, self.unit);
+            Position::new(position.line, position.column)
+        };
+        Range::new(position(span.start), position(span.end))
+    }
+
+    /// Where the place is in the newest text of its file.
+    pub(super) fn location(&self, place: &Place) -> Option<Location> {
+        let mapping = self.mapping(&place.source);
+        let range = self.range(&mapping.new, mapping.surviving(place.span)?);
+        Some(Location::new(self.session.uris.uri(place.source.path())?, range))
+    }
+
+    fn mapping(&self, source: &Arc<Source>) -> Rc<Mapping> {
+        let mut mappings = self.mappings.borrow_mut();
+        let mapping = mappings.entry(Arc::as_ptr(source)).or_insert_with(|| {
+            let open = self.session.driver.document(source.path());
+            Rc::new(Mapping::new(source.clone(), open.map_or_else(|| source.clone(), |(newest, _)| newest)))
+        });
+        mapping.clone()
+    }
+
+    /// `formats` points at the client's list of formats for this feature.
+    pub(super) fn markup(&self, markdown: String, formats: &str) -> MarkupContent {
+        let capabilities = self.session.capabilities();
+        if capabilities.has(formats) && !capabilities.lists(formats, MarkupKind::Markdown) {
+            MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&markdown) }
+        } else {
+            MarkupContent { kind: MarkupKind::Markdown, value: markdown }
+        }
+    }
+
+    /// In the positions of the text that was analysed.
+    pub(super) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let related = finding.related.iter().filter_map(|(place, message)| {
+            let location =
+                Location::new(self.session.uris.uri(place.source.path())?, self.range(&place.source, place.span));
+            Some(DiagnosticRelatedInformation { location, message: message.clone() })
+        });
+        Diagnostic {
+            range: self.range(&finding.place.source, finding.place.span),
+            severity: Some(match finding.severity {
+                Severity::Error => DiagnosticSeverity::ERROR,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Info => DiagnosticSeverity::INFORMATION,
+            }),
+            code: Some(NumberOrString::String(finding.rule.name.into())),
+            source: Some(SOURCE.into()),
+            message: finding.message.clone(),
+            related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+            ..Default::default()
+        }
+    }
+}
+
+/// Markdown reads well as it is, but for its fences and the backslashes that keep source text from being markup.
+fn plain_text(markdown: &str) -> String {
+    let (mut text, mut fence) = (String::new(), None);
+    for line in markdown.lines() {
+        let ticks = line.len() - line.trim_start_matches('`').len();
+        match fence {
+            None if ticks >= 3 && !line[ticks..].contains('`') => fence = Some(ticks),
+            Some(opening) if ticks >= opening && ticks == line.len() => fence = None,
+            Some(_) => text.extend([line, "\n"]),
+            None => {
+                let mut characters = line.chars().peekable();
+                while let Some(character) = characters.next() {
+                    let escaped = characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
+                    text.push(escaped.unwrap_or(character));
+                }
+                text.push('\n');
+            }
+        }
+    }
+    text
+}

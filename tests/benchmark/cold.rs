@@ -1,0 +1,77 @@
+//! Time and peak memory of whole runs of `tdlens check`.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+use crate::client::tdlens;
+use crate::latency::milliseconds_since;
+use crate::{DXIL, TBLGEN, X86, file_name, median, report};
+
+pub fn against_tblgen(checkout: &Path) {
+    for (file, turns, target) in [(DXIL, 5, 0.8), (X86, 5, 0.6), ("llvm/lib/Target/AMDGPU/AMDGPUGISel.td", 3, 0.3)] {
+        let (mut ours, mut theirs) = (tdlens(&["check"]), Command::new(TBLGEN));
+        theirs.arg("--null-backend");
+        for command in [&mut ours, &mut theirs] {
+            command
+                .current_dir(checkout)
+                .args(["-Illvm/include", "-I"])
+                .arg(Path::new(file).parent().unwrap())
+                .arg(file);
+        }
+        compare(&format!("Cold check of {}", file_name(file)), [ours, theirs], turns, [target, 1.0]);
+    }
+}
+
+/// The tables grow from the examples, because LLVM's includes would hide the cost of the entries.
+pub fn scaling() {
+    let operation = |number| {
+        format!(
+            "def class{number} : DXILOpClass;
+def Op{number} : DXILOp<1000{number}, class{number}> {{
+  let Doc = \"Operation {number}.\";
+  let arguments = [OverloadTy, Int32Ty];
+  let result = OverloadTy;
+  let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+  let stages = [Stages<DXIL1_0, [all_stages]>];
+}}\n"
+        )
+    };
+    let builtin = |number| format!("def : Builtin<\"builtin{number}\", [RealN, RealN, WholeN], Attr.Const>;\n");
+    scale("operations", include_str!("../../examples/dxil.td"), operation);
+    scale("builtins", include_str!("../../examples/opencl.td"), builtin);
+}
+
+fn scale(noun: &str, example: &str, entry: impl Fn(usize) -> String) {
+    let folder = tempfile::tempdir().unwrap();
+    let commands = [20_000, 2_000].map(|count| {
+        let path = folder.path().join(format!("{count}.td"));
+        fs::write(&path, format!("{example}\n{}", (0..count).map(&entry).collect::<String>())).unwrap();
+        let mut command = tdlens(&["check"]);
+        command.arg(path);
+        command
+    });
+    compare(&format!("Check of 20,000 {noun} against 2,000"), commands, 5, [12.0, 12.0]);
+}
+
+/// Runs two commands in turns, and reports the medians of their time and of their peak memory.
+fn compare(subject: &str, mut commands: [Command; 2], turns: usize, targets: [f64; 2]) {
+    let runs: Vec<_> = (0..turns).map(|_| commands.each_mut().map(time_and_memory)).collect();
+    for (index, (what, unit)) in [("time", "ms"), ("peak memory", "MB")].into_iter().enumerate() {
+        let [figure, against] = [0, 1].map(|side| median(runs.iter().map(|turn| turn[side][index])));
+        report(&format!("{subject}, {what}"), unit, figure, against, targets[index]);
+    }
+}
+
+fn time_and_memory(command: &mut Command) -> [f64; 2] {
+    let start = Instant::now();
+    let usage =
+        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|mut child| child.wait4()).unwrap();
+    // For tdlens, 1 only means that it has found a mistake.
+    let highest_code = i32::from(command.get_program() != TBLGEN);
+    assert!(usage.status.code().is_some_and(|code| code <= highest_code), "{command:?}: {}", usage.status);
+    [milliseconds_since(start), usage.rusage.maxrss as f64 / 1e6]
+}

@@ -1,0 +1,73 @@
+//! The server on LLVM's own files, with no configuration.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use serde_json::json;
+use tdlens_analysis::project::{Overrides, Project, normalize};
+
+use crate::client::{Client, PUBLISH, errors, merged};
+use crate::diagnostics::preview_and_break_an_operation;
+
+fn checkout() -> PathBuf {
+    normalize(env::var_os("TDLENS_LLVM").expect("TDLENS_LLVM names an LLVM checkout").as_ref())
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn dxil_td_is_previewed_and_checked_while_it_is_edited() {
+    let mut client = Client::start(&checkout());
+    let mut document = client.open(&checkout().join("llvm/lib/Target/DirectX/DXIL.td"));
+    preview_and_break_an_operation(&mut client, &mut document);
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn a_file_in_the_middle_of_a_target_has_navigation() {
+    let mut client = Client::start(&checkout());
+    let document = client.open(&checkout().join("llvm/lib/Target/X86/X86InstrSSE.td"));
+    let definition = client.ask("textDocument/definition", document.at("VR1|28, "));
+    assert!(definition[0]["uri"].as_str().unwrap().ends_with("/X86RegisterInfo.td"), "{definition}");
+    let params = merged(document.at("VR1|28, "), json!({ "context": { "includeDeclaration": false } }));
+    let references = client.ask("textDocument/references", params);
+    assert!(references.as_array().unwrap().iter().any(|each| each["uri"].as_str().unwrap().ends_with("AVX512.td")));
+}
+
+/// `roots.tsv` has a root on each line, a tab, and its include folders.
+fn files_of_all_roots() -> BTreeSet<PathBuf> {
+    let (checkout, project) = (checkout(), Project::new(Overrides::default()));
+    let mut files = BTreeSet::new();
+    for line in fs::read_to_string(checkout.join("roots.tsv")).unwrap().lines() {
+        let (root, folders) = line.split_once('\t').unwrap();
+        let include_dirs = folders.split(' ').map(|folder| checkout.join(folder)).collect();
+        project.set_overrides(Overrides { include_dirs, ..Overrides::default() });
+        let unit = project.load(&checkout.join(root)).unwrap();
+        files.extend(unit.files().map(|(_, file)| file.source.path().to_owned()));
+    }
+    files
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn every_file_of_a_root_opens_without_a_tablegen_error() {
+    let files = files_of_all_roots();
+    assert!(files.len() > 600, "{} files", files.len());
+    let mut client = Client::start(&checkout());
+    let mut faults = Vec::new();
+    // One at a time, so that each has to find its own root.
+    for path in files {
+        let document = client.open(&path);
+        client.settled(&document);
+        for params in client.all(PUBLISH).map(|message| &message["params"]) {
+            let errors = errors(params["diagnostics"].as_array().unwrap());
+            if let Some(error) = errors.iter().find(|each| each["code"].as_str().unwrap().starts_with("td-")) {
+                let root = client.analysed_in(&document).unwrap();
+                faults.push(format!("{} in {root}: {} {}", path.display(), params["uri"], error["message"]));
+            }
+        }
+        client.close(document);
+        client.received.clear();
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}

@@ -1,0 +1,13 @@
+//! Drives the built binary over stdio, as an editor does.
+
+mod bad_input;
+mod client;
+mod diagnostics;
+mod document;
+mod extensions;
+mod features;
+mod incremental;
+mod llvm;
+mod pitfalls;
+mod project;
+mod workspace;
