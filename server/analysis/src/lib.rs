@@ -1,8 +1,8 @@
 //! Projects, incremental analysis and editor features.
 
 mod analysis;
-pub mod features;
 pub mod driver;
+pub mod features;
 pub mod lint;
 pub mod project;
 

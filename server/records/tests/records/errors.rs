@@ -7,7 +7,8 @@ use crate::{evaluated, findings, place, records};
 #[track_caller]
 fn assert_findings(text: &str, expected: &[&str]) {
     let found = findings(&records(text));
-    let agrees = found.len() == expected.len() && found.iter().zip(expected).all(|(found, start)| found.starts_with(start));
+    let agrees =
+        found.len() == expected.len() && found.iter().zip(expected).all(|(found, start)| found.starts_with(start));
     assert!(agrees, "{found:#?}");
 }
 
@@ -70,17 +71,30 @@ fn an_error_shows_the_chain_that_led_to_it() {
     let records = records(text);
     let [error] = &records.diagnostics()[..] else { panic!() };
     assert_eq!(place(records.unit(), error.location), "6 `Outer`");
-    let related: Vec<_> = error.related.iter().map(|each| format!("{}: {}", place(records.unit(), each.location), each.message)).collect();
+    let related: Vec<_> = error
+        .related
+        .iter()
+        .map(|each| format!("{}: {}", place(records.unit(), each.location), each.message))
+        .collect();
     assert_eq!(
         related,
-        ["3 `!div(8, n)`: while evaluating this", "2 `_x`: for `top0_in_x`", "4 `Inner`: instantiated from multiclass `Inner`", "5 `i`: with i = 0"]
+        [
+            "3 `!div(8, n)`: while evaluating this",
+            "2 `_x`: for `top0_in_x`",
+            "4 `Inner`: instantiated from multiclass `Inner`",
+            "5 `i`: with i = 0"
+        ]
     );
 }
 
 #[test]
 fn an_assertion_of_another_file_is_reported_at_the_record() {
-    let unit = Unit::from_texts(&[("a.td", "include \"b.td\"\ndef x : C<0>;\ndef y : C<0>;"), ("b.td", "class C<int n> { assert n, \"zero\"; }")]);
-    let expected = ["2 `x` td-failed-assertion: assertion failed: zero", "3 `y` td-failed-assertion: assertion failed: zero"];
+    let unit = Unit::from_texts(&[
+        ("a.td", "include \"b.td\"\ndef x : C<0>;\ndef y : C<0>;"),
+        ("b.td", "class C<int n> { assert n, \"zero\"; }"),
+    ]);
+    let expected =
+        ["2 `x` td-failed-assertion: assertion failed: zero", "3 `y` td-failed-assertion: assertion failed: zero"];
     assert_eq!(findings(&evaluated(unit)), expected);
 }
 
@@ -96,7 +110,8 @@ fn a_wrong_element_is_rejected_alone_and_remembered() {
 #[test]
 fn removed_operators_have_a_fix_and_still_evaluate() {
     let records = records("def op; def x { dag d = !setop((? 1), !getop((op))); }");
-    let fixes: Vec<_> = records.diagnostics().iter().map(|each| (each.fixes[0].edits[0].text.clone(), each.fixes[0].safety)).collect();
+    let fixes: Vec<_> =
+        records.diagnostics().iter().map(|each| (each.fixes[0].edits[0].text.clone(), each.fixes[0].safety)).collect();
     assert_eq!(fixes, [("!setdagop".into(), Safety::Safe), ("!getdagop".into(), Safety::Safe)]);
     assert_eq!(records.def("x").unwrap().get("d").unwrap().to_string(), "(op 1)");
 }

@@ -12,7 +12,8 @@ fn generated_programs_agree_with_llvm_tblgen() {
     for seed in seeds(1500) {
         let text = generator::program(seed, 2 + seed as usize % 6);
         std::fs::write(folder.path().join("a.td"), &text).unwrap();
-        let theirs = Command::new("llvm-tblgen-22").args(["--dump-json", "a.td"]).current_dir(&folder).output().unwrap();
+        let theirs =
+            Command::new("llvm-tblgen-22").args(["--dump-json", "a.td"]).current_dir(&folder).output().unwrap();
         let ours = records(&text);
         let agrees = match theirs.status.code() {
             Some(0) => {

@@ -34,34 +34,145 @@ fn forms(ty: Ty) -> (&'static [&'static str], &'static [&'static str]) {
     match ty {
         Ty::Bit => (
             &["0", "1", "true", "!eq(1, 1)"],
-            &["!eq(%i, %i)", "!ne(%s, %s)", "!eq(%r, %r)", "!lt(%i, %B)", "!ge(%s, %s)", "!not(%b)", "!empty(%I)", "!isa<Derived>(%r)", "!exists<Base>(%s)", "!match(%s, \"a.*\")", "!initialized(%i)", "!cast<bits<4>>(%B){2}", "!and(%b, %b)", "!or(%b, %b)", "!empty(%d)", "!isa<int>(%B)"],
+            &[
+                "!eq(%i, %i)",
+                "!ne(%s, %s)",
+                "!eq(%r, %r)",
+                "!lt(%i, %B)",
+                "!ge(%s, %s)",
+                "!not(%b)",
+                "!empty(%I)",
+                "!isa<Derived>(%r)",
+                "!exists<Base>(%s)",
+                "!match(%s, \"a.*\")",
+                "!initialized(%i)",
+                "!cast<bits<4>>(%B){2}",
+                "!and(%b, %b)",
+                "!or(%b, %b)",
+                "!empty(%d)",
+                "!isa<int>(%B)",
+            ],
         ),
         Ty::Bits => (
             &["0b0110", "5", "{1, 0, 1, 1}", "{?, 0, ?, 1}", "-3"],
-            &["{%b, %b, 0b10}", "!cast<bits<4>>(%B){0-3}", "!and(%i, 7)", "{%b, !cast<bits<4>>(%B){3...1}}", "!cast<Base>(%r).b"],
+            &[
+                "{%b, %b, 0b10}",
+                "!cast<bits<4>>(%B){0-3}",
+                "!and(%i, 7)",
+                "{%b, !cast<bits<4>>(%B){3...1}}",
+                "!cast<Base>(%r).b",
+            ],
         ),
         Ty::Int => (
             &["0", "1", "2", "3", "-1", "7", "0x7fffffffffffffff", "0b10"],
-            &["!add(%i, %i, %i)", "!sub(%i, %B)", "!mul(%i, %i)", "!div(%i, 3)", "!and(%i, %i)", "!or(%i, %b)", "!xor(%i, %i)", "!shl(%i, 3)", "!sra(%i, 1)", "!srl(%i, 60)", "!size(%I)", "!size(%s)", "!size(%d)", "!find(%s, %s)", "!logtwo(!or(!and(%i, 255), 1))", "!head(!listconcat(%I, [4]))", "!cast<Base>(%r).v", "!cast<int>(%B)", "!foldl(0, %I, %xi, %xi, !add(%i, %i))", "!getdagarg<int>(!con(%d, (op 9:$z)), \"z\")", "Twice<%i>.v", "Sum<!and(%i, 3)>.v"],
+            &[
+                "!add(%i, %i, %i)",
+                "!sub(%i, %B)",
+                "!mul(%i, %i)",
+                "!div(%i, 3)",
+                "!and(%i, %i)",
+                "!or(%i, %b)",
+                "!xor(%i, %i)",
+                "!shl(%i, 3)",
+                "!sra(%i, 1)",
+                "!srl(%i, 60)",
+                "!size(%I)",
+                "!size(%s)",
+                "!size(%d)",
+                "!find(%s, %s)",
+                "!logtwo(!or(!and(%i, 255), 1))",
+                "!head(!listconcat(%I, [4]))",
+                "!cast<Base>(%r).v",
+                "!cast<int>(%B)",
+                "!foldl(0, %I, %xi, %xi, !add(%i, %i))",
+                "!getdagarg<int>(!con(%d, (op 9:$z)), \"z\")",
+                "Twice<%i>.v",
+                "Sum<!and(%i, 3)>.v",
+            ],
         ),
         Ty::String => (
             &["\"\"", "\"a\"", "\"b\"", "\"ab\\n\"", "[{c}]"],
-            &["!strconcat(%s, %s)", "\"x\" # %s", "\"\" # %i # %r", "!cast<string>(%r)", "!cast<string>(%B)", "!subst(\"a\", %s, %s)", "!substr(%s, 0, 1)", "!toupper(%s)", "!tolower(%s)", "!interleave(%S, %s)", "!interleave(%I, \",\")", "!repr(%d)", "!repr(%R)", "!repr(%r)", "!cast<Base>(%r).s", "!getdagname(!con(%d, (op 9:$z)), 0)", "!getdagopname(%d)"],
+            &[
+                "!strconcat(%s, %s)",
+                "\"x\" # %s",
+                "\"\" # %i # %r",
+                "!cast<string>(%r)",
+                "!cast<string>(%B)",
+                "!subst(\"a\", %s, %s)",
+                "!substr(%s, 0, 1)",
+                "!toupper(%s)",
+                "!tolower(%s)",
+                "!interleave(%S, %s)",
+                "!interleave(%I, \",\")",
+                "!repr(%d)",
+                "!repr(%R)",
+                "!repr(%r)",
+                "!cast<Base>(%r).s",
+                "!getdagname(!con(%d, (op 9:$z)), 0)",
+                "!getdagopname(%d)",
+            ],
         ),
         Ty::Record => (
             &["a", "b", "Base<1>", "Derived<n = 2>"],
-            &["Base<%i>", "Derived<%i, %s>", "Derived<%i>", "!cast<Base>(!if(%b, \"a\", \"b\"))", "!subst(a, %r, %r)", "!head(!listconcat(%R, [b]))"],
+            &[
+                "Base<%i>",
+                "Derived<%i, %s>",
+                "Derived<%i>",
+                "!cast<Base>(!if(%b, \"a\", \"b\"))",
+                "!subst(a, %r, %r)",
+                "!head(!listconcat(%R, [b]))",
+            ],
         ),
         Ty::Dag => (
             &["(op)", "(op 1:$a, $b)", "(op:$n a)", "(? \"s\")"],
-            &["(op %i, %s:$a, %d)", "!con(%d, %d)", "!dag(op, %I, ?)", "!dag(op, ?, %S)", "!setdagop(%d, op)", "!setdagopname(%d, %s)", "!setdagarg(!con(%d, (op 1)), 0, %r)", "!setdagname(!con(%d, (op 1)), 0, %s)", "!foreach(%xd, (op a, (op b)), !subst(a, %r, %v))", "(!getdagop(!setdagop(%d, op)) %B)"],
+            &[
+                "(op %i, %s:$a, %d)",
+                "!con(%d, %d)",
+                "!dag(op, %I, ?)",
+                "!dag(op, ?, %S)",
+                "!setdagop(%d, op)",
+                "!setdagopname(%d, %s)",
+                "!setdagarg(!con(%d, (op 1)), 0, %r)",
+                "!setdagname(!con(%d, (op 1)), 0, %s)",
+                "!foreach(%xd, (op a, (op b)), !subst(a, %r, %v))",
+                "(!getdagop(!setdagop(%d, op)) %B)",
+            ],
         ),
         Ty::Ints => (
             &["[]<int>", "[1]", "[1, 2, 3]", "[0b10, 1]"],
-            &["[%i, %i]", "!listconcat(%I, %I)", "[1] # %I", "!listsplat(%i, 2)", "!listremove(%I, %I)", "!range(!and(%i, 3))", "!range(%S)", "!range(5, !and(%i, 3), -2)", "!foreach(%xr, %R, %v.v)", "!foreach(%xi, %I, %i)", "!filter(%xi, %I, %b)", "!tail(!listconcat([0], %I))", "!listflatten([%I, %I])", "!listconcat(%I, [1, 2])[1...0, 1]", "!cast<Base>(%r).l"],
+            &[
+                "[%i, %i]",
+                "!listconcat(%I, %I)",
+                "[1] # %I",
+                "!listsplat(%i, 2)",
+                "!listremove(%I, %I)",
+                "!range(!and(%i, 3))",
+                "!range(%S)",
+                "!range(5, !and(%i, 3), -2)",
+                "!foreach(%xr, %R, %v.v)",
+                "!foreach(%xi, %I, %i)",
+                "!filter(%xi, %I, %b)",
+                "!tail(!listconcat([0], %I))",
+                "!listflatten([%I, %I])",
+                "!listconcat(%I, [1, 2])[1...0, 1]",
+                "!cast<Base>(%r).l",
+            ],
         ),
-        Ty::Strings => (&["[]<string>", "[\"a\", \"b\"]"], &["[%s]", "!foreach(%xi, %I, %s)", "!listconcat(%S, %S)", "!filter(%xs, %S, %b)", "!listremove(%S, [%s])"]),
-        Ty::Records => (&["[]<Base>", "[a, b]", "[b]"], &["[%r, %r]", "!foreach(%xi, %I, %r)", "!listconcat(%R, %R)", "!filter(%xr, %R, %b)", "!instances<Derived>()", "!listsplat(%r, 2)"]),
+        Ty::Strings => (
+            &["[]<string>", "[\"a\", \"b\"]"],
+            &["[%s]", "!foreach(%xi, %I, %s)", "!listconcat(%S, %S)", "!filter(%xs, %S, %b)", "!listremove(%S, [%s])"],
+        ),
+        Ty::Records => (
+            &["[]<Base>", "[a, b]", "[b]"],
+            &[
+                "[%r, %r]",
+                "!foreach(%xi, %I, %r)",
+                "!listconcat(%R, %R)",
+                "!filter(%xr, %R, %b)",
+                "!instances<Derived>()",
+                "!listsplat(%r, 2)",
+            ],
+        ),
     }
 }
 
@@ -184,7 +295,12 @@ impl Generator {
 
     fn template(&mut self, prefix: &str) -> (Template, String) {
         let count = self.rng.usize(..4);
-        let mut template = Template { name: self.name(prefix), parameters: Vec::new(), required: self.rng.usize(..=count), fields: Vec::new() };
+        let mut template = Template {
+            name: self.name(prefix),
+            parameters: Vec::new(),
+            required: self.rng.usize(..=count),
+            fields: Vec::new(),
+        };
         let mut written = Vec::new();
         for index in 0..count {
             let ((ty, spelling), name) = (self.any_type(), self.name("p"));
@@ -193,7 +309,8 @@ impl Generator {
             template.parameters.push(ty);
             self.variables.push((name, ty));
         }
-        let header = if count == 0 { template.name.clone() } else { format!("{}<{}>", template.name, written.join(", ")) };
+        let header =
+            if count == 0 { template.name.clone() } else { format!("{}<{}>", template.name, written.join(", ")) };
         (template, header)
     }
 
@@ -258,7 +375,9 @@ impl Generator {
     }
 
     fn block(&mut self, depth: u8) -> String {
-        self.scoped(|this| format!("{{\n{}\n}}", (0..this.rng.u8(1..4)).map(|_| this.statement(depth)).collect::<Vec<_>>().join("\n")))
+        self.scoped(|this| {
+            format!("{{\n{}\n}}", (0..this.rng.u8(1..4)).map(|_| this.statement(depth)).collect::<Vec<_>>().join("\n"))
+        })
     }
 
     fn statement(&mut self, depth: u8) -> String {
@@ -271,12 +390,18 @@ impl Generator {
                 this.variables.push((variable.clone(), Ty::Int));
                 format!("foreach {variable} = !range({list}) in {}", this.block(depth - 1))
             }),
-            (3, _) if depth > 0 => format!("if {} then {} else {}", self.value(Ty::Bit), self.block(depth - 1), self.block(depth - 1)),
+            (3, _) if depth > 0 => {
+                format!("if {} then {} else {}", self.value(Ty::Bit), self.block(depth - 1), self.block(depth - 1))
+            }
             (4, _) => format!("let v = {} in def {name} : Derived<{}>;", self.value(Ty::Int), self.value(Ty::Int)),
             (5..8, Some(multiclass)) => {
                 let class = self.rng.choice(&self.classes).cloned().filter(|_| self.rng.u8(..4) == 0);
                 let class = class.map_or(String::new(), |class| format!(", {}", self.reference(&class)));
-                let name = if name.is_empty() && !self.loop_suffix.is_empty() { self.name("d") + &self.loop_suffix } else { name };
+                let name = if name.is_empty() && !self.loop_suffix.is_empty() {
+                    self.name("d") + &self.loop_suffix
+                } else {
+                    name
+                };
                 format!("defm {name} : {}{class};", self.reference(&multiclass))
             }
             _ => format!("def {name}{}", self.scoped(Self::body).0),

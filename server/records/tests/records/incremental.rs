@@ -61,12 +61,15 @@ impl Project {
             4..7 if at < statements.len() => statements[at] = mutate(&statements[at], &mut self.rng),
             7 => statements.insert(at, self.generator.top_level()),
             // A file includes only later ones, so there are no cycles.
-            _ => statements.insert(at, STRUCTURE[self.rng.usize(if file == 3 { 11 } else { file }..STRUCTURE.len())].into()),
+            _ => statements
+                .insert(at, STRUCTURE[self.rng.usize(if file == 3 { 11 } else { file }..STRUCTURE.len())].into()),
         }
     }
 
     fn load(&self, loader: &Loader) -> Arc<Unit> {
-        let source = |(name, statements): (&&str, &Vec<String>)| Arc::new(Source::new(name.into(), statements.join("\n") + "\n"));
+        let source = |(name, statements): (&&str, &Vec<String>)| {
+            Arc::new(Source::new(name.into(), statements.join("\n") + "\n"))
+        };
         let sources: Vec<_> = FILES.iter().zip(&self.files).map(source).collect();
         loader.load(sources[0].clone(), &[], &sources)
     }

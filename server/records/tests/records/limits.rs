@@ -5,7 +5,10 @@ use crate::{findings, records};
 #[track_caller]
 fn assert_refused(text: &str, place: &str, part: &str) {
     let found = findings(&records(text));
-    assert!(matches!(&found[..], [only] if only.starts_with(place) && only.contains("td-limit-exceeded") && only.contains(part)), "{found:#?}");
+    assert!(
+        matches!(&found[..], [only] if only.starts_with(place) && only.contains("td-limit-exceeded") && only.contains(part)),
+        "{found:#?}"
+    );
 }
 
 #[test]

@@ -18,7 +18,8 @@ pub fn mutate(text: &str, rng: &mut Rng) -> String {
             0 => _ = words.remove(here),
             1 => words.insert(here, words[there]),
             2 => words[here] = words[there],
-            3 => words.insert(here, ["?", "-1", "[]", "{", "}", "#", "q", "<>", "{0}", "[0]", ".x", "NAME", ";"][there % 13]),
+            3 => words
+                .insert(here, ["?", "-1", "[]", "{", "}", "#", "q", "<>", "{0}", "[0]", ".x", "NAME", ";"][there % 13]),
             _ => words.swap(here, there),
         }
     }
@@ -51,7 +52,11 @@ fn mutated_cases_never_panic() {
 #[ignore = "needs TDLENS_LLVM"]
 fn mutated_real_files_never_panic() {
     let checkout = std::env::var("TDLENS_LLVM").unwrap();
-    let files = ["clang/lib/Sema/OpenCLBuiltins.td", "llvm/include/llvm/CodeGen/ValueTypes.td", "llvm/include/llvm/IR/Attributes.td"];
+    let files = [
+        "clang/lib/Sema/OpenCLBuiltins.td",
+        "llvm/include/llvm/CodeGen/ValueTypes.td",
+        "llvm/include/llvm/IR/Attributes.td",
+    ];
     let texts = files.map(|file| std::fs::read_to_string(Path::new(&checkout).join(file)).unwrap());
     for seed in seeds(90) {
         assert_survives(&mutate(&texts[seed as usize % texts.len()], &mut Rng::with_seed(seed)));

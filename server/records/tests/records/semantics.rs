@@ -12,7 +12,10 @@ fn assert_v(text: &str, expected: &str) {
 #[test]
 fn instances_are_ordered_run_by_run() {
     let defs = r#"class C; foreach n = ["a_", "a10", "a09", "a9", "a2b", "a1c1", "a1b", "a", "A", "10", "9", "1x"] in def n : C;"#;
-    assert_v(&format!("{defs} def x {{ list<C> v = !instances<C>(); }}"), "[1x, 9, 10, A, a, a1b, a1c1, a2b, a9, a09, a10, a_]");
+    assert_v(
+        &format!("{defs} def x {{ list<C> v = !instances<C>(); }}"),
+        "[1x, 9, 10, A, a, a1b, a1c1, a2b, a9, a09, a10, a_]",
+    );
 }
 
 #[test]

@@ -10,7 +10,12 @@ class Op<Ty result = Int> { Ty Result = result; list<Ty> Args = []; list<Over> O
 ";
 
 #[track_caller]
-fn assert_traced(source: &str, record: &str, select: impl Fn(&dyn Fn(&str) -> Traced<'static>) -> Traced<'static>, is_exact: bool) {
+fn assert_traced(
+    source: &str,
+    record: &str,
+    select: impl Fn(&dyn Fn(&str) -> Traced<'static>) -> Traced<'static>,
+    is_exact: bool,
+) {
     let text = format!("{PRELUDE}{source}");
     let records = Box::leak(Box::new(records(&text)));
     assert!(!records.has_errors(), "{:#?}", findings(records));
@@ -62,12 +67,17 @@ fn a_shared_class_value_is_traced_to_each_place_that_writes_it() {
 fn a_default_is_inherited() {
     let records = records(&format!("{PRELUDE}def x : Op; def y : Op<Half>;"));
     let is_inherited = |def, field| records.def(def).unwrap().trace(field).unwrap().is_inherited();
-    assert_eq!([is_inherited("x", "Result"), is_inherited("y", "Result"), is_inherited("y", "Args")], [true, false, true]);
+    assert_eq!(
+        [is_inherited("x", "Result"), is_inherited("y", "Result"), is_inherited("y", "Args")],
+        [true, false, true]
+    );
 }
 
 #[test]
 fn arguments_are_known_through_loops_and_multiclasses() {
-    let records = records(&format!("{PRELUDE}multiclass M<Ty t> {{ def _o : Op<t>; }} foreach t = [Half, Int] in defm x#t : M<t>;"));
+    let records = records(&format!(
+        "{PRELUDE}multiclass M<Ty t> {{ def _o : Op<t>; }} foreach t = [Half, Int] in defm x#t : M<t>;"
+    ));
     let argument = |def| records.def(def).unwrap().argument(records.class("Op").unwrap(), 0).unwrap().to_string();
     assert_eq!([argument("xHalf_o"), argument("xInt_o")], ["Half", "Int"]);
 }

@@ -61,7 +61,10 @@ impl Checkout {
 
     #[track_caller]
     pub fn assert_tblgen_accepts(&self, text: &str) {
-        assert_accepts(Command::new("llvm-tblgen-22").arg("--gen-dxil-operation").arg("-I").arg(&self.includes.folder), text);
+        assert_accepts(
+            Command::new("llvm-tblgen-22").arg("--gen-dxil-operation").arg("-I").arg(&self.includes.folder),
+            text,
+        );
     }
 }
 

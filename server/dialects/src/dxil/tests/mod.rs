@@ -2,9 +2,9 @@
 
 mod checkout;
 mod preview;
-mod sweep;
 mod real_files;
 mod schemas;
+mod sweep;
 
 use std::sync::Arc;
 

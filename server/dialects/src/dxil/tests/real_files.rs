@@ -93,7 +93,8 @@ fn every_completion_is_a_correct_operation() {
     checkout.assert_tblgen_accepts(&text);
     let whole = checkout.analyse(&text);
     assert_eq!(whole.findings(), released.findings());
-    let wanted = Filter { missing: true, names: completions.iter().map(|it| it.label.clone()).collect(), ..Filter::default() };
+    let wanted =
+        Filter { missing: true, names: completions.iter().map(|it| it.label.clone()).collect(), ..Filter::default() };
     let lines = declarations(&whole);
     for entry in released.dialects.signatures(&released.records, &wanted).unwrap().entries {
         assert!(lines.contains(&format!("{}\t{}", entry.record, entry.declaration)), "{entry:?}");
