@@ -1,4 +1,4 @@
-// Three DXIL operations, with just enough of the schema of LLVM's DXIL.td to stand alone.
+// Four DXIL operations, with just enough of the schema of LLVM's DXIL.td to stand alone.
 // One of them has a mistake that TableGen accepts.
 
 class Version<int major, int minor> {
@@ -53,6 +53,15 @@ def IsInf : DXILOp<9, isSpecialFloat> {
   let Doc = "Tells whether a number is infinite.";
   let arguments = [OverloadTy];
   let result = Int1Ty;
+  let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+  let stages = [Stages<DXIL1_0, [all_stages]>];
+  let attributes = [Attributes<DXIL1_0, [ReadNone]>];
+}
+
+def Cos : DXILOp<12, unary> {
+  let Doc = "The cosine of an angle in radians.";
+  let arguments = [OverloadTy];
+  let result = OverloadTy;
   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
   let stages = [Stages<DXIL1_0, [all_stages]>];
   let attributes = [Attributes<DXIL1_0, [ReadNone]>];

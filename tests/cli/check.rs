@@ -58,7 +58,7 @@ fn a_folder_without_tablegen_is_no_error() {
 fn an_unreadable_file_does_not_hide_the_others() {
     let sandbox = Sandbox::new(&[("a.td", ERROR)]);
     std::fs::File::create(sandbox.path("huge.td")).unwrap().set_len(1 << 30).unwrap();
-    sandbox.run("check").exits(2).prints("td-unknown-name").says("huge.td: it is larger than the limit of 16 MiB");
+    sandbox.run("check").exits(2).prints("td-unknown-name").says("huge.td: it is larger than the limit of 12 MiB");
 }
 
 #[test]

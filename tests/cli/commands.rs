@@ -50,7 +50,7 @@ fn signatures_of_dxil_can_be_filtered() {
     let sandbox = Sandbox::new(&[("dxil.td", &later)]);
     let float = "declare i1 @dx.op.isSpecialFloat.f32(i32, float)";
     sandbox.run("signatures dxil.td").exits(0).prints(float);
-    assert_eq!(declarations(&sandbox, "dxil.td").len(), 5);
+    assert_eq!(declarations(&sandbox, "dxil.td").len(), 7);
     assert_eq!(declarations(&sandbox, "dxil.td --name IsInf,Sin").len(), 4);
     assert_eq!(declarations(&sandbox, "dxil.td --name IsInf --dxil-version 1.1"), [float]);
 

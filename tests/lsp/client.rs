@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::document::{Document, uri};
 
 /// Only there to end a test that would hang.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(180);
 pub const PUBLISH: &str = "textDocument/publishDiagnostics";
 
 pub struct Client {
@@ -36,6 +36,9 @@ pub fn tdlens(arguments: &[&str]) -> Command {
 /// Adds the keys of `more` at any depth.
 pub fn merged(mut base: Value, more: Value) -> Value {
     let Value::Object(more) = more else { return more };
+    if base.is_null() {
+        return more.into();
+    }
     for (key, value) in more {
         base[&key] = merged(base[&key].take(), value);
     }

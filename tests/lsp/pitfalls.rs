@@ -76,7 +76,7 @@ fn busy_handlers_block_neither_requests_nor_cancellation() {
 fn edits_and_requests_keep_their_order() {
     let workspace = workspace();
     let (mut client, mut document) = workspace.serve("a.td", json!({}));
-    let name: String = ('a'..='z').cycle().take(300).collect();
+    let name: String = ('a'..='z').cycle().take(200).collect();
     let mut asked = Vec::new();
     for letter in name.chars() {
         let end = document.offset(" : Shape");

@@ -150,6 +150,7 @@ pub struct Signature {
 /// How many functions one statement stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expansion {
+    /// A whole `def`, or the name of the multiclass in a `defm`.
     pub statement: Location,
     pub count: usize,
     /// In the singular. The plural adds an `s`.

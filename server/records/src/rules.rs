@@ -18,6 +18,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         &NEWER_SYNTAX,
         &LIMIT_EXCEEDED,
         &DROPPED_RECORD,
+        &MISTYPED_ARGUMENT,
         &UNUSED_TEMPLATE_ARGUMENT,
         &DUMP,
     ]
@@ -292,6 +293,25 @@ rule! {
     ///   defm I#n : Sized<n>;
     /// ```
     pub static DROPPED_RECORD = "td-dropped-record", Warning;
+}
+
+rule! {
+    /// A multiclass passes its parent an argument of the wrong type.
+    ///
+    /// llvm-tblgen checks every argument but these. The value goes into the records as it is, or fails far from here.
+    ///
+    /// ## Bad
+    /// ```tablegen
+    /// multiclass Sized<int n> { def _size { int Size = n; } }
+    /// multiclass Word : Sized<"32">;
+    /// ```
+    ///
+    /// ## Good
+    /// ```tablegen
+    /// multiclass Sized<int n> { def _size { int Size = n; } }
+    /// multiclass Word : Sized<32>;
+    /// ```
+    pub static MISTYPED_ARGUMENT = "td-mistyped-argument", Warning;
 }
 
 rule! {

@@ -22,11 +22,11 @@ pub struct Preview {
     pub text: String,
 }
 
-/// Of the statement at the offset, or else of the whole file.
+/// Of the statement at the offset, or without an offset of the whole file.
 pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option<Preview> {
     let source = analysis.unit().source(file);
-    let (span, title) = match offset.and_then(|offset| subject(analysis, file, offset)) {
-        Some(statement) => (statement.span, title(analysis, file, statement)),
+    let (span, title) = match offset {
+        Some(offset) => subject(analysis, file, offset).map(|it| (it.span, title(analysis, file, it)))?,
         None => (Span::new(0, source.text().len() as u32), file_name(source)),
     };
     let range = Location { file, span };
@@ -94,8 +94,11 @@ mod tests {
     }
 
     #[test]
-    fn shows_the_file_outside_a_statement() {
-        let preview = at_cursor("include \"a.td\"\n$0\ndef b;\n//- a.td\ndef a;");
+    fn shows_the_file_without_a_position_and_nothing_between_statements() {
+        let fixture = Fixture::new("include \"a.td\"\n\ndef b;\n//- a.td\ndef a;");
+        let blank_line = fixture.source().text().find("\ndef b").unwrap() as u32;
+        assert!(preview(&fixture.analysis, fixture.file, Some(blank_line)).is_none());
+        let preview = preview(&fixture.analysis, fixture.file, None).unwrap();
         assert_eq!((&*preview.title, &*preview.text), ("main.td", "// 1 record\n\ndef b {\n}\n"));
         let empty = Fixture::new("class A;");
         assert!(super::preview(&empty.analysis, empty.file, None).is_none());

@@ -8,9 +8,17 @@ use tdlens_syntax::{Diagnostic, Location};
 
 use super::Machine;
 use crate::store::{Health, Owner, ParameterData, Store, Type, Value, Values, Var};
-use crate::{INVALID_ARGUMENTS, TargetKind};
+use crate::{INVALID_ARGUMENTS, MISTYPED_ARGUMENT, TargetKind};
 
 pub type Arguments = SmallVec<[(Var, Value); 12]>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    /// To the types of the parameters.
+    Converted,
+    /// llvm-tblgen neither converts nor checks what a multiclass passes to its parent.
+    AsWritten,
+}
 
 impl Store {
     pub fn parameters(&self, owner: Owner) -> Arc<[ParameterData]> {
@@ -30,7 +38,7 @@ impl Store {
 
 impl Machine<'_> {
     /// For each argument its position (complemented if it is named) and its value. What is missing is poison.
-    pub(super) fn arguments(&mut self, reference: &ClassRef, owner: Owner) -> Values {
+    pub(super) fn arguments(&mut self, reference: &ClassRef, owner: Owner, passing: Passing) -> Values {
         let parameters = self.store.parameters(owner);
         let mut is_given = SmallVec::<[bool; 32]>::from_elem(false, parameters.len());
         let (mut arguments, mut is_sound) = (Values::new(), true);
@@ -45,7 +53,7 @@ impl Machine<'_> {
             };
             is_given[position] = true;
             let key = if argument.name.is_some() { !(position as i64) } else { position as i64 };
-            arguments.extend([self.store.int(key), self.argument(argument, parameters[position].ty)]);
+            arguments.extend([self.store.int(key), self.argument(argument, parameters[position].ty, passing)]);
         }
         let is_missing = |position: &usize| !is_given[*position] && parameters[*position].default.is_none();
         let missing: SmallVec<[usize; 4]> = (0..parameters.len()).filter(is_missing).collect();
@@ -99,12 +107,20 @@ impl Machine<'_> {
         !is_given
     }
 
-    fn argument(&mut self, argument: &Argument, ty: Type) -> Value {
+    fn argument(&mut self, argument: &Argument, ty: Type, passing: Passing) -> Value {
         let value = self.value(&argument.value, Some(ty));
         if value == Value::UNSET && argument.name.is_some() {
             return self.error(&INVALID_ARGUMENTS, argument.value.span, "a named argument cannot be `?`");
         }
-        self.store.cast(value, ty).unwrap_or_else(|| self.mismatch(self.at(argument.value.span), ty, value))
+        let (converted, location) = (self.store.cast(value, ty), self.at(argument.value.span));
+        if passing == Passing::Converted {
+            return converted.unwrap_or_else(|| self.mismatch(location, ty, value));
+        }
+        if converted.is_none() && !self.store.holds_poison(value) {
+            let message = format!("expected `{}`, found {}", self.store.type_name(ty), self.describe(value));
+            self.report(Diagnostic::new(&MISTYPED_ARGUMENT, location, message));
+        }
+        value
     }
 
     fn missing_arguments(&mut self, reference: &ClassRef, missing: Vec<&ParameterData>) {
@@ -124,8 +140,13 @@ impl Machine<'_> {
     }
 
     /// The arguments of a parent. They are kept, so that a value can be traced through them.
-    pub(super) fn parent_arguments(&mut self, reference: &ClassRef, owner: Owner) -> (Values, Location) {
-        let (arguments, location) = (self.arguments(reference, owner), self.at(reference.name.span));
+    pub(super) fn parent_arguments(
+        &mut self,
+        reference: &ClassRef,
+        owner: Owner,
+        passing: Passing,
+    ) -> (Values, Location) {
+        let (arguments, location) = (self.arguments(reference, owner, passing), self.at(reference.name.span));
         if !arguments.is_empty() {
             let kept = self.store.items.push(&arguments);
             self.store.arguments.insert(location, kept);

@@ -6,6 +6,7 @@ use tdlens_syntax::Span;
 use tdlens_syntax::ast::{Binding, ClassRef, Field, Item, ItemKind};
 
 use super::Machine;
+use super::arguments::Passing;
 use super::draft::Parent;
 use crate::TargetKind;
 use crate::store::{Assignment, Draft, FieldDeclaration, Health, LocalKind, Owner, Run, Slot, Type, Value, Values};
@@ -40,7 +41,7 @@ impl Machine<'_> {
             self.skip_arguments(reference);
             return None;
         };
-        let (arguments, location) = self.parent_arguments(reference, Owner::Class(class));
+        let (arguments, location) = self.parent_arguments(reference, Owner::Class(class), Passing::Converted);
         Some(Parent { class, arguments, location })
     }
 

@@ -113,7 +113,10 @@ impl Machine<'_> {
                 None => draft.harm(Health::Orphaned),
             });
         }
-        self.each_def(&mut entries, &mut Self::apply_lets);
+        self.each_def(&mut entries, &mut |machine, draft| {
+            draft.harm(machine.health_of_new());
+            machine.apply_lets(draft);
+        });
         entries.into_iter().for_each(|entry| self.add_entry(entry));
         if self.waiting.is_empty() {
             self.waiting_bytes = bytes_before;
@@ -143,7 +146,7 @@ impl Machine<'_> {
             self.lose_defs(name, reference.name.span);
             return None;
         };
-        let (arguments, location) = self.parent_arguments(reference, Owner::Multiclass(id));
+        let (arguments, location) = self.parent_arguments(reference, Owner::Multiclass(id), expansion.passing());
         expansion.enter(id, location, &self.bind(Owner::Multiclass(id), &arguments, Some(name)));
         // A multiclass that uses itself gets what it has so far.
         let own = self.is_open(Owner::Multiclass(id)).then(|| self.waiting.first().cloned()).flatten();

@@ -144,7 +144,11 @@ impl Machine<'_> {
 
     pub(super) fn substitute_draft(&mut self, source: &mut impl Source, draft: &mut Draft) {
         self.tick(1 + draft.slots.len() / 8);
-        draft.name = self.substitute_written(source, draft.name, draft.origin);
+        let name = self.substitute_written(source, draft.name, draft.origin);
+        if let Some(subject) = self.subjects.last_mut().filter(|subject| subject.name == draft.name) {
+            subject.name = name;
+        }
+        draft.name = name;
         for (slot, field) in draft.slots.iter_mut().zip(draft.shape.fields()) {
             if slot.value.is_pending() {
                 slot.value = self.substitute_slot(source, *slot, field);

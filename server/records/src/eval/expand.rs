@@ -3,6 +3,7 @@
 use tdlens_syntax::{Diagnostic, Location, Operator};
 
 use super::Machine;
+use super::arguments::Passing;
 use super::report::{Culprit, Subject};
 use super::resolve::Stage;
 use super::substitution::Bindings;
@@ -28,6 +29,10 @@ impl Expansion {
 
     pub fn inherited() -> Expansion {
         Expansion { is_inherited: true, ..Expansion::default() }
+    }
+
+    pub fn passing(&self) -> Passing {
+        if self.is_inherited { Passing::AsWritten } else { Passing::Converted }
     }
 
     pub fn enter(&mut self, multiclass: MulticlassId, location: Location, arguments: &[(Var, Value)]) {

@@ -4,6 +4,7 @@ use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Name};
 use tdlens_syntax::{Operator, Span, Symbol};
 
 use super::Machine;
+use super::arguments::Passing;
 use super::report::Culprit;
 use crate::limits::deeper;
 use crate::store::{Bits, FieldDeclaration, FirstSeen, Head, Health, Op, Owner, RecordKind, Shape, Type, Value};
@@ -119,7 +120,7 @@ impl Machine<'_> {
         if self.is_open(Owner::Class(id)) {
             self.publish_class();
         }
-        let arguments = self.arguments(reference, Owner::Class(id));
+        let arguments = self.arguments(reference, Owner::Class(id), Passing::Converted);
         let ty = self.class_type(id);
         if ty == Type::UNKNOWN {
             return Value::POISON;

@@ -22,6 +22,7 @@ mod lost;
 mod operands;
 mod report;
 mod resolve;
+mod rounds;
 mod scope;
 mod slice;
 mod statement;

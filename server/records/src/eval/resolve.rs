@@ -181,7 +181,9 @@ impl Machine<'_> {
         }
         let (mut items, mut is_changed) = (Values::from_slice(&self.store.items[node.items]), false);
         self.steps += items.len() as u64;
-        for item in &mut items {
+        // The operator of a dag comes last, which shows in the numbers of anonymous records.
+        let (operator, arguments) = items.split_at_mut(if matches!(node.head, Head::Dag { .. }) { 2 } else { 0 });
+        for item in arguments.iter_mut().chain(operator) {
             let resolved = self.resolve(source, &inner, *item);
             is_changed |= std::mem::replace(item, resolved) != resolved;
         }

@@ -1,9 +1,16 @@
 //! What each written name refers to. Kept only with [`Options::references`](crate::Options::references).
 
+use std::sync::atomic::AtomicBool;
+
 use tdlens_syntax::Location;
 
 use super::{Records, Type, Value};
-use crate::store::{Mention, RecordId};
+use crate::Options;
+use crate::eval::{Machine, Memo};
+use crate::store::{Mention, RecordId, Store};
+
+/// How many records are looked at for the values of one variable.
+const MOST_ROUNDS: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Reference<'a> {
@@ -64,5 +71,20 @@ impl Records {
     pub fn values_of(&self, target: Target) -> Vec<Value<'_>> {
         let own = self.store.variable_values.iter().filter(|((variable, _), ())| *variable == target.declaration);
         own.map(|&((_, value), ())| self.value(value)).collect()
+    }
+
+    /// A copy in which [`Records::values_of`] gives what a `defvar` in a loop or multiclass comes to for each record
+    /// that is made in `scope`, the rest of its block. `None` if its value is known as it stands.
+    pub fn with_rounds_of(&self, target: Target, scope: Location) -> Option<Records> {
+        let pending = self.values_of(target).first().map(|value| value.id).filter(|value| value.is_pending())?;
+        let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MOST_ROUNDS);
+        let (mut store, mut memo, never) = (Store::clone(&self.store), Memo::default(), AtomicBool::new(false));
+        let mut machine = Machine::new(&mut store, &mut memo, &self.unit, Options::default(), &never);
+        let values: Vec<_> = chains.map(|chain| machine.value_in_round(pending, scope, chain)).collect();
+        store.variable_values = Default::default();
+        for value in if values.is_empty() { vec![pending] } else { values } {
+            store.variable_values.insert((target.declaration, value), ());
+        }
+        Some(Records::new(self.unit.clone(), store, self.is_complete))
     }
 }

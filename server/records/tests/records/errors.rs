@@ -21,6 +21,17 @@ fn all_errors_come_in_one_pass() {
 }
 
 #[test]
+fn a_default_that_a_broken_let_would_have_replaced_is_not_used() {
+    for maker in ["def a : A;", "defm a : M;"] {
+        let classes = "class A { int x = 0; } multiclass M { def NAME : A; }";
+        assert_findings(
+            &format!("{classes} let x 1 in {{ {maker} }} assert !eq(a.x, 1), \"m\";"),
+            &["1 `1` td-syntax"],
+        );
+    }
+}
+
+#[test]
 fn what_depends_on_a_mistake_reports_nothing() {
     let uses = "def user { Base b = x; int v = !add(x.size, 1); list<Base> l = [x]; }\nassert !eq(user.v, 0), \"m\";";
     for (mistake, expected) in [
@@ -57,9 +68,9 @@ fn a_mistake_in_a_loop_or_class_is_one_finding() {
 
 #[test]
 fn an_unknown_name_suggests_the_nearest_that_fits() {
-    let records = records("class Reg; class Imm; def Width1 : Imm; def Width2 : Reg;\ndef x { Reg r = Widht; }");
+    let records = records("class Reg; class Imm; def Width1 : Imm; def Width2 : Reg;\ndef x { Reg r = Width; }");
     let [error] = &records.diagnostics()[..] else { panic!() };
-    assert_eq!(error.message, "unknown name `Widht`; did you mean `Width2`?");
+    assert_eq!(error.message, "unknown name `Width`; did you mean `Width2`?");
     assert_eq!((&*error.fixes[0].edits[0].text, error.fixes[0].safety), ("Width2", Safety::Guess));
     assert_eq!(error.record.as_deref(), Some("x"));
 }

@@ -12,8 +12,8 @@ fn generated_programs_agree_with_llvm_tblgen() {
     for seed in seeds(1500) {
         let text = generator::program(seed, 2 + seed as usize % 6);
         std::fs::write(folder.path().join("a.td"), &text).unwrap();
-        let theirs =
-            Command::new("llvm-tblgen-22").args(["--dump-json", "a.td"]).current_dir(&folder).output().unwrap();
+        let command = ["10", "llvm-tblgen-22", "--dump-json", "a.td"];
+        let theirs = Command::new("timeout").args(command).current_dir(&folder).output().unwrap();
         let ours = records(&text);
         let agrees = match theirs.status.code() {
             Some(0) => {
@@ -24,7 +24,7 @@ fn generated_programs_agree_with_llvm_tblgen() {
                 rejected += 1;
                 ours.has_errors()
             }
-            // It crashed, so there is nothing to agree with.
+            // It crashed or hung, so there is nothing to agree with.
             _ => true,
         };
         if !agrees {

@@ -9,7 +9,7 @@ use tdlens_syntax::{FileId, Loader, Source, Unit};
 
 use crate::generator::{Generator, PRELUDE};
 use crate::mutated::mutate;
-use crate::{NEVER, evaluated, json, seeds};
+use crate::{NEVER, evaluated, printed, seeds};
 
 const FILES: [&str; 4] = ["root.td", "first.td", "second.td", "inner.td"];
 
@@ -79,7 +79,7 @@ impl Project {
 fn contents(records: &Records) -> String {
     let references: Vec<_> = records.references().map(|each| (each.location, each.target, each.role)).collect();
     let places: Vec<_> = records.defs().map(|def| (def.statement(), def.step_locations(), def.is_poisoned())).collect();
-    format!("{}\n{:#?}\n{references:?}\n{places:?}", json(records), records.diagnostics())
+    format!("{}\n{:#?}\n{references:?}\n{places:?}", printed(records), records.diagnostics())
 }
 
 #[test]

@@ -33,6 +33,12 @@ fn json(records: &Records) -> String {
     String::from_utf8(out).unwrap()
 }
 
+/// The JSON, unless a limit was passed, which leaves values that are huge in print.
+fn printed(records: &Records) -> String {
+    let is_cut_short = records.diagnostics().iter().any(|each| each.rule.name == "td-limit-exceeded");
+    if is_cut_short { "{}\n".into() } else { json(records) }
+}
+
 /// The line and the text.
 fn place(unit: &Unit, at: Location) -> String {
     format!("{} `{}`", unit.source(at.file).position(at.span.start, ColumnUnit::Utf8).line + 1, unit.text(at))

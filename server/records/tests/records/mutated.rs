@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use crate::{cases, json, records, seeds};
+use crate::{cases, printed, records, seeds};
 
 /// Deletes, repeats or moves a few words, as typing does.
 pub fn mutate(text: &str, rng: &mut Rng) -> String {
@@ -31,7 +31,7 @@ fn assert_survives(text: &str) {
     for each in records.diagnostics() {
         assert!(text.get(each.location.span.range()).is_some(), "{each:?} lies outside\n{text}");
     }
-    assert!(json(&records).ends_with("}\n"));
+    assert!(printed(&records).ends_with("}\n"));
     for record in records.defs().take(200) {
         for field in record.fields() {
             let traced = record.trace(field.name).unwrap();

@@ -36,6 +36,7 @@ fn through_parameters_lets_and_variables() {
         "def x : Op { Ty Other = /*$*/Half; let Result = Other; }",
         "multiclass M<Ty t> { def \"\" : Op<t>; } multiclass N<Ty u> : M<u>; defm x : N</*$*/Half>;",
         "foreach t = [Float, /*$*/Half] in def !if(!eq(t, Half), \"x\", \"y\") : Op<t>;",
+        "foreach pair = [[Int, /*$*/Half]] in def x : Op<pair[1]>;",
         "def x : Op<!if(0, Float, /*$*/Half)>;",
     ] {
         assert_traced(source, "x", |field| field("Result"), true);

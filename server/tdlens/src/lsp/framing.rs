@@ -57,6 +57,9 @@ fn decode(body: &str) -> Incoming {
         let unreadable = |_| Response::from_error(id, Error::invalid_request());
         return Incoming::Response(serde_json::from_value(message).unwrap_or_else(unreadable));
     }
+    if !has("method") {
+        return malformed(id, Error::invalid_request(), "it has no method".into());
+    }
     match serde_json::from_value(message) {
         Ok(request) => Incoming::Request(request),
         Err(error) => malformed(id, Error::invalid_request(), error.to_string()),

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use tdlens_dialects::markdown;
 use tdlens_records::{Field, Record, Records, Target, TargetKind, Value};
-use tdlens_syntax::ast::{ExprKind, Item, ItemKind, Name, Statement, StatementKind};
+use tdlens_syntax::ast::{Block, ExprKind, Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location, Unit};
 
 use crate::features::describe::{LINE_WIDTH, count, cut, def_header, position};
-use crate::features::resolve::{references_at, statements};
+use crate::features::resolve::{nodes_at, references_at, statements};
 use crate::features::values::show;
 
 const FIELD_LIMIT: usize = 40;
@@ -50,8 +50,28 @@ pub(super) fn variable(records: &Records, target: Target) -> Option<String> {
     let name = records.unit().text(target.declaration);
     match target.kind {
         TargetKind::Defset => values(name, records.globals().filter(|it| it.name == name).map(|it| it.value)),
-        _ => values(name, records.values_of(target)),
+        _ => {
+            let scope = scope_of(records.unit(), target.declaration);
+            let in_rounds = scope.and_then(|scope| records.with_rounds_of(target, scope));
+            values(name, in_rounds.as_ref().unwrap_or(records).values_of(target))
+        }
     }
+}
+
+/// The text that can see a `defvar` which is not global: the rest of its block, or its def.
+fn scope_of(unit: &Unit, variable: Location) -> Option<Location> {
+    let nodes = nodes_at(unit, variable);
+    let mut around = statements(&nodes);
+    let own = around.next()?;
+    let span = match own.kind {
+        StatementKind::Defvar(_) => {
+            let holds_it = |block: &&Block| block.statements.iter().any(|each| each.span == own.span);
+            own.span.to(around.next()?.blocks().find(holds_it)?.statements.last()?.span)
+        }
+        StatementKind::Def(_) => own.span,
+        _ => return None,
+    };
+    Some(Location { span, ..variable })
 }
 
 /// The final value of the field under the cursor: in the def before its dot, or in the defs of this statement.

@@ -71,6 +71,17 @@ fn variables_show_their_values() {
 }
 
 #[test]
+fn a_defvar_shows_its_value_in_each_round_and_use() {
+    check("foreach i = [1, 2] in { defvar $0d = !mul(i, 2); foreach j = [7] in def R#d; }", &["d = 2\nd = 4"]);
+    check("foreach i = [1, 2] in def R#i { defvar $0d = !mul(i, 2); }", &["d = 2\nd = 4"]);
+    check(
+        "multiclass M<int n = 5> { defvar $0d = !add(n, 1); def a; } defm X : M; foreach i = [1] in defm Y : M<i>;",
+        &["d = 6\nd = 2"],
+    );
+    check("multiclass M<int n> { defvar $0d = !add(n, 1); def a; }", &["d = !add("]);
+}
+
+#[test]
 fn fields_show_their_value_here() {
     check(
         "class A { int x = 0; // Size.\n} def : A { let $0x = !add(1, 2); }",

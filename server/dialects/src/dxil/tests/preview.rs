@@ -151,15 +151,7 @@ fn a_statement_counts_all_that_it_makes() {
     let Fixture { records, dialects } = fixture(source);
     let expansions = dialects.expansions(&records, Fixture::SOURCE);
     let counts: Vec<_> = expansions.iter().map(|it| (records.unit().text(it.statement), it.count)).collect();
-    assert_eq!(
-        counts,
-        [
-            ("def X : Unary<n>;", 4),
-            ("def Y : Op<!add(n, 1)>;", 2),
-            ("defm A : Pair<400>;", 3),
-            ("defm B : Pair<402>;", 3)
-        ]
-    );
+    assert_eq!(counts, [("def X : Unary<n>;", 4), ("def Y : Op<!add(n, 1)>;", 2), ("Pair", 3), ("Pair", 3)]);
     let hover = dialects.hover(&records, Subject::Statement(expansions[2].statement)).unwrap();
     assert!(hover.starts_with("2 DXIL operations") && hover.contains("; AY (401)") && !hover.contains("BX"));
 }

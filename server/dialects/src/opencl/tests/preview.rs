@@ -50,7 +50,34 @@ fn width_is_outside_and_short_lists_repeat() {
 #[test]
 fn the_text_has_guards_attributes_and_lines() {
     let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
-    insta::assert_snapshot!(dialects.signatures(&records, &Filter::default()).unwrap().text, @"");
+    insta::assert_snapshot!(dialects.signatures(&records, &Filter::default()).unwrap().text, @r"
+    // __half is the storage-only half: it stands behind a pointer, and needs no extension.
+
+    int low(int, int);  // const, source.td:5
+    int2 low(int2, int);  // const, source.td:5
+    int high(int, int);  // const, source.td:5
+    int2 high(int2, int);  // const, source.td:5
+    #if defined(cl_khr_fp16)
+    half low(half, half);  // const, source.td:5
+    half2 low(half2, half);  // const, source.td:5
+    half high(half, half);  // const, source.td:5
+    half2 high(half2, half);  // const, source.td:5
+    #endif
+
+    #if defined(__opencl_c_generic_address_space)
+    float load(const __generic __half *);  // pure, source.td:7, via 9
+    #endif
+    #if defined(__opencl_c_named_address_space_builtins)
+    float load(const __global __half *);  // pure, source.td:7, via 10
+    #endif
+
+    #if __OPENCL_C_VERSION__ >= CL_VERSION_1_1 && __OPENCL_C_VERSION__ < CL_VERSION_2_0
+    void draw(__write_only image2d_t, volatile __local int *);  // source.td:12
+    #endif
+    #if defined(cl_khr_fp16) && __OPENCL_C_VERSION__ >= CL_VERSION_1_1 && __OPENCL_C_VERSION__ < CL_VERSION_2_0
+    void draw(__write_only image2d_t, volatile __local half *);  // source.td:12
+    #endif
+    ");
 }
 
 #[test]
@@ -102,7 +129,22 @@ fn each_def_and_defm_counts_all_its_rounds() {
 #[test]
 fn hover_groups_prototypes_by_guard() {
     let Fixture { records, dialects } = Fixture::new(PRELUDE, SOURCE);
-    insta::assert_snapshot!(dialects.hover(&records, Subject::Statement(line("def : Builtin<name"))).unwrap(), @"");
+    insta::assert_snapshot!(dialects.hover(&records, Subject::Statement(line("def : Builtin<name"))).unwrap(), @r"
+    **8 overloads** of 2 functions, const
+
+    ```opencl
+    int low(int, int);
+    int2 low(int2, int);
+    int high(int, int);
+    int2 high(int2, int);
+    #if defined(cl_khr_fp16)
+    half low(half, half);
+    half2 low(half2, half);
+    half high(half, half);
+    half2 high(half2, half);
+    #endif
+    ```
+    ");
 }
 
 #[test]
@@ -111,16 +153,59 @@ fn hover_cuts_a_long_list_short() {
         def Many : GenericType<"Many", TypeList<[Char, Short, Int, Long, Half]>, VecAndScalar>;
         def Wide : Builtin<"f", [Int, Many]>;
     "#;
-    insta::assert_snapshot!(hover_on_def(source, "Wide"), @"");
+    insta::assert_snapshot!(hover_on_def(source, "Wide"), @r"
+    **30 overloads**
+
+    ```opencl
+    int f(char);
+    int f(short);
+    int f(int);
+    int f(long);
+    int f(char2);
+    int f(short2);
+    int f(int2);
+    int f(long2);
+    int f(char3);
+    int f(short3);
+    int f(int3);
+    int f(long3);
+    // and 12 more
+    #if defined(cl_khr_fp16)
+    int f(half);
+    int f(half2);
+    int f(half3);
+    int f(half4);
+    int f(half8);
+    int f(half16);
+    #endif
+    ```
+    ");
 }
 
 #[test]
 fn hover_shows_a_generic_type_as_a_grid() {
-    insta::assert_snapshot!(hover_on_def(SOURCE, "Pair"), @"");
+    insta::assert_snapshot!(hover_on_def(SOURCE, "Pair"), @r"
+    **4 types**: 2 element types by 2 widths
+
+    | Width 1 | Width 2 | Needs |
+    |---|---|---|
+    | `int` | `int2` |  |
+    | `half` | `half2` | `cl_khr_fp16` |
+    ");
 }
 
 #[test]
 fn hover_tells_the_halves_apart_and_keeps_names_as_text() {
     let source = r#"def Halves : TypeList<[Half, StorageHalf, Named<"a|`b`">]>;"#;
-    insta::assert_snapshot!(hover_on_def(source, "Halves"), @"");
+    insta::assert_snapshot!(hover_on_def(source, "Halves"), @r"
+    **3 element types**
+
+    | Type | Needs |
+    |---|---|
+    | `half` | `cl_khr_fp16` |
+    | `__half` |  |
+    | `` a\|`b` `` |  |
+
+    `__half` is the storage-only half: it stands behind a pointer, and needs no extension.
+    ");
 }

@@ -27,13 +27,13 @@ impl Machine<'_> {
                 return self.fail(&crate::FAILED_OPERATION, message);
             }
             let record = self.store.record(id);
+            // Any field may hold what it does because a `let` was lost.
+            if record.health != Health::Sound {
+                return Value::POISON;
+            }
             match record.shape.position(name).map(|position| self.slots_of(id)[position].value) {
-                // What is unset may be so because a `let` was lost.
-                Some(Value::UNSET) | None if record.health != Health::Sound => return Value::POISON,
                 Some(value) if self.store.flags(value) & flags::UNFINISHED == 0 => return value,
-                Some(value) if self.store.holds_poison(value) || record.health != Health::Sound => {
-                    return Value::POISON;
-                }
+                Some(value) if self.store.holds_poison(value) => return Value::POISON,
                 _ => {}
             }
         }

@@ -1,7 +1,7 @@
 //! Matching the elements of a list with the expressions that wrote them.
 
 use tdlens_syntax::Operator;
-use tdlens_syntax::ast::ExprKind;
+use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
 
 use super::{Place, Traced};
 
@@ -34,6 +34,18 @@ impl<'a> Place<'a> {
     /// The expressions that may have become elements of the list.
     pub(super) fn written_elements(&self) -> Vec<Place<'a>> {
         self.parts().into_iter().filter_map(Part::written).collect()
+    }
+
+    /// The expression that `list[2]` picks, if the list is written out that far.
+    pub(super) fn element_of(&self, slice: &'a Slice) -> Option<Place<'a>> {
+        let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None }] = slice.ranges[..] else {
+            return None;
+        };
+        let list = self.part(&slice.base).follow_names();
+        match &list.expr.filter(|_| !slice.trailing_comma)?.kind {
+            ExprKind::List(elements) => Some(list.part(elements.get(usize::try_from(index).ok()?)?)),
+            _ => None,
+        }
     }
 
     fn parts(&self) -> Vec<Part<'a>> {

@@ -43,12 +43,25 @@ impl<'a> Place<'a> {
                     _ => None,
                 },
                 Some(ExprKind::Call(_)) => value.and_then(|value| place.branch_with(value)),
+                Some(ExprKind::ListSlice(slice)) => place.element_of(slice),
                 _ => None,
             };
             let Some(next) = next else { break };
             place = next;
         }
         place
+    }
+
+    /// As far as names alone lead. It does not look into slices, since a field may be a slice of itself.
+    pub(super) fn follow_names(&self) -> Place<'a> {
+        let next = |place: &Place<'a>| match place.expr?.kind {
+            ExprKind::Identifier(name) => match place.meaning(name) {
+                Meaning::Expression(next) => Some(*next),
+                _ => None,
+            },
+            _ => None,
+        };
+        std::iter::successors(Some(*self), next).take(MOST_HOPS).last().unwrap_or(*self)
     }
 
     /// The results of an `!if` or `!cond`.
