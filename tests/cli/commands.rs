@@ -55,7 +55,7 @@ fn signatures_of_dxil_can_be_filtered() {
     assert_eq!(declarations(&sandbox, "dxil.td --name IsInf --dxil-version 1.1"), [float]);
 
     let missing = sandbox.run("signatures dxil.td --missing --format json").entries();
-    assert_eq!(["Cos", "Sin"].map(|name| missing.iter().any(|each| each["record"] == name)), [true, false]);
+    assert_eq!(["Tan", "Sin"].map(|name| missing.iter().any(|each| each["record"] == name)), [true, false]);
     let first = &sandbox.run("signatures dxil.td --name IsInf --format json").json()[0];
     assert!(first["file"] == "dxil.td" && first["line"].as_u64() > Some(1), "{first}");
 }

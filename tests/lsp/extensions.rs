@@ -74,6 +74,18 @@ fn a_lens_opens_the_preview_in_any_client() {
 }
 
 #[test]
+fn a_client_that_cannot_show_documents_is_told_where_the_preview_is() {
+    let workspace = Workspace::new(&[("a.td", &example("dxil.td"))]);
+    let (mut client, document) = workspace.serve("a.td", without_extensions(json!({})));
+    let command = lens_command(&mut client, &document, "def IsInf");
+    client.ask("workspace/executeCommand", command);
+    let message = client.next("window/showMessage")["params"]["message"].take();
+    let path = message.as_str().unwrap().strip_prefix("The preview is in ").unwrap();
+    assert!(fs::read_to_string(path).unwrap().contains(IS_INF));
+    client.process.wait().unwrap();
+}
+
+#[test]
 fn a_client_without_lenses_gets_the_preview_as_a_code_action() {
     let workspace = Workspace::new(&[("a.td", &example("dxil.td"))]);
     let capabilities =

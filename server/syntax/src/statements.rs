@@ -31,7 +31,7 @@ impl Statements {
 
     /// Queues the pieces for the thread pool.
     pub(crate) fn build_ahead(&self) {
-        for piece in self.pieces.iter().cloned() {
+        for piece in self.pieces.clone() {
             rayon::spawn_fifo(move || {
                 // A panic here would end the process. The reader gets it again, and can recover.
                 _ = catch_unwind(AssertUnwindSafe(|| piece.upgrade().map(|piece| _ = LazyLock::force(&piece))));

@@ -49,7 +49,9 @@ Terminal.__index = Terminal
 ---@return Terminal
 function M.start(command)
   vim.o.columns, vim.o.lines = 200, 50
-  vim.cmd.enew()
+  -- Without a user interface, the first window keeps its 80 columns.
+  local size = { relative = 'editor', row = 0, col = 0, width = vim.o.columns, height = vim.o.lines }
+  vim.api.nvim_open_win(vim.api.nvim_create_buf(false, true), true, size)
   local job = vim.fn.jobstart(command, { term = true, cwd = vim.env.WORKSPACE })
   return setmetatable({ buf = vim.api.nvim_get_current_buf(), job = job }, Terminal)
 end

@@ -56,7 +56,7 @@ end)
 
 test('opens a highlighted preview from a code lens', function()
   run('/^def Sin')
-  nvim:see('2 overloads')
+  nvim:see('Show 2 declarations')
   run('lua vim.lsp.codelens.run()')
   nvim:see('@dx.op.unary.f32(')
   nvim:type(vim.keycode('<C-w>l'))

@@ -51,7 +51,8 @@ describe('the extension', () => {
   code.step('applies the quick fix: the problem goes and the preview changes', async () => {
     await code.goTo('dxil.td', 'MakeDouble');
     await code.see(PREVIEW, '@dx.op.makeDouble(');
-    await repeatUntil(code.find('.marker-widget', 'makeDouble'), () => code.page.keyboard.press('Alt+F8'));
+    await code.goTo('dxil.td', 'DoubleTy;\n  let');
+    await hover('dxil-missing-suffix');
     await code.screenshot('finding');
     await code.page.keyboard.press('Escape');
     const fix = code.find('.action-widget .monaco-list-row.action');

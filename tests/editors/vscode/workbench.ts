@@ -15,9 +15,11 @@ const TIMEOUT = 120_000;
 const REPOSITORY = path.join(import.meta.dirname, '../../..');
 const PATH_FOLDERS = environment('PATH').split(path.delimiter);
 
-// These only keep VS Code quiet and offline. None is a setting of ours.
+// These only keep VS Code quiet, plain and offline. None is a setting of ours.
 const USER_SETTINGS = {
   'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'editor.stickyScroll.enabled': false,
   'extensions.autoCheckUpdates': false,
   'extensions.ignoreRecommendations': true,
   'files.autoSave': 'off',
@@ -85,7 +87,7 @@ export class Workbench {
       executablePath: PATH_FOLDERS.map((folder) => path.join(folder, 'chromium')).find((file) => existsSync(file)),
       args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1440, height: 810 } });
+    this.page = await this.browser.newPage({ viewport: { width: 1600, height: 720 } });
     this.page.setDefaultTimeout(TIMEOUT);
     await this.page.goto(`${address}?folder=${encodeURIComponent(this.workspace)}`);
     await this.see('.explorer-folders-view', 'dxil.td');
@@ -98,6 +100,8 @@ export class Workbench {
       HOME: this.home,
       TMPDIR: this.home,
       EXTENSIONS_GALLERY: '{}',
+      // Keeps it from taking PATH from a login shell instead.
+      VSCODE_CLI: '1',
     };
     const data = ['--user-data-dir', `${this.home}/data`, '--extensions-dir', `${this.home}/extensions`];
     execFileSync('code-server', [...data, '--install-extension', environment('VSIX')], { env, timeout: TIMEOUT });

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use tdlens_dialects::Filter;
 use tdlens_records::Record;
-use tdlens_syntax::ast::{Statement, StatementKind};
+use tdlens_syntax::ast::{Def, Defm, Statement, StatementKind};
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
@@ -45,7 +45,7 @@ pub fn preview_title(analysis: &Analysis, file: FileId, offset: u32) -> Option<S
 }
 
 fn subject(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement> {
-    use StatementKind::*;
+    use StatementKind::{Def, Defm, Defset, Foreach, Multiclass};
     let nodes = path_to(&analysis.unit().file(file).statements, offset);
     statements(&nodes).find(|it| matches!(it.kind, Def(_) | Defm(_) | Foreach(_) | Multiclass(_) | Defset(_)))
 }
@@ -55,6 +55,11 @@ fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
         StatementKind::Foreach(it) => it.variable.span,
         StatementKind::Multiclass(it) => it.name.span,
         StatementKind::Defset(it) => it.name.span,
+        StatementKind::Def(Def { name: None, parents, .. }) | StatementKind::Defm(Defm { name: None, parents })
+            if !parents.is_empty() =>
+        {
+            parents[0].span
+        }
         _ => name_span(statement),
     };
     let head = excerpt(analysis.unit().source(file), Span::new(statement.span.start, name.end), TITLE_WIDTH);

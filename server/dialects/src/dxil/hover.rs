@@ -7,7 +7,7 @@ use super::listing::{self, type_definitions};
 use super::lowering::{Lowering, Select};
 use super::model::{ALL_STAGES, List, Model, Operation, items};
 use super::types::Type;
-use crate::markdown::{cell_code, code, escape, fenced};
+use crate::markdown::{code, escape, fenced};
 use crate::prose::{commas, count};
 use crate::{Filter, Subject, Version};
 
@@ -88,25 +88,26 @@ fn declarations(operation: &Operation) -> Option<String> {
     Some(fenced("llvm", &lines.join("\n")))
 }
 
-/// One row for the overloads that share a period.
+/// One item for the overloads that share a period. A table would not do: VS Code runs its cells together.
 fn availability(operation: &Operation) -> Option<String> {
-    let mut rows: Vec<(String, Vec<String>)> = Vec::new();
+    let mut periods: Vec<(String, Vec<String>)> = Vec::new();
     for overload in operation.overloads() {
         for period in operation.periods(overload) {
-            let suffix = overload.and_then(Type::suffix).map_or("none".to_owned(), cell_code);
-            let cells = period_cells(&period);
-            match rows.iter_mut().find(|(known, _)| *known == cells) {
-                Some((_, suffixes)) => suffixes.push(suffix),
-                None => rows.push((cells, vec![suffix])),
+            let (period, suffix) = (describe_period(&period), overload.and_then(Type::suffix).map(code));
+            match periods.iter_mut().find(|(known, _)| *known == period) {
+                Some((_, suffixes)) => suffixes.extend(suffix),
+                None => periods.push((period, Vec::from_iter(suffix))),
             }
         }
     }
-    let body: String =
-        rows.iter().map(|(cells, suffixes)| format!("\n| {} | {cells} |", suffixes.join(", "))).collect();
-    (!rows.is_empty()).then(|| format!("| Overloads | DXIL | Shader model | Stages |\n|---|---|---|---|{body}"))
+    let item = |(period, suffixes): &(String, Vec<String>)| match suffixes[..] {
+        [] => format!("- {period}"),
+        _ => format!("- {}: {period}", suffixes.join(", ")),
+    };
+    (!periods.is_empty()).then(|| periods.iter().map(item).collect::<Vec<_>>().join("\n"))
 }
 
-fn period_cells(period: &Period<'_>) -> String {
+fn describe_period(period: &Period<'_>) -> String {
     let span = |shift: u32| {
         let shown = |version: Version| Version::new(version.major.saturating_add(shift), version.minor);
         let first = shown(period.first);
@@ -117,9 +118,14 @@ fn period_cells(period: &Period<'_>) -> String {
             Some(end) => format!("{first} to {}.{}", end.major, end.minor - 1),
         }
     };
-    let stage = |name: &str| if name == ALL_STAGES { "all".to_owned() } else { escape(name) };
+    let stage = |name: &str| if name == ALL_STAGES { "all stages".to_owned() } else { escape(name) };
     // DXIL 1.N is shader model 6.N.
-    format!("{} | {} | {}", span(0), span(5), commas(period.stages.iter().map(|it| stage(it.as_str()))))
+    format!(
+        "DXIL {} (shader model {}), in {}",
+        span(0),
+        span(5),
+        commas(period.stages.iter().map(|it| stage(it.as_str())))
+    )
 }
 
 /// `int_dx_wave_reduce_sum as (argument 0, i8 0, i8 1)`, or just the name where the arguments are passed in order.

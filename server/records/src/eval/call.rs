@@ -122,17 +122,18 @@ impl Operands<'_, '_> {
     fn list_part(&mut self) -> Option<Value> {
         let (ty, mut element) = self.list(None)?;
         let store = &mut *self.machine.store;
-        if self.operator == Operator::ListFlatten {
-            let flat = if store.element_type(element).is_some() { element } else { ty };
-            return self.apply(flat);
-        }
+        let flat = if store.element_type(element).is_some() { element } else { ty };
         if let Some(elements) = store.as_list(self.values[0]) {
             let Some(first) = elements.first().and_then(|&first| store.type_of(first)) else {
                 return self.refuse(0, "a list with a first element");
             };
             element = first;
         }
-        let result = if self.operator == Operator::Head { element } else { store.list_type(element) };
+        let result = match self.operator {
+            Operator::Head => element,
+            Operator::Tail => store.list_type(element),
+            _ => flat,
+        };
         self.apply(result)
     }
 

@@ -1,12 +1,15 @@
 //! Finishing a record: its name, the references between its fields, and its assertions.
 
-use tdlens_syntax::Diagnostic;
+use rustc_hash::FxHashSet;
+use tdlens_syntax::{Diagnostic, Operator};
 
 use super::Machine;
 use super::report::{Culprit, Subject};
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
-use crate::store::{Draft, FirstSeen, Head, Health, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value};
+use crate::store::{
+    Draft, FirstSeen, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value,
+};
 use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
 impl Machine<'_> {
@@ -193,7 +196,7 @@ impl Machine<'_> {
 
     /// Of a pending value. Bits may refer to the bits of other fields, as instruction encodings do.
     fn unknown_part(&self, value: Value, shape: &Shape) -> Option<Value> {
-        let Some(bits) = self.store.as_bits(value) else { return Some(value) };
+        let Some(bits) = self.store.as_bits(value) else { return (!self.is_settled(value)).then_some(value) };
         let is_reference = |bit: Value| match self.store.head(bit) {
             Some(Head::BitOf(_)) => self
                 .store
@@ -202,6 +205,21 @@ impl Machine<'_> {
             head => matches!(head, Some(Head::Var(_))),
         };
         bits.iter().copied().find(|&bit| bit.is_pending() && !is_reference(bit))
+    }
+
+    /// llvm-tblgen lets a `!cond` of known values stay in a record, even if it cannot choose among them.
+    fn is_settled(&self, value: Value) -> bool {
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            match self.store.head(value) {
+                _ if !value.is_pending() || !seen.insert(value) => {}
+                Some(Head::List { .. } | Head::Dag { .. } | Head::Op(Op::Bang(Operator::Cond), _)) => {
+                    pending.extend(self.store.items(value));
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     fn check_defsets(&mut self, id: RecordId) {

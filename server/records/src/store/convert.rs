@@ -1,5 +1,6 @@
 //! Conversions of values from one type to another.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tdlens_syntax::Operator;
 
@@ -85,9 +86,25 @@ impl Store {
         }
     }
 
-    /// Whether the value has no `?` in it, which a default argument needs to count as one.
+    /// Whether a default argument counts as one. llvm-tblgen refuses one with a `?` or with certain waiting operators,
+    /// but looks for them only in bits, lists and the operators that take three operands or more.
     pub fn is_complete(&self, value: Value) -> bool {
-        let parts = self.as_bits(value).or_else(|| self.as_list(value)).unwrap_or_default();
-        value != Value::UNSET && parts.iter().all(|&part| deeper(|| self.is_complete(part)))
+        use Operator::{Cond, Dag, Exists, Filter, Find, Foldl, Foreach, If, Instances, Isa, Range};
+        use Operator::{SetDagArg, SetDagName, Subst, Substr};
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            match self.head(value) {
+                _ if value == Value::UNSET => return false,
+                Some(Head::Op(Op::Bang(Exists | Foldl | Instances | Isa), _)) => return false,
+                Some(
+                    Head::Bits
+                    | Head::List { .. }
+                    | Head::Op(Op::Bang(Cond | Dag | Filter | Find | Foreach | If | Range), _)
+                    | Head::Op(Op::Bang(SetDagArg | SetDagName | Subst | Substr), _),
+                ) if seen.insert(value) => pending.extend(self.items(value)),
+                _ => {}
+            }
+        }
+        true
     }
 }

@@ -32,6 +32,6 @@ fn generated_programs_agree_with_llvm_tblgen() {
             faults.push(format!("seed {seed}\n{text}\nllvm-tblgen: {theirs}\ntdlens: {:#?}", findings(&ours)));
         }
     }
-    assert!(faults.is_empty(), "{} disagree, first {}", faults.len(), faults[0]);
+    assert!(faults.is_empty(), "{} disagree: {}", faults.len(), faults[..faults.len().min(8)].join("\n\n"));
     assert!(accepted > rejected / 2 && rejected > 0, "{accepted} accepted and {rejected} rejected");
 }

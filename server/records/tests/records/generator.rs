@@ -109,7 +109,7 @@ fn forms(ty: Ty) -> (&'static [&'static str], &'static [&'static str]) {
                 "!repr(%r)",
                 "!cast<Base>(%r).s",
                 "!getdagname(!con(%d, (op 9:$z)), 0)",
-                "!getdagopname(%d)",
+                "!getdagopname((op:$n))",
             ],
         ),
         Ty::Record => (
@@ -250,6 +250,8 @@ impl Generator {
         let form = match self.rng.u8(..10) {
             _ if depth == 0 => return constants[self.rng.usize(..constants.len())].into(),
             0 => "!if(%b, %T, %T)",
+            // llvm-tblgen loses a `!cond` whose result it cannot convert; see docs/limits.md.
+            1 if matches!(ty, Ty::Bit | Ty::Bits | Ty::Int) => "!cond(%b : !or(0, %T), 1 : !or(0, %T))",
             1 => "!cond(%b : %T, 1 : %T)",
             _ => operators[self.rng.usize(..operators.len())],
         };

@@ -14,7 +14,7 @@ fn assert_refused(text: &str, place: &str, part: &str) {
 #[test]
 fn endless_recursion() {
     assert_refused("class Up<int n> { int v = Up<!add(n, 1)>.v; }\ndef x {\n int v = Up<0>.v; }", "1 `", "deep");
-    assert_refused("class Same<int n> { int v = Same<n>.v; }\ndefvar v = Same<0>.v;", "1 `", "deep");
+    assert_refused("class Same<int n> { int v = Same<n>.v; }\ndefvar v = Same<0>.v;", "2 `", "deep");
 }
 
 #[test]

@@ -39,3 +39,30 @@ fn two_numbers_in_a_slice_are_no_range() {
     assert!(records("defvar v = [1, 2][1 1];").has_errors());
     assert_v("def x { list<int> v = [1, 2][1 -0]; }".replace("[1, 2]", "!range(1, 3)").as_str(), "[2, 1]");
 }
+
+#[test]
+fn some_waiting_operators_are_no_default() {
+    for (default, counts) in [
+        ("!exists<A>(s)", false),
+        ("!foldl(0, l, x, y, x)", false),
+        ("!if(n, ?, 1)", false),
+        ("!cond(!exists<A>(s) : 1, 1 : 2)", false),
+        ("!add(n, !exists<A>(s))", true),
+        ("!if(n, 2, 1)", true),
+    ] {
+        let text =
+            format!("class A; class C<string s, list<int> l, int n, int d = {default}>; def : C<\"a\", [1], 0>;");
+        assert_eq!(records(&text).has_errors(), !counts, "{default}");
+    }
+}
+
+#[test]
+fn a_written_list_needs_a_first_element_to_be_flattened() {
+    assert!(records("defvar v = !listflatten([]<list<int>>);").has_errors());
+    assert_v("class C<list<list<int>> l> { list<int> v = !listflatten(l); } def x : C<[]>;", "[]");
+}
+
+#[test]
+fn a_cond_on_an_unset_argument_stays_in_the_record() {
+    assert_v("class C<int n> { int v = !cond(n : 1, 1 : 2); } def x : C<?>;", "!cond(?: 1, 1: 2)");
+}

@@ -37,7 +37,7 @@ impl Checker<'_> {
         self.simple_value()?;
         loop {
             let suffix = self.kind();
-            if !matches!(suffix, LeftBracket | Dot | Paste) && !(suffix == LeftBrace && takes_bit_slice) {
+            if !(matches!(suffix, LeftBracket | Dot | Paste) || suffix == LeftBrace && takes_bit_slice) {
                 return Ok(());
             }
             // In the tree, a suffix puts all that came before it one level down.

@@ -11,7 +11,13 @@ use super::to_proto;
 pub(super) struct Capabilities(Value);
 
 impl Capabilities {
-    pub(super) fn new(declared: &ClientCapabilities) -> Capabilities {
+    pub(super) fn new(params: &InitializeParams) -> Capabilities {
+        let mut declared = params.capabilities.clone();
+        // Helix 25.07 opens documents on request, but does not say so.
+        if params.client_info.as_ref().is_some_and(|client| client.name == "helix") {
+            declared.window.get_or_insert_default().show_document =
+                Some(ShowDocumentClientCapabilities { support: true });
+        }
         Capabilities(serde_json::to_value(declared).unwrap_or_default())
     }
 

@@ -64,7 +64,7 @@ impl Session {
     }
 
     pub(super) fn initialize(&self, params: InitializeParams) {
-        self.capabilities.get_or_init(|| Capabilities::new(&params.capabilities));
+        self.capabilities.get_or_init(|| Capabilities::new(&params));
         let mut folders: Vec<Url> = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri).collect();
         if folders.is_empty() {
             folders.extend(params.root_uri);

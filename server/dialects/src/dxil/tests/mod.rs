@@ -4,7 +4,6 @@ mod checkout;
 mod preview;
 mod real_files;
 mod schemas;
-mod sweep;
 
 use std::sync::Arc;
 

@@ -122,10 +122,8 @@ fn hover_on_an_operation() {
     declare %dx.types.ResRet.f32 @dx.op.bufferLoad.f32(i32, %dx.types.Handle, i32, i32)
     ```
 
-    | Overloads | DXIL | Shader model | Stages |
-    |---|---|---|---|
-    | `f16`, `f32` | 1.2 to 1.5 | 6.2 to 6.5 | all |
-    | `f32` | 1.0 to 1.1 | 6.0 to 6.1 | pixel |
+    - `f16`, `f32`: DXIL 1.2 to 1.5 (shader model 6.2 to 6.5), in all stages
+    - `f32`: DXIL 1.0 to 1.1 (shader model 6.0 to 6.1), in pixel
 
     Attributes: `ReadOnly`, `NoDuplicate` from DXIL 1.3
     "#);

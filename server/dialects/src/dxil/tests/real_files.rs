@@ -86,9 +86,8 @@ fn every_completion_is_a_correct_operation() {
     let mut checkout = Checkout::new(21);
     let released = checkout.released();
     let completions = released.dialects.def_completions(&released.records);
-    dbg!(completions.len());
+    assert_eq!(completions.len(), 145);
     let text = completions.iter().fold(checkout.text.clone(), |text, it| format!("{text}\n{}\n", it.text));
-    std::fs::write("/tmp/dxil-scratch/all.td", &text).unwrap();
     assert!(text[checkout.text.len()..].lines().all(|line| line.len() <= 80 || line.starts_with("def ")));
     checkout.assert_tblgen_accepts(&text);
     let whole = checkout.analyse(&text);

@@ -25,7 +25,7 @@ fn output(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn clang_header() -> PathBuf {
+pub(super) fn clang_header() -> PathBuf {
     Path::new(output(Command::new("clang-22").arg("-print-resource-dir")).trim()).join("include/opencl-c.h")
 }
 
@@ -93,14 +93,41 @@ fn summary(release: &str, settings: &Settings) -> String {
 #[test]
 #[ignore = "needs TDLENS_LLVM"]
 fn finds_the_known_defects_and_nothing_else() {
-    insta::assert_snapshot!(summary("llvm-21", &Settings::default()), @"");
-    insta::assert_snapshot!(summary("llvm-19", &Settings::default()), @"");
+    insta::assert_snapshot!(summary("llvm-21", &Settings::default()), @r"
+    1193 Error opencl-atomic-value atomic_store
+    1217 Warning opencl-merged-names atomic_fetch_min
+    1627 Warning opencl-missing-guard get_image_num_mip_levels
+    ");
+    insta::assert_snapshot!(summary("llvm-19", &Settings::default()), @r"
+    962 Warning opencl-missing-guard wait_group_events
+    1177 Error opencl-atomic-value atomic_store
+    1201 Warning opencl-merged-names atomic_fetch_min
+    1611 Warning opencl-missing-guard get_image_num_mip_levels
+    ");
 }
 
 #[test]
 #[ignore = "needs TDLENS_LLVM and clang-22"]
 fn finds_the_known_differences_from_the_header() {
-    insta::assert_snapshot!(summary("llvm-21", &with_settings(&read(&clang_header()))), @"");
+    insta::assert_snapshot!(summary("llvm-21", &with_settings(&read(&clang_header()))), @r"
+    253 Warning opencl-header-guard read_imagef
+    1065 Warning opencl-not-in-table atomic_xchg
+    1160 Warning opencl-header-guard atomic_fetch_add
+    1168 Warning opencl-not-in-table atomic_fetch_or
+    1183 Info opencl-header-guard atomic_init
+    1193 Error opencl-atomic-value atomic_store
+    1193 Warning opencl-not-in-header atomic_store
+    1194 Warning opencl-header-guard atomic_load
+    1194 Warning opencl-header-guard atomic_load_explicit
+    1194 Warning opencl-header-guard atomic_load
+    1217 Warning opencl-merged-names atomic_fetch_min
+    1273 Warning opencl-header-guard read_imagef
+    1280 Warning opencl-header-guard read_imagef
+    1391 Warning opencl-header-guard read_imageh
+    1554 Warning opencl-not-in-table read_imagef
+    1627 Warning opencl-missing-guard get_image_num_mip_levels
+    1641 Warning opencl-not-in-table write_imagef
+    ");
 }
 
 /// Clang does not define the macros of Arm's extensions.

@@ -1,5 +1,6 @@
 //! Helpers for the tests of the rules, and the tests of what is no rule.
 
+mod clang;
 mod header;
 mod llvm;
 mod preview;

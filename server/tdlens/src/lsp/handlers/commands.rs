@@ -137,20 +137,14 @@ async fn ask_for_root(session: &Arc<Session>, uri: Url) -> Result<Value> {
 }
 
 fn show_preview(session: &Session, preview: &Preview) -> Result<()> {
-    if session.capabilities().has("/window/showDocument/support") {
-        let path = session
-            .preview_files
-            .write(preview)
-            .map_err(|error| refusal(format!("cannot write the preview: {error}")))?;
-        let uri =
-            Url::from_file_path(path).map_err(|()| refusal("the folder for temporary files has no absolute path"))?;
-        session.tell::<ShowDocument>(ShowDocumentParams {
-            uri,
-            external: None,
-            take_focus: Some(true),
-            selection: None,
-        });
+    let path =
+        session.preview_files.write(preview).map_err(|error| refusal(format!("cannot write the preview: {error}")))?;
+    if !session.capabilities().has("/window/showDocument/support") {
+        session.show(MessageType::INFO, format!("The preview is in {}", path.display()));
+        return Ok(());
     }
+    let uri = Url::from_file_path(path).map_err(|()| refusal("the folder for temporary files has no absolute path"))?;
+    session.tell::<ShowDocument>(ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None });
     Ok(())
 }
 
