@@ -90,7 +90,7 @@ end)
 
 test('shows an OpenCL expansion', function()
   run('edit opencl.td')
-  run('/^def : Builtin<"popcount"')
+  run('/def : Builtin<"popcount"')
   nvim:see('uint16 popcount(uint16)')
   expect('vim.bo[vim.fn.bufnr("tdlens://preview")].filetype', 'opencl')
 end)

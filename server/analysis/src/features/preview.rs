@@ -44,10 +44,17 @@ pub fn preview_title(analysis: &Analysis, file: FileId, offset: u32) -> Option<S
     subject(analysis, file, offset).map(|statement| title(analysis, file, statement))
 }
 
+/// A cursor in the indentation, or behind the code, means the statement of its line.
 fn subject(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement> {
     use StatementKind::{Def, Defm, Defset, Foreach, Multiclass};
-    let nodes = path_to(&analysis.unit().file(file).statements, offset);
-    statements(&nodes).find(|it| matches!(it.kind, Def(_) | Defm(_) | Foreach(_) | Multiclass(_) | Defset(_)))
+    let at = |offset| {
+        let nodes = path_to(&analysis.unit().file(file).statements, offset);
+        statements(&nodes).find(|it| matches!(it.kind, Def(_) | Defm(_) | Foreach(_) | Multiclass(_) | Defset(_)))
+    };
+    let text = analysis.unit().source(file).text();
+    let line = &text[text.get(..offset as usize)?.rfind(['\n', '\r']).map_or(0, |end| end + 1)..];
+    let code_start = (text.len() - line.trim_start_matches([' ', '\t']).len()) as u32;
+    at(offset.max(code_start)).or_else(|| at(code_start))
 }
 
 fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
@@ -96,6 +103,12 @@ mod tests {
             preview.text,
             "// 2 records\n\ndef a1 {\t// A\n  int x = 1;\n}\n\ndef a2 {\t// A\n  int x = 2;\n}\n"
         );
+    }
+
+    #[test]
+    fn takes_the_statement_of_the_line_from_its_indentation_and_from_behind_it() {
+        assert_eq!(at_cursor("foreach i = [1] in\r\n$0 \tdef a#i;").title, "def a#i (main.td:2)");
+        assert_eq!(at_cursor("def a;\n  def b; // $0why").title, "def b (main.td:2)");
     }
 
     #[test]
