@@ -236,6 +236,14 @@ impl Generator {
         self.expr(ty, depth)
     }
 
+    /// It uses only what was declared before the field, or most values would depend on themselves.
+    fn value_for(&mut self, field: &str, ty: Ty) -> String {
+        let later = self.variables.split_off(self.variables.iter().position(|(name, _)| name == field).unwrap());
+        let value = self.value(ty);
+        self.variables.extend(later);
+        value
+    }
+
     fn expr(&mut self, mut ty: Ty, depth: u8) -> String {
         match self.rng.u16(..400) {
             0 => return "?".into(),
@@ -335,7 +343,7 @@ impl Generator {
             let ((ty, spelling), name) = (self.any_type(), self.name("f"));
             text += &match (self.rng.u8(..12), self.rng.choice(&fields).cloned()) {
                 (0, Some((field, Ty::Bits))) => format!("  let {field}{{1-0}} = {{{}, 1}};\n", self.value(Ty::Bit)),
-                (0..3, Some((field, ty))) => format!("  let {field} = {};\n", self.value(ty)),
+                (0..3, Some((field, ty))) => format!("  let {field} = {};\n", self.value_for(&field, ty)),
                 (3, _) => format!("  {}\n", self.defvar()),
                 (kind, _) => {
                     let value = if kind == 4 && ty == Ty::Bits { "?".into() } else { self.value(ty) };
