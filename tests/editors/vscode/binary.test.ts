@@ -31,16 +31,16 @@ describe('the choice of the server', () => {
   });
 
   code.step('says what to do about a binary that is missing or is something else', async () => {
-    code.setUserSettings({ 'tdlens.server.path': path.join(code.home, 'missing') });
+    code.setMachineSettings({ 'tdlens.server.path': path.join(code.home, 'missing') });
     await seeError(/missing does not exist\. Correct or clear tdlens\.server\.path/);
     await code.see('.statusbar-item [aria-label*="The server is not running"]');
     await code.screenshot('no-server');
-    code.setUserSettings({ 'tdlens.server.path': 'true' });
+    code.setMachineSettings({ 'tdlens.server.path': 'true' });
     await seeError(/true does not run as tdlens/);
   });
 
   code.step('refuses a relative path in an untrusted workspace', async () => {
-    code.setUserSettings({ 'tdlens.server.path': 'tools/tdlens' });
+    code.setMachineSettings({ 'tdlens.server.path': 'tools/tdlens' });
     await seeError(/is a relative path/);
     assert(!hasRun(inWorkspace));
   });
@@ -49,7 +49,7 @@ describe('the choice of the server', () => {
     await code.command('Workspaces: Manage Workspace Trust');
     await code.find('.workspace-trust-editor .monaco-button', /^Trust$/).click();
     await code.see('.workspace-trust-editor', 'You trust this folder');
-    await code.command('View: Close Editor');
+    await code.page.getByRole('button', { name: /^Close Modal Editor/ }).click();
     await code.see('.statusbar-item', 'Root: dxil.td');
     assert(hasRun(inWorkspace));
   });

@@ -70,11 +70,13 @@ export class Workbench {
   constructor() {
     cpSync(path.join(REPOSITORY, 'examples'), this.workspace, { recursive: true });
     cpSync(path.join(REPOSITORY, 'tests/editors/workspace'), this.workspace, { recursive: true });
-    this.setUserSettings({});
+    writeFile(path.join(this.home, 'data/User/settings.json'), JSON.stringify(USER_SETTINGS));
+    this.setMachineSettings({});
   }
 
-  setUserSettings(settings: object): void {
-    writeFile(path.join(this.home, 'data/User/settings.json'), JSON.stringify({ ...USER_SETTINGS, ...settings }));
+  /** code-server is a remote host, so this is where a user's settings about its files go. */
+  setMachineSettings(settings: object): void {
+    writeFile(path.join(this.home, 'data/Machine/settings.json'), JSON.stringify(settings));
   }
 
   setWorkspaceSettings(settings: object): void {
@@ -183,6 +185,8 @@ export class Workbench {
 
   async pick(row: string | RegExp): Promise<void> {
     await this.find(QUICK_PICK_ROW, row).first().click();
+    // What appears under the pointer would show its tooltip.
+    await this.page.mouse.move(0, 0);
   }
 
   async open(file: string): Promise<void> {
