@@ -1,5 +1,6 @@
 //! The `tdlens` binary.
 
+mod allocator;
 mod cli;
 mod lsp;
 
@@ -10,9 +11,6 @@ use clap::Parser;
 use tdlens_analysis::STACK_SIZE;
 
 use cli::args::{Arguments, Command, Lsp};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let command = Arguments::parse().into_command();

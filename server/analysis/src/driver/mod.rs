@@ -47,7 +47,7 @@ pub enum Event {
     },
     /// A bug stopped the analysis of this file. It starts afresh at the next change.
     Failed(PathBuf),
-    /// The memory of a root has been given up.
+    /// The memory of a root has been given up. It is sent from the thread that evaluated the root, with no lock held.
     Freed,
     /// Slow work begins or advances.
     Working {

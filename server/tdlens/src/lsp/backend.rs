@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use tdlens_analysis::driver::Driver;
+use tdlens_analysis::driver::{Driver, Event};
 use tdlens_analysis::features;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -21,7 +21,11 @@ pub(super) struct Backend {
 pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
     let builder = LspService::build(|client| {
         let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
-        let session = Arc::new(Session::new(client, Driver::new(move |event| _ = sender.send(event)), options));
+        let driver = Driver::new(move |event| match event {
+            Event::Freed => crate::allocator::release_free_memory(),
+            event => _ = sender.send(event),
+        });
+        let session = Arc::new(Session::new(client, driver, options));
         tokio::spawn(events::forward(session.clone(), receiver));
         Backend { session }
     });
