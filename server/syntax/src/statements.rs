@@ -1,9 +1,11 @@
 //! The statements of a file, which are built while the evaluator is busy with earlier files.
 
-use std::fmt;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock, Weak};
+use std::{fmt, iter};
+
+use parking_lot::Mutex;
 
 use crate::ast::Statement;
 
@@ -28,15 +30,21 @@ impl Statements {
         };
         Statements { all: Lazy::new(Box::new(join)), pieces: weak }
     }
+}
 
-    /// Queues the pieces for the thread pool.
-    pub(crate) fn build_ahead(&self) {
-        for piece in self.pieces.clone() {
-            rayon::spawn_fifo(move || {
+/// Builds the pieces of these files on the thread pool, in order.
+pub(crate) fn build_ahead<'a>(files: impl Iterator<Item = &'a Statements>) {
+    let pieces = Vec::from_iter(files.flat_map(|file| file.pieces.iter().cloned()));
+    // The evaluator is the slower of the two, so it keeps a core to itself.
+    let builders = (rayon::current_num_threads() - 1).min(pieces.len());
+    let queue = Arc::new(Mutex::new(pieces.into_iter()));
+    for queue in iter::repeat_n(queue, builders) {
+        rayon::spawn_fifo(move || {
+            for piece in iter::from_fn(|| queue.lock().next()) {
                 // A panic here would end the process. The reader gets it again, and can recover.
                 _ = catch_unwind(AssertUnwindSafe(|| piece.upgrade().map(|piece| _ = LazyLock::force(&piece))));
-            });
-        }
+            }
+        });
     }
 }
 

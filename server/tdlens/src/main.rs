@@ -13,6 +13,8 @@ use tdlens_analysis::STACK_SIZE;
 use cli::args::{Arguments, Command, Lsp};
 
 fn main() -> ExitCode {
+    // SAFETY: nothing has been parsed yet.
+    unsafe { allocator::share_with_tree_sitter() };
     let command = Arguments::parse().into_command();
     // The main thread's stack is too small for deeply nested input.
     let outcome = match thread::Builder::new().stack_size(STACK_SIZE).spawn(|| run(command)) {

@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::expand::{Inclusion, expand};
 use crate::parse::{Document, Parsed, parse, reparse};
+use crate::statements::build_ahead;
 use crate::{Diagnostic, File, FileId, INPUT_TOO_LARGE, Source, Span, UNRESOLVED_INCLUDE, Unit, limits};
 
 /// The caller's I/O.
@@ -53,7 +54,7 @@ impl Loader {
 
     pub fn load(&self, root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Arc<Unit> {
         let inclusions = expand(root, defines, resolver);
-        self.parse_ahead(&inclusions).iter().for_each(|parsed| parsed.statements.build_ahead());
+        build_ahead(self.parse_ahead(&inclusions).iter().map(|parsed| &*parsed.statements));
         let mut unit = Unit { files: Vec::new(), defines: defines.to_vec(), diagnostics: Vec::new() };
         let mut reported = Reported::default();
         for inclusion in inclusions {
