@@ -1,7 +1,7 @@
 //! How much one root may ask of the evaluator. docs/limits.md compares these with what LLVM needs.
 
 /// Records in one root.
-pub const RECORDS: usize = 2_500_000;
+pub const RECORDS: usize = 2_200_000;
 /// Elements of one list, and arguments of one dag.
 pub const LIST_LENGTH: usize = 1 << 20;
 /// Bits in one `bits` value.
