@@ -108,7 +108,7 @@ impl Checker<'_> {
                 self.value()?;
                 self.require(Then)?;
                 let is_intact = self.body(start, inner)?;
-                return Ok((!self.eat(Else) || self.body(start, inner)?) && is_intact);
+                return Ok((!self.eat(Else) || self.else_body(start, inner)) && is_intact);
             }
             Let => {
                 self.separated(|checker| checker.binding(Less, Greater, "`,` or `>`"))?;
@@ -176,6 +176,14 @@ impl Checker<'_> {
             return Ok(false);
         }
         self.body(start, inner)
+    }
+
+    /// Recovery from a fault starts at the header, and must not go back over the statements of the first branch.
+    fn else_body(&mut self, owner: usize, scope: Scope) -> IsIntact {
+        self.body(owner, scope).unwrap_or_else(|fault| {
+            self.report(fault, self.tokens[fault.at].starts_line || self.kind() == End);
+            false
+        })
     }
 
     /// A block, or one statement.

@@ -40,6 +40,7 @@ fn values() {
 
 #[test]
 fn statements() {
+    check("if a then if b then def x; else def y; else ^1;", "expected `{` or a statement, found `1`");
     check("def a : ^B", "expected `;`, found the keyword `def`");
     check("class ^{ int x; }", "expected the name of the class, found `{`");
     check("^Def a { int x; }", "expected a statement such as `def`, `class` or `let`, found `Def`");

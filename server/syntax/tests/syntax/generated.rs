@@ -113,6 +113,54 @@ fn statement() -> impl Strategy<Value = String> {
     fill(STATEMENTS, select(LEAVES).prop_map(String::from).prop_recursive(3, 16, 3, |inner| fill(VALUES, inner)))
 }
 
+/// Statements inside statements, with holes and stray text at every depth.
+fn broken_nest() -> impl Strategy<Value = String> {
+    const LEAVES: &[&str] = &[
+        "",
+        "\n",
+        "\n  ",
+        "def;",
+        "def a { int f; }",
+        "def a { int",
+        "class C;",
+        "defvar v =",
+        "x",
+        ";",
+        "{",
+        "}",
+        "else",
+    ];
+    const NESTS: &[&str] = &[
+        "@ @",
+        "@\n@",
+        "@\n  @",
+        "{ @ }",
+        "{\n  @\n}",
+        "if 1 then @",
+        "if 1 then @ else @",
+        "if then @ else @",
+        "foreach i = [] in @",
+        "foreach in @",
+        "let f = 1 in @",
+        "let f in @",
+        "multiclass M { @ }",
+        "defset list<C> s = { @ }",
+        "def a { @ }",
+    ];
+    select(LEAVES).prop_map(String::from).prop_recursive(5, 32, 3, |inner| fill(NESTS, inner))
+}
+
+fn has_spans_inside(text: &str) -> bool {
+    let unit = load(text);
+    let mut spans: Vec<_> = unit.diagnostics().iter().map(|each| each.location.span).collect();
+    spans.extend(&unit.file(FileId::ROOT).inactive);
+    walk(statements(&unit), &mut |node| {
+        spans.push(node.span());
+        true
+    });
+    spans.iter().all(|span| text.get(span.range()).is_some())
+}
+
 proptest! {
     #![proptest_config(seeded(4000))]
 
@@ -131,14 +179,11 @@ proptest! {
 
     #[test]
     fn any_text_gets_spans_inside_it(fragments in prop::collection::vec(select(FRAGMENTS), 0..40)) {
-        let text = fragments.concat();
-        let unit = load(&text);
-        let mut spans: Vec<_> = unit.diagnostics().iter().map(|each| each.location.span).collect();
-        spans.extend(&unit.file(FileId::ROOT).inactive);
-        walk(statements(&unit), &mut |node| {
-            spans.push(node.span());
-            true
-        });
-        prop_assert!(spans.iter().all(|span| text.get(span.range()).is_some()));
+        prop_assert!(has_spans_inside(&fragments.concat()));
+    }
+
+    #[test]
+    fn broken_nests_get_spans_inside_them(text in broken_nest()) {
+        prop_assert!(has_spans_inside(&text));
     }
 }
