@@ -147,7 +147,9 @@ fn broken_nest() -> impl Strategy<Value = String> {
         "defset list<C> s = { @ }",
         "def a { @ }",
     ];
-    select(LEAVES).prop_map(String::from).prop_recursive(5, 32, 3, |inner| fill(NESTS, inner))
+    prop_oneof![Just("def;"), select(LEAVES)]
+        .prop_map(String::from)
+        .prop_recursive(5, 32, 3, |inner| fill(NESTS, inner))
 }
 
 fn has_spans_inside(text: &str) -> bool {
