@@ -125,7 +125,8 @@ export default grammar({
 
     binding: ($) => seq(
       $._binding_name,
-      optional(field('bits', alias($._angled_range_list, $.range_list))),
+      // LLVM 22 takes these bits in `<>`, and later versions in braces.
+      optional(field('bits', choice($.range_list, alias($._angled_range_list, $.range_list)))),
       '=',
       field('value', $._value),
     ),

@@ -12,3 +12,4 @@ mod rules;
 mod sandbox;
 mod stored;
 mod suppressions;
+mod versions;

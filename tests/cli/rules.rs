@@ -23,6 +23,9 @@ fn run_example(rule: &Rule, heading: &str) -> Vec<(String, String)> {
         sandbox.write("opencl-c.h", header);
         sandbox.write("tdlens.toml", "opencl-header = \"opencl-c.h\"\n");
     }
+    if let Some(configuration) = block(&page, "toml") {
+        sandbox.write("tdlens.toml", configuration);
+    }
     let findings = sandbox.run("check a.td --format json").entries();
     findings.iter().map(|each| (text(each, "rule").to_owned(), text(each, "severity").to_owned())).collect()
 }

@@ -122,6 +122,25 @@ fn pushed_settings_lie_over_the_initialization_options() {
 }
 
 #[test]
+fn the_version_follows_the_checkout_and_the_setting() {
+    let version = "cmake/Modules/LLVMVersion.cmake";
+    let workspace =
+        Workspace::new(&[("a.td", "defvar l = !sort(x, [1], x);\n"), (version, "set(LLVM_VERSION_MAJOR 22)")]);
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    comes_to_have(&mut client, &document, "td-newer-syntax");
+    let set = |client: &mut Client, value: Value| {
+        let settings = json!({ "tdlens": { "tablegenVersion": value } });
+        client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+    };
+    set(&mut client, json!(23));
+    becomes_clean(&mut client, &document);
+    set(&mut client, json!("auto"));
+    comes_to_have(&mut client, &document, "td-newer-syntax");
+    workspace.write(version, "set(LLVM_VERSION_MAJOR 24) # another branch");
+    becomes_clean(&mut client, &document);
+}
+
+#[test]
 fn the_flags_of_tblgen_lsp_server_are_understood() {
     let workspace = Workspace::new(USES_LIBRARY);
     let (file, includes) = (json!(workspace.path("src/a.td")), json!(workspace.path("vendor")));

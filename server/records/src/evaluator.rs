@@ -62,7 +62,8 @@ impl Evaluator {
     /// Rolls back to the first statement that differs in the new unit.
     pub fn update(&mut self, unit: Arc<Unit>) {
         let plan = Plan::new(&unit, &self.plan);
-        self.roll_back(plan.first_difference(&self.plan));
+        let is_same_language = unit.version() == self.unit.version();
+        self.roll_back(if is_same_language { plan.first_difference(&self.plan) } else { Position::default() });
         (self.unit, self.plan) = (unit, plan);
     }
 

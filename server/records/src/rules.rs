@@ -15,7 +15,6 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         &UNRESOLVED_VALUE,
         &FAILED_ASSERTION,
         &REMOVED_OPERATOR,
-        &NEWER_SYNTAX,
         &LIMIT_EXCEEDED,
         &DROPPED_RECORD,
         &MISTYPED_ARGUMENT,
@@ -234,26 +233,6 @@ rule! {
 }
 
 rule! {
-    /// Syntax that needs a TableGen newer than LLVM 22.
-    ///
-    /// `let append`, `let prepend` and each operator that LLVM 22 lacks are reported once in a root. Their values stay
-    /// unknown, and the rest of the file is checked.
-    ///
-    /// ## Bad
-    /// ```tablegen
-    /// class Base { list<int> Sizes = [8]; }
-    /// def Wide : Base { let append Sizes = [16]; }
-    /// ```
-    ///
-    /// ## Good
-    /// ```tablegen
-    /// class Base { list<int> Sizes = [8]; }
-    /// def Wide : Base { let Sizes = [8, 16]; }
-    /// ```
-    pub static NEWER_SYNTAX = "td-newer-syntax", Error;
-}
-
-rule! {
     /// Evaluation that passes one of the limits of tdlens.
     ///
     /// The usual causes are a class that makes itself without end and a huge range. Nothing after this point is
@@ -298,7 +277,8 @@ rule! {
 rule! {
     /// A multiclass passes its parent an argument of the wrong type.
     ///
-    /// llvm-tblgen checks every argument but these. The value goes into the records as it is, or fails far from here.
+    /// Before LLVM 23, llvm-tblgen checks every argument but these. The value goes into the records as it is, or fails
+    /// far from here. In later versions it is a `td-type-mismatch`.
     ///
     /// ## Bad
     /// ```tablegen

@@ -191,14 +191,50 @@ pub struct Field {
     pub value: Option<Expr>,
 }
 
-/// `name = value`, `name{bits} = value` in a body, or `name<bits> = value` in a `let` statement.
+/// `name = value` or `name{bits} = value`. In a `let` statement, LLVM 22 has `name<bits> = value` instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
-    /// `append` or `prepend`, which need a TableGen newer than LLVM 22.
+    /// `append` or `prepend`.
     pub mode: Option<Name>,
     pub name: Name,
     pub bits: Box<[Range]>,
     pub value: Expr,
+}
+
+impl Binding {
+    pub fn joining(&self) -> Option<Joining> {
+        Joining::from_word(self.mode?.symbol.as_str())
+    }
+}
+
+/// The end of a field's value to which a `let` adds, instead of replacing the value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Joining {
+    Append,
+    Prepend,
+}
+
+impl Joining {
+    pub const ALL: [Joining; 2] = [Joining::Append, Joining::Prepend];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Joining::Append => "append",
+            Joining::Prepend => "prepend",
+        }
+    }
+
+    pub fn from_word(word: &str) -> Option<Joining> {
+        Joining::ALL.into_iter().find(|joining| joining.word() == word)
+    }
+
+    /// The two parts in the order that they have in the result.
+    pub fn ordered<T>(self, earlier: T, added: T) -> [T; 2] {
+        match self {
+            Joining::Append => [earlier, added],
+            Joining::Prepend => [added, earlier],
+        }
+    }
 }
 
 /// `a`, `a...b` or `a-b`. In `3-0` the end is the integer 0, although it is lexed as `-0`.
@@ -283,10 +319,10 @@ pub struct DagArgument {
     pub name: Option<Name>,
 }
 
-/// `!operator<type>(operands)`, with any number of operands. `!cond` has its tests and values in turns.
+/// `!operator<type>(operands)`, with any number of operands. A case, as in `!cond`, is two of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
-    /// `None` for an operator that LLVM 22 does not have, which the evaluator reports.
+    /// `None` for an unknown operator, which the evaluator reports.
     pub operator: Option<Operator>,
     /// The symbol has no `!`; the span has.
     pub name: Name,

@@ -9,7 +9,7 @@ use crate::check::{Checked, check};
 use crate::lower::{Earlier, Version, common_ends, lower};
 use crate::skeleton::Skeleton;
 use crate::statements::Build;
-use crate::{Diagnostic, Source, Span, Statements};
+use crate::{Diagnostic, Feature, Source, Span, Statements};
 
 /// A file that keeps no tree is parsed in pieces of about this many bytes. A tree is some thirty times the size of its
 /// text, so small ones stay in the processor's cache, and the pieces of a large file spread over the cores.
@@ -21,14 +21,16 @@ pub(crate) struct Parsed {
     pub has_statements: bool,
     /// The strings of the `include` statements.
     pub includes: Vec<Span>,
+    /// The syntax that not every version has.
+    pub features: Vec<(Feature, Span)>,
     pub diagnostics: Vec<Diagnostic>,
     pub is_cut_short: bool,
 }
 
 impl Parsed {
     fn new(statements: Arc<Statements>, checked: Checked) -> Parsed {
-        let Checked { statement_ends, includes, diagnostics, is_cut_short, .. } = checked;
-        Parsed { statements, has_statements: !statement_ends.is_empty(), includes, diagnostics, is_cut_short }
+        let Checked { statement_ends, includes, features, diagnostics, is_cut_short, .. } = checked;
+        Parsed { statements, has_statements: !statement_ends.is_empty(), includes, features, diagnostics, is_cut_short }
     }
 }
 

@@ -3,8 +3,17 @@
 use crate::{Rule, rule};
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    [&SYNTAX_ERROR, &INVALID_DIRECTIVE, &DUPLICATE_MACRO, &UNRESOLVED_INCLUDE, &UNSUPPORTED_ENCODING, &INPUT_TOO_LARGE]
-        .into_iter()
+    [
+        &SYNTAX_ERROR,
+        &NEWER_SYNTAX,
+        &REMOVED_SYNTAX,
+        &INVALID_DIRECTIVE,
+        &DUPLICATE_MACRO,
+        &UNRESOLVED_INCLUDE,
+        &UNSUPPORTED_ENCODING,
+        &INPUT_TOO_LARGE,
+    ]
+    .into_iter()
 }
 
 rule! {
@@ -24,6 +33,59 @@ rule! {
     /// def Origin { int x = 0; }
     /// ```
     pub static SYNTAX_ERROR = "td-syntax-error", Error;
+}
+
+rule! {
+    /// Syntax that needs a newer TableGen than the root's.
+    ///
+    /// Each construct is reported once in a root, with the version that has it, and is evaluated all the same. If the
+    /// root's version is wrong, set `tablegen-version` in `tdlens.toml` or pass `--tablegen-version`. An operator that
+    /// tdlens does not know at all is reported too, and its value stays unknown.
+    ///
+    /// ```toml
+    /// tablegen-version = 22
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// class Base { list<int> Sizes = [8]; }
+    /// def Wide : Base { let append Sizes = [16]; }
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// class Base { list<int> Sizes = [8]; }
+    /// def Wide : Base { let Sizes = [8, 16]; }
+    /// ```
+    pub static NEWER_SYNTAX = "td-newer-syntax", Error;
+}
+
+rule! {
+    /// Syntax that the root's version of TableGen no longer has.
+    ///
+    /// Since LLVM 23, a `let` outside a record takes its bits in braces, as one in a body does. The fix changes the
+    /// brackets.
+    ///
+    /// ```toml
+    /// tablegen-version = 23
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// class Instruction { bits<8> Encoding = 0; }
+    /// let Encoding<3-0> = 5 in def Halt : Instruction;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// class Instruction { bits<8> Encoding = 0; }
+    /// let Encoding{3-0} = 5 in def Halt : Instruction;
+    /// ```
+    pub static REMOVED_SYNTAX = "td-removed-syntax", Error;
 }
 
 rule! {

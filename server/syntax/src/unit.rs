@@ -3,13 +3,22 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements};
+use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion};
+
+/// How llvm-tblgen is run on a root, besides where it looks for includes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    pub defines: Vec<String>,
+    /// With none, the syntax of every version is accepted.
+    pub version: Option<TableGenVersion>,
+}
 
 /// A root with all that it includes. Files count in order of inclusion, and the root is the first.
 #[derive(Debug)]
 pub struct Unit {
     pub(crate) files: Vec<File>,
-    pub(crate) defines: Vec<String>,
+    pub(crate) flags: Flags,
+    pub(crate) version: TableGenVersion,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
@@ -51,21 +60,29 @@ impl Unit {
         self.source(at.file).slice(at.span)
     }
 
-    /// The macros that it was loaded with.
-    pub fn defines(&self) -> &[String] {
-        &self.defines
+    pub fn flags(&self) -> &Flags {
+        &self.flags
     }
 
-    /// Syntax, preprocessor, include and encoding errors, by file and position.
+    /// The version to evaluate it as: that of its flags, or else one that suits its syntax.
+    pub fn version(&self) -> TableGenVersion {
+        self.version
+    }
+
+    /// Syntax, preprocessor, include, encoding and version errors, by file and position.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
 
     /// Loads the first of some paths and texts, which include each other by those paths.
     pub fn from_texts(files: &[(&str, &str)]) -> Arc<Unit> {
+        Unit::from_texts_with(files, &Flags::default())
+    }
+
+    pub fn from_texts_with(files: &[(&str, &str)], flags: &Flags) -> Arc<Unit> {
         let sources: Vec<_> =
             files.iter().map(|&(path, text)| Arc::new(Source::new(path.into(), text.into()))).collect();
-        Loader::new().load(sources[0].clone(), &[], &sources)
+        Loader::new().load(sources[0].clone(), flags, &sources)
     }
 }
 

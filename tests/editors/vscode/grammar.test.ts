@@ -35,6 +35,8 @@ const DECLARATION = 'storage.type.declaration';
 const TYPE = 'support.type.primitive';
 const CLASS = 'entity.name.type.class';
 const NUMBER = 'constant.numeric';
+const OPERATOR = 'support.function.operator';
+const PROPERTY = 'variable.other.property';
 
 describe('the TableGen grammar', () => {
   const cases: [string, Record<string, string>][] = [
@@ -42,6 +44,9 @@ describe('the TableGen grammar', () => {
     ['def 2nd : B<0x1F, 0b10, -7>;', { '2nd': 'variable.other.constant', B: CLASS, '0x1F': NUMBER, '-7': NUMBER }],
     ['defm NAME#_x : M;', { defm: DECLARATION, NAME: 'variable.language', '#': 'keyword.operator' }],
     ['let x{7-0} = a.b;', { x: 'variable.other.property', '0': NUMBER, '-': '', b: 'variable.other.property' }],
+    ['let append a = [], prepend b = []', { append: 'storage.modifier', prepend: 'storage.modifier', b: PROPERTY }],
+    ['let append = 1', { let: 'keyword.other.let', append: PROPERTY }],
+    ['!sort(x, l, !switch(x, 1: 2, 3))', { '!sort': OPERATOR, '!switch': OPERATOR }],
     ['foreach i = 0...n in', { foreach: 'keyword.control', '...': 'keyword.operator', n: '', in: 'keyword.control' }],
     ['!if(c, (op $in))', { '!if': 'support.function.operator', $in: 'variable.parameter' }],
     ['classes define int32', { 'classes define int32': '' }],

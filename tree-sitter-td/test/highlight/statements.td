@@ -54,6 +54,12 @@ foreach index = [0, 1] in
 //                    ^ constant
 //                      ^ variable
 
+let append Uses = !sort(r, l, r), Inst{3-0} = 1 in def;
+//  ^ keyword.modifier
+//         ^ variable.member
+//                ^ function.builtin
+//                                ^ variable.member
+
 if true then dump "yes"; else assert false, "no";
 // <- keyword.conditional
 // ^ boolean

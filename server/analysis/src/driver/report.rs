@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_dialects::Dialects;
 use tdlens_records::Evaluator;
-use tdlens_syntax::{Diagnostic, FileId, Location, Related, Unit};
+use tdlens_syntax::{Diagnostic, FileId, Location, NEWER_SYNTAX, Related, Unit};
 
 use super::Mapping;
 use crate::lint::{self, Policy};
@@ -44,7 +44,8 @@ impl Report {
         let is_passed = |at: Location| at.span.start < evaluator.reached(at.file);
         // An error in a multiclass or class comes from the statement that uses it, which is a related location.
         let is_judged = |old: &Diagnostic| {
-            tdlens_syntax::rules().any(|rule| rule.name == old.rule.name)
+            // Unknown operators are the one kind of newer syntax that only evaluation reports.
+            tdlens_syntax::rules().any(|rule| rule.name == old.rule.name && *rule != NEWER_SYNTAX)
                 || is_passed(old.location) && old.related.iter().all(|related| is_passed(related.location))
         };
         let (older, whole_root): (Vec<_>, Vec<_>) =

@@ -147,6 +147,12 @@ mod tests {
     }
 
     #[test]
+    fn looks_into_the_newer_forms() {
+        check("class A { list<int> «$0l» = []; } let append «l» = [1] in def : A { let prepend «l» = [2]; }");
+        check("def «$0a»; def b; defvar v = !sort(x, [«a», b], !switch(x, «a»: 1, 0));");
+    }
+
+    #[test]
     fn generated_names_are_told_apart() {
         check("foreach i = [1, 2] in def «V # i»; defvar a = [«$0V1», V2, «V1»];");
         check("foreach i = [1, 2] in def «$0V # i»; defvar a = [«V1», «V2»];");

@@ -1,10 +1,10 @@
 //! Signature help for template arguments and for the operands of operators.
 
-use tdlens_syntax::{Source, Span};
+use tdlens_syntax::{Operand, Source, Span};
 
 use super::context::{Bracket, Context};
 use super::describe::{documentation, parameter};
-use super::operators::Help;
+use super::language_help;
 use crate::Analysis;
 
 /// `parameters` are bytes of `label`. `documentation` is Markdown.
@@ -34,12 +34,15 @@ fn of_template(context: &Context<'_>, bracket: &Bracket) -> Option<SignatureHelp
 }
 
 fn of_operator(context: &Context<'_>, bracket: &Bracket) -> Option<SignatureHelp> {
-    let help = Help::of(context.operator(bracket.opener)?.0);
-    let operands: Vec<_> = help.operands().collect();
-    let (label, parameters) = join(help.head() + "(", &operands, &format!(") -> {}", help.result));
-    let repeats = operands.last() == Some(&"...");
-    let active = (bracket.position() < operands.len() || repeats).then(|| bracket.position().min(operands.len() - 1));
-    Some(SignatureHelp { label, parameters, active, documentation: Some(help.summary.to_owned()) })
+    let operator = context.operator(bracket.opener)?.0;
+    let (facts, position) = (operator.facts(), bracket.position());
+    let (head, operands) = (language_help::head(operator) + "(", language_help::operands(operator));
+    let (label, parameters) = join(head, &operands, &format!(") -> {}", facts.result));
+    let active = match facts.operands.iter().position(|&operand| operand == Operand::More) {
+        Some(more) => Some(position.min(more)),
+        None => Some(position).filter(|&position| position < operands.len()),
+    };
+    Some(SignatureHelp { label, parameters, active, documentation: Some(language_help::of_operator(operator)) })
 }
 
 fn join(mut label: String, parts: &[impl AsRef<str>], end: &str) -> (String, Vec<Span>) {
@@ -90,6 +93,7 @@ mod tests {
     fn follows_the_operands_of_an_operator() {
         check("def : A<!if(1, $0", "!if(test, «then», else) -> value");
         check("defvar v = !add(1, 2, 3, $0", "!add(a, b, «...») -> int");
+        check("defvar v = !switch(1, 1: 2, 3: 4, $0", "!switch(key, case: value, «...», default) -> value");
         check("defvar v = !cast<A>($0", "!cast<type>(«value») -> type");
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tdlens_syntax::Severity;
+use tdlens_syntax::{Severity, TableGenVersion};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -14,13 +14,23 @@ use crate::lint::{Selector, suggestion};
 
 pub(super) const FILE_NAME: &str = "tdlens.toml";
 
-const KEYS: [&str; 8] =
-    ["include-dirs", "defines", "roots", "exclude", "compilation-database", "opencl-header", "dxil-table", "rules"];
+const KEYS: [&str; 9] = [
+    "include-dirs",
+    "defines",
+    "tablegen-version",
+    "roots",
+    "exclude",
+    "compilation-database",
+    "opencl-header",
+    "dxil-table",
+    "rules",
+];
 
 #[derive(Default)]
 pub(super) struct Config {
     pub(super) include_dirs: Vec<PathBuf>,
     pub(super) defines: Vec<String>,
+    pub(super) tablegen_version: Option<TableGenVersion>,
     pub(super) roots: Vec<PathBuf>,
     pub(super) exclude: Option<Gitignore>,
     pub(super) compilation_database: Option<PathBuf>,
@@ -75,6 +85,7 @@ impl Reader<'_> {
         match key {
             "include-dirs" => config.include_dirs = self.list(key, value, path)?,
             "defines" => config.defines = self.list(key, value, super::parse_define)?,
+            "tablegen-version" => config.tablegen_version = Some(self.version(key, value)?),
             "roots" => config.roots = self.list(key, value, path)?,
             "exclude" => config.exclude = Some(self.patterns(key, value)?),
             "compilation-database" => config.compilation_database = Some(self.string(key, value, path)?),
@@ -110,6 +121,12 @@ impl Reader<'_> {
             _ => Err(format!("expected \"off\", \"info\", \"warning\" or \"error\", found {text:?}")),
         })?;
         Ok((selector, level))
+    }
+
+    /// It may be written as a number or as a string.
+    fn version(&self, key: &str, value: &Value) -> Result<TableGenVersion, Problem> {
+        let text = value.get_ref().as_str().or(self.text.get(value.span())).unwrap_or_default();
+        text.parse().map_err(|why| self.problem(&value.span(), format!("`{key}`: {why}")))
     }
 
     fn patterns(&self, key: &str, value: &Value) -> Result<Gitignore, Problem> {

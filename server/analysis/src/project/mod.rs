@@ -12,6 +12,7 @@ mod roots;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::fmt;
 use std::hash::Hash;
@@ -21,7 +22,7 @@ use std::sync::atomic::AtomicBool;
 
 use dashmap::DashMap;
 use parking_lot::RwLock;
-use tdlens_syntax::{Loader, Resolver, Source, Unit};
+use tdlens_syntax::{Loader, Resolver, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
 use files::Files;
@@ -32,8 +33,15 @@ use settings::View;
 pub use settings::{Settings, parse_define};
 
 /// The files whose changes [`Project::files_changed`] wants to hear of.
-pub const WATCHED: &[&str] =
-    &["**/*.td", "**/tdlens.toml", "**/tablegen_compile_commands.yml", "**/opencl-c.h", "**/*.tsv", "**/.gitignore"];
+pub const WATCHED: &[&str] = &[
+    "**/*.td",
+    "**/tdlens.toml",
+    "**/tablegen_compile_commands.yml",
+    "**/opencl-c.h",
+    "**/*.tsv",
+    "**/.gitignore",
+    "**/LLVMVersion.cmake",
+];
 
 /// What flags or editor settings say. It comes before what files say.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +52,7 @@ pub struct Overrides {
     /// Includes are looked for here last.
     pub working_dir: Option<PathBuf>,
     pub defines: Vec<String>,
+    pub tablegen_version: Option<TableGenVersion>,
     pub compilation_database: Option<PathBuf>,
     pub opencl_header: Option<PathBuf>,
     pub dxil_table: Option<PathBuf>,
@@ -174,7 +183,7 @@ impl Project {
     fn load_with(&self, root: &Path, settings: &Settings, find: Find) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
         let resolver = IncludePath { files: &self.files, folders: &settings.include_dirs, find };
-        Ok(self.loader.load(self.source(root)?, &settings.defines, &resolver))
+        Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 
     pub fn loader(&self) -> &Loader {

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use dashmap::DashMap;
 use rustc_hash::FxHashSet;
 use tdlens_dialects::{DxilTable, OpenclHeader};
+use tdlens_syntax::Flags;
 
 use super::compile_commands::{self, CompileCommands};
 use super::config::Config;
 use super::files::Files;
 use super::layout::Layout;
-use super::{Overrides, Problem, remembered};
+use super::{Overrides, Problem, remembered, version};
 use crate::lint::Policy;
 
 pub struct Settings {
     /// In the order in which they are searched.
     pub include_dirs: Vec<PathBuf>,
-    pub defines: Vec<String>,
+    pub flags: Flags,
     pub dialects: tdlens_dialects::Settings,
     pub policy: Policy,
     /// What could not be read. The rest holds.
@@ -110,6 +111,14 @@ impl View {
         let mut seen = FxHashSet::default();
         include_dirs.retain(|folder| seen.insert(folder.clone()));
 
+        let version = overrides.tablegen_version.or(config.tablegen_version).or_else(|| {
+            let own = folder_of(root).and_then(|folder| version::of_checkout(folder, &self.files));
+            // The working folder may be searched first, but says least about a root that lies elsewhere.
+            let (working, others): (Vec<_>, Vec<_>) =
+                include_dirs.iter().partition(|&folder| Some(folder) == overrides.working_dir.as_ref());
+            own.or_else(|| others.iter().chain(&working).find_map(|each| version::of_include_folder(each, &self.files)))
+        });
+
         let table = overrides.dxil_table.as_ref().or(config.dxil_table.as_ref());
         let header = overrides.opencl_header.as_ref().or(config.opencl_header.as_ref());
         let header =
@@ -122,7 +131,7 @@ impl View {
         let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
         Settings {
             include_dirs,
-            defines: [&overrides.defines[..], &config.defines].concat(),
+            flags: Flags { defines: [&overrides.defines[..], &config.defines].concat(), version },
             policy: if dialects.opencl_header.is_some() { policy } else { policy.without_opencl_header() },
             dialects,
             problems,

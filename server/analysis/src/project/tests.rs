@@ -80,7 +80,7 @@ fn refresh_notices_new_roots_includes_and_settings() {
 fn a_broken_key_leaves_the_others_in_force() {
     let folder = Folder::new(&[("tdlens.toml", "defines = [\"A\"]\nroots = 1\n")]);
     let settings = folder.project.settings(&folder.top.join("a.td"));
-    assert_eq!(settings.defines, ["A"]);
+    assert_eq!(settings.flags.defines, ["A"]);
     assert_eq!(Vec::from_iter(settings.problems.iter().map(|problem| problem.line)), [Some(2)]);
 }
 

@@ -1,7 +1,7 @@
 //! Changes to the text of an operation. Each is `None` where the text does not allow it.
 
 use tdlens_records::{Record, Records};
-use tdlens_syntax::ast::{Expr, ExprKind, Item, ItemKind, StatementKind};
+use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{Edit, FileId, Location, Source, Span, TokenKind, tokens};
 
@@ -171,9 +171,9 @@ impl<'a> Body<'a> {
         Some(self.source.slice(Span::new(self.line(span.start).start, span.start))).filter(|it| it.trim().is_empty())
     }
 
-    fn find(&self, field: &str) -> Option<(&'a Item, &'a Expr)> {
+    fn find(&self, field: &str) -> Option<(&'a Item, &'a Binding)> {
         self.items.iter().rev().find_map(|item| match &item.kind {
-            ItemKind::Let(binding) if binding.name.symbol.as_str() == field => Some((item, &binding.value)),
+            ItemKind::Let(binding) if binding.name.symbol.as_str() == field => Some((item, binding)),
             _ => None,
         })
     }
@@ -181,9 +181,14 @@ impl<'a> Body<'a> {
     fn set(&self, field: &str, value: &str) -> Edits {
         let Location { file, span } = self.statement;
         if let Some((_, old)) = self.find(field) {
+            // The new value is the whole one, so an `append` or `prepend` goes too.
+            let (span, text) = match old.mode {
+                Some(mode) => (mode.span.to(old.value.span), format!("{field} = {value}")),
+                None => (old.value.span, value.to_owned()),
+            };
             // A fix keeps every comment.
-            let has_comment = tokens(self.source.slice(old.span)).any(|it| is_comment(it.kind));
-            return edit(file, old.span, value).filter(|_| !has_comment);
+            let has_comment = tokens(self.source.slice(span)).any(|it| is_comment(it.kind));
+            return edit(file, span, text).filter(|_| !has_comment);
         }
         let binding = format!("let {field} = {value};");
         let earlier = FIELDS.iter().take_while(|&&it| it != field).filter_map(|it| Some(self.find(it)?.0));
@@ -205,7 +210,7 @@ impl<'a> Body<'a> {
     }
 
     fn unset(&self, field: &str) -> Edits {
-        let span = self.find(field)?.0.span;
+        let span = self.find(field).filter(|(_, binding)| binding.mode.is_none())?.0.span;
         let before = &self.source.text()[..span.start as usize];
         let ends_line = self.source.slice(Span::new(span.end, self.line(span.end).end)).trim().is_empty();
         let start = match self.indent(span) {

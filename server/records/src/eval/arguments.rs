@@ -16,7 +16,7 @@ pub type Arguments = SmallVec<[(Var, Value); 12]>;
 pub enum Passing {
     /// To the types of the parameters.
     Converted,
-    /// llvm-tblgen neither converts nor checks what a multiclass passes to its parent.
+    /// llvm-tblgen 22 neither converts nor checks what a multiclass passes to its parent.
     AsWritten,
 }
 

@@ -1,4 +1,4 @@
-//! The operators that bind variables of their own: `!foreach`, `!filter` and `!foldl`.
+//! The operators that bind variables of their own: `!foreach`, `!filter`, `!sort` and `!foldl`.
 
 use tdlens_syntax::Operator;
 use tdlens_syntax::ast::{ExprKind, Name};
@@ -52,10 +52,10 @@ impl Operands<'_, '_> {
 
     pub fn map(&mut self) -> Option<Value> {
         let name = self.variable_name()?;
-        let is_filter = self.operator == Operator::Filter;
-        let element = self.such_that(None, if is_filter { "a list" } else { "a list or dag" }, |machine, ty| {
+        let (operator, keeps_elements) = (self.operator, self.operator != Operator::Foreach);
+        let element = self.such_that(None, if keeps_elements { "a list" } else { "a list or dag" }, |machine, ty| {
             let element = machine.store.element_type(ty?).map(|element| (element, false));
-            element.or((ty == Some(Type::DAG) && !is_filter).then_some((Type::DAG, true)))
+            element.or((ty == Some(Type::DAG) && !keeps_elements).then_some((Type::DAG, true)))
         });
         let Some((element, is_dag)) = element else {
             self.body(&[(0, name, Type::UNKNOWN)], Some(Type::UNKNOWN));
@@ -65,7 +65,9 @@ impl Operands<'_, '_> {
             Some(Type::DAG) if is_dag => None,
             Some(expected) if expected != Type::UNKNOWN => {
                 match self.machine.store.element_type(expected).filter(|_| !is_dag) {
-                    Some(element) => Some(if is_filter { Type::INT } else { element }),
+                    Some(_) if operator == Operator::Sort => None,
+                    Some(_) if operator == Operator::Filter => Some(Type::INT),
+                    Some(element) => Some(element),
                     None => return self.unexpected(expected, if is_dag { "a dag" } else { "a list" }),
                 }
             }
@@ -74,7 +76,7 @@ impl Operands<'_, '_> {
         let body = self.body(&[(0, name, element)], expected);
         let result = match self.machine.store.type_of(body) {
             _ if is_dag => Type::DAG,
-            _ if is_filter => self.machine.store.list_type(element),
+            _ if keeps_elements => self.machine.store.list_type(element),
             Some(ty) => self.machine.store.list_type(ty),
             None => return self.refuse(2, "a value with a type"),
         };

@@ -80,14 +80,12 @@ impl Machine<'_> {
             _ => ty,
         });
         let value = self.value(&binding.value, expected);
-        if let Some(mode) = binding.mode {
-            self.needs_newer_tablegen(&format!("let {}", mode.symbol), mode.span);
-        }
         Assignment {
             name: binding.name.symbol,
+            joining: binding.joining(),
             location: self.at(binding.name.span),
             bits: self.store.items.push(&bits),
-            value: if positions.is_some() && binding.mode.is_none() { value } else { Value::POISON },
+            value: if positions.is_some() { value } else { Value::POISON },
             origin: self.store.add_origin(self.at(binding.value.span), whole),
         }
     }
@@ -103,7 +101,7 @@ impl Machine<'_> {
         if let Some(written) = &field.value {
             let value = self.value(written, Some(ty));
             let origin = self.store.add_origin(self.at(written.span), whole);
-            let assignment = Assignment { name, location, bits: Run::default(), value, origin };
+            let assignment = Assignment { name, joining: None, location, bits: Run::default(), value, origin };
             self.with_record(|machine, draft| machine.assign(draft, &assignment, false));
         }
     }

@@ -1,12 +1,12 @@
 //! The types of each operator's operands and result.
 
 use tdlens_syntax::ast::Call;
-use tdlens_syntax::{Diagnostic, Fix, Operator, Safety};
+use tdlens_syntax::{Diagnostic, Fix, NEWER_SYNTAX, Operator, Safety, TableGenVersion};
 
 use super::Machine;
 use super::operands::Operands;
 use crate::store::{Op, Type, Value, Values};
-use crate::{INVALID_OPERANDS, NEWER_SYNTAX, REMOVED_OPERATOR, TYPE_MISMATCH, UNKNOWN_NAME};
+use crate::{INVALID_OPERANDS, REMOVED_OPERATOR, TYPE_MISMATCH, UNKNOWN_NAME};
 
 impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call, expected: Option<Type>) -> Value {
@@ -19,7 +19,7 @@ impl Machine<'_> {
         };
         let mut operands = Operands { machine: self, call, operator, expected, values: Values::new() };
         let result = operands.header().and_then(|asked| operands.read(asked));
-        if matches!(operator, Operator::Foreach | Operator::Filter | Operator::Foldl) {
+        if operator.declares_variables() {
             let was_quiet = std::mem::replace(&mut operands.machine.is_quiet, true);
             operands.skip_rest();
             operands.machine.is_quiet = was_quiet;
@@ -46,16 +46,14 @@ impl Machine<'_> {
             let message = format!("unknown operator `!{name}`; did you mean `!{known}`?");
             self.report(Diagnostic::new(&UNKNOWN_NAME, location, message).with_fix(change(&known, Safety::Guess)));
         } else {
-            self.needs_newer_tablegen(&format!("!{name}"), call.name.span);
+            let newest = TableGenVersion::NEWEST;
+            let message =
+                format!("there is no `!{name}` up to {newest}; if a later version has it, its result is not checked");
+            if self.is_news(None, &message) {
+                self.error(&NEWER_SYNTAX, call.name.span, message);
+            }
         }
         replacement
-    }
-
-    pub(super) fn needs_newer_tablegen(&mut self, what: &str, span: tdlens_syntax::Span) {
-        let message = format!("LLVM 22 has no `{what}`, so this needs a newer TableGen; its result is not checked");
-        if self.is_news(None, &message) {
-            self.error(&NEWER_SYNTAX, span, message);
-        }
     }
 }
 
@@ -88,7 +86,8 @@ impl Operands<'_, '_> {
             Dag => self.dag(),
             Subst => self.subst(),
             If | Cond => self.choice(),
-            Foreach | Filter => self.map(),
+            Switch => self.switch(),
+            Foreach | Filter | Sort => self.map(),
             Foldl => self.foldl(),
         }
     }
@@ -210,7 +209,7 @@ impl Operands<'_, '_> {
     }
 
     fn range(&mut self) -> Option<Value> {
-        self.yields(Type::INT_LIST)?;
+        // llvm-tblgen does not look at the expected type here, and an empty range converts to any list.
         let first = self.such_that(None, "`int` or a list", |machine, ty| {
             ty.filter(|&ty| ty == Type::INT || machine.store.element_type(ty).is_some())
         })?;
@@ -291,26 +290,5 @@ impl Operands<'_, '_> {
         self.any(self.expected);
         let ty = self.typed(self.expected)?;
         self.apply(ty)
-    }
-
-    /// `!if` and `!cond`.
-    fn choice(&mut self) -> Option<Value> {
-        let is_if = self.operator == Operator::If;
-        let is_result = |position: usize| if is_if { position > 0 } else { position % 2 == 1 };
-        let positions = 0..self.call.operands.len();
-        for position in positions.clone() {
-            self.any(self.expected.filter(|_| is_result(position)));
-        }
-        let positions: Vec<usize> = positions.filter(|&position| is_result(position)).collect();
-        let results: Values = positions.iter().map(|&position| self.values[position]).collect();
-        match self.machine.common_type(&results) {
-            Ok(Some(_)) if results.iter().any(|&result| self.machine.store.is_poison(result)) => None,
-            Ok(Some(ty)) => self.apply(ty),
-            Ok(None) => self.refuse(positions[0], "one result with a type"),
-            Err((index, ty)) => {
-                let wanted = format!("`{}` like the result before it", self.machine.store.type_name(ty));
-                self.refuse(positions[index], &wanted)
-            }
-        }
     }
 }

@@ -30,6 +30,12 @@ impl Machine<'_> {
         let keyword = Span::new(span.start, span.start + "def".len() as u32);
         let draft = match self.object_name(def.name.as_ref()) {
             Some(name) => {
+                let name = match &def.name {
+                    Some(written) if self.store.type_of(name) != Some(Type::STRING) => {
+                        self.misfit(self.at(written.span), "a string as the name", name)
+                    }
+                    _ => name,
+                };
                 let place = def.name.as_ref().and_then(leading_identifier).unwrap_or(keyword);
                 self.new_draft(name, RecordKind::Named, place, span)
             }
@@ -61,15 +67,10 @@ impl Machine<'_> {
         self.store.string(format!("anonymous_{number}").as_bytes(), false)
     }
 
-    /// `None` for a def or defm without a name.
+    /// `None` for a def or defm without a name. One that is no string is an error only once it names a record.
     fn object_name(&mut self, written: Option<&Expr>) -> Option<Value> {
-        let written = written?;
-        let name = self.value_in(Mode::Name, written, Some(Type::STRING));
-        let name = match self.store.type_of(name)? {
-            Type::STRING => name,
-            _ => self.misfit(self.at(written.span), "a string as the name", name),
-        };
-        Some(self.with_multiclass_name(name))
+        let name = self.value_in(Mode::Name, written?, Some(Type::STRING));
+        Some(self.with_multiclass_name(name)).filter(|&name| name != Value::UNSET)
     }
 
     /// In a multiclass, `NAME` goes before a name that does not use it.
@@ -146,7 +147,8 @@ impl Machine<'_> {
             self.lose_defs(name, reference.name.span);
             return None;
         };
-        let (arguments, location) = self.parent_arguments(reference, Owner::Multiclass(id), expansion.passing());
+        let (arguments, location) =
+            self.parent_arguments(reference, Owner::Multiclass(id), expansion.passing(self.unit.version()));
         expansion.enter(id, location, &self.bind(Owner::Multiclass(id), &arguments, Some(name)));
         // A multiclass that uses itself gets what it has so far.
         let own = self.is_open(Owner::Multiclass(id)).then(|| self.waiting.first().cloned()).flatten();

@@ -203,6 +203,10 @@ impl Machine<'_> {
         if is_let {
             self.mention_write(assignment.location, field);
         }
+        let assignment = &match assignment.joining {
+            Some(joining) => self.joined(draft.slots[position], &field, joining, assignment),
+            None => *assignment,
+        };
         let value = if assignment.bits.len() > 0 {
             self.with_bits(draft.slots[position].value, &field, assignment)
         } else if self.store.as_var(assignment.value) == Some(Var::plain(field.name)) {

@@ -1,6 +1,6 @@
 //! Expanding what waits in loops and multiclasses, once their variables have values.
 
-use tdlens_syntax::{Diagnostic, Location, Operator};
+use tdlens_syntax::{Diagnostic, Feature, Location, Operator, TableGenVersion};
 
 use super::Machine;
 use super::arguments::Passing;
@@ -31,8 +31,12 @@ impl Expansion {
         Expansion { is_inherited: true, ..Expansion::default() }
     }
 
-    pub fn passing(&self) -> Passing {
-        if self.is_inherited { Passing::AsWritten } else { Passing::Converted }
+    pub fn passing(&self, version: TableGenVersion) -> Passing {
+        if self.is_inherited && !version.has(Feature::CheckedMulticlassParents) {
+            Passing::AsWritten
+        } else {
+            Passing::Converted
+        }
     }
 
     pub fn enter(&mut self, multiclass: MulticlassId, location: Location, arguments: &[(Var, Value)]) {

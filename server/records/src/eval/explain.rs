@@ -3,7 +3,7 @@
 use tdlens_syntax::Operator;
 
 use super::Machine;
-use crate::store::{Draft, Head, Op, Owner, Store, Value};
+use crate::store::{Draft, Head, Op, Owner, Store, Type, Value};
 
 /// Fields can refer to each other without end.
 const MOST_STEPS: usize = 10_000;
@@ -30,7 +30,7 @@ impl Machine<'_> {
             }
             Head::Anonymous(_) => "a record without a name cannot pass its `NAME` to `Class<…>`".into(),
             Head::Op(Op::Bang(Operator::Cast), _)
-                if store.as_int(items[0]).is_some() && store.converts(crate::store::Type::INT, node.ty) =>
+                if store.as_int(items[0]).is_some() && store.converts(Type::INT, node.ty) =>
             {
                 format!("{} does not fit in `{}`", store.brief(items[0]), store.type_name(node.ty))
             }
@@ -50,6 +50,17 @@ impl Machine<'_> {
             {
                 format!("`!{}` is given an empty list", operator.name())
             }
+            Head::Op(Op::Bang(Operator::Sort), _) if store.as_list(items[1]).is_some() && !items[2].is_pending() => {
+                format!("`!sort` needs numbers or strings as keys, not {}", self.describe(items[2]))
+            }
+            Head::Op(Op::Bang(Operator::StrConcat | Operator::ListConcat | Operator::Con), _) => {
+                let fits = |item| store.type_of(item).is_some_and(|ty| store.converts(ty, node.ty));
+                let misfit = if fits(items[0]) { items[1] } else { items[0] };
+                match fits(misfit) {
+                    true => format!("`{}` cannot be evaluated", store.brief(value)),
+                    false => format!("`{}` cannot be joined with {}", store.type_name(node.ty), self.describe(misfit)),
+                }
+            }
             Head::Member(name) if items[0] == Value::UNSET => format!("it reads the field `{name}` of `?`"),
             _ => format!("`{}` cannot be evaluated", store.brief(value)),
         }
@@ -63,7 +74,7 @@ impl Machine<'_> {
         }
         let waits_for = match head {
             Head::Op(Op::Bang(Operator::If), _) => 1,
-            Head::Op(Op::Bang(Operator::Foreach | Operator::Filter | Operator::Foldl), _) => 2,
+            Head::Op(Op::Bang(operator), _) if operator.declares_variables() => 2,
             _ => items.len(),
         };
         let mut operands =

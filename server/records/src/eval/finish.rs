@@ -40,7 +40,7 @@ impl Machine<'_> {
     }
 
     fn final_name(&mut self, draft: &Draft) -> Value {
-        if !draft.name.is_pending() {
+        if self.store.as_string(draft.name).is_some() {
             return draft.name;
         }
         let mut nothing = Bindings::new(self, &[], Stage::FINAL);

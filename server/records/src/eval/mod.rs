@@ -9,6 +9,7 @@ mod binder;
 mod body;
 mod call;
 mod check;
+mod choice;
 mod class;
 mod defm;
 mod draft;
@@ -17,6 +18,7 @@ mod explain;
 mod expr;
 mod finish;
 mod fold;
+mod joining;
 mod literal;
 mod lost;
 mod operands;
@@ -61,7 +63,7 @@ pub struct Machine<'a> {
     record: Option<Draft>,
     /// The class or multiclass that is being read.
     template: Option<Template>,
-    /// The variables of the `!foreach`, `!filter` and `!foldl` calls that are being read.
+    /// The variables of the operators, such as `!foreach`, that are being read.
     iterators: Vec<Symbol>,
     /// What waits in each open loop, and at the bottom in the open multiclass.
     waiting: Vec<Vec<Entry>>,

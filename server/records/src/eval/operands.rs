@@ -1,9 +1,7 @@
 //! Reading the operands of one operator, in order and with their types checked.
 
-use std::ops::RangeInclusive;
-
 use tdlens_syntax::ast::{Call, TypeKind};
-use tdlens_syntax::{Location, Operator};
+use tdlens_syntax::{Location, Operator, TypeArgument};
 
 use super::Machine;
 use crate::store::{Op, Type, Value, Values};
@@ -19,38 +17,19 @@ pub struct Operands<'m, 'a> {
     pub values: Values,
 }
 
-fn arity(operator: Operator) -> RangeInclusive<usize> {
-    use Operator::*;
-    match operator {
-        Cast | Empty | Exists | GetDagOp | GetDagOpName | Head | Initialized | Isa | ListFlatten | LogTwo | Not => {
-            1..=1
-        }
-        Repr | Size | Tail | ToLower | ToUpper => 1..=1,
-        Div | Eq | Ge | GetDagArg | GetDagName | Gt | Interleave | Le | ListRemove | ListSplat | Lt | Match | Ne => {
-            2..=2
-        }
-        SetDagOp | SetDagOpName | Shl | Sra | Srl | Sub => 2..=2,
-        Add | And | Con | Cond | ListConcat | Mul | Or | StrConcat | Xor => 2..=usize::MAX,
-        Dag | Filter | Foreach | If | SetDagArg | SetDagName | Subst => 3..=3,
-        Find | Substr => 2..=3,
-        Foldl => 5..=5,
-        Instances => 0..=1,
-        Range => 1..=3,
-    }
-}
-
 impl Operands<'_, '_> {
     /// Checks the number of operands and reads the type in `<>`, which is unknown if there is none.
     pub fn header(&mut self) -> Option<Type> {
-        use Operator::*;
-        let (call, operator, arity) = (self.call, self.operator, arity(self.operator));
+        let (call, operator, arity) = (self.call, self.operator, self.operator.arity());
         let ty = call.ty.as_ref().map(|ty| self.machine.ty(ty));
-        let needs_type = matches!(operator, Cast | Exists | GetDagArg | Instances | Isa);
+        let type_argument = operator.facts().type_argument;
         let (span, problem) = match &call.ty {
-            None if needs_type => (call.name.span, format!("needs a type, as in `!{}<type>(…)`", operator.name())),
-            Some(ty) if !needs_type && operator != GetDagOp => (ty.span, "takes no type".into()),
+            None if type_argument == TypeArgument::Required => {
+                (call.name.span, format!("needs a type, as in `!{}<type>(…)`", operator.name()))
+            }
+            Some(ty) if type_argument == TypeArgument::Refused => (ty.span, "takes no type".into()),
             Some(ty) if ty.kind == TypeKind::Code => (ty.span, "cannot take the type `code`; write `string`".into()),
-            _ if operator == Cond && (call.operands.is_empty() || call.operands.len() % 2 == 1) => {
+            _ if operator == Operator::Cond && (call.operands.is_empty() || call.operands.len() % 2 == 1) => {
                 (call.name.span, "takes one or more cases of the form `test : value`".into())
             }
             _ if !arity.contains(&call.operands.len()) => {

@@ -45,7 +45,7 @@ pub struct Pass<'h> {
     pub hidden: Option<&'h Hidden<'h>>,
 }
 
-/// The variables of an enclosing `!foreach`, `!filter` or `!foldl`, which no source may replace.
+/// The variables of an enclosing operator such as `!foreach`, which no source may replace.
 pub struct Hidden<'h> {
     names: [Option<Symbol>; 2],
     outer: Option<&'h Hidden<'h>>,
@@ -80,7 +80,7 @@ impl Default for Memo {
 }
 
 fn binds_variables(head: Head) -> bool {
-    matches!(head, Head::Op(Op::Bang(Operator::Foreach | Operator::Filter | Operator::Foldl), _))
+    matches!(head, Head::Op(Op::Bang(operator), _) if operator.declares_variables())
 }
 
 impl Machine<'_> {
@@ -245,8 +245,16 @@ impl Machine<'_> {
                 self.resolve(source, pass, operand)
             };
             (operands[position], is_changed) = (resolved, is_changed || resolved != operand);
-            // What the first operand makes needless is not evaluated, which is how recursion ends.
+            // What an operand makes needless is not evaluated, which is how recursion ends.
             match op {
+                Op::Bang(Operator::Cond) if position % 2 == 1 && self.ends_cond(operands[position - 1]) => {
+                    operands.truncate(position + 1);
+                    break;
+                }
+                // Which case would have ended it is not known.
+                Op::Bang(Operator::Cond) if position % 2 == 0 && self.store.is_poison(resolved) => {
+                    return Value::POISON;
+                }
                 _ if position > 0 => {}
                 Op::Bang(Operator::If) if self.store.holds_poison(resolved) => return Value::POISON,
                 Op::Bang(Operator::If) => {

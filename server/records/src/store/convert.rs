@@ -89,19 +89,18 @@ impl Store {
     /// Whether a default argument counts as one. llvm-tblgen refuses one with a `?` or with certain waiting operators,
     /// but looks for them only in bits, lists and the operators that take three operands or more.
     pub fn is_complete(&self, value: Value) -> bool {
-        use Operator::{Cond, Dag, Exists, Filter, Find, Foldl, Foreach, If, Instances, Isa, Range};
-        use Operator::{SetDagArg, SetDagName, Subst, Substr};
+        use Operator::{Exists, Foldl, Instances, Isa};
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
         while let Some(value) = pending.pop() {
             match self.head(value) {
                 _ if value == Value::UNSET => return false,
                 Some(Head::Op(Op::Bang(Exists | Foldl | Instances | Isa), _)) => return false,
-                Some(
-                    Head::Bits
-                    | Head::List { .. }
-                    | Head::Op(Op::Bang(Cond | Dag | Filter | Find | Foreach | If | Range), _)
-                    | Head::Op(Op::Bang(SetDagArg | SetDagName | Subst | Substr), _),
-                ) if seen.insert(value) => pending.extend(self.items(value)),
+                Some(Head::Bits | Head::List { .. }) if seen.insert(value) => pending.extend(self.items(value)),
+                Some(Head::Op(Op::Bang(operator), _))
+                    if (operator == Operator::Cond || self.items(value).len() >= 3) && seen.insert(value) =>
+                {
+                    pending.extend(self.items(value))
+                }
                 _ => {}
             }
         }

@@ -18,6 +18,7 @@ pub use model::*;
 pub use print::{Printer, natural_order};
 pub use scope::*;
 use table::{Map, Table, hash};
+use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Diagnostic, Location, Span, Symbol};
 pub use types::{Type, TypeData};
 pub use value::*;
@@ -90,6 +91,8 @@ store! {
     slots: Pool<Slot>,
     parents: Pool<ClassId>,
     origins: Arena<Written>,
+    /// For the origin of a `let append` or `let prepend`, that of the value which it added to.
+    joins: Map<Origin, (Origin, Joining)>,
     chains: Arena<ChainStep>,
     /// By the hash of their name.
     defs: Table<RecordId>,

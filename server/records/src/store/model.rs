@@ -19,7 +19,7 @@ pub struct ClassId(pub u32);
 pub struct MulticlassId(pub u32);
 
 /// The number of a [`Written`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin(pub u32);
 
 /// A name or value in the source, and the item or statement around it.

@@ -1,5 +1,6 @@
 //! What surrounds the statement being evaluated. All of it is small and `Copy`, so a checkpoint simply keeps it.
 
+use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Location, Symbol};
 
 use super::arena::Run;
@@ -50,6 +51,7 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment {
     pub name: Symbol,
+    pub joining: Option<Joining>,
     pub location: Location,
     /// Integers, the lowest bit's position first.
     pub bits: Run,

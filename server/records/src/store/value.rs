@@ -324,11 +324,7 @@ impl Store {
 
     /// Whether an operator's operand names a variable of its own, instead of being a value.
     pub fn is_binder(head: Head, position: usize) -> bool {
-        match head {
-            Head::Op(Op::Bang(Operator::Foreach | Operator::Filter), _) => position == 0,
-            Head::Op(Op::Bang(Operator::Foldl), _) => matches!(position, 2 | 3),
-            _ => false,
-        }
+        matches!(head, Head::Op(Op::Bang(operator), _) if operator.declares_variable_at(position))
     }
 
     /// The result of an `!and` or `!or` that its first operand decides.

@@ -158,6 +158,15 @@ impl<'a> Record<'a> {
         self.slot(name).map(|(field, slot)| self.records.field(field, slot))
     }
 
+    /// Where the field was set, and then each `let append` and `let prepend` that added to it.
+    pub fn places_setting(self, field: &str) -> Vec<Location> {
+        let (store, last) = (self.store(), self.slot(field).map(|(_, slot)| slot.origin));
+        let origins = std::iter::successors(last, |origin| store.joins.get(origin).map(|&(earlier, _)| earlier));
+        let mut places: Vec<_> = origins.map(|origin| store.written(origin).location).collect();
+        places.reverse();
+        places
+    }
+
     pub fn get(self, name: &str) -> Option<Value<'a>> {
         self.slot(name).map(|(_, slot)| self.records.value(slot.value))
     }

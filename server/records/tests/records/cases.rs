@@ -4,12 +4,13 @@ use std::fmt::Write;
 use std::path::Path;
 
 use tdlens_records::Records;
-use tdlens_syntax::Unit;
+use tdlens_syntax::{Flags, TableGenVersion, Unit};
 
 use crate::{cases, evaluated, findings, json};
 
 fn run(path: &Path, text: &str) -> Records {
-    evaluated(Unit::from_texts(&[(path.file_name().unwrap().to_str().unwrap(), text)]))
+    let flags = Flags { version: Some(TableGenVersion(22)), ..Flags::default() };
+    evaluated(Unit::from_texts_with(&[(path.file_name().unwrap().to_str().unwrap(), text)], &flags))
 }
 
 #[test]

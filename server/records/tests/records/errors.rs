@@ -128,11 +128,10 @@ fn removed_operators_have_a_fix_and_still_evaluate() {
 }
 
 #[test]
-fn newer_syntax_is_reported_once_and_evaluation_goes_on() {
+fn an_unknown_operator_is_reported_once_and_evaluation_goes_on() {
     assert_findings(
-        "class C { list<int> l = []; }\ndef a : C { let append l = [1]; }\ndef b : C { let append l = !sort(x, [2], x); }\n\
-         defvar s = !sort(x, a.l, x);\ndef c : Nope;",
-        &["2 `append` td-newer-syntax", "3 `!sort` td-newer-syntax", "5 `Nope` td-unknown-name"],
+        "defvar a = !permute(x, [2], x);\ndefvar b = !permute(x, a, x);\ndef c : Nope;",
+        &["1 `!permute` td-newer-syntax", "3 `Nope` td-unknown-name"],
     );
 }
 

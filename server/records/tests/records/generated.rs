@@ -1,30 +1,26 @@
 //! Generated programs against llvm-tblgen.
 
-use std::process::Command;
+use crate::{findings, generator, is_rejection, json, records_in, reference_output, seeds};
 
-use crate::{findings, generator, json, records, seeds};
-
+/// `TDLENS_TBLGEN=24` compares with another version.
 #[test]
 #[ignore = "needs llvm-tblgen-22"]
 fn generated_programs_agree_with_llvm_tblgen() {
-    let folder = tempfile::tempdir().unwrap();
+    let version = std::env::var("TDLENS_TBLGEN").map_or(22, |version| version.parse().unwrap());
     let (mut accepted, mut rejected, mut faults) = (0, 0, Vec::new());
     for seed in seeds(1500) {
-        let text = generator::program(seed, 2 + seed as usize % 6);
-        std::fs::write(folder.path().join("a.td"), &text).unwrap();
-        let command = ["10", "llvm-tblgen-22", "--dump-json", "a.td"];
-        let theirs = Command::new("timeout").args(command).current_dir(&folder).output().unwrap();
-        let ours = records(&text);
+        let text = generator::program(seed, version);
+        let (theirs, ours) = (reference_output(version, &text), records_in(version, &text));
         let agrees = match theirs.status.code() {
             Some(0) => {
                 accepted += 1;
                 !ours.has_errors() && json(&ours).as_bytes() == theirs.stdout
             }
-            Some(1) => {
+            _ if is_rejection(&theirs) => {
                 rejected += 1;
                 ours.has_errors()
             }
-            // It crashed or hung, so there is nothing to agree with.
+            // It crashed, hung or failed without a word, so there is nothing to agree with.
             _ => true,
         };
         if !agrees {

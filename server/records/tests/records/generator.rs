@@ -176,6 +176,18 @@ fn forms(ty: Ty) -> (&'static [&'static str], &'static [&'static str]) {
     }
 }
 
+fn forms_since_23(ty: Ty) -> &'static [&'static str] {
+    match ty {
+        Ty::Bit | Ty::Bits | Ty::Int => {
+            &["!switch(%i, %i : !or(0, %T), 1 : !or(0, %T), !or(0, %T))", "!switch(%r, %r : !or(0, %T), !or(0, %T))"]
+        }
+        Ty::Ints => &["!sort(%xi, %I, %i)", "!sort(%xi, %I, %s)", "!sort(%xi, %I, %v)", "!switch(%b, 0 : %T, %T)"],
+        Ty::Strings => &["!sort(%xs, %S, %v)", "!sort(%xs, %S, %b)"],
+        Ty::Records => &["!sort(%xr, %R, %v.v)", "!sort(%xr, %R, %s)", "!sort(%xr, %R, %B)"],
+        Ty::String | Ty::Record | Ty::Dag => &["!switch(%s, %s : %T, \"a\" : %T, %T)", "!switch(%i, %B : %T, %T)"],
+    }
+}
+
 fn ty_of(letter: char) -> Ty {
     TYPES["bBisrdISR".find(letter).unwrap()].0
 }
@@ -199,6 +211,7 @@ struct Template {
 
 pub struct Generator {
     rng: Rng,
+    version: u32,
     variables: Vec<(String, Ty)>,
     /// What makes the names of defs differ from round to round.
     loop_suffix: String,
@@ -208,9 +221,17 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub fn new(seed: u64) -> Generator {
+    pub fn new(seed: u64, version: u32) -> Generator {
         let (variables, classes, multiclasses) = Default::default();
-        Generator { rng: Rng::with_seed(seed), variables, loop_suffix: String::new(), classes, multiclasses, names: 0 }
+        Generator {
+            rng: Rng::with_seed(seed),
+            version,
+            variables,
+            loop_suffix: String::new(),
+            classes,
+            multiclasses,
+            names: 0,
+        }
     }
 
     /// One top-level statement, which may use the prelude and the statements before it.
@@ -225,6 +246,12 @@ impl Generator {
     fn name(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)
+    }
+
+    /// What stands before the field in a `let`.
+    fn joining(&mut self, ty: Ty) -> &'static str {
+        let can_join = matches!(ty, Ty::String | Ty::Dag | Ty::Ints | Ty::Strings | Ty::Records);
+        if self.version >= 23 && can_join { ["", "append ", "prepend "][self.rng.usize(..3)] } else { "" }
     }
 
     fn any_type(&mut self) -> (Ty, &'static str) {
@@ -261,6 +288,7 @@ impl Generator {
             // llvm-tblgen loses a `!cond` whose result it cannot convert; see docs/limits.md.
             1 if matches!(ty, Ty::Bit | Ty::Bits | Ty::Int) => "!cond(%b : !or(0, %T), 1 : !or(0, %T))",
             1 => "!cond(%b : %T, 1 : %T)",
+            2 if self.version >= 23 => self.rng.choice(forms_since_23(ty)).unwrap(),
             _ => operators[self.rng.usize(..operators.len())],
         };
         self.fill(form, ty, depth - 1)
@@ -343,7 +371,9 @@ impl Generator {
             let ((ty, spelling), name) = (self.any_type(), self.name("f"));
             text += &match (self.rng.u8(..12), self.rng.choice(&fields).cloned()) {
                 (0, Some((field, Ty::Bits))) => format!("  let {field}{{1-0}} = {{{}, 1}};\n", self.value(Ty::Bit)),
-                (0..3, Some((field, ty))) => format!("  let {field} = {};\n", self.value_for(&field, ty)),
+                (0..3, Some((field, ty))) => {
+                    format!("  let {}{field} = {};\n", self.joining(ty), self.value_for(&field, ty))
+                }
                 (3, _) => format!("  {}\n", self.defvar()),
                 (kind, _) => {
                     let value = if kind == 4 && ty == Ty::Bits { "?".into() } else { self.value(ty) };
@@ -403,6 +433,12 @@ impl Generator {
             (3, _) if depth > 0 => {
                 format!("if {} then {} else {}", self.value(Ty::Bit), self.block(depth - 1), self.block(depth - 1))
             }
+            (4, _) if self.version >= 23 && self.rng.bool() => {
+                let list = format!("{}l = {}", self.joining(Ty::Ints), self.value(Ty::Ints));
+                let string = format!("{}s = {}", self.joining(Ty::String), self.value(Ty::String));
+                let body = format!("{{ let {}l = [5]; }}", self.joining(Ty::Ints));
+                format!("let {list}, b{{1-0}} = 2 in let {string} in def {name} : Derived<1> {body}")
+            }
             (4, _) => format!("let v = {} in def {name} : Derived<{}>;", self.value(Ty::Int), self.value(Ty::Int)),
             (5..8, Some(multiclass)) => {
                 let class = self.rng.choice(&self.classes).cloned().filter(|_| self.rng.u8(..4) == 0);
@@ -419,7 +455,8 @@ impl Generator {
     }
 }
 
-pub fn program(seed: u64, statements: usize) -> String {
-    let mut generator = Generator::new(seed);
-    (0..statements).fold(PRELUDE.into(), |text, _| text + &generator.top_level() + "\n")
+/// It uses the syntax of that version of LLVM.
+pub fn program(seed: u64, version: u32) -> String {
+    let mut generator = Generator::new(seed, version);
+    (0..2 + seed % 6).fold(PRELUDE.into(), |text, _| text + &generator.top_level() + "\n")
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
 use tdlens_records::{Evaluator, Options, Records, Until};
-use tdlens_syntax::{FileId, Loader, Source, Unit};
+use tdlens_syntax::{FileId, Flags, Loader, Source, Unit};
 
 use crate::generator::{Generator, PRELUDE};
 use crate::mutated::mutate;
@@ -42,7 +42,7 @@ struct Project {
 
 impl Project {
     fn new(seed: u64) -> Project {
-        let mut generator = Generator::new(seed);
+        let mut generator = Generator::new(seed, 22 + seed as u32 % 3);
         let mut some = |count| (0..count).map(|_| generator.top_level()).collect::<Vec<_>>();
         let (first, second) = ([vec![PRELUDE.into()], some(3)].concat(), some(3));
         let root = [vec![STRUCTURE[0].into(), STRUCTURE[1].into(), STRUCTURE[7].into()], some(4)].concat();
@@ -71,7 +71,7 @@ impl Project {
             Arc::new(Source::new(name.into(), statements.join("\n") + "\n"))
         };
         let sources: Vec<_> = FILES.iter().zip(&self.files).map(source).collect();
-        loader.load(sources[0].clone(), &[], &sources)
+        loader.load(sources[0].clone(), &Flags::default(), &sources)
     }
 }
 

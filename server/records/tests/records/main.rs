@@ -9,13 +9,15 @@ mod limits;
 mod mutated;
 mod semantics;
 mod trace;
+mod versions;
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use tdlens_records::{Options, Records, evaluate};
-use tdlens_syntax::{ColumnUnit, Diagnostic, Location, Unit};
+use tdlens_syntax::{ColumnUnit, Diagnostic, Flags, Location, TableGenVersion, Unit};
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
@@ -25,6 +27,26 @@ fn evaluated(unit: Arc<Unit>) -> Records {
 
 fn records(text: &str) -> Records {
     evaluated(Unit::from_texts(&[("a.td", text)]))
+}
+
+fn records_in(version: u32, text: &str) -> Records {
+    let flags = Flags { version: Some(TableGenVersion(version)), ..Flags::default() };
+    evaluated(Unit::from_texts_with(&[("a.td", text)], &flags))
+}
+
+/// What `llvm-tblgen-VERSION --dump-json` makes of the text.
+fn reference_output(version: u32, text: &str) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.td"), text).unwrap();
+    let command = ["10", &format!("llvm-tblgen-{version}"), "--dump-json", "a.td"];
+    let output = Command::new("timeout").args(command).current_dir(&folder).output().unwrap();
+    assert_ne!(output.status.code(), Some(127), "llvm-tblgen-{version} is not on PATH");
+    output
+}
+
+/// llvm-tblgen also exits 1, without a word, when it has lost the value of a `!cond`. `docs/limits.md` lists that.
+fn is_rejection(output: &Output) -> bool {
+    output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("error")
 }
 
 fn json(records: &Records) -> String {

@@ -38,6 +38,8 @@ fn through_parameters_lets_and_variables() {
         "foreach t = [Float, /*$*/Half] in def !if(!eq(t, Half), \"x\", \"y\") : Op<t>;",
         "foreach pair = [[Int, /*$*/Half]] in def x : Op<pair[1]>;",
         "def x : Op<!if(0, Float, /*$*/Half)>;",
+        "def x : Op<!switch(2, 1: Float, 2: /*$*/Half, Int)>;",
+        "def x : Op<!switch(Half, Float: Int, /*$*/Half)>;",
     ] {
         assert_traced(source, "x", |field| field("Result"), true);
     }
@@ -50,12 +52,28 @@ fn through_list_operators() {
         "[Int] # [/*$*/Half, Float]",
         "!listconcat(!listsplat(Int, 1), [/*$*/Half])",
         "!listconcat([Int], !listsplat(/*$*/Half, !add(1, 1)), [Float])",
+        "!sort(t, [/*$*/Half, Int], !eq(t, Half))",
         "!listremove([Float, Int, /*$*/Half], [Float])",
     ] {
         assert_traced(&format!("def x : Op {{ let Args = {list}; }}"), "x", |field| field("Args").elements()[1], true);
     }
     let computed = "def x : Op { let Args = !foreach(n, [\"Int\"], /*$*/!cast<Ty>(n)); }";
     assert_traced(computed, "x", |field| field("Args").elements()[0], false);
+}
+
+#[test]
+fn through_append_and_prepend() {
+    for source in [
+        "def x : Op { let Args = [Int, /*$*/Half]; let append Args = [Half]; }",
+        "let append Args = [Half] in def x : Op { let append Args = [/*$*/Half]; }",
+        "let Args = [/*$*/Half] in def x : Op { let prepend Args = [Half]; }",
+        "class Mid<Ty t> : Op { let append Args = [Int, t]; } defvar more = [Half]; def x : Mid</*$*/Half> { let append Args = more; }",
+        "multiclass M { def \"\" : Op { let Args = [Int]; } } let append Args = [/*$*/Half] in { defm w : M; defm x : M; }",
+    ] {
+        assert_traced(source, "x", |field| field("Args").elements()[1], true);
+    }
+    // What is added is not the whole list, so no fix may take it for that.
+    assert_traced("def x : Op { let Args = [Int]; let append Args = /*$*/[Half]; }", "x", |field| field("Args"), false);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use self::statement::Scope;
 use crate::ast::Name;
 use crate::lexer::Lexer;
-use crate::{Diagnostic, Flaw, Source, Span, TokenKind};
+use crate::{Diagnostic, Feature, Flaw, Source, Span, TokenKind};
 
 pub(crate) struct Checked {
     /// The tokens of what is well formed.
@@ -27,6 +27,8 @@ pub(crate) struct Checked {
     pub statement_ends: Vec<u32>,
     /// The strings of the `include` statements.
     pub includes: Vec<Span>,
+    /// The syntax that not every version has.
+    pub features: Vec<(Feature, Span)>,
     pub diagnostics: Vec<Diagnostic>,
     pub is_cut_short: bool,
 }
@@ -87,6 +89,7 @@ struct Findings {
     /// The tokens of each finished statement whose parent is not finished.
     finished: Vec<Range<usize>>,
     includes: Vec<Span>,
+    features: Vec<(Feature, Span)>,
     /// Each `{` whose `}` is indented too little, so that it may have taken the `}` of the block around it.
     suspects: Vec<usize>,
     /// The tokens that start statements which are not allowed where they are.
@@ -102,6 +105,7 @@ struct Mark {
     dropped: usize,
     finished: usize,
     includes: usize,
+    features: usize,
     suspects: usize,
     misplaced: usize,
 }
@@ -162,9 +166,9 @@ impl<'a> Checker<'a> {
             .filter(|token| token.kind != TokenKind::End)
             .map(|token| (token.kind, token.span))
             .collect();
-        let Findings { mut holes, includes, diagnostics, .. } = self.found;
+        let Findings { mut holes, includes, features, diagnostics, .. } = self.found;
         holes.sort_by_key(|hole| hole.span.start);
-        Checked { tokens, holes, statement_ends, includes, diagnostics, is_cut_short: self.is_cut_short }
+        Checked { tokens, holes, statement_ends, includes, features, diagnostics, is_cut_short: self.is_cut_short }
     }
 
     fn kind(&self) -> TokenKind {
@@ -209,6 +213,13 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// Notes that the tokens from `start` up to here are that feature.
+    fn note(&mut self, feature: Feature, start: usize) {
+        if !feature.is_in_all_versions() {
+            self.found.features.push((feature, self.tokens[start].span.to(self.tokens[self.at - 1].span)));
+        }
+    }
+
     fn mark(&self) -> Mark {
         let found = &self.found;
         Mark {
@@ -218,6 +229,7 @@ impl<'a> Checker<'a> {
             dropped: found.dropped.len(),
             finished: found.finished.len(),
             includes: found.includes.len(),
+            features: found.features.len(),
             suspects: found.suspects.len(),
             misplaced: found.misplaced.len(),
         }
@@ -230,6 +242,7 @@ impl<'a> Checker<'a> {
         self.found.dropped.truncate(mark.dropped);
         self.found.finished.truncate(mark.finished);
         self.found.includes.truncate(mark.includes);
+        self.found.features.truncate(mark.features);
         self.found.suspects.truncate(mark.suspects);
         self.found.misplaced.truncate(mark.misplaced);
     }

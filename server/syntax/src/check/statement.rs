@@ -3,7 +3,8 @@
 use super::braces::Contents;
 use super::{Checker, Checks, Fault, Problem};
 use crate::TokenKind::{self, *};
-use crate::limits;
+use crate::ast::Joining;
+use crate::{Feature, limits};
 
 /// What is around a statement.
 #[derive(Clone, Copy, Default)]
@@ -111,7 +112,7 @@ impl Checker<'_> {
                 return Ok((!self.eat(Else) || self.else_body(start, inner)) && is_intact);
             }
             Let => {
-                self.separated(|checker| checker.binding(Less, Greater, "`,` or `>`"))?;
+                self.separated(|checker| checker.binding(Self::outer_bits))?;
                 self.expect(In, "`,` or `in`")?;
                 return self.body(start, inner);
             }
@@ -239,18 +240,34 @@ impl Checker<'_> {
         if self.eat(Equals) { self.value() } else { Ok(()) }
     }
 
-    fn binding(&mut self, open: TokenKind, close: TokenKind, expected_close: &'static str) -> Checks {
-        if self.kind_at(self.at + 1) == Identifier && matches!(self.text(self.at), "append" | "prepend") {
+    fn binding(&mut self, bits: fn(&mut Self) -> Checks) -> Checks {
+        if self.kind_at(self.at + 1) == Identifier
+            && let Some(joining) = Joining::from_word(self.text(self.at))
+        {
             self.at += 1;
+            self.note(Feature::JoiningLet(joining), self.at - 1);
         }
         self.expect(Identifier, "the name of a field")?;
-        if self.eat(open) {
-            self.ranges(close, expected_close)?;
-        } else if self.kind() == LeftBrace {
-            return self.fail(Problem::Expected("`=`, or bits in `<` and `>` as a `let` outside a record takes them"));
-        }
+        bits(self)?;
         self.require(Equals)?;
         self.value()
+    }
+
+    fn braced_bits(&mut self) -> Checks {
+        if self.eat(LeftBrace) { self.ranges(RightBrace, "`,` or `}`") } else { Ok(()) }
+    }
+
+    /// The bits that a `let` statement sets, in the brackets of any version.
+    fn outer_bits(&mut self) -> Checks {
+        let start = self.at;
+        if self.eat(Less) {
+            self.ranges(Greater, "`,` or `>`")?;
+            self.note(Feature::AngledOuterBits, start);
+        } else if self.kind() == LeftBrace && !is_statement_keyword(self.kind_at(start + 1)) {
+            self.braced_bits()?;
+            self.note(Feature::BracedOuterBits, start);
+        }
+        Ok(())
     }
 
     pub(super) fn well_formed_item(&mut self) -> Checks {
@@ -261,7 +278,7 @@ impl Checker<'_> {
             }
             Let => {
                 self.at += 1;
-                self.binding(LeftBrace, RightBrace, "`,` or `}`")?;
+                self.binding(Self::braced_bits)?;
             }
             kind if kind == Identifier || starts_declaration(kind) => self.declaration("the name of the field")?,
             _ => return self.fail(Problem::Expected("a field, `let`, `defvar`, `assert`, `dump` or `}`")),

@@ -2,7 +2,7 @@
 
 use super::{Checker, Checks, Problem};
 use crate::TokenKind::{self, *};
-use crate::{Operator as Known, limits};
+use crate::{Feature, Operator as Known, limits};
 
 impl Checker<'_> {
     pub(super) fn value(&mut self) -> Checks {
@@ -163,6 +163,9 @@ impl Checker<'_> {
     }
 
     fn operation(&mut self, operator: Option<Known>) -> Checks {
+        if let Some(operator) = operator {
+            self.note(Feature::Operator(operator), self.at - 1);
+        }
         self.type_argument()?;
         self.require(LeftParen)?;
         match operator {
@@ -171,6 +174,7 @@ impl Checker<'_> {
                 checker.require(Colon)?;
                 checker.value()
             }),
+            Some(Known::Switch) => self.switch_operands(),
             // A newer operator may take cases, as `!cond` does.
             None => self.list(RightParen, "`,` or `)`", |checker| {
                 checker.value()?;
@@ -180,6 +184,21 @@ impl Checker<'_> {
             Some(_) => {
                 self.separated(Self::value)?;
                 self.expect(RightParen, "`,` or `)`")
+            }
+        }
+    }
+
+    fn switch_operands(&mut self) -> Checks {
+        self.value()?;
+        self.expect(Comma, "`,` and a case")?;
+        self.value()?;
+        self.expect(Colon, "`:` and a value, since `!switch` needs a case before its default")?;
+        loop {
+            self.value()?;
+            self.expect(Comma, "`,` and another case, or the default that `!switch` must end with")?;
+            self.value()?;
+            if !self.eat(Colon) {
+                return self.expect(RightParen, "`:` behind a case, or `)` behind the default");
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Follows the includes of a root, and parses the files that are not known yet.
 
 mod expand;
+mod versions;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use self::expand::{Inclusion, expand};
 use crate::parse::{Document, Parsed, parse, reparse};
 use crate::statements::build_ahead;
-use crate::{Diagnostic, File, FileId, INPUT_TOO_LARGE, Source, Span, UNRESOLVED_INCLUDE, Unit, limits};
+use crate::{Diagnostic, Feature, File, FileId, Flags, Location, Source, Span, TableGenVersion, Unit, limits};
+use crate::{INPUT_TOO_LARGE, UNRESOLVED_INCLUDE};
 
 /// The caller's I/O.
 pub trait Resolver: Sync {
@@ -52,13 +54,20 @@ impl Loader {
         Loader::default()
     }
 
-    pub fn load(&self, root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Arc<Unit> {
-        let inclusions = expand(root, defines, resolver);
+    pub fn load(&self, root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) -> Arc<Unit> {
+        let inclusions = expand(root, &flags.defines, resolver);
         build_ahead(self.parse_ahead(&inclusions).iter().map(|parsed| &*parsed.statements));
-        let mut unit = Unit { files: Vec::new(), defines: defines.to_vec(), diagnostics: Vec::new() };
-        let mut reported = Reported::default();
+        let (version, flags) = (flags.version.unwrap_or(TableGenVersion::OLDEST), flags.clone());
+        let mut unit = Unit { files: Vec::new(), flags, version, diagnostics: Vec::new() };
+        let (mut reported, mut uses) = (Reported::default(), Vec::new());
         for inclusion in inclusions {
-            self.add(&mut unit, inclusion, &mut reported);
+            self.add(&mut unit, inclusion, &mut reported, &mut uses);
+        }
+        if unit.flags.version.is_some() {
+            unit.diagnostics.extend(versions::errors(&unit, version, &uses));
+            unit.diagnostics.sort_by_key(|each| each.location);
+        } else {
+            unit.version = TableGenVersion::suiting(uses.iter().map(|&(feature, _)| feature));
         }
         Arc::new(unit)
     }
@@ -92,13 +101,20 @@ impl Loader {
         new.into_par_iter().with_max_len(1).map(|each| self.parsed(each)).collect()
     }
 
-    fn add(&self, unit: &mut Unit, mut inclusion: Inclusion, reported: &mut Reported) {
+    fn add(
+        &self,
+        unit: &mut Unit,
+        mut inclusion: Inclusion,
+        reported: &mut Reported,
+        uses: &mut Vec<(Feature, Location)>,
+    ) {
         let id = FileId(unit.files.len() as u32);
         // An `include` that is not a statement has had its error. What is in that file would only add more.
         let is_reached = inclusion.included_from.is_none_or(|from| {
             unit.file(from.file).includes.binary_search_by_key(&from.span, |&(span, _)| span).is_ok()
         });
         let parsed = if is_reached && !inclusion.unreadable { self.parsed(&inclusion) } else { Arc::default() };
+        uses.extend(parsed.features.iter().map(|&(feature, span)| (feature, Location { file: id, span })));
         let is_statement = |span: &Span| parsed.includes.binary_search(span).is_ok();
         if is_reached {
             inclusion.diagnostics.retain(|each| *each.rule != UNRESOLVED_INCLUDE || is_statement(&each.location.span));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use tdlens_syntax::{FileId, Loader};
+use tdlens_syntax::{FileId, Flags, Loader};
 
 use crate::generated::FRAGMENTS;
 use crate::{SAMPLE, load, load_alone, seeded, source, statements};
@@ -63,7 +63,8 @@ proptest! {
 fn other_macros_give_other_statements_for_the_same_text() {
     let (loader, root) = (open(), source("main.td", "def a {\n#ifdef A\nint x;\n#else\nbit x;\n#endif\n}\ndef b;"));
     for defines in [&[][..], &["A".to_owned()], &[]] {
-        let [again, fresh] = [&loader, &Loader::new()].map(|loader| loader.load(root.clone(), defines, &Vec::new()));
+        let flags = Flags { defines: defines.to_vec(), version: None };
+        let [again, fresh] = [&loader, &Loader::new()].map(|loader| loader.load(root.clone(), &flags, &Vec::new()));
         assert_eq!(statements(&again), statements(&fresh));
     }
 }
@@ -85,7 +86,7 @@ fn statements_that_did_not_move_are_shared() {
 fn roots_share_an_include_until_it_is_swept() {
     let (loader, files) = (Loader::new(), vec![source("shared.td", "class A;")]);
     let included = |root| {
-        let unit = loader.load(source(root, "include \"shared.td\""), &[], &files);
+        let unit = loader.load(source(root, "include \"shared.td\""), &Flags::default(), &files);
         unit.file(FileId(1)).statements.clone()
     };
     let first = included("one.td");

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 use tdlens_syntax::ast::{Statement, StatementKind};
-use tdlens_syntax::{ColumnUnit, FileId, Loader, Source, Unit};
+use tdlens_syntax::{ColumnUnit, FileId, Flags, Loader, Source, Unit};
 
 const SAMPLE: &str = include_str!("sample.td");
 
@@ -29,7 +29,7 @@ fn source(path: &str, text: &str) -> Arc<Source> {
 }
 
 fn load_alone(loader: &Loader, source: Arc<Source>) -> Arc<Unit> {
-    loader.load(source, &[], &Vec::new())
+    loader.load(source, &Flags::default(), &Vec::new())
 }
 
 fn load(text: &str) -> Arc<Unit> {

@@ -103,11 +103,11 @@ fn else_belongs_to_the_nearest_if() {
 }
 
 #[test]
-fn newer_tablegen_is_left_to_the_evaluator() {
+fn joining_lets_and_unknown_operators_are_lowered() {
     let StatementKind::Let(outer) = first("let append a = 1, prepend = 2 in {}") else { panic!() };
     let names = outer.bindings.iter().map(|it| (it.mode.map(|mode| mode.symbol.as_str()), it.name.symbol.as_str()));
     assert_eq!(Vec::from_iter(names), [(Some("append"), "a"), (None, "prepend")]);
-    assert!(matches!(value("!switch(x, 1: a, b)").kind, ExprKind::Call(call) if call.operator.is_none()));
+    assert!(matches!(value("!choose(x, 1: a, b)").kind, ExprKind::Call(call) if call.operator.is_none()));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use tdlens_analysis::lint::Selector;
 use tdlens_analysis::project::{Overrides, normalize, parse_define};
 use tdlens_dialects::Version;
+use tdlens_syntax::TableGenVersion;
 
 /// A language server and linter for LLVM TableGen
 #[derive(Parser)]
@@ -69,6 +70,9 @@ pub struct Input {
     /// Define a preprocessor macro
     #[arg(short = 'D', long = "define", value_name = "NAME", value_parser = parse_define)]
     defines: Vec<String>,
+    /// Follow the TableGen of this LLVM version: 22, 23 or 24 [default: that of the checkout or the headers]
+    #[arg(long, value_name = "VERSION")]
+    tablegen_version: Option<TableGenVersion>,
     /// Use this configuration instead of the nearest tdlens.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -86,6 +90,7 @@ impl Input {
             include_dirs: first.into_iter().chain(self.include_dirs.iter().map(|dir| normalize(dir))).collect(),
             working_dir: Some(working_dir),
             defines: self.defines.clone(),
+            tablegen_version: self.tablegen_version,
             config: self.config.as_deref().map(normalize),
             compilation_database: self.compilation_database.as_deref().map(normalize),
             ..Overrides::default()

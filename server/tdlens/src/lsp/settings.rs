@@ -2,9 +2,11 @@
 
 use std::path::{self, PathBuf};
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tdlens_analysis::project::{Overrides, normalize};
+use tdlens_syntax::TableGenVersion;
 
 use super::Options;
 
@@ -14,10 +16,27 @@ pub(super) const SECTION: &str = "tdlens";
 pub(super) struct Settings {
     include_dirs: Vec<PathBuf>,
     defines: Vec<String>,
+    tablegen_version: VersionSetting,
     compilation_database: PathBuf,
     opencl_header: PathBuf,
     dxil_table: PathBuf,
     pub(super) decorations: Decorations,
+}
+
+/// A number, as such or in a string, or `"auto"`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Value")]
+struct VersionSetting(Option<TableGenVersion>);
+
+impl TryFrom<Value> for VersionSetting {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<VersionSetting, String> {
+        match value.as_str().map_or_else(|| value.to_string(), str::to_owned).as_str() {
+            "" | "auto" => Ok(VersionSetting(None)),
+            text => text.parse().map(|version| VersionSetting(Some(version))),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +59,7 @@ impl Settings {
         let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), complaints: Vec::new() };
         reader.take("includeDirs", &mut self.include_dirs);
         reader.take("defines", &mut self.defines);
+        reader.take("tablegenVersion", &mut self.tablegen_version);
         reader.take("compilationDatabase", &mut self.compilation_database);
         reader.take("openclHeader", &mut self.opencl_header);
         reader.take("dxilTable", &mut self.dxil_table);
@@ -59,6 +79,7 @@ impl Settings {
             folders: folders.to_vec(),
             include_dirs: include_dirs.collect(),
             defines: self.defines.clone(),
+            tablegen_version: self.tablegen_version.0,
             compilation_database: setting(&self.compilation_database)
                 .or_else(|| flags.compilation_database.as_ref().and_then(flag)),
             opencl_header: setting(&self.opencl_header),

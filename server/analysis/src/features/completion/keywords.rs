@@ -1,10 +1,11 @@
 //! Keywords, each with the snippet of its statement.
 
-use tdlens_syntax::TokenKind;
+use tdlens_syntax::ast::Joining;
+use tdlens_syntax::{Feature, TokenKind};
 
 use super::Completion;
 use super::list::{Group, List};
-use crate::features::Kind;
+use crate::features::{Kind, language_help};
 
 /// A keyword, and what follows it in its snippet.
 type Keyword = (&'static str, &'static str);
@@ -43,6 +44,16 @@ impl List<'_> {
     pub(super) fn item_keywords(&mut self) {
         self.keywords(&[("let", ""), ("field", "")]);
         self.keywords(ANYWHERE);
+    }
+
+    pub(super) fn joinings(&mut self) {
+        let context = self.context;
+        for joining in Joining::ALL.into_iter().filter(|&joining| context.allows(Feature::JoiningLet(joining))) {
+            self.offer(joining.word(), Group::Modifier, || {
+                let documentation = Some(language_help::of_joining(joining));
+                Some(Completion { documentation, ..Completion::new(joining.word(), Kind::Keyword) })
+            });
+        }
     }
 
     pub(super) fn keywords(&mut self, keywords: &[Keyword]) {

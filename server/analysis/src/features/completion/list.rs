@@ -17,6 +17,8 @@ pub(super) enum Group {
     ThisFile,
     Global,
     ArgumentName,
+    /// A word that may stand before the name that is expected.
+    Modifier,
     /// Of another type than is expected, but with fields that may have it.
     Receiver,
 }

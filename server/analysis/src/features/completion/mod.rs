@@ -7,13 +7,12 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-use tdlens_syntax::{FileId, Operator, Source, Span, Token, TokenKind};
+use tdlens_syntax::{Feature, FileId, Operator, Source, Span, Token, TokenKind};
 
 use self::list::List;
 use self::site::Site;
-use super::Kind;
-use super::context::Context;
-use super::operators::Help;
+use super::context::{Context, Ty};
+use super::{Kind, language_help};
 use crate::Analysis;
 
 /// `items` are best first, and each replaces `replace`. If `incomplete`, ask again at the next keystroke.
@@ -93,7 +92,11 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
         Site::Keyword(keyword) => list.keywords(&[(keyword, "")]),
         Site::DefName if list.ends_line() && !context.is_in_multiclass() => dialect_defs(analysis, &mut list),
         Site::Parent => list.parents(),
-        Site::FieldToSet => list.fields_to_set(),
+        Site::FieldToSet => {
+            list.fields_to_set(|_| true);
+            list.joinings();
+        }
+        Site::FieldToJoin => list.fields_to_set(|ty| matches!(ty, Ty::List(_) | Ty::String | Ty::Dag | Ty::Unknown)),
         Site::Member => list.names(context.receiver().fields()),
         Site::NamePart => list.locals(),
         Site::Value => list.values(),
@@ -104,13 +107,14 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
 
 fn operators(mut list: List<'_>) -> Completions {
     let has_operands = list.is_followed_by(['(', '<']);
-    for &operator in Operator::ALL {
-        let (label, help) = (format!("!{}", operator.name()), Help::of(operator));
+    let context = list.context;
+    for &operator in Operator::ALL.iter().filter(|&&operator| context.allows(Feature::Operator(operator))) {
+        let label = format!("!{}", operator.name());
         list.offer(&label, list::Group::Local, || {
-            let operands = if help.takes_type() { "<$1>($2)" } else { "($1)" };
+            let operands = if language_help::needs_type(operator) { "<$1>($2)" } else { "($1)" };
             Some(Completion {
-                detail: Some(help.signature()),
-                documentation: Some(help.summary.to_owned()),
+                detail: Some(language_help::signature(operator)),
+                documentation: Some(language_help::of_operator(operator)),
                 snippet: (!has_operands).then(|| format!("{label}{operands}")),
                 ..Completion::new(&label, Kind::Operator)
             })

@@ -47,13 +47,13 @@ impl<'a> List<'a> {
         }
     }
 
-    pub(super) fn fields_to_set(&mut self) {
+    pub(super) fn fields_to_set(&mut self, is_wanted: fn(&Ty<'_>) -> bool) {
         let ending = match (self.ends_line(), self.context.is_in_record()) {
             (false, _) => None,
             (true, true) => Some(" = $0;"),
             (true, false) => Some(" = $0"),
         };
-        for field in self.context.settable_fields() {
+        for field in self.context.settable_fields().into_iter().filter(|field| is_wanted(&field.ty)) {
             let group = match field.declaration {
                 Some(at) if !self.is_declared(at) => continue,
                 Some(at) if !self.context.is_in_record() => self.group(at),
@@ -88,8 +88,7 @@ impl<'a> List<'a> {
     fn values_of(&mut self, expected: &Ty<'a>) {
         let records = self.context.records;
         // A field cannot be set from itself.
-        let own_field =
-            (self.context.kind(self.context.head) == TokenKind::Let).then(|| self.context.word(self.context.head + 1));
+        let own_field = self.context.field_being_set();
         for name in self.context.names().into_iter().filter(|it| it.kind != Kind::Field || Some(it.text) != own_field) {
             let leads_on = matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) && name.kind != Kind::Field;
             match expected.accepts(&name.ty) {

@@ -14,6 +14,8 @@ pub(super) enum Site {
     NamePart,
     Parent,
     FieldToSet,
+    /// Behind `let append` or `let prepend`.
+    FieldToJoin,
     Member,
     Value,
     /// A new name, or punctuation.
@@ -57,6 +59,7 @@ fn in_statement(context: &Context<'_>) -> Site {
         (T::Def | T::Defm, T::Paste) => Site::NamePart,
         (T::Class | T::Def | T::Defm | T::Multiclass, T::Colon | T::Comma) => Site::Parent,
         (T::Let, T::Let | T::Comma) => Site::FieldToSet,
+        (T::Let, T::Identifier) if context.is_joining(context.end() - 1) => Site::FieldToJoin,
         (_, T::Defset | T::Field) | (T::Deftype, T::Equals) => Site::Type,
         (T::Defset, _) => Site::Nothing,
         (_, previous) if awaits_value(previous) => Site::Value,

@@ -1,5 +1,7 @@
+use tdlens_syntax::{Flags, TableGenVersion, Unit};
+
 use super::*;
-use crate::features::testing::{DXIL, Fixture};
+use crate::features::testing::{DXIL, Fixture, analyse};
 
 const PRELUDE: &str = "class Ty { int width = 0; } class Vec<Ty of> : Ty { Ty element = of; }
 def i8 : Ty; def f32 : Ty { bit signed = 1; } def other;
@@ -70,6 +72,8 @@ fn locals_follow_their_scope() {
     check("foreach zi = [1] in { defvar zv = 1; } foreach zj = [1] in let doc = \"\" in def : Op<i8, z$0", "zj");
     check("multiclass M<int zn> { foreach zi = [1] in def a # z$0", "zi, zn");
     check("defvar v = !foldl(0, [1], za, zx, !foreach(zy, [1], z$0", "zy, zx, za");
+    check("defvar v = !sort(zt, [i8], z$0", "zt");
+    check("defvar v = !sort(t, [i8], t.$0", "width");
     check("class C<int zn>; class D<int zm, int k = z$0", "zm");
 }
 
@@ -82,10 +86,32 @@ fn later_names_are_not_offered() {
 
 #[test]
 fn fields_follow_let() {
-    check("def : Op<i8>, Ty { int own; let $0", "result, operands, doc, width, own");
+    check("def : Op<i8>, Ty { int own; let $0", "result, operands, doc, width, own, append, prepend");
     check("let doc = \"\", wid$0", "width");
     check_snippet("def : Op<i8> {\n let res$0\n}", Some("result = $0;"));
     check_snippet("def : Op<i8> {\n let res$0 = i8;\n}", None);
+}
+
+#[test]
+fn append_takes_fields_that_can_be_joined_and_values_of_their_type() {
+    check("def : Op<i8> { let append $0", "operands, doc");
+    check("let doc = \"\", prepend op$0", "operands");
+    check("def : Op<i8> { let append operands = [f$0", "f32");
+    check("def : Op<i8> { int append; let append = t$0", "true");
+    check("def : Op<!switch(1, 2: f$0", "f32");
+}
+
+#[test]
+fn only_what_the_version_has_is_offered() {
+    for (version, expected) in [(22, ["", "", "!substr"]), (23, ["append", "!switch", "!substr"])] {
+        let flags = Flags { version: Some(TableGenVersion(version)), ..Flags::default() };
+        let found = ["def { let app", "defvar v = !swi", "defvar v = !substr"].map(|text| {
+            let analysis = analyse(Unit::from_texts_with(&[("a.td", text)], &flags));
+            let source = analysis.unit().source(FileId::ROOT);
+            labels(&completions(&analysis, FileId::ROOT, source, text.len() as u32, &|_| Vec::new()))
+        });
+        assert_eq!(found, expected);
+    }
 }
 
 #[test]

@@ -8,7 +8,8 @@ use std::ops::Range;
 pub(super) use names::Name;
 use tdlens_records::Records;
 use tdlens_syntax::TokenKind::{self, *};
-use tdlens_syntax::{Flaw, Operator, Span, Token, tokens};
+use tdlens_syntax::ast::Joining;
+use tdlens_syntax::{Feature, Flaw, Operator, Span, Token, tokens};
 pub(super) use types::Ty;
 
 /// Tokens are known by their index in `tokens`.
@@ -163,6 +164,23 @@ impl<'a> Context<'a> {
 
     pub(super) fn is_type(&self, index: usize) -> bool {
         matches!(self.kind(index), Bit | Bits | Code | Dag | Field | Identifier | Int | List | String)
+    }
+
+    /// Whether the root's version of TableGen has the feature, or is not known.
+    pub(super) fn allows(&self, feature: Feature) -> bool {
+        self.records.unit().flags().version.is_none_or(|version| version.has(feature))
+    }
+
+    /// Whether the token is the `append` or `prepend` of a `let`, and not a field of that name.
+    pub(super) fn is_joining(&self, index: usize) -> bool {
+        matches!((self.before(index), self.kind(index + 1)), (Let | Comma, Identifier | End))
+            && Joining::from_word(self.word(index)).is_some()
+    }
+
+    /// The field that the `let` at the cursor names last.
+    pub(super) fn field_being_set(&self) -> Option<&'a str> {
+        let last = (self.kind(self.head) == Let).then(|| self.split(self.head + 1..self.end()).pop())??;
+        Some(self.word(if self.is_joining(last.start) { last.start + 1 } else { last.start }))
     }
 
     /// The tokens of a range that are in none of its brackets. The outermost openers are among them.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use tdlens_records::{Class, Parameter, TargetKind};
 use tdlens_syntax::TokenKind as T;
-use tdlens_syntax::{Location, Operator};
+use tdlens_syntax::{Location, Operand};
 
 use super::{Bracket, Context, Ty};
 use crate::features::Kind;
@@ -181,16 +181,16 @@ impl<'a> Context<'a> {
         }
         for bracket in &self.brackets {
             let operand = |position: usize| bracket.elements[position]..bracket.elements[position + 1] - 1;
-            let variable =
-                |position: usize, origin| Local { token: bracket.elements[position], kind: Kind::Variable, origin };
-            match (self.operator(bracket.opener).map(|(operator, _)| operator), bracket.position()) {
-                (Some(Operator::Foreach | Operator::Filter), 2) => {
-                    locals.push(variable(0, Origin::ElementOf(operand(1))))
-                }
-                (Some(Operator::Foldl), 4) => {
-                    locals.extend([variable(2, Origin::Value(operand(0))), variable(3, Origin::ElementOf(operand(1)))]);
-                }
-                _ => {}
+            let Some((operator, _)) = self.operator(bracket.opener) else { continue };
+            let operands = operator.facts().operands;
+            for (position, declared) in operands.iter().enumerate().filter(|_| bracket.position() + 1 == operands.len())
+            {
+                let origin = match declared {
+                    Operand::Element(_) => Origin::ElementOf(operand(1)),
+                    Operand::Accumulator(_) => Origin::Value(operand(0)),
+                    _ => continue,
+                };
+                locals.push(Local { token: bracket.elements[position], kind: Kind::Variable, origin });
             }
         }
         locals.retain(|local| self.kind(local.token) == T::Identifier);

@@ -107,8 +107,8 @@ impl<'a> Context<'a> {
         let Some(last) = self.split(self.head..self.end()).pop() else { return Ty::Unknown };
         match self.kind(self.head) {
             T::Let => {
-                let name = self.word(last.start.max(self.head + 1));
-                let field = self.settable_fields().into_iter().find(|field| field.text == name);
+                let name = self.field_being_set();
+                let field = self.settable_fields().into_iter().find(|field| Some(field.text) == name);
                 field.map_or(Ty::Unknown, |field| field.ty)
             }
             T::If => Ty::Number,
@@ -138,8 +138,8 @@ impl<'a> Context<'a> {
     fn expected_operand(&self, operator: Operator, bracket: &Bracket, result: Ty<'a>) -> Ty<'a> {
         use Operator::*;
         match (operator, bracket.position()) {
-            (If, 1 | 2) | (ListConcat | ListRemove | Tail, _) | (Filter, 1) | (Foldl, 0 | 4) => result,
-            (Cond, _) if self.find(bracket.element_start()..self.end(), T::Colon).is_some() => result,
+            (If, 1 | 2) | (ListConcat | ListRemove | Tail, _) | (Filter | Sort, 1) | (Foldl, 0 | 4) => result,
+            (Cond | Switch, _) if self.find(bracket.element_start()..self.end(), T::Colon).is_some() => result,
             (ListSplat, 0) | (Foreach, 2) => result.element(),
             (Head | ListFlatten, 0) => result.list(),
             (Eq | Ne, 1) => match self.type_of(bracket.element_start() - 1, &self.locals(), 0) {
@@ -208,7 +208,7 @@ impl<'a> Context<'a> {
                     Cast | GetDagArg | GetDagOp if !ty.is_empty() => self.written_type(ty.start),
                     Instances => self.written_type(ty.start).list(),
                     Foldl | ListConcat | ListRemove | Tail => operand(0)?,
-                    Filter | If => operand(1)?,
+                    Filter | If | Sort => operand(1)?,
                     Head | ListFlatten => operand(0)?.element(),
                     ListSplat => operand(0)?.list(),
                     Range => Ty::Number.list(),

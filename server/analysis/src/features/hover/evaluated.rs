@@ -26,7 +26,9 @@ pub(super) fn fields(unit: &Unit, record: Record<'_>) -> Option<String> {
         fields.sort_by_cached_key(|field| (is_inherited(field), is_blank(field.value)));
     }
     let lines = fields.iter().take(FIELD_LIMIT).map(|field| {
-        (format!("{} {} = {};", field.ty, field.name, show(field.value, 3 * LINE_WIDTH)), position(unit, field.set_at))
+        let places: Vec<_> = record.places_setting(field.name).into_iter().map(|at| position(unit, at)).collect();
+        let places = cut(&places.join(" + "), 3 * LINE_WIDTH);
+        (format!("{} {} = {};", field.ty, field.name, show(field.value, 3 * LINE_WIDTH)), places)
     });
     let lines: Vec<_> = lines.collect();
     let width = lines.iter().map(|(line, _)| line.chars().count()).filter(|&width| width < LINE_WIDTH / 2).max();

@@ -13,8 +13,8 @@ use tdlens_syntax::{FileId, Location, Span, TokenKind, Unit, tokens};
 use super::describe::{
     LINE_WIDTH, class_names, count, def_header, documentation, excerpt, position, template, with_parents,
 };
+use super::language_help;
 use super::links::include_links;
-use super::operators::Help;
 use super::resolve::{def_named_by_string, makers, name_span, nodes_at, references_at, statement_at, statements};
 use crate::Analysis;
 
@@ -33,7 +33,11 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
     let is_use = |each: &&Reference<'_>| (each.target.kind, each.role) != (TargetKind::Def, Role::Declaration);
     let span = match references.iter().find(is_use) {
         Some(reference) => page.reference(reference).map(|()| reference.location.span),
-        None => page.value(offset).or_else(|| page.statement(offset)).or_else(|| page.include(offset)),
+        None => page
+            .value(offset)
+            .or_else(|| page.joining(offset))
+            .or_else(|| page.statement(offset))
+            .or_else(|| page.include(offset)),
     };
     Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
 }
@@ -159,7 +163,9 @@ impl<'a> Page<'a> {
         let Some(Node::Expr(value)) = self.nodes.last() else { return None };
         match &value.kind {
             ExprKind::Call(call) if call.name.span.touches(offset) => {
-                self.blocks.push(Help::of(call.operator?).markdown());
+                let operator = call.operator?;
+                self.code(&language_help::signature(operator));
+                self.blocks.push(language_help::of_operator(operator));
                 self.blocks.extend(evaluated::enclosing(&self.analysis.records, self.file, self.nodes));
                 Some(call.name.span)
             }
@@ -170,6 +176,19 @@ impl<'a> Page<'a> {
             }
             _ => None,
         }
+    }
+
+    /// The word `append` or `prepend` in a `let`.
+    fn joining(&mut self, offset: u32) -> Option<Span> {
+        let Some(Node::Binding(binding)) = self.nodes.last() else { return None };
+        let (span, joining) = (binding.mode?.span, binding.joining()?);
+        span.touches(offset).then(|| {
+            let name = binding.name.symbol.as_str();
+            self.code(&format!("let {} {name} = value", joining.word()));
+            self.blocks.push(language_help::of_joining(joining));
+            self.blocks.extend(evaluated::field(&self.analysis.records, self.file, self.nodes, name));
+            span
+        })
     }
 
     /// The keyword or the name of a statement that makes records.

@@ -103,6 +103,21 @@ fn operators_have_help_and_expanded_lists() {
 }
 
 #[test]
+fn newer_forms_have_help_and_say_since_when() {
+    check("defvar v = $0!sort(x, [2, 1], x);", &["!sort(variable, list, key)", "Since LLVM 23.", "v = [1, 2]"]);
+    check("defvar v = !sort(x, [2, 1], $0x);", &["int x"]);
+    check("defvar v = $0!switch(2, 1: 3, 4);", &["!switch(key, case: value, ..., default)", "v = 4"]);
+    let class = "class A { list<int> l = [1]; }\n";
+    check(&format!("{class}let pre$0pend l = [0] in def : A;"), &["start of a list", "Since LLVM 23.", "l = [0, 1]"]);
+}
+
+#[test]
+fn a_joined_field_names_each_place_that_set_it() {
+    let source = "class A { list<int> l = [1]; }\nlet append l = [2] in\ndef $0a : A { let prepend l = [0]; }";
+    check(source, &["l = [0, 1, 2]; // main.td:1 + main.td:2 + main.td:3"]);
+}
+
+#[test]
 fn dialects_add_their_part() {
     check(
         &format!("{DXIL}def $0Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}"),

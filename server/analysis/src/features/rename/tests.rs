@@ -37,6 +37,13 @@ fn renames_every_kind_of_name() {
 }
 
 #[test]
+fn renames_within_the_newer_forms() {
+    check("defvar x = 1; defvar v = !sort(«x», [x, 2], !switch(«$0x», 1: «x», 0));");
+    check("class A { list<int> «$0l» = []; } let append «l» = [1] in def : A { let prepend «l» = [2]; }");
+    check("class A { list<int> «append» = []; bits<2> b; } let b{0} = 1 in def : A { let append «$0append» = [1]; }");
+}
+
+#[test]
 fn fields_that_are_set_or_inherited_together_are_renamed_together() {
     check("class A { int «$0x»; } class B { int «x»; } class C { int x; } let «x» = 1 in { def : A; def : B; }");
     check("class A { int «x»; } class B { int «$0x»; } def : A, B { let «x» = 1; }");

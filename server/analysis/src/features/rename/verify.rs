@@ -40,7 +40,7 @@ pub(super) fn reload(loader: &Loader, unit: &Unit, edited: &[Arc<Source>]) -> Ar
             matches!(node, Node::Statement(_))
         });
     }
-    loader.load(source(FileId::ROOT), unit.defines(), &SameIncludes(includes))
+    loader.load(source(FileId::ROOT), unit.flags(), &SameIncludes(includes))
 }
 
 /// The error says what else would change.

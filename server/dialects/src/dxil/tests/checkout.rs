@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 use tdlens_records::{Evaluator, Options, Until};
-use tdlens_syntax::{FileId, Fix, Loader, Resolver, Source};
+use tdlens_syntax::{FileId, Fix, Flags, Loader, Resolver, Source};
 
 use crate::testing::Fixture;
 use crate::{Dialects, Settings};
@@ -51,7 +51,8 @@ impl Checkout {
     }
 
     pub fn analyse(&mut self, text: &str) -> Fixture {
-        let unit = self.loader.load(Arc::new(Source::new("DXIL.td".into(), text.into())), &[], &self.includes);
+        let unit =
+            self.loader.load(Arc::new(Source::new("DXIL.td".into(), text.into())), &Flags::default(), &self.includes);
         let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(unit.clone(), Options::default()));
         evaluator.update(unit);
         evaluator.run(Until::End, &AtomicBool::new(false));

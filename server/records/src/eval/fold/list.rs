@@ -93,7 +93,7 @@ impl Machine<'_> {
         Some(self.new_list(inner, &elements))
     }
 
-    /// The body of a `!foreach`, `!filter` or `!foldl` for one round.
+    /// The last operand of a `!foreach` or its like, for one round.
     pub(super) fn round<const N: usize>(
         &mut self,
         stage: Stage,
@@ -134,6 +134,26 @@ impl Machine<'_> {
             self.steps += 1;
         }
         Some(self.new_list(ty, &kept))
+    }
+
+    pub(super) fn sort(&mut self, stage: Stage, variable: Value, list: Value, key: Value, ty: Type) -> Option<Value> {
+        let mut keyed = Vec::new();
+        for element in self.elements(list)? {
+            keyed.push((self.round(stage, [(variable, element)], key)?, element));
+        }
+        let steps = keyed.iter().map(|&(key, _)| 16 + self.store.size(key) as usize / 16).sum();
+        if !self.tick(steps) || keyed.iter().any(|&(key, _)| self.store.holds_poison(key)) {
+            return Some(Value::POISON);
+        }
+        let store = &*self.store;
+        if keyed.iter().all(|&(key, _)| store.to_int(key).is_some()) {
+            keyed.sort_by_key(|&(key, _)| store.to_int(key));
+        } else if keyed.iter().all(|&(key, _)| store.as_string(key).is_some()) {
+            keyed.sort_by_key(|&(key, _)| store.as_string(key));
+        } else {
+            return None;
+        }
+        Some(self.new_list(ty, &Values::from_iter(keyed.into_iter().map(|(_, element)| element))))
     }
 
     pub(super) fn foldl(&mut self, stage: Stage, operands: &[Value]) -> Option<Value> {

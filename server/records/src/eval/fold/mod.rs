@@ -58,6 +58,8 @@ impl Machine<'_> {
             LogTwo => self.logarithm(first),
             If => self.store.to_int(first).map(|condition| if condition != 0 { second } else { third }),
             Cond => self.cond(operands, ty),
+            // It has become a `!cond` when it was read.
+            Switch => None,
             Initialized => (!first.is_pending()).then(|| self.truth(first != Value::UNSET)),
             Size => self.length(first).map(|length| self.store.int(length as i64)),
             Empty => self.length(first).map(|length| self.truth(length == 0)),
@@ -81,6 +83,7 @@ impl Machine<'_> {
             Foreach if self.store.as_dag(second).is_some() => self.map_dag(stage, first, second, third),
             Foreach => self.map(stage, first, second, third, ty),
             Filter => self.filter(stage, first, second, third, ty),
+            Sort => self.sort(stage, first, second, third, ty),
             Foldl => self.foldl(stage, operands),
 
             Con => self.con(first, second),

@@ -42,7 +42,7 @@ impl<'a> Place<'a> {
             return None;
         };
         let list = self.part(&slice.base).follow_names();
-        match &list.expr.filter(|_| !slice.trailing_comma)?.kind {
+        match list.kind().filter(|_| !slice.trailing_comma)? {
             ExprKind::List(elements) => Some(list.part(elements.get(usize::try_from(index).ok()?)?)),
             _ => None,
         }
@@ -54,8 +54,13 @@ impl<'a> Place<'a> {
         for _ in 0..MOST_PARTS {
             let Some((place, is_kept)) = pending.pop() else { return parts };
             let place = place.follow(None);
+            if let Some((earlier, joining)) = place.joins {
+                let sides = joining.ordered(place.written_at(earlier), Place { joins: None, ..place });
+                pending.extend(sides.into_iter().rev().map(|side| (side, is_kept)));
+                continue;
+            }
             let element = |expr| if is_kept { Part::One(place.part(expr)) } else { Part::Some(place.part(expr)) };
-            match place.expr.map(|expr| &expr.kind) {
+            match place.kind() {
                 Some(ExprKind::List(elements)) => parts.extend(elements.iter().map(element)),
                 Some(ExprKind::TypedList(list)) => parts.extend(list.0.iter().map(element)),
                 Some(ExprKind::Paste(paste)) => {
@@ -78,11 +83,11 @@ impl<'a> Place<'a> {
                         _ => parts.push(Part::Some(place.part(value))),
                     },
                     (Some(Operator::Foreach), [_, _, body]) => parts.push(Part::Computed(place.part(body))),
-                    (Some(Operator::Filter), [_, list, _])
+                    (Some(Operator::Filter | Operator::Sort), [_, list, _])
                     | (Some(Operator::ListRemove | Operator::Tail), [list, ..]) => {
                         pending.push((place.part(list), false));
                     }
-                    (Some(Operator::If | Operator::Cond), _) => {
+                    (Some(Operator::If | Operator::Cond | Operator::Switch), _) => {
                         pending.extend(place.branches().into_iter().rev().map(|branch| (branch, false)))
                     }
                     _ => parts.push(Part::Computed(place)),

@@ -37,7 +37,7 @@ impl<'a> Place<'a> {
     pub(super) fn follow(&self, value: Option<Value>) -> Place<'a> {
         let mut place = *self;
         for _ in 0..MOST_HOPS {
-            let next = match place.expr.map(|expr| &expr.kind) {
+            let next = match place.kind() {
                 Some(&ExprKind::Identifier(name)) => match place.meaning(name) {
                     Meaning::Expression(next) => Some(*next),
                     _ => None,
@@ -54,7 +54,7 @@ impl<'a> Place<'a> {
 
     /// As far as names alone lead. It does not look into slices, since a field may be a slice of itself.
     pub(super) fn follow_names(&self) -> Place<'a> {
-        let next = |place: &Place<'a>| match place.expr?.kind {
+        let next = |place: &Place<'a>| match *place.kind()? {
             ExprKind::Identifier(name) => match place.meaning(name) {
                 Meaning::Expression(next) => Some(*next),
                 _ => None,
@@ -64,15 +64,18 @@ impl<'a> Place<'a> {
         std::iter::successors(Some(*self), next).take(MOST_HOPS).last().unwrap_or(*self)
     }
 
-    /// The results of an `!if` or `!cond`.
+    /// The results of an `!if`, `!cond` or `!switch`.
     pub(super) fn branches(&self) -> Vec<Place<'a>> {
-        let Some(ExprKind::Call(call)) = self.expr.map(|expr| &expr.kind) else { return Vec::new() };
-        let step = match call.operator {
-            Some(Operator::If) => 1,
-            Some(Operator::Cond) => 2,
-            _ => return Vec::new(),
+        let Some(ExprKind::Call(call)) = self.kind() else { return Vec::new() };
+        let last = call.operands.len().saturating_sub(1);
+        let is_result = |position: usize| match call.operator {
+            Some(Operator::If) => position > 0,
+            Some(Operator::Cond) => position % 2 == 1,
+            Some(Operator::Switch) => position > 0 && (position.is_multiple_of(2) || position == last),
+            _ => false,
         };
-        call.operands.iter().skip(1).step_by(step).map(|branch| self.part(branch)).collect()
+        let results = call.operands.iter().enumerate().filter(|&(position, _)| is_result(position));
+        results.map(|(_, result)| self.part(result)).collect()
     }
 
     fn branch_with(&self, value: Value) -> Option<Place<'a>> {
@@ -88,7 +91,7 @@ impl<'a> Place<'a> {
             exprs.len() == values.len()
                 && exprs.zip(values).all(|(expr, &value)| deeper(|| self.part(expr).follow(None).spells(value)))
         };
-        match self.expr.map(|expr| &expr.kind) {
+        match self.kind() {
             Some(&ExprKind::Int(number)) => store.to_int(value) == Some(number),
             Some(&ExprKind::Bool(truth)) => store.to_int(value) == Some(truth.into()),
             Some(ExprKind::String(text) | ExprKind::Code(text)) => store.as_string(value) == Some(text.as_bytes()),
@@ -114,7 +117,7 @@ impl<'a> Place<'a> {
 
     /// The def that the expression names, or the field of one.
     pub(super) fn named_value(&self) -> Option<Value> {
-        match &self.expr?.kind {
+        match self.kind()? {
             &ExprKind::Identifier(name) => {
                 if let Meaning::Def(def) = self.meaning(name) {
                     Some(def)
@@ -132,7 +135,7 @@ impl<'a> Place<'a> {
 
     /// Whether the expression is the same value in every record and round, at least on its surface.
     pub(super) fn is_constant(&self) -> bool {
-        match self.expr.map(|expr| &expr.kind) {
+        match self.kind() {
             Some(ExprKind::Identifier(_)) => self.named_value().is_some(),
             Some(ExprKind::Member(member)) => {
                 matches!(member.0.kind, ExprKind::Identifier(_)) && self.part(&member.0).is_constant()
@@ -151,18 +154,14 @@ impl<'a> Place<'a> {
 
     fn meaning(&self, name: Symbol) -> Meaning<'a> {
         let (store, path) = (&*self.records.store, self.path());
-        let binds = |operand: &Expr| operand.kind == ExprKind::Identifier(name);
-        let is_operator_variable = path.iter().any(|node| match node {
-            Node::Expr(Expr { kind: ExprKind::Call(call), .. }) => match (call.operator, &call.operands[..]) {
-                (Some(Operator::Foreach | Operator::Filter), [variable, _, body]) => {
-                    binds(variable) && body.span.covers(self.location.span)
-                }
-                (Some(Operator::Foldl), [_, _, total, item, body]) => {
-                    (binds(total) || binds(item)) && body.span.covers(self.location.span)
-                }
-                _ => false,
-            },
-            _ => false,
+        let is_operator_variable = path.iter().any(|node| {
+            let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node else { return false };
+            let declares_it = |(position, operand): (usize, &Expr)| {
+                operand.kind == ExprKind::Identifier(name)
+                    && call.operator.is_some_and(|operator| operator.declares_variable_at(position))
+            };
+            call.operands.last().is_some_and(|body| body.span.covers(self.location.span))
+                && call.operands.iter().enumerate().any(declares_it)
         });
         if is_operator_variable {
             return Meaning::Unknown;

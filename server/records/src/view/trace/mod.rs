@@ -8,7 +8,7 @@ mod follow;
 mod parents;
 
 use tdlens_syntax::Location;
-use tdlens_syntax::ast::{ClassRef, Expr, ExprKind};
+use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining};
 use tdlens_syntax::visit::{Node, path_to};
 
 use super::{Class, Record, Records, Value};
@@ -31,6 +31,8 @@ struct Place<'a> {
     records: &'a Records,
     location: Location,
     expr: Option<&'a Expr>,
+    /// The expression is only what a `let append` or `let prepend` adds to the value from this origin.
+    joins: Option<(Origin, Joining)>,
     /// Outermost first. The expression belongs to the last.
     frames: [Option<Frame<'a>>; MOST_FRAMES],
     is_inherited: bool,
@@ -52,6 +54,7 @@ impl<'a> Place<'a> {
             records: record.records,
             location: record.location(),
             expr: None,
+            joins: None,
             frames: [None; _],
             is_inherited: false,
         };
@@ -82,14 +85,24 @@ impl<'a> Place<'a> {
         self
     }
 
+    /// The expression, if it gives the whole value.
+    fn kind(&self) -> Option<&'a ExprKind> {
+        self.expr.filter(|_| self.joins.is_none()).map(|expr| &expr.kind)
+    }
+
     /// Another expression of the same statement.
     fn part(&self, expr: &'a Expr) -> Place<'a> {
-        Place { location: Location { file: self.location.file, span: expr.span }, expr: Some(expr), ..*self }
+        Place {
+            location: Location { file: self.location.file, span: expr.span },
+            expr: Some(expr),
+            joins: None,
+            ..*self
+        }
     }
 
     /// The expression at a location, for the same record.
     fn moved_to(&self, location: Location) -> Place<'a> {
-        let mut place = Place { location, expr: None, ..*self };
+        let mut place = Place { location, expr: None, joins: None, ..*self };
         let path = place.path();
         place.expr = path.iter().find_map(|node| match node {
             Node::Expr(expr) if expr.span == location.span => Some(*expr),
@@ -100,13 +113,14 @@ impl<'a> Place<'a> {
     }
 
     fn written_at(&self, origin: Origin) -> Place<'a> {
-        self.moved_to(self.records.store.written(origin).location)
+        let store = &self.records.store;
+        Place { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.written(origin).location) }
     }
 
     /// Inside the record that the expression gives.
     fn inside(&self, record: Record<'a>) -> Place<'a> {
         let free = self.frames.iter().position(Option::is_none);
-        match (self.expr.map(|expr| &expr.kind), record.data().kind, free) {
+        match (self.kind(), record.data().kind, free) {
             (Some(ExprKind::Instance(reference)), RecordKind::Instance(_), Some(free)) => {
                 let mut place = *self;
                 place.frames[free] =

@@ -1,0 +1,29 @@
+//! Which version of LLVM a root is built with, as LLVM's own files tell.
+
+use std::path::Path;
+
+use tdlens_syntax::TableGenVersion;
+
+use super::files::Files;
+
+const CHECKOUT_FILE: &str = "cmake/Modules/LLVMVersion.cmake";
+const INSTALLED_FILE: &str = "llvm/Config/llvm-config.h";
+
+/// The version of the checkout that holds the folder.
+pub(super) fn of_checkout(folder: &Path, files: &Files) -> Option<TableGenVersion> {
+    folder.ancestors().find_map(|each| read(&each.join(CHECKOUT_FILE), files))
+}
+
+/// Built or installed headers tell their own version, which need not be that of a checkout around them.
+pub(super) fn of_include_folder(folder: &Path, files: &Files) -> Option<TableGenVersion> {
+    read(&folder.join(INSTALLED_FILE), files).or_else(|| of_checkout(folder, files))
+}
+
+/// Finds the number in `set(LLVM_VERSION_MAJOR 23)` or in `#define LLVM_VERSION_MAJOR 23`.
+fn read(path: &Path, files: &Files) -> Option<TableGenVersion> {
+    let source = files.exists(path).then(|| files.source(path).ok())??;
+    let code = source.text().lines().filter(|line| !line.trim_start().starts_with("# "));
+    code.filter_map(|line| line.split_once("LLVM_VERSION_MAJOR")).find_map(|(_, rest)| {
+        rest.trim_start_matches([' ', '\t', '"']).split(|each: char| !each.is_ascii_digit()).next()?.parse().ok()
+    })
+}

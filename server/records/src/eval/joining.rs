@@ -1,0 +1,48 @@
+//! `let append` and `let prepend`.
+
+use tdlens_syntax::ast::Joining;
+use tdlens_syntax::{Diagnostic, Operator};
+
+use super::Machine;
+use super::report::Culprit;
+use crate::store::{Assignment, FieldDeclaration, Op, Origin, Run, Slot, Type, Value};
+use crate::{INVALID_RANGE, TYPE_MISMATCH};
+
+impl Machine<'_> {
+    /// The plain assignment that does the same to a field that holds `earlier`.
+    pub(super) fn joined(
+        &mut self,
+        earlier: Slot,
+        field: &FieldDeclaration,
+        joining: Joining,
+        assignment: &Assignment,
+    ) -> Assignment {
+        let plain = |value| Assignment { value, bits: Run::default(), ..*assignment };
+        let word = joining.word();
+        if assignment.bits.len() > 0 {
+            let message = format!("`let {word}` cannot take a bit range");
+            return plain(self.report(Diagnostic::new(&INVALID_RANGE, assignment.location, message)));
+        }
+        let operator = match field.ty {
+            _ if earlier.value == Value::UNSET => return *assignment,
+            Type::UNKNOWN => return plain(Value::POISON),
+            Type::STRING => Operator::StrConcat,
+            Type::DAG => Operator::Con,
+            ty if self.store.element_type(ty).is_some() => Operator::ListConcat,
+            ty => {
+                let (name, ty) = (field.name, self.store.type_name(ty));
+                let message = format!("`let {word}` needs a list, string or dag, and `{name}` is `{ty}`");
+                let error = Diagnostic::new(&TYPE_MISMATCH, assignment.location, message);
+                return plain(self.report(error.with_related(field.location, "declared here")));
+            }
+        };
+        // llvm-tblgen does not check the type of what is added.
+        let parts = joining.ordered(earlier.value, assignment.value);
+        let join = |machine: &mut Self| machine.apply(Op::Bang(operator), field.ty, &parts);
+        let value = self.blaming(Culprit::Origin(assignment.origin), join);
+        // An outer `let` adds to another value in each record, so each gets an origin of its own.
+        let origin = Origin(self.store.origins.push(self.store.written(assignment.origin)));
+        self.store.joins.insert(origin, (earlier.origin, joining));
+        Assignment { origin, ..plain(value) }
+    }
+}

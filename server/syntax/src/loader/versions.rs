@@ -1,0 +1,50 @@
+//! Reports the syntax that a root's version of TableGen lacks. It is parsed and evaluated all the same.
+
+use rustc_hash::FxHashSet;
+
+use crate::{
+    Diagnostic, Edit, Feature, Fix, Location, NEWER_SYNTAX, REMOVED_SYNTAX, Related, Safety, Span, TableGenVersion,
+    Unit,
+};
+
+/// How many further uses of newer syntax its one error points at.
+const MOST_RELATED: usize = 100;
+
+pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Location)]) -> Vec<Diagnostic> {
+    let (mut seen, mut errors) = (FxHashSet::default(), Vec::<(Feature, Diagnostic)>::new());
+    for &(feature, location) in uses.iter().filter(|(feature, _)| !version.has(*feature)) {
+        if !seen.insert((unit.source(location.file).path(), location.span)) {
+            continue;
+        }
+        let (first, last) = feature.versions().into_inner();
+        if version > last {
+            let message = format!("{feature} needs {last} or earlier, and this is {version}");
+            let mut error = Diagnostic::new(&REMOVED_SYNTAX, location, message);
+            error.fixes.extend(replacement(feature, location));
+            errors.push((feature, error));
+        } else if let Some((_, error)) = errors.iter_mut().find(|(reported, _)| *reported == feature) {
+            // All uses have one cause, which is often that the version is wrong.
+            let has_room = error.related.len() < MOST_RELATED;
+            error.related.extend(has_room.then(|| Related { location, message: "also used here".into() }));
+        } else {
+            let message = format!("{feature} needs {first} or later, and this is {version}");
+            let mut error = Diagnostic::new(&NEWER_SYNTAX, location, message);
+            error.fixes.extend(replacement(feature, location));
+            errors.push((feature, error));
+        }
+    }
+    errors.into_iter().map(|(_, error)| error).collect()
+}
+
+/// The way in which the other versions write the same.
+fn replacement(feature: Feature, Location { file, span }: Location) -> Option<Fix> {
+    let (open, close) = match feature {
+        Feature::AngledOuterBits => ("{", "}"),
+        Feature::BracedOuterBits => ("<", ">"),
+        _ => return None,
+    };
+    let edit =
+        |start, text: &str| Edit { location: Location { file, span: Span::new(start, start + 1) }, text: text.into() };
+    let edits = vec![edit(span.start, open), edit(span.end - 1, close)];
+    Some(Fix { title: format!("Write the bits in `{open}{close}`"), safety: Safety::Safe, edits })
+}
