@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use serde_json::Value;
-use tdlens_analysis::project::{Overrides, Project, Search, normalize};
+use tdlens_analysis::project::{Overrides, Project, Request, Search, normalize};
 
 use crate::sandbox::{Run, Sandbox, repository, tdlens, text};
 
@@ -31,9 +31,10 @@ fn known_roots(checkout: &Path) -> Vec<PathBuf> {
 fn a_checkout_needs_no_configuration() {
     let findings = Run::of(&mut tdlens(&checkout(), "check --format json")).exits(1).entries();
     let broken = BTreeSet::from_iter(findings.iter().filter(|each| is_tablegen_error(each)).map(|it| text(it, "file")));
-    // These need MLIR's includes, which the checkout lacks. Nothing includes the others.
+    // These need MLIR's includes, which the checkout lacks.
     let others = Vec::from_iter(broken.into_iter().filter(|file| !file.starts_with("clang/include/clang/CIR/")));
-    assert!(others.len() <= 3 && others.iter().all(|file| file.starts_with("llvm/lib/Target/Hexagon/")), "{others:?}");
+    assert_eq!(others, [""; 0]);
+    assert_eq!(findings.iter().filter(|each| each["rule"] == "td-unincluded-file").count(), 3);
     assert!(findings.iter().any(|each| each["record"] == "Dot2AddHalf"));
 }
 
@@ -50,7 +51,9 @@ fn every_included_file_finds_a_root_that_llvm_accepts() {
     assert!(known.len() >= 100 && files.len() > 600, "{} roots, {} files", known.len(), files.len());
 
     // The test of the whole checkout evaluates those.
-    let checked = project.plan(&project.files_in(&checkout, &Search::quiet()), &Search::quiet()).roots;
+    let checked = project
+        .plan(Request { files: &project.files_in(&checkout, &Search::quiet()), ..Request::default() }, &Search::quiet())
+        .roots;
     chosen.retain(|root| !(known.contains(root) && checked.contains_key(root)));
     for root in chosen {
         let run = Run::of(tdlens(&checkout, "records").arg(&root).stdout(std::process::Stdio::null()));

@@ -1,6 +1,7 @@
 //! Drives the built binary as users do.
 
 mod baseline;
+mod changes;
 mod check;
 mod commands;
 mod configuration;
@@ -12,4 +13,5 @@ mod rules;
 mod sandbox;
 mod stored;
 mod suppressions;
+mod untidy;
 mod versions;

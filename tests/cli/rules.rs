@@ -23,6 +23,9 @@ fn run_example(rule: &Rule, heading: &str) -> Vec<(String, String)> {
         sandbox.write("opencl-c.h", header);
         sandbox.write("tdlens.toml", "opencl-header = \"opencl-c.h\"\n");
     }
+    if let Some(neighbour) = block(page.split("\n## ").next().unwrap_or_default(), "tablegen") {
+        sandbox.write("root.td", neighbour);
+    }
     if let Some(configuration) = block(&page, "toml") {
         sandbox.write("tdlens.toml", configuration);
     }

@@ -55,6 +55,13 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Commits all files, to a new repository if there is none.
+    pub fn commit(&self) {
+        for arguments in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm change"] {
+            Run::of(Command::new("git").current_dir(self.0.path()).args(arguments.split(' '))).exits(0);
+        }
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         tdlens(self.0.path(), arguments)
     }

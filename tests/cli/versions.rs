@@ -63,3 +63,10 @@ fn the_fix_puts_outer_bits_in_braces() {
     sandbox.run("check --fix --tablegen-version 23").exits(0);
     assert_eq!(sandbox.run("records a.td --tablegen-version 23"), before);
 }
+
+#[test]
+fn llvm_21_still_has_getop() {
+    let sandbox = Sandbox::new(&[("a.td", "def op;\ndefvar d = !setop((? 1), !getop((op)));\n")]);
+    assert_eq!(sandbox.findings("--tablegen-version 21"), NONE);
+    assert_eq!(sandbox.findings("--tablegen-version 22"), ["a.td:2 td-removed-operator"; 2]);
+}

@@ -176,3 +176,50 @@ fn the_search_for_roots_shows_progress() {
         has_ended.then_some(()).ok_or("no end".into())
     });
 }
+
+#[test]
+fn a_file_keeps_its_root_while_its_include_line_is_broken() {
+    let root = "class Shape;\ninclude \"square.td\"\n";
+    let workspace = Workspace::new(&[("root.td", root), ("square.td", "def Square : Shape;\n")]);
+    let (mut client, square) = workspace.serve("square.td", json!({}));
+    client.settled(&square);
+    let mut root = client.open(&workspace.path("root.td"));
+    for (whole, broken) in [("square.td", "sqare.td"), ("include", "/* include")] {
+        client.replace(&mut root, whole, broken);
+        assert_eq!(client.settled(&root).len(), 1, "{broken}");
+        let roots = client.ask("tdlens/roots", json!({ "textDocument": { "uri": square.uri } }));
+        assert_eq!(roots["current"], root.uri);
+        client.replace(&mut root, broken, whole);
+        assert_eq!(client.settled(&root), [] as [Value; 0]);
+    }
+    assert!(
+        client
+            .all(crate::client::PUBLISH)
+            .all(|each| { each["params"]["uri"] != square.uri || each["params"]["diagnostics"] == json!([]) })
+    );
+}
+
+#[test]
+fn without_watchers_a_new_subfolder_and_a_changed_gitignore_are_noticed() {
+    let root = "class Shape;\ninclude \"square.td\"\n";
+    for is_ignored_first in [false, true] {
+        let workspace = Workspace::new(&[("square.td", "def Square : Shape;\n"), ("far/other.td", "")]);
+        if is_ignored_first {
+            workspace.write(".gitignore", "away/\n");
+            workspace.write("far/away/root.td", root);
+        }
+        let (mut client, square) = workspace.serve("square.td", json!({}));
+        comes_to_have(&mut client, &square, "td-unknown-name");
+        let (name, text) = if is_ignored_first { (".gitignore", "") } else { ("far/away/root.td", root) };
+        workspace.write(name, text);
+        becomes_clean(&mut client, &square);
+    }
+}
+
+#[test]
+fn an_untitled_document_finds_the_includes_of_llvm() {
+    let workspace = Workspace::new(&[("llvm/include/llvm/IR/Base.td", "class Base;\n")]);
+    let mut client = Client::start(&workspace.folder);
+    let document = client.open_text("untitled:Untitled-1", "include \"llvm/IR/Base.td\"\ndef A : Base;\n");
+    assert_eq!(client.settled(&document), [] as [Value; 0]);
+}

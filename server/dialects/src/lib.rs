@@ -16,8 +16,8 @@ use tdlens_syntax::{Diagnostic, FileId, Rule};
 
 pub use dialect::{DefCompletion, Expansion, Filter, Language, Signature, Signatures, Subject, Version};
 use dialect::{Definition, Dialect};
-pub use dxil::{DxilTable, TableError};
-pub use opencl::{OpenclHeader, needs_opencl_header};
+pub use dxil::{DxilTable, OPERATION_CLASSES as DXIL_OPERATION_CLASSES, TableError};
+pub use opencl::{OpenclHeader, TABLE_CLASSES as OPENCL_TABLE_CLASSES, needs_opencl_header};
 
 const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION, &opencl::DEFINITION];
 

@@ -106,7 +106,8 @@ impl Evaluator {
                 Step::Run(statement) => machine.statement(statement),
                 Step::Open(statement) => machine.open(statement),
                 Step::Close(statement) => machine.close(statement),
-                Step::Gap => machine.store.state.is_blind = true,
+                Step::Gap => machine.store.state.has_unread_include = true,
+                Step::Part(_) => machine.store.begin_part(),
             }
             if machine.was_cancelled() {
                 return false;

@@ -18,6 +18,8 @@ pub enum Step {
     Close(Arc<Statement>),
     /// Text is missing here that may have defined anything.
     Gap,
+    /// A part of a split test has its first statement at this offset.
+    Part(u32),
 }
 
 impl Step {
@@ -30,7 +32,7 @@ impl Step {
                 StatementKind::Let(outer) => outer.bindings.first().map_or(Span::default(), |first| first.name.span),
                 _ => Span::default(),
             },
-            Step::Gap => Span::default(),
+            Step::Gap | Step::Part(_) => Span::default(),
         }
     }
 
@@ -39,6 +41,7 @@ impl Step {
             Step::Run(statement) | Step::Open(statement) => statement.span.start,
             Step::Close(statement) => statement.span.end.saturating_sub(1),
             Step::Gap => u32::MAX,
+            Step::Part(offset) => *offset,
         }
     }
 
@@ -51,7 +54,7 @@ impl Step {
                 (Defset(a), Defset(b)) => a.ty == b.ty && a.name == b.name,
                 _ => false,
             },
-            (Step::Gap, Step::Gap) => true,
+            (Step::Gap, Step::Gap) | (Step::Part(_), Step::Part(_)) => true,
             _ => false,
         }
     }
@@ -61,6 +64,7 @@ impl Step {
 struct Pieces {
     statements: Arc<Statements>,
     includes: Vec<Span>,
+    part_starts: Vec<u32>,
     /// Made on first use, because other threads may still be parsing the file.
     cut: OnceLock<Vec<Piece>>,
 }
@@ -132,7 +136,8 @@ impl Plan {
         let file = unit.file(id);
         let (key, includes) = (Arc::as_ptr(&file.statements) as usize, file.includes.iter().map(|&(span, _)| span));
         let pieces = earlier.pieces.get(&key).cloned().unwrap_or_else(|| {
-            Arc::new(Pieces { statements: file.statements.clone(), includes: includes.collect(), cut: OnceLock::new() })
+            let (statements, part_starts) = (file.statements.clone(), file.part_starts.clone());
+            Arc::new(Pieces { statements, includes: includes.collect(), part_starts, cut: OnceLock::new() })
         });
         self.pieces.insert(key, pieces.clone());
         let gap = |is_shadow| Segment { file: id, piece: None, is_shadow };
@@ -201,7 +206,14 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn cut(file: &Pieces) -> Vec<Piece> {
         let mut cutter = Cutter { includes: &file.includes, steps: Vec::new(), pieces: Vec::new() };
-        cutter.add(&file.statements);
+        let mut rest = &file.statements[..];
+        for &start in &file.part_starts {
+            let before;
+            (before, rest) = rest.split_at(rest.partition_point(|statement| statement.span.start < start));
+            cutter.add(before);
+            cutter.steps.extend(rest.first().map(|first| Step::Part(first.span.start)));
+        }
+        cutter.add(rest);
         while cutter.pieces.len() <= file.includes.len() {
             cutter.end_piece(false);
         }

@@ -28,7 +28,7 @@ rule! {
     /// A name that is not defined at this point.
     ///
     /// TableGen reads from top to bottom, so a class, multiclass, record, field or variable must be defined before it
-    /// is used. The message suggests the nearest name that is.
+    /// is used. The message says where the name is defined later, or else suggests the nearest name that is known.
     ///
     /// ## Bad
     /// ```tablegen
@@ -48,7 +48,8 @@ rule! {
     /// A name that is already taken.
     ///
     /// Records, classes and multiclasses each need a name of their own in the whole root, and variables in their
-    /// scope. In a loop, paste the loop variable into the name.
+    /// scope. In a loop, paste the loop variable into the name. A file that is included twice without an `#ifndef` guard
+    /// is one error, at the second `include`.
     ///
     /// ## Bad
     /// ```tablegen

@@ -38,9 +38,12 @@ pub(crate) fn is_macro_name(text: &str) -> bool {
 /// Loading a root again then reads only the files that changed.
 #[derive(Default)]
 pub(crate) struct Memo {
-    events: Mutex<FxHashMap<(State, bool), (Event, State)>>,
+    events: Mutex<FxHashMap<Scan, (Event, State)>>,
     quiet_from: OnceLock<usize>,
 }
+
+/// Where a scan starts, where its text ends, and whether that is active.
+type Scan = (State, u32, bool);
 
 #[derive(Clone, Copy)]
 enum Event {
@@ -133,8 +136,10 @@ pub(crate) struct Preprocessor {
     source: Arc<Source>,
     file: FileId,
     state: State,
+    /// The end of the file, or of the part that is read.
+    end: u32,
     conditions: Vec<Condition>,
-    /// Directives and the text that they switch off. Each span starts at a directive in active text.
+    /// Directives and the text that they switch off.
     pub hidden: Vec<Span>,
     pub inactive: Vec<Span>,
     pub diagnostics: Vec<Diagnostic>,
@@ -143,10 +148,11 @@ pub(crate) struct Preprocessor {
 }
 
 impl Preprocessor {
-    pub fn new(source: Arc<Source>, file: FileId) -> Preprocessor {
-        let state = Lexer::new(source.text()).state;
+    pub fn new(source: Arc<Source>, file: FileId, span: Span) -> Preprocessor {
+        let (mut state, end) = (Lexer::new(source.text()).state, span.end);
+        state.offset = state.offset.max(span.start as usize);
         let (conditions, hidden, inactive, diagnostics) = Default::default();
-        Preprocessor { source, file, state, conditions, hidden, inactive, diagnostics, errors: 0, warnings: 0 }
+        Preprocessor { source, file, state, end, conditions, hidden, inactive, diagnostics, errors: 0, warnings: 0 }
     }
 
     /// The span of the next include's string, or `None` when the file is done.
@@ -175,7 +181,8 @@ impl Preprocessor {
         let (text, memo) = (self.source.text(), &self.source.memo);
         let quiet_from =
             *memo.quiet_from.get_or_init(|| end_of_last(text, &["include", "#if", "#else", "#endif", "#define"]));
-        let (event, state) = *memo.events.lock().entry((self.state, is_active)).or_insert_with(|| {
+        let (event, state) = *memo.events.lock().entry((self.state, self.end, is_active)).or_insert_with(|| {
+            let text = &text[..self.end as usize];
             let mut lexer = Lexer::new(text);
             lexer.state = self.state;
             let event =
@@ -195,7 +202,7 @@ impl Preprocessor {
             _ => {
                 self.hidden.push(directive);
                 if !self.is_active() {
-                    let rest = &self.source.text()[directive.end as usize..];
+                    let rest = &self.source.text()[directive.end as usize..self.end as usize];
                     let blanks = rest.len() - rest.trim_start_matches([' ', '\t', '\n', '\r']).len();
                     let start = directive.end + blanks as u32;
                     self.inactive.push(Span::new(start, start));
@@ -253,7 +260,7 @@ impl Preprocessor {
     }
 
     fn finish(&mut self) {
-        let end = self.source.text().len() as u32;
+        let end = self.end;
         if !self.is_active() {
             self.hide(false, Span::new(end, end));
         }

@@ -136,6 +136,9 @@ rule! {
     ///
     /// Check the spelling and the include folders (`-I`). A file that is included from itself needs an `#ifndef` guard.
     ///
+    /// For a file that the build generates, this is only a note. What the file would define is not checked until it is
+    /// built.
+    ///
     /// ## Bad
     ///
     /// ```tablegen

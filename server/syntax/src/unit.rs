@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion};
+use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
 
 /// How llvm-tblgen is run on a root, besides where it looks for includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +11,15 @@ pub struct Flags {
     pub defines: Vec<String>,
     /// With none, the syntax of every version is accepted.
     pub version: Option<TableGenVersion>,
+    /// If there are any, the root is a test that `split-file` cuts up, and llvm-tblgen is run on each of these parts.
+    pub parts: Vec<PartFlags>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PartFlags {
+    pub name: String,
+    /// Besides those of the whole root.
+    pub defines: Vec<String>,
 }
 
 /// A root with all that it includes. Files count in order of inclusion, and the root is the first.
@@ -33,6 +42,8 @@ pub struct File {
     pub includes: Vec<(Span, Option<FileId>)>,
     /// What the preprocessor switches off.
     pub inactive: Vec<Span>,
+    /// Where each of [`Flags::parts`] starts. A part knows nothing of those before it.
+    pub part_starts: Vec<u32>,
     /// It could not be read to its end, which is reported, and it may have declared anything.
     pub unreadable: bool,
 }
@@ -50,6 +61,16 @@ impl Unit {
     pub fn find(&self, path: &Path) -> Option<FileId> {
         let inclusions = self.files().filter(|(_, file)| file.source.path() == path);
         inclusions.min_by_key(|(_, file)| file.statements.is_empty()).map(|(id, _)| id)
+    }
+
+    /// The `include` of the file, that of its includer, and so on up to the root.
+    pub fn include_chain(&self, id: FileId) -> impl Iterator<Item = Location> {
+        std::iter::successors(self.file(id).included_from, |from| self.file(from.file).included_from)
+    }
+
+    /// Whether an include is missing or refused.
+    pub fn has_unread_include(&self) -> bool {
+        self.files.iter().flat_map(|file| &file.includes).any(|(_, included)| included.is_none())
     }
 
     pub fn source(&self, id: FileId) -> &Arc<Source> {
@@ -87,8 +108,8 @@ impl Unit {
 }
 
 impl Resolver for Vec<Arc<Source>> {
-    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
+    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, Unresolved> {
         let found = self.iter().find(|source| source.path() == Path::new(include));
-        found.cloned().ok_or_else(|| format!("cannot find the include file `{include}`"))
+        found.cloned().ok_or_else(|| format!("cannot find the include file `{include}`").into())
     }
 }

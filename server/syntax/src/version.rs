@@ -66,6 +66,11 @@ impl TableGenVersion {
         feature.versions().contains(&self.clamp(TableGenVersion::OLDEST, TableGenVersion::NEWEST))
     }
 
+    /// The one way in which older versions do not behave as the oldest. Their own tests use these operators.
+    pub fn has_getop_and_setop(self) -> bool {
+        self < TableGenVersion::OLDEST
+    }
+
     /// For a root of no known version: the oldest, unless that lacks some of the root's syntax.
     pub(crate) fn suiting(mut used: impl Iterator<Item = Feature>) -> TableGenVersion {
         let is_old = used.all(|feature| TableGenVersion::OLDEST.has(feature));

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use tdlens_syntax::{Severity, Unit};
+
 use super::state::State;
 use super::{Driver, Event, Shared, Task, contained, worker};
 use crate::project::Search;
@@ -64,11 +66,18 @@ fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
         let current = state.documents.get(path).and_then(|document| document.root.clone());
         (current, state.roots_in_use().map(|(root, _)| root.clone()).collect::<Vec<_>>())
     };
-    let includes_it =
-        |root: &PathBuf| root != path && shared.project.load(root).is_ok_and(|unit| unit.find(path).is_some());
+    let load = |root: &PathBuf| (root != path).then(|| shared.project.load(root).ok()).flatten();
     let familiar = match current {
-        Some(current) => Some(current).filter(|root| includes_it(root) && best_for(root) == *root),
-        None => in_use.into_iter().find(includes_it),
+        // A root with a broken line may have lost the document only for the moment.
+        Some(current) => Some(current).filter(|root| {
+            let is_broken = |unit: &Unit| unit.diagnostics().iter().any(|each| each.severity == Severity::Error);
+            load(root).is_some_and(|unit| unit.find(path).is_some() || is_broken(&unit))
+                && best_for(root) == *root
+                && (shared.project.is_trusted_root(root) || best_for(path) == path)
+        }),
+        None => in_use.into_iter().find(|root| {
+            load(root).is_some_and(|unit| unit.find(path).is_some()) && shared.project.is_trusted_root(root)
+        }),
     };
     familiar.unwrap_or_else(|| best_for(path))
 }

@@ -129,8 +129,9 @@ impl State {
             }
         }
         for (path, document) in &self.documents {
+            // A broken root that has lost the document has nothing to say about any text of it.
             let is_current = |report: &&FindingsByFile| {
-                report.unit.find(path).is_some_and(|file| Arc::ptr_eq(report.unit.source(file), &document.source))
+                report.unit.find(path).is_none_or(|file| Arc::ptr_eq(report.unit.source(file), &document.source))
             };
             let report = document.root.as_ref().and_then(|root| self.roots[root].findings.as_ref()).filter(is_current);
             let shown = report.map(|report| Shown {

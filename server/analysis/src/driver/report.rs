@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_dialects::Dialects;
-use tdlens_records::Evaluator;
+use tdlens_records::{Evaluator, UNKNOWN_NAME};
 use tdlens_syntax::{Diagnostic, FileId, Location, NEWER_SYNTAX, Related, Unit};
 
 use super::Mapping;
 use crate::lint::{self, Policy};
 
 /// Diagnostics, with the unit that their locations refer to.
+#[derive(Clone)]
 pub(super) struct Report {
     pub(super) unit: Arc<Unit>,
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -52,6 +53,10 @@ impl Report {
             self.diagnostics.iter().cloned().partition(|old| lint::is_tablegen_rule(old.rule));
 
         let mut diagnostics = evaluator.diagnostics();
+        // An unfinished evaluation cannot know that a name is defined later.
+        let is_ahead = |old: &&Diagnostic| *old.rule == UNKNOWN_NAME && !is_judged(old);
+        let awaited: FxHashSet<_> = older.iter().filter(is_ahead).map(|old| old.location).collect();
+        diagnostics.retain(|new| *new.rule != UNKNOWN_NAME || !awaited.contains(&new.location));
         let found: FxHashSet<_> = diagnostics.iter().map(|new| (new.rule.name, new.location)).collect();
         let is_kept = |old: &Diagnostic| !is_judged(old) && !found.contains(&(old.rule.name, old.location));
         diagnostics.extend(older.into_iter().filter(is_kept));

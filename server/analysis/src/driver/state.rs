@@ -73,10 +73,8 @@ impl Root {
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        let misses_an_include =
-            |unit: &Unit| unit.files().any(|(_, file)| file.includes.iter().any(|(_, included)| included.is_none()));
         self.stage == Stage::Loading
-            || self.unit.as_ref().is_none_or(|unit| unit.find(path).is_some() || misses_an_include(unit))
+            || self.unit.as_ref().is_none_or(|unit| unit.find(path).is_some() || unit.has_unread_include())
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use tdlens_syntax::Rule;
 
+use super::fragment::UNINCLUDED_FILE;
 use super::suppression::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 
 fn tablegen_rules() -> impl Iterator<Item = &'static Rule> {
@@ -12,7 +13,7 @@ fn tablegen_rules() -> impl Iterator<Item = &'static Rule> {
 }
 
 static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
-    let own = [&INVALID_SUPPRESSION, &UNUSED_SUPPRESSION];
+    let own = [&UNINCLUDED_FILE, &INVALID_SUPPRESSION, &UNUSED_SUPPRESSION];
     let mut rules: Vec<_> = tablegen_rules().chain(tdlens_dialects::rules()).chain(own).collect();
     rules.sort_by_key(|rule| rule.name);
     rules
@@ -44,9 +45,13 @@ pub fn summary(rule: &Rule) -> String {
 
 /// The end of a message about a misspelled word, if one of the choices is close to it.
 pub(crate) fn suggestion<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(word, choices).map(|closest| format!("; did you mean `{closest}`?"))
+}
+
+pub(crate) fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.chars().take(100).collect();
     let (distance, closest) = choices.into_iter().map(|each| (strsim::osa_distance(&word, each), each)).min()?;
-    (distance <= 1 + word.len() / 4).then(|| format!("; did you mean `{closest}`?"))
+    (distance <= 1 + word.len() / 4).then_some(closest)
 }
 
 /// A rule's name, the first words of some names (`dxil`, `dxil-*`), or `all`.

@@ -3,6 +3,7 @@
 mod baseline;
 mod catalog;
 mod fixes;
+mod fragment;
 mod policy;
 mod suppression;
 
@@ -13,9 +14,10 @@ use tdlens_syntax::{Diagnostic, FileId, Severity, Unit};
 
 use crate::Analysis;
 pub use baseline::{Baseline, Fingerprint};
-pub(crate) use catalog::suggestion;
 pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
+pub(crate) use catalog::{closest, suggestion};
 pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
+pub use fragment::{Fragment, UNINCLUDED_FILE};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
@@ -40,6 +42,11 @@ pub fn findings(analysis: &Analysis, policy: &Policy, cancel: &AtomicBool) -> Ve
     });
     findings.extend(shown(unit, about_comments, policy, &mut suppressions));
     findings
+}
+
+/// What to show instead of [`findings`] for a root that is a fragment.
+pub fn fragment_findings(unit: &Unit, fragment: &Fragment, policy: &Policy) -> Vec<Diagnostic> {
+    filter(unit, fragment.findings(unit), policy)
 }
 
 /// Applies severities, excludes and suppressions to the diagnostics of an evaluation under way.

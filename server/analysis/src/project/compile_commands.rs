@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use yaml_rust2::parser::{Event, Parser};
 
+use super::Problem;
 use super::files::Files;
-use super::{Problem, listing};
 
 const FILE_NAME: &str = "tablegen_compile_commands.yml";
 
@@ -16,15 +16,8 @@ pub(super) struct CompileCommands {
     pub(super) roots: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
 
-/// Looks in the folder, in its subfolders, and in the other places where LLVM is commonly built.
-pub(super) fn find(top: &Path, files: &Files) -> Option<PathBuf> {
-    let mut folders = vec![top.to_owned(), top.join("build"), top.join("llvm").join("build")];
-    for parent in [top.to_owned(), top.join("build"), top.join("out")] {
-        let first = folders.len();
-        folders.extend(listing::entries(&parent));
-        folders[first..].sort();
-    }
-    folders.into_iter().map(|folder| folder.join(FILE_NAME)).find(|path| files.exists(path))
+pub(super) fn find(build_folders: &[PathBuf], files: &Files) -> Option<PathBuf> {
+    build_folders.iter().map(|folder| folder.join(FILE_NAME)).find(|path| files.exists(path))
 }
 
 impl CompileCommands {

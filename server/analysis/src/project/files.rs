@@ -3,13 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use dashmap::DashMap;
 use tdlens_syntax::{Source, limits, scan_includes, tokens};
 
+use super::lit::LitTest;
 use super::remembered;
+use super::vocabulary::Vocabulary;
 
 /// Larger files are refused without being read.
 const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
@@ -78,18 +80,26 @@ pub(super) struct Includes {
     /// Nothing but comments stands before the first include.
     pub(super) opens_file: bool,
     pub(super) file_size: usize,
+    pub(super) test: Option<LitTest>,
 }
 
 impl Includes {
-    fn of(text: &str) -> Arc<Includes> {
+    fn of(source: &Source) -> Arc<Includes> {
+        let (text, test) = (source.text(), LitTest::read(source.text(), source.path()));
         let first = tokens(text).find(|token| !token.kind.is_comment()).map(|token| &text[token.span.range()]);
-        Arc::new(Includes { names: scan_includes(text), opens_file: first == Some("include"), file_size: text.len() })
+        Arc::new(Includes {
+            names: scan_includes(text),
+            opens_file: first == Some("include"),
+            file_size: text.len(),
+            test,
+        })
     }
 }
 
 struct Overlay {
     source: Arc<Source>,
     includes: Arc<Includes>,
+    vocabulary: Arc<OnceLock<Arc<Vocabulary>>>,
 }
 
 #[derive(Default)]
@@ -98,16 +108,18 @@ pub(super) struct Files {
     /// Every path that was looked at, the missing ones too, so that any change that matters can be noticed.
     states: DashMap<PathBuf, State>,
     normal_paths: DashMap<PathBuf, PathBuf>,
-    // These two count only while the state that they were read in is the current one.
+    // These three count only while the state that they were read in is the current one.
     sources: DashMap<PathBuf, (State, Result<Arc<Source>, String>)>,
     includes: DashMap<PathBuf, (State, Arc<Includes>)>,
+    vocabularies: DashMap<PathBuf, (State, Arc<Vocabulary>)>,
 }
 
 impl Files {
-    pub(super) fn set_overlay(&self, source: Arc<Source>) -> bool {
-        let (path, includes) = (source.path().to_owned(), Includes::of(source.text()));
-        let before = self.overlays.insert(path, Overlay { source, includes: includes.clone() });
-        before.is_none_or(|before| before.includes.names != includes.names)
+    /// Returns what the earlier overlay included, and what this one does.
+    pub(super) fn set_overlay(&self, source: Arc<Source>) -> (Option<Arc<Includes>>, Arc<Includes>) {
+        let (path, includes) = (source.path().to_owned(), Includes::of(&source));
+        let overlay = Overlay { source, includes: includes.clone(), vocabulary: Arc::default() };
+        (self.overlays.insert(path, overlay).map(|before| before.includes), includes)
     }
 
     pub(super) fn remove_overlay(&self, path: &Path) {
@@ -160,10 +172,16 @@ impl Files {
         if let Some(overlay) = self.overlays.get(path) {
             return overlay.includes.clone();
         }
-        self.current(&self.includes, path, || match read_file(path) {
-            Ok(bytes) => Includes::of(Source::from_bytes(path.to_owned(), bytes).text()),
-            Err(_) => Arc::default(),
-        })
+        self.current(&self.includes, path, || scan(path, Includes::of))
+    }
+
+    pub(super) fn vocabulary(&self, path: &Path) -> Arc<Vocabulary> {
+        let of = |source: &Source| Arc::new(Vocabulary::of(source.text()));
+        // The next keystroke must not wait for this, so the map is not held meanwhile.
+        if let Some((source, known)) = self.overlays.get(path).map(|it| (it.source.clone(), it.vocabulary.clone())) {
+            return known.get_or_init(|| of(&source)).clone();
+        }
+        self.current(&self.vocabularies, path, || scan(path, of))
     }
 
     pub(super) fn is_scanned(&self, path: &Path) -> bool {
@@ -174,6 +192,7 @@ impl Files {
         self.states.remove(path);
         self.sources.remove(path);
         self.includes.remove(path);
+        self.vocabularies.remove(path);
     }
 
     /// Looks at every known path again, and returns those that changed.
@@ -201,4 +220,9 @@ impl Files {
         cache.remove_if(path, |_, (read_in, _)| *read_in != state);
         remembered(cache, path, || (state, read())).1
     }
+}
+
+/// A file that cannot be read holds nothing.
+fn scan<T: Default>(path: &Path, summarize: impl FnOnce(&Source) -> T) -> T {
+    read_file(path).map(|bytes| summarize(&Source::from_bytes(path.to_owned(), bytes))).unwrap_or_default()
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config;
 use super::files::Files;
+use super::{config, listing};
 
 /// The parts of LLVM whose `.td` files others include.
 const SHARED_PROJECTS: [&str; 3] = ["llvm", "mlir", "clang"];
@@ -20,6 +20,17 @@ pub(super) struct Layout {
     pub(super) top: Option<PathBuf>,
     pub(super) config: Option<PathBuf>,
     pub(super) include_dirs: Vec<PathBuf>,
+}
+
+/// The folder, its subfolders, and the other places where LLVM is commonly built.
+pub(super) fn build_folders(top: &Path, files: &Files) -> Vec<PathBuf> {
+    let mut folders = vec![top.to_owned(), top.join("build"), top.join("llvm").join("build")];
+    for parent in [top.to_owned(), top.join("build"), top.join("out")] {
+        let first = folders.len();
+        folders.extend(listing::entries(&parent).filter(|entry| files.is_folder(entry)));
+        folders[first..].sort();
+    }
+    folders
 }
 
 impl Layout {
@@ -49,6 +60,8 @@ impl Layout {
             let shared = SHARED_PROJECTS.iter().map(|name| checkout.join(name).join("include"));
             include_dirs.extend(shared.filter(|each| files.is_folder(each)));
         }
+        // A file in a folder named `include` may name its neighbours as that folder's users do.
+        include_dirs.extend(folder.parent().filter(|_| folder.ends_with("include")).map(Path::to_owned));
         Layout { checkout, top, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
     }
 

@@ -4,12 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::SystemTime;
 
 use dashmap::DashMap;
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
-use super::{Search, normalize, remembered};
+use super::{Search, cmake, normalize, remembered};
 
 /// Sorted.
 type Listing = Arc<[PathBuf]>;
@@ -17,7 +19,35 @@ type Listing = Arc<[PathBuf]>;
 #[derive(Default)]
 pub(super) struct Listings {
     folders: DashMap<PathBuf, Listing>,
-    trees: DashMap<PathBuf, Listing>,
+    trees: DashMap<PathBuf, Arc<Tree>>,
+}
+
+struct Tree {
+    files: Listing,
+    /// When each folder and each of their `.gitignore` files was last changed. Looking at those costs far less than
+    /// another walk.
+    stamps: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
+}
+
+impl Tree {
+    /// Whether another walk may find other files.
+    fn is_outdated(&self) -> bool {
+        let mut stamps = self.stamps.lock();
+        let stamped = stamps.iter().map(|(path, known)| (path, known, modified(path)));
+        let changed =
+            Vec::from_iter(stamped.filter(|(_, known, now)| *known != now).map(|(path, _, now)| (path.clone(), now)));
+        // Saving any file can change its folder's time, so only new entries that matter count.
+        changed.into_iter().any(|(path, now)| {
+            let is_known = |entry: &PathBuf| stamps.contains_key(entry) || self.files.binary_search(entry).is_ok();
+            let listed = walker(&path).max_depth(Some(1)).build().flatten().map(DirEntry::into_path);
+            let mut entries = listed
+                .filter(|each| !each.is_symlink() && (is_tablegen(each) || each.is_dir()))
+                .chain(ignore_file(&path));
+            let is_same = path.is_dir() && entries.all(|entry| is_known(&entry));
+            stamps.insert(path, now);
+            !is_same
+        })
+    }
 }
 
 impl Listings {
@@ -28,7 +58,7 @@ impl Listings {
 
     /// The files at any depth, but for hidden and ignored ones.
     pub(super) fn in_tree(&self, top: &Path, search: &Search) -> Listing {
-        let listing = remembered(&self.trees, top, || walk(top, search));
+        let listing = remembered(&self.trees, top, || Arc::new(walk(top, search))).files.clone();
         if search.cancel.load(Ordering::Relaxed) {
             self.trees.remove(top);
         }
@@ -37,14 +67,19 @@ impl Listings {
 
     pub(super) fn changed_folders(&self) -> Vec<PathBuf> {
         let known: Vec<_> = self.folders.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();
-        known.into_iter().filter(|(folder, files)| list_folder(folder) != *files).map(|(folder, _)| folder).collect()
+        let folders = known.into_iter().filter(|(folder, files)| list_folder(folder) != *files);
+        let trees: Vec<_> = self.trees.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();
+        let trees = trees.into_iter().filter(|(_, tree)| tree.is_outdated());
+        folders.map(|(folder, _)| folder).chain(trees.map(|(top, _)| top)).collect()
     }
 
     pub(super) fn forget(&self, changed: &[PathBuf]) {
         self.folders.clear();
         // Walking a checkout is slow, and saving a file that is already listed is no reason for it.
-        let only_edited = |files: &Listing, path: &PathBuf| files.binary_search(path).is_ok() && path.is_file();
-        self.trees.retain(|top, files| changed.iter().all(|path| !path.starts_with(top) || only_edited(files, path)));
+        let only_edited = |tree: &Tree, path: &PathBuf| {
+            path.is_file() && (tree.files.binary_search(path).is_ok() || path.ends_with(cmake::FILE_NAME))
+        };
+        self.trees.retain(|top, tree| changed.iter().all(|path| !path.starts_with(top) || only_edited(tree, path)));
     }
 }
 
@@ -62,20 +97,39 @@ fn list_folder(folder: &Path) -> Listing {
     listing(entries(folder).filter(|path| is_tablegen(path)))
 }
 
-fn walk(top: &Path, search: &Search) -> Listing {
-    (search.progress)(0, 0);
+fn walker(top: &Path) -> WalkBuilder {
     // An exported tree still has its .gitignore files, but those above it are someone else's.
     let in_repository = top.ancestors().any(|folder| folder.join(".git").exists());
-    let found = Mutex::new(Vec::new());
-    WalkBuilder::new(top).require_git(in_repository).parents(in_repository).build_parallel().run(|| {
+    WalkBuilder::new(top).require_git(in_repository).parents(in_repository).clone()
+}
+
+fn walk(top: &Path, search: &Search) -> Tree {
+    (search.progress)(0, 0);
+    let (found, stamps) = (Mutex::new(Vec::new()), Mutex::new(FxHashMap::default()));
+    walker(top).build_parallel().run(|| {
         Box::new(|entry| {
-            if let Some(entry) = entry.ok().filter(|entry| is_tablegen(entry.path())) {
-                found.lock().push(entry.into_path());
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
+                    for path in ignore_file(entry.path()).into_iter().chain([entry.into_path()]) {
+                        let time = modified(&path);
+                        stamps.lock().insert(path, time);
+                    }
+                }
+                Ok(entry) if is_tablegen(entry.path()) => found.lock().push(entry.into_path()),
+                _ => {}
             }
             if search.cancel.load(Ordering::Relaxed) { WalkState::Quit } else { WalkState::Continue }
         })
     });
-    listing(found.into_inner().into_iter())
+    Tree { files: listing(found.into_inner().into_iter()), stamps }
+}
+
+fn ignore_file(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(".gitignore")).filter(|path| path.exists())
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
 /// Keeps the regular files. A link counts as its target.

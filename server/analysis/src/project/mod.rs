@@ -3,16 +3,24 @@
 //!
 //! Every path that goes in or comes out is [`normalize`]d.
 
+mod affected;
+mod cmake;
 mod compile_commands;
 mod config;
 mod files;
+mod fragment;
+mod graph;
+mod includes;
 mod layout;
 mod listing;
+mod lit;
+mod plan;
 mod roots;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod version;
+mod vocabulary;
 
 use std::fmt;
 use std::hash::Hash;
@@ -22,13 +30,14 @@ use std::sync::atomic::AtomicBool;
 
 use dashmap::DashMap;
 use parking_lot::RwLock;
-use tdlens_syntax::{Loader, Resolver, Source, TableGenVersion, Unit};
+use tdlens_syntax::{Loader, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
 use files::Files;
 pub use files::{normalize, read_file};
+use includes::IncludePath;
 use listing::Listings;
-pub use roots::Plan;
+pub use plan::{Plan, Request};
 use settings::View;
 pub use settings::{Settings, parse_define};
 
@@ -41,6 +50,7 @@ pub const WATCHED: &[&str] = &[
     "**/*.tsv",
     "**/.gitignore",
     "**/LLVMVersion.cmake",
+    "**/CMakeLists.txt",
 ];
 
 /// What flags or editor settings say. It comes before what files say.
@@ -53,6 +63,8 @@ pub struct Overrides {
     pub working_dir: Option<PathBuf>,
     pub defines: Vec<String>,
     pub tablegen_version: Option<TableGenVersion>,
+    /// A lit test is read as any other file is, as llvm-tblgen itself would read it.
+    pub ignores_run_lines: bool,
     pub compilation_database: Option<PathBuf>,
     pub opencl_header: Option<PathBuf>,
     pub dxil_table: Option<PathBuf>,
@@ -124,14 +136,19 @@ impl Project {
         *view = Arc::new(view.renewed(overrides));
     }
 
-    /// Puts unsaved text over the file. True if that changes what it includes, and so maybe the roots of others.
+    /// Puts unsaved text over the file. True if that changes what it includes or how it is run, and so maybe the roots of others.
     pub fn set_text(&self, source: Arc<Source>) -> bool {
-        self.files.set_overlay(source)
+        let (before, after) = self.files.set_overlay(source);
+        if before.as_ref().and_then(|before| before.test.as_ref()) != after.test.as_ref() {
+            self.renew_view();
+        }
+        before.is_none_or(|before| before.names != after.names || before.test != after.test)
     }
 
     /// Drops the unsaved text. The file is read again, since it was probably saved in between.
     pub fn close(&self, path: &Path) {
         self.files.remove_overlay(path);
+        self.renew_view();
     }
 
     pub fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
@@ -157,6 +174,10 @@ impl Project {
 
     fn forget_derived(&self, changed: &[PathBuf]) {
         self.listings.forget(changed);
+        self.renew_view();
+    }
+
+    fn renew_view(&self) {
         let mut view = self.view.write();
         *view = Arc::new(view.renewed(view.overrides.clone()));
     }
@@ -171,18 +192,18 @@ impl Project {
     }
 
     pub fn load(&self, root: &Path) -> Result<Arc<Unit>, String> {
-        self.load_with(root, &self.settings(root), Files::find)
+        self.load_with(root, &self.settings(root), false)
     }
 
     /// Loads a root whose files keep the names that they were found by, as in llvm-tblgen's output. Links are not
     /// resolved, and `root` need not be normalized.
     pub fn load_as_named(&self, root: &Path) -> Result<Arc<Unit>, String> {
-        self.load_with(root, &self.settings(&normalize(root)), Files::find_as_named)
+        self.load_with(root, &self.settings(&normalize(root)), true)
     }
 
-    fn load_with(&self, root: &Path, settings: &Settings, find: Find) -> Result<Arc<Unit>, String> {
+    fn load_with(&self, root: &Path, settings: &Settings, keeps_names: bool) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
-        let resolver = IncludePath { files: &self.files, folders: &settings.include_dirs, find };
+        let resolver = IncludePath { view: &self.view(), folders: &settings.include_dirs, keeps_names };
         Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 
@@ -206,42 +227,8 @@ impl Project {
         }
     }
 
-    /// The `.td` files and the folders, with a closing `/`, that an include finds in `folder`.
-    pub fn list_includes(&self, root: &Path, folder: &str) -> Vec<String> {
-        let mut names = Vec::new();
-        for base in &self.settings(root).include_dirs {
-            for path in listing::entries(&base.join(folder)) {
-                match path.file_name().and_then(|name| name.to_str()) {
-                    Some(name) if path.is_dir() => names.push(format!("{name}/")),
-                    Some(name) if listing::is_tablegen(&path) => names.push(name.to_owned()),
-                    _ => {}
-                }
-            }
-        }
-        names.sort();
-        names.dedup();
-        names
-    }
-
     fn view(&self) -> Arc<View> {
         self.view.read().clone()
-    }
-}
-
-type Find = fn(&Files, &str, &[PathBuf]) -> Option<PathBuf>;
-
-struct IncludePath<'a> {
-    files: &'a Files,
-    find: Find,
-    folders: &'a [PathBuf],
-}
-
-impl Resolver for IncludePath<'_> {
-    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
-        let Some(path) = (self.find)(self.files, include, self.folders) else {
-            return Err(format!("cannot find \"{include}\" in any include folder (add one with -I or in tdlens.toml)"));
-        };
-        self.files.source(&path).map_err(|why| format!("cannot read \"{include}\": {why}"))
     }
 }
 

@@ -8,11 +8,12 @@ use rustc_hash::FxHashSet;
 use tdlens_dialects::{DxilTable, OpenclHeader};
 use tdlens_syntax::Flags;
 
+use super::cmake::BuildHints;
 use super::compile_commands::{self, CompileCommands};
 use super::config::Config;
 use super::files::Files;
-use super::layout::Layout;
-use super::{Overrides, Problem, remembered, version};
+use super::layout::{self, Layout};
+use super::{Overrides, Problem, listing, remembered, version};
 use crate::lint::Policy;
 
 pub struct Settings {
@@ -25,6 +26,10 @@ pub struct Settings {
     pub problems: Vec<Problem>,
     /// The configuration or the compile commands call this file a root.
     pub(super) is_declared_root: bool,
+    /// Those do, or a `CMakeLists.txt` or the file's own `RUN:` lines do.
+    pub(super) is_known_root: bool,
+    /// The table of opcodes that `dialects` has.
+    pub(super) dxil_table_path: Option<PathBuf>,
 }
 
 /// Checks the name of a preprocessor macro.
@@ -38,16 +43,22 @@ pub fn parse_define(name: &str) -> Result<String, String> {
     }
 }
 
+/// How many folders above a file count as near it.
+const NEAR_LEVELS: usize = 3;
+
 /// They outlast a view, because parsing one again on every save would be slow.
 type Headers = DashMap<PathBuf, Arc<OpenclHeader>>;
 
 /// All that follows from the overrides and one state of the disk, computed on demand.
 pub(super) struct View {
     pub(super) overrides: Overrides,
-    files: Arc<Files>,
+    pub(super) files: Arc<Files>,
     headers: Arc<Headers>,
+    hints: DashMap<PathBuf, Arc<BuildHints>>,
+    names: DashMap<PathBuf, Arc<[String]>>,
     layouts: DashMap<PathBuf, Arc<Layout>>,
     configs: DashMap<PathBuf, Arc<Config>>,
+    build_folders: DashMap<PathBuf, Arc<[PathBuf]>>,
     database_paths: DashMap<PathBuf, Option<PathBuf>>,
     databases: DashMap<PathBuf, Result<Arc<CompileCommands>, Problem>>,
     dxil_tables: DashMap<PathBuf, Result<Arc<DxilTable>, Problem>>,
@@ -60,6 +71,9 @@ impl View {
             overrides,
             files,
             headers,
+            hints: DashMap::new(),
+            names: DashMap::new(),
+            build_folders: DashMap::new(),
             layouts: DashMap::new(),
             configs: DashMap::new(),
             database_paths: DashMap::new(),
@@ -74,8 +88,33 @@ impl View {
     }
 
     pub(super) fn layout(&self, file: &Path) -> Arc<Layout> {
-        let Some(folder) = folder_of(file) else { return Arc::default() };
-        remembered(&self.layouts, folder, || Arc::new(Layout::of(folder, &self.files)))
+        let of = |folder: &Path| remembered(&self.layouts, folder, || Arc::new(Layout::of(folder, &self.files)));
+        folder_of(file).map(of).unwrap_or_else(|| {
+            // A document that was never saved belongs to the workspace, and there to LLVM if that is open.
+            let workspaces = self.overrides.folders.iter().map(|folder| of(folder));
+            workspaces.min_by_key(|layout| layout.checkout.is_none()).unwrap_or_default()
+        })
+    }
+
+    pub(super) fn hints(&self, folder: &Path) -> Arc<BuildHints> {
+        remembered(&self.hints, folder, || Arc::new(BuildHints::read(folder, &self.files)))
+    }
+
+    pub(super) fn build_folders(&self, top: &Path) -> Arc<[PathBuf]> {
+        remembered(&self.build_folders, top, || layout::build_folders(top, &self.files).into())
+    }
+
+    /// Those of the files and folders in a folder.
+    pub(super) fn names_in(&self, folder: &Path) -> Arc<[String]> {
+        let name = |path: PathBuf| Some(path.file_name()?.to_str()?.to_owned());
+        remembered(&self.names, folder, || listing::entries(folder).filter_map(name).collect())
+    }
+
+    /// The file's folder and a few above it, within its project.
+    pub(super) fn near_folders<'a>(&self, file: &'a Path) -> Vec<&'a Path> {
+        let layout = self.layout(file);
+        let inside = |folder: &&Path| layout.top.as_ref().is_none_or(|top| folder.starts_with(top));
+        folder_of(file).into_iter().flat_map(Path::ancestors).take(1 + NEAR_LEVELS).take_while(inside).collect()
     }
 
     pub(super) fn settings(&self, root: &Path) -> Arc<Settings> {
@@ -97,12 +136,19 @@ impl View {
         let database = usable(database.map(|path| self.database(&path)), &mut problems);
         let command = database.as_ref().and_then(|database| database.roots.get(root));
 
+        let test = if overrides.ignores_run_lines { None } else { self.files.includes(root).test.clone() };
+        let (is_test, test) = (test.is_some(), test.unwrap_or_default());
+        let hints = Vec::from_iter(self.near_folders(root).into_iter().map(|folder| self.hints(folder)));
+        let listing = hints.iter().find(|hints| hints.roots.iter().any(|each| each == root));
+
         let own_folder = folder_of(root).map(Path::to_owned);
         let mut include_dirs = [
             &overrides.include_dirs[..],
             &config.include_dirs,
             command.map_or(&[], Vec::as_slice),
+            &Vec::from_iter(test.include_dirs.iter().map(|folder| self.files.normalize(folder))),
             own_folder.as_slice(),
+            listing.or(hints.first()).map_or(&[], |hints| &hints.include_dirs),
             &layout.include_dirs,
             &tops,
             overrides.working_dir.as_slice(),
@@ -129,18 +175,25 @@ impl View {
         };
 
         let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
+        let is_declared_root = command.is_some() || config.roots.iter().any(|each| each == root);
         Settings {
             include_dirs,
-            flags: Flags { defines: [&overrides.defines[..], &config.defines].concat(), version },
+            flags: Flags {
+                defines: [&overrides.defines[..], &config.defines, &test.defines].concat(),
+                version,
+                parts: test.parts,
+            },
             policy: if dialects.opencl_header.is_some() { policy } else { policy.without_opencl_header() },
             dialects,
             problems,
-            is_declared_root: command.is_some() || config.roots.iter().any(|each| each == root),
+            is_declared_root,
+            is_known_root: is_declared_root || is_test || listing.is_some(),
+            dxil_table_path: table.cloned(),
         }
     }
 
     fn find_database(&self, top: &Path) -> Option<PathBuf> {
-        remembered(&self.database_paths, top, || compile_commands::find(top, &self.files))
+        remembered(&self.database_paths, top, || compile_commands::find(&self.build_folders(top), &self.files))
     }
 
     fn database(&self, path: &Path) -> Result<Arc<CompileCommands>, Problem> {

@@ -6,7 +6,7 @@ use tdlens_syntax::TableGenVersion;
 
 use super::files::Files;
 
-const CHECKOUT_FILE: &str = "cmake/Modules/LLVMVersion.cmake";
+pub(super) const CHECKOUT_FILE: &str = "cmake/Modules/LLVMVersion.cmake";
 const INSTALLED_FILE: &str = "llvm/Config/llvm-config.h";
 
 /// The version of the checkout that holds the folder.

@@ -22,6 +22,7 @@ mod vocabulary;
 
 use std::sync::atomic::AtomicBool;
 
+pub use read::OPERATION_CLASSES;
 pub(crate) use rules::supersede;
 pub use table::{DxilTable, TableError};
 use tdlens_records::Records;

@@ -33,18 +33,22 @@ pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     Some(model)
 }
 
+/// A table has one of these, by its age.
+pub const OPERATION_CLASSES: [&str; 3] = ["DXILOp", "DXILOpMappingBase", "DXILOpMapping"];
+
 /// The classes that operations derive from, the newest schema first.
 pub fn operation_classes(records: &Records) -> Vec<(Class<'_>, Schema)> {
     let with = |name: &str, field: &str| {
         let class = records.class(name)?;
         ["OpCode", "OpClass", field].iter().all(|field| class.field(field).is_some()).then_some(class)
     };
-    let operation = with("DXILOp", "arguments").and_then(|class| {
+    let [current, older @ ..] = OPERATION_CLASSES;
+    let operation = with(current, "arguments").and_then(|class| {
         let TypeKind::Record(bounds) = class.field("result")?.ty.kind() else { return None };
         let has_llvm_types = bounds.iter().any(|bound| bound.name() == "LLVMType");
         Some((class, if has_llvm_types { Schema::LlvmTypes } else { Schema::DxilTypes }))
     });
-    let mapping = with("DXILOpMappingBase", "OpTypes").or_else(|| with("DXILOpMapping", "OpTypes"));
+    let mapping = older.iter().find_map(|name| with(name, "OpTypes"));
     operation.into_iter().chain(mapping.map(|class| (class, Schema::Mapping))).collect()
 }
 

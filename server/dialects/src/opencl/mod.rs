@@ -21,6 +21,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use header::OpenclHeader;
+pub use read::TABLE_CLASSES;
 pub use rules::needs_opencl_header;
 use tdlens_records::Records;
 use tdlens_syntax::{Diagnostic, FileId};

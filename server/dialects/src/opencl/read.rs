@@ -11,11 +11,15 @@ use super::language::Versions;
 use super::table::{self, Builtin, Excess, Family, Generic, MAX_OVERLOADS, Signature, Table, TypeDef};
 use super::zip;
 
+/// A table has both.
+pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
+
 /// `None` unless the records have the classes of an OpenCL table.
 pub fn table(records: &Records) -> Option<Table> {
     let has = |class: Class<'_>, fields: &[&str]| fields.iter().all(|field| class.field(field).is_some());
-    let builtin = records.class("Builtin").filter(|&class| has(class, &["Name", "Signature"]))?;
-    let ty = records.class("Type").filter(|&class| has(class, &["Name", "VecWidth"]))?;
+    let [builtin, ty] = TABLE_CLASSES.map(|name| records.class(name));
+    let builtin = builtin.filter(|&class| has(class, &["Name", "Signature"]))?;
+    let ty = ty.filter(|&class| has(class, &["Name", "VecWidth"]))?;
 
     let mut reader = Reader::default();
     reader.table.macro_lists.intern(&[]);

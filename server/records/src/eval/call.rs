@@ -28,7 +28,7 @@ impl Machine<'_> {
         result.unwrap_or(Value::POISON)
     }
 
-    /// Reports it, and gives the operator that has replaced it.
+    /// Reports it unless the root's version still has it, and gives the operator that has replaced it.
     fn unknown_operator(&mut self, call: &Call) -> Option<Operator> {
         let (name, location) = (call.name.symbol.as_str(), self.at(call.name.span));
         let change = |to: &str, safety| Fix::replace(format!("Change to `!{to}`"), safety, location, format!("!{to}"));
@@ -37,6 +37,9 @@ impl Machine<'_> {
             "setop" => Some(Operator::SetDagOp),
             _ => None,
         };
+        if replacement.is_some() && self.unit.version().has_getop_and_setop() {
+            return replacement;
+        }
         let nearest = self
             .nearest(name, |_, nearest| Operator::ALL.iter().for_each(|known| nearest.offer(known.name().as_bytes())));
         if let Some(new) = replacement.map(Operator::name) {

@@ -9,7 +9,7 @@ use super::expr::Mode;
 use super::report::Subject;
 use crate::TargetKind;
 use crate::limits::deeper;
-use crate::store::{Draft, Entry, Head, Health, MulticlassId, Op, Owner, RecordKind, Type, Value, flags};
+use crate::store::{Draft, Entry, Head, Health, MulticlassId, Namespace, Op, Owner, RecordKind, Type, Value, flags};
 
 /// The identifier that a name starts with.
 fn leading_identifier(mut name: &Expr) -> Option<Span> {
@@ -168,6 +168,7 @@ impl Machine<'_> {
                 Some(_) => format!("`{name}` is a class, and a multiclass must come first; use `def` for one record"),
                 None => format!("unknown multiclass `{name}`"),
             };
+            self.miss((self.at(span), None), Namespace::Multiclasses, name.as_str());
             self.unknown((name, self.at(span)), message, |machine, nearest| {
                 nearest.offer_all(machine.store.multiclass_names.iter().map(|&(name, _)| name));
                 machine.offer_classes(nearest);

@@ -7,7 +7,9 @@ use super::Machine;
 use super::arguments::Passing;
 use super::report::Culprit;
 use crate::limits::deeper;
-use crate::store::{Bits, FieldDeclaration, FirstSeen, Head, Health, Op, Owner, RecordKind, Shape, Type, Value};
+use crate::store::{
+    Bits, FieldDeclaration, FirstSeen, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value,
+};
 use crate::{TYPE_MISMATCH, TargetKind};
 
 /// What an identifier is if it is no local name.
@@ -97,6 +99,7 @@ impl Machine<'_> {
         } else {
             format!("unknown name `{name}`")
         };
+        self.miss((self.at(span), None), Namespace::Values, name.as_str());
         self.unknown((name, self.at(span)), message, |machine, nearest| machine.offer_values(nearest, expected))
     }
 

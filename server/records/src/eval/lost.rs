@@ -10,7 +10,7 @@ use crate::store::{Entry, Head, Health, LostName, Op, RecordKind, Type, Value};
 impl Machine<'_> {
     pub(super) fn is_lost(&mut self, name: &[u8]) -> bool {
         self.tick(self.store.lost_names.len() as usize);
-        self.store.state.is_blind
+        self.store.state.has_unread_include
             || self.store.lost_names.iter().any(|(lost, ())| match lost {
                 LostName::Exactly(symbol) => symbol.as_str().as_bytes() == name,
                 LostName::Containing(part) => memchr::memmem::find(name, part.as_bytes()).is_some(),
@@ -68,7 +68,7 @@ impl Machine<'_> {
             self.lose_declaration(keyword, name, span);
         }
         match keyword {
-            "include" => self.store.state.is_blind = true,
+            "include" => self.store.state.has_unread_include = true,
             "multiclass" => self.discard(&broken.body),
             "foreach" | "if" => {
                 let entries = self.quietly(|machine| machine.collect(|machine| machine.scoped_block(&broken.body)));

@@ -22,6 +22,7 @@ mod joining;
 mod literal;
 mod lost;
 mod operands;
+mod repeated;
 mod report;
 mod resolve;
 mod rounds;

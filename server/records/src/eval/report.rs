@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span};
 
 use super::Machine;
-use crate::store::{ChainKind, Draft, Finding, Head, Link, Origin, Type, Value};
+use crate::store::{Draft, Finding, Head, Link, Origin, Type, Value};
 use crate::{LIMIT_EXCEEDED, TYPE_MISMATCH, limits};
 
 /// A record or class that is being worked on, or an assertion or loop that is being expanded.
@@ -53,9 +53,7 @@ impl Machine<'_> {
 
     /// The place that stands for a subject: its outermost `defm`, or else its own name.
     pub(super) fn site(&self, subject: Subject) -> Location {
-        let mut steps = self.store.chain(subject.chain);
-        let defm = steps.find(|step| matches!(step.kind, ChainKind::Defm { in_locs: true, .. }));
-        defm.map_or_else(|| self.locate(subject.location), |step| step.location)
+        self.store.outermost_defm(subject.chain).unwrap_or_else(|| self.locate(subject.location))
     }
 
     /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
@@ -127,7 +125,7 @@ impl Machine<'_> {
         culprit: Option<Location>,
         distinction: Option<Location>,
     ) {
-        if self.is_quiet || !self.tick(100) {
+        if self.is_quiet || !self.tick(100) || self.comes_of_repeated_file(&diagnostic) {
             return;
         }
         self.keep_finding(diagnostic, culprit, distinction);

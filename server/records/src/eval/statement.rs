@@ -64,7 +64,7 @@ impl Machine<'_> {
             self.statements(&unit.file(file).statements);
             self.file = outer;
         }
-        self.store.state.is_blind |= included.is_none_or(|file| unit.file(file).unreadable);
+        self.store.state.has_unread_include |= included.is_none_or(|file| unit.file(file).unreadable);
     }
 
     /// Enters a `let` or `defset`.

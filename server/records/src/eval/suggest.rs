@@ -4,7 +4,7 @@ use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Symbol};
 
 use super::Machine;
 use crate::UNKNOWN_NAME;
-use crate::store::{LocalKind, RecordKind, Type, Value};
+use crate::store::{LocalKind, Namespace, RecordKind, Type, Value};
 
 /// With more errors than this something basic is wrong, and searching all names for each would only cost time.
 const ERRORS_WITH_SUGGESTIONS: usize = 100;
@@ -78,6 +78,13 @@ impl Machine<'_> {
             None => Diagnostic::new(&UNKNOWN_NAME, location, message),
         };
         self.report(diagnostic)
+    }
+
+    /// Notes what a finding has looked for, which may yet be defined.
+    pub(super) fn miss(&mut self, places: (Location, Option<Location>), namespace: Namespace, name: &str) {
+        if !self.is_quiet {
+            self.store.missing_names.insert(places, (namespace, name.into()));
+        }
     }
 
     pub(super) fn offer_classes(&self, nearest: &mut Nearest) {

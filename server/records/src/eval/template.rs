@@ -63,7 +63,7 @@ impl Machine<'_> {
 
     pub(super) fn close_template(&mut self, name: Name) {
         let Some(template) = self.template.take() else { return };
-        if template.errors_before != self.store.state.errors || self.store.state.is_blind {
+        if template.errors_before != self.store.state.errors || self.store.state.has_unread_include {
             return;
         }
         for (parameter, _) in template.parameters.iter().zip(template.is_used).filter(|&(_, is_used)| !is_used) {

@@ -4,7 +4,7 @@ use tdlens_syntax::ast::{self, Deftype, Name, TypeKind};
 
 use super::Machine;
 use crate::limits::deeper;
-use crate::store::{ClassId, Health, Type};
+use crate::store::{ClassId, Health, Namespace, Type};
 use crate::{INVALID_RANGE, TYPE_MISMATCH, TargetKind};
 
 impl Machine<'_> {
@@ -63,6 +63,7 @@ impl Machine<'_> {
                 Some(other) => format!("`{symbol}` is no {what} but {other}"),
                 None => format!("unknown {what} `{symbol}`"),
             };
+            self.miss((self.at(name.span), None), Namespace::Classes, symbol.as_str());
             self.unknown((symbol, self.at(name.span)), message, Self::offer_classes);
         }
         None

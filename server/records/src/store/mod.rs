@@ -19,7 +19,7 @@ pub use print::{Printer, natural_order};
 pub use scope::*;
 use table::{Map, Table, hash};
 use tdlens_syntax::ast::Joining;
-use tdlens_syntax::{Diagnostic, Location, Span, Symbol};
+use tdlens_syntax::{Diagnostic, FileId, Location, Span, Symbol};
 pub use types::{Type, TypeData};
 pub use value::*;
 
@@ -30,6 +30,16 @@ use crate::{Role, Target};
 pub struct Finding {
     pub diagnostic: Diagnostic,
     pub culprit: Option<Location>,
+}
+
+/// The kinds of names that do not clash with each other.
+#[derive(Clone, Copy)]
+pub enum Namespace {
+    Classes,
+    Multiclasses,
+    /// Defs, variables and fields.
+    Values,
+    Defs,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +82,7 @@ macro_rules! store {
                 }
                 $(self.$name.rewind(checkpoint.$name);)*
                 self.state = checkpoint.state;
+                self.hide_earlier_parts();
             }
 
             pub fn bytes(&self) -> usize {
@@ -115,6 +126,10 @@ store! {
 
     /// By rule and place, so that a mistake in a loop is reported once.
     findings: Map<(&'static str, Location, Option<Location>), Arc<Finding>>,
+    /// What each `td-unknown-name` finding looked for, by the places in its key.
+    missing_names: Map<(Location, Option<Location>), (Namespace, Arc<str>)>,
+    /// Each inclusion that defines again what an earlier one of the same file did, and that earlier one.
+    repeated_files: Map<FileId, FileId>,
     /// Messages that are given only once for a place, or for the whole root.
     said: Map<(Option<Location>, Arc<str>), ()>,
     /// The arguments of each parent, as a position and a value each, by the place of the parent's name.
@@ -133,6 +148,31 @@ impl Store {
         // The first node is `Value::POISON`.
         store.intern(Head::Poison, Type::UNKNOWN, &[]);
         store
+    }
+
+    /// Goes on as if with a new root. The records of earlier parts stay, but no name leads to them.
+    pub fn begin_part(&mut self) {
+        let name_floors = [
+            self.defs.len(),
+            self.class_names.len(),
+            self.multiclass_names.len(),
+            self.globals.len(),
+            self.type_aliases.len(),
+            self.missing_names.len(),
+        ];
+        self.state = State { name_floors, anonymous_names: 0, has_unread_include: false, ..self.state };
+        self.hide_earlier_parts();
+    }
+
+    fn hide_earlier_parts(&mut self) {
+        [
+            self.defs.floor,
+            self.class_names.floor,
+            self.multiclass_names.floor,
+            self.globals.floor,
+            self.type_aliases.floor,
+            self.missing_names.floor,
+        ] = self.state.name_floors;
     }
 
     pub fn record(&self, id: RecordId) -> &RecordData {
@@ -193,6 +233,11 @@ impl Store {
     pub fn chain(&self, link: Link) -> impl Iterator<Item = &ChainStep> {
         let step = |link: Link| link.map(|index| &self.chains[index]);
         std::iter::successors(step(link), move |outer| step(outer.inner))
+    }
+
+    pub fn outermost_defm(&self, link: Link) -> Option<Location> {
+        let defm = self.chain(link).find(|step| matches!(step.kind, ChainKind::Defm { in_locs: true, .. }));
+        defm.map(|step| step.location)
     }
 
     pub fn describe_step(&self, step: &ChainStep) -> String {

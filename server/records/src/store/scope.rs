@@ -16,10 +16,12 @@ pub struct State {
     /// Memory held outside the arenas, by shapes, classes and multiclasses.
     pub other_bytes: usize,
     /// An include could not be read, so any unknown name may have come from it.
-    pub is_blind: bool,
+    pub has_unread_include: bool,
     /// A limit was passed, and nothing more is evaluated.
     pub is_halted: bool,
     pub errors: usize,
+    /// How many entries of each table of names belong to earlier parts of a split test.
+    pub name_floors: [u32; 6],
 }
 
 #[derive(Clone, Copy, Debug)]

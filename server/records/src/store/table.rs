@@ -26,11 +26,13 @@ pub struct Table<T> {
     items: Arena<T>,
     links: Arena<Link>,
     buckets: Arena<u32>,
+    /// Older items than this are not found.
+    pub floor: u32,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { items: Arena::default(), links: Arena::default(), buckets: [END; 16].into_iter().collect() }
+        Table { items: Arena::default(), links: Arena::default(), buckets: [END; 16].into_iter().collect(), floor: 0 }
     }
 }
 
@@ -38,7 +40,7 @@ impl<T: Clone> Table<T> {
     #[inline]
     pub fn find(&self, hash: u32, mut matches: impl FnMut(&T) -> bool) -> Option<u32> {
         let mut index = self.buckets[self.bucket(hash)];
-        while index != END {
+        while index != END && index >= self.floor {
             let link = self.links[index];
             if link.hash == hash && matches(&self.items[index]) {
                 return Some(index);

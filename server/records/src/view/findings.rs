@@ -2,6 +2,8 @@
 
 use tdlens_syntax::{Diagnostic, Location, Related, Span, Unit};
 
+use super::hindsight;
+use crate::UNKNOWN_NAME;
 use crate::store::{Finding, Store};
 
 /// A longer value is marked by its first line.
@@ -9,7 +11,16 @@ const MOST_LINES: u32 = 5;
 
 pub(crate) fn diagnostics(unit: &Unit, store: &Store) -> Vec<Diagnostic> {
     let mut all = unit.diagnostics().to_vec();
-    all.extend(store.findings.iter().map(|(_, finding)| place(unit, finding)));
+    all.extend(store.findings.iter().map(|&((_, location, distinction), ref finding)| {
+        let missing =
+            store.missing_names.get(&(location, distinction)).filter(|_| *finding.diagnostic.rule == UNKNOWN_NAME);
+        let mut diagnostic = place(unit, finding);
+        if let Some((namespace, name)) = missing {
+            hindsight::explain_if_defined_later(unit, store, *namespace, name, &mut diagnostic);
+        }
+        diagnostic
+    }));
+    all.extend(store.repeated_files.iter().filter_map(|&(again, first)| hindsight::included_twice(unit, first, again)));
     all.sort_by_key(|diagnostic| diagnostic.location);
     // Several culprits can lead to one message at one record.
     all.dedup_by(|a, b| (a.location, &a.message, &a.record) == (b.location, &b.message, &b.record));

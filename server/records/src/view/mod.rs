@@ -2,6 +2,7 @@
 
 mod class;
 mod findings;
+mod hindsight;
 mod json;
 mod record;
 mod references;
@@ -57,7 +58,9 @@ impl Records {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.store.state.errors > 0 || self.unit.diagnostics().iter().any(|each| each.severity == Severity::Error)
+        self.store.state.errors > 0
+            || self.unit.has_unread_include()
+            || self.unit.diagnostics().iter().any(|each| each.severity == Severity::Error)
     }
 
     pub fn record(&self, id: RecordId) -> Record<'_> {

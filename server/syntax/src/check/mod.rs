@@ -254,14 +254,16 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn lex(text: &str, hidden: &[Span]) -> Vec<Lexeme> {
+fn lex(text: &str, mut hidden: &[Span]) -> Vec<Lexeme> {
     let (mut lexer, mut tokens, mut indent) = (Lexer::new(text), Vec::with_capacity(text.len() / 6), 0);
     loop {
+        let before = lexer.state;
         let token = lexer.next_recovering();
-        if token.kind == TokenKind::Directive
-            && let Ok(index) = hidden.binary_search_by_key(&token.span.start, |span| span.start)
+        if let [next, later @ ..] = hidden
+            && next.start <= token.span.start
         {
-            lexer.state.offset = hidden[index].end as usize;
+            (lexer.state, hidden) = (before, later);
+            lexer.state.offset = before.offset.max(next.end as usize);
             continue;
         }
         if token.kind.is_comment() && token.flaw.is_none() {

@@ -1,13 +1,15 @@
 //! Runs the preprocessor over a root and all that it includes.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use crate::lexer::BYTE_ORDER_MARK;
+use crate::parts::{Part, parts};
 use crate::preprocess::{Preprocessor, is_macro_name};
 use crate::token::string_value;
-use crate::{Diagnostic, FileId, Fix, Location, Resolver, Safety, Source, Span, limits};
+use crate::{Diagnostic, FileId, Fix, Flags, Location, Resolver, Safety, Severity, Source, Span, Unresolved, limits};
 use crate::{INPUT_TOO_LARGE, INVALID_DIRECTIVE, UNRESOLVED_INCLUDE, UNSUPPORTED_ENCODING};
 
 /// One inclusion of a file, not parsed yet.
@@ -17,15 +19,43 @@ pub(super) struct Inclusion {
     pub includes: Vec<(Span, Option<FileId>)>,
     pub hidden: Vec<Span>,
     pub inactive: Vec<Span>,
+    pub part_starts: Vec<u32>,
+    read_to: u32,
     pub unreadable: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-pub(super) fn expand(root: Arc<Source>, defines: &[String], resolver: &dyn Resolver) -> Vec<Inclusion> {
+impl Inclusion {
+    /// Switches off the text that belongs to other parts.
+    fn skip_to(&mut self, offset: u32) {
+        if self.read_to < offset {
+            self.hidden.push(Span::new(self.read_to, offset));
+            self.inactive.push(Span::new(self.read_to, offset));
+        }
+    }
+}
+
+fn whole(source: &Source) -> Span {
+    Span::of(0..source.text().len())
+}
+
+pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) -> Vec<Inclusion> {
+    let (defines, (inclusions, open, size, includes, is_full)) = (&flags.defines, Default::default());
+    let parts = if flags.parts.is_empty() { Vec::new() } else { parts(root.text()) };
     let macros = defines.iter().cloned().collect();
-    let mut expander =
-        Expander { resolver, macros, inclusions: Vec::new(), open: Vec::new(), size: 0, includes: 0, is_full: false };
-    expander.enter(root, None);
+    let mut expander = Expander { resolver, parts: &parts, macros, inclusions, open, size, includes, is_full };
+    let is_readable = expander.add(root.clone(), None).1;
+    if is_readable && flags.parts.is_empty() {
+        expander.read(&root, FileId::ROOT, whole(&root));
+    } else if is_readable {
+        for part in &parts {
+            let Some(own) = flags.parts.iter().find(|each| each.name == part.name) else { continue };
+            expander.macros = defines.iter().chain(&own.defines).cloned().collect();
+            expander.inclusions[0].part_starts.push(part.span.start);
+            expander.read(&root, FileId::ROOT, part.span);
+        }
+        expander.inclusions[0].skip_to(whole(&root).end);
+    }
     for name in defines.iter().filter(|name| !is_macro_name(name)) {
         let message = format!("invalid macro `{name}` in `-D` or the settings: expected a name, with no value");
         expander.report(Diagnostic::new(&INVALID_DIRECTIVE, Location::default(), message));
@@ -35,10 +65,12 @@ pub(super) fn expand(root: Arc<Source>, defines: &[String], resolver: &dyn Resol
 
 struct Expander<'a> {
     resolver: &'a dyn Resolver,
+    /// Those of the root.
+    parts: &'a [Part<'a>],
     macros: FxHashSet<String>,
     inclusions: Vec<Inclusion>,
-    /// The files that are being read, each with the number of macros at its start.
-    open: Vec<(Arc<Source>, usize)>,
+    /// The files and parts that are being read, each with the number of macros at its start.
+    open: Vec<(Arc<Source>, Span, usize)>,
     size: usize,
     /// Missing ones count too, because each costs a search.
     includes: usize,
@@ -47,38 +79,57 @@ struct Expander<'a> {
 }
 
 impl Expander<'_> {
-    fn enter(&mut self, source: Arc<Source>, included_from: Option<Location>) -> FileId {
+    /// Also says whether the file can be read.
+    fn add(&mut self, source: Arc<Source>, included_from: Option<Location>) -> (FileId, bool) {
         let file = FileId(self.inclusions.len() as u32);
         let refusal = refusal(&source, file);
-        let (includes, hidden, inactive) = Default::default();
+        let (includes, hidden, inactive, part_starts, read_to) = Default::default();
         let (unreadable, diagnostics) = (refusal.is_some(), Vec::from_iter(refusal));
-        let inclusion =
-            Inclusion { source: source.clone(), included_from, includes, hidden, inactive, unreadable, diagnostics };
-        self.inclusions.push(inclusion);
-        if !unreadable {
-            self.read(source, file);
+        self.inclusions.push(Inclusion {
+            source,
+            included_from,
+            includes,
+            hidden,
+            inactive,
+            part_starts,
+            read_to,
+            unreadable,
+            diagnostics,
+        });
+        (file, !unreadable)
+    }
+
+    fn enter(&mut self, source: Arc<Source>, span: Span, included_from: Location) -> FileId {
+        let (file, is_readable) = self.add(source.clone(), Some(included_from));
+        if is_readable {
+            self.read(&source, file, span);
+            self.inclusions[file.index()].skip_to(whole(&source).end);
         }
         file
     }
 
-    fn read(&mut self, source: Arc<Source>, file: FileId) {
-        if source.text().starts_with(BYTE_ORDER_MARK) {
+    /// Reads the whole file, or one of its parts.
+    fn read(&mut self, source: &Arc<Source>, file: FileId, span: Span) {
+        if source.slice(span).starts_with(BYTE_ORDER_MARK) {
             let location = Location { file, span: Span::of(0..BYTE_ORDER_MARK.len()) };
             let message = "the file starts with a byte order mark, which llvm-tblgen rejects";
             let fix = Fix::replace("Remove the byte order mark", Safety::Safe, location, "");
             self.report(Diagnostic::new(&UNSUPPORTED_ENCODING, location, message).with_fix(fix));
         }
-        self.size += source.text().len();
-        self.open.push((source.clone(), self.macros.len()));
-        let mut preprocessor = Preprocessor::new(source.clone(), file);
+        self.size += span.range().len();
+        self.open.push((source.clone(), span, self.macros.len()));
+        let mut preprocessor = Preprocessor::new(source.clone(), file, span);
         while let Some(span) = preprocessor.next_include(&mut self.macros) {
-            let included = self.include(&source, Location { file, span });
+            let included = self.include(source, Location { file, span });
             self.inclusions[file.index()].includes.push((span, included));
         }
         self.open.pop();
         let inclusion = &mut self.inclusions[file.index()];
+        inclusion.skip_to(span.start);
+        inclusion.read_to = span.end;
         inclusion.diagnostics.append(&mut preprocessor.diagnostics);
-        (inclusion.hidden, inclusion.inactive) = (preprocessor.hidden, preprocessor.inactive);
+        inclusion.hidden.append(&mut preprocessor.hidden);
+        inclusion.inactive.append(&mut preprocessor.inactive);
     }
 
     fn include(&mut self, from: &Source, at: Location) -> Option<FileId> {
@@ -92,18 +143,30 @@ impl Expander<'_> {
             return None;
         }
         let path = string_value(from.slice(at.span));
-        let message = match self.resolver.resolve(&path, from.path()) {
-            Ok(source) if !self.would_repeat(&source) => return Some(self.enter(source, Some(at))),
-            Ok(_) => format!("`{path}` includes itself without end; guard it with `#ifndef` and `#define`"),
-            Err(message) => message,
+        let unresolved = match self.resolve(&path, from) {
+            Ok((source, span)) if !self.would_repeat(&source, span) => return Some(self.enter(source, span, at)),
+            Ok(_) => format!("`{path}` includes itself without end; guard it with `#ifndef` and `#define`").into(),
+            Err(unresolved) => unresolved,
         };
-        self.report(Diagnostic::new(&UNRESOLVED_INCLUDE, at, message));
+        let mut finding = Diagnostic::new(&UNRESOLVED_INCLUDE, at, unresolved.message);
+        if let Some(near) = unresolved.near_path.map(|near| format!("\"{near}\"")) {
+            finding = finding.with_fix(Fix::replace(format!("Change to {near}"), Safety::Guess, at, near));
+        }
+        self.report(if unresolved.is_generated { finding.with_severity(Severity::Info) } else { finding });
         None
     }
 
+    fn resolve(&self, path: &str, from: &Source) -> Result<(Arc<Source>, Span), Unresolved> {
+        match self.parts.iter().find(|part| Path::new(part.name).ends_with(path)) {
+            Some(part) => Ok((self.inclusions[0].source.clone(), part.span)),
+            None => self.resolver.resolve(path, from.path()).map(|source| (source.clone(), whole(&source))),
+        }
+    }
+
     /// Macros are never undefined, so a file that is entered again with as many macros as before does the same again.
-    fn would_repeat(&self, source: &Source) -> bool {
-        self.open.iter().any(|(open, macros)| *macros == self.macros.len() && open.path() == source.path())
+    fn would_repeat(&self, source: &Source, span: Span) -> bool {
+        let again = (source.path(), span, self.macros.len());
+        self.open.iter().any(|(open, span, macros)| (open.path(), *span, *macros) == again)
     }
 
     fn limit_reached(&self) -> Option<String> {

@@ -18,8 +18,25 @@ use crate::{INPUT_TOO_LARGE, UNRESOLVED_INCLUDE};
 
 /// The caller's I/O.
 pub trait Resolver: Sync {
-    /// Finds the file that `from` includes. An error is the whole message for the user.
-    fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, String>;
+    /// Finds the file that `from` includes.
+    fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, Unresolved>;
+}
+
+/// Why an include cannot be read.
+#[derive(Default)]
+pub struct Unresolved {
+    /// The whole message for the user.
+    pub message: String,
+    /// A path that can be read and is spelled nearly alike.
+    pub near_path: Option<String>,
+    /// The build makes the file, so the include is no mistake.
+    pub is_generated: bool,
+}
+
+impl From<String> for Unresolved {
+    fn from(message: String) -> Unresolved {
+        Unresolved { message, ..Unresolved::default() }
+    }
 }
 
 /// Loads roots, and shares the syntax trees of their files between them.
@@ -55,7 +72,7 @@ impl Loader {
     }
 
     pub fn load(&self, root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) -> Arc<Unit> {
-        let inclusions = expand(root, &flags.defines, resolver);
+        let inclusions = expand(root, flags, resolver);
         build_ahead(self.parse_ahead(&inclusions).iter().map(|parsed| &*parsed.statements));
         let (version, flags) = (flags.version.unwrap_or(TableGenVersion::OLDEST), flags.clone());
         let mut unit = Unit { files: Vec::new(), flags, version, diagnostics: Vec::new() };
@@ -126,9 +143,9 @@ impl Loader {
             }
         }
         inclusion.includes.retain(|(span, _)| is_statement(span));
-        let Inclusion { source, included_from, includes, inactive, unreadable, .. } = inclusion;
+        let Inclusion { source, included_from, includes, inactive, part_starts, unreadable, .. } = inclusion;
         let (statements, unreadable) = (parsed.statements.clone(), unreadable || parsed.is_cut_short || !is_reached);
-        unit.files.push(File { source, statements, included_from, includes, inactive, unreadable });
+        unit.files.push(File { source, statements, included_from, includes, inactive, part_starts, unreadable });
     }
 
     fn lookup(&self, inclusion: &Inclusion) -> Option<Arc<Parsed>> {

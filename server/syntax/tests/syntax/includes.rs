@@ -7,7 +7,7 @@ use crate::{intact, load, messages, source};
 #[test]
 fn conditions_choose_the_text() {
     let text = "#ifdef A\ndef a;\n#ifndef B\ndef not_b;\n#endif\n#else\nNot TableGen: @ \"\n#endif // A\ndef last;";
-    let flags = |defines: &[String]| Flags { defines: defines.to_vec(), version: None };
+    let flags = |defines: &[String]| Flags { defines: defines.to_vec(), ..Flags::default() };
     let with = |defines: &[String]| Loader::new().load(source("main.td", text), &flags(defines), &Vec::new());
     let unit = with(&["A".into()]);
     assert_eq!((intact(&unit), messages(&unit)), (vec!["def a;", "def not_b;", "def last;"], vec![]));

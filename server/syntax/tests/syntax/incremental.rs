@@ -63,7 +63,7 @@ proptest! {
 fn other_macros_give_other_statements_for_the_same_text() {
     let (loader, root) = (open(), source("main.td", "def a {\n#ifdef A\nint x;\n#else\nbit x;\n#endif\n}\ndef b;"));
     for defines in [&[][..], &["A".to_owned()], &[]] {
-        let flags = Flags { defines: defines.to_vec(), version: None };
+        let flags = Flags { defines: defines.to_vec(), ..Flags::default() };
         let [again, fresh] = [&loader, &Loader::new()].map(|loader| loader.load(root.clone(), &flags, &Vec::new()));
         assert_eq!(statements(&again), statements(&fresh));
     }

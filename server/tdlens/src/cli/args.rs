@@ -104,6 +104,12 @@ pub struct Check {
     /// Files and folders [default: the working folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Check every root that includes one of the files, not only the best one
+    #[arg(long)]
+    pub all_roots: bool,
+    /// Check all roots of the files that differ from this Git revision
+    #[arg(long, value_name = "REV")]
+    pub changed: Option<String>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,

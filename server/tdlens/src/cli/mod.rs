@@ -5,6 +5,7 @@ pub mod check;
 mod escape;
 pub mod explain;
 mod format;
+mod git;
 mod names;
 mod output;
 pub mod records;

@@ -15,6 +15,7 @@ pub fn run(args: &args::Records) -> Outcome {
     let mut overrides = args.input.overrides();
     // With or without `-I`, the same command must give the same records as llvm-tblgen.
     overrides.include_dirs.insert(0, normalize(Path::new(".")));
+    overrides.ignores_run_lines = true;
     // The process ends after this, which frees memory faster than destructors do.
     let project = ManuallyDrop::new(Project::new(overrides));
     require_settings(&project, [&file], &names)?;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, Records, TargetKind, UNKNOWN_NAME, Value};
 use tdlens_syntax::ast::{Statement, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
-use tdlens_syntax::{FileId, Loader, Location, Resolver, Severity, Source, Unit};
+use tdlens_syntax::{FileId, Loader, Location, Resolver, Severity, Source, Unit, Unresolved};
 
 use super::Change;
 use crate::features::FileEdits;
@@ -22,8 +22,8 @@ pub(super) fn edited_sources(edits: &[FileEdits]) -> Vec<Arc<Source>> {
 struct SameIncludes<'a>(FxHashMap<(&'a str, &'a Path), Arc<Source>>);
 
 impl Resolver for SameIncludes<'_> {
-    fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, String> {
-        self.0.get(&(include, from)).cloned().ok_or_else(|| format!("cannot find the include file `{include}`"))
+    fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, Unresolved> {
+        self.0.get(&(include, from)).cloned().ok_or_else(|| format!("cannot find the include file `{include}`").into())
     }
 }
 

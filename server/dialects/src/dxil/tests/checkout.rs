@@ -20,7 +20,7 @@ struct Includes {
 }
 
 impl Resolver for Includes {
-    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, String> {
+    fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, tdlens_syntax::Unresolved> {
         let path = self.folder.join(include);
         let read = || Arc::new(Source::new(path.clone(), std::fs::read_to_string(&path).unwrap()));
         Ok(self.read.lock().unwrap().entry(include.to_owned()).or_insert_with(read).clone())

@@ -5,7 +5,7 @@ use tdlens_syntax::Symbol;
 use crate::UNKNOWN_NAME;
 use crate::eval::Machine;
 use crate::eval::resolve::Stage;
-use crate::store::{Head, Health, RecordId, Slot, Type, Value, flags, natural_order};
+use crate::store::{Head, Health, Namespace, RecordId, Slot, Type, Value, flags, natural_order};
 
 impl Machine<'_> {
     /// The values so far, if the record is still being finished.
@@ -80,8 +80,9 @@ impl Machine<'_> {
         if self.is_lost(&bytes) {
             return Value::POISON;
         }
-        let nearest =
-            self.nearest(&String::from_utf8_lossy(&bytes), |machine, nearest| machine.offer_defs(nearest, Some(ty)));
+        let (text, culprit) = (String::from_utf8_lossy(&bytes), self.culprit.map(|culprit| self.locate(culprit)));
+        self.miss((self.failure_site(), culprit), Namespace::Defs, &text);
+        let nearest = self.nearest(&text, |machine, nearest| machine.offer_defs(nearest, Some(ty)));
         let hint = nearest.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));
         self.fail(&UNKNOWN_NAME, format!("`!cast` finds no record named {}{hint}", self.store.brief(name)))
     }

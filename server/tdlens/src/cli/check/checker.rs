@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tdlens_analysis::lint::{self, Baseline, Fingerprint};
-use tdlens_analysis::project::{Project, Search};
+use indicatif::ProgressBar;
+use tdlens_analysis::lint::{self, Baseline, Fingerprint, UNINCLUDED_FILE};
+use tdlens_analysis::project::{Project, Request};
 use tdlens_analysis::{Analysis, STACK_SIZE};
 use tdlens_records::{Options, evaluate};
 use tdlens_syntax::{Diagnostic, Location};
 
+use super::progress::{progress_bar, searching};
 use super::queue::Queue;
 use super::root::{Checked, Results};
+use super::selection::Selection;
 use crate::cli::args::Check;
 use crate::cli::report::Report;
 use crate::cli::{NEVER, Names, escape, require_settings};
@@ -31,6 +33,8 @@ pub struct Checker<'a> {
     sizes: BTreeMap<PathBuf, usize>,
     /// The files that were asked for and what they include, as opposed to the rest of their roots.
     wanted: HashSet<PathBuf>,
+    /// How many lit tests are not checked.
+    pub left_out: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -41,15 +45,19 @@ impl<'a> Checker<'a> {
         names: &'a Names,
         accepted: Baseline,
     ) -> Self {
-        Checker { project, names, args, paths, accepted, sizes: BTreeMap::new(), wanted: HashSet::new() }
+        Checker { project, names, args, paths, accepted, sizes: BTreeMap::new(), wanted: HashSet::new(), left_out: 0 }
     }
 
     pub fn check_paths(&mut self) -> Result<Results, String> {
-        let files = self.files()?;
+        let Selection { mut files, mut named, causes } = Selection::new(self.project, self.args, self.paths)?;
+        require_settings(self.project, &files, self.names)?;
+        files.retain(|file| !self.is_excluded(file));
+        named.retain(|file| !self.is_excluded(file));
+        let all_roots = self.args.all_roots || self.args.changed.is_some();
         let mut results = Results::default();
 
         // One file with `-I` is how a build names a root. If it stands alone, nothing need be searched.
-        if files.len() == 1 && files == self.paths && !self.args.input.include_dirs.is_empty() {
+        if files.len() == 1 && files == self.paths && !self.args.input.include_dirs.is_empty() && !all_roots {
             results = self.check_roots(files.iter().cloned());
             if let Some(Ok(root)) = results.0.get(&files[0])
                 && root.errors.is_empty()
@@ -59,32 +67,17 @@ impl<'a> Checker<'a> {
             }
         }
 
-        let plan = searching(|search| self.project.plan(&files, search));
-        self.wanted.extend(plan.reached);
-        self.sizes = plan.roots;
+        let plan = searching(|search| self.project.plan(Request { files: &files, named: &named, all_roots }, search));
+        self.wanted.extend(plan.reached.into_iter().chain(causes));
+        (self.sizes, self.left_out) = (plan.roots, plan.left_out.len());
         results.0.retain(|root, _| self.sizes.contains_key(root));
         self.add_roots(self.sizes.keys().cloned().collect(), &mut results)?;
 
         // The plan knows include lines only, and the preprocessor may have turned one off.
-        let named = self.paths.iter().filter(|path| files.binary_search(path).is_ok());
-        let left_out = named.filter(|file| results.roots_holding(file).next().is_none());
-        let roots = left_out.map(|file| searching(|search| self.project.root_for(file, search))).collect();
+        let missed = named.iter().filter(|file| results.roots_holding(file).next().is_none());
+        let roots = missed.map(|file| searching(|search| self.project.root_for(file, search))).collect();
         self.add_roots(roots, &mut results)?;
         Ok(results)
-    }
-
-    /// Sorted, and without the excluded ones.
-    fn files(&self) -> Result<Vec<PathBuf>, String> {
-        let list = |path: &PathBuf| match path.is_dir() {
-            true => searching(|search| self.project.files_in(path, search)),
-            false => vec![path.clone()],
-        };
-        let mut files: Vec<_> = self.paths.iter().flat_map(list).collect();
-        files.sort();
-        files.dedup();
-        require_settings(self.project, &files, self.names)?;
-        files.retain(|file| !self.is_excluded(file));
-        Ok(files)
     }
 
     fn is_excluded(&self, file: &Path) -> bool {
@@ -134,7 +127,7 @@ impl<'a> Checker<'a> {
                 }
                 let settings = self.project.settings(&ticket.root);
                 let analysis = Analysis::new(evaluate(unit, Options::default(), &NEVER), &settings.dialects);
-                let checked = Checked::new(&analysis, &settings.policy);
+                let checked = Checked::new(&analysis, self.project.fragment(&analysis.records), &settings.policy);
                 if queue.is_empty() && !self.args.fix && !self.args.diff {
                     // The process is about to end, which frees memory faster than destructors do.
                     mem::forget(analysis);
@@ -154,7 +147,7 @@ impl<'a> Checker<'a> {
         // A change to one file can break another part of its root, or clash with it.
         let concerns_user = |finding: &Diagnostic| {
             let mut places = finding.related.iter().map(|each| each.location).chain([finding.location]);
-            lint::is_tablegen_error(finding) || places.any(is_wanted)
+            lint::is_tablegen_error(finding) || *finding.rule == UNINCLUDED_FILE || places.any(is_wanted)
         };
         let mut keep = Vec::from_iter(report.findings.iter().map(concerns_user)).into_iter();
         report.retain(|_, _| keep.next() == Some(true));
@@ -190,24 +183,4 @@ impl<'a> Checker<'a> {
     fn folders(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() })
     }
-}
-
-fn searching<T>(find: impl FnOnce(&Search<'_>) -> T) -> T {
-    let bar = progress_bar("Finding roots", 0);
-    let progress = |done: usize, total: usize| {
-        if total > 0 {
-            bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
-            });
-        }
-    };
-    find(&Search { progress: &progress, cancel: &NEVER })
-}
-
-/// It is drawn only if standard error is a terminal.
-fn progress_bar(activity: &'static str, length: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len} {wide_msg}").expect("a valid template");
-    let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
-    bar.with_prefix(activity).with_finish(ProgressFinish::AndClear)
 }

@@ -1,11 +1,14 @@
 //! `tdlens check`.
 
+mod absent;
 mod baseline;
 mod checker;
 mod fix;
 mod patch;
+mod progress;
 mod queue;
 mod root;
+mod selection;
 mod summary;
 mod write;
 
@@ -57,8 +60,15 @@ pub fn run(args: &Check) -> Outcome {
             write::all(&fixes.files, &names)?;
             (report, in_baseline) = checker.report(&results);
         }
-        let summary = Summary { report: &report, results: &results, in_baseline, fixes: &fixes, args };
-        print(&report, &summary.to_string(), &names, args.format)?;
+        let summary = Summary {
+            report: &report,
+            results: &results,
+            in_baseline,
+            left_out: checker.left_out,
+            fixes: &fixes,
+            args,
+        };
+        print(&report, &summary.to_string(), &checker, args.format)?;
     }
 
     let failures: Vec<_> = results.failures().chain(&fixes.refusals).map(String::as_str).collect();
@@ -68,9 +78,14 @@ pub fn run(args: &Check) -> Outcome {
     Ok(exit_code(report.count(Severity::Error) > 0 || (args.deny_warnings && report.count(Severity::Warning) > 0)))
 }
 
-fn print(report: &Report, summary: &str, names: &Names, format: Format) -> Result<(), String> {
+fn print(report: &Report, summary: &str, checker: &Checker<'_>, format: Format) -> Result<(), String> {
+    let names = checker.names;
     match format {
-        Format::Text => output::print_styled(|renderer| format::text::render(report, names, renderer) + summary),
+        Format::Text => {
+            let mut report = report.clone();
+            let absent = absent::sum_up(&mut report, checker.project);
+            output::print_styled(|renderer| format::text::render(&report, names, renderer) + &absent + summary)
+        }
         Format::Github => output::print(&(format::github::render(report, names) + summary)),
         Format::Json => output::print(&format::json::render(report, names)),
         Format::Sarif => output::print(&format::sarif::render(report)),

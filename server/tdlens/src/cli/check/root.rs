@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Policy, UNUSED_SUPPRESSION};
+use tdlens_analysis::lint::{self, Fragment, Policy, UNUSED_SUPPRESSION};
 use tdlens_syntax::{Diagnostic, Span};
 
 use crate::cli::NEVER;
@@ -20,14 +20,18 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(analysis: &Analysis, policy: &Policy) -> Checked {
+    pub fn new(analysis: &Analysis, fragment: Option<Fragment>, policy: &Policy) -> Checked {
         let unit = analysis.unit();
         let errors = analysis.records.diagnostics().into_iter().filter(lint::is_tablegen_error);
         let describe = |error: Diagnostic| {
             (unit.source(error.location.file).path().to_owned(), error.rule.name, without_numbers(&error.message))
         };
+        let findings = match fragment {
+            Some(fragment) => lint::fragment_findings(unit, &fragment, policy),
+            None => lint::findings(analysis, policy, &NEVER),
+        };
         Checked {
-            report: Report::of(unit, lint::findings(analysis, policy, &NEVER)),
+            report: Report::of(unit, findings),
             files: unit.files().map(|(_, file)| file.source.path().to_owned()).collect(),
             errors: errors.map(describe).collect(),
         }
@@ -84,11 +88,12 @@ impl Results {
     }
 }
 
-/// The number of an anonymous record depends on all that comes before it in the root.
+/// The numbers of anonymous records and of lines depend on all that comes before them.
 fn without_numbers(message: &str) -> String {
-    const PREFIX: &str = "anonymous_";
-    let mut parts = message.split(PREFIX);
-    let first = parts.next();
-    let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));
-    first.into_iter().chain(rest).collect::<Vec<_>>().join(PREFIX)
+    ["anonymous_", " line "].iter().fold(message.to_owned(), |message, prefix| {
+        let mut parts = message.split(prefix);
+        let first = parts.next();
+        let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));
+        first.into_iter().chain(rest).collect::<Vec<_>>().join(prefix)
+    })
 }

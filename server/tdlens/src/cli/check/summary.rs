@@ -14,15 +14,21 @@ pub struct Summary<'a> {
     pub report: &'a Report,
     pub results: &'a Results,
     pub in_baseline: usize,
+    pub left_out: usize,
     pub fixes: &'a Fixes,
     pub args: &'a Check,
 }
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Summary { report, results, in_baseline, fixes, args } = self;
+        let Summary { report, results, in_baseline, left_out, fixes, args } = self;
+        if *left_out > 0 {
+            let tests = counted(*left_out, "lit test");
+            writeln!(f, "Left out {tests} that should fail or that another program rewrites first.")?;
+        }
         if results.0.is_empty() {
-            return writeln!(f, "Found no TableGen file to check.");
+            let changed = if args.changed.is_some() { " changed" } else { "" };
+            return writeln!(f, "Found no{changed} TableGen file to check.");
         }
         if !fixes.files.is_empty() {
             writeln!(f, "Fixed {} in {}.", fixes.count_findings(), fixes.count_files())?;

@@ -1,0 +1,61 @@
+//! The one note that stands for the errors of a file that is no root.
+
+use std::path::PathBuf;
+
+use tdlens_syntax::{Diagnostic, FileId, Location, Rule, SYNTAX_ERROR, Span, Unit, rule, tokens};
+
+rule! {
+    /// Nothing includes this file, and it cannot stand alone, so it is not checked.
+    ///
+    /// The file builds on the classes of a root nearby, ten times or more, or it is a copy of a file of that root, such as
+    /// `git mergetool` leaves. Only its syntax is checked. Include it, delete it, or give it the includes that it needs.
+    /// To see its errors instead, list it under `roots` in `tdlens.toml`. The examples lie beside this root:
+    ///
+    /// ```tablegen
+    /// class Register;
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def R0 : Register; def R1 : Register; def R2 : Register; def R3 : Register; def R4 : Register;
+    /// def R5 : Register; def R6 : Register; def R7 : Register; def R8 : Register; def R9 : Register;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// include "root.td"
+    /// foreach i = 0...9 in def R#i : Register;
+    /// ```
+    pub static UNINCLUDED_FILE = "td-unincluded-file", Info;
+}
+
+pub enum Fragment {
+    MergeCopy,
+    Part { host: PathBuf, most_used: String },
+}
+
+impl Fragment {
+    pub(super) fn findings(&self, unit: &Unit) -> Vec<Diagnostic> {
+        let (message, kept): (_, &[&Rule]) = match self {
+            Fragment::MergeCopy => {
+                ("nothing includes this copy that `git mergetool` left, so it is not checked".into(), &[])
+            }
+            Fragment::Part { host, most_used } => {
+                let host = host.file_name().unwrap_or_default().display();
+                (
+                    format!(
+                        "nothing includes this file, so it is not checked; it needs classes of {host}, such as `{most_used}`"
+                    ),
+                    &[&SYNTAX_ERROR],
+                )
+            }
+        };
+        let first = tokens(unit.source(FileId::ROOT).text()).find(|token| !token.kind.is_comment());
+        let location = Location { file: FileId::ROOT, span: first.map_or(Span::default(), |token| token.span) };
+        let own =
+            unit.diagnostics().iter().filter(|each| each.location.file == FileId::ROOT && kept.contains(&each.rule));
+        [Diagnostic::new(&UNINCLUDED_FILE, location, message)].into_iter().chain(own.cloned()).collect()
+    }
+}

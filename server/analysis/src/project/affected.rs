@@ -1,0 +1,50 @@
+//! The TableGen files that a change to some other file bears on.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use tdlens_dialects::{DXIL_OPERATION_CLASSES, OPENCL_TABLE_CLASSES};
+
+use super::graph::Graph;
+use super::vocabulary::word;
+use super::{Project, Search, cmake, config, listing, version};
+
+impl Project {
+    /// Those of `candidates` that must be checked again after a change to `changed`, which may have been its deletion.
+    pub fn affected_by(&self, changed: &[PathBuf], candidates: &[PathBuf], search: &Search) -> Vec<PathBuf> {
+        let mut graph = Graph::new(self, search);
+        graph.scan(candidates);
+        let is_affected = |file: &&PathBuf| changed.iter().any(|changed| graph.depends_on(file, changed));
+        candidates.iter().filter(is_affected).cloned().collect()
+    }
+}
+
+impl Graph<'_> {
+    fn depends_on(&self, file: &Path, changed: &Path) -> bool {
+        let (files, name) = (&self.project.files, changed.file_name().and_then(OsStr::to_str).unwrap_or_default());
+        if listing::is_tablegen(changed) {
+            let names_it = || files.includes(file).names.iter().any(|include| Path::new(include).ends_with(name));
+            return file == changed || !files.exists(changed) && names_it();
+        }
+        let settings = self.view.settings(file);
+        let lies_below = |levels: usize| changed.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
+        // A dialect is known by its classes, so no file that lacks them can be a table.
+        let defines = |class: &str| files.vocabulary(file).templates.contains(&word(class));
+        let header = settings.dialects.opencl_header.as_ref();
+        if header.is_some_and(|header| header.source.path() == changed) {
+            OPENCL_TABLE_CLASSES.into_iter().all(defines)
+        } else if settings.dxil_table_path.as_deref() == Some(changed) {
+            DXIL_OPERATION_CLASSES.into_iter().any(defines)
+        } else if let Some(given) =
+            self.view.overrides.config.as_ref().filter(|given| *given == changed || name == config::FILE_NAME)
+        {
+            given == changed
+        } else if changed.ends_with(version::CHECKOUT_FILE) {
+            lies_below(Path::new(version::CHECKOUT_FILE).iter().count())
+        } else if name == cmake::FILE_NAME {
+            changed.parent().is_some_and(|folder| self.view.hints(folder).roots.iter().any(|root| root == file))
+        } else {
+            name == config::FILE_NAME && lies_below(1)
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Files that nothing includes, although they were written to be included.
+//!
+//! Such a file and a root with a mistake both use classes that they lack. What tells them apart is a root nearby that
+//! has those classes.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use tdlens_records::{Records, UNKNOWN_NAME};
+use tdlens_syntax::FileId;
+
+use super::graph::Graph;
+use super::vocabulary::{Word, word};
+use super::{Project, Search, remembered};
+use crate::lint::Fragment;
+
+/// With fewer uses of another root's classes, a file may be new and merely lack an include.
+const FRAGMENT_USES: usize = 10;
+
+/// The classes that a file lacks and a root nearby has.
+struct Lack {
+    host: PathBuf,
+    most_used: String,
+    /// In the files that the host does not include.
+    own_uses: usize,
+}
+
+/// `git mergetool` leaves `X_BACKUP_123.td` and three more beside `X.td`.
+pub(super) fn is_merge_copy(file: &Path) -> bool {
+    let mut words = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default().rsplit('_');
+    words.next().is_some_and(|number| number.parse::<u32>().is_ok())
+        && words.next().is_some_and(|side| ["BACKUP", "BASE", "LOCAL", "REMOTE"].contains(&side))
+}
+
+impl Project {
+    /// Whether the root can speak for the files that it includes. A fragment cannot, nor can a test that should fail.
+    pub fn is_trusted_root(&self, root: &Path) -> bool {
+        Graph::new(self, &Search::quiet()).is_trusted(root)
+    }
+
+    /// Why the errors of this root say nothing about its text, if that is so.
+    pub fn fragment(&self, records: &Records) -> Option<Fragment> {
+        let root = records.unit().source(FileId::ROOT).path();
+        if !records.has_errors() || self.settings(root).is_known_root {
+            return None;
+        }
+        if is_merge_copy(root) {
+            return Some(Fragment::MergeCopy);
+        }
+        if records.unit().has_unread_include() || records.diagnostics().iter().all(|each| *each.rule != UNKNOWN_NAME) {
+            return None;
+        }
+        Graph::new(self, &Search::quiet()).fragment(root)
+    }
+}
+
+impl Graph<'_> {
+    pub(super) fn fragment(&self, root: &Path) -> Option<Fragment> {
+        let Lack { host, most_used, own_uses } = self.lack(root)?;
+        (own_uses >= FRAGMENT_USES || self.is_copy(root, &host)).then_some(Fragment::Part { host, most_used })
+    }
+
+    pub(super) fn is_trusted(&self, root: &Path) -> bool {
+        remembered(&self.trusted_roots, root, || {
+            !is_merge_copy(root) && !self.is_failing_test(root) && self.lack(root).is_none()
+        })
+    }
+
+    fn lack(&self, root: &Path) -> Option<Lack> {
+        if self.view.settings(root).is_known_root {
+            return None;
+        }
+        let (files, defined) = (&self.project.files, self.templates(root));
+        let mut missing = Vec::new();
+        for file in self.closure(root).iter() {
+            let vocabulary = files.vocabulary(file);
+            let unknown = vocabulary.parents.iter().filter(|(name, _)| !defined.contains(&word(name)));
+            missing.extend(unknown.map(|(name, &uses)| (uses, name.to_string(), file.clone())));
+        }
+        let all_uses = Some(missing.iter().map(|(uses, ..)| uses).sum::<usize>()).filter(|&uses| uses > 0)?;
+
+        let folders = self.view.near_folders(root).into_iter().map(|folder| self.project.listings.in_folder(folder));
+        let mut neighbours = Vec::from_iter(folders.flat_map(|listing| listing.to_vec()));
+        neighbours.retain(|each| each != root && !is_merge_copy(each) && files.includes(each).test.is_none());
+        if neighbours.iter().any(|each| self.closure(each).contains(root)) {
+            return None;
+        }
+        let supplied_by = |host: &Path| {
+            let templates = self.templates(host);
+            Vec::from_iter(missing.iter().filter(|(_, name, _)| templates.contains(&word(name))))
+        };
+        let count = |supplied: &[&(usize, String, PathBuf)]| supplied.iter().map(|(uses, ..)| uses).sum::<usize>();
+        // An old fragment may also use classes that are gone.
+        let enough = all_uses.div_ceil(2).min(FRAGMENT_USES);
+        let includers = |host: &Path| neighbours.iter().filter(|other| self.closure(other).contains(host)).count();
+        let best =
+            neighbours.iter().map(|host| (host, supplied_by(host))).filter(|(_, supplied)| count(supplied) >= enough);
+        let (host, mut supplied) = best.min_by_key(|(host, supplied)| {
+            (Reverse(count(supplied)), !self.view.settings(host).is_known_root, includers(host), self.size(host))
+        })?;
+        let most_used = supplied.iter().max()?.1.clone();
+        supplied.retain(|(_, _, file)| !self.closure(host).contains(file));
+        Some(Lack { host: host.clone(), most_used, own_uses: count(&supplied) })
+    }
+
+    /// Whether most of what the file defines and includes is also in one of the files that the host includes.
+    fn is_copy(&self, file: &Path, host: &Path) -> bool {
+        let contents = |file: &Path| {
+            let mut words = self.project.files.vocabulary(file).defined.clone();
+            words.extend(self.project.files.includes(file).names.iter().map(|name| word(name)));
+            words
+        };
+        let own = contents(file);
+        let is_original = |other: &PathBuf| own.intersection(&contents(other)).count() * 2 > own.len();
+        self.closure(host).iter().filter(|other| *other != host && other.parent() == file.parent()).any(is_original)
+    }
+
+    fn templates(&self, root: &Path) -> FxHashSet<Word> {
+        let (files, closure) = (&self.project.files, self.closure(root));
+        let vocabularies: Vec<_> = closure.par_iter().map(|file| files.vocabulary(file)).collect();
+        vocabularies.iter().flat_map(|each| &each.templates).copied().collect()
+    }
+}

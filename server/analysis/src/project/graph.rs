@@ -1,0 +1,139 @@
+//! Who includes whom, from include lines alone.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use dashmap::DashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::settings::{View, folder_of};
+use super::{Project, Search, remembered};
+
+type FileSet = Arc<FxHashSet<PathBuf>>;
+
+/// It knows the includers among the files scanned so far.
+pub(super) struct Graph<'a> {
+    pub(super) project: &'a Project,
+    pub(super) view: Arc<View>,
+    search: &'a Search<'a>,
+    scanned: FxHashSet<PathBuf>,
+    scanned_folders: FxHashSet<PathBuf>,
+    scanned_trees: FxHashSet<PathBuf>,
+    /// By the last part of the included path. What it really names depends on the root.
+    includers: FxHashMap<OsString, Vec<PathBuf>>,
+    closures: DashMap<PathBuf, FileSet>,
+    pub(super) trusted_roots: DashMap<PathBuf, bool>,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(project: &'a Project, search: &'a Search<'a>) -> Graph<'a> {
+        let (scanned, scanned_folders, scanned_trees, includers, closures, trusted_roots) = Default::default();
+        Graph {
+            project,
+            view: project.view(),
+            search,
+            scanned,
+            scanned_folders,
+            scanned_trees,
+            includers,
+            closures,
+            trusted_roots,
+        }
+    }
+
+    pub(super) fn scan_near(&mut self, file: &Path) {
+        for folder in self.view.near_folders(file) {
+            if self.scanned_folders.insert(folder.to_owned()) {
+                self.add(&self.project.listings.in_folder(folder), &|_, _| {});
+            }
+        }
+        self.add(&self.project.files.unsaved_paths(), &|_, _| {});
+    }
+
+    pub(super) fn scan_project(&mut self, file: &Path) {
+        let (view, layout) = (self.view.clone(), self.view.layout(file));
+        if folder_of(file).is_some() {
+            layout.top.iter().chain(&view.overrides.folders).for_each(|top| self.scan_tree(top));
+        }
+    }
+
+    pub(super) fn scan_tree(&mut self, top: &Path) {
+        if self.scanned_trees.insert(top.to_owned()) {
+            self.scan(&self.project.listings.in_tree(top, self.search));
+        }
+    }
+
+    pub(super) fn scan(&mut self, files: &[PathBuf]) {
+        self.add(files, self.search.progress);
+    }
+
+    fn add(&mut self, files: &[PathBuf], progress: &(dyn Fn(usize, usize) + Sync)) {
+        let (store, cancel) = (&self.project.files, self.search.cancel);
+        let new: Vec<_> = files.iter().filter(|file| !self.scanned.contains(*file)).collect();
+        let unread: Vec<_> = new.iter().filter(|file| !store.is_scanned(file)).collect();
+        let done = AtomicUsize::new(0);
+        unread.par_iter().filter(|_| !cancel.load(Ordering::Relaxed)).for_each(|file| {
+            store.includes(file);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, unread.len());
+        });
+        for file in new.into_iter().take_while(|_| !cancel.load(Ordering::Relaxed)) {
+            self.scanned.insert(file.clone());
+            for name in store.includes(file).names.iter().filter_map(|name| Path::new(name).file_name()) {
+                self.includers.entry(name.to_owned()).or_default().push(file.clone());
+            }
+        }
+    }
+
+    pub(super) fn is_root(&self, file: &Path) -> bool {
+        let includes_file = |other: &PathBuf| other != file && self.closure(other).contains(file);
+        !self.named_by(file).iter().any(includes_file)
+    }
+
+    /// The file, and those that would reach it if they were roots.
+    pub(super) fn holders(&self, file: &Path) -> Vec<PathBuf> {
+        let mut found = FxHashSet::from_iter([file]);
+        let mut pending = vec![file];
+        while let Some(next) = pending.pop() {
+            pending.extend(self.named_by(next).iter().map(PathBuf::as_path).filter(|each| found.insert(each)));
+        }
+        found.into_iter().filter(|each| self.closure(each).contains(file)).map(Path::to_owned).collect()
+    }
+
+    pub(super) fn named_by(&self, file: &Path) -> &[PathBuf] {
+        self.includers.get(file.file_name().unwrap_or(OsStr::new(""))).map_or(&[], Vec::as_slice)
+    }
+
+    /// The root and all that it includes, in any branch of the preprocessor.
+    pub(super) fn closure(&self, root: &Path) -> FileSet {
+        remembered(&self.closures, root, || {
+            let mut reached = FxHashSet::default();
+            self.reach(root, root, &mut reached);
+            Arc::new(reached)
+        })
+    }
+
+    /// Adds `file` and what it includes when it is part of `root`.
+    pub(super) fn reach(&self, file: &Path, root: &Path, reached: &mut FxHashSet<PathBuf>) {
+        let (files, settings) = (&self.project.files, self.view.settings(root));
+        let mut seen = FxHashSet::from_iter([file.to_owned()]);
+        let mut pending = vec![file.to_owned()];
+        while let Some(next) = pending.pop() {
+            let includes = files.includes(&next);
+            let found = includes.names.iter().filter_map(|name| files.find(name, &settings.include_dirs));
+            pending.extend(found.filter(|each| seen.insert(each.clone())));
+        }
+        reached.extend(seen);
+    }
+
+    /// A lit test that is meant to fail, or that another program rewrites first.
+    pub(super) fn is_failing_test(&self, file: &Path) -> bool {
+        self.project.files.includes(file).test.as_ref().is_some_and(|test| !test.must_build)
+    }
+
+    pub(super) fn size(&self, root: &Path) -> usize {
+        self.closure(root).iter().map(|file| self.project.files.includes(file).file_size).sum()
+    }
+}

@@ -1,0 +1,158 @@
+//! How the `RUN:` lines of a lit test run TableGen on it.
+
+use std::path::{Path, PathBuf};
+
+use shlex::Shlex;
+use tdlens_syntax::PartFlags;
+
+/// Substitutions can double a line again and again.
+const LONGEST_LINE: usize = 10_000;
+
+/// The flags of the first run that should succeed, or else of the first run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct LitTest {
+    pub(super) include_dirs: Vec<PathBuf>,
+    pub(super) defines: Vec<String>,
+    /// The parts of `split-file` that should succeed, or else all that are run.
+    pub(super) parts: Vec<PartFlags>,
+    /// Other `.td` files that the lines name.
+    pub(super) inputs: Vec<PathBuf>,
+    /// False if every run is meant to fail, or reads what another program has made of the file.
+    pub(super) must_build: bool,
+}
+
+/// One command that runs a TableGen tool on the test.
+#[derive(Default)]
+struct Run {
+    include_dirs: Vec<PathBuf>,
+    defines: Vec<String>,
+    part: Option<String>,
+    must_succeed: bool,
+}
+
+impl LitTest {
+    /// `None` if no line runs TableGen on the text.
+    pub(super) fn read(text: &str, file: &Path) -> Option<LitTest> {
+        memchr::memmem::find(text.as_bytes(), b"RUN:")?;
+        let folder = file.parent()?;
+        let commands = Vec::from_iter(run_lines(text).iter().flat_map(|line| commands(line)));
+        let mut runs = runs(&commands, folder);
+        let is_expected_to_fail =
+            comments(text).any(|line| line.strip_prefix("XFAIL:").is_some_and(|on| on.trim() == "*"));
+        let must_build = !is_expected_to_fail && runs.iter().any(|run| run.must_succeed);
+        runs.retain(|run| run.must_succeed || !must_build);
+
+        let words = commands.iter().flat_map(|command| &command.words);
+        let inputs = words.filter(|word| word.ends_with(".td")).filter_map(|word| path(word, folder)).collect();
+        let first = runs.first()?;
+        let mut test = LitTest { inputs, must_build, ..LitTest::default() };
+        if first.part.is_none() {
+            (test.include_dirs, test.defines) = (first.include_dirs.clone(), first.defines.clone());
+            return Some(test);
+        }
+        for run in runs {
+            test.include_dirs.extend(run.include_dirs);
+            test.parts.extend(run.part.map(|name| PartFlags { name, defines: run.defines }));
+        }
+        Some(test)
+    }
+}
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t', '/', '*', '#', ';']).trim_end())
+}
+
+/// With continued lines joined, and the substitutions of `DEFINE:` made.
+fn run_lines(text: &str) -> Vec<String> {
+    let (mut lines, mut open, mut substitutions) = (Vec::new(), String::new(), Vec::<(String, String)>::new());
+    for (keyword, rest) in comments(text).filter_map(|line| line.split_once(':')) {
+        if !["RUN", "DEFINE", "REDEFINE"].contains(&keyword) {
+            continue;
+        }
+        open.push_str(rest.trim_end_matches('\\'));
+        if rest.ends_with('\\') {
+            continue;
+        }
+        let mut line = std::mem::take(&mut open);
+        if keyword == "RUN" {
+            for (name, value) in substitutions.iter().rev() {
+                if line.len() + line.matches(name).count() * value.len() <= LONGEST_LINE {
+                    line = line.replace(name, value);
+                }
+            }
+            lines.push(line);
+        } else if let Some((name, value)) = line.trim().split_once('=').filter(|(name, _)| name.starts_with("%{")) {
+            match substitutions.iter_mut().find(|(known, _)| known == name.trim()) {
+                Some((_, known)) => *known = value.trim().to_owned(),
+                None => substitutions.push((name.trim().to_owned(), value.trim().to_owned())),
+            }
+        }
+    }
+    lines
+}
+
+struct Command {
+    /// Without `not`.
+    words: Vec<String>,
+    may_fail: bool,
+    is_piped_on: bool,
+}
+
+fn commands(line: &str) -> Vec<Command> {
+    let words = Vec::from_iter(Shlex::new(line));
+    let is_separator = |word: &String| ["|", "||", "&&", ";"].contains(&word.as_str());
+    let command = |words: &[String]| {
+        let separator = words.last().filter(|last| is_separator(last)).map(String::as_str);
+        let words = &words[..words.len() - usize::from(separator.is_some())];
+        let start =
+            words.iter().take_while(|word| ["not", "--crash", "env"].contains(&word.as_str()) || word.contains('='));
+        let (start, words) = words.split_at(start.count());
+        let may_fail = start.iter().any(|word| word == "not") || separator == Some("||");
+        Command { words: words.to_vec(), may_fail, is_piped_on: separator == Some("|") }
+    };
+    words.split_inclusive(is_separator).map(command).collect()
+}
+
+fn runs(commands: &[Command], folder: &Path) -> Vec<Run> {
+    let (mut runs, mut parts_folder, mut is_rewritten, mut is_piped_in) = (Vec::new(), None, false, false);
+    for Command { words, may_fail, is_piped_on } in commands {
+        let Some((program, arguments)) = words.split_first() else { continue };
+        let reads_test = is_piped_in || arguments.iter().any(|word| word.trim_start_matches('<') == "%s");
+        is_piped_in = *is_piped_on && words == &["cat", "%s"];
+        if program.contains("tblgen") {
+            let mut run = flags(arguments, folder);
+            let file = arguments.iter().find(|word| word.ends_with(".td") && path(word, folder).is_none());
+            let part = file
+                .zip(parts_folder)
+                .map(|(file, parts)| Path::new(file).strip_prefix(parts).unwrap_or(file.as_ref()));
+            run.part = part.filter(|_| !reads_test).map(|part| part.display().to_string());
+            let is_as_written = reads_test || run.part.is_some();
+            run.must_succeed = is_as_written && !may_fail;
+            runs.extend((is_as_written || is_rewritten).then_some(run));
+        } else if program == "split-file" && reads_test {
+            parts_folder = arguments.iter().rfind(|word| !word.starts_with('-'));
+        } else {
+            is_rewritten |= reads_test && !is_piped_in && program != "FileCheck";
+        }
+    }
+    runs
+}
+
+fn flags(arguments: &[String], folder: &Path) -> Run {
+    let (mut run, mut words) = (Run::default(), arguments.iter().map(String::as_str));
+    while let Some(word) = words.next() {
+        let Some((flag @ ("-I" | "-D"), joined)) = word.split_at_checked(2) else { continue };
+        let value = if joined.is_empty() { words.next().unwrap_or_default() } else { joined.trim_start_matches('=') };
+        match flag {
+            "-I" => run.include_dirs.extend(path(value, folder)),
+            _ => run.defines.push(value.to_owned()),
+        }
+    }
+    run
+}
+
+/// Other paths than those that start at the test's folder lie in the build folder, or need lit's configuration.
+fn path(word: &str, folder: &Path) -> Option<PathBuf> {
+    let rest = ["%p", "%S", "%/p", "%/S"].iter().find_map(|start| word.strip_prefix(start))?;
+    (rest.is_empty() || rest.starts_with('/')).then(|| folder.join(rest.trim_start_matches('/')))
+}

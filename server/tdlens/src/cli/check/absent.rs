@@ -1,0 +1,46 @@
+//! Sums up the includes that fail because a whole dependency is absent.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use tdlens_analysis::project::Project;
+use tdlens_syntax::{Diagnostic, Source, UNRESOLVED_INCLUDE};
+
+use crate::cli::escape;
+use crate::cli::output::counted;
+use crate::cli::report::Report;
+
+/// Fewer findings of one dependency are all shown.
+const MANY: usize = 3;
+
+/// Keeps the first finding of each absent dependency, and returns the lines that stand for the rest.
+pub fn sum_up(report: &mut Report, project: &Project) -> String {
+    let dependency = |finding: &Diagnostic, source: &Source| {
+        let include = source.slice(finding.location.span).trim_matches('"');
+        let is_unexplained = *finding.rule == UNRESOLVED_INCLUDE && finding.fixes.is_empty();
+        is_unexplained.then(|| project.absent_dependency(source.path(), include)).flatten().map(String::from)
+    };
+    let mut includers = BTreeMap::<_, Vec<_>>::new();
+    for finding in &report.findings {
+        if let Some(name) = dependency(finding, report.source(finding.location.file)) {
+            includers.entry(name).or_default().push(finding.location.file);
+        }
+    }
+    includers.retain(|_, files| files.len() >= MANY);
+
+    let mut shown = BTreeSet::new();
+    report.retain(|finding, source| {
+        dependency(finding, source).filter(|name| includers.contains_key(name)).is_none_or(|name| shown.insert(name))
+    });
+    let mut lines = String::new();
+    for (name, files) in includers {
+        let (includes, files) = (counted(files.len(), "include"), counted(BTreeSet::from_iter(files).len(), "file"));
+        _ = writeln!(
+            lines,
+            "`{}` is missing, for {includes} in {files}; only the first is shown.",
+            escape::line(&name)
+        );
+        _ = writeln!(lines, "Name the folder that holds it with -I DIR, or under `include-dirs` in tdlens.toml.");
+    }
+    lines
+}
