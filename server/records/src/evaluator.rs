@@ -1,5 +1,6 @@
 //! Evaluating a unit, at once or step by step with a checkpoint before each step.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -7,10 +8,10 @@ use tdlens_syntax::{Diagnostic, FileId, Unit};
 
 use crate::eval::{Machine, Memo};
 use crate::plan::{Plan, Position, Step};
-use crate::store::{Checkpoint, Store};
+use crate::store::{Arena, Checkpoint, Relocation, Rewind, Store};
 use crate::view::{self, Records};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// Keep what each name refers to, which only an editor needs.
     pub references: bool,
@@ -27,72 +28,89 @@ pub enum Until {
 
 /// The result is incomplete if `cancel` was set.
 pub fn evaluate(unit: Arc<Unit>, options: Options, cancel: &AtomicBool) -> Records {
-    let mut evaluator = Evaluator::new(unit, options);
-    evaluator.run(Until::End, cancel);
-    let is_complete = evaluator.is_complete();
-    Records::new(evaluator.unit, evaluator.store, is_complete)
+    Evaluator::new(unit, options).finish(cancel)
 }
 
-/// Evaluates a unit, and after an edit again from the first statement that differs.
+/// Evaluates a unit. Given another, it keeps the statements that both start with, wherever their text is. So it serves
+/// the next edit of a root and the next root alike.
 pub struct Evaluator {
     unit: Arc<Unit>,
-    options: Options,
-    plan: Plan,
     store: Store,
     memo: Memo,
-    /// The store before each step that is done.
-    checkpoints: Vec<(Position, Checkpoint)>,
+    history: History,
     next: Position,
+}
+
+/// How a store came to be, which is all that it takes to go back in it.
+#[derive(Clone, Default)]
+pub(crate) struct History {
+    options: Options,
+    plan: Arc<Plan>,
+    /// The store before each step that is done.
+    checkpoints: Arena<Checkpoint>,
 }
 
 impl Evaluator {
     pub fn new(unit: Arc<Unit>, options: Options) -> Evaluator {
-        let plan = Plan::new(&unit, &Plan::default());
-        Evaluator {
-            unit,
-            options,
-            plan,
-            store: Store::new(),
-            memo: Memo::default(),
-            checkpoints: Vec::new(),
-            next: Position::default(),
-        }
+        let history = History { options, plan: Arc::new(Plan::new(&unit, &Plan::default())), ..History::default() };
+        Evaluator { unit, store: Store::new(), memo: Memo::default(), history, next: Position::default() }
+    }
+
+    /// Takes over from whichever of the other roots starts with the most statements of this one.
+    pub fn sharing<'a>(unit: Arc<Unit>, options: Options, others: impl IntoIterator<Item = &'a Records>) -> Evaluator {
+        let fresh = Evaluator::new(unit.clone(), options);
+        let shared =
+            |History { plan, checkpoints, .. }: &History| fresh.history.plan.shared_with(plan, checkpoints.len()).0;
+        let suitable = others.into_iter().filter(|other| other.history.options == options);
+        let best = suitable.map(|other| (shared(&other.history), other)).max_by_key(|&(steps, _)| steps);
+        let Some((1.., other)) = best else { return fresh };
+        let (store, history) = (Store::clone(&other.store), History::clone(&other.history));
+        let mut evaluator = Evaluator { unit: other.unit().clone(), store, history, ..fresh };
+        evaluator.update(unit);
+        evaluator
     }
 
     /// Rolls back to the first statement that differs in the new unit.
     pub fn update(&mut self, unit: Arc<Unit>) {
-        let plan = Plan::new(&unit, &self.plan);
-        let is_same_language = unit.version() == self.unit.version();
-        self.roll_back(if is_same_language { plan.first_difference(&self.plan) } else { Position::default() });
-        (self.unit, self.plan) = (unit, plan);
+        let plan = Plan::new(&unit, &self.history.plan);
+        let done = if unit.version() == self.unit.version() { self.history.checkpoints.len() } else { 0 };
+        let (shared, moves) = plan.shared_with(&self.history.plan, done);
+        self.roll_back(shared);
+        // Which file includes which decides whether an error is that of a file included twice.
+        if self.store.state.errors > 0 && !has_same_includers(&self.unit, &unit, &moves) {
+            let sound = self.history.checkpoints.iter().take_while(|before| before.state.errors == 0);
+            self.roll_back(sound.count() as u32 - 1);
+        }
+        self.store.relocate(&moves);
+        self.next = plan.after_steps(self.history.checkpoints.len());
+        (self.unit, self.history.plan) = (unit, Arc::new(plan));
     }
 
-    fn roll_back(&mut self, to: Position) {
-        let kept = self.checkpoints.partition_point(|&(position, _)| position < to);
-        if let Some((_, checkpoint)) = self.checkpoints.get(kept) {
-            self.store.restore(checkpoint);
-            self.checkpoints.truncate(kept);
+    fn roll_back(&mut self, kept_steps: u32) {
+        let checkpoints = &mut self.history.checkpoints;
+        if kept_steps < checkpoints.len() {
+            self.store.restore(&checkpoints[kept_steps]);
+            checkpoints.rewind(kept_steps);
         }
-        self.next = self.next.min(to);
     }
 
     /// False if it was cancelled. What is done stays done.
     pub fn run(&mut self, until: Until, cancel: &AtomicBool) -> bool {
         let end = match until {
-            Until::Past(file, offset) => self.plan.after(file, offset),
-            Until::EndOf(file) => self.plan.after(file, u32::MAX),
-            Until::End => self.plan.end(),
+            Until::Past(file, offset) => self.history.plan.after(file, offset),
+            Until::EndOf(file) => self.history.plan.after(file, u32::MAX),
+            Until::End => self.history.plan.end(),
         };
         let is_done = self.run_to(end, cancel);
         if !is_done {
-            self.roll_back(self.next);
+            self.roll_back(self.history.checkpoints.len() - 1);
         }
         is_done
     }
 
     fn run_to(&mut self, end: Position, cancel: &AtomicBool) -> bool {
-        let mut machine = Machine::new(&mut self.store, &mut self.memo, &self.unit, self.options, cancel);
-        while let Some(segment) = self.plan.segments.get(self.next.segment) {
+        let mut machine = Machine::new(&mut self.store, &mut self.memo, &self.unit, self.history.options, cancel);
+        while let Some(segment) = self.history.plan.segments.get(self.next.segment) {
             let Some(step) = segment.steps().get(self.next.step).filter(|_| !segment.is_shadow) else {
                 self.next = Position::start_of(self.next.segment + 1);
                 continue;
@@ -100,7 +118,7 @@ impl Evaluator {
             if self.next >= end {
                 break;
             }
-            self.checkpoints.push((self.next, machine.store.checkpoint()));
+            self.history.checkpoints.push(machine.store.checkpoint());
             machine.begin(segment.file, step.header());
             match step {
                 Step::Run(statement) => machine.statement(statement),
@@ -118,7 +136,7 @@ impl Evaluator {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.next >= self.plan.end()
+        self.next >= self.history.plan.end()
     }
 
     /// The unit's own, and those of the statements that have been evaluated.
@@ -128,11 +146,25 @@ impl Evaluator {
 
     /// The offset before which the file has been evaluated, or `u32::MAX` if all of it has.
     pub fn reached(&self, file: FileId) -> u32 {
-        self.plan.reached(file, self.next)
+        self.history.plan.reached(file, self.next)
     }
 
     /// The records so far. They share all but their newest part with the evaluator, and later edits leave them alone.
     pub fn snapshot(&self) -> Records {
-        Records::new(self.unit.clone(), self.store.clone(), self.is_complete())
+        Records::new(self.unit.clone(), self.store.clone(), self.history.clone(), self.is_complete())
     }
+
+    /// The result is incomplete if `cancel` was set.
+    pub fn finish(mut self, cancel: &AtomicBool) -> Records {
+        let is_complete = self.run(Until::End, cancel);
+        Records::new(self.unit, self.store, self.history, is_complete)
+    }
+}
+
+/// Whether the files that are kept have the ids, paths and includers that they had.
+fn has_same_includers(old: &Unit, new: &Unit, moves: &Relocation) -> bool {
+    fn lineage(unit: &Unit, file: FileId) -> impl Iterator<Item = (FileId, &Path)> {
+        unit.include_chain(file).map(|include| include.file).chain([file]).map(|id| (id, unit.source(id).path()))
+    }
+    moves.files().all(|(before, now)| lineage(old, before).eq(lineage(new, now)))
 }

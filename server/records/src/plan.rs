@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tdlens_syntax::ast::{Defset, Let, Statement, StatementKind};
-use tdlens_syntax::{FileId, Span, Statements, Unit};
+use tdlens_syntax::{FileId, Shift, Span, Statements, Unit};
 
 use crate::limits::deeper;
+use crate::store::Relocation;
 
 pub enum Step {
     Run(Arc<Statement>),
@@ -45,16 +46,19 @@ impl Step {
         }
     }
 
-    fn has_effect_of(&self, other: &Step) -> bool {
+    /// Whether the two have the same effect, but for the `spans` that this collects.
+    fn is_like(&self, other: &Step, spans: &mut Vec<[Span; 2]>) -> bool {
         use StatementKind::{Defset, Let};
         match (self, other) {
-            (Step::Run(a), Step::Run(b)) => a == b,
-            (Step::Open(a), Step::Open(b)) | (Step::Close(a), Step::Close(b)) => match (&a.kind, &b.kind) {
-                (Let(a), Let(b)) => a.bindings == b.bindings && a.body.braced == b.body.braced,
-                (Defset(a), Defset(b)) => a.ty == b.ty && a.name == b.name,
+            (Step::Run(a), Step::Run(b)) if Arc::ptr_eq(a, b) => a.span.is_like(&b.span, spans),
+            (Step::Run(a), Step::Run(b)) => a.is_like(b, spans),
+            (Step::Open(a), Step::Open(b)) => match (&a.kind, &b.kind) {
+                (Let(a), Let(b)) => a.bindings.is_like(&b.bindings, spans) && a.body.braced == b.body.braced,
+                (Defset(a), Defset(b)) => a.ty.is_like(&b.ty, spans) && a.name.is_like(&b.name, spans),
                 _ => false,
             },
-            (Step::Gap, Step::Gap) | (Step::Part(_), Step::Part(_)) => true,
+            // What is closed has been compared where it was opened.
+            (Step::Close(_), Step::Close(_)) | (Step::Gap, Step::Gap) | (Step::Part(_), Step::Part(_)) => true,
             _ => false,
         }
     }
@@ -93,10 +97,6 @@ impl Segment {
     pub fn steps(&self) -> &[Step] {
         const GAP: &[Step] = &[Step::Gap];
         self.piece.as_ref().and_then(|(pieces, index)| pieces.get(*index)).map_or(GAP, |piece| &piece.steps)
-    }
-
-    fn address(&self) -> Option<(*const Pieces, usize)> {
-        self.piece.as_ref().map(|(pieces, index)| (Arc::as_ptr(pieces), *index))
     }
 }
 
@@ -153,20 +153,40 @@ impl Plan {
         self.segments.extend(file.unreadable.then(|| gap(is_shadow)));
     }
 
-    /// Where the two plans first differ.
-    pub fn first_difference(&self, other: &Plan) -> Position {
-        for (segment, (a, b)) in self.segments.iter().zip(&other.segments).enumerate() {
-            if (a.file, a.is_shadow) != (b.file, b.is_shadow) {
-                return Position::start_of(segment);
-            }
-            if a.address() != b.address() {
-                let step = a.steps().iter().zip(b.steps()).take_while(|(a, b)| a.has_effect_of(b)).count();
-                if step < a.steps().len().max(b.steps().len()) {
-                    return Position { segment, step };
-                }
+    fn steps(&self) -> impl Iterator<Item = (&Segment, &Step)> {
+        self.segments.iter().flat_map(|segment| segment.steps().iter().map(move |step| (segment, step)))
+    }
+
+    /// The point after so many steps have been run.
+    pub fn after_steps(&self, count: u32) -> Position {
+        let mut ahead = count as usize;
+        for (segment, each) in self.segments.iter().enumerate().filter(|(_, each)| !each.is_shadow) {
+            match ahead.checked_sub(each.steps().len()) {
+                Some(rest) => ahead = rest,
+                None => return Position { segment, step: ahead },
             }
         }
-        self.end().min(other.end())
+        self.end()
+    }
+
+    /// How many of the first `done` steps of an earlier plan this one starts with, and where their text is now.
+    pub fn shared_with(&self, earlier: &Plan, done: u32) -> (u32, Relocation) {
+        let (mut count, mut moves, mut spans) = (0, Relocation::default(), Vec::new());
+        for ((old, old_step), (new, new_step)) in earlier.steps().zip(self.steps()) {
+            spans.clear();
+            // Only its id tells which `include` of a loop a file belongs to.
+            let is_shared = count < done
+                && old.is_shadow == new.is_shadow
+                && (!old.is_shadow || old.file == new.file)
+                && old_step.is_like(new_step, &mut spans)
+                && moves.pair_files(old.file, new.file)
+                && moves.pair_spans(old.file, &spans);
+            if !is_shared {
+                break;
+            }
+            count += u32::from(!old.is_shadow);
+        }
+        (count, moves)
     }
 
     fn segments_of(&self, file: FileId) -> impl DoubleEndedIterator<Item = (usize, &Segment)> {

@@ -1,6 +1,4 @@
 //! The owned syntax tree. It is complete even for broken text: what could not be read is a `Broken` or `Error` node.
-//!
-//! Equality includes spans, so the evaluator finds where to resume by comparing statements.
 
 use std::sync::Arc;
 
@@ -242,6 +240,8 @@ impl Joining {
 pub struct Range {
     pub start: Expr,
     pub end: Option<Expr>,
+    /// Whether `...` or `-` is a token of its own before the end.
+    pub has_separator: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -101,6 +101,13 @@ impl Diagnostic {
         self.fixes.push(fix);
         self
     }
+
+    /// Its own, the related ones and those of its fixes.
+    pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+        let related = self.related.iter_mut().map(|each| &mut each.location);
+        let edited = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.location);
+        related.chain(edited).chain([&mut self.location])
+    }
 }
 
 impl Fix {

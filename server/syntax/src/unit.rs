@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
+use crate::{Shift, Token, tokens};
 
 /// How llvm-tblgen is run on a root, besides where it looks for includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,6 +47,18 @@ pub struct File {
     pub part_starts: Vec<u32>,
     /// It could not be read to its end, which is reported, and it may have declared anything.
     pub unreadable: bool,
+}
+
+impl File {
+    /// With comments. What the preprocessor hides need not be TableGen, so each active part is split up on its own.
+    pub fn active_tokens(&self) -> impl Iterator<Item = Token> {
+        let starts = [0].into_iter().chain(self.inactive.iter().map(|span| span.end));
+        let ends = self.inactive.iter().map(|span| span.start).chain([self.source.text().len() as u32]);
+        starts.zip(ends).flat_map(|(start, end)| {
+            let tokens = tokens(self.source.slice(Span::new(start, end)));
+            tokens.map(move |token| Token { span: token.span.shifted(start as i32), ..token })
+        })
+    }
 }
 
 impl Unit {

@@ -26,17 +26,40 @@ pub fn walk<'a>(statements: &'a [Arc<Statement>], visit: &mut dyn FnMut(Node<'a>
 
 /// The nodes that touch an offset, the outermost first. Where two meet at the offset, the later one is taken.
 pub fn path_to(statements: &[Arc<Statement>], offset: u32) -> Vec<Node<'_>> {
-    let before = &statements[..statements.partition_point(|statement| statement.span.start <= offset)];
-    let mut next = before.last().filter(|last| last.span.touches(offset)).map(|last| Node::Statement(last));
+    let mut next = statement_at(statements, offset);
     let mut path = Vec::new();
     while let Some(node) = next.take() {
         path.push(node);
-        node.children(&mut |child| next = Some(child).filter(|child| child.span().touches(offset)).or(next));
+        if let Node::Statement(statement) = node {
+            // A body may be very long, and nothing follows it.
+            let item = last_starting_by(statement.items(), offset, |item| item.span).map(Node::Item);
+            next = item.or(statement.blocks().filter_map(|block| statement_at(&block.statements, offset)).last());
+        }
+        if next.is_none() {
+            node.children(&mut |child| next = Some(child).filter(|child| child.span().touches(offset)).or(next));
+        }
     }
     path
 }
 
+fn statement_at(statements: &[Arc<Statement>], offset: u32) -> Option<Node<'_>> {
+    last_starting_by(statements, offset, |statement| statement.span).map(|statement| Node::Statement(statement))
+}
+
+/// `None` if it has ended before the offset.
+fn last_starting_by<T>(sorted: &[T], offset: u32, span: impl Fn(&T) -> Span) -> Option<&T> {
+    sorted[..sorted.partition_point(|each| span(each).start <= offset)].last().filter(|last| span(last).touches(offset))
+}
+
 impl Statement {
+    /// The body of a class or def.
+    pub fn items(&self) -> &[Item] {
+        match &self.kind {
+            StatementKind::Class(Class { body, .. }) | StatementKind::Def(Def { body, .. }) => body,
+            _ => &[],
+        }
+    }
+
     /// The blocks of statements right inside it.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let blocks = match &self.kind {

@@ -57,7 +57,9 @@ fn wait_for_work(shared: &Shared) -> Option<bool> {
 /// Following a definition into an included file stays in the root that the user came from. That needs no search and no
 /// second evaluation.
 fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
-    let best_for = |file: &Path| shared.search(&AtomicBool::new(false), |search| shared.project.root_for(file, search));
+    let best_for = |file: &Path| {
+        shared.search(Task::FindRoots, &AtomicBool::new(false), |search| shared.project.root_for(file, search))
+    };
     if was_chosen || !path.is_absolute() {
         return best_for(path);
     }
@@ -101,16 +103,16 @@ fn assign(shared: &Arc<Shared>, state: &mut State, path: &Path, root: PathBuf) {
 }
 
 impl Shared {
-    /// Reports the progress of a search, if it has to scan files.
-    fn search<T>(&self, cancel: &AtomicBool, find: impl FnOnce(&Search<'_>) -> T) -> T {
+    /// Reports the progress of the task, if there is any.
+    fn search<T>(&self, task: Task, cancel: &AtomicBool, find: impl FnOnce(&Search<'_>) -> T) -> T {
         let has_begun = AtomicBool::new(false);
         let progress = |done, total| {
             has_begun.store(true, Ordering::Relaxed);
-            (self.listener)(Event::Working { task: Task::FindRoots, done, total });
+            (self.listener)(Event::Working { task: task.clone(), done, total });
         };
         let found = find(&Search { progress: &progress, cancel });
         if has_begun.into_inner() {
-            (self.listener)(Event::Finished(Task::FindRoots));
+            (self.listener)(Event::Finished(task));
         }
         found
     }
@@ -119,6 +121,11 @@ impl Shared {
 impl Driver {
     /// Best first. It may search the whole project.
     pub fn roots_including(&self, path: &Path, cancel: &AtomicBool) -> Vec<PathBuf> {
-        self.shared.search(cancel, |search| self.project().roots_including(path, search))
+        self.with_progress(Task::FindRoots, cancel, |search| self.project().roots_including(path, search))
+    }
+
+    /// Lets the listener hear how the work advances.
+    pub fn with_progress<T>(&self, task: Task, cancel: &AtomicBool, work: impl FnOnce(&Search<'_>) -> T) -> T {
+        self.shared.search(task, cancel, work)
     }
 }

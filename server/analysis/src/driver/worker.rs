@@ -20,8 +20,15 @@ const QUICK: Duration = Duration::from_millis(400);
 
 pub(super) fn run(shared: &Shared, path: PathBuf) {
     let cancel = shared.state.lock().roots[&path].cancel.clone();
-    let mut worker =
-        Worker { shared, path: &path, cancel: &cancel, started: Instant::now(), evaluator: None, shown: None };
+    let mut worker = Worker {
+        shared,
+        path: &path,
+        cancel: &cancel,
+        started: Instant::now(),
+        evaluator: None,
+        shown: None,
+        has_panicked: false,
+    };
     let mut loading = Some(Task::Load(path.clone()));
     (shared.listener)(Event::Working { task: Task::Load(path.clone()), done: 0, total: 0 });
     let root = loop {
@@ -50,6 +57,7 @@ struct Worker<'a> {
     started: Instant,
     evaluator: Option<Evaluator>,
     shown: Option<Report>,
+    has_panicked: bool,
 }
 
 impl Worker<'_> {
@@ -76,12 +84,12 @@ impl Worker<'_> {
     }
 
     fn pass_or_fail(&mut self) -> Option<()> {
-        let was_incremental = self.evaluator.is_some();
+        let was_from_scratch = self.evaluator.is_none() && self.has_panicked;
         if let Some(outcome) = contained(|| self.pass()) {
             return outcome;
         }
-        self.evaluator = None;
-        if was_incremental {
+        (self.evaluator, self.has_panicked) = (None, true);
+        if !was_from_scratch {
             return self.pass_or_fail();
         }
         (self.shared.listener)(Event::Failed(self.path.to_owned()));
@@ -106,7 +114,7 @@ impl Worker<'_> {
         })?;
         match &mut self.evaluator {
             Some(evaluator) => evaluator.update(unit.clone()),
-            None => self.evaluator = Some(Evaluator::new(unit.clone(), Options { references: true })),
+            None => self.evaluator = Some(self.first_evaluator(unit.clone())),
         }
 
         let edit = edit.and_then(|(path, offset)| Some((unit.find(&path)?, offset)));
@@ -119,6 +127,15 @@ impl Worker<'_> {
             self.show_partial(&unit, &settings, Until::EndOf(file), file != FileId::ROOT)?;
         }
         self.finish(unit, &settings)
+    }
+
+    /// It takes over what another root has evaluated of the same statements, except after a panic.
+    fn first_evaluator(&self, unit: Arc<Unit>) -> Evaluator {
+        let state = self.shared.state.lock();
+        let others: Vec<_> = state.roots.values().filter_map(|root| root.analysis.clone()).collect();
+        drop(state);
+        let trusted = others.iter().filter(|_| !self.has_panicked).map(|other| &other.records);
+        Evaluator::sharing(unit, Options { references: true }, trusted)
     }
 
     fn show_partial(&mut self, unit: &Arc<Unit>, settings: &Settings, until: Until, even_if_same: bool) -> Option<()> {

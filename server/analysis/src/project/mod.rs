@@ -37,7 +37,7 @@ use files::Files;
 pub use files::{normalize, read_file};
 use includes::IncludePath;
 use listing::Listings;
-pub use plan::{Plan, Request};
+pub use plan::{Plan, Request, Workload};
 use settings::View;
 pub use settings::{Settings, parse_define};
 
@@ -96,10 +96,10 @@ impl fmt::Display for Problem {
     }
 }
 
-/// How a search for roots reports and stops.
+/// How a search through the project reports and stops.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
-    /// Files scanned and their total, which is 0 while folders are listed. Not called if all is known already.
+    /// Work done and its total, which is 0 while folders are listed. Not called if all is known already.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
     /// Once it is set, the answer may lack roots.
     pub cancel: &'a AtomicBool,

@@ -21,12 +21,21 @@ pub struct Request<'a> {
 /// The work of checking some files.
 #[derive(Default)]
 pub struct Plan {
-    /// Each with the bytes of TableGen that it reaches. They cover all the files, if the preprocessor lets them.
-    pub roots: BTreeMap<PathBuf, usize>,
+    /// They cover all the files, if the preprocessor lets them.
+    pub roots: BTreeMap<PathBuf, Workload>,
     /// The files and what they include, as opposed to the rest of their roots.
     pub reached: FxHashSet<PathBuf>,
     /// The lit tests that are meant to fail, or that another program rewrites first.
     pub left_out: BTreeSet<PathBuf>,
+}
+
+/// What a root will take, as far as include lines tell.
+#[derive(Clone)]
+pub struct Workload {
+    /// The bytes of TableGen that it reaches.
+    pub size: usize,
+    /// The innermost file that it starts with and that brings in most of its text. That may be the root itself.
+    pub bulk: PathBuf,
 }
 
 impl Project {
@@ -97,12 +106,26 @@ impl Planner<'_> {
         }
     }
 
+    fn workload(&self, root: &Path) -> Workload {
+        let (graph, files) = (&self.graph, &self.graph.project.files);
+        let (size, settings) = (graph.size(root), graph.view.settings(root));
+        let first_include = |file: &PathBuf| files.find(files.includes(file).names.first()?, &settings.include_dirs);
+        let is_most = |file: &PathBuf| {
+            let mut reached = FxHashSet::default();
+            graph.reach(file, root, &mut reached);
+            2 * reached.iter().map(|each| files.includes(each).file_size).sum::<usize>() > size
+        };
+        // Includes may go round in a circle.
+        let openings = std::iter::successors(Some(root.to_owned()), first_include).take(graph.closure(root).len());
+        Workload { size, bulk: openings.take_while(is_most).last().unwrap_or_else(|| root.to_owned()) }
+    }
+
     fn add(&mut self, file: &Path, root: &Path) {
         if !self.plan.roots.contains_key(root) {
             for each in self.graph.closure(root).iter() {
                 self.covered.entry(each.clone()).or_default().push(root.to_owned());
             }
-            self.plan.roots.insert(root.to_owned(), self.graph.size(root));
+            self.plan.roots.insert(root.to_owned(), self.workload(root));
         }
         self.graph.reach(file, root, &mut self.plan.reached);
     }

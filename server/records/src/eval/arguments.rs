@@ -89,7 +89,12 @@ impl Machine<'_> {
         };
         let position = parameters.iter().position(|parameter| parameter.name == name.symbol);
         match position.map(|position| parameters[position]) {
-            Some(parameter) => self.mention(name.span, TargetKind::Parameter, parameter.location, Some(parameter.ty)),
+            Some(parameter) => self.mention(
+                name.span,
+                TargetKind::Parameter,
+                self.store.location(parameter.origin),
+                Some(parameter.ty),
+            ),
             None => {
                 let message = format!("`{owner}` has no parameter `{}`", name.symbol);
                 let names = parameters.iter().map(|parameter| parameter.name);
@@ -129,7 +134,9 @@ impl Machine<'_> {
         let what = if names.len() == 1 { "an argument" } else { "arguments" };
         let message = format!("`{}` needs {what} for {}", reference.name.symbol, names.join(", "));
         let diagnostic = Diagnostic::new(&INVALID_ARGUMENTS, self.at(reference.name.span), message);
-        self.report(diagnostic.with_related(missing[0].location, "declared here, with no complete default"));
+        self.report(
+            diagnostic.with_related(self.store.location(missing[0].origin), "declared here, with no complete default"),
+        );
     }
 
     /// Reads the arguments of something unknown, for their own mistakes and their names.

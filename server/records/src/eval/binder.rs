@@ -18,7 +18,7 @@ impl Operands<'_, '_> {
         self.values.push(Value::POISON);
         let name = Name { symbol, span: operand.span };
         let outer = self.machine.iterators.contains(&symbol).then(|| {
-            self.machine.locals().find_map(|local| match local {
+            self.machine.locals().find_map(|(_, local)| match local {
                 LocalKind::Name(binding) if binding.name == symbol => {
                     Some(("an enclosing operator's variable", binding.declaration))
                 }

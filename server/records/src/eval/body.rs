@@ -96,8 +96,9 @@ impl Machine<'_> {
         if let Some(first) = self.variable_declaration(name) {
             self.duplicate(field.name, "a variable", first);
         }
-        let declaration = FieldDeclaration { name, ty, marked: field.marked, location };
-        self.with_record(|machine, draft| machine.declare_field(draft, declaration, whole));
+        let declaration =
+            FieldDeclaration { name, ty, marked: field.marked, origin: self.store.add_origin(location, whole) };
+        self.with_record(|machine, draft| machine.declare_field(draft, declaration));
         if let Some(written) = &field.value {
             let value = self.value(written, Some(ty));
             let origin = self.store.add_origin(self.at(written.span), whole);
@@ -106,18 +107,18 @@ impl Machine<'_> {
         }
     }
 
-    fn declare_field(&mut self, draft: &mut Draft, field: FieldDeclaration, whole: Span) {
+    fn declare_field(&mut self, draft: &mut Draft, field: FieldDeclaration) {
         let value =
             self.store.fit(Value::UNSET, field.ty).filter(|_| field.ty != Type::UNKNOWN).unwrap_or(Value::POISON);
-        let origin = self.store.add_origin(field.location, whole);
+        let (origin, location) = (field.origin, self.store.location(field.origin));
         self.steps += u64::from(self.store.width(field.ty).unwrap_or_default());
         if let Some(position) = draft.shape.position(field.name) {
             let first = draft.shape.fields()[position];
-            self.mention_write(field.location, first);
-            draft.slots[position] = Slot { value: self.redeclared(&first, &field, value, field.location), origin };
+            self.mention_write(location, first);
+            draft.slots[position] = Slot { value: self.redeclared(&first, &field, value, location), origin };
             return;
         }
-        self.declare(TargetKind::Field, field.location, Some(field.ty));
+        self.declare(TargetKind::Field, location, Some(field.ty));
         if Arc::strong_count(&draft.shape) > 1 {
             self.store.state.other_bytes += draft.shape.bytes();
         }

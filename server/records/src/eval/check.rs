@@ -1,7 +1,7 @@
 //! `assert` and `dump`.
 
 use tdlens_syntax::ast::{Assert, Expr};
-use tdlens_syntax::{Diagnostic, Severity, Span};
+use tdlens_syntax::{Diagnostic, FileId, Location, Severity, Span};
 
 use super::Machine;
 use super::resolve::Stage;
@@ -15,13 +15,13 @@ const LONGEST_MESSAGE: usize = 1 << 16;
 impl Machine<'_> {
     pub(super) fn read_assert(&mut self, assert: &Assert) -> Check {
         let condition = Some(self.value(&assert.condition, None));
-        Check { condition, message: self.value(&assert.message, None), location: self.at(assert.condition.span) }
+        Check { condition, message: self.value(&assert.message, None), origin: self.origin_at(assert.condition.span) }
     }
 
     pub(super) fn read_dump(&mut self, written: &Expr, span: Span) -> Check {
         let value = self.value(written, None);
         let message = value.as_record().and_then(|_| self.repr(value)).unwrap_or(value);
-        Check { condition: None, message, location: self.at(span) }
+        Check { condition: None, message, origin: self.origin_at(span) }
     }
 
     /// Outside a record. A `dump` decides `!exists` and its like now, which an `assert` does not.
@@ -51,37 +51,39 @@ impl Machine<'_> {
     }
 
     fn failed(&mut self, check: Check, message: String) {
-        let site = self.failure_site();
+        let (site, location) = (self.failure_site(), self.store.location(check.origin));
         let at = |location| Diagnostic::new(&FAILED_ASSERTION, location, &message);
-        if site.file != check.location.file {
-            return self.file_finding(at(site), Some(check.location), Some(check.location));
+        if site.file != location.file {
+            return self.file_finding(at(site), Some(location), Some(location));
         }
-        let is_far = site != check.location
-            && !self.subjects.first().is_some_and(|&subject| self.is_within(subject, check.location));
-        self.file_finding(at(check.location), None, Some(site));
+        let is_far =
+            site != location && !self.subjects.first().is_some_and(|&subject| self.is_within(subject, location));
+        self.file_finding(at(location), None, Some(site));
         if is_far {
-            let note = at(site).with_severity(Severity::Info).with_related(check.location, "the assertion");
-            self.file_finding(note, None, Some(check.location));
+            let note = at(site).with_severity(Severity::Info).with_related(location, "the assertion");
+            self.file_finding(note, None, Some(location));
         }
     }
 
     fn dump(&mut self, check: Check, text: String) {
+        let location = self.store.location(check.origin);
         if !self.is_stopped
             && self.store.findings.len() < crate::limits::ERRORS as u32
-            && self.is_news(Some(check.location), &text)
+            && self.is_news(Some(location), &text)
         {
             // Each different text is a finding of its own.
-            let number = Span::new(self.store.said.len(), 0);
-            self.file_finding(Diagnostic::new(&DUMP, check.location, text), None, Some(self.at(number)));
+            let number = Location { file: FileId(u32::MAX), span: Span::new(self.store.said.len(), 0) };
+            self.file_finding(Diagnostic::new(&DUMP, location, text), None, Some(number));
         }
     }
 
     fn unusable(&mut self, check: Check, value: Value, wanted: &str) {
+        let location = self.store.location(check.origin);
         if !value.is_pending() {
-            self.misfit(check.location, wanted, value);
+            self.misfit(location, wanted, value);
         } else if !self.store.holds_poison(value) {
             let message = format!("this is not known when it is needed: {}", self.explain(value, None));
-            self.report(Diagnostic::new(&UNRESOLVED_VALUE, check.location, message));
+            self.report(Diagnostic::new(&UNRESOLVED_VALUE, location, message));
         }
     }
 }

@@ -8,9 +8,7 @@ use tdlens_syntax::ast::{Class, Multiclass};
 use super::Machine;
 use super::expand::Expansion;
 use super::report::Subject;
-use crate::store::{
-    ClassData, ClassId, Draft, Health, LocalKind, MulticlassData, MulticlassId, Owner, RecordKind, Written,
-};
+use crate::store::{ClassData, ClassId, Draft, Health, LocalKind, MulticlassData, MulticlassId, Owner, RecordKind};
 use crate::{TargetKind, limits};
 
 impl Machine<'_> {
@@ -39,7 +37,7 @@ impl Machine<'_> {
             }));
             self.store.class_names.insert(symbol, id);
             if let Some((_, first)) = earlier {
-                self.duplicate(class.name, "a class", self.store.written(first.body.origin).location);
+                self.duplicate(class.name, "a class", self.store.location(first.body.origin));
             }
         }
         if let Some(&(_, first)) = self.store.type_aliases.get(&symbol) {
@@ -107,15 +105,18 @@ impl Machine<'_> {
 
     pub(super) fn multiclass(&mut self, multiclass: &Multiclass, span: Span) {
         let (name, id) = (multiclass.name.symbol, MulticlassId(self.store.multiclasses.len()));
-        let written = Written { location: self.at(multiclass.name.span), whole: span };
+        let location = self.at(multiclass.name.span);
+        let origin = self.store.add_origin(location, span);
         let mut data =
-            MulticlassData { name, written, parameters: Arc::default(), parents: Vec::new(), entries: Vec::new() };
+            MulticlassData { name, origin, parameters: Arc::default(), parents: Vec::new(), entries: Vec::new() };
         self.store.multiclasses.push(Arc::new(data.clone()));
-        self.declare(TargetKind::Multiclass, written.location, None);
+        self.declare(TargetKind::Multiclass, location, None);
         match self.store.multiclass_names.get(&name) {
-            Some(&first) => {
-                self.duplicate(multiclass.name, "a multiclass", self.store.multiclass(first).written.location)
-            }
+            Some(&first) => self.duplicate(
+                multiclass.name,
+                "a multiclass",
+                self.store.location(self.store.multiclass(first).origin),
+            ),
             None => _ = self.store.multiclass_names.insert(name, id),
         }
         let bytes_before = self.waiting_bytes;

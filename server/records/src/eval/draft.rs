@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use tdlens_syntax::{Diagnostic, Location, Span};
 
 use super::Machine;
-use super::report::Culprit;
 use super::resolve::{Source, Stage};
 use super::substitution::Bindings;
 use crate::store::{
@@ -115,9 +114,8 @@ impl Machine<'_> {
         self.store.fit(value, first.ty).unwrap_or_else(|| {
             let [old, new] = [first.ty, again.ty].map(|ty| self.store.type_name(ty));
             let message = format!("the field `{}` is declared as `{new}`, but already is `{old}`", first.name);
-            self.report(
-                Diagnostic::new(&TYPE_MISMATCH, at, message).with_related(first.location, "first declared here"),
-            )
+            let first = self.store.location(first.origin);
+            self.report(Diagnostic::new(&TYPE_MISMATCH, at, message).with_related(first, "first declared here"))
         })
     }
 
@@ -130,8 +128,8 @@ impl Machine<'_> {
         for &field in parent.fields() {
             let position = shape.position(field.name).unwrap_or_else(|| Arc::make_mut(&mut shape).add(field) as usize);
             let first = shape.fields()[position];
-            if first.location != field.location {
-                self.mention_write(field.location, first);
+            if first.origin != field.origin {
+                self.mention_write(self.store.location(field.origin), first);
             }
             positions.push(position as u32);
         }
@@ -171,12 +169,12 @@ impl Machine<'_> {
             }
             let (ty, found) = (self.store.type_name(field.ty), self.describe(value));
             let message = format!("the field `{}` is `{ty}`, but its value turns out to be {found}", field.name);
-            self.blaming(Culprit::Origin(slot.origin), |machine| machine.fail(&TYPE_MISMATCH, message))
+            self.blaming(slot.origin, |machine| machine.fail(&TYPE_MISMATCH, message))
         })
     }
 
     pub(super) fn substitute_check(&mut self, source: &mut impl Source, check: Check) -> Check {
-        self.blaming(Culprit::At(check.location), |machine| Check {
+        self.blaming(check.origin, |machine| Check {
             condition: check.condition.map(|condition| machine.substitute(source, condition)),
             message: machine.substitute(source, check.message),
             ..check
@@ -199,7 +197,7 @@ impl Machine<'_> {
         let Some(position) = draft.shape.position(assignment.name) else {
             return self.unknown_field(draft, assignment);
         };
-        let (field, location) = (draft.shape.fields()[position], self.store.written(assignment.origin).location);
+        let (field, location) = (draft.shape.fields()[position], self.store.location(assignment.origin));
         if is_let {
             self.mention_write(assignment.location, field);
         }
@@ -244,7 +242,7 @@ impl Machine<'_> {
         };
         let ty = self.store.bits_type(count as u32);
         let Some(new) = self.store.cast(assignment.value, ty) else {
-            return self.mismatch(self.store.written(assignment.origin).location, ty, assignment.value);
+            return self.mismatch(self.store.location(assignment.origin), ty, assignment.value);
         };
         let mut is_set = SmallVec::<[bool; 128]>::from_elem(false, bits.len());
         for index in 0..count {

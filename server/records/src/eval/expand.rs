@@ -4,7 +4,7 @@ use tdlens_syntax::{Diagnostic, Feature, Location, Operator, TableGenVersion};
 
 use super::Machine;
 use super::arguments::Passing;
-use super::report::{Culprit, Subject};
+use super::report::Subject;
 use super::resolve::Stage;
 use super::substitution::Bindings;
 use crate::UNRESOLVED_VALUE;
@@ -74,7 +74,7 @@ impl Machine<'_> {
             }
             (Entry::Def(draft), None) => self.add_def(draft),
             (Entry::Check(check, chain), None) => {
-                let subject = Subject { location: Culprit::At(check.location), chain, name: Value::UNSET };
+                let subject = Subject::statement(check.origin, chain);
                 self.working_on(subject, |machine| machine.run_lone_check(check));
             }
             (Entry::Loop(_), None) => {}
@@ -96,7 +96,7 @@ impl Machine<'_> {
                 }
                 &Entry::Check(check, chain) => {
                     let chain = self.extend_chain(chain, expansion);
-                    let subject = Subject { location: Culprit::At(check.location), chain, name: Value::UNSET };
+                    let subject = Subject::statement(check.origin, chain);
                     let mut bindings = Bindings::new(self, &expansion.variables, Stage::OUTSIDE);
                     let check = self.working_on(subject, |machine| machine.substitute_check(&mut bindings, check));
                     self.emit(Entry::Check(check, chain), out.as_deref_mut());
@@ -116,7 +116,7 @@ impl Machine<'_> {
     }
 
     fn expand_loop(&mut self, each: &Loop, expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
-        let list = self.blaming(Culprit::At(each.location), |machine| machine.loop_list(each, expansion));
+        let list = self.blaming(each.origin, |machine| machine.loop_list(each, expansion));
         expansion.open_loops += 1;
         if let Some(elements) = self.store.as_list(list).map(Values::from_slice) {
             for element in elements {
@@ -137,9 +137,10 @@ impl Machine<'_> {
             return;
         }
         let Some(variable) = each.variable else { return self.expand(&each.entries, expansion, out) };
-        self.note_value(each.location, value);
+        let location = self.store.location(each.origin);
+        self.note_value(location, value);
         expansion.variables.push((Var::plain(variable), value));
-        expansion.steps.push((each.location, ChainKind::Round { variable, value }));
+        expansion.steps.push((location, ChainKind::Round { variable, value }));
         self.expand(&each.entries, expansion, out);
         expansion.variables.pop();
         expansion.steps.pop();
@@ -162,19 +163,19 @@ impl Machine<'_> {
     }
 
     fn unknown_loop(&mut self, each: &Loop, list: Value, expansion: &Expansion) {
-        let chain = self.extend_chain(None, expansion);
-        self.working_on(Subject { location: Culprit::At(each.location), chain, name: Value::UNSET }, |machine| {
+        let (chain, location) = (self.extend_chain(None, expansion), self.store.location(each.origin));
+        self.working_on(Subject::statement(each.origin, chain), |machine| {
             let condition =
                 machine.as_choice(list).filter(|_| each.variable.is_none()).map(|(_, operands)| operands[0]);
             match condition {
                 Some(condition) if !condition.is_pending() => {
-                    _ = machine.misfit(each.location, "a bit or number as the condition", condition)
+                    _ = machine.misfit(location, "a bit or number as the condition", condition)
                 }
                 _ if machine.store.holds_poison(list) => {}
                 _ => {
                     let what = if condition.is_some() { "condition" } else { "list of this loop" };
                     let message = format!("the {what} is not known: {}", machine.explain(list, None));
-                    machine.report(Diagnostic::new(&UNRESOLVED_VALUE, each.location, message));
+                    machine.report(Diagnostic::new(&UNRESOLVED_VALUE, location, message));
                 }
             }
         });
@@ -186,6 +187,7 @@ impl Machine<'_> {
 
     /// A loop over a list that a mistake has made unknown.
     pub(super) fn add_unknown_loop(&mut self, entries: Vec<Entry>, span: tdlens_syntax::Span) {
-        self.add_entry(Entry::Loop(Loop { variable: None, location: self.at(span), list: Value::POISON, entries }));
+        let origin = self.origin_at(span);
+        self.add_entry(Entry::Loop(Loop { variable: None, origin, list: Value::POISON, entries }));
     }
 }

@@ -110,7 +110,7 @@ impl Machine<'_> {
         let (own_name, origin, parents) = (record.name, record.origin, record.parents.clone());
         (self.store.as_string(own_name)? == name.as_str().as_bytes()).then(|| {
             let ty = self.store.record_type(&parents);
-            self.mention(span, TargetKind::Def, self.store.written(origin).location, Some(ty));
+            self.mention(span, TargetKind::Def, self.store.location(origin), Some(ty));
             self.store.intern(Head::Op(Op::Bang(Operator::Cast), Type::UNKNOWN), ty, &[own_name])
         })
     }
@@ -138,8 +138,8 @@ impl Machine<'_> {
             return Value::POISON;
         }
         let field = self.shapes_of(base).find_map(|(shape, _)| shape.field(name.symbol)).copied();
-        if let Some(FieldDeclaration { ty, location, .. }) = field {
-            self.mention(name.span, TargetKind::Field, location, Some(ty));
+        if let Some(FieldDeclaration { ty, origin, .. }) = field {
+            self.mention(name.span, TargetKind::Field, self.store.location(origin), Some(ty));
             return if ty == Type::UNKNOWN { Value::POISON } else { self.read_member(base, name.symbol, ty) };
         }
         let described = self.describe(base);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tdlens_syntax::{Diagnostic, Operator};
 
 use super::Machine;
-use super::report::{Culprit, Subject};
+use super::report::Subject;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
 use crate::store::{
@@ -32,7 +32,7 @@ impl Machine<'_> {
             machine.finishing.push((id, draft));
             machine.finish(renaming);
             machine.check_defsets(id);
-            let location = machine.store.written(machine.store.record(id).origin).location;
+            let location = machine.store.location(machine.store.record(id).origin);
             if machine.options.references && machine.unit.text(location).as_bytes() == machine.store.record_name(id) {
                 machine.mention_def(location, id, Role::Declaration);
             }
@@ -54,8 +54,7 @@ impl Machine<'_> {
     fn name_is_taken(&mut self, draft: &Draft, first: RecordId, written_name: Value) {
         let name = String::from_utf8_lossy(self.store.record_name(first)).into_owned();
         let first = self.store.record(first);
-        let first =
-            self.site(Subject { location: Culprit::Origin(first.origin), chain: first.chain, name: first.name });
+        let first = self.site(Subject { origin: first.origin, chain: first.chain, ..Subject::of(draft) });
         let site = self.site(Subject::of(draft));
         // llvm-tblgen looks for the name before it has resolved it.
         let mut diagnostic = if written_name.is_pending() {
@@ -187,7 +186,7 @@ impl Machine<'_> {
             let cause = self.explain(unknown, Some(draft));
             if draft.health == Health::Sound && !causes.contains(&cause) {
                 let message = format!("the value of `{}` is not known: {cause}", field.name);
-                self.blaming(Culprit::Origin(slot.origin), |machine| machine.fail(&UNRESOLVED_VALUE, message));
+                self.blaming(slot.origin, |machine| machine.fail(&UNRESOLVED_VALUE, message));
                 causes.push(cause);
             }
             draft.slots[position].value = Value::POISON;

@@ -4,7 +4,6 @@ use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Diagnostic, Operator};
 
 use super::Machine;
-use super::report::Culprit;
 use crate::store::{Assignment, FieldDeclaration, Op, Origin, Run, Slot, Type, Value};
 use crate::{INVALID_RANGE, TYPE_MISMATCH};
 
@@ -33,13 +32,13 @@ impl Machine<'_> {
                 let (name, ty) = (field.name, self.store.type_name(ty));
                 let message = format!("`let {word}` needs a list, string or dag, and `{name}` is `{ty}`");
                 let error = Diagnostic::new(&TYPE_MISMATCH, assignment.location, message);
-                return plain(self.report(error.with_related(field.location, "declared here")));
+                return plain(self.report(error.with_related(self.store.location(field.origin), "declared here")));
             }
         };
         // llvm-tblgen does not check the type of what is added.
         let parts = joining.ordered(earlier.value, assignment.value);
         let join = |machine: &mut Self| machine.apply(Op::Bang(operator), field.ty, &parts);
-        let value = self.blaming(Culprit::Origin(assignment.origin), join);
+        let value = self.blaming(assignment.origin, join);
         // An outer `let` adds to another value in each record, so each gets an origin of its own.
         let origin = Origin(self.store.origins.push(self.store.written(assignment.origin)));
         self.store.joins.insert(origin, (earlier.origin, joining));

@@ -42,7 +42,7 @@ use tdlens_syntax::{FileId, Location, Span, Symbol, Unit};
 
 use template::Template;
 
-use crate::store::{Draft, Entry, RecordId, Store, Type, Value};
+use crate::store::{Draft, Entry, Origin, RecordId, Store, Type, Value};
 use crate::{Options, limits};
 
 /// Steps between two looks at the limits and at the request to cancel.
@@ -132,6 +132,11 @@ impl<'a> Machine<'a> {
 
     fn at(&self, span: Span) -> Location {
         Location { file: self.file, span }
+    }
+
+    /// For a place that stands for itself alone.
+    fn origin_at(&mut self, span: Span) -> Origin {
+        self.store.add_origin(self.at(span), span)
     }
 
     /// Counts work, and says whether to go on.

@@ -11,21 +11,33 @@ use crate::{LIMIT_EXCEEDED, TYPE_MISMATCH, limits};
 /// A record or class that is being worked on, or an assertion or loop that is being expanded.
 #[derive(Clone, Copy)]
 pub struct Subject {
-    pub location: Culprit,
+    pub origin: Origin,
     pub chain: Link,
     pub name: Value,
+    pub is_record: bool,
 }
 
-/// A place that is looked up only if there is something to report.
+/// The place to blame, which is looked up only if there is something to report.
 #[derive(Clone, Copy)]
 pub enum Culprit {
     At(Location),
     Origin(Origin),
 }
 
+impl From<Origin> for Culprit {
+    fn from(origin: Origin) -> Culprit {
+        Culprit::Origin(origin)
+    }
+}
+
 impl Subject {
     pub fn of(draft: &Draft) -> Subject {
-        Subject { location: Culprit::Origin(draft.origin), chain: draft.chain, name: draft.name }
+        Subject { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true }
+    }
+
+    /// An assertion or a loop.
+    pub fn statement(origin: Origin, chain: Link) -> Subject {
+        Subject { origin, chain, name: Value::UNSET, is_record: false }
     }
 }
 
@@ -37,30 +49,29 @@ impl Machine<'_> {
         result
     }
 
-    pub(super) fn blaming<T>(&mut self, culprit: Culprit, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.culprit.replace(culprit);
+    pub(super) fn blaming<T>(&mut self, culprit: impl Into<Culprit>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.culprit.replace(culprit.into());
         let result = work(self);
         self.culprit = outer;
         result
     }
 
-    pub(super) fn locate(&self, culprit: Culprit) -> Location {
-        match culprit {
+    pub(super) fn blamed(&self) -> Option<Location> {
+        self.culprit.map(|culprit| match culprit {
             Culprit::At(location) => location,
-            Culprit::Origin(origin) => self.store.written(origin).location,
-        }
+            Culprit::Origin(origin) => self.store.location(origin),
+        })
     }
 
     /// The place that stands for a subject: its outermost `defm`, or else its own name.
     pub(super) fn site(&self, subject: Subject) -> Location {
-        self.store.outermost_defm(subject.chain).unwrap_or_else(|| self.locate(subject.location))
+        self.store.outermost_defm(subject.chain).unwrap_or_else(|| self.store.location(subject.origin))
     }
 
     /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
     pub(super) fn is_within(&self, subject: Subject, location: Location) -> bool {
-        let Culprit::Origin(origin) = subject.location else { return false };
-        let written = self.store.written(origin);
-        written.whole().covers(location) && self.site(subject) == written.location
+        let written = self.store.written(subject.origin);
+        subject.is_record && written.whole().covers(location) && self.site(subject) == written.location
     }
 
     pub(super) fn name_of(&self, subject: Subject) -> Option<String> {
@@ -83,7 +94,7 @@ impl Machine<'_> {
 
     /// Reports a mistake that only showed when values met. As in llvm-tblgen it stands at the record.
     pub(super) fn fail(&mut self, rule: &'static Rule, message: impl Into<String>) -> Value {
-        let (culprit, message) = (self.culprit.map(|culprit| self.locate(culprit)), message.into());
+        let (culprit, message) = (self.blamed(), message.into());
         // A mistake in a class is the same in every record of that class.
         if culprit.is_none() || self.is_news(culprit, &message) {
             self.file_finding(Diagnostic::new(rule, self.failure_site(), message), culprit, culprit);
@@ -96,7 +107,7 @@ impl Machine<'_> {
         let mut sites = self.subjects.iter().map(|&subject| self.site(subject));
         match sites.next() {
             Some(outermost) => sites.rfind(|site| site.file == outermost.file).unwrap_or(outermost),
-            None => self.culprit.map_or(self.statement, |culprit| self.locate(culprit)),
+            None => self.blamed().unwrap_or(self.statement),
         }
     }
 
@@ -109,7 +120,7 @@ impl Machine<'_> {
     #[cold]
     pub(super) fn exceed(&mut self, what: String) -> Value {
         if !self.is_stopped {
-            let culprit = self.culprit.map(|culprit| self.locate(culprit));
+            let culprit = self.blamed();
             let message = format!("{what}, which is the limit; nothing after this is checked");
             let diagnostic = Diagnostic::new(&LIMIT_EXCEEDED, self.failure_site(), message);
             self.keep_finding(diagnostic, culprit, culprit);
@@ -151,7 +162,7 @@ impl Machine<'_> {
         for step in self.store.chain(subject.chain) {
             related.push((step.location, self.store.describe_step(step)));
         }
-        let own = self.locate(subject.location);
+        let own = self.store.location(subject.origin);
         if !self.is_within(subject, diagnostic.location) {
             related.push((own, name.as_ref().map_or("for this".into(), |name| format!("for `{name}`"))));
         }

@@ -3,7 +3,6 @@
 use tdlens_syntax::{Operator, Symbol};
 
 use super::Machine;
-use super::report::Culprit;
 use crate::limits::{self, deeper};
 use crate::store::{Bits, Head, Node, Op, Origin, Store, Type, Value, Values, Var, flags};
 
@@ -118,7 +117,7 @@ impl Machine<'_> {
         if self.store.flags(value) & source.pass().mask == 0 {
             return value;
         }
-        self.blaming(Culprit::Origin(origin), |machine| machine.substitute(source, value))
+        self.blaming(origin, |machine| machine.substitute(source, value))
     }
 
     #[inline]

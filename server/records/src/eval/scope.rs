@@ -11,10 +11,10 @@ use crate::store::{
 use crate::{DUPLICATE_NAME, Role, Target, TargetKind};
 
 impl Machine<'_> {
-    /// Innermost first.
-    pub(super) fn locals(&self) -> impl Iterator<Item = LocalKind> {
-        let local = |link: Option<u32>| link.map(|index| self.store.locals[index]);
-        std::iter::successors(local(self.store.state.locals), move |inner| local(inner.outer)).map(|local| local.kind)
+    /// Innermost first, each with its number.
+    pub(super) fn locals(&self) -> impl Iterator<Item = (u32, LocalKind)> {
+        let numbers = std::iter::successors(self.store.state.locals, |&inner| self.store.locals[inner].outer);
+        numbers.map(|number| (number, self.store.locals[number].kind))
     }
 
     pub(super) fn push_local(&mut self, kind: LocalKind) {
@@ -58,10 +58,8 @@ impl Machine<'_> {
         while let Some(index) = link {
             let local = self.store.locals[index];
             let found = match local.kind {
-                LocalKind::Name(binding) if binding.name == name => {
-                    self.mention(span, binding.kind, binding.declaration, self.store.type_of(binding.value));
-                    Some(binding.value)
-                }
+                LocalKind::Name(binding) if binding.name == name => Some(self.read(binding, span)),
+                LocalKind::Variables => self.store.variables.get(&(index, name)).copied().map(|it| self.read(it, span)),
                 LocalKind::Fields => self.own_field(name, span),
                 LocalKind::Parameters => self.parameter(name, span),
                 _ => None,
@@ -75,11 +73,16 @@ impl Machine<'_> {
         None
     }
 
+    fn read(&mut self, binding: Binding, span: Span) -> Value {
+        self.mention(span, binding.kind, binding.declaration, self.store.type_of(binding.value));
+        binding.value
+    }
+
     fn own_field(&mut self, name: Symbol, span: Span) -> Option<Value> {
         let record = self.record.as_ref()?;
         match record.shape.field(name).copied() {
             Some(field) => {
-                self.mention(span, TargetKind::Field, field.location, Some(field.ty));
+                self.mention(span, TargetKind::Field, self.store.location(field.origin), Some(field.ty));
                 Some(self.variable(Var::plain(name), field.ty))
             }
             None if matches!(record.kind, RecordKind::Class(_)) => self.parameter(name, span),
@@ -95,7 +98,7 @@ impl Machine<'_> {
         };
         template.is_used[position] = true;
         let parameter = template.parameters[position];
-        self.mention(span, TargetKind::Parameter, parameter.location, Some(parameter.ty));
+        self.mention(span, TargetKind::Parameter, self.store.location(parameter.origin), Some(parameter.ty));
         Some(self.variable(var, parameter.ty))
     }
 
@@ -129,19 +132,17 @@ impl Machine<'_> {
     /// Where a def or global variable of that name is declared.
     pub(super) fn global_declaration(&self, name: Symbol) -> Option<Location> {
         let def = self.store.find_def(name.as_str().as_bytes());
-        let def = def.map(|id| self.store.written(self.store.record(id).origin).location);
+        let def = def.map(|id| self.store.location(self.store.record(id).origin));
         def.or_else(|| self.store.globals.get(&name).map(|global| global.location))
     }
 
     /// Where a variable of that name is declared in the innermost scope.
     pub(super) fn variable_declaration(&self, name: Symbol) -> Option<Location> {
-        let mut bindings =
-            self.locals().map_while(|local| if let LocalKind::Name(it) = local { Some(it) } else { None });
-        bindings.find(|binding| binding.name == name).map(|binding| binding.declaration)
+        Some(self.store.variables.get(&(self.store.state.locals?, name))?.declaration)
     }
 
     pub(super) fn field_declaration(&self, name: Symbol) -> Option<Location> {
-        Some(self.record.as_ref()?.shape.field(name)?.location)
+        Some(self.store.location(self.record.as_ref()?.shape.field(name)?.origin))
     }
 
     pub(super) fn duplicate(&mut self, name: Name, what: &str, first: Location) {
@@ -167,12 +168,16 @@ impl Machine<'_> {
         if is_global {
             self.store.globals.insert(name, GlobalData { value, location, is_defset: false });
         } else {
-            self.push_local(LocalKind::Name(Binding {
-                name,
-                value,
-                kind: TargetKind::Variable,
-                declaration: location,
-            }));
+            self.add_variable(Binding { name, value, kind: TargetKind::Variable, declaration: location });
+        }
+    }
+
+    fn add_variable(&mut self, variable: Binding) {
+        if !matches!(self.locals().next(), Some((_, LocalKind::Variables))) {
+            self.push_local(LocalKind::Variables);
+        }
+        if let Some(scope) = self.store.state.locals {
+            self.store.variables.shadow((scope, variable.name), variable);
         }
     }
 
@@ -199,7 +204,7 @@ impl Machine<'_> {
     pub(super) fn mention_def(&mut self, location: Location, id: RecordId, role: Role) {
         if self.options.references {
             let record = self.store.record(id);
-            let declaration = self.store.written(record.origin).location;
+            let declaration = self.store.location(record.origin);
             let target = Target { kind: TargetKind::Def, declaration, record: Some(id) };
             self.add_mention(location, target, role, Some(record.ty));
         }
@@ -207,8 +212,9 @@ impl Machine<'_> {
 
     /// An outer `let` writes to its field for every record, but is one mention.
     pub(super) fn mention_write(&mut self, location: Location, field: FieldDeclaration) {
-        if self.options.references && self.store.field_writes.insert((location, field.location), ()) {
-            let target = Target { kind: TargetKind::Field, declaration: field.location, record: None };
+        if self.options.references && self.store.field_writes.insert((location, field.origin), ()) {
+            let target =
+                Target { kind: TargetKind::Field, declaration: self.store.location(field.origin), record: None };
             self.add_mention(location, target, Role::Write, Some(field.ty));
         }
     }

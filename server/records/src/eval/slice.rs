@@ -107,7 +107,7 @@ impl Machine<'_> {
     fn index(&mut self, range: &Range) -> Value {
         // `5 -1` is the range to 1, and so `5 1` is that to -1.
         if let Some(&Expr { span, kind: ExprKind::Int(..0) }) = range.end.as_ref()
-            && !self.unit.text(self.at(span)).starts_with('-')
+            && !range.has_separator
         {
             return self.error(&INVALID_RANGE, span, "expected `,` or `...` before this");
         }

@@ -135,12 +135,8 @@ impl Machine<'_> {
         let entries = self.collect(|machine| {
             machine.in_scope(LocalKind::Name(variable), |machine| machine.scoped_block(&foreach.body))
         });
-        self.add_entry(Entry::Loop(Loop {
-            variable: Some(variable.name),
-            location: variable.declaration,
-            list,
-            entries,
-        }));
+        let origin = self.origin_at(foreach.variable.span);
+        self.add_entry(Entry::Loop(Loop { variable: Some(variable.name), origin, list, entries }));
     }
 
     /// The list that a loop runs over.
@@ -176,6 +172,7 @@ impl Machine<'_> {
     fn branch(&mut self, block: &Block, choice: [Value; 3], condition: Span) {
         let list = self.apply(Op::Bang(Operator::If), Type::INT_LIST, &choice);
         let entries = self.collect(|machine| machine.scoped_block(block));
-        self.add_entry(Entry::Loop(Loop { variable: None, location: self.at(condition), list, entries }));
+        let origin = self.origin_at(condition);
+        self.add_entry(Entry::Loop(Loop { variable: None, origin, list, entries }));
     }
 }

@@ -104,10 +104,16 @@ impl Machine<'_> {
     }
 
     pub(super) fn offer_values(&self, nearest: &mut Nearest, expected: Option<Type>) {
-        nearest.offer_all(self.locals().filter_map(|local| match local {
-            LocalKind::Name(binding) => Some(binding.name),
-            _ => None,
-        }));
+        for (number, local) in self.locals() {
+            match local {
+                LocalKind::Name(binding) => nearest.offer_all([binding.name]),
+                LocalKind::Variables => {
+                    let own = self.store.variables.iter().rev().filter(|((scope, _), _)| *scope == number);
+                    nearest.offer_all(own.map(|(_, variable)| variable.name));
+                }
+                _ => {}
+            }
+        }
         nearest.offer_all(self.template.iter().flat_map(|template| &template.parameters).map(|each| each.name));
         nearest.offer_all(self.record.iter().flat_map(|record| record.shape.fields()).map(|field| field.name));
         nearest.offer_all(self.store.globals.iter().map(|&(name, _)| name));

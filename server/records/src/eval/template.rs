@@ -37,14 +37,15 @@ impl Machine<'_> {
         let earlier = self.template.as_ref().map_or(&[][..], |template| &template.parameters);
         self.steps += earlier.len() as u64;
         if let Some(first) = earlier.iter().find(|earlier| earlier.name == name) {
-            self.duplicate(parameter.name, "a parameter", first.location);
+            self.duplicate(parameter.name, "a parameter", self.store.location(first.origin));
         }
         self.refuse_reserved(parameter.name);
         let default = parameter.default.as_ref().map_or(Value::UNSET, |written| {
             let value = self.value(written, Some(ty));
             self.store.fit(value, ty).unwrap_or_else(|| self.mismatch(self.at(written.span), ty, value))
         });
-        ParameterData { name, ty, default: Some(default).filter(|&default| self.store.is_complete(default)), location }
+        let default = Some(default).filter(|&default| self.store.is_complete(default));
+        ParameterData { name, ty, default, origin: self.origin_at(parameter.name.span) }
     }
 
     /// Reports a field or parameter that is called `NAME`.
@@ -68,7 +69,7 @@ impl Machine<'_> {
         }
         for (parameter, _) in template.parameters.iter().zip(template.is_used).filter(|&(_, is_used)| !is_used) {
             let message = format!("`{}` never uses its parameter `{}`", name.symbol, parameter.name);
-            self.report(Diagnostic::new(&UNUSED_TEMPLATE_ARGUMENT, parameter.location, message));
+            self.report(Diagnostic::new(&UNUSED_TEMPLATE_ARGUMENT, self.store.location(parameter.origin), message));
         }
     }
 }

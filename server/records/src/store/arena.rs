@@ -52,6 +52,23 @@ impl<T: Clone> Arena<T> {
         std::mem::replace(self.get_mut(index), item)
     }
 
+    /// Replaces each item that `change` has another for. Chunks without one stay shared.
+    pub fn rewrite(&mut self, change: impl Fn(&T) -> Option<T>) {
+        let rewrite = |items: &mut [T]| {
+            for item in items {
+                if let Some(new) = change(item) {
+                    *item = new;
+                }
+            }
+        };
+        for chunk in &mut self.frozen {
+            if let Some(first) = chunk.iter().position(|item| change(item).is_some()) {
+                rewrite(&mut Arc::make_mut(chunk)[first..]);
+            }
+        }
+        rewrite(&mut self.tail);
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.frozen.iter().flat_map(|chunk| chunk.iter()).chain(&self.tail)
     }

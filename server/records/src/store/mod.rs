@@ -1,9 +1,11 @@
 //! Everything that evaluation produces. It only grows, but for the redefinitions that `replaced_classes` logs.
+//! A part that holds locations must also be listed in `relocate`.
 
 mod arena;
 mod convert;
 mod model;
 mod print;
+mod relocate;
 mod scope;
 mod table;
 mod types;
@@ -11,11 +13,12 @@ mod value;
 
 use std::sync::Arc;
 
-pub use arena::Run;
-use arena::{Arena, Pool, Rewind};
+use arena::Pool;
+pub use arena::{Arena, Rewind, Run};
 pub use convert::Bits;
 pub use model::*;
 pub use print::{Printer, natural_order};
+pub use relocate::Relocation;
 pub use scope::*;
 use table::{Map, Table, hash};
 use tdlens_syntax::ast::Joining;
@@ -63,7 +66,7 @@ macro_rules! store {
         #[derive(Clone, Copy)]
         pub struct Checkpoint {
             $($name: u32,)*
-            state: State,
+            pub state: State,
         }
 
         impl Store {
@@ -120,6 +123,8 @@ store! {
     type_aliases: Map<Symbol, (Type, Location)>,
 
     locals: Arena<Local>,
+    /// By the number of their [`LocalKind::Variables`].
+    variables: Map<(u32, Symbol), Binding>,
     lets: Arena<OpenLet>,
     defsets: Arena<OpenDefset>,
     lost_names: Map<LostName, ()>,
@@ -136,7 +141,7 @@ store! {
     arguments: Map<Location, Run>,
     mentions: Arena<Mention>,
     /// Pairs of a place and a field's declaration that are among the mentions.
-    field_writes: Map<(Location, Location), ()>,
+    field_writes: Map<(Location, Origin), ()>,
     lookups_by_name: Map<(RecordId, Location), ()>,
     variable_values: Map<(Location, Value), ()>,
 }
@@ -227,6 +232,10 @@ impl Store {
 
     pub fn written(&self, origin: Origin) -> Written {
         self.origins[origin.0]
+    }
+
+    pub fn location(&self, origin: Origin) -> Location {
+        self.written(origin).location
     }
 
     /// Outermost first.

@@ -18,7 +18,7 @@ pub struct ClassId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MulticlassId(pub u32);
 
-/// The number of a [`Written`].
+/// The number of a [`Written`]. What holds one, and no location, stays as it is when its text moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin(pub u32);
 
@@ -44,7 +44,7 @@ pub struct FieldDeclaration {
     pub ty: Type,
     /// Declared with `field`, so it may stay unresolved.
     pub marked: bool,
-    pub location: Location,
+    pub origin: Origin,
 }
 
 /// The names and types of a record's fields. Records with the same parents share one.
@@ -112,7 +112,7 @@ pub enum Health {
 pub struct Check {
     pub condition: Option<Value>,
     pub message: Value,
-    pub location: Location,
+    pub origin: Origin,
 }
 
 /// A record under construction, the body of a class, or a def that waits in a loop or multiclass.
@@ -185,7 +185,7 @@ pub struct ParameterData {
     pub name: Symbol,
     pub ty: Type,
     pub default: Option<Value>,
-    pub location: Location,
+    pub origin: Origin,
 }
 
 #[derive(Clone)]
@@ -202,7 +202,7 @@ pub struct ClassData {
 #[derive(Clone)]
 pub struct MulticlassData {
     pub name: Symbol,
-    pub written: Written,
+    pub origin: Origin,
     pub parameters: Arc<[ParameterData]>,
     pub parents: Vec<MulticlassId>,
     pub entries: Vec<Entry>,
@@ -221,7 +221,7 @@ pub enum Entry {
 pub struct Loop {
     pub variable: Option<Symbol>,
     /// The variable or the condition.
-    pub location: Location,
+    pub origin: Origin,
     pub list: Value,
     pub entries: Vec<Entry>,
 }

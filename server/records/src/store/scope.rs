@@ -38,6 +38,9 @@ pub enum LocalKind {
     Fields,
     /// Where a multiclass's scope begins. Its parameters are looked up at this point.
     Parameters,
+    /// Where the first `defvar` of a scope stands. All of them are looked up at this point.
+    Variables,
+    /// The variable of a loop or an operator.
     Name(Binding),
 }
 

@@ -55,7 +55,7 @@ impl<T: Clone> Table<T> {
         let older = self.buckets.replace(self.bucket(hash), index);
         self.links.push(Link { hash, older });
         if index >= self.buckets.len() {
-            self.grow();
+            self.rehash();
         }
         index
     }
@@ -64,7 +64,7 @@ impl<T: Clone> Table<T> {
         self.items.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.items.iter()
     }
 
@@ -72,8 +72,8 @@ impl<T: Clone> Table<T> {
         hash & (self.buckets.len() - 1)
     }
 
-    fn grow(&mut self) {
-        let mut buckets = vec![END; self.buckets.len() as usize * 4];
+    fn rehash(&mut self) {
+        let mut buckets = vec![END; (self.len() as usize * 2).next_power_of_two().max(16)];
         let last = buckets.len() - 1;
         let relink = |(index, link): (u32, &Link)| Link {
             hash: link.hash,
@@ -93,9 +93,23 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
     pub fn insert(&mut self, key: K, value: V) -> bool {
         let is_new = self.get(&key).is_none();
         if is_new {
-            self.push(hash(&key), (key, value));
+            self.shadow(key, value);
         }
         is_new
+    }
+
+    /// Hides an earlier entry until this one is rolled back.
+    pub fn shadow(&mut self, key: K, value: V) {
+        self.push(hash(&key), (key, value));
+    }
+
+    /// Replaces each entry that `change` has another for, in its place in the order.
+    pub fn rewrite(&mut self, change: impl Fn(&(K, V)) -> Option<(K, V)>) {
+        let Some(first) = self.iter().position(|entry| change(entry).is_some()) else { return };
+        let changed = |entry: &(K, V)| change(entry).unwrap_or_else(|| entry.clone());
+        let entries: Vec<_> = self.iter().skip(first).map(changed).collect();
+        self.rewind(first as u32);
+        entries.into_iter().for_each(|(key, value)| self.shadow(key, value));
     }
 }
 
@@ -116,12 +130,17 @@ impl<T: Clone> Rewind for Table<T> {
     }
 
     fn rewind(&mut self, mark: u32) {
-        for index in (mark..self.items.len()).rev() {
+        // Linking what stays is then less work than unlinking what goes.
+        let loses_most = mark < self.len() / 2;
+        for index in (mark..self.len()).rev().take_while(|_| !loses_most) {
             let link = self.links[index];
             self.buckets.replace(self.bucket(link.hash), link.older);
         }
         self.items.rewind(mark);
         self.links.rewind(mark);
+        if loses_most {
+            self.rehash();
+        }
     }
 
     fn bytes(&self) -> usize {

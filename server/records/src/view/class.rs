@@ -31,7 +31,7 @@ impl Records {
             name: each.name.as_str(),
             ty: self.ty(each.ty),
             default: each.default.map(|default| self.value(default)),
-            location: each.location,
+            location: self.store.location(each.origin),
         };
         parameters.iter().map(view).collect()
     }
@@ -48,7 +48,7 @@ impl<'a> Class<'a> {
 
     /// Its name in its last definition.
     pub fn location(self) -> Location {
-        self.records.store.written(self.data().body.origin).location
+        self.records.store.location(self.data().body.origin)
     }
 
     pub fn statement(self) -> Location {
@@ -112,11 +112,11 @@ impl<'a> Multiclass<'a> {
     }
 
     pub fn location(self) -> Location {
-        self.data().written.location
+        self.records.store.location(self.data().origin)
     }
 
     pub fn statement(self) -> Location {
-        self.data().written.whole()
+        self.records.store.written(self.data().origin).whole()
     }
 
     pub fn parameters(self) -> Vec<Parameter<'a>> {

@@ -33,7 +33,7 @@ pub(super) fn explain_if_defined_later(
 fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used: Location) -> Option<Location> {
     let def = || {
         let record = store.record(store.find_def(name.as_bytes())?);
-        Some(store.outermost_defm(record.chain).unwrap_or(store.written(record.origin).location))
+        Some(store.outermost_defm(record.chain).unwrap_or(store.location(record.origin)))
     };
     let symbol = || Symbol::new(name);
     match namespace {
@@ -41,7 +41,9 @@ fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used
             let class = store.class_names.get(&symbol()).map(|&id| store.written(store.class(id).body.origin));
             class.map(|class| class.location).or_else(|| Some(store.type_aliases.get(&symbol())?.1))
         }
-        Namespace::Multiclasses => Some(store.multiclass(*store.multiclass_names.get(&symbol())?).written.location),
+        Namespace::Multiclasses => {
+            Some(store.location(store.multiclass(*store.multiclass_names.get(&symbol())?).origin))
+        }
         Namespace::Values => {
             later_local(unit, symbol(), used).or_else(def).or_else(|| Some(store.globals.get(&symbol())?.location))
         }

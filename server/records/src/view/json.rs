@@ -118,7 +118,7 @@ impl Json<'_> {
         });
         self.key(b"!locs");
         let defms = store.chain(record.chain).filter(|step| matches!(step.kind, ChainKind::Defm { in_locs: true, .. }));
-        let places: Vec<_> = defms.map(|step| step.location).chain([store.written(record.origin).location]).collect();
+        let places: Vec<_> = defms.map(|step| step.location).chain([store.location(record.origin)]).collect();
         self.array(places.into_iter().rev(), Self::place);
         self.key(b"!name");
         self.string(store.record_name(id));

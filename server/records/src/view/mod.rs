@@ -19,13 +19,15 @@ use tdlens_syntax::{Diagnostic, Location, Severity, Symbol, Unit};
 pub use trace::Traced;
 pub use value::{Dag, Type, TypeKind, Value};
 
+use crate::evaluator::History;
 use crate::store::{ClassId, MulticlassId, RecordId, RecordKind, Store};
 
 /// What a root evaluates to. Cheap to clone.
 #[derive(Clone)]
 pub struct Records {
     unit: Arc<Unit>,
-    store: Arc<Store>,
+    pub(crate) store: Arc<Store>,
+    pub(crate) history: Arc<History>,
     is_complete: bool,
 }
 
@@ -39,8 +41,8 @@ pub struct Global<'a> {
 }
 
 impl Records {
-    pub(crate) fn new(unit: Arc<Unit>, store: Store, is_complete: bool) -> Records {
-        Records { unit, store: Arc::new(store), is_complete }
+    pub(crate) fn new(unit: Arc<Unit>, store: Store, history: History, is_complete: bool) -> Records {
+        Records { unit, store: Arc::new(store), history: Arc::new(history), is_complete }
     }
 
     pub fn unit(&self) -> &Arc<Unit> {

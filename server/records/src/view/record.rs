@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use tdlens_syntax::Location;
+use tdlens_syntax::{Location, Symbol};
 
 use super::value::LONGEST_PRINT;
 use super::{Class, Records, Type, Value};
@@ -48,8 +48,8 @@ impl Records {
             name: field.name.as_str(),
             ty: self.ty(field.ty),
             value: self.value(slot.value),
-            declaration: field.location,
-            set_at: self.store.written(slot.origin).location,
+            declaration: self.store.location(field.origin),
+            set_at: self.store.location(slot.origin),
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Record<'a> {
 
     /// The identifier that its name starts with, or else the `def` keyword. For a class value, the whole expression.
     pub fn location(self) -> Location {
-        self.store().written(self.data().origin).location
+        self.store().location(self.data().origin)
     }
 
     /// The whole `def`, or the class value.
@@ -151,7 +151,14 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
-        self.data().shape.fields().iter().zip(self.slots()).find(|(field, _)| field.name.as_str() == name)
+        let shape = &self.data().shape;
+        // For the few fields of most records, comparing names is quicker than interning one.
+        let position = if shape.fields().len() <= 32 {
+            shape.fields().iter().position(|field| field.name.as_str() == name)?
+        } else {
+            shape.position(Symbol::new(name))?
+        };
+        Some((&shape.fields()[position], self.slots().get(position)?))
     }
 
     pub fn field(self, name: &str) -> Option<Field<'a>> {
@@ -162,7 +169,7 @@ impl<'a> Record<'a> {
     pub fn places_setting(self, field: &str) -> Vec<Location> {
         let (store, last) = (self.store(), self.slot(field).map(|(_, slot)| slot.origin));
         let origins = std::iter::successors(last, |origin| store.joins.get(origin).map(|&(earlier, _)| earlier));
-        let mut places: Vec<_> = origins.map(|origin| store.written(origin).location).collect();
+        let mut places: Vec<_> = origins.map(|origin| store.location(origin)).collect();
         places.reverse();
         places
     }

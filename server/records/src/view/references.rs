@@ -85,6 +85,6 @@ impl Records {
         for value in if values.is_empty() { vec![pending] } else { values } {
             store.variable_values.insert((target.declaration, value), ());
         }
-        Some(Records::new(self.unit.clone(), store, self.is_complete))
+        Some(Records::new(self.unit.clone(), store, Default::default(), self.is_complete))
     }
 }

@@ -1,11 +1,11 @@
-//! After any edits, resuming from a checkpoint gives what evaluating from scratch gives.
+//! Taking over from an earlier text or another root gives what evaluating from scratch gives.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
 use tdlens_records::{Evaluator, Options, Records, Until};
-use tdlens_syntax::{FileId, Flags, Loader, Source, Unit};
+use tdlens_syntax::{FileId, Flags, Loader, Source, Unit, tokens};
 
 use crate::generator::{Generator, PRELUDE};
 use crate::mutated::mutate;
@@ -66,12 +66,34 @@ impl Project {
         }
     }
 
+    /// Puts comments and white space between tokens, or takes them out again.
+    fn edit_layout(&mut self) {
+        const FILLERS: [&str; 4] = ["  ", "\t", " /* a */ ", " // b\n"];
+        for statement in self.files.iter_mut().flatten().filter(|it| !it.contains("#if") && !it.contains("#define")) {
+            let starts: Vec<_> = tokens(statement).map(|token| token.span.start as usize).collect();
+            match self.rng.u8(..4) {
+                0 => *statement = statement.replace("/* a */", ""),
+                1 => self
+                    .rng
+                    .choice(starts)
+                    .into_iter()
+                    .for_each(|at| statement.insert_str(at, FILLERS[self.rng.usize(..4)])),
+                _ => {}
+            }
+        }
+    }
+
     fn load(&self, loader: &Loader) -> Arc<Unit> {
+        self.load_root(loader, None)
+    }
+
+    fn load_root(&self, loader: &Loader, other_root: Option<&str>) -> Arc<Unit> {
         let source = |(name, statements): (&&str, &Vec<String>)| {
             Arc::new(Source::new(name.into(), statements.join("\n") + "\n"))
         };
         let sources: Vec<_> = FILES.iter().zip(&self.files).map(source).collect();
-        loader.load(sources[0].clone(), &Flags::default(), &sources)
+        let root = other_root.map(|text| Arc::new(Source::new("other.td".into(), text.into())));
+        loader.load(root.unwrap_or(sources[0].clone()), &Flags::default(), &sources)
     }
 }
 
@@ -79,7 +101,15 @@ impl Project {
 fn contents(records: &Records) -> String {
     let references: Vec<_> = records.references().map(|each| (each.location, each.target, each.role)).collect();
     let places: Vec<_> = records.defs().map(|def| (def.statement(), def.step_locations(), def.is_poisoned())).collect();
-    format!("{}\n{:#?}\n{references:?}\n{places:?}", printed(records), records.diagnostics())
+    let fields = records.defs().flat_map(|def| def.fields().into_iter().map(move |field| (def, field.name)));
+    let traces: Vec<_> = fields.map(|(def, name)| def.trace(name).map(|it| (it.location(), it.binding()))).collect();
+    let declarations = (records.classes().map(|it| it.location()))
+        .chain(records.multiclasses().map(|it| it.location()))
+        .chain(records.globals().map(|it| it.location))
+        .chain(records.lookups().map(|(_, at)| at));
+    let values = records.references().map(|each| records.values_of(each.target).len());
+    let rest = (references, places, traces, Vec::from_iter(declarations), Vec::from_iter(values));
+    format!("{}\n{:#?}\n{rest:?}", printed(records), records.diagnostics())
 }
 
 #[test]
@@ -90,6 +120,9 @@ fn incremental_equals_fresh() {
         let mut earlier: Option<(Records, String)> = None;
         for edit in 0..25 {
             project.edit();
+            if project.rng.bool() {
+                project.edit_layout();
+            }
             let unit = project.load(&loader);
             evaluator.update(unit.clone());
             let file = FileId(project.rng.u32(..unit.files().count() as u32));
@@ -111,6 +144,68 @@ fn incremental_equals_fresh() {
             }
         }
     }
+}
+
+#[test]
+fn an_edit_of_comments_and_white_space_evaluates_nothing_and_moves_every_location() {
+    for seed in seeds(60) {
+        let (mut project, loader) = (Project::new(seed), Loader::new());
+        (0..seed % 8).for_each(|_| project.edit());
+        let mut evaluator = Evaluator::new(project.load(&loader), Options { references: true });
+        // Where the parser resumes after an error depends on the layout.
+        let is_well_formed = project.load(&loader).diagnostics().is_empty();
+        for edit in 0..5 {
+            assert!(evaluator.run(Until::End, &NEVER));
+            project.edit_layout();
+            evaluator.update(project.load(&loader));
+            assert!(evaluator.is_complete() || !is_well_formed, "seed {seed}, edit {edit}: {:#?}", project.files);
+            assert!(evaluator.run(Until::End, &NEVER));
+            let fresh = contents(&evaluated(project.load(&Loader::new())));
+            assert!(contents(&evaluator.snapshot()) == fresh, "seed {seed}, edit {edit}: {:#?}", project.files);
+        }
+    }
+}
+
+#[test]
+fn a_shared_prefix_equals_an_unshared_one() {
+    for seed in seeds(60) {
+        let (mut project, loader) = (Project::new(seed), Loader::new());
+        (0..seed % 12).for_each(|_| project.edit());
+        let own = project.generator.top_level();
+        let roots = [
+            Some(format!("include \"root.td\"\n{own}\n")),
+            Some(format!("// Another.\ninclude \"first.td\"\n{own}\ninclude \"second.td\"\n")),
+            Some(format!("{}\ninclude \"second.td\"\n", project.files[1].join("\n\n"))),
+            Some("include \"first.td\"\ninclude \"first.td\"\n".into()),
+            Some("#define ON\ninclude \"root.td\"\n".into()),
+            None,
+        ];
+        let mut last = evaluated(project.load(&loader));
+        for round in 0..12 {
+            let (root, as_it_was) = (roots[project.rng.usize(..roots.len())].as_deref(), contents(&last));
+            let evaluator = Evaluator::sharing(project.load_root(&loader, root), Options { references: true }, [&last]);
+            let (shared, fresh) = (evaluator.finish(&NEVER), evaluated(project.load_root(&Loader::new(), root)));
+            assert!(contents(&shared) == contents(&fresh), "seed {seed}, round {round}: {root:?} {:#?}", project.files);
+            assert!(contents(&last) == as_it_was, "seed {seed}, round {round}: the other root changed");
+            last = shared;
+        }
+    }
+}
+
+#[test]
+fn a_root_takes_over_a_file_that_another_includes_deeper_down() {
+    let library = [("target.td", "include \"base.td\"\ndef t : C;"), ("base.td", "class C;\ndef b : C;")];
+    let unit = |root| Unit::from_texts(&[("root.td", root), library[0], library[1]]);
+    let (target, unrelated) = (evaluated(unit("include \"target.td\"")), evaluated(unit("def other;")));
+    let evaluator = Evaluator::sharing(
+        unit("include \"base.td\"\ndef own : C;"),
+        Options { references: true },
+        [&target, &unrelated],
+    );
+    let records = evaluator.snapshot();
+    let defs: Vec<_> = records.defs().map(|def| (def.name().into_owned(), def.location().file)).collect();
+    assert_eq!(defs, [("b".to_owned(), FileId(1))]);
+    assert_eq!(target.def("b").unwrap().location().file, FileId(2));
 }
 
 #[test]

@@ -191,9 +191,7 @@ impl Loader {
 
 /// Parse results are shared between units, so their diagnostics do not know the file's id.
 fn in_file(mut diagnostic: Diagnostic, file: FileId) -> Diagnostic {
-    diagnostic.location.file = file;
-    diagnostic.related.iter_mut().for_each(|related| related.location.file = file);
-    diagnostic.fixes.iter_mut().flat_map(|fix| &mut fix.edits).for_each(|edit| edit.location.file = file);
+    diagnostic.locations_mut().for_each(|location| location.file = file);
     diagnostic
 }
 

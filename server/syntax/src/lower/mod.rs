@@ -5,7 +5,6 @@
 
 mod kind;
 mod reuse;
-mod shift;
 mod statement;
 mod value;
 

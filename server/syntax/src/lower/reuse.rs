@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::Version;
-use super::shift::Shift;
 use crate::ast::Statement;
-use crate::{Span, TokenKind};
+use crate::{Shift, Span, TokenKind};
 
 /// The result of lowering the text before an edit.
 pub(crate) struct Earlier<'a> {

@@ -113,7 +113,7 @@ impl Lowerer<'_> {
 
     pub(super) fn range(&mut self) -> Range {
         if !self.is(Kind::Range) {
-            return Range { start: self.value(), end: None };
+            return Range { start: self.value(), end: None, has_separator: false };
         }
         self.inside(|this| {
             let start = this.value();
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             if let (ExprKind::Int(value), false) = (&mut end.kind, has_separator) {
                 *value = value.wrapping_neg();
             }
-            Range { start, end: Some(end) }
+            Range { start, end: Some(end), has_separator }
         })
     }
 

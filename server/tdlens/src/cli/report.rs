@@ -37,9 +37,7 @@ impl Report {
 
     fn add<'a>(&mut self, findings: Vec<Diagnostic>, source_of: impl Fn(FileId) -> &'a Arc<Source>) {
         for mut finding in findings {
-            let related = finding.related.iter_mut().map(|each| &mut each.location);
-            let edited = finding.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.location);
-            for location in related.chain(edited).chain([&mut finding.location]) {
+            for location in finding.locations_mut() {
                 let source = source_of(location.file);
                 location.file = *self.ids.entry(source.path().to_owned()).or_insert_with(|| {
                     self.sources.push(source.clone());

@@ -124,7 +124,7 @@ impl Uses {
 }
 
 /// The statement outside which a name is not used. Named arguments aside, which evaluation finds.
-fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
+pub(super) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
     let nodes = nodes_at(unit, target.declaration);
     let is_local = matches!(target.kind, TargetKind::Parameter | TargetKind::LoopVariable | TargetKind::Variable);
     let opens_scope = |kind: &StatementKind| !matches!(kind, StatementKind::Defset(_) | StatementKind::Let(_));

@@ -1,6 +1,8 @@
-//! Rename. It collects the uses in every root, and then proves on each that the edit changes nothing but the name.
+//! Rename. It collects the uses in every root that it can affect, and then proves on each that the edit changes
+//! nothing but the name.
 
 mod collect;
+mod reach;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -9,16 +11,18 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tdlens_records::{Options, Records, Reference, Role, TargetKind, evaluate};
+use tdlens_records::{Evaluator, Options, Records, Reference, Role, Target, TargetKind, Until};
 use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Loader, Location, Span, Unit, is_identifier};
 
-use self::collect::Uses;
+use self::collect::{Uses, local_scope};
+use self::reach::Reach;
 use super::FileEdits;
 use super::describe::{file_name, position};
 use super::resolve::{makers, name_span, nodes_at, references_at, statements};
 use crate::Analysis;
+use crate::project::Search;
 
 /// One renaming.
 struct Change<'a> {
@@ -39,7 +43,7 @@ pub fn rename(
     offset: u32,
     new_name: &str,
     units_including: &dyn Fn(&Path) -> Vec<Arc<Unit>>,
-    cancel: &AtomicBool,
+    search: &Search<'_>,
 ) -> Result<Vec<FileEdits>, String> {
     let own = analysis.unit();
     let subject = subject(&analysis.records, file, offset)?;
@@ -51,29 +55,43 @@ pub fn rename(
     if change.old == change.new {
         return Ok(Vec::new());
     }
-    // Only one root's records are held at a time, because all of them may not fit into memory.
-    let records_of = |unit: &Arc<Unit>| {
-        if Arc::ptr_eq(unit, own) { Ok(analysis.records.clone()) } else { run(unit.clone(), cancel) }
-    };
+    let is_lexical = is_lexical(own, subject.target);
+    let runs = || Runs { own: &analysis.records, last: None, cancel: search.cancel };
+    let (mut before, mut after) = (runs(), runs());
 
     let mut uses = Uses::new(own, start);
     let (mut roots, mut done) = (vec![own.clone()], 0);
-    while let Some(root) = roots.get(done) {
-        let records = records_of(root)?;
-        for path in uses.add_root(&records, &change)? {
-            for unit in units_including(&path) {
-                if roots.iter().all(|known| known.source(FileId::ROOT).path() != unit.source(FileId::ROOT).path()) {
-                    roots.push(unit);
-                }
-            }
+    let (mut read, mut to_verify) = (Vec::<Reach>::new(), Vec::new());
+    while let Some(root) = roots.get(done).cloned() {
+        if done > 0 {
+            (search.progress)(done, roots.len() + if is_lexical { to_verify.len() } else { roots.len() });
         }
         done += 1;
+        let reach = Reach::of(&root, &change);
+        if is_lexical && read.iter().any(|other| reach.adds_nothing_to(other)) {
+            continue;
+        }
+        let ends = reach.ends.iter().map(|&(file, offset)| Until::Past(file, offset));
+        let records = before.run(&root, ends.chain((!is_lexical).then_some(Until::End)))?;
+        for path in uses.add_root(&records, &change)? {
+            let mut found = units_including(&path);
+            found.retain(|unit| roots.iter().all(|known| root_path(known) != root_path(unit)));
+            // Neighbours share the most.
+            found.sort_by(|a, b| root_path(a).cmp(root_path(b)));
+            roots.extend(found);
+        }
+        to_verify.extend((!is_lexical || reach.may_interfere).then_some(root));
+        read.push(reach);
     }
     let edits = uses.into_edits(&change)?;
 
     let (loader, edited) = (Loader::new(), verify::edited_sources(&edits));
-    for root in &roots {
-        let (before, after) = (records_of(root)?, run(verify::reload(&loader, root, &edited), cancel)?);
+    for (index, root) in to_verify.iter().enumerate() {
+        if index > 0 {
+            (search.progress)(done + index, done + to_verify.len());
+        }
+        let renamed = verify::reload(&loader, root, &edited);
+        let (before, after) = (before.run(root, [Until::End])?, after.run(&renamed, [Until::End])?);
         verify::compare(&before, &after, &change, &edits).map_err(|reason| match roots.len() {
             1 => reason,
             _ => format!("{reason} (in the root {})", file_name(root.source(FileId::ROOT))),
@@ -82,9 +100,37 @@ pub fn rename(
     Ok(edits)
 }
 
-fn run(unit: Arc<Unit>, cancel: &AtomicBool) -> Result<Records, String> {
-    let records = evaluate(unit, Options { references: true }, cancel);
-    if cancel.load(Ordering::Relaxed) { Err("the rename was cancelled".to_owned()) } else { Ok(records) }
+fn root_path(unit: &Unit) -> &Path {
+    unit.source(FileId::ROOT).path()
+}
+
+/// Whether each use is settled where it is read. Fields and loop variables are bound later, and a def or a global
+/// shares its namespace with pasted names, so renaming those can show in any statement.
+fn is_lexical(unit: &Unit, target: Target) -> bool {
+    match target.kind {
+        TargetKind::Class | TargetKind::Multiclass | TargetKind::TypeAlias | TargetKind::Parameter => true,
+        TargetKind::Variable => local_scope(unit, target).is_some(),
+        TargetKind::Def | TargetKind::Field | TargetKind::LoopVariable | TargetKind::Defset => false,
+    }
+}
+
+/// Evaluates one root after another. Only the last is kept, because all of them may not fit into memory.
+struct Runs<'a> {
+    own: &'a Records,
+    last: Option<Records>,
+    cancel: &'a AtomicBool,
+}
+
+impl Runs<'_> {
+    fn run(&mut self, unit: &Arc<Unit>, stops: impl IntoIterator<Item = Until>) -> Result<Records, String> {
+        let others = self.last.iter().chain([self.own]);
+        let mut evaluator = Evaluator::sharing(unit.clone(), Options { references: true }, others);
+        self.last = None;
+        if !stops.into_iter().all(|until| evaluator.run(until, self.cancel)) || self.cancel.load(Ordering::Relaxed) {
+            return Err("the rename was cancelled".to_owned());
+        }
+        Ok(self.last.insert(evaluator.snapshot()).clone())
+    }
 }
 
 fn subject(records: &Records, file: FileId, offset: u32) -> Result<Reference<'_>, String> {

@@ -4,7 +4,7 @@ use crate::features::testing::Fixture;
 
 fn run(fixture: &Fixture, new_name: &str) -> Result<Vec<FileEdits>, String> {
     let including = |path: &Path| fixture.roots().into_iter().filter(|unit| unit.find(path).is_some()).collect();
-    rename(&fixture.analysis, fixture.file, fixture.offset, new_name, &including, &AtomicBool::new(false))
+    rename(&fixture.analysis, fixture.file, fixture.offset, new_name, &including, &crate::project::Search::quiet())
 }
 
 /// Renames to `New`, which edits the marked spans.

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use serde_json::Value;
 use tdlens_syntax::{FileId, Source};
@@ -45,7 +44,7 @@ impl Opened {
             let roots = self.project.roots_including(path, &Search::quiet());
             roots.iter().map(|root| self.project.load(root).unwrap()).collect()
         };
-        rename(&self.analysis, self.file, self.offset(piece), new_name, &including, &AtomicBool::new(false))
+        rename(&self.analysis, self.file, self.offset(piece), new_name, &including, &crate::project::Search::quiet())
     }
 
     fn definitions(&self, piece: &str) -> Vec<&str> {

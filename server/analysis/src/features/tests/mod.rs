@@ -2,8 +2,6 @@
 
 mod llvm;
 
-use std::sync::atomic::AtomicBool;
-
 use tdlens_syntax::{FileId, Span};
 
 use super::testing::Fixture;
@@ -66,7 +64,7 @@ fn every_position_has_an_answer() {
     ask_about_file(&analysis, file);
     for offset in boundaries(SAMPLE) {
         ask_at(&analysis, file, offset as u32);
-        _ = rename(&analysis, file, offset as u32, "n", &|_| Vec::new(), &AtomicBool::new(false));
+        _ = rename(&analysis, file, offset as u32, "n", &|_| Vec::new(), &crate::project::Search::quiet());
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads suppression comments, and works out what each covers.
 
 use tdlens_syntax::visit::{self, Node};
-use tdlens_syntax::{File, Rule, Source, Span, Token, tokens};
+use tdlens_syntax::{File, Rule, Source, Span, Token};
 
 use crate::lint::Selector;
 
@@ -37,7 +37,7 @@ pub(super) fn all_in(file: &File) -> Vec<Comment> {
     if memchr::memmem::find(source.text().as_bytes(), MARK.as_bytes()).is_none() {
         return Vec::new();
     }
-    let (comments, code): (Vec<_>, Vec<_>) = active_tokens(file).partition(|token| token.kind.is_comment());
+    let (comments, code): (Vec<_>, Vec<_>) = file.active_tokens().partition(|token| token.kind.is_comment());
     let statements = Statements::of(file);
     let read = |token: Token| {
         let directive = directive(source.slice(token.span))?;
@@ -49,16 +49,6 @@ pub(super) fn all_in(file: &File) -> Vec<Comment> {
         Some(Comment { span: token.span, covers, list: list(directive, start) })
     };
     comments.into_iter().filter_map(read).collect()
-}
-
-/// What the preprocessor hides need not be TableGen, so each active part is split up on its own.
-pub(super) fn active_tokens(file: &File) -> impl Iterator<Item = Token> {
-    let starts = [0].into_iter().chain(file.inactive.iter().map(|span| span.end));
-    let ends = file.inactive.iter().map(|span| span.start).chain([file.source.text().len() as u32]);
-    starts.zip(ends).flat_map(|(start, end)| {
-        let shift = move |span: Span| Span::new(start + span.start, start + span.end);
-        tokens(file.source.slice(Span::new(start, end))).map(move |token| Token { span: shift(token.span), ..token })
-    })
 }
 
 /// The rest of a comment that speaks to tdlens, as opposed to one that speaks of it.

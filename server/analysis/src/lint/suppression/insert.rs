@@ -3,7 +3,7 @@
 use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{Diagnostic, File, Fix, Location, Safety, Span, Unit};
 
-use super::comment::{MARK, active_tokens};
+use super::comment::MARK;
 use super::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ fn statement_line(file: &File, offset: u32) -> Option<Span> {
     let statement = nodes.rfind(|node| matches!(node, Node::Statement(_) | Node::Item(_)));
     let lines = file.source.lines();
     let line = lines.line_span(lines.line(statement.map_or(offset, |node| node.span().start)));
-    let mut earlier = active_tokens(file).take_while(|token| token.span.start < line.start);
+    let mut earlier = file.active_tokens().take_while(|token| token.span.start < line.start);
     earlier.all(|token| token.span.end <= line.start).then_some(line)
 }
 

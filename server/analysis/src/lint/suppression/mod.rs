@@ -70,16 +70,32 @@ impl<'a> Suppressions<'a> {
         Suppressions { unit, comments: FxHashMap::default(), used: FxHashSet::default() }
     }
 
-    pub(super) fn silences(&mut self, finding: &Diagnostic) -> bool {
-        let Location { file, span } = finding.location;
-        let comments = self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit.file(file)));
-        let entries = comments.iter().filter(|each| each.covers.touches(span.start)).flat_map(Comment::entries);
-        let mut is_silenced = false;
-        for entry in entries.filter(|entry| entry.matches(finding.rule)) {
-            self.used.insert((self.unit.source(file).path(), entry.span));
-            is_silenced = true;
+    pub(super) fn remove_silenced(&mut self, findings: &mut Vec<Diagnostic>) {
+        let kind = |index: usize| (findings[index].location.file, findings[index].rule.name);
+        let start = |index: usize| findings[index].location.span.start;
+        let mut order = Vec::from_iter(0..findings.len());
+        order.sort_by_key(|&index| (kind(index), start(index)));
+        let mut is_silenced = vec![false; findings.len()];
+        for alike in order.chunk_by(|&a, &b| kind(a) == kind(b)) {
+            let Diagnostic { rule, location: Location { file, .. }, .. } = findings[alike[0]];
+            // For each finding, where the longest run of silenced ones ends that starts with it.
+            let mut run_ends = vec![0; alike.len()];
+            for comment in self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit.file(file))) {
+                let first = alike.partition_point(|&index| start(index) < comment.covers.start);
+                let end = alike.partition_point(|&index| start(index) <= comment.covers.end);
+                for entry in comment.entries().iter().filter(|entry| first < end && entry.matches(rule)) {
+                    self.used.insert((self.unit.source(file).path(), entry.span));
+                    run_ends[first] = end.max(run_ends[first]);
+                }
+            }
+            let mut end = 0;
+            for (position, &index) in alike.iter().enumerate() {
+                end = run_ends[position].max(end);
+                is_silenced[index] = position < end;
+            }
         }
-        is_silenced
+        let mut is_silenced = is_silenced.into_iter();
+        findings.retain(|_| is_silenced.next() == Some(false));
     }
 
     /// Reports the malformed comments, and the unused ones whose rules all `ran` on their file.

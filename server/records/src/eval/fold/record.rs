@@ -69,8 +69,8 @@ impl Machine<'_> {
     fn def_named(&mut self, stage: Stage, name: Value) -> Option<RecordId> {
         let own = self.finishing.last().filter(|(_, draft)| stage.is_final && stage.in_record && draft.name == name);
         let id = self.store.find_def(self.store.as_string(name)?).or(own.map(|&(id, _)| id))?;
-        if let Some(culprit) = self.culprit.filter(|_| self.options.references) {
-            self.store.lookups_by_name.insert((id, self.locate(culprit)), ());
+        if let Some(culprit) = self.blamed().filter(|_| self.options.references) {
+            self.store.lookups_by_name.insert((id, culprit), ());
         }
         Some(id)
     }
@@ -80,7 +80,7 @@ impl Machine<'_> {
         if self.is_lost(&bytes) {
             return Value::POISON;
         }
-        let (text, culprit) = (String::from_utf8_lossy(&bytes), self.culprit.map(|culprit| self.locate(culprit)));
+        let (text, culprit) = (String::from_utf8_lossy(&bytes), self.blamed());
         self.miss((self.failure_site(), culprit), Namespace::Defs, &text);
         let nearest = self.nearest(&text, |machine, nearest| machine.offer_defs(nearest, Some(ty)));
         let hint = nearest.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));

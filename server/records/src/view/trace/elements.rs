@@ -38,7 +38,7 @@ impl<'a> Place<'a> {
 
     /// The expression that `list[2]` picks, if the list is written out that far.
     pub(super) fn element_of(&self, slice: &'a Slice) -> Option<Place<'a>> {
-        let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None }] = slice.ranges[..] else {
+        let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None, .. }] = slice.ranges[..] else {
             return None;
         };
         let list = self.part(&slice.base).follow_names();

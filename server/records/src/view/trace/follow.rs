@@ -231,8 +231,8 @@ impl<'a> Place<'a> {
             _ => return false,
         };
         let (here, whole) = (self.location.span.start, Location { file: self.location.file, span: statement.span });
-        shape.field(name).is_some_and(|field| match whole.covers(field.location) {
-            true => field.location.span.start < here,
+        shape.field(name).map(|field| store.location(field.origin)).is_some_and(|field| match whole.covers(field) {
+            true => field.span.start < here,
             false => parents.first().is_some_and(|first| first.span.end <= here),
         })
     }

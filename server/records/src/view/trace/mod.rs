@@ -114,7 +114,7 @@ impl<'a> Place<'a> {
 
     fn written_at(&self, origin: Origin) -> Place<'a> {
         let store = &self.records.store;
-        Place { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.written(origin).location) }
+        Place { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.location(origin)) }
     }
 
     /// Inside the record that the expression gives.

@@ -42,8 +42,7 @@ impl<'a> Place<'a> {
         };
         let mut parents: Vec<Parent<'a>> = frame.reference.into_iter().collect();
         if !matches!(record.kind, RecordKind::Instance(_)) {
-            let statements: Vec<_> =
-                defms.map(|step| step.location).chain([store.written(record.origin).location]).collect();
+            let statements: Vec<_> = defms.map(|step| step.location).chain([store.location(record.origin)]).collect();
             parents.extend(statements.into_iter().rev().flat_map(|location| self.parents_at(location)));
         }
         self.path_to_class(parents, class)
@@ -60,7 +59,7 @@ impl<'a> Place<'a> {
             if id == class {
                 return Some(parent);
             }
-            parents = self.parents_at(store.written(store.class(id).body.origin).location).collect();
+            parents = self.parents_at(store.location(store.class(id).body.origin)).collect();
             if !seen.insert(id) {
                 return None;
             }
@@ -84,7 +83,7 @@ impl<'a> Place<'a> {
             let around = if self.is_class_value(reference) { self.outside() } else { *self };
             return Some(around.moved_to(Location { file, span: argument.value.span }));
         }
-        let declared = self.moved_to(parameter.location);
+        let declared = self.moved_to(self.records.store.location(parameter.origin));
         let default = declared
             .path()
             .into_iter()

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::mem;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::thread;
 
 use indicatif::ProgressBar;
 use tdlens_analysis::lint::{self, Baseline, Fingerprint, UNINCLUDED_FILE};
-use tdlens_analysis::project::{Project, Request};
+use tdlens_analysis::project::{Project, Request, Workload};
 use tdlens_analysis::{Analysis, STACK_SIZE};
-use tdlens_records::{Options, evaluate};
+use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
 
 use super::progress::{progress_bar, searching};
@@ -29,8 +28,7 @@ pub struct Checker<'a> {
     /// The files and folders that were asked for.
     paths: &'a [PathBuf],
     accepted: Baseline,
-    /// The bytes that each root reads, where that is known.
-    sizes: BTreeMap<PathBuf, usize>,
+    planned: BTreeMap<PathBuf, Workload>,
     /// The files that were asked for and what they include, as opposed to the rest of their roots.
     wanted: HashSet<PathBuf>,
     /// How many lit tests are not checked.
@@ -45,7 +43,7 @@ impl<'a> Checker<'a> {
         names: &'a Names,
         accepted: Baseline,
     ) -> Self {
-        Checker { project, names, args, paths, accepted, sizes: BTreeMap::new(), wanted: HashSet::new(), left_out: 0 }
+        Checker { project, names, args, paths, accepted, planned: BTreeMap::new(), wanted: HashSet::new(), left_out: 0 }
     }
 
     pub fn check_paths(&mut self) -> Result<Results, String> {
@@ -69,9 +67,9 @@ impl<'a> Checker<'a> {
 
         let plan = searching(|search| self.project.plan(Request { files: &files, named: &named, all_roots }, search));
         self.wanted.extend(plan.reached.into_iter().chain(causes));
-        (self.sizes, self.left_out) = (plan.roots, plan.left_out.len());
-        results.0.retain(|root, _| self.sizes.contains_key(root));
-        self.add_roots(self.sizes.keys().cloned().collect(), &mut results)?;
+        (self.planned, self.left_out) = (plan.roots, plan.left_out.len());
+        results.0.retain(|root, _| self.planned.contains_key(root));
+        self.add_roots(self.planned.keys().cloned().collect(), &mut results)?;
 
         // The plan knows include lines only, and the preprocessor may have turned one off.
         let missed = named.iter().filter(|file| results.roots_holding(file).next().is_none());
@@ -93,8 +91,9 @@ impl<'a> Checker<'a> {
 
     /// On all cores.
     pub fn check_roots(&self, roots: impl IntoIterator<Item = PathBuf>) -> Results {
-        let sized = roots.into_iter().map(|root| (self.sizes.get(&root).copied().unwrap_or_default(), root));
-        let roots: Vec<_> = sized.map(|(size, root)| (root, size)).collect();
+        let workload =
+            |root: &PathBuf| self.planned.get(root).cloned().unwrap_or(Workload { size: 0, bulk: root.clone() });
+        let roots: Vec<_> = roots.into_iter().map(|root| (root.clone(), workload(&root))).collect();
         let count = roots.len();
         let queue = Queue::new(roots);
         if count <= 1 {
@@ -117,27 +116,30 @@ impl<'a> Checker<'a> {
 
     fn work(&self, queue: &Queue, bar: &ProgressBar) -> Vec<(PathBuf, Result<Checked, String>)> {
         let mut results = Vec::new();
-        // Kept until the next root is loaded, which most likely includes some of the same files.
         let mut previous = None;
         while let Some(ticket) = queue.take() {
-            bar.set_message(escape::line(&self.names.of(&ticket.root)));
-            let result = self.project.load(&ticket.root).map(|unit| {
-                if previous.replace(Arc::clone(&unit)).is_some() {
-                    self.project.sweep();
-                }
-                let settings = self.project.settings(&ticket.root);
-                let analysis = Analysis::new(evaluate(unit, Options::default(), &NEVER), &settings.dialects);
-                let checked = Checked::new(&analysis, self.project.fragment(&analysis.records), &settings.policy);
-                if queue.is_empty() && !self.args.fix && !self.args.diff {
-                    // The process is about to end, which frees memory faster than destructors do.
-                    mem::forget(analysis);
-                }
-                checked
-            });
-            results.push((ticket.root.clone(), result.map_err(|why| escape::line(&why))));
-            bar.inc(1);
+            for root in &ticket.roots {
+                bar.set_message(escape::line(&self.names.of(root)));
+                results.push((root.clone(), self.check_root(root, &mut previous).map_err(|why| escape::line(&why))));
+                bar.inc(1);
+            }
+        }
+        if !self.args.fix && !self.args.diff {
+            // The process is about to end, which frees memory faster than destructors do.
+            mem::forget(previous);
         }
         results
+    }
+
+    /// `previous` is this thread's last root, which most likely starts with the same files. This one takes its place.
+    fn check_root(&self, root: &Path, previous: &mut Option<Analysis>) -> Result<Checked, String> {
+        let (unit, settings) = (self.project.load(root)?, self.project.settings(root));
+        let evaluator = Evaluator::sharing(unit, Options::default(), previous.iter().map(|it| &it.records));
+        if previous.take().is_some() {
+            self.project.sweep();
+        }
+        let analysis = previous.insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects));
+        Ok(Checked::new(analysis, self.project.fragment(&analysis.records), &settings.policy))
     }
 
     /// The findings to show, and how many more the baseline holds.

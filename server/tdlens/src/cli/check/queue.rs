@@ -1,8 +1,10 @@
 //! Hands roots to threads, within a budget of memory.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use parking_lot::{Condvar, Mutex};
+use tdlens_analysis::project::Workload;
 
 /// Bytes of TableGen that are evaluated at once. A root's memory grows with its text, and each of LLVM's targets
 /// reads 2 to 10 MB.
@@ -14,41 +16,45 @@ pub struct Queue {
 }
 
 struct State {
-    /// Each with its size, the largest last.
-    waiting: Vec<(PathBuf, usize)>,
+    /// Each family with the size of its largest root, the largest last.
+    waiting: Vec<(Vec<PathBuf>, usize)>,
     in_use: usize,
 }
 
-/// A root's share of the budget, until it is dropped.
+/// A family's share of the budget, until it is dropped.
 pub struct Ticket<'a> {
-    pub root: PathBuf,
+    /// They start with much the same text, which one thread evaluates once for all of them.
+    pub roots: Vec<PathBuf>,
     size: usize,
     queue: &'a Queue,
 }
 
 impl Queue {
-    pub fn new(mut waiting: Vec<(PathBuf, usize)>) -> Queue {
+    pub fn new(roots: impl IntoIterator<Item = (PathBuf, Workload)>) -> Queue {
+        let mut families = BTreeMap::<_, (Vec<_>, usize)>::new();
+        for (root, Workload { size, bulk }) in roots {
+            let (members, largest) = families.entry(bulk).or_default();
+            members.push(root);
+            *largest = size.max(*largest);
+        }
+        let mut waiting = Vec::from_iter(families.into_values());
         waiting.sort_by_key(|(_, size)| *size);
         Queue { state: Mutex::new(State { waiting, in_use: 0 }), freed: Condvar::new() }
     }
 
-    /// The largest root that fits, so that no long one is left for the end. A root alone always fits.
+    /// The largest family that fits, so that no long one is left for the end. One alone always fits.
     pub fn take(&self) -> Option<Ticket<'_>> {
         let mut state = self.state.lock();
         while !state.waiting.is_empty() {
             let fits = |(_, size): &(_, usize)| state.in_use == 0 || state.in_use + size <= BUDGET;
             if let Some(index) = state.waiting.iter().rposition(fits) {
-                let (root, size) = state.waiting.remove(index);
+                let (roots, size) = state.waiting.remove(index);
                 state.in_use += size;
-                return Some(Ticket { root, size, queue: self });
+                return Some(Ticket { roots, size, queue: self });
             }
             self.freed.wait(&mut state);
         }
         None
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.state.lock().waiting.is_empty()
     }
 }
 
@@ -63,15 +69,29 @@ impl Drop for Ticket<'_> {
 mod tests {
     use super::*;
 
+    fn queue(roots: &[(&str, usize, &str)]) -> Queue {
+        Queue::new(roots.iter().map(|&(root, size, bulk)| (root.into(), Workload { size, bulk: bulk.into() })))
+    }
+
+    fn names(ticket: &Ticket<'_>) -> String {
+        Vec::from_iter(ticket.roots.iter().map(|root| root.to_str().unwrap())).join(" ")
+    }
+
     #[test]
     fn passes_over_a_root_until_it_fits() {
         let sizes = [("small", 1), ("huge", 2 * BUDGET), ("large", BUDGET - 1), ("half", BUDGET / 2)];
-        let queue = Queue::new(sizes.map(|(name, size)| (name.into(), size)).into());
-        assert_eq!(queue.take().unwrap().root, PathBuf::from("huge"));
+        let queue = queue(&sizes.map(|(name, size)| (name, size, name)));
+        assert_eq!(names(&queue.take().unwrap()), "huge");
         let together = [queue.take().unwrap(), queue.take().unwrap()];
-        assert_eq!(together.each_ref().map(|ticket| ticket.root.to_str().unwrap()), ["large", "small"]);
+        assert_eq!(together.each_ref().map(names), ["large", "small"]);
         drop(together);
-        assert_eq!(queue.take().unwrap().root, PathBuf::from("half"));
+        assert_eq!(names(&queue.take().unwrap()), "half");
         assert!(queue.take().is_none());
+    }
+
+    #[test]
+    fn roots_that_start_with_the_same_bulk_go_to_one_thread() {
+        let queue = queue(&[("target", 100, "target"), ("other", 105, "other"), ("wrapper", 110, "target")]);
+        assert_eq!([queue.take().unwrap(), queue.take().unwrap()].each_ref().map(names), ["target wrapper", "other"]);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use tdlens_analysis::driver::{Finding, Need};
+use tdlens_analysis::driver::{Finding, Need, Task};
 use tdlens_analysis::features::{self, ActionKind, FileEdits};
 use tdlens_syntax::{Source, Span};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -37,8 +37,9 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
         roots.iter().filter_map(|root| driver.project().load(root).ok()).collect()
     };
     let offset = request.offset(position);
-    let edits =
-        features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, request.cancel);
+    let edits = driver.with_progress(Task::Rename, request.cancel, |search| {
+        features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, search)
+    });
     workspace_edit(request, edits.map_err(refusal)?).map(Some)
 }
 

@@ -1,17 +1,25 @@
-//! Copies a statement to where an edit has moved its text, which is much quicker than lowering it again.
+//! Syntax whose text an edit has only moved. It need be neither lowered nor evaluated again.
 
 use std::sync::Arc;
 
 use crate::ast::*;
 use crate::{Operator, Span, Symbol};
 
-pub(super) trait Shift {
+pub trait Shift {
     fn shifted(&self, distance: i32) -> Self;
+
+    /// Whether the two differ in nothing but spans. Those are collected in pairs, each with `self`'s first.
+    fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool;
 }
 
 impl Shift for Span {
     fn shifted(&self, distance: i32) -> Span {
         Span::new(self.start.wrapping_add_signed(distance), self.end.wrapping_add_signed(distance))
+    }
+
+    fn is_like(&self, other: &Span, spans: &mut Vec<[Span; 2]>) -> bool {
+        spans.push([*self, *other]);
+        true
     }
 }
 
@@ -19,11 +27,22 @@ impl<T: Shift> Shift for Option<T> {
     fn shifted(&self, distance: i32) -> Self {
         self.as_ref().map(|inner| inner.shifted(distance))
     }
+
+    fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+        match (self, other) {
+            (Some(own), Some(other)) => own.is_like(other, spans),
+            _ => self.is_none() && other.is_none(),
+        }
+    }
 }
 
 impl<A: Shift, B: Shift> Shift for (A, B) {
     fn shifted(&self, distance: i32) -> Self {
         (self.0.shifted(distance), self.1.shifted(distance))
+    }
+
+    fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+        self.0.is_like(&other.0, spans) && self.1.is_like(&other.1, spans)
     }
 }
 
@@ -32,6 +51,10 @@ macro_rules! pointers {
         impl<T: Shift> Shift for $pointer {
             fn shifted(&self, distance: i32) -> Self {
                 Self::new(T::shifted(self, distance))
+            }
+
+            fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+                T::is_like(self, other, spans)
             }
         }
     )*};
@@ -43,6 +66,10 @@ macro_rules! lists {
             fn shifted(&self, distance: i32) -> Self {
                 self.iter().map(|each| each.shifted(distance)).collect()
             }
+
+            fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+                self.len() == other.len() && self.iter().zip(other).all(|(own, other)| own.is_like(other, spans))
+            }
         }
     )*};
 }
@@ -53,6 +80,10 @@ macro_rules! without_spans {
             fn shifted(&self, _: i32) -> Self {
                 self.clone()
             }
+
+            fn is_like(&self, other: &Self, _: &mut Vec<[Span; 2]>) -> bool {
+                self == other
+            }
         }
     )*};
 }
@@ -62,6 +93,10 @@ macro_rules! structs {
         impl Shift for $name {
             fn shifted(&self, distance: i32) -> Self {
                 $name { $($field: self.$field.shifted(distance)),* }
+            }
+
+            fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+                $(self.$field.is_like(&other.$field, spans))&&*
             }
         }
     )*};
@@ -75,6 +110,13 @@ macro_rules! enums {
                 match self {
                     $(Self::$variant(inner) => Self::$variant(inner.shifted(distance)),)*
                     $($($plain)|* => self.clone(),)?
+                }
+            }
+
+            fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+                match (self, other) {
+                    $((Self::$variant(own), Self::$variant(other)) => own.is_like(other, spans),)*
+                    _ => self == other,
                 }
             }
         }
@@ -111,7 +153,7 @@ structs! {
     Multiclass { name, parameters, parents, body }
     Name { symbol, span }
     Parameter { ty, name, default }
-    Range { start, end }
+    Range { start, end, has_separator }
     Slice { base, ranges, trailing_comma }
     Statement { span, kind }
     Type { span, kind }

@@ -1,0 +1,146 @@
+//! Moves the locations of a store to another unit that has the same statements at other places.
+
+use std::sync::Arc;
+
+use tdlens_syntax::{FileId, Location, Span};
+
+use super::{Binding, Finding, LocalKind, Store};
+
+/// An offset, doubled, and one more for the start of a span. Text may have come in between a token and the next.
+type Point = u64;
+
+fn points(span: Span) -> [Point; 2] {
+    [2 * Point::from(span.start) + Point::from(span.start < span.end), 2 * Point::from(span.end)]
+}
+
+/// Where the text of an old unit is in a new one. It is learnt statement by statement, in the order of evaluation.
+#[derive(Default)]
+pub struct Relocation {
+    /// By the old id.
+    files: Vec<Option<MovedFile>>,
+    /// By the new id.
+    is_taken: Vec<bool>,
+}
+
+struct MovedFile {
+    id: FileId,
+    /// How far the text has moved from each of these points on. They are in order.
+    distances: Vec<(Point, i32)>,
+}
+
+impl MovedFile {
+    fn note(&mut self, point: Point, distance: i32) {
+        if self.distances.last().map_or(0, |&(_, last)| last) != distance {
+            self.distances.push((point, distance));
+        }
+    }
+
+    fn distance(&self, point: Point) -> i32 {
+        let passed = &self.distances[..self.distances.partition_point(|&(from, _)| from <= point)];
+        passed.last().map_or(0, |&(_, distance)| distance)
+    }
+}
+
+impl Relocation {
+    /// False if one of the two files already goes with a third.
+    pub fn pair_files(&mut self, old: FileId, new: FileId) -> bool {
+        self.files.resize_with(self.files.len().max(old.index() + 1), || None);
+        self.is_taken.resize(self.is_taken.len().max(new.index() + 1), false);
+        if self.files[old.index()].is_none() && !std::mem::replace(&mut self.is_taken[new.index()], true) {
+            self.files[old.index()] = Some(MovedFile { id: new, distances: Vec::new() });
+        }
+        self.files[old.index()].as_ref().is_some_and(|file| file.id == new)
+    }
+
+    /// Takes the old and new spans of a paired file's next statement. False if one old place has two new ones.
+    pub fn pair_spans(&mut self, old: FileId, spans: &[[Span; 2]]) -> bool {
+        let Some(file) = &mut self.files[old.index()] else { return false };
+        let moves = spans.iter().flat_map(|&[old, new]| {
+            let [start, end] = points(old);
+            [(start, new.start.wrapping_sub(old.start) as i32), (end, new.end.wrapping_sub(old.end) as i32)]
+        });
+        let Some((first, distance)) = moves.clone().min() else { return true };
+        if moves.clone().all(|(_, other)| other == distance) {
+            file.note(first, distance);
+            return true;
+        }
+        let mut moves: Vec<_> = moves.collect();
+        moves.sort_unstable();
+        moves.dedup();
+        let is_clear = moves.is_sorted_by(|a, b| a.0 < b.0);
+        moves.into_iter().filter(|_| is_clear).for_each(|(point, distance)| file.note(point, distance));
+        is_clear
+    }
+
+    /// The old and the new id of each paired file.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, FileId)> {
+        (0..).map(FileId).zip(&self.files).filter_map(|(old, file)| Some((old, file.as_ref()?.id)))
+    }
+
+    fn moves_nothing(&self) -> bool {
+        self.files().all(|(old, new)| old == new) && self.files.iter().flatten().all(|file| file.distances.is_empty())
+    }
+
+    #[inline]
+    fn of(&self, at: Location) -> Location {
+        let Some(Some(file)) = self.files.get(at.file.index()) else { return at };
+        let [start, end] = points(at.span).map(|point| file.distance(point));
+        let span = Span::new(at.span.start.wrapping_add_signed(start), at.span.end.wrapping_add_signed(end));
+        Location { file: file.id, span }
+    }
+
+    /// A copy with the locations moved that `visit` goes through, if any of them has moved.
+    #[inline]
+    fn copy<T: Clone>(&self, item: &T, visit: impl Fn(&mut T, &mut dyn FnMut(&mut Location))) -> Option<T> {
+        let (mut copy, mut has_moved) = (item.clone(), false);
+        visit(&mut copy, &mut |at| has_moved |= std::mem::replace(at, self.of(*at)) != *at);
+        has_moved.then_some(copy)
+    }
+}
+
+impl Store {
+    /// Every part of the store that holds a [`Location`] is listed here.
+    pub fn relocate(&mut self, moves: &Relocation) {
+        if moves.moves_nothing() {
+            return;
+        }
+        macro_rules! each {
+            ($($part:ident: |$item:pat_param, $to_new:ident| $visit:expr;)*) => {
+                $(self.$part.rewrite(|item| moves.copy(item, |$item, $to_new| $visit));)*
+            };
+        }
+        each! {
+            origins: |written, to_new| {
+                let mut whole = written.whole();
+                to_new(&mut whole);
+                to_new(&mut written.location);
+                written.whole = whole.span;
+            };
+            chains: |step, to_new| to_new(&mut step.location);
+            globals: |(_, global), to_new| to_new(&mut global.location);
+            type_aliases: |(_, (_, at)), to_new| to_new(at);
+            locals: |local, to_new| {
+                if let LocalKind::Name(Binding { declaration, .. }) = &mut local.kind {
+                    to_new(declaration);
+                }
+            };
+            variables: |(_, variable), to_new| to_new(&mut variable.declaration);
+            lets: |open, to_new| to_new(&mut open.assignment.location);
+            defsets: |open, to_new| to_new(&mut open.location);
+            findings: |((_, at, distinction), finding), to_new| {
+                let Finding { diagnostic, culprit } = Arc::make_mut(finding);
+                diagnostic.locations_mut().chain(culprit).chain(distinction).chain([at]).for_each(to_new);
+            };
+            missing_names: |((at, distinction), _), to_new| distinction.iter_mut().chain([at]).for_each(to_new);
+            said: |((at, _), ()), to_new| at.iter_mut().for_each(to_new);
+            arguments: |(at, _), to_new| to_new(at);
+            mentions: |mention, to_new| {
+                to_new(&mut mention.location);
+                to_new(&mut mention.target.declaration);
+            };
+            field_writes: |((at, _), ()), to_new| to_new(at);
+            lookups_by_name: |((_, at), ()), to_new| to_new(at);
+            variable_values: |((at, _), ()), to_new| to_new(at);
+        }
+    }
+}
