@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tdlens_syntax::ast::{Defset, Let, Statement, StatementKind};
-use tdlens_syntax::{FileId, Shift, Span, Statements, Unit};
+use tdlens_syntax::{FileId, Likeness, Span, Statements, Unit};
 
 use crate::limits::deeper;
 use crate::store::Relocation;

@@ -1,13 +1,14 @@
 //! TableGen text to syntax trees: the preprocessor, the owned AST and syntax errors. Does no I/O.
 //!
 //! A file takes three steps. `preprocess` finds its active text and its includes. `check` finds the syntax errors
-//! and cuts out the statements that have them. `parse` gives what remains to tree-sitter and lowers the tree.
+//! and cuts out the statements that have them. `parse` gives what remains to tree-sitter and lowers its trees.
 
 pub mod ast;
 mod check;
 mod comment;
 mod diagnostic;
 mod lexer;
+mod likeness;
 pub mod limits;
 mod lines;
 mod loader;
@@ -17,8 +18,6 @@ mod parse;
 mod parts;
 mod preprocess;
 mod rules;
-mod shift;
-mod skeleton;
 mod source;
 mod span;
 mod statements;
@@ -31,12 +30,12 @@ pub mod visit;
 pub use comment::doc_comment;
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Rule, Safety, Severity};
 pub use lexer::{is_identifier, tokens};
+pub use likeness::Likeness;
 pub use lines::LineIndex;
 pub use loader::{Loader, Resolver, Unresolved};
 pub use operator::{Operand, Operator, OperatorFacts, TypeArgument};
 pub use preprocess::scan_includes;
 pub use rules::*;
-pub use shift::Shift;
 pub use source::{ColumnUnit, Position, Source};
 pub use span::{FileId, Location, Span};
 pub use statements::Statements;

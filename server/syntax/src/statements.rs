@@ -48,15 +48,9 @@ pub(crate) fn build_ahead<'a>(files: impl Iterator<Item = &'a Statements>) {
     }
 }
 
-impl From<Vec<Arc<Statement>>> for Statements {
-    fn from(statements: Vec<Arc<Statement>>) -> Statements {
-        Statements { all: Lazy::new(Box::new(|| statements)), pieces: Vec::new() }
-    }
-}
-
 impl Default for Statements {
     fn default() -> Statements {
-        Vec::new().into()
+        Statements::from_pieces(iter::empty())
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
-use crate::{Shift, Token, tokens};
+use crate::{Token, tokens};
 
 /// How llvm-tblgen is run on a root, besides where it looks for includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,8 @@ impl File {
         let ends = self.inactive.iter().map(|span| span.start).chain([self.source.text().len() as u32]);
         starts.zip(ends).flat_map(|(start, end)| {
             let tokens = tokens(self.source.slice(Span::new(start, end)));
-            tokens.map(move |token| Token { span: token.span.shifted(start as i32), ..token })
+            tokens
+                .map(move |token| Token { span: Span::new(start + token.span.start, start + token.span.end), ..token })
         })
     }
 }

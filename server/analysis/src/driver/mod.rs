@@ -107,7 +107,6 @@ impl Driver {
 
     pub fn open(&self, path: &Path, text: String, version: i32) {
         let document = Document::new(path.to_owned(), text, version);
-        self.project().loader().keep_tree(path, true);
         self.shared.update(|state| {
             state.must_place_all |= self.project().set_text(document.source.clone());
             state.must_refresh = true;
@@ -132,7 +131,6 @@ impl Driver {
     }
 
     pub fn close(&self, path: &Path) {
-        self.project().loader().keep_tree(path, false);
         self.shared.update(|state| {
             self.project().close(path);
             state.documents.remove(path);

@@ -207,10 +207,6 @@ impl Project {
         Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 
-    pub fn loader(&self) -> &Loader {
-        &self.loader
-    }
-
     /// Frees the trees and texts that no unit holds, unless a root is being loaded.
     pub fn sweep(&self) {
         if let Some(_no_loads) = self.loading.try_write() {

@@ -1,7 +1,7 @@
 //! Blocks and record bodies. When a `}` is missing, indentation tells which one and where.
 
 use super::statement::{IsIntact, Scope};
-use super::{Checker, Mark};
+use super::{Category, Checker, Mark};
 use crate::TokenKind::*;
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Checker<'_> {
                 }
                 Contents::Items => {
                     let start = self.at;
-                    if let Err(fault) = self.well_formed_item() {
+                    if let Err(fault) = self.phrase(Category::Item, Self::well_formed_item) {
                         self.recover_item(start, fault);
                     }
                 }

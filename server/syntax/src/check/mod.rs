@@ -19,10 +19,7 @@ use crate::lexer::Lexer;
 use crate::{Diagnostic, Feature, Flaw, Source, Span, TokenKind};
 
 pub(crate) struct Checked {
-    /// The tokens of what is well formed.
-    pub tokens: Vec<(TokenKind, Span)>,
-    /// By start, an outer one before those in it.
-    pub holes: Vec<Hole>,
+    pub well_formed: WellFormed,
     /// Where each top-level statement ends.
     pub statement_ends: Vec<u32>,
     /// The strings of the `include` statements.
@@ -31,6 +28,31 @@ pub(crate) struct Checked {
     pub features: Vec<(Feature, Span)>,
     pub diagnostics: Vec<Diagnostic>,
     pub is_cut_short: bool,
+}
+
+/// The text with its broken parts cut out. Both lists are by start, an outer entry before those in it.
+pub(crate) struct WellFormed {
+    pub tokens: Vec<Lexeme>,
+    /// One whose first token is cut out does not count, though those inside it may.
+    pub phrases: Vec<Phrase>,
+    pub holes: Vec<Hole>,
+}
+
+/// Tokens that the grammar reads the same way wherever they stand: a statement, an item, or a value with brackets.
+#[derive(Clone, Copy)]
+pub(crate) struct Phrase {
+    pub category: Category,
+    pub start: u32,
+    pub end: u32,
+    /// The index of the first phrase that is not inside this one.
+    pub next: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Category {
+    Statement,
+    Item,
+    Value,
 }
 
 /// A statement or item that was cut out. The well-formed statements inside it stay.
@@ -51,14 +73,20 @@ pub(crate) fn check(source: &Source, hidden: &[Span]) -> Checked {
 
 /// A token with its place in the layout, which guides recovery.
 #[derive(Clone, Copy)]
-struct Lexeme {
+pub(crate) struct Lexeme {
     /// `Unknown` if it has a flaw.
-    kind: TokenKind,
-    span: Span,
+    pub kind: TokenKind,
+    pub span: Span,
     flaw: Option<Flaw>,
     starts_line: bool,
     /// Of its line.
     indent: u8,
+}
+
+impl Lexeme {
+    pub fn is_cut(&self) -> bool {
+        self.kind == TokenKind::End
+    }
 }
 
 /// The first thing that is wrong in a statement or item.
@@ -83,6 +111,7 @@ type Checks<T = ()> = Result<T, Fault>;
 #[derive(Default)]
 struct Findings {
     diagnostics: Vec<Diagnostic>,
+    phrases: Vec<Phrase>,
     holes: Vec<Hole>,
     /// Tokens that tree-sitter does not get.
     dropped: Vec<Range<usize>>,
@@ -101,6 +130,7 @@ struct Findings {
 struct Mark {
     at: usize,
     diagnostics: usize,
+    phrases: usize,
     holes: usize,
     dropped: usize,
     finished: usize,
@@ -160,15 +190,10 @@ impl<'a> Checker<'a> {
         for range in self.found.dropped {
             self.tokens[range].iter_mut().for_each(|token| token.kind = TokenKind::End);
         }
-        let tokens = self
-            .tokens
-            .iter()
-            .filter(|token| token.kind != TokenKind::End)
-            .map(|token| (token.kind, token.span))
-            .collect();
-        let Findings { mut holes, includes, features, diagnostics, .. } = self.found;
+        let Findings { phrases, mut holes, includes, features, diagnostics, .. } = self.found;
         holes.sort_by_key(|hole| hole.span.start);
-        Checked { tokens, holes, statement_ends, includes, features, diagnostics, is_cut_short: self.is_cut_short }
+        let well_formed = WellFormed { tokens: self.tokens, phrases, holes };
+        Checked { well_formed, statement_ends, includes, features, diagnostics, is_cut_short: self.is_cut_short }
     }
 
     fn kind(&self) -> TokenKind {
@@ -213,6 +238,20 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
+    /// Notes what `read` reads as a phrase. After a fault its tokens may be read again, so nothing in it is kept.
+    #[inline]
+    fn phrase<T>(&mut self, category: Category, read: impl FnOnce(&mut Self) -> Checks<T>) -> Checks<T> {
+        let (index, start) = (self.found.phrases.len(), self.at as u32);
+        self.found.phrases.push(Phrase { category, start, end: start, next: 0 });
+        let result = read(self);
+        let next = self.found.phrases.len() as u32;
+        self.found.phrases[index] = Phrase { category, start, end: self.at as u32, next };
+        if result.is_err() {
+            self.found.phrases.truncate(index);
+        }
+        result
+    }
+
     /// Notes that the tokens from `start` up to here are that feature.
     fn note(&mut self, feature: Feature, start: usize) {
         if !feature.is_in_all_versions() {
@@ -225,6 +264,7 @@ impl<'a> Checker<'a> {
         Mark {
             at: self.at,
             diagnostics: found.diagnostics.len(),
+            phrases: found.phrases.len(),
             holes: found.holes.len(),
             dropped: found.dropped.len(),
             finished: found.finished.len(),
@@ -238,6 +278,7 @@ impl<'a> Checker<'a> {
     fn rewind(&mut self, mark: Mark) {
         (self.at, self.recovered_at) = (mark.at, None);
         self.found.diagnostics.truncate(mark.diagnostics);
+        self.found.phrases.truncate(mark.phrases);
         self.found.holes.truncate(mark.holes);
         self.found.dropped.truncate(mark.dropped);
         self.found.finished.truncate(mark.finished);

@@ -1,7 +1,7 @@
 //! Statements, and the items of a record body.
 
 use super::braces::Contents;
-use super::{Checker, Checks, Fault, Problem};
+use super::{Category, Checker, Checks, Fault, Problem};
 use crate::TokenKind::{self, *};
 use crate::ast::Joining;
 use crate::{Feature, limits};
@@ -55,7 +55,7 @@ impl Checker<'_> {
             self.found.misplaced.push(self.at);
             self.report(Fault { at: self.at, problem: Problem::Invalid(objection) }, false);
         }
-        let is_intact = match self.well_formed_statement(scope.inside(keyword)) {
+        let is_intact = match self.phrase(Category::Statement, |it| it.well_formed_statement(scope.inside(keyword))) {
             Ok(is_intact) => is_intact && objection.is_none(),
             Err(fault) => {
                 self.recover_statement(mark.at, fault, scope.inside(keyword));

@@ -1,6 +1,6 @@
 //! Values and types.
 
-use super::{Checker, Checks, Problem};
+use super::{Category, Checker, Checks, Problem};
 use crate::TokenKind::{self, *};
 use crate::{Feature, Operator as Known, limits};
 
@@ -34,7 +34,12 @@ impl Checker<'_> {
     }
 
     fn pasted(&mut self, takes_bit_slice: bool) -> Checks {
-        self.simple_value()?;
+        match [self.kind(), self.kind_at(self.at + 1)] {
+            [LeftBracket | LeftParen | Operator, _] | [Identifier, Less] => {
+                self.phrase(Category::Value, Self::simple_value)
+            }
+            _ => self.simple_value(),
+        }?;
         loop {
             let suffix = self.kind();
             if !(matches!(suffix, LeftBracket | Dot | Paste) || suffix == LeftBrace && takes_bit_slice) {

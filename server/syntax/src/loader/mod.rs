@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::expand::{Inclusion, expand};
-use crate::parse::{Document, Parsed, parse, reparse};
+use crate::parse::{Parsed, parse};
 use crate::statements::build_ahead;
 use crate::{Diagnostic, Feature, File, FileId, Flags, Location, Source, Span, TableGenVersion, Unit, limits};
 use crate::{INPUT_TOO_LARGE, UNRESOLVED_INCLUDE};
@@ -43,8 +43,6 @@ impl From<String> for Unresolved {
 #[derive(Default)]
 pub struct Loader {
     known: DashMap<PathBuf, Known, FxBuildHasher>,
-    /// The files that keep their tree. `None` until the first parse, and during each later one.
-    documents: DashMap<PathBuf, Option<Document>, FxBuildHasher>,
 }
 
 /// The latest text of a file, parsed once for each way in which the preprocessor has hidden parts of it.
@@ -89,15 +87,6 @@ impl Loader {
         Arc::new(unit)
     }
 
-    /// Makes a file keep its tree, so that it is parsed incrementally when its text changes.
-    pub fn keep_tree(&self, path: &Path, keep: bool) {
-        if keep {
-            self.documents.entry(path.to_owned()).or_default();
-        } else {
-            self.documents.remove(path);
-        }
-    }
-
     /// Frees the syntax trees that no unit holds.
     pub fn sweep(&self) {
         self.known.retain(|_, known| {
@@ -112,7 +101,6 @@ impl Loader {
         let new: Vec<_> = inclusions
             .iter()
             .filter(|each| !each.unreadable && self.lookup(each).is_none())
-            .filter(|each| !self.documents.contains_key(each.source.path()))
             .filter(|each| seen.insert((Arc::as_ptr(&each.source), &each.hidden)))
             .collect();
         new.into_par_iter().with_max_len(1).map(|each| self.parsed(each)).collect()
@@ -154,23 +142,7 @@ impl Loader {
     }
 
     fn parsed(&self, inclusion: &Inclusion) -> Arc<Parsed> {
-        let Inclusion { source, hidden, .. } = inclusion;
-        let lacks_tree = self.documents.get(source.path()).is_some_and(|document| document.is_none());
-        if let Some(parsed) = self.lookup(inclusion).filter(|parsed| !lacks_tree || !parsed.has_statements) {
-            return parsed;
-        }
-        let Some(mut document) = self.documents.get_mut(source.path()).map(|mut slot| slot.take()) else {
-            return self.remember(inclusion, parse(source, hidden));
-        };
-        let parsed = self.remember(inclusion, reparse(source, hidden, &mut document));
-        if let Some(document) = document.as_mut().filter(|_| parsed.has_statements) {
-            // Units may hold equal statements already.
-            document.statements = parsed.statements.clone();
-        }
-        if let Some(mut slot) = self.documents.get_mut(source.path()) {
-            *slot = document;
-        }
-        parsed
+        self.lookup(inclusion).unwrap_or_else(|| self.remember(inclusion, parse(&inclusion.source, &inclusion.hidden)))
     }
 
     /// Returns the earlier result if there is one, so that all units share it.

@@ -10,6 +10,8 @@ macro_rules! kinds {
         pub(super) enum Kind {
             $($named,)*
             $($anonymous,)*
+            /// Stands for an inner phrase, which has a tree of its own.
+            Phrase,
             /// Punctuation and keywords that say nothing more than their parent does.
             Ignored,
         }

@@ -1,97 +1,166 @@
-//! A tree-sitter tree to the owned AST.
+//! tree-sitter's trees to the owned AST.
 //!
-//! The text has passed the check, so the tree has no errors. Each method lowers the node under the cursor and moves on
-//! to the next sibling.
+//! The text has passed the check, so the trees have no errors. Each method lowers the node under the cursor and moves
+//! on to the next sibling.
 
 mod kind;
-mod reuse;
+mod skeleton;
 mod statement;
 mod value;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Tree, TreeCursor};
 
-use self::kind::{KINDS, Kind};
-pub(crate) use self::reuse::{Earlier, common_ends};
-use crate::ast::{Name, Statement};
-use crate::check::Hole;
-use crate::skeleton::Skeleton;
-use crate::{Source, Span, Symbol};
+use self::kind::Kind;
+use self::skeleton::{Bone, Node, tree_of};
+use crate::ast::{Joining, Name, Statement};
+use crate::check::{Category, Hole, WellFormed};
+use crate::{Source, Span, Symbol, TokenKind};
 
-/// A text, or a piece of one, as it has passed the check.
-pub(crate) struct Version {
-    pub source: Arc<Source>,
-    pub skeleton: Skeleton,
-    pub holes: Vec<Hole>,
-}
-
-/// The tree is that of the skeleton. The holes become `Broken` nodes.
-pub(crate) fn lower(version: &Version, tree: &Tree, earlier: Option<Earlier>) -> Vec<Arc<Statement>> {
-    let Version { source, skeleton, holes } = version;
-    let (cursor, symbols) = (tree.walk(), FxHashMap::default());
+/// The top-level statements in that piece of the text. The holes become `Broken` nodes.
+pub(crate) fn lower(source: &Source, text: &WellFormed, piece: Span) -> Vec<Arc<Statement>> {
+    let holes = &text.holes[text.holes.partition_point(|hole| hole.span.start < piece.start)..];
+    let next_phrase = text.phrases.partition_point(|it| text.tokens[it.start as usize].span.start < piece.start);
+    let (cursor, bones, spans, symbols) = Default::default();
     let (kind, span) = (None, Span::default());
-    let mut lowerer = Lowerer { source, skeleton, cursor, kinds: &KINDS, kind, span, holes, earlier, symbols };
-    if lowerer.cursor.goto_first_child() {
-        lowerer.settle();
-    }
-    lowerer.statements(u32::MAX)
+    Lowerer { source, text, next_phrase, holes, cursor, kind, span, bones, spans, symbols }.statements(piece.end)
 }
 
 struct Lowerer<'a> {
     source: &'a Source,
-    skeleton: &'a Skeleton,
-    cursor: TreeCursor<'a>,
-    kinds: &'a [Kind],
+    text: &'a WellFormed,
+    next_phrase: usize,
+    /// Those that are still ahead.
+    holes: &'a [Hole],
+    cursor: Cursor,
     /// Of the node under the cursor. `None` behind the last sibling.
     kind: Option<Kind>,
     span: Span,
-    /// Those that are still ahead.
-    holes: &'a [Hole],
-    earlier: Option<Earlier<'a>>,
+    /// The skeletons of the open phrases, outermost first, and where each bone is in the text.
+    bones: Vec<Bone>,
+    spans: Vec<Span>,
     /// Spares most names the lock of the shared table.
     symbols: FxHashMap<&'a str, Symbol>,
 }
 
+/// A place in the tree of the innermost open phrase.
+#[derive(Default)]
+struct Cursor {
+    nodes: Arc<[Node]>,
+    at: usize,
+    /// Behind the last sibling.
+    end: usize,
+    first_bone: usize,
+}
+
 impl<'a> Lowerer<'a> {
-    /// Stops at the first node from the cursor on that is not ignored.
-    fn settle(&mut self) {
-        loop {
-            let node = self.cursor.node();
-            let kind = self.kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Kind::Ignored);
-            if kind != Kind::Ignored {
-                self.span = self.skeleton.span(&node);
-                self.kind = Some(kind);
-                return;
+    /// Whether another phrase starts before `end`.
+    fn has_phrase_before(&mut self, end: u32) -> bool {
+        while let Some(phrase) = self.text.phrases.get(self.next_phrase) {
+            let first = self.text.tokens[phrase.start as usize];
+            if first.span.start >= end || !first.is_cut() {
+                return first.span.start < end;
             }
-            if !self.cursor.goto_next_sibling() {
-                self.kind = None;
-                return;
+            self.next_phrase += 1;
+        }
+        false
+    }
+
+    /// Lowers the next phrase, and leaves the cursor where it was.
+    fn phrase<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (index, first_bone) = (self.next_phrase, self.bones.len());
+        let phrase = self.text.phrases[index];
+        self.add_skeleton(index);
+        let nodes = tree_of(phrase.category, &self.bones[first_bone..]);
+        let cursor = Cursor { at: 0, end: nodes.len(), nodes, first_bone };
+        let outer = (std::mem::replace(&mut self.cursor, cursor), self.kind, self.span);
+        self.next_phrase += 1;
+        self.settle();
+        let lowered = lower(self);
+        (self.cursor, self.kind, self.span) = outer;
+        self.next_phrase = phrase.next as usize;
+        self.bones.truncate(first_bone);
+        self.spans.truncate(first_bone);
+        lowered
+    }
+
+    /// Lowers the phrase that the node stands for.
+    fn inner_phrase<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.has_phrase_before(self.span.end);
+        let lowered = self.phrase(lower);
+        self.advance();
+        lowered
+    }
+
+    /// The entries between braces have no bones, so that their number does not make a new skeleton.
+    fn add_skeleton(&mut self, index: usize) {
+        let WellFormed { tokens, phrases, .. } = self.text;
+        let (phrase, mut inner_index) = (phrases[index], index + 1);
+        let mut at = phrase.start as usize;
+        while inner_index < phrase.next as usize {
+            let inner = phrases[inner_index];
+            if tokens[inner.start as usize].is_cut() {
+                inner_index += 1;
+                continue;
             }
+            self.add_tokens(at..inner.start as usize);
+            let bone = match (inner.category, self.bones.last()) {
+                (Category::Value, _) => Some(Bone::Value),
+                (_, Some(Bone::Token(TokenKind::LeftBrace))) => None,
+                _ => Some(Bone::Statement),
+            };
+            (at, inner_index) = (inner.end as usize, inner.next as usize);
+            self.bones.extend(bone);
+            self.spans.extend(bone.map(|_| tokens[inner.start as usize].span.to(tokens[at - 1].span)));
+        }
+        self.add_tokens(at..phrase.end as usize);
+    }
+
+    fn add_tokens(&mut self, range: std::ops::Range<usize>) {
+        for token in self.text.tokens[range].iter().filter(|token| !token.is_cut()) {
+            let is_mode = token.kind == TokenKind::Identifier
+                && matches!(self.bones.last(), Some(Bone::Token(TokenKind::Let | TokenKind::Comma)))
+                && Joining::from_word(self.source.slice(token.span)).is_some();
+            self.bones.push(if is_mode { Bone::Mode } else { Bone::Token(token.kind) });
+            self.spans.push(token.span);
         }
     }
 
+    fn settle(&mut self) {
+        let Cursor { nodes, at, end, first_bone } = &self.cursor;
+        self.kind = nodes[..*end].get(*at).map(|node| {
+            let [first, last] = [node.first_bone, node.last_bone].map(|bone| self.spans[first_bone + bone as usize]);
+            self.span = Span::new(first.start, last.end);
+            node.kind
+        });
+    }
+
     fn advance(&mut self) {
-        if self.kind.take().is_some() && self.cursor.goto_next_sibling() {
+        if self.kind.is_some() {
+            self.cursor.at = self.cursor.nodes[self.cursor.at].end as usize;
             self.settle();
         }
     }
 
     /// Lowers the children of the node.
     fn inside<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let kind = self.kind.take();
-        let has_children = kind.is_some() && self.cursor.goto_first_child();
-        if has_children {
-            self.settle();
+        if self.kind.is_none() {
+            return lower(self);
         }
+        let (own_end, outer_end) = (self.cursor.nodes[self.cursor.at].end as usize, self.cursor.end);
+        (self.cursor.at, self.cursor.end) = (self.cursor.at + 1, own_end);
+        self.settle();
         let lowered = lower(self);
-        if has_children {
-            self.cursor.goto_parent();
-        }
-        self.kind = kind;
-        self.advance();
+        (self.cursor.at, self.cursor.end) = (own_end, outer_end);
+        self.settle();
         lowered
+    }
+
+    /// The skeleton of the node.
+    fn node_bones(&self) -> &[Bone] {
+        let Node { first_bone, last_bone, .. } = self.cursor.nodes[self.cursor.at];
+        &self.bones[self.cursor.first_bone..][first_bone as usize..=last_bone as usize]
     }
 
     fn is(&self, kind: Kind) -> bool {
@@ -103,11 +172,10 @@ impl<'a> Lowerer<'a> {
     }
 
     fn all<T>(&mut self, accept: impl Fn(Kind) -> bool, mut lower: impl FnMut(&mut Self) -> T) -> Box<[T]> {
-        let mut lowered = Vec::new();
-        while self.kind.is_some_and(&accept) {
-            lowered.push(lower(self));
-        }
-        lowered.into()
+        let nodes = &self.cursor.nodes[..self.cursor.end];
+        let siblings = std::iter::successors(nodes.get(self.cursor.at), |node| nodes.get(node.end as usize));
+        let count = siblings.take_while(|node| accept(node.kind)).count();
+        (0..count).map(|_| lower(self)).collect()
     }
 
     fn rest<T>(&mut self, lower: impl FnMut(&mut Self) -> T) -> Box<[T]> {
@@ -127,13 +195,15 @@ impl<'a> Lowerer<'a> {
     /// An identifier, or a `$name` or `!name` without its sign.
     fn name(&mut self) -> Name {
         let (span, text) = (self.span, self.text());
-        Name { symbol: self.symbol(text.trim_start_matches(['$', '!'])), span }
+        Name { symbol: self.symbol(text.strip_prefix(['$', '!']).unwrap_or(text)), span }
     }
 
-    /// The next hole, if it starts before both the node and `end`.
+    /// The next hole, if it starts before both the next phrase and `end`.
     fn hole_before(&mut self, end: u32) -> Option<Hole> {
-        let end = if self.kind.is_some() { end.min(self.span.start) } else { end };
         let (hole, rest) = self.holes.split_first().filter(|(hole, _)| hole.span.start < end)?;
+        if self.has_phrase_before(hole.span.start) {
+            return None;
+        }
         self.holes = rest;
         Some(*hole)
     }

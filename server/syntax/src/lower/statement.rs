@@ -15,8 +15,8 @@ impl Lowerer<'_> {
                 let body = Block { braced: true, statements: statements_inside };
                 let kind = StatementKind::Broken(Broken { keyword: hole.keyword, name: hole.name, body });
                 statements.push(Arc::new(Statement { span: hole.span, kind }));
-            } else if self.kind.is_some() && self.span.start < end {
-                statements.push(self.statement());
+            } else if self.has_phrase_before(end) {
+                statements.push(self.phrase(Self::statement));
             } else {
                 return statements;
             }
@@ -25,12 +25,6 @@ impl Lowerer<'_> {
 
     fn statement(&mut self) -> Arc<Statement> {
         let (span, kind) = (self.span, self.kind);
-        if self.holes.first().is_none_or(|hole| hole.span.start >= span.end)
-            && let Some(statement) = self.earlier.as_ref().and_then(|earlier| earlier.statement_at(span))
-        {
-            self.advance();
-            return statement;
-        }
         Arc::new(Statement { span, kind: self.inside(|this| this.statement_kind(kind)) })
     }
 
@@ -83,7 +77,7 @@ impl Lowerer<'_> {
             let end = self.span.end;
             return Block { braced: true, statements: self.inside(|this| this.statements(end)) };
         }
-        Block { braced: false, statements: Vec::from_iter(self.optional(Self::statement)) }
+        Block { braced: false, statements: Vec::from_iter(self.optional(|this| this.inner_phrase(Self::statement))) }
     }
 
     fn record_name(&mut self) -> Option<Expr> {
@@ -113,7 +107,7 @@ impl Lowerer<'_> {
         let end = self.span.end;
         let next = |this: &mut Self| match this.hole_before(end) {
             Some(hole) => Some(Item { span: hole.span, kind: ItemKind::Broken }),
-            None => this.optional(Self::item),
+            None => this.has_phrase_before(end).then(|| this.phrase(Self::item)),
         };
         self.inside(|this| std::iter::from_fn(|| next(this)).collect())
     }

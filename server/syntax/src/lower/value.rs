@@ -1,14 +1,15 @@
 //! Values and types.
 
-use super::{Kind, Lowerer};
+use super::{Bone, Kind, Lowerer};
 use crate::ast::*;
 use crate::token::{integer_value, string_value};
-use crate::{Operator, Symbol};
+use crate::{Operator, Symbol, TokenKind};
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self) -> Expr {
         let span = self.span;
         let kind = match self.kind.unwrap_or(Kind::Ignored) {
+            Kind::Phrase => return self.inner_phrase(Self::value),
             Kind::Identifier => {
                 let text = self.text();
                 ExprKind::Identifier(self.symbol(text))
@@ -107,7 +108,7 @@ impl Lowerer<'_> {
     }
 
     fn slice(&mut self) -> Box<Slice> {
-        let trailing_comma = self.skeleton.text[..self.cursor.node().end_byte()].ends_with(b",]");
+        let trailing_comma = self.node_bones().ends_with(&[TokenKind::Comma, TokenKind::RightBracket].map(Bone::Token));
         self.inside(|this| Box::new(Slice { base: this.value(), ranges: this.rest(Self::range), trailing_comma }))
     }
 

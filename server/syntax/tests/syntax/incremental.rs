@@ -1,6 +1,5 @@
 //! Parsing an edited file again gives the same as parsing it afresh.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -23,14 +22,8 @@ pub fn edits() -> impl Strategy<Value = Vec<Edit>> {
     prop::collection::vec(prop_oneof![3 => replace, 2 => Just(Edit::Undo)], 1..10)
 }
 
-fn open() -> Loader {
-    let loader = Loader::new();
-    loader.keep_tree(Path::new("main.td"), true);
-    loader
-}
-
 pub fn assert_equals_fresh(text: &str, edits: &[Edit]) {
-    let (loader, mut versions) = (open(), vec![text.to_owned()]);
+    let (loader, mut versions) = (Loader::new(), vec![text.to_owned()]);
     load_alone(&loader, source("main.td", text));
     for edit in edits {
         let mut text = versions.last().unwrap().clone();
@@ -61,25 +54,13 @@ proptest! {
 
 #[test]
 fn other_macros_give_other_statements_for_the_same_text() {
-    let (loader, root) = (open(), source("main.td", "def a {\n#ifdef A\nint x;\n#else\nbit x;\n#endif\n}\ndef b;"));
+    let (loader, root) =
+        (Loader::new(), source("main.td", "def a {\n#ifdef A\nint x;\n#else\nbit x;\n#endif\n}\ndef b;"));
     for defines in [&[][..], &["A".to_owned()], &[]] {
         let flags = Flags { defines: defines.to_vec(), ..Flags::default() };
         let [again, fresh] = [&loader, &Loader::new()].map(|loader| loader.load(root.clone(), &flags, &Vec::new()));
         assert_eq!(statements(&again), statements(&fresh));
     }
-}
-
-#[test]
-fn statements_that_did_not_move_are_shared() {
-    let loader = open();
-    let [old, new] = ["b", "x"].map(|name| {
-        load_alone(&loader, source("main.td", &format!("def a; let f = 1 in {{ def c; def {name}; }} def d;")))
-    });
-    let shared =
-        |old: &[Arc<_>], new: &[_]| Vec::from_iter(old.iter().zip(new).map(|(old, new)| Arc::ptr_eq(old, new)));
-    assert_eq!(shared(statements(&old), statements(&new)), [true, false, true]);
-    let [old, new] = [&old, &new].map(|unit| &statements(unit)[1].blocks().next().unwrap().statements);
-    assert_eq!(shared(old, new), [true, false]);
 }
 
 #[test]

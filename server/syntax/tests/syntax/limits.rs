@@ -1,11 +1,9 @@
 //! Input at each limit is read, and input past it is refused. Tests run with the default stack of a thread.
 
-use std::path::Path;
-
 use tdlens_syntax::limits::*;
-use tdlens_syntax::{INPUT_TOO_LARGE, Loader, Unit};
+use tdlens_syntax::{INPUT_TOO_LARGE, Unit};
 
-use crate::{load, load_alone, messages, source, statements};
+use crate::{load, messages, statements};
 
 fn nested(depth: u32) -> [String; 9] {
     let around = |open: &str, inner: &str, close: &str| {
@@ -34,12 +32,8 @@ fn nesting() {
     let [.., deep_statements, _] = nested(NESTING);
     let both = deep_statements.replace("def a;", &nested(NESTING)[2]);
     for text in nested(NESTING).into_iter().chain([both]) {
-        let loader = Loader::new();
-        loader.keep_tree(Path::new("main.td"), true);
-        let moved = [&text, &format!(" {text}")].map(|text| load_alone(&loader, source("main.td", text)));
-        for unit in moved.iter().chain([&load(&text)]) {
-            assert_eq!((messages(unit), statements(unit).len()), (vec![], 1));
-        }
+        let unit = load(&text);
+        assert_eq!((messages(&unit), statements(&unit).len()), (vec![], 1));
     }
     for text in nested(NESTING + 1).into_iter().chain(nested(100_000)) {
         let unit = load(&text);

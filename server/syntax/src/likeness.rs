@@ -1,33 +1,23 @@
-//! Syntax whose text an edit has only moved. It need be neither lowered nor evaluated again.
+//! Syntax whose text has only moved, and which need not be evaluated again.
 
 use std::sync::Arc;
 
 use crate::ast::*;
 use crate::{Operator, Span, Symbol};
 
-pub trait Shift {
-    fn shifted(&self, distance: i32) -> Self;
-
+pub trait Likeness {
     /// Whether the two differ in nothing but spans. Those are collected in pairs, each with `self`'s first.
     fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool;
 }
 
-impl Shift for Span {
-    fn shifted(&self, distance: i32) -> Span {
-        Span::new(self.start.wrapping_add_signed(distance), self.end.wrapping_add_signed(distance))
-    }
-
+impl Likeness for Span {
     fn is_like(&self, other: &Span, spans: &mut Vec<[Span; 2]>) -> bool {
         spans.push([*self, *other]);
         true
     }
 }
 
-impl<T: Shift> Shift for Option<T> {
-    fn shifted(&self, distance: i32) -> Self {
-        self.as_ref().map(|inner| inner.shifted(distance))
-    }
-
+impl<T: Likeness> Likeness for Option<T> {
     fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
         match (self, other) {
             (Some(own), Some(other)) => own.is_like(other, spans),
@@ -36,11 +26,7 @@ impl<T: Shift> Shift for Option<T> {
     }
 }
 
-impl<A: Shift, B: Shift> Shift for (A, B) {
-    fn shifted(&self, distance: i32) -> Self {
-        (self.0.shifted(distance), self.1.shifted(distance))
-    }
-
+impl<A: Likeness, B: Likeness> Likeness for (A, B) {
     fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
         self.0.is_like(&other.0, spans) && self.1.is_like(&other.1, spans)
     }
@@ -48,11 +34,7 @@ impl<A: Shift, B: Shift> Shift for (A, B) {
 
 macro_rules! pointers {
     ($($pointer:ty),*) => {$(
-        impl<T: Shift> Shift for $pointer {
-            fn shifted(&self, distance: i32) -> Self {
-                Self::new(T::shifted(self, distance))
-            }
-
+        impl<T: Likeness> Likeness for $pointer {
             fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
                 T::is_like(self, other, spans)
             }
@@ -62,11 +44,7 @@ macro_rules! pointers {
 
 macro_rules! lists {
     ($($list:ty),*) => {$(
-        impl<T: Shift> Shift for $list {
-            fn shifted(&self, distance: i32) -> Self {
-                self.iter().map(|each| each.shifted(distance)).collect()
-            }
-
+        impl<T: Likeness> Likeness for $list {
             fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
                 self.len() == other.len() && self.iter().zip(other).all(|(own, other)| own.is_like(other, spans))
             }
@@ -76,11 +54,7 @@ macro_rules! lists {
 
 macro_rules! without_spans {
     ($($leaf:ty),*) => {$(
-        impl Shift for $leaf {
-            fn shifted(&self, _: i32) -> Self {
-                self.clone()
-            }
-
+        impl Likeness for $leaf {
             fn is_like(&self, other: &Self, _: &mut Vec<[Span; 2]>) -> bool {
                 self == other
             }
@@ -90,29 +64,19 @@ macro_rules! without_spans {
 
 macro_rules! structs {
     ($($name:ident { $($field:ident),* })*) => {$(
-        impl Shift for $name {
-            fn shifted(&self, distance: i32) -> Self {
-                $name { $($field: self.$field.shifted(distance)),* }
-            }
-
+        impl Likeness for $name {
             fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
-                $(self.$field.is_like(&other.$field, spans))&&*
+                let $name { $($field),* } = self;
+                $($field.is_like(&other.$field, spans))&&*
             }
         }
     )*};
 }
 
-/// Lists the variants that hold one value, then the patterns of those that hold no span.
+/// Lists the variants that may hold a span.
 macro_rules! enums {
-    ($($name:ident { $($variant:ident),* $(; $($plain:pat),*)? })*) => {$(
-        impl Shift for $name {
-            fn shifted(&self, distance: i32) -> Self {
-                match self {
-                    $(Self::$variant(inner) => Self::$variant(inner.shifted(distance)),)*
-                    $($($plain)|* => self.clone(),)?
-                }
-            }
-
+    ($($name:ident { $($variant:ident),* })*) => {$(
+        impl Likeness for $name {
             fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
                 match (self, other) {
                     $((Self::$variant(own), Self::$variant(other)) => own.is_like(other, spans),)*
@@ -163,11 +127,10 @@ enums! {
     StatementKind {
         Include, Class, Def, Defm, Multiclass, Defvar, Deftype, Defset, Foreach, If, Let, Assert, Dump, Broken
     }
-    ItemKind { Field, Let, Defvar, Assert, Dump; Self::Broken }
-    TypeKind { Bits, List, Named; Self::Bit, Self::Int, Self::String, Self::Code, Self::Dag, Self::Error }
+    ItemKind { Field, Let, Defvar, Assert, Dump }
+    TypeKind { Bits, List, Named }
     ExprKind {
         Int, Bool, String, Code, Identifier, Instance, Bits, List, TypedList, Dag, Call, BitSlice, ListSlice, Member,
-        Paste;
-        Self::Binary { .. }, Self::Unset, Self::Error
+        Paste
     }
 }

@@ -1,0 +1,136 @@
+//! What tree-sitter reads: one phrase at a time, without names, layout or inner phrases.
+//!
+//! The shape of a tree depends on none of those. So most phrases have the skeleton of an earlier one, and get its tree.
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use tree_sitter::{Parser, Tree, TreeCursor};
+
+use super::kind::{KINDS, Kind};
+use crate::TokenKind::{self, *};
+use crate::check::Category;
+
+/// When the known skeletons have more bones than this, they are forgotten. All of LLVM needs less.
+const MOST_BONES: usize = 1 << 20;
+
+/// One element of a skeleton.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Bone {
+    Token(TokenKind),
+    /// `append` or `prepend`, which are keywords only in some places.
+    Mode,
+    /// Stands for an inner phrase.
+    Value,
+    /// Stands for a body that has no braces.
+    Statement,
+}
+
+/// A node of a tree that is stored in the order of the text, without the nodes that lowering ignores.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub kind: Kind,
+    pub first_bone: u32,
+    pub last_bone: u32,
+    /// The index behind its last descendant.
+    pub end: u32,
+}
+
+type Trees = DashMap<Box<[Bone]>, Arc<[Node]>, FxBuildHasher>;
+
+/// The phrase's own node comes first.
+pub(super) fn tree_of(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
+    static BY_CATEGORY: LazyLock<[Trees; 3]> = LazyLock::new(Default::default);
+    static BONES: AtomicUsize = AtomicUsize::new(0);
+    let trees = &BY_CATEGORY[category as usize];
+    if let Some(known) = trees.get(skeleton) {
+        return known.clone();
+    }
+    if BONES.fetch_add(skeleton.len(), Ordering::Relaxed) > MOST_BONES {
+        BONES.store(0, Ordering::Relaxed);
+        BY_CATEGORY.iter().for_each(DashMap::clear);
+    }
+    trees.entry(skeleton.into()).insert(parse(category, skeleton)).clone()
+}
+
+fn parse(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
+    let (before, after) = match category {
+        Category::Statement => ("", ""),
+        Category::Item => ("def{", "}"),
+        Category::Value => ("dump ", ";"),
+    };
+    // `owners` has the index of each byte's bone.
+    let (mut text, mut owners) = (before.to_owned(), vec![0; before.len()]);
+    for (index, bone) in (0..).zip(skeleton) {
+        if could_join(&text, bone.spelling()) {
+            text.push(' ');
+        }
+        text += bone.spelling();
+        owners.resize(text.len(), index);
+    }
+    let tree = run_parser(&(text + after));
+    debug_assert!(!tree.root_node().has_error(), "the grammar accepts all that passes the check");
+    let mut nodes = Vec::new();
+    if let Some(own) = tree.root_node().named_descendant_for_byte_range(before.len(), owners.len()) {
+        flatten(&mut own.walk(), skeleton, &owners, &mut nodes);
+    }
+    nodes.into()
+}
+
+fn flatten(cursor: &mut TreeCursor<'_>, skeleton: &[Bone], owners: &[u32], nodes: &mut Vec<Node>) {
+    let (node, index) = (cursor.node(), nodes.len());
+    let kind = KINDS.get(usize::from(node.kind_id())).copied().unwrap_or(Kind::Ignored);
+    if kind == Kind::Ignored {
+        return;
+    }
+    let Some(&[first_bone, .., last_bone] | &[first_bone @ last_bone]) = owners.get(node.byte_range()) else { return };
+    let is_inner = first_bone == last_bone && matches!(skeleton[first_bone as usize], Bone::Value | Bone::Statement);
+    nodes.push(Node { kind: if is_inner { Kind::Phrase } else { kind }, first_bone, last_bone, end: 0 });
+    if first_bone < last_bone && cursor.goto_first_child() {
+        flatten(cursor, skeleton, owners, nodes);
+        while cursor.goto_next_sibling() {
+            flatten(cursor, skeleton, owners, nodes);
+        }
+        cursor.goto_parent();
+    }
+    nodes[index].end = nodes.len() as u32;
+}
+
+fn run_parser(text: &str) -> Tree {
+    thread_local! {
+        static PARSER: RefCell<Parser> = {
+            let mut parser = Parser::new();
+            parser.set_language(&tree_sitter_td::LANGUAGE.into()).expect("the grammar's ABI is supported");
+            RefCell::new(parser)
+        };
+    }
+    PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("the parser has a language and no time limit")
+}
+
+impl Bone {
+    /// The shortest, because tree-sitter pays for every byte.
+    fn spelling(self) -> &'static str {
+        match self {
+            Bone::Token(Integer) => "1",
+            Bone::Token(BinaryInteger) => "0b0",
+            Bone::Token(StringLiteral) => "\"\"",
+            Bone::Token(CodeLiteral) => "[{}]",
+            Bone::Token(DagName) => "$x",
+            Bone::Token(Operator) => "!x",
+            Bone::Token(kind) => kind.spelling().unwrap_or("X"),
+            Bone::Mode => "append",
+            Bone::Value => "?",
+            Bone::Statement => "def;",
+        }
+    }
+}
+
+/// Whether the two could be read as one token without a space between them.
+fn could_join(left: &str, right: &str) -> bool {
+    let is_word = |character: char| character.is_ascii_alphanumeric();
+    left.ends_with('[') && right == "{"
+        || right.starts_with(is_word) && (left.ends_with(is_word) || left.ends_with('-'))
+}
