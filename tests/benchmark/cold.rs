@@ -12,7 +12,13 @@ use crate::latency::milliseconds_since;
 use crate::{DXIL, TBLGEN, X86, file_name, median, report};
 
 pub fn against_tblgen(checkout: &Path) {
-    for (file, turns, target) in [(DXIL, 5, 0.8), (X86, 5, 0.6), ("llvm/lib/Target/AMDGPU/AMDGPUGISel.td", 3, 0.3)] {
+    let roots = [
+        (DXIL, 9, [0.6, 0.75, 1.0]),
+        ("llvm/lib/Target/AArch64/AArch64.td", 5, [0.6, 0.75, 1.0]),
+        (X86, 5, [0.45, 0.55, 1.0]),
+        ("llvm/lib/Target/AMDGPU/AMDGPUGISel.td", 3, [0.12, 0.14, 1.0]),
+    ];
+    for (file, turns, targets) in roots {
         let (mut ours, mut theirs) = (tdlens(&["check"]), Command::new(TBLGEN));
         theirs.arg("--null-backend");
         for command in [&mut ours, &mut theirs] {
@@ -22,7 +28,7 @@ pub fn against_tblgen(checkout: &Path) {
                 .arg(Path::new(file).parent().unwrap())
                 .arg(file);
         }
-        compare(&format!("Cold check of {}", file_name(file)), [ours, theirs], turns, [target, 1.0]);
+        compare(&format!("Cold check of {}", file_name(file)), [ours, theirs], turns, targets);
     }
 }
 
@@ -54,24 +60,36 @@ fn scale(noun: &str, example: &str, entry: impl Fn(usize) -> String) {
         command.arg(path);
         command
     });
-    compare(&format!("Check of 20,000 {noun} against 2,000"), commands, 5, [12.0, 12.0]);
+    compare(&format!("Check of 20,000 {noun} against 2,000"), commands, 5, [12.0; 3]);
 }
 
-/// Runs two commands in turns, and reports the medians of their time and of their peak memory.
-fn compare(subject: &str, mut commands: [Command; 2], turns: usize, targets: [f64; 2]) {
-    let runs: Vec<_> = (0..turns).map(|_| commands.each_mut().map(time_and_memory)).collect();
-    for (index, (what, unit)) in [("time", "ms"), ("peak memory", "MB")].into_iter().enumerate() {
+/// Runs two commands in turns, and reports the medians of what they use.
+fn compare(subject: &str, mut commands: [Command; 2], turns: usize, targets: [f64; 3]) {
+    let runs: Vec<_> = (0..turns).map(|_| commands.each_mut().map(usage)).collect();
+    for (index, (what, unit)) in
+        [("time", "ms"), ("processor time", "ms"), ("peak memory", "MB")].into_iter().enumerate()
+    {
         let [figure, against] = [0, 1].map(|side| median(runs.iter().map(|turn| turn[side][index])));
         report(&format!("{subject}, {what}"), unit, figure, against, targets[index]);
     }
 }
 
-fn time_and_memory(command: &mut Command) -> [f64; 2] {
-    let start = Instant::now();
-    let usage =
-        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|mut child| child.wait4()).unwrap();
+/// Milliseconds on the clock and on the processors, and megabytes.
+type Usage = [f64; 3];
+
+/// Of a command that must succeed.
+pub fn usage(command: &mut Command) -> Usage {
+    let (code, usage) = run(command);
     // For tdlens, 1 only means that it has found a mistake.
     let highest_code = i32::from(command.get_program() != TBLGEN);
-    assert!(usage.status.code().is_some_and(|code| code <= highest_code), "{command:?}: {}", usage.status);
-    [milliseconds_since(start), usage.rusage.maxrss as f64 / 1e6]
+    assert!(code.is_some_and(|code| code <= highest_code), "{command:?}: {code:?}");
+    usage
+}
+
+/// With the exit code.
+pub fn run(command: &mut Command) -> (Option<i32>, Usage) {
+    let start = Instant::now();
+    let end = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|mut child| child.wait4()).unwrap();
+    let processor = (end.rusage.utime + end.rusage.stime).as_secs_f64() * 1000.0;
+    (end.status.code(), [milliseconds_since(start), processor, end.rusage.maxrss as f64 / 1e6])
 }

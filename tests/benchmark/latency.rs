@@ -28,18 +28,53 @@ const IN_SSE: Typing = (
 );
 /// LLVM's server cannot analyse an included file, so it gets the root of X86InstrSSE.td.
 const IN_X86: Typing = (X86, &["def X86 : Tar|get"]);
+const IN_RISCV: Typing = ("llvm/lib/Target/RISCV/RISCV.td", &["def RISCV : Tar|get"]);
 
 pub fn keystrokes(checkout: &Path) {
-    let mut peer = Command::new(PEER_SERVER);
-    peer.arg("--log=error");
-    for folder in ["llvm/include", "llvm/lib/Target/X86"] {
-        peer.arg(format!("--tablegen-extra-dir={}", checkout.join(folder).display()));
-    }
-    for (ours, theirs, target) in [(IN_DXIL, IN_DXIL, 0.02), (IN_OPENCL, IN_OPENCL, 0.25), (IN_SSE, IN_X86, 0.05)] {
+    for (ours, theirs, target) in [(IN_DXIL, IN_DXIL, 0.01), (IN_OPENCL, IN_OPENCL, 0.1), (IN_SSE, IN_X86, 0.01)] {
         let measure = format!("Keystroke to diagnostics, {}", file_name(ours.0));
         let ours = median_keystroke(&mut tdlens(&["lsp"]), checkout, ours);
-        report(&measure, "ms", ours, median_keystroke(&mut peer, checkout, theirs), target);
+        report(&measure, "ms", ours, peer_keystroke(checkout, theirs), target);
     }
+}
+
+/// From a key until the whole root is analysed. LLVM's server does that for any key.
+pub fn settling(checkout: &Path) {
+    let comment = "// This| file describes";
+    let rows = [
+        ("a name", DXIL, "def A|bs ", IN_DXIL, 0.02),
+        ("a name", IN_OPENCL.0, "Builtin<\"get_|work_dim\"", IN_OPENCL, 0.25),
+        ("a comment", IN_SSE.0, comment, IN_X86, 0.02),
+        ("a comment", "llvm/lib/Target/RISCV/RISCVInstrInfo.td", comment, IN_RISCV, 0.02),
+        ("a string", IN_SSE.0, "\"mov|aps\"", IN_X86, 0.15),
+    ];
+    for (what, file, place, theirs, target) in rows {
+        let measure = format!("Keystroke to the settled root, {what} in {}", file_name(file));
+        report(&measure, "ms", median_settling(checkout, file, place), peer_keystroke(checkout, theirs), target);
+    }
+}
+
+fn median_settling(checkout: &Path, file: &str, place: &str) -> f64 {
+    let mut client = Client::start(checkout);
+    let mut document = client.open(&checkout.join(file));
+    client.settled(&document);
+    let offset = document.offset(place);
+    median([(0, "q"), (0, "z"), (2, "")].repeat(4).into_iter().map(|(removed, inserted)| {
+        sleep(BETWEEN_KEYS);
+        let start = Instant::now();
+        client.edit(&mut document, offset..offset + removed, inserted);
+        client.settled(&document);
+        milliseconds_since(start)
+    }))
+}
+
+fn peer_keystroke(checkout: &Path, typing: Typing) -> f64 {
+    let mut peer = Command::new(PEER_SERVER);
+    peer.arg("--log=error");
+    for folder in [Path::new("llvm/include"), Path::new(typing.0).parent().unwrap()] {
+        peer.arg(format!("--tablegen-extra-dir={}", checkout.join(folder).display()));
+    }
+    median_keystroke(&mut peer, checkout, typing)
 }
 
 fn median_keystroke(server: &mut Command, checkout: &Path, (file, places): Typing) -> f64 {

@@ -10,6 +10,7 @@ mod cold;
 mod document;
 mod latency;
 mod memory;
+mod tree;
 
 use std::env;
 use std::path::Path;
@@ -25,9 +26,11 @@ const PEER_SERVER: &str = "tblgen-lsp-server-22";
 /// It is given the checkout.
 type Measure = fn(&Path);
 
-const MEASURES: [(&str, Measure); 6] = [
+const MEASURES: [(&str, Measure); 8] = [
     ("keystroke", latency::keystrokes),
+    ("settle", latency::settling),
     ("cold", cold::against_tblgen),
+    ("tree", tree::against_tblgen),
     ("requests", latency::requests_during_evaluation),
     ("edits", memory::over_many_edits),
     ("close", memory::after_closing),

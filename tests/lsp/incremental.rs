@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, PUBLISH, tdlens};
 use crate::document::Document;
-use crate::workspace::{Workspace, example};
+use crate::workspace::{Workspace, example, hover};
 
 const ROOT: &str = r#"#define WIDE
 include "schema.td"
@@ -133,4 +133,15 @@ fn edit_and_compare(seed: u64) {
 #[test]
 fn random_edits_end_in_the_findings_of_check() {
     (0..8).for_each(edit_and_compare);
+}
+
+#[test]
+fn a_new_comment_silences_documents_and_moves_what_follows() {
+    let workspace = Workspace::new(&[("a.td", "class A<int n>;\nclass B<int m>;\ndef x : A<1>;\n")]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    assert_eq!(client.settled(&document).len(), 2);
+    client.edit(&mut document, 0..0, "// The first.\n// tdlens: ignore[td-unused-template-argument]\n");
+    let starts: Vec<_> = client.settled(&document).into_iter().map(|each| each["range"]["start"].clone()).collect();
+    assert_eq!(starts, [document.position("int |m")]);
+    assert!(hover(&mut client, &document, "x : |A").contains("The first."));
 }

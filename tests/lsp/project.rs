@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, tdlens};
+use crate::client::{Client, merged, tdlens};
 use crate::document::{Document, uri};
 use crate::workspace::{Workspace, rules};
 
@@ -169,9 +169,23 @@ fn a_new_workspace_folder_is_searched_for_roots() {
 fn the_search_for_roots_shows_progress() {
     let workspace = Workspace::new(&[("far/away/root.td", "include \"part.td\"\n"), ("part.td", "def A;\n")]);
     let (mut client, _document) = workspace.serve("part.td", json!({ "window": { "workDoneProgress": true } }));
+    shows_progress(&mut client, "Finding TableGen roots");
+}
+
+#[test]
+fn a_rename_in_several_roots_shows_progress() {
+    let user = "include \"part.td\"\ndef : A;\n";
+    let workspace = Workspace::new(&[("one.td", user), ("two.td", user), ("part.td", "class A;\n")]);
+    let (mut client, part) = workspace.serve("part.td", json!({ "window": { "workDoneProgress": true } }));
+    let edit = client.ask("textDocument/rename", merged(part.at("class |A"), json!({ "newName": "B" })));
+    assert_eq!(edit["changes"].as_object().unwrap().len(), 3);
+    shows_progress(&mut client, "Renaming");
+}
+
+fn shows_progress(client: &mut Client, title: &str) {
     client.until(|client| {
         let steps: Vec<&Value> = client.all("$/progress").map(|message| &message["params"]).collect();
-        let begin = steps.iter().find(|step| step["value"]["title"] == "Finding TableGen roots").ok_or("no begin")?;
+        let begin = steps.iter().find(|step| step["value"]["title"] == title).ok_or("no begin")?;
         let has_ended = steps.iter().any(|step| step["token"] == begin["token"] && step["value"]["kind"] == "end");
         has_ended.then_some(()).ok_or("no end".into())
     });

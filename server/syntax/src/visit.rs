@@ -25,19 +25,20 @@ pub fn walk<'a>(statements: &'a [Arc<Statement>], visit: &mut dyn FnMut(Node<'a>
 }
 
 /// The nodes that touch an offset, the outermost first. Where two meet at the offset, the later one is taken.
-pub fn path_to(statements: &[Arc<Statement>], offset: u32) -> Vec<Node<'_>> {
+pub fn path_to<'a>(statements: &'a [Arc<Statement>], offset: u32) -> Vec<Node<'a>> {
     let mut next = statement_at(statements, offset);
     let mut path = Vec::new();
     while let Some(node) = next.take() {
         path.push(node);
-        if let Node::Statement(statement) = node {
-            // A body may be very long, and nothing follows it.
-            let item = last_starting_by(statement.items(), offset, |item| item.span).map(Node::Item);
-            next = item.or(statement.blocks().filter_map(|block| statement_at(&block.statements, offset)).last());
-        }
-        if next.is_none() {
-            node.children(&mut |child| next = Some(child).filter(|child| child.span().touches(offset)).or(next));
-        }
+        let mut consider = |child: Node<'a>| next = Some(child).filter(|child| child.span().touches(offset)).or(next);
+        let Node::Statement(statement) = node else {
+            node.children(&mut consider);
+            continue;
+        };
+        // A body may be very long, so it is searched and not visited.
+        header(&statement.kind, &mut consider);
+        let item = last_starting_by(statement.items(), offset, |item| item.span).map(Node::Item);
+        next = statement.blocks().filter_map(|block| statement_at(&block.statements, offset)).last().or(item).or(next);
     }
     path
 }
@@ -53,7 +54,7 @@ fn last_starting_by<T>(sorted: &[T], offset: u32, span: impl Fn(&T) -> Span) -> 
 
 impl Statement {
     /// The body of a class or def.
-    pub fn items(&self) -> &[Item] {
+    fn items(&self) -> &[Item] {
         match &self.kind {
             StatementKind::Class(Class { body, .. }) | StatementKind::Def(Def { body, .. }) => body,
             _ => &[],
@@ -103,6 +104,7 @@ impl<'a> Node<'a> {
         match self {
             Node::Statement(statement) => {
                 header(&statement.kind, visit);
+                statement.items().iter().for_each(|item| visit(Node::Item(item)));
                 statement.blocks().flat_map(|block| &block.statements).for_each(|each| visit(Node::Statement(each)));
             }
             Node::Item(item) => match &item.kind {
@@ -126,18 +128,18 @@ impl<'a> Node<'a> {
     }
 }
 
-/// All of a statement but its blocks.
+/// All of a statement but its items and blocks.
 fn header<'a>(kind: &'a StatementKind, visit: Visit<'a, '_>) {
     match kind {
-        StatementKind::Class(class) => record(&class.parameters, &class.parents, &class.body, visit),
-        StatementKind::Multiclass(multiclass) => record(&multiclass.parameters, &multiclass.parents, &[], visit),
+        StatementKind::Class(class) => record(&class.parameters, &class.parents, visit),
+        StatementKind::Multiclass(multiclass) => record(&multiclass.parameters, &multiclass.parents, visit),
         StatementKind::Def(def) => {
             values(&def.name, visit);
-            record(&[], &def.parents, &def.body, visit);
+            record(&[], &def.parents, visit);
         }
         StatementKind::Defm(defm) => {
             values(&defm.name, visit);
-            record(&[], &defm.parents, &[], visit);
+            record(&[], &defm.parents, visit);
         }
         StatementKind::Defvar(Defvar { value, .. })
         | StatementKind::If(If { condition: value, .. })
@@ -179,9 +181,8 @@ fn operands<'a>(kind: &'a ExprKind, visit: Visit<'a, '_>) {
     }
 }
 
-fn record<'a>(parameters: &'a [Parameter], parents: &'a [ClassRef], items: &'a [Item], visit: Visit<'a, '_>) {
-    let head = parameters.iter().map(Node::Parameter).chain(parents.iter().map(Node::ClassRef));
-    head.chain(items.iter().map(Node::Item)).for_each(visit);
+fn record<'a>(parameters: &'a [Parameter], parents: &'a [ClassRef], visit: Visit<'a, '_>) {
+    parameters.iter().map(Node::Parameter).chain(parents.iter().map(Node::ClassRef)).for_each(visit);
 }
 
 fn declaration<'a>(ty: &'a Type, value: &'a Option<Expr>, visit: Visit<'a, '_>) {

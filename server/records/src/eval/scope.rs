@@ -173,11 +173,14 @@ impl Machine<'_> {
     }
 
     fn add_variable(&mut self, variable: Binding) {
-        if !matches!(self.locals().next(), Some((_, LocalKind::Variables))) {
+        let has_room = |(scope, kind)| {
+            matches!(kind, LocalKind::Variables) && self.store.variables.get(&(scope, variable.name)).is_none()
+        };
+        if !self.locals().next().is_some_and(has_room) {
             self.push_local(LocalKind::Variables);
         }
         if let Some(scope) = self.store.state.locals {
-            self.store.variables.shadow((scope, variable.name), variable);
+            self.store.variables.insert((scope, variable.name), variable);
         }
     }
 

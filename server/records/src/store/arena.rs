@@ -74,13 +74,10 @@ impl<T: Clone> Arena<T> {
     }
 }
 
-impl<T: Clone> FromIterator<T> for Arena<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut arena = Arena::default();
-        for item in items {
-            arena.push(item);
-        }
-        arena
+impl<T: Clone> From<&[T]> for Arena<T> {
+    fn from(items: &[T]) -> Self {
+        let chunks = items.chunks_exact(CHUNK);
+        Arena { tail: chunks.remainder().to_vec(), frozen: chunks.map(Arc::from).collect() }
     }
 }
 
@@ -190,7 +187,7 @@ mod tests {
 
     #[test]
     fn a_clone_keeps_its_items_while_the_arena_is_rewritten() {
-        let mut arena: Arena<u32> = (0..5000).collect();
+        let mut arena: Arena<u32> = Vec::from_iter(0..5000)[..].into();
         let snapshot = arena.clone();
         arena.replace(1, 77);
         arena.rewind(2100);

@@ -7,24 +7,20 @@ use rustc_hash::FxBuildHasher;
 
 use super::arena::{Arena, Rewind};
 
-const END: u32 = u32::MAX;
+const FREE: u32 = 0;
 
 pub fn hash(key: impl Hash) -> u32 {
     FxBuildHasher.hash_one(key) as u32
 }
 
-#[derive(Clone, Copy)]
-struct Link {
-    hash: u32,
-    /// The next older entry in the same bucket.
-    older: u32,
-}
-
 /// Items in order of insertion, found by a hash that the caller computes.
+///
+/// Most lookups are for something new, and wait for memory. With linear probing they read one cache line.
 #[derive(Clone)]
 pub struct Table<T> {
     items: Arena<T>,
-    links: Arena<Link>,
+    hashes: Arena<u32>,
+    /// Their number is a power of two. The bits below it hold an index plus one, and the others are those of the hash.
     buckets: Arena<u32>,
     /// Older items than this are not found.
     pub floor: u32,
@@ -32,30 +28,36 @@ pub struct Table<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { items: Arena::default(), links: Arena::default(), buckets: [END; 16].into_iter().collect(), floor: 0 }
+        Table { items: Arena::default(), hashes: Arena::default(), buckets: Arena::from(&[FREE; 16][..]), floor: 0 }
     }
 }
 
 impl<T: Clone> Table<T> {
+    /// The oldest that matches.
     #[inline]
     pub fn find(&self, hash: u32, mut matches: impl FnMut(&T) -> bool) -> Option<u32> {
-        let mut index = self.buckets[self.bucket(hash)];
-        while index != END && index >= self.floor {
-            let link = self.links[index];
-            if link.hash == hash && matches(&self.items[index]) {
+        let mask = self.buckets.len() - 1;
+        let mut position = hash & mask;
+        loop {
+            let bucket = self.buckets[position];
+            if bucket == FREE {
+                return None;
+            }
+            let index = (bucket & mask) - 1;
+            if (bucket ^ hash) & !mask == 0 && index >= self.floor && matches(&self.items[index]) {
                 return Some(index);
             }
-            index = link.older;
+            position = (position + 1) & mask;
         }
-        None
     }
 
     pub fn push(&mut self, hash: u32, item: T) -> u32 {
-        let index = self.items.push(item);
-        let older = self.buckets.replace(self.bucket(hash), index);
-        self.links.push(Link { hash, older });
-        if index >= self.buckets.len() {
+        let (index, mask) = (self.items.push(item), self.buckets.len() - 1);
+        self.hashes.push(hash);
+        if is_crowded(self.len(), self.buckets.len()) {
             self.rehash();
+        } else {
+            self.buckets.replace(probe(hash, mask, |at| self.buckets[at] == FREE), bucket(hash, mask, index));
         }
         index
     }
@@ -68,20 +70,34 @@ impl<T: Clone> Table<T> {
         self.items.iter()
     }
 
-    fn bucket(&self, hash: u32) -> u32 {
-        hash & (self.buckets.len() - 1)
-    }
-
+    /// Oldest first, so that freeing the newest item's bucket cuts off no other.
     fn rehash(&mut self) {
-        let mut buckets = vec![END; (self.len() as usize * 2).next_power_of_two().max(16)];
-        let last = buckets.len() - 1;
-        let relink = |(index, link): (u32, &Link)| Link {
-            hash: link.hash,
-            older: std::mem::replace(&mut buckets[link.hash as usize & last], index),
-        };
-        self.links = (0..).zip(self.links.iter()).map(relink).collect();
-        self.buckets = buckets.into_iter().collect();
+        let mask = (self.len() * 2).next_power_of_two().max(16) - 1;
+        let mut buckets = vec![FREE; mask as usize + 1];
+        for (index, &hash) in (0..).zip(self.hashes.iter()) {
+            let position = probe(hash, mask, |at| buckets[at as usize] == FREE);
+            buckets[position as usize] = bucket(hash, mask, index);
+        }
+        self.buckets = Arena::from(&buckets[..]);
     }
+}
+
+fn is_crowded(items: u32, buckets: u32) -> bool {
+    items > buckets / 8 * 5
+}
+
+fn bucket(hash: u32, mask: u32, index: u32) -> u32 {
+    hash & !mask | (index + 1)
+}
+
+/// The first position from the hash's own on that is wanted. There must be one.
+#[inline]
+fn probe(hash: u32, mask: u32, is_wanted: impl Fn(u32) -> bool) -> u32 {
+    let mut position = hash & mask;
+    while !is_wanted(position) {
+        position = (position + 1) & mask;
+    }
+    position
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
@@ -91,16 +107,12 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
 
     /// Keeps an earlier entry, and says whether there was none.
     pub fn insert(&mut self, key: K, value: V) -> bool {
-        let is_new = self.get(&key).is_none();
+        let hash = hash(&key);
+        let is_new = self.find(hash, |(known, _)| *known == key).is_none();
         if is_new {
-            self.shadow(key, value);
+            self.push(hash, (key, value));
         }
         is_new
-    }
-
-    /// Hides an earlier entry until this one is rolled back.
-    pub fn shadow(&mut self, key: K, value: V) {
-        self.push(hash(&key), (key, value));
     }
 
     /// Replaces each entry that `change` has another for, in its place in the order.
@@ -109,7 +121,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
         let changed = |entry: &(K, V)| change(entry).unwrap_or_else(|| entry.clone());
         let entries: Vec<_> = self.iter().skip(first).map(changed).collect();
         self.rewind(first as u32);
-        entries.into_iter().for_each(|(key, value)| self.shadow(key, value));
+        entries.into_iter().for_each(|entry| _ = self.push(hash(&entry.0), entry));
     }
 }
 
@@ -130,14 +142,13 @@ impl<T: Clone> Rewind for Table<T> {
     }
 
     fn rewind(&mut self, mark: u32) {
-        // Linking what stays is then less work than unlinking what goes.
-        let loses_most = mark < self.len() / 2;
+        // Placing what stays is then less work than freeing what goes.
+        let (loses_most, mask) = (mark < self.len() / 2, self.buckets.len() - 1);
         for index in (mark..self.len()).rev().take_while(|_| !loses_most) {
-            let link = self.links[index];
-            self.buckets.replace(self.bucket(link.hash), link.older);
+            self.buckets.replace(probe(self.hashes[index], mask, |at| self.buckets[at] & mask == index + 1), FREE);
         }
         self.items.rewind(mark);
-        self.links.rewind(mark);
+        self.hashes.rewind(mark);
         if loses_most {
             self.rehash();
         }
@@ -145,7 +156,7 @@ impl<T: Clone> Rewind for Table<T> {
 
     fn bytes(&self) -> usize {
         // Buckets are estimated, because their real number depends on what has been rolled back.
-        self.items.bytes() + 2 * self.links.bytes()
+        self.items.bytes() + 4 * self.hashes.bytes()
     }
 }
 

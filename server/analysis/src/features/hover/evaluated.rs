@@ -12,6 +12,8 @@ use crate::features::resolve::{nodes_at, references_at, statements};
 use crate::features::values::show;
 
 const FIELD_LIMIT: usize = 40;
+/// Tracing a value may search its whole record. With more fields than this, the place of the `let` must do.
+const TRACED_FIELDS: usize = 1000;
 /// Records or values in one list.
 const LIST_LIMIT: usize = 20;
 /// The characters of a value that stands alone.
@@ -22,7 +24,10 @@ pub(super) fn fields(unit: &Unit, record: Record<'_>) -> Option<String> {
     let mut fields = record.fields();
     let total = fields.len();
     if total > FIELD_LIMIT {
-        let is_inherited = |field: &Field<'_>| record.trace(field.name).is_none_or(|traced| traced.is_inherited());
+        let is_inherited = |field: &Field<'_>| match total {
+            ..=TRACED_FIELDS => record.trace(field.name).is_none_or(|traced| traced.is_inherited()),
+            _ => !record.statement().covers(field.set_at),
+        };
         fields.sort_by_cached_key(|field| (is_inherited(field), is_blank(field.value)));
     }
     let lines = fields.iter().take(FIELD_LIMIT).map(|field| {

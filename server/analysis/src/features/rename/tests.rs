@@ -108,3 +108,31 @@ fn errors_matter_only_where_they_hide_a_use() {
     check_refusal("class $0A;\ndef b : A<;", "main.td:2: there is an error");
     check_refusal("class $0A;\n#ifdef X\ndef : A;\n#endif\n", "main.td:3: the preprocessor");
 }
+
+#[test]
+fn a_root_with_nothing_new_to_read_still_counts_where_the_name_can_clash() {
+    let others = "//- root2.td\ninclude \"a.td\"\n//- root3.td\ninclude \"a.td\"\n";
+    check(&format!("include \"a.td\"\n//- a.td\nclass «$0A»;\n{others}def x;\ndef : «A»;\n// New"));
+    check_refusal(
+        &format!("include \"a.td\"\n//- a.td\nclass $0A;\n{others}#ifdef X\ndef : A;\n#endif"),
+        "preprocessor",
+    );
+    let printed = "def b { string s = !repr(a); }";
+    check_refusal(&format!("include \"a.td\"\n//- a.td\nclass $0A; def a : A;\n{others}{printed}"), "change `b.s`");
+    let captured = "class C { int v = 0; int w = v; } multiclass M { foreach $0v = [1] in def a : C; }";
+    check_refusal(&format!("include \"a.td\"\n//- a.td\n{captured}\n{others}defm x : M;"), "change `xa.w`");
+}
+
+#[test]
+fn stops_at_the_next_root_when_it_is_cancelled() {
+    let users = ["root2", "root3"].map(|name| format!("//- {name}.td\ninclude \"a.td\"\ndef : A;\n"));
+    let fixture = Fixture::new(&format!("include \"a.td\"\n//- a.td\nclass $0A;\n{}", users.concat()));
+    let (cancel, steps) = (AtomicBool::new(false), parking_lot::Mutex::new(Vec::new()));
+    let progress = |done, total| {
+        steps.lock().push((done, total));
+        cancel.store(true, Ordering::Relaxed);
+    };
+    let search = Search { progress: &progress, cancel: &cancel };
+    let result = rename(&fixture.analysis, fixture.file, fixture.offset, "New", &|_| fixture.roots(), &search);
+    assert_eq!((result.err().unwrap(), steps.into_inner()), ("the rename was cancelled".to_owned(), vec![(1, 3)]));
+}

@@ -110,15 +110,16 @@ impl Machine<'_> {
     pub(super) fn instances(&mut self, stage: Stage, pattern: Value, asked: Type, ty: Type) -> Option<Value> {
         let pattern = self.store.as_string(pattern).filter(|_| stage.is_final || !stage.in_record)?.to_vec();
         let class = self.store.classes_of(asked).and_then(|classes| classes.first().copied());
-        let mut records = class.map_or(Vec::new(), |class| self.store.instances_of(class));
-        records.sort_by(|&left, &right| natural_order(self.store.record_name(left), self.store.record_name(right)));
+        let records = class.map_or(Vec::new(), |class| self.store.instances_of(class));
         self.steps += u64::from(self.store.records.len()) / 4 + records.len() as u64 * 16;
         let names: Vec<Vec<u8>> = records.iter().map(|&id| self.store.record_name(id).to_vec()).collect();
         let Some(verdicts) = self.matching(&pattern, &names.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
             return Some(Value::POISON);
         };
-        let matches = records.into_iter().zip(verdicts).filter(|&(_, is_match)| is_match);
-        let elements: Vec<Value> = matches.map(|(id, _)| Value::record(id)).collect();
+        let matches = records.into_iter().zip(verdicts).filter_map(|(id, is_match)| is_match.then_some(id));
+        let mut matches: Vec<RecordId> = matches.collect();
+        matches.sort_by(|&left, &right| natural_order(self.store.record_name(left), self.store.record_name(right)));
+        let elements: Vec<Value> = matches.into_iter().map(Value::record).collect();
         Some(self.new_list(ty, &elements))
     }
 }
