@@ -13,8 +13,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const restart = (): Promise<void> => server.restart();
   context.subscriptions.push(
     server.log,
-    new PreviewPane(server).register(),
-    new RootStatus(server).register(),
+    new PreviewPane(server, context.workspaceState).register(),
+    new RootStatus(server, context.workspaceState).register(),
     vscode.commands.registerCommand('tdlens.restartServer', restart),
     vscode.commands.registerCommand('tdlens.showLog', () => {
       server.log.show();

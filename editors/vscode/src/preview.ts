@@ -9,6 +9,7 @@ import { isSource } from './server';
 import type { Server } from './server';
 
 const URI = vscode.Uri.from({ scheme: 'tdlens-preview', path: 'Preview' });
+const WAS_OPEN = 'isPreviewOpen';
 
 const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
   llvm: { id: 'tdlens-llvm', comment: ';' },
@@ -30,6 +31,11 @@ function previewEditor(): vscode.TextEditor | undefined {
   return vscode.window.visibleTextEditors.find((editor) => isPreview(editor.document));
 }
 
+function hasPreviewTab(): boolean {
+  const inputs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.input));
+  return inputs.some((input) => input instanceof vscode.TabInputText && input.uri.scheme === URI.scheme);
+}
+
 interface Source {
   document: vscode.TextDocument;
   cursor: vscode.Position;
@@ -46,11 +52,15 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
   private isUpdating = false;
   private isStale = false;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly memory: vscode.Memento,
+  ) {}
 
   register(): vscode.Disposable {
     const refresh = (): void => void this.refresh();
-    return vscode.Disposable.from(
+    const registrations = vscode.Disposable.from(
+      vscode.window.tabGroups.onDidChangeTabs(() => this.memory.update(WAS_OPEN, hasPreviewTab())),
       vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
       vscode.commands.registerCommand('tdlens.showPreview', (uri?: unknown, position?: Position) =>
         this.open(uri, position),
@@ -72,6 +82,11 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
       this.server.onDidAnalyze(refresh),
       this.server.onDidChangeState(refresh),
     );
+    // VS Code restores its tabs before it starts extensions, and drops one that has no provider yet.
+    if (this.memory.get(WAS_OPEN)) {
+      void this.open(undefined);
+    }
+    return registrations;
   }
 
   provideTextDocumentContent(): string {
@@ -134,7 +149,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     while (this.isStale && previewEditor()) {
       this.isStale = false;
       try {
-        await this.show(await this.fetch());
+        await this.show((await this.server.unlessRestarted(this.fetch())) ?? this.shown);
       } catch (error) {
         this.server.log.warn('The preview was not updated.', error);
       }

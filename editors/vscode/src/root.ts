@@ -20,11 +20,20 @@ function fileName(uri: vscode.Uri): string {
   return path.posix.basename(uri.path);
 }
 
+function choiceKey(document: vscode.TextDocument): string {
+  return `root of ${document.uri.toString()}`;
+}
+
 export class RootStatus {
   private readonly item = vscode.window.createStatusBarItem('root', vscode.StatusBarAlignment.Left);
   private readonly roots = new WeakMap<vscode.TextDocument, vscode.Uri>();
+  /** The documents whose chosen root the running server has been told. */
+  private readonly told = new Set<string>();
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    private readonly memory: vscode.Memento,
+  ) {
     this.item.name = 'tdlens Root';
   }
 
@@ -38,7 +47,10 @@ export class RootStatus {
       vscode.window.onDidChangeActiveTextEditor(render),
       // Sent when a document's language changes, too.
       vscode.workspace.onDidOpenTextDocument(render),
-      this.server.onDidChangeState(render),
+      this.server.onDidChangeState(() => {
+        this.told.clear();
+        render();
+      }),
       this.server.onDidAnalyze(({ uri, root }) => {
         // The server may escape a URI differently.
         const wanted = vscode.Uri.parse(uri).toString();
@@ -46,9 +58,29 @@ export class RootStatus {
         if (document) {
           this.roots.set(document, vscode.Uri.parse(root));
           render();
+          void this.repeatChoice(document);
         }
       }),
     );
+  }
+
+  private async repeatChoice(document: vscode.TextDocument): Promise<void> {
+    const root = this.memory.get<string | null>(choiceKey(document));
+    if (root && !this.told.has(choiceKey(document))) {
+      await this.choose(document, root).catch((error: unknown) => {
+        this.server.log.warn(`The root that was chosen for ${fileName(document.uri)} is not used.`, error);
+      });
+    }
+  }
+
+  private async choose(document: vscode.TextDocument, root: string | null): Promise<void> {
+    this.told.add(choiceKey(document));
+    const client = await this.server.client();
+    const textDocument = client?.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    if (client && textDocument) {
+      await client.sendRequest(setRootRequest, { textDocument, root });
+      await this.memory.update(choiceKey(document), root ?? undefined);
+    }
   }
 
   private render(): void {
@@ -94,7 +126,7 @@ export class RootStatus {
       matchOnDescription: true,
     });
     if (choice) {
-      await client.sendRequest(setRootRequest, { textDocument, root: choice.root });
+      await this.choose(document, choice.root);
     }
   }
 }

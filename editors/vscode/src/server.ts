@@ -17,6 +17,14 @@ export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(DOCUMENTS, document) > 0;
 }
 
+/** Opens the settings that decide on the server's path. In a remote window, the user's own do not have it. */
+function settingsCommand(): string {
+  if (vscode.workspace.getConfiguration().inspect(PATH_SETTING)?.workspaceValue && vscode.workspace.isTrusted) {
+    return 'workbench.action.openWorkspaceSettings';
+  }
+  return vscode.env.remoteName ? 'workbench.action.openRemoteSettings' : 'workbench.action.openGlobalSettings';
+}
+
 export type ServerState = 'starting' | 'running' | 'stopped';
 
 export class Server {
@@ -38,6 +46,17 @@ export class Server {
   async client(): Promise<LanguageClient | undefined> {
     await this.lastRestart;
     return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** Gives up when the server starts or stops, because a request to one that was killed never ends. */
+  async unlessRestarted<T>(work: Promise<T>): Promise<T | undefined> {
+    let listener: vscode.Disposable | undefined;
+    const restarted = new Promise<undefined>((resolve) => (listener = this.onDidChangeState(resolve as () => void)));
+    try {
+      return await Promise.race([work, restarted]);
+    } finally {
+      listener?.dispose();
+    }
   }
 
   restart(): Promise<void> {
@@ -99,7 +118,7 @@ export class Server {
     this.log.error(message, cause ?? '');
     const choice = await vscode.window.showErrorMessage(`tdlens: ${message}`, 'Open Settings', 'Show Log');
     if (choice === 'Open Settings') {
-      await vscode.commands.executeCommand('workbench.action.openSettings', PATH_SETTING);
+      await vscode.commands.executeCommand(settingsCommand(), { query: PATH_SETTING });
     } else if (choice === 'Show Log') {
       this.log.show();
     }

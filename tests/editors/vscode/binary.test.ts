@@ -35,6 +35,9 @@ describe('the choice of the server', () => {
     await seeError(/missing does not exist\. Correct or clear tdlens\.server\.path/);
     await code.see('.statusbar-item [aria-label*="The server is not running"]');
     await code.screenshot('no-server');
+    await code.find('.notification-list-item .monaco-button', 'Open Settings').click();
+    await code.see('.setting-item-contents.is-configured[data-key="tdlens.server.path"]');
+    await code.page.getByRole('button', { name: /^Close Modal Editor/ }).click();
     code.setMachineSettings({ 'tdlens.server.path': 'true' });
     await seeError(/true does not run as tdlens/);
   });

@@ -1,6 +1,7 @@
 // A first session with the extension: installed from the .vsix, with its own server and no settings.
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { after, before, describe } from 'node:test';
 
 import { repeatUntil, Workbench } from './workbench.ts';
@@ -44,7 +45,7 @@ describe('the extension', () => {
     await code.goTo('dxil.td', 'HalfTy, FloatTy');
     await code.page.keyboard.insertText('DoubleTy, ');
     await code.see(PREVIEW, '@dx.op.isSpecialFloat.f64');
-    await code.command('File: Revert File');
+    await code.revert();
     await code.seeNo(PREVIEW, '@dx.op.isSpecialFloat.f64');
   });
 
@@ -90,10 +91,22 @@ describe('the extension', () => {
     await code.screenshot('records');
   });
 
-  code.step('restarts the server and shows its log', async () => {
+  code.step('keeps the preview and the chosen root when the window is reloaded', async () => {
+    await Promise.all([code.page.waitForEvent('load'), code.command('Developer: Reload Window')]);
+    await code.see('.statusbar-item', 'Root: Wide.td');
+    await code.see(PREVIEW, /Size\s=\s64/);
+  });
+
+  code.step('restarts a server that has stopped answering, and shows its log', async () => {
+    await code.open('Registers.td');
+    execFileSync('pkill', ['-STOP', '-f', `^${code.home}/extensions/.*/tdlens lsp`]);
+    await code.goTo('Registers.td', 'def R');
     await code.command('tdlens: Restart Server');
-    await code.see('.statusbar-item', 'Root: Narrow.td');
-    await code.see(PREVIEW, /Size\s=\s16/);
+    await code.page.keyboard.insertText('def Added : Register<7>; ');
+    await code.goTo('Registers.td', 'foreach');
+    await code.see(PREVIEW, 'Added');
+    await code.see('.statusbar-item', 'Root: Wide.td');
+    await code.revert();
     await code.command('tdlens: Show Log');
     await code.see('.panel .view-lines', /Starting\stdlens.*extensions/);
     await code.command('View: Toggle Panel Visibility');

@@ -198,6 +198,11 @@ export class Workbench {
     await this.quickOpen(`>${title}`, title);
   }
 
+  async revert(): Promise<void> {
+    await this.command('File: Revert File');
+    await this.seeNo('.tab.active.dirty');
+  }
+
   /** Puts the cursor at the start of the first `needle` in `file`, which the active editor holds. */
   async goTo(file: string, needle: string): Promise<void> {
     const text = readFileSync(path.join(this.workspace, file), 'utf8');

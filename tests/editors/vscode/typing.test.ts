@@ -1,0 +1,72 @@
+// Enter gives a new line wherever a line may end, however long the user has paused.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { after, before, describe } from 'node:test';
+
+import { repeatUntil, Workbench, writeFile } from './workbench.ts';
+
+const HEAD = 'class Reg<int n> { list<int> arguments = []; int Size = n; }\ndefvar result = 1;\n';
+const LINES = [
+  'include "Wide.td"',
+  '/* a comment */',
+  'let arguments = [',
+  'def A :',
+  'def B : Reg<',
+  'foreach i = 0...',
+  'let Size = 8 in',
+  'if 1 then',
+  'defvar v = result',
+  ...'assert class def defm defset deftype defvar dump else foreach if include let multiclass'.split(' '),
+  ...'bit bits code dag field int list string'.split(' ').map((keyword) => `def C { ${keyword}`),
+  'defvar t = true',
+];
+/** Nothing shows that a list will not come, so the user waits for longer than one takes. */
+const PAUSE = 600;
+
+describe('typing', () => {
+  const code = new Workbench();
+  const file = path.join(code.workspace, 'typed.td');
+  before(async () => {
+    writeFile(file, HEAD);
+    code.setMachineSettings({ 'editor.autoClosingBrackets': 'never', 'editor.autoClosingComments': 'never' });
+    await code.start({ isTrusted: true });
+  });
+  after(() => code.stop());
+
+  code.step('opens a list by itself where a word is unfinished', async () => {
+    await code.open('typed.td');
+    await code.see('.statusbar-item', 'Root: typed.td');
+    await code.page.keyboard.press('Control+End');
+    await code.page.keyboard.type('def Z : Re');
+    await code.see('.suggest-widget .monaco-list-row', 'Reg');
+    await code.page.keyboard.press('Enter');
+    await code.see('.view-lines', 'Reg<n>');
+    await code.revert();
+  });
+
+  code.step('expands a snippet at Tab', async () => {
+    await code.page.keyboard.press('Control+End');
+    await code.page.keyboard.type('foreach');
+    await code.page.waitForTimeout(PAUSE);
+    await code.page.keyboard.press('Tab');
+    await code.see('.view-lines', /in\s\{/);
+    await code.page.keyboard.press('Escape');
+    await code.revert();
+  });
+
+  code.step('starts a new line at Enter', async () => {
+    await code.page.keyboard.press('Control+End');
+    for (const line of LINES) {
+      await code.page.keyboard.type(line, { delay: 20 });
+      await code.page.waitForTimeout(PAUSE);
+      await code.page.keyboard.press('Enter');
+      await code.page.keyboard.insertText(';\n');
+    }
+    await repeatUntil(code.find('.tab.active:not(.dirty)'), () => code.page.keyboard.press('Control+S'));
+    const written = readFileSync(file, 'utf8').slice(HEAD.length).split('\n');
+    const lines = written.map((line) => line.trim()).filter((line) => line !== '' && line !== ';');
+    assert.deepEqual(lines, LINES);
+  });
+});
