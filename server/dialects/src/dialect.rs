@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 
-use tdlens_records::{Class, Record, Records};
+use tdlens_records::{Class, Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule};
 
 use crate::Settings;
@@ -26,6 +26,10 @@ pub(crate) trait Dialect: Send + Sync {
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String>;
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion>;
+
+    fn functions(&self) -> Vec<(&str, RecordId)> {
+        Vec::new()
+    }
 
     fn def_completions(&self, _records: &Records) -> Vec<DefCompletion> {
         Vec::new()

@@ -11,7 +11,7 @@ mod testing;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use tdlens_records::Records;
+use tdlens_records::{RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Rule};
 
 pub use dialect::{DefCompletion, Expansion, Filter, Language, Signature, Signatures, Subject, Version};
@@ -30,6 +30,7 @@ pub struct Settings {
 }
 
 /// The dialects found in one root. Every method takes the [`Records`] that it was built from.
+#[derive(Default)]
 pub struct Dialects {
     found: Vec<Box<dyn Dialect>>,
 }
@@ -65,6 +66,11 @@ impl Dialects {
 
     pub fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
         self.found.iter().flat_map(|dialect| dialect.expansions(records, file)).collect()
+    }
+
+    /// The functions whose names are not those of their records, with each record that declares one.
+    pub fn functions(&self) -> impl Iterator<Item = (&str, RecordId)> {
+        self.found.iter().flat_map(|dialect| dialect.functions())
     }
 
     pub fn def_completions(&self, records: &Records) -> Vec<DefCompletion> {

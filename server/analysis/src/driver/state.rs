@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tdlens_syntax::{Diagnostic, Unit};
+use tdlens_syntax::{Diagnostic, Location, Unit};
 
 use super::document::Document;
 use super::publish::{FindingsByFile, Published};
@@ -54,6 +54,8 @@ pub(super) struct Root {
     pub(super) unit: Option<Arc<Unit>>,
     /// The last complete analysis.
     pub(super) analysis: Option<Arc<Analysis>>,
+    /// A newer evaluation that has passed an edit but not ended, and the part of the edited file that it has read.
+    pub(super) unfinished: Option<(Arc<Analysis>, Location)>,
     /// Whether the first analysis took so little time that each later one is worth a short wait.
     pub(super) is_quick: bool,
     /// The findings of `analysis`, if the stage is `Done` and nothing failed.

@@ -57,6 +57,16 @@ impl Driver {
         })
     }
 
+    /// An evaluation that is newer than the latest view but incomplete, and the offset that it has reached.
+    pub fn unfinished_view(&self, path: &Path) -> Option<(View, u32)> {
+        let state = self.shared.state.lock();
+        let root = state.documents.get(path)?.root.clone()?;
+        let (analysis, read) = state.roots.get(&root)?.unfinished.clone()?;
+        let is_of_document = analysis.unit().source(read.file).path() == path;
+        is_of_document
+            .then_some((View { root, analysis, file: read.file, findings: None, is_fresh: false }, read.span.end))
+    }
+
     /// Waits for no evaluation.
     pub fn syntax(&self, path: &Path, cancel: &AtomicBool) -> Option<Syntax> {
         self.wait_for(path, Instant::now(), cancel, |_, root| {

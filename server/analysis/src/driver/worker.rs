@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use tdlens_dialects::Dialects;
 use tdlens_records::{Evaluator, Options, Until};
-use tdlens_syntax::{FileId, Unit};
+use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use super::publish::FindingsByFile;
 use super::report::Report;
@@ -141,6 +142,13 @@ impl Worker<'_> {
     fn show_partial(&mut self, unit: &Arc<Unit>, settings: &Settings, until: Until, even_if_same: bool) -> Option<()> {
         let evaluator = self.evaluator.as_mut()?;
         evaluator.run(until, self.cancel).then_some(())?;
+        if let Until::Past(file, _) | Until::EndOf(file) = until {
+            // The dialects' models would hold the diagnostics up.
+            let analysis = Arc::new(Analysis { records: evaluator.snapshot(), dialects: Dialects::default() });
+            let unfinished = (analysis, Location { file, span: Span::new(0, evaluator.reached(file)) });
+            let _older = self.shared.update(|state| self.root(state).unfinished.replace(unfinished));
+        }
+        let evaluator = self.evaluator.as_ref()?;
         let before = Report::moved(self.shown.as_ref(), unit);
         // Only the end of the pass can tell whether a fragment still is one.
         let is_fragment = before.diagnostics.iter().any(|each| *each.rule == lint::UNINCLUDED_FILE);
@@ -159,7 +167,7 @@ impl Worker<'_> {
         let old_analysis = self.shared.update(|state| {
             let root = self.root(state);
             root.is_quick |= self.started.elapsed() < QUICK;
-            root.analysis.replace(analysis.clone())
+            (root.analysis.replace(analysis.clone()), root.unfinished.take())
         });
         self.advance(Stage::Evaluated, |_| ())?;
 

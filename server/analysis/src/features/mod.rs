@@ -17,6 +17,7 @@ mod language_help;
 mod lenses;
 mod links;
 mod matching;
+mod moves;
 mod outline;
 mod preview;
 mod references;
@@ -44,6 +45,7 @@ pub use hover::{Hover, hover};
 pub use inlay_hints::{HintKind, InlayHint, inlay_hints};
 pub use lenses::{CodeLens, code_lenses};
 pub use links::{Link, include_links};
+pub use moves::{Move, MovedIncludes};
 pub use outline::{OutlineItem, outline};
 pub use preview::{Preview, preview, preview_title};
 pub use references::{Highlight, highlights, references};
@@ -72,7 +74,6 @@ pub enum Kind {
     Keyword,
     File,
     Folder,
-    Snippet,
 }
 
 /// A span that means the same in every root.

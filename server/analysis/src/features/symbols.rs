@@ -45,6 +45,11 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
             let kind = if global.is_defset { Kind::Defset } else { Kind::Variable };
             offer(global.name, kind, false, &|| (global.location, String::new()));
         }
+        for (name, id) in analysis.dialects.functions() {
+            offer(name, Kind::Def, false, &|| {
+                (makers(unit, records.record(id))[0], class_names(&records.record(id).parents()))
+            });
+        }
         for def in records.defs() {
             offer(&def.name(), Kind::Def, def.is_anonymous(), &|| (makers(unit, def)[0], class_names(&def.parents())));
         }
@@ -77,6 +82,15 @@ mod tests {
         check("multiclass M { def rr; def ri; } defm «ADD» : M;", "addrr", &["ADDrr"]);
         check("class A<int n>; def : A<0>; «def» : A<1>;", "anonymous_1", &["anonymous_1"]);
         check("class A<int n>; defvar v = «A<1>»;", "anonymous_0", &["anonymous_0"]);
+    }
+
+    #[test]
+    fn finds_opencl_builtins_once_for_each_statement() {
+        let table = "class Type { string Name = \"int\"; int VecWidth = 1; } def Int : Type;
+            class Builtin<string n, list<Type> s> { string Name = n; list<Type> Signature = s; }
+            foreach s = [[Int], [Int, Int]] in «def» : Builtin<\"vload\" # 2, s>;
+            «def» : Builtin<\"vload2\", [Int, Int, Int]>;";
+        check(table, "vload2", &["vload2", "vload2"]);
     }
 
     #[test]

@@ -23,7 +23,7 @@ use std::sync::atomic::AtomicBool;
 pub use header::OpenclHeader;
 pub use read::TABLE_CLASSES;
 pub use rules::needs_opencl_header;
-use tdlens_records::Records;
+use tdlens_records::{RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId};
 
 use self::table::Table;
@@ -55,6 +55,10 @@ impl Dialect for Opencl {
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
         hover::hover(&self.table, records, subject)
+    }
+
+    fn functions(&self) -> Vec<(&str, RecordId)> {
+        self.table.builtins.iter().map(|builtin| (self.table.name(builtin), builtin.record)).collect()
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {

@@ -132,6 +132,10 @@ impl<'a> Record<'a> {
         self.store().any_derives(self.parent_ids(), class.id)
     }
 
+    pub fn has_parents(self) -> bool {
+        !self.parent_ids().is_empty()
+    }
+
     pub fn parents(self) -> Vec<Class<'a>> {
         self.parent_ids().iter().map(|&id| self.records.class_at(id)).collect()
     }

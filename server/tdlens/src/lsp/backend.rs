@@ -148,7 +148,9 @@ impl LanguageServer for Backend {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.read_at(params.text_document_position, assist::completion).await
+        let is_triggered = params.context.is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
+        self.read_at(params.text_document_position, move |request, at| assist::completion(request, at, is_triggered))
+            .await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
@@ -251,6 +253,10 @@ impl LanguageServer for Backend {
         let at = params.text_document_position;
         about(&self.session, at.text_document.uri, move |request| edits::rename(request, at.position, &params.new_name))
             .await
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        in_background(&self.session, |session, cancel| edits::follow_moves(session, params.files, cancel)).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -74,7 +74,8 @@ impl Capabilities {
             }),
             hover_provider: Some(true.into()),
             completion_provider: Some(CompletionOptions {
-                trigger_characters: strings(&["!", ".", "<", "\"", "/", ":", "["]),
+                // A line may end with `<`, `:` or `[`, and Enter would then accept an item.
+                trigger_characters: strings(&["!", ".", "\"", "/"]),
                 ..Default::default()
             }),
             signature_help_provider: Some(SignatureHelpOptions {
@@ -126,10 +127,23 @@ impl Capabilities {
                     supported: Some(true),
                     change_notifications: Some(OneOf::Left(true)),
                 }),
-                file_operations: None,
+                file_operations: Some(WorkspaceFileOperationsServerCapabilities {
+                    will_rename: Some(FileOperationRegistrationOptions {
+                        filters: vec![
+                            files_matching("**/*.td", FileOperationPatternKind::File),
+                            files_matching("**", FileOperationPatternKind::Folder),
+                        ],
+                    }),
+                    ..Default::default()
+                }),
             }),
             experimental: Some(serde_json::json!({ "tdlens": true })),
             ..Default::default()
         }
     }
+}
+
+fn files_matching(glob: &str, kind: FileOperationPatternKind) -> FileOperationFilter {
+    let pattern = FileOperationPattern { glob: glob.into(), matches: Some(kind), options: None };
+    FileOperationFilter { scheme: Some("file".into()), pattern }
 }

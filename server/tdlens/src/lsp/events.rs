@@ -11,7 +11,7 @@ use tdlens_analysis::project::Problem;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::request::WorkspaceDiagnosticRefresh;
-use tower_lsp::lsp_types::{Diagnostic, MessageType};
+use tower_lsp::lsp_types::{Diagnostic, MessageType, Url};
 
 use super::progress::{Progress, file_name};
 use super::session::Session;
@@ -31,6 +31,7 @@ pub(super) async fn forward(session: Arc<Session>, mut events: UnboundedReceiver
         problems: Vec::new(),
         analyzed: HashMap::new(),
         failed: None,
+        marked: HashMap::new(),
     };
     while let Some(event) = events.recv().await {
         let handling = std::panic::AssertUnwindSafe(forwarder.handle(event));
@@ -46,6 +47,8 @@ struct Forwarder<'a> {
     analyzed: HashMap<PathBuf, (PathBuf, i32)>,
     /// The last root whose failure the user was told of.
     failed: Option<PathBuf>,
+    /// The URI under which each file has diagnostics.
+    marked: HashMap<PathBuf, Url>,
 }
 
 impl Forwarder<'_> {
@@ -70,7 +73,7 @@ impl Forwarder<'_> {
         }
     }
 
-    async fn publish_findings(&self, path: &Path, version: Option<i32>, findings: &[Finding]) {
+    async fn publish_findings(&mut self, path: &Path, version: Option<i32>, findings: &[Finding]) {
         let diagnostics = {
             let converter = Converter::new(self.session);
             findings.iter().map(|finding| converter.diagnostic(finding)).collect()
@@ -84,21 +87,25 @@ impl Forwarder<'_> {
         for problem in self.problems.iter().filter(|problem| !before.contains(problem)) {
             self.session.client.show_message(MessageType::WARNING, problem).await;
         }
-        let mut paths: Vec<&PathBuf> = before.iter().chain(&self.problems).map(|problem| &problem.path).collect();
+        let mut paths: Vec<PathBuf> = before.iter().chain(&self.problems).map(|problem| problem.path.clone()).collect();
         paths.sort();
         paths.dedup();
         for path in paths {
-            let diagnostics = self.problems.iter().filter(|problem| problem.path == *path).map(to_proto::problem);
-            self.publish(path, diagnostics.collect(), None).await;
+            let diagnostics = self.problems.iter().filter(|problem| problem.path == path).map(to_proto::problem);
+            let diagnostics = diagnostics.collect();
+            self.publish(&path, diagnostics, None).await;
         }
     }
 
-    async fn publish(&self, path: &Path, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
-        if let Some(uri) = self.session.uris.uri(path)
-            && !self.session.capabilities().pulls_diagnostics()
-        {
-            self.session.client.publish_diagnostics(uri, diagnostics, version).await;
+    async fn publish(&mut self, path: &Path, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+        let session = self.session;
+        let Some(uri) = session.uris.uri(path).filter(|_| !session.capabilities().pulls_diagnostics()) else { return };
+        // A file gets another URI when it is opened through a link, or by another spelling.
+        if let Some(earlier) = self.marked.remove(path).filter(|earlier| *earlier != uri) {
+            session.client.publish_diagnostics(earlier, Vec::new(), None).await;
         }
+        self.marked.extend((!diagnostics.is_empty()).then(|| (path.to_owned(), uri.clone())));
+        session.client.publish_diagnostics(uri, diagnostics, version).await;
     }
 
     async fn announce(&mut self, root: &Path, documents: Vec<(PathBuf, i32)>) {

@@ -83,9 +83,38 @@ impl Request<'_> {
     }
 
     pub(super) fn snapshot(&self, need: Need) -> Option<Snapshot> {
-        let view = self.session.driver.view(self.path(), need, self.cancel)?;
-        let mapping = Mapping::new(view.analysis.unit().source(view.file).clone(), self.text.clone());
-        Some(Snapshot { view, mapping })
+        self.session.driver.view(self.path(), need, self.cancel).map(|view| self.mapped(view))
+    }
+
+    fn mapped(&self, view: View) -> Snapshot {
+        Snapshot { mapping: Mapping::new(view.analysis.unit().source(view.file).clone(), self.text.clone()), view }
+    }
+
+    /// The evaluation under way, if it has come as far as the position.
+    fn unfinished_at(&self, position: lsp::Position) -> Option<Snapshot> {
+        let (view, reached) = self.session.driver.unfinished_view(self.path())?;
+        Some(self.mapped(view)).filter(|it| it.mapping.nearest_old(self.offset(position)) <= reached)
+    }
+
+    /// For answers that depend only on what stands above the position.
+    pub(super) fn newest_up_to(&self, position: lsp::Position) -> Option<Snapshot> {
+        let (unfinished, latest) = (self.unfinished_at(position), self.snapshot(Need::Latest)?);
+        unfinished.filter(|_| !latest.view.is_fresh).or(Some(latest))
+    }
+
+    /// Asks the last complete analysis, which also knows what follows, and for newer text the one under way.
+    pub(super) fn find_at<T>(
+        &self,
+        position: lsp::Position,
+        find: impl Fn(&Analysis, FileId, u32) -> Option<T>,
+    ) -> Option<(Snapshot, T)> {
+        let ask = |snapshot: Snapshot| {
+            let found = find(snapshot.analysis(), snapshot.file(), snapshot.mapping.to_old(self.offset(position))?)?;
+            Some((snapshot, found))
+        };
+        // Taken first, because the pass may end in between.
+        let unfinished = self.unfinished_at(position);
+        ask(self.snapshot(Need::Latest)?).or_else(|| ask(unfinished?))
     }
 
     /// The snapshot, and the position in its text. `None` if the position is in text that it has not seen.

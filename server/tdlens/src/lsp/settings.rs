@@ -73,7 +73,8 @@ impl Settings {
     pub(super) fn overrides(&self, flags: &Options, folders: &[PathBuf]) -> Overrides {
         let base = folders.first().cloned().unwrap_or_default();
         let flag = |path: &PathBuf| path::absolute(path).ok().map(|path| normalize(&path));
-        let setting = |path: &PathBuf| if path.as_os_str().is_empty() { None } else { flag(&base.join(path)) };
+        let in_workspace = |path: &PathBuf| base.join(path.strip_prefix("${workspaceFolder}").unwrap_or(path));
+        let setting = |path: &PathBuf| if path.as_os_str().is_empty() { None } else { flag(&in_workspace(path)) };
         let include_dirs = self.include_dirs.iter().filter_map(setting).chain(flags.extra_dirs.iter().filter_map(flag));
         Overrides {
             folders: folders.to_vec(),

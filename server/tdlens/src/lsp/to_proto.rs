@@ -54,7 +54,6 @@ pub(super) fn kinds(kind: Kind) -> (SymbolKind, CompletionItemKind) {
         Kind::Keyword => (SymbolKind::STRING, CompletionItemKind::KEYWORD),
         Kind::File => (SymbolKind::FILE, CompletionItemKind::FILE),
         Kind::Folder => (SymbolKind::PACKAGE, CompletionItemKind::MODULE),
-        Kind::Snippet => (SymbolKind::STRING, CompletionItemKind::SNIPPET),
     }
 }
 

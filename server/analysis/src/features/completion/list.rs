@@ -1,7 +1,10 @@
 //! Collects the best candidates for the typed word.
 
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
 use tdlens_records::Record;
-use tdlens_syntax::{FileId, Location, Source, Span};
+use tdlens_syntax::{FileId, Location, Source, Span, TokenKind};
 
 use super::{Completion, Completions};
 use crate::features::context::Context;
@@ -30,7 +33,9 @@ pub(super) struct List<'a> {
     typed: Span,
     /// For each file, how much of it is read before the cursor.
     horizons: Vec<u32>,
-    best: Best<(Quality, Group), Completion>,
+    best: Best<(Quality, Reverse<Option<usize>>, Group), Completion>,
+    /// Names that rank first, and of those the one with the highest number.
+    pub(super) favourites: FxHashMap<&'a str, usize>,
     /// More typing may bring other candidates, and not only fewer.
     pub(super) may_widen: bool,
 }
@@ -50,12 +55,21 @@ impl<'a> List<'a> {
                 horizons[id.index()] = u32::MAX;
             }
         }
-        List { context, source, file, typed, horizons, best: Best::new(LIMIT), may_widen: false }
+        List {
+            context,
+            source,
+            file,
+            typed,
+            horizons,
+            best: Best::new(LIMIT),
+            favourites: FxHashMap::default(),
+            may_widen: false,
+        }
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
         if let Some(quality) = quality(self.source.slice(self.typed), name) {
-            self.best.offer((quality, group), make);
+            self.best.offer((quality, Reverse(self.favourites.get(name).copied()), group), make);
         }
     }
 
@@ -64,8 +78,15 @@ impl<'a> List<'a> {
     }
 
     pub(super) fn finish(self) -> Completions {
-        let incomplete = self.may_widen || self.best.has_dropped();
-        Completions { replace: self.typed, items: self.best.into_items().collect(), incomplete }
+        // The list must go once the word is a keyword, which the editor would not notice by itself.
+        let typed = self.source.slice(self.typed);
+        let may_be_keyword = TokenKind::KEYWORDS.iter().any(|keyword| keyword.starts_with(typed));
+        let incomplete = self.may_widen || may_be_keyword || self.best.has_dropped();
+        let is_awaited = match self.context.current {
+            Some(token) => matches!(token.kind, TokenKind::Operator | TokenKind::StringLiteral),
+            None => self.context.previous() == TokenKind::Dot,
+        };
+        Completions { replace: self.typed, items: self.best.into_items().collect(), incomplete, is_awaited }
     }
 
     /// TableGen knows a name only after its declaration.

@@ -21,6 +21,8 @@ pub struct Completions {
     pub replace: Span,
     pub items: Vec<Completion>,
     pub incomplete: bool,
+    /// The line cannot end here, so a list that opens by itself is not in the way of Enter.
+    pub is_awaited: bool,
 }
 
 pub struct Completion {
@@ -76,8 +78,10 @@ pub fn completions(
             context.class_to_look_in().into_iter().for_each(|class| list.defs(class.instances()));
             list.finish()
         }
+        // A whole keyword needs no completing, and a line may end with it.
+        _ if kind.is_keyword() && offset == span.end => Completions { incomplete: true, ..list(offset).finish() },
         _ if kind == TokenKind::Identifier || kind.is_keyword() => words(analysis, &context, list(span.start)),
-        _ => Completions { replace: Span::new(offset, offset), ..Completions::default() },
+        _ => list(offset).finish(),
     }
 }
 
@@ -138,7 +142,10 @@ fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
         let text = def.text.trim_start_matches("def ").replace('\n', list.source.line_ending());
         list.offer(&def.filter_text, list::Group::Local, || {
             let (detail, filter) = (Some(def.detail), Some(def.filter_text.clone()));
-            Some(Completion { detail, filter, text: Some(text), ..Completion::new(def.label, Kind::Snippet) })
+            // Some editors insert only the first line of plain text.
+            let escaped = text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
+            let snippet = Some(escaped.replacen("\"\"", "\"$0\"", 1));
+            Some(Completion { detail, filter, snippet, text: Some(text), ..Completion::new(def.label, Kind::Def) })
         });
     }
 }

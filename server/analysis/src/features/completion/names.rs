@@ -34,6 +34,9 @@ impl<'a> List<'a> {
     pub(super) fn parents(&mut self) {
         let (context, records) = (self.context, self.context.records);
         let keyword = context.kind(context.head);
+        // A new record is most often like the one above it.
+        let is_parent = |&index: &usize| context.before(index) == TokenKind::Colon;
+        self.favourites.extend((0..context.end()).filter(is_parent).map(|index| (context.word(index), index)));
         if matches!(keyword, TokenKind::Defm | TokenKind::Multiclass) {
             for it in records.multiclasses() {
                 self.template(it.name(), Kind::Multiclass, it.location(), Usage::Parent, || it.parameters());
@@ -125,8 +128,15 @@ impl<'a> List<'a> {
                 self.defs(records.defs().collect());
                 self.classes(records.classes(), Usage::Value);
             }
-            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => {}
+            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => self.holders_of(expected),
         }
+    }
+
+    /// A def of no class is a bag of constants, as in `Attr.Const`.
+    fn holders_of(&mut self, expected: &Ty<'a>) {
+        let holds_one = |def: &Record<'_>| def.fields().iter().any(|field| expected.accepts(&Ty::of(field.ty)));
+        let holders = self.context.records.defs().filter(|def| !def.has_parents() && holds_one(def));
+        self.defs_in(holders.collect(), Some(Group::Receiver));
     }
 
     fn own_name(&mut self) {
@@ -157,12 +167,16 @@ impl<'a> List<'a> {
         }
     }
 
-    pub(super) fn defs(&mut self, mut defs: Vec<Record<'_>>) {
+    pub(super) fn defs(&mut self, defs: Vec<Record<'_>>) {
+        self.defs_in(defs, None);
+    }
+
+    fn defs_in(&mut self, mut defs: Vec<Record<'_>>, group: Option<Group>) {
         let unit = self.context.records.unit();
         self.retain_declared(&mut defs);
         for def in defs {
             let name = def.name();
-            self.offer(&name, self.group(def.location()), || {
+            self.offer(&name, group.unwrap_or(self.group(def.location())), || {
                 let (detail, documentation) = (Some(class_names(&def.parents())), documentation(unit, def.location()));
                 Some(Completion { detail, documentation, ..Completion::new(&*name, Kind::Def) })
             });

@@ -126,7 +126,8 @@ fn fields_follow_a_dot() {
 
 #[test]
 fn parents_and_types() {
-    check("def a : $0", "Ty, Vec, Op");
+    check("def a : $0", "Op, Ty, Vec");
+    check("def v : Vec<i8>; def a : $0", "Vec, Op, Ty");
     check("class Op2 : Ty, O$0;", "Op");
     check("defm a : $0", "Ops");
     check("defm a : Ops<i8>, O$0", "Ops, Op");
@@ -183,4 +184,26 @@ fn works_in_text_that_is_newer_than_the_analysis() {
 fn a_long_list_is_cut_and_says_so() {
     let found = at_cursor("foreach i = 0...999 in def R#i; defvar v = R$0");
     assert!(found.incomplete && found.items.len() == 200);
+}
+
+#[test]
+fn a_def_that_holds_constants_of_the_type_is_offered() {
+    check("def Zs { list<Ty> all = []; } def Zn { int n = 0; } def : Op<i8> { let operands = Z$0", "Zs");
+}
+
+#[test]
+fn a_whole_keyword_gets_nothing_and_the_start_of_one_is_asked_about_again() {
+    for keyword in TokenKind::KEYWORDS {
+        for place in ["", "def a { ", "let doc = \"\" ", "if 1 ", "defvar v = "] {
+            check(&format!("{place}{keyword}$0"), "");
+            assert!(at_cursor(&format!("{place}{}$0", &keyword[..keyword.len() - 1])).incomplete);
+        }
+    }
+}
+
+#[test]
+fn only_an_unfinished_token_or_a_dot_awaits_a_list() {
+    let is_awaited = |text: &str| at_cursor(&format!("{PRELUDE}{text}$0")).is_awaited;
+    assert_eq!(["defvar v = !", "defvar v = i8.", "include \"", "include \"llvm/"].map(is_awaited), [true; 4]);
+    assert_eq!(["include \"a.td\"", "/* a */", "// a/", "foreach i = 0...", "def a :"].map(is_awaited), [false; 5]);
 }

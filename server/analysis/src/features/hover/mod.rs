@@ -216,7 +216,9 @@ impl<'a> Page<'a> {
         self.code(&self.written(self.file, head));
         self.blocks.extend(documentation(self.unit, range));
         self.blocks.extend(self.dialect(Subject::Statement(range)));
-        self.blocks.push(evaluated::records(&defs));
+        if self.analysis.records.is_complete() || !defs.is_empty() {
+            self.blocks.push(evaluated::records(&defs));
+        }
         Some(span)
     }
 

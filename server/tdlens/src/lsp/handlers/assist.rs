@@ -1,6 +1,5 @@
 //! Help while reading and typing: hover, completion and signatures.
 
-use tdlens_analysis::driver::Need;
 use tdlens_analysis::features::{self, Completion};
 use tdlens_syntax::{ColumnUnit, Span};
 use tower_lsp::lsp_types::*;
@@ -9,19 +8,22 @@ use crate::lsp::request::Request;
 use crate::lsp::to_proto;
 
 pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
-    let (snapshot, offset) = request.snapshot_at(position)?;
-    let hover = features::hover(snapshot.analysis(), snapshot.file(), offset)?;
+    let (snapshot, hover) = request.find_at(position, features::hover)?;
     Some(Hover {
         range: Some(request.range(snapshot.mapping.to_new(hover.span)?)),
         contents: HoverContents::Markup(request.convert.markup(hover.markdown, "/textDocument/hover/contentFormat")),
     })
 }
 
-pub fn completion(request: &Request<'_>, position: Position) -> Option<CompletionResponse> {
-    let snapshot = request.snapshot(Need::Latest)?;
+/// `is_triggered` says that a trigger character asked, and not the user.
+pub fn completion(request: &Request<'_>, position: Position, is_triggered: bool) -> Option<CompletionResponse> {
+    let snapshot = request.newest_up_to(position)?;
     let list_folder = |folder: &str| request.session.driver.project().list_includes(&snapshot.view.root, folder);
     let offset = request.offset(position);
     let found = features::completions(snapshot.analysis(), snapshot.file(), &request.text, offset, &list_folder);
+    if is_triggered && !found.is_awaited {
+        return None;
+    }
     let range = request.range(found.replace);
     let items = found.items.into_iter().enumerate().map(|(rank, item)| completion_item(request, item, rank, range));
     Some(CompletionResponse::List(CompletionList { is_incomplete: found.incomplete, items: items.collect() }))
@@ -47,7 +49,7 @@ fn completion_item(request: &Request<'_>, item: Completion, rank: usize, range: 
 }
 
 pub fn signature_help(request: &Request<'_>, position: Position) -> Option<SignatureHelp> {
-    let snapshot = request.snapshot(Need::Latest)?;
+    let snapshot = request.newest_up_to(position)?;
     let help = features::signature_help(snapshot.analysis(), &request.text, request.offset(position))?;
     let (capabilities, information) =
         (request.session.capabilities(), "/textDocument/signatureHelp/signatureInformation");

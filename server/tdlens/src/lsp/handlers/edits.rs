@@ -1,17 +1,22 @@
 //! Findings, and the answers that change files. They all wait for the analysis of the newest text.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 use tdlens_analysis::driver::{Finding, Need, Task};
-use tdlens_analysis::features::{self, ActionKind, FileEdits};
+use tdlens_analysis::features::{self, ActionKind, FileEdits, Move, MovedIncludes};
+use tdlens_analysis::project::Search;
 use tdlens_syntax::{Source, Span};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::commands;
 use crate::lsp::request::{Request, refusal};
-use crate::lsp::to_proto;
+use crate::lsp::session::Session;
+use crate::lsp::to_proto::{self, Converter};
+use crate::lsp::uris;
 
 pub fn diagnostics(request: &Request<'_>) -> Option<Vec<Diagnostic>> {
     let snapshot = request.snapshot(Need::Fresh)?;
@@ -40,7 +45,27 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
     let edits = driver.with_progress(Task::Rename, request.cancel, |search| {
         features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, search)
     });
-    workspace_edit(request, edits.map_err(refusal)?).map(Some)
+    workspace_edit(request.session, edits.map_err(refusal)?).map(Some)
+}
+
+/// The edits are made before the files move.
+pub fn follow_moves(session: &Session, files: Vec<FileRename>, cancel: &AtomicBool) -> Result<Option<WorkspaceEdit>> {
+    let (driver, project) = (&session.driver, session.driver.project());
+    driver.refresh();
+    let path = |uri: &str| Some(uris::resolved(&uri.parse().ok()?));
+    let moves = files.iter().filter_map(|it| Some(Move { from: path(&it.old_uri)?, to: path(&it.new_uri)? }));
+    let moves: Vec<_> = moves.collect();
+    let files = moves.iter().flat_map(|Move { from, .. }| {
+        if from.is_dir() { project.files_in(from, &Search { cancel, ..Search::quiet() }) } else { vec![from.clone()] }
+    });
+    let roots: BTreeSet<_> = files.flat_map(|file| driver.roots_including(&file, cancel)).collect();
+    let mut includes = MovedIncludes::default();
+    for (root, unit) in roots.iter().filter_map(|root| Some((root, project.load(root).ok()?))) {
+        includes.add_root(&unit, &project.settings(root).include_dirs, &moves);
+    }
+    project.sweep();
+    let edits = includes.into_edits();
+    (!edits.is_empty()).then(|| workspace_edit(session, edits)).transpose()
 }
 
 pub fn code_actions(
@@ -71,7 +96,7 @@ pub fn code_actions(
             title: action.title,
             kind: Some(kind),
             diagnostics: Some(resolved.map(|finding| request.convert.diagnostic(&finding)).collect()),
-            edit: Some(workspace_edit(request, action.edits)?),
+            edit: Some(workspace_edit(request.session, action.edits)?),
             is_preferred: action.is_preferred.then_some(true),
             ..Default::default()
         }));
@@ -97,8 +122,8 @@ fn has_uncertain_column(source: &Source, offset: u32) -> bool {
 }
 
 /// Fails if one of the documents has been edited since the edits were computed.
-fn workspace_edit(request: &Request<'_>, files: Vec<FileEdits>) -> Result<WorkspaceEdit> {
-    let session = request.session;
+fn workspace_edit(session: &Session, files: Vec<FileEdits>) -> Result<WorkspaceEdit> {
+    let convert = Converter::new(session);
     let mut documents = Vec::new();
     for FileEdits { source, edits } in files {
         let open = session.driver.document(source.path());
@@ -113,7 +138,7 @@ fn workspace_edit(request: &Request<'_>, files: Vec<FileEdits>) -> Result<Worksp
             .uris
             .uri(source.path())
             .ok_or_else(|| refusal(format!("{} has no URI", source.path().display())))?;
-        let edits = edits.into_iter().map(|edit| TextEdit::new(request.convert.range(&source, edit.span), edit.text));
+        let edits = edits.into_iter().map(|edit| TextEdit::new(convert.range(&source, edit.span), edit.text));
         documents.push((uri, open.map(|(_, version)| version), edits.collect::<Vec<_>>()));
     }
     if !session.capabilities().has("/workspace/workspaceEdit/documentChanges") {

@@ -13,8 +13,7 @@ use crate::lsp::session::Session;
 use crate::lsp::to_proto::{self, Converter};
 
 pub fn definition(request: &Request<'_>, position: Position) -> Option<GotoDefinitionResponse> {
-    let (snapshot, offset) = request.snapshot_at(position)?;
-    let found = features::definition(snapshot.analysis(), snapshot.file(), offset)?;
+    let (snapshot, found) = request.find_at(position, features::definition)?;
     let origin = request.range(snapshot.mapping.to_new(found.origin)?);
     let targets = found.targets.iter().filter_map(|&at| request.convert.location(&place(snapshot.analysis(), at)));
     if !request.session.capabilities().has("/textDocument/definition/linkSupport") {

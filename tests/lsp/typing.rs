@@ -1,0 +1,47 @@
+//! Help on the line that is being written.
+
+use serde_json::json;
+
+use crate::client::{has_error_on, merged};
+use crate::workspace::{Workspace, example, hover};
+
+#[test]
+fn a_trigger_character_opens_a_list_only_where_the_line_cannot_end() {
+    let text = "include \"inc.td\"\n/* a comment */\ndefvar v = bag.n;\n";
+    let workspace = Workspace::new(&[("a.td", text), ("inc.td", "def bag { int n = 0; }")]);
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    let first_labels = ["include \"|", "bag.|", "inc.td\"|", "*/|"].map(|place| {
+        let params = merged(document.at(place), json!({ "context": { "triggerKind": 2 } }));
+        client.ask("textDocument/completion", params)["items"][0]["label"].clone()
+    });
+    assert_eq!(first_labels, [json!("a.td"), json!("n"), json!(null), json!(null)]);
+}
+
+#[test]
+fn a_whole_operation_is_a_snippet_that_ends_in_its_doc() {
+    let workspace = Workspace::new(&[("a.td", &(example("dxil.td") + "def Cos\n"))]);
+    let snippets = json!({ "textDocument": { "completion": { "completionItem": { "snippetSupport": true } } } });
+    let (mut client, document) = workspace.serve("a.td", snippets);
+    let at = json!({ "position": document.position_of(document.text.len() - 1) });
+    let item = client.ask("textDocument/completion", merged(document.whole(), at))["items"][0].take();
+    let text = item["textEdit"]["newText"].as_str().unwrap();
+    assert!(item["insertTextFormat"] == 2 && text.contains("let Doc = \"$0\";") && text.ends_with("\n\\}"), "{item}");
+}
+
+#[test]
+fn a_new_def_is_known_as_soon_as_the_diagnostics_below_it_are() {
+    // Only the edit brings the slow statement, so its pass is still under way when the requests come.
+    let workspace = Workspace::new(&[("a.td", "class C;\n")]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    client.settled(&document);
+    let slow = "foreach i = 0...999 in foreach j = 0...999 in def r#i#_#j;\n";
+    client.edit(&mut document, 9..9, &format!("def Fresh : C;\ndefvar v = [Fresh];\n{slow}"));
+    client.replace(&mut document, "[Fresh|]", ", Fre]");
+    let place = document.position(", Fre");
+    client.diagnostics_until(&document.uri, |found| has_error_on(found, &place));
+
+    assert!(hover(&mut client, &document, "[Fr|esh").contains("def Fresh : C"));
+    let targets = client.ask("textDocument/definition", document.at("[Fr|esh"));
+    assert_eq!(targets[0]["range"]["start"], document.position("def |Fresh"));
+    assert_eq!(client.ask("textDocument/completion", document.at(", Fre|"))["items"][0]["label"], "Fresh");
+}
