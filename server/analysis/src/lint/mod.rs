@@ -61,7 +61,11 @@ pub fn is_tablegen_error(finding: &Diagnostic) -> bool {
 
 fn shown(unit: &Unit, mut all: Vec<Diagnostic>, policy: &Policy, suppressions: &mut Suppressions) -> Vec<Diagnostic> {
     let is_excluded = |file: FileId| policy.excludes(unit.source(file).path());
-    all.retain_mut(|finding| policy.severity(finding.rule, finding.severity).map(|it| finding.severity = it).is_some());
+    all.retain_mut(|finding| {
+        let Some(severity) = policy.severity(finding.rule, finding.severity) else { return false };
+        finding.severity = severity;
+        true
+    });
     suppressions.remove_silenced(&mut all);
     // A root that does not build must not pass, wherever the error lies.
     all.retain(|finding| !is_excluded(if is_tablegen_error(finding) { FileId::ROOT } else { finding.location.file }));

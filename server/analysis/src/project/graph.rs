@@ -134,6 +134,10 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn size(&self, root: &Path) -> usize {
-        self.closure(root).iter().map(|file| self.project.files.includes(file).file_size).sum()
+        self.size_of(&self.closure(root))
+    }
+
+    pub(super) fn size_of(&self, files: &FxHashSet<PathBuf>) -> usize {
+        files.iter().map(|file| self.project.files.includes(file).file_size).sum()
     }
 }

@@ -113,11 +113,12 @@ impl Planner<'_> {
         let is_most = |file: &PathBuf| {
             let mut reached = FxHashSet::default();
             graph.reach(file, root, &mut reached);
-            2 * reached.iter().map(|each| files.includes(each).file_size).sum::<usize>() > size
+            2 * graph.size_of(&reached) > size
         };
+        let root = root.to_owned();
         // Includes may go round in a circle.
-        let openings = std::iter::successors(Some(root.to_owned()), first_include).take(graph.closure(root).len());
-        Workload { size, bulk: openings.take_while(is_most).last().unwrap_or_else(|| root.to_owned()) }
+        let openings = std::iter::successors(first_include(&root), first_include).take(graph.closure(&root).len() - 1);
+        Workload { size, bulk: openings.take_while(is_most).last().unwrap_or(root) }
     }
 
     fn add(&mut self, file: &Path, root: &Path) {

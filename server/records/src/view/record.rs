@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use tdlens_syntax::{Location, Symbol};
+use tdlens_syntax::Location;
 
 use super::value::LONGEST_PRINT;
 use super::{Class, Records, Type, Value};
@@ -155,14 +155,7 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
-        let shape = &self.data().shape;
-        // For the few fields of most records, comparing names is quicker than interning one.
-        let position = if shape.fields().len() <= 32 {
-            shape.fields().iter().position(|field| field.name.as_str() == name)?
-        } else {
-            shape.position(Symbol::new(name))?
-        };
-        Some((&shape.fields()[position], self.slots().get(position)?))
+        self.data().shape.fields().iter().zip(self.slots()).find(|(field, _)| field.name.as_str() == name)
     }
 
     pub fn field(self, name: &str) -> Option<Field<'a>> {

@@ -30,7 +30,7 @@ pub(crate) struct Checked {
     pub is_cut_short: bool,
 }
 
-/// The text with its broken parts cut out. Both lists are by start, an outer entry before those in it.
+/// The text with its broken parts cut out. Phrases and holes are by start, an outer entry before those in it.
 pub(crate) struct WellFormed {
     pub tokens: Vec<Lexeme>,
     /// One whose first token is cut out does not count, though those inside it may.

@@ -90,16 +90,18 @@ impl Request<'_> {
         Snapshot { mapping: Mapping::new(view.analysis.unit().source(view.file).clone(), self.text.clone()), view }
     }
 
-    /// The evaluation under way, if it has come as far as the position.
-    fn unfinished_at(&self, position: lsp::Position) -> Option<Snapshot> {
-        let (view, reached) = self.session.driver.unfinished_view(self.path())?;
+    /// A view of the evaluation under way, if that has come as far as the position.
+    fn reaching(&self, (view, reached): (View, u32), position: lsp::Position) -> Option<Snapshot> {
         Some(self.mapped(view)).filter(|it| it.mapping.nearest_old(self.offset(position)) <= reached)
     }
 
     /// For answers that depend only on what stands above the position.
     pub(super) fn newest_up_to(&self, position: lsp::Position) -> Option<Snapshot> {
-        let (unfinished, latest) = (self.unfinished_at(position), self.snapshot(Need::Latest)?);
-        unfinished.filter(|_| !latest.view.is_fresh).or(Some(latest))
+        let driver = &self.session.driver;
+        let (unfinished, latest) =
+            (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
+        let newer = unfinished.filter(|_| !latest.is_fresh).and_then(|it| self.reaching(it, position));
+        Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
 
     /// Asks the last complete analysis, which also knows what follows, and for newer text the one under way.
@@ -113,8 +115,8 @@ impl Request<'_> {
             Some((snapshot, found))
         };
         // Taken first, because the pass may end in between.
-        let unfinished = self.unfinished_at(position);
-        ask(self.snapshot(Need::Latest)?).or_else(|| ask(unfinished?))
+        let unfinished = self.session.driver.unfinished_view(self.path());
+        ask(self.snapshot(Need::Latest)?).or_else(|| ask(self.reaching(unfinished?, position)?))
     }
 
     /// The snapshot, and the position in its text. `None` if the position is in text that it has not seen.
