@@ -45,3 +45,16 @@ fn a_new_def_is_known_as_soon_as_the_diagnostics_below_it_are() {
     assert_eq!(targets[0]["range"]["start"], document.position("def |Fresh"));
     assert_eq!(client.ask("textDocument/completion", document.at(", Fre|"))["items"][0]["label"], "Fresh");
 }
+
+#[test]
+fn whole_operations_are_offered_while_a_pass_is_under_way() {
+    let workspace = Workspace::new(&[("a.td", &example("dxil.td"))]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    client.settled(&document);
+    let (end, slow) = (document.text.len(), "foreach i = 0...999 in foreach j = 0...999 in def r#i#_#j;\n");
+    client.edit(&mut document, end..end, &format!("def typed;\n{slow}"));
+    client.replace(&mut document, "def |typed;", "Acos");
+    let place = document.position("def Acos|\n");
+    client.diagnostics_until(&document.uri, |found| has_error_on(found, &place));
+    assert_eq!(client.ask("textDocument/completion", document.at("def Acos|\n"))["items"][0]["label"], "Acos");
+}

@@ -100,7 +100,9 @@ impl Request<'_> {
         let driver = &self.session.driver;
         let (unfinished, latest) =
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
-        let newer = unfinished.filter(|_| !latest.is_fresh).and_then(|it| self.reaching(it, position));
+        // Only a complete analysis has the dialects' models, which offer whole records.
+        let is_enough = latest.is_fresh || !latest.analysis.dialects.is_empty();
+        let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.reaching(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
 
