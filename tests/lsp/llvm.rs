@@ -9,6 +9,7 @@ use tdlens_analysis::project::{Overrides, Project, normalize};
 
 use crate::client::{Client, PUBLISH, errors, merged};
 use crate::diagnostics::preview_and_break_an_operation;
+use crate::typing::type_statements;
 
 fn checkout() -> PathBuf {
     normalize(env::var_os("TDLENS_LLVM").expect("TDLENS_LLVM names an LLVM checkout").as_ref())
@@ -32,6 +33,25 @@ fn a_file_in_the_middle_of_a_target_has_navigation() {
     let params = merged(document.at("VR1|28, "), json!({ "context": { "includeDeclaration": false } }));
     let references = client.ask("textDocument/references", params);
     assert!(references.as_array().unwrap().iter().any(|each| each["uri"].as_str().unwrap().ends_with("AVX512.td")));
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn statements_are_typed_key_by_key_into_real_files() {
+    let operation = "def Fresh : @DXILOp<4000, @unary> { let @arguments = [@OverloadTy]; let @result = @OverloadTy; \
+                     let @overloads = [@Overloads<@DXIL1_0, [@HalfTy, @FloatTy]>]; }";
+    let builtin =
+        r#"foreach name = ["fresh"] in { def : @Builtin<@name, [@Float, @VectorType<@Int, 16>], @Attr.@Const>; }"#;
+    let pattern = "def : @Pat<(@add @GR32:$a, 7), (@XOR32rr @GR32:$a, @GR32:$a)>;";
+    for (path, anchor, statement) in [
+        ("llvm/lib/Target/DirectX/DXIL.td", "def Cos ", operation),
+        ("clang/lib/Sema/OpenCLBuiltins.td", "// --- 1 argument ---", builtin),
+        ("llvm/lib/Target/X86/X86InstrCompiler.td", "def : Pat<(X86call", pattern),
+    ] {
+        let mut client = Client::start(&checkout());
+        let mut document = client.open(&checkout().join(path));
+        type_statements(&mut client, &mut document, anchor, &[statement]);
+    }
 }
 
 /// `roots.tsv` has a root on each line, a tab, and its include folders.

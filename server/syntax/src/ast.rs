@@ -134,8 +134,24 @@ pub struct Broken {
     pub keyword: Option<Name>,
     /// The identifier that it declares, or the first one in a pasted name.
     pub name: Option<Name>,
-    /// The readable statements inside a block whose header is broken.
+    pub reading: Reading,
+    /// The repaired statement, or without one the readable statements inside.
     pub body: Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Skipped,
+    /// With guesses for what it lacks. A name that was put in is empty, and a value is an `Error`.
+    Repaired,
+    /// The check has passed it and the grammar has not. That is a bug in one of them, and not yet reported.
+    Disputed,
+}
+
+impl Broken {
+    pub fn repair(&self) -> Option<&Statement> {
+        self.body.statements.first().filter(|_| self.reading == Reading::Repaired).map(|statement| &**statement)
+    }
 }
 
 /// A template parameter.
@@ -176,8 +192,8 @@ pub enum ItemKind {
     Defvar(Defvar),
     Assert(Assert),
     Dump(Expr),
-    /// An item with a syntax error. It may have declared or set any field.
-    Broken,
+    /// An item with a syntax error, and its repair. It may have declared or set any field.
+    Broken(Option<Box<Item>>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -49,14 +49,19 @@ impl<'a> Lexer<'a> {
     /// Like `next_token`, but an unterminated comment or code block ends with its line, so the rest is still read.
     #[inline]
     pub fn next_recovering(&mut self) -> Token {
-        let mut token = self.next_token();
+        let token = self.next_token();
         if token.flaw == Some(Flaw::Unterminated) && token.kind != TokenKind::StringLiteral && self.state.cuts_left > 0
         {
             self.state.cuts_left -= 1;
-            self.state.offset = line_end(self.text.as_bytes(), token.span.start as usize);
-            token.span.end = self.state.offset as u32;
+            return self.cut_at_end_of_line(token);
         }
         token
+    }
+
+    /// Makes the last token an unterminated one, and goes on with the next line.
+    pub fn cut_at_end_of_line(&mut self, token: Token) -> Token {
+        self.state.offset = line_end(self.text.as_bytes(), token.span.start as usize);
+        Token { span: Span::new(token.span.start, self.state.offset as u32), flaw: Some(Flaw::Unterminated), ..token }
     }
 
     #[inline]

@@ -89,14 +89,14 @@ macro_rules! enums {
 
 pointers!(Box<T>, Arc<T>);
 lists!(Box<[T]>, Vec<T>);
-without_spans!(bool, i64, Box<str>, Operator, Symbol);
+without_spans!(bool, i64, Box<str>, Operator, Reading, Symbol);
 
 structs! {
     Argument { name, value }
     Assert { condition, message }
     Binding { mode, name, bits, value }
     Block { braced, statements }
-    Broken { keyword, name, body }
+    Broken { keyword, name, reading, body }
     Call { operator, name, ty, operands }
     Class { name, parameters, parents, body }
     ClassRef { span, name, arguments }
@@ -127,7 +127,7 @@ enums! {
     StatementKind {
         Include, Class, Def, Defm, Multiclass, Defvar, Deftype, Defset, Foreach, If, Let, Assert, Dump, Broken
     }
-    ItemKind { Field, Let, Defvar, Assert, Dump }
+    ItemKind { Field, Let, Defvar, Assert, Dump, Broken }
     TypeKind { Bits, List, Named }
     ExprKind {
         Int, Bool, String, Code, Identifier, Instance, Bits, List, TypedList, Dag, Call, BitSlice, ListSlice, Member,

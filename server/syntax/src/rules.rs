@@ -19,7 +19,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 rule! {
     /// The text is not TableGen, or a statement stands where it is not allowed.
     ///
-    /// llvm-tblgen stops here. tdlens leaves out the statement, or the one line of a record body, and checks the rest.
+    /// llvm-tblgen stops here. tdlens checks all but that statement, or that one line of a record body.
     ///
     /// ## Bad
     ///

@@ -112,7 +112,7 @@ impl<'a> Node<'a> {
                 ItemKind::Let(binding) => visit(Node::Binding(binding)),
                 ItemKind::Defvar(Defvar { value, .. }) | ItemKind::Dump(value) => visit(Node::Expr(value)),
                 ItemKind::Assert(assert) => values([&assert.condition, &assert.message], visit),
-                ItemKind::Broken => {}
+                ItemKind::Broken(repair) => repair.iter().for_each(|item| visit(Node::Item(item))),
             },
             Node::Parameter(parameter) => declaration(&parameter.ty, &parameter.default, visit),
             Node::ClassRef(class) => class.arguments.iter().map(Node::Argument).for_each(visit),

@@ -88,6 +88,18 @@ test('applies the quick fix: the finding goes and the preview changes', function
   expect('#vim.diagnostic.get(0)', '0')
 end)
 
+test('completes a whole operation, and leaves the cursor in its doc', function()
+  run('setlocal completeopt=menuone,noinsert')
+  run('lua vim.lsp.completion.enable(true, vim.lsp.get_clients()[1].id, 0)')
+  nvim:type('Godef Acos' .. vim.keycode('<C-x><C-o>'))
+  nvim:see('DXIL opcode 15')
+  nvim:type(vim.keycode('<C-y>'))
+  nvim:see('def Acos : DXILOp<15, unary> {')
+  nvim:type('Arc cosine.' .. NORMAL)
+  expect('vim.trim(vim.fn.getline("."))', 'let Doc = "Arc cosine.";')
+  expect('vim.fn.getline("$") .. #vim.diagnostic.get(0)', '}0')
+end)
+
 test('shows an OpenCL expansion', function()
   run('edit opencl.td')
   run('/def : Builtin<"popcount"')

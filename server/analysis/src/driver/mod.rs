@@ -61,6 +61,7 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Task {
     FindRoots,
+    FindReferences,
     Rename,
     Load(PathBuf),
 }

@@ -20,6 +20,7 @@ mod matching;
 mod moves;
 mod outline;
 mod preview;
+mod reach;
 mod references;
 mod rename;
 mod resolve;

@@ -31,7 +31,8 @@ impl Outliner<'_> {
         let mut items = Vec::new();
         for statement in statements {
             let inner = statement.blocks().flat_map(|block| self.statements(&block.statements));
-            match self.statement(statement) {
+            // A repair may have put in an empty name.
+            match self.statement(statement).filter(|item| !item.name.is_empty()) {
                 Some(mut item) => {
                     item.children.extend(inner);
                     items.push(item);
@@ -63,7 +64,7 @@ impl Outliner<'_> {
                 let name = Span::new(statement.span.start, it.variable.span.end);
                 item(Kind::Block, name, ranges.reduce(Span::to))
             }
-            StatementKind::Broken(it) => {
+            StatementKind::Broken(it) if it.repair().is_none() => {
                 let kind = match it.keyword?.symbol.as_str() {
                     "class" => Kind::Class,
                     "def" => Kind::Def,
@@ -99,7 +100,7 @@ impl Outliner<'_> {
     }
 
     fn item(&self, kind: Kind, span: Span, name_span: Span, detail: Option<Span>) -> OutlineItem {
-        let detail = detail.map(|span| excerpt(self.0, span, LABEL_WIDTH));
+        let detail = detail.filter(|span| span.start < span.end).map(|span| excerpt(self.0, span, LABEL_WIDTH));
         OutlineItem {
             name: excerpt(self.0, name_span, 4 * LABEL_WIDTH),
             kind,
@@ -160,6 +161,6 @@ mod tests {
 
     #[test]
     fn a_half_typed_statement_keeps_its_name() {
-        check("class A : ;\ndef b : A<\ndef c;", "Class A, Def b, Def c");
+        check("class A : ;\ndef b : A<\ndef c;", "Class A, Def b (A<), Def c");
     }
 }

@@ -123,6 +123,12 @@ mod tests {
     }
 
     #[test]
+    fn shows_what_is_known_of_a_half_written_statement() {
+        let preview = at_cursor("class A<int n, int m> { int x = n; int y = m; }\ndef a : A<$01,\ndef b;");
+        assert!(preview.text.contains("def a {\t// A\n  int x = 1;\n"), "{}", preview.text);
+    }
+
+    #[test]
     fn shows_the_signatures_of_a_dialect() {
         let preview =
             at_cursor(&format!("{DXIL}$0def Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}"));

@@ -1,5 +1,8 @@
 //! Find references, and highlight them in one file.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, Role, Target, TargetKind};
 use tdlens_syntax::ast::StatementKind;
@@ -7,23 +10,49 @@ use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::Place;
+use super::reach::{Reach, Runs, UnitsIncluding, root_path};
+use super::rename::{is_lexical, local_scope};
 use super::resolve::{def_named_by_string, is_same, makers, name_span, references_at, statements};
 use crate::Analysis;
+use crate::project::Search;
 
-/// `others` are further roots to search.
+/// Searches the roots that are `loaded` already, and those others that spell the name in text which these do not read.
 pub fn references(
     analysis: &Analysis,
-    file: FileId,
-    offset: u32,
-    others: &[&Analysis],
+    (file, offset): (FileId, u32),
     with_declaration: bool,
+    loaded: &[&Analysis],
+    units_including: UnitsIncluding<'_>,
+    search: &Search<'_>,
 ) -> Vec<Place> {
-    let Some(wanted) = Wanted::at(&analysis.records, file, offset) else { return Vec::new() };
+    let own = &analysis.records;
+    let Some(wanted) = Wanted::at(own, file, offset) else { return Vec::new() };
     let mut places = Vec::new();
-    for other in [&analysis].into_iter().chain(others) {
-        let found = wanted.moved(&analysis.records, &other.records).occurrences(&other.records).into_iter();
+    let mut add_root = |records: &Records| {
+        let found = wanted.moved(own, records).occurrences(records).into_iter();
         let found = found.filter(|(_, role)| with_declaration || *role != Role::Declaration);
-        places.extend(found.map(|(at, _)| Place::new(other.unit(), at)));
+        places.extend(found.map(|(at, _)| Place::new(records.unit(), at)));
+    };
+    let loaded = || [&analysis].into_iter().chain(loaded);
+    loaded().for_each(|each| add_root(&each.records));
+
+    let (names, declarations) = wanted.names_and_declarations(own);
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    let is_lexical = matches!(&wanted, Wanted::Declared(all) if all.iter().all(|&it| is_lexical(own.unit(), it)));
+    let files: BTreeSet<_> = declarations.iter().map(|at| own.unit().source(at.file).path()).collect();
+    let mut roots: Vec<_> = files.into_iter().flat_map(units_including).collect();
+    // Neighbours share the most.
+    roots.sort_by(|a, b| root_path(a).cmp(root_path(b)));
+    let mut read: Vec<_> = loaded().map(|each| Reach::of(each.unit(), &names, &[])).collect();
+    let mut runs = Runs::new(own, search.cancel);
+    for (index, root) in roots.iter().enumerate() {
+        let reach = Reach::of(root, &names, &[]);
+        if !read.iter().any(|other| reach.adds_nothing_to(other)) {
+            (search.progress)(index, roots.len());
+            let Ok(records) = runs.run(root, reach.stops(is_lexical)) else { break };
+            add_root(&records);
+            read.push(reach);
+        }
     }
     places.sort_by(|a, b| (a.source.path().as_os_str(), a.span).cmp(&(b.source.path().as_os_str(), b.span)));
     places.dedup_by(|a, b| a.key() == b.key());
@@ -72,6 +101,23 @@ impl Wanted {
             matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_)) && name.span.touches(offset);
         let ids = || records.defs_from(Location { file, span: statement.span }).into_iter().map(|record| record.id());
         is_name.then(|| Wanted::Defs(ids().collect(), Some(name)))
+    }
+
+    /// What to look for in other roots, and the declarations that those must include to have a use.
+    fn names_and_declarations<'a>(&self, records: &'a Records) -> (BTreeSet<Cow<'a, str>>, Vec<Location>) {
+        let unit = records.unit();
+        match self {
+            Wanted::Declared(targets) => {
+                // An argument may be named anywhere.
+                let is_shared = |it: &&Target| it.kind == TargetKind::Parameter || local_scope(unit, **it).is_none();
+                let shared = targets.iter().filter(is_shared);
+                shared.map(|it| (unit.text(it.declaration).into(), it.declaration)).unzip()
+            }
+            Wanted::Defs(ids, name) => {
+                let named = ids.iter().map(|&id| records.record(id)).filter(|record| !record.is_anonymous());
+                (named.map(|record| record.name()).collect(), Vec::from_iter(*name))
+            }
+        }
     }
 
     /// The same things in another root, as far as that has the same text of their declarations.
@@ -125,9 +171,11 @@ mod tests {
     #[track_caller]
     fn check(source: &str) {
         let fixture = Fixture::new(source);
-        let others: Vec<_> = fixture.roots().into_iter().skip(1).map(analyse).collect();
-        let others: Vec<_> = others.iter().collect();
-        fixture.assert_marked(&references(&fixture.analysis, fixture.file, fixture.offset, &others, true));
+        let (analysis, at) = (&fixture.analysis, (fixture.file, fixture.offset));
+        fixture.assert_marked(&references(analysis, at, true, &[], &|_| fixture.roots(), &Search::quiet()));
+        let loaded: Vec<_> = fixture.roots().into_iter().skip(1).map(analyse).collect();
+        let loaded: Vec<_> = loaded.iter().collect();
+        fixture.assert_marked(&references(analysis, at, true, &loaded, &|_| Vec::new(), &Search::quiet()));
     }
 
     #[test]
@@ -163,6 +211,21 @@ mod tests {
     #[test]
     fn a_lookup_by_name_is_a_use() {
         check("class A; def «$0a1» : A; defvar v = «!cast<A>(\"a\" # 1)»;");
+        check(
+            r#"class I; def «$0a_VV» : I; def b_VV : I; class Base<dag d> { dag Result = d; }
+               class Pat<string n> : Base<(«!cast<I>(n # "_VV")»)>;
+               multiclass M<string n> { def : Pat<n>; }
+               defm : «M»<"a">; defm : M<"b">; def «p» : Pat<"a">;"#,
+        );
+    }
+
+    #[test]
+    fn names_in_half_written_statements_are_uses() {
+        check("def «$0a»; class C<list<int> l> { int x; }\ndef : C<[«a», 1\ndef z { defvar v = [«a»]; }");
+        check("class C<int n> { int «$0x»; }\ndef : C<1 {\n  let «x» = 1;\n  let «x» = !add(«x»,\n}");
+        check("foreach «$0i» = [1, 2 in {\n  def a # «i»;\n}");
+        check("multiclass M<int «$0n»,> {\n  def a # «n»;\n}");
+        check("class «$0C»;\nclass D<«C» ");
     }
 
     #[test]
@@ -176,7 +239,8 @@ mod tests {
     #[test]
     fn the_declaration_can_be_left_out() {
         let fixture = Fixture::new("class $0A; def : «A»;");
-        fixture.assert_marked(&references(&fixture.analysis, fixture.file, fixture.offset, &[], false));
+        let at = (fixture.file, fixture.offset);
+        fixture.assert_marked(&references(&fixture.analysis, at, false, &[], &|_| Vec::new(), &Search::quiet()));
     }
 
     #[test]

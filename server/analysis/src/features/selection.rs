@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn works_in_broken_text_and_outside_statements() {
-        check("def a : A<[b$0b, c] ;\n", &["bb", "[bb, c]", "def a : A<[bb, c] ;"]);
+        check("def a : A<[b$0b, c] ;\n", &["bb", "[bb, c]", "A<[bb, c]", "def a : A<[bb, c] ;"]);
         check("def a;\n// no$0te\n", &["// note"]);
         check("$0", &[]);
     }

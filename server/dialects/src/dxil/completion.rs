@@ -22,7 +22,7 @@ pub fn missing_operations(model: &Model, records: &Records) -> Vec<DefCompletion
     let indent = bodies.find_map(|body| body.step()).unwrap_or("  ");
     let words = Vocabulary { records, schema: model.schema };
     let completion = |row: &Row| {
-        let is_free = |name: &String| is_identifier(name) && records.def(name).is_none();
+        let is_free = |name: &String| is_identifier(name) && records.def(name).is_none_or(|it| it.is_guess());
         let name = [row.name.clone(), format!("{}Op", row.name)].into_iter().find(is_free)?;
         let mut text = format!("def {name} : DXILOp<{}, {}> {{\n", row.opcode, words.class(&row.class)?);
         for (field, value) in fields(words, row)?.into_iter().filter(|(field, _)| class.field(field).is_some()) {

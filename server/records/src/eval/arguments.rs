@@ -174,6 +174,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn health_of_new(&self) -> Health {
-        if self.is_quiet { Health::Spoiled } else { Health::Sound }
+        match (self.is_guessing, self.is_quiet) {
+            (true, _) => Health::Guessed,
+            (false, true) => Health::Spoiled,
+            (false, false) => Health::Sound,
+        }
     }
 }

@@ -63,11 +63,24 @@ impl Machine<'_> {
                 let check = self.read_dump(message, item.span);
                 self.with_record(|_, draft| draft.checks.push(check));
             }
-            ItemKind::Broken => {
+            ItemKind::Broken(repair) => {
+                if let Some(repair) = repair {
+                    self.quietly(|machine| machine.try_out(repair));
+                }
                 self.excuse_parameters();
                 self.with_record(|_, draft| draft.harm(Health::Spoiled));
             }
         }
+    }
+
+    /// Reads a repaired item only for the names that it mentions.
+    fn try_out(&mut self, item: &Item) {
+        if let ItemKind::Defvar(defvar) = &item.kind {
+            return self.try_out_variable(defvar);
+        }
+        let before = self.record.clone();
+        self.item(item);
+        self.record = before;
     }
 
     /// `expected` is the type of the field, which a `let` statement does not know.

@@ -14,7 +14,8 @@ use crate::{TargetKind, limits};
 impl Machine<'_> {
     pub(super) fn class(&mut self, class: &Class, span: Span) {
         let (symbol, location) = (class.name.symbol, self.at(class.name.span));
-        let earlier = self.store.class_names.get(&symbol).map(|&id| (id, self.store.class(id).clone()));
+        let earlier = self.store.class_names.get(&symbol).filter(|_| !self.is_guessing);
+        let earlier = earlier.map(|&id| (id, self.store.class(id).clone()));
         let is_declaration = |earlier: &ClassData| {
             earlier.parameters.is_empty() && earlier.body.slots.is_empty() && earlier.body.parents.is_empty()
         };
@@ -35,7 +36,9 @@ impl Machine<'_> {
                 ancestors: Vec::new(),
                 paths: 0,
             }));
-            self.store.class_names.insert(symbol, id);
+            if !self.is_guessing {
+                self.store.class_names.insert(symbol, id);
+            }
             if let Some((_, first)) = earlier {
                 self.duplicate(class.name, "a class", self.store.location(first.body.origin));
             }
@@ -112,6 +115,7 @@ impl Machine<'_> {
         self.store.multiclasses.push(Arc::new(data.clone()));
         self.declare(TargetKind::Multiclass, location, None);
         match self.store.multiclass_names.get(&name) {
+            _ if self.is_guessing => {}
             Some(&first) => self.duplicate(
                 multiclass.name,
                 "a multiclass",

@@ -54,6 +54,9 @@ impl Machine<'_> {
             ExprKind::List(elements) => self.list_literal(expr.span, elements, None, expected),
             ExprKind::TypedList(list) => self.list_literal(expr.span, &list.0, Some(&list.1), expected),
             ExprKind::Dag(dag) => self.dag_literal(dag),
+            ExprKind::Call(call) if matches!(call.operator, Some(Operator::Cast | Operator::Exists)) => {
+                self.looking_up(self.at(expr.span), |machine| machine.call(call, expected))
+            }
             ExprKind::Call(call) => self.call(call, expected),
             ExprKind::BitSlice(slice) => {
                 let base = self.value_in(mode, &slice.base, expected);

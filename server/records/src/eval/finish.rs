@@ -23,7 +23,7 @@ impl Machine<'_> {
                 let number = self.anonymous_number();
                 draft.name = self.anonymous_spelling(number);
                 renaming = Some((written_name, draft.name));
-            } else {
+            } else if self.store.record(first).health != Health::Guessed {
                 self.working_on(Subject::of(&draft), |machine| machine.name_is_taken(&draft, first, written_name));
             }
         }

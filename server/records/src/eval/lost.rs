@@ -1,9 +1,10 @@
-//! Names that a broken statement would have defined. Their uses report nothing.
+//! Broken statements. Uses of the names that they would have defined report nothing, and neither do their repairs.
 
-use tdlens_syntax::ast::{Block, Broken, Name};
-use tdlens_syntax::{Operator, Span};
+use tdlens_syntax::ast::{Block, Broken, Defvar, Name, Reading, Statement, StatementKind};
+use tdlens_syntax::{Operator, SYNTAX_ERROR, Span};
 
 use super::Machine;
+use crate::TargetKind;
 use crate::limits::deeper;
 use crate::store::{Entry, Head, Health, LostName, Op, RecordKind, Type, Value};
 
@@ -67,15 +68,61 @@ impl Machine<'_> {
         if let Some(name) = broken.name {
             self.lose_declaration(keyword, name, span);
         }
+        if let Some(repair) = broken.repair() {
+            return self.quietly(|machine| machine.repaired(repair));
+        }
+        if broken.reading == Reading::Disputed {
+            let message =
+                "internal error: tdlens cannot read this statement, though it sees no mistake; please report it";
+            self.error(&SYNTAX_ERROR, span, message);
+            self.store.state.has_unread_include = true;
+        }
         match keyword {
             "include" => self.store.state.has_unread_include = true,
             "multiclass" => self.discard(&broken.body),
-            "foreach" | "if" => {
-                let entries = self.quietly(|machine| machine.collect(|machine| machine.scoped_block(&broken.body)));
-                self.add_unknown_loop(entries, span);
-            }
+            "foreach" | "if" => self.quietly(|machine| machine.unknown_block(&broken.body, span)),
             _ => self.quietly(|machine| machine.statements(&broken.body.statements)),
         }
+    }
+
+    /// Nothing that a guess defines can be used, because it would seem to be used wrongly.
+    fn repaired(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Let(_) => self.statement(statement),
+            StatementKind::Foreach(foreach) => self.foreach(foreach, true),
+            StatementKind::If(branches) => {
+                self.value(&branches.condition, None);
+                self.unknown_block(&branches.then, statement.span);
+            }
+            StatementKind::Defset(defset) => {
+                let ty = self.ty(&defset.ty);
+                self.declare(TargetKind::Defset, self.at(defset.name.span), Some(ty));
+                self.statements(&defset.body.statements);
+            }
+            StatementKind::Defvar(defvar) => self.try_out_variable(defvar),
+            StatementKind::Deftype(deftype) => _ = self.ty(&deftype.ty),
+            kind => {
+                let waited = self.waiting.last().map_or(0, Vec::len);
+                let was_guessing = std::mem::replace(&mut self.is_guessing, true);
+                self.statement(statement);
+                self.is_guessing = was_guessing;
+                // Loops and assertions that wait would be carried out later, and aloud.
+                if let Some(waiting) = self.waiting.last_mut().filter(|_| !matches!(kind, StatementKind::Def(_))) {
+                    waiting.truncate(waited);
+                }
+            }
+        }
+    }
+
+    pub(super) fn try_out_variable(&mut self, defvar: &Defvar) {
+        let value = self.value(&defvar.value, None);
+        self.declare(TargetKind::Variable, self.at(defvar.name.span), self.store.type_of(value));
+    }
+
+    /// A block that is carried out an unknown number of times.
+    fn unknown_block(&mut self, block: &Block, span: Span) {
+        let entries = self.collect(|machine| machine.scoped_block(block));
+        self.add_unknown_loop(entries, span);
     }
 
     fn lose_declaration(&mut self, keyword: &str, name: Name, span: Span) {

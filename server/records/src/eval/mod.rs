@@ -80,6 +80,10 @@ pub struct Machine<'a> {
     waiting_bytes: usize,
     /// Within something that is broken, where errors would only be its consequences.
     is_quiet: bool,
+    /// Within a repaired class, multiclass, def or defm.
+    is_guessing: bool,
+    /// The `!cast` or `!exists` that is being applied, if references are kept.
+    lookup: Option<Location>,
     /// Cancelled, or past a limit.
     is_stopped: bool,
 }
@@ -114,6 +118,8 @@ impl<'a> Machine<'a> {
             depth: 0,
             waiting_bytes: 0,
             is_quiet: false,
+            is_guessing: false,
+            lookup: None,
             is_stopped: false,
         }
     }

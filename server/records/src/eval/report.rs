@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span};
 
 use super::Machine;
-use crate::store::{Draft, Finding, Head, Link, Origin, Type, Value};
+use crate::store::{Draft, Finding, Head, Health, Link, Origin, Type, Value};
 use crate::{LIMIT_EXCEEDED, TYPE_MISMATCH, limits};
 
 /// A record or class that is being worked on, or an assertion or loop that is being expanded.
@@ -15,6 +15,7 @@ pub struct Subject {
     pub chain: Link,
     pub name: Value,
     pub is_record: bool,
+    pub is_guess: bool,
 }
 
 /// The place to blame, which is looked up only if there is something to report.
@@ -32,19 +33,23 @@ impl From<Origin> for Culprit {
 
 impl Subject {
     pub fn of(draft: &Draft) -> Subject {
-        Subject { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true }
+        let is_guess = draft.health == Health::Guessed;
+        Subject { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true, is_guess }
     }
 
     /// An assertion or a loop.
     pub fn statement(origin: Origin, chain: Link) -> Subject {
-        Subject { origin, chain, name: Value::UNSET, is_record: false }
+        Subject { origin, chain, name: Value::UNSET, is_record: false, is_guess: false }
     }
 }
 
 impl Machine<'_> {
     pub(super) fn working_on<T>(&mut self, subject: Subject, work: impl FnOnce(&mut Self) -> T) -> T {
         self.subjects.push(subject);
+        let was_quiet = self.is_quiet;
+        self.is_quiet |= subject.is_guess;
         let result = work(self);
+        self.is_quiet = was_quiet;
         self.subjects.pop();
         result
     }

@@ -169,7 +169,13 @@ impl Machine<'_> {
                 let spelled = || pass.stage.is_final.then(|| self.anonymous_spelling(number));
                 return source.rename(value).or_else(spelled).unwrap_or(value);
             }
-            Head::Op(op, asked) => return self.resolve_call(source, pass, value, node, (op, asked)),
+            Head::Op(op, asked) => {
+                let mut resolve = |machine: &mut Self| machine.resolve_call(source, pass, value, node, (op, asked));
+                return match self.is_lookup(node).then(|| self.store.pending_lookups.get(&value)).flatten() {
+                    Some(&place) => self.looking_up(place, resolve),
+                    None => resolve(self),
+                };
+            }
             _ => {}
         }
         let mut inner = *pass;

@@ -27,7 +27,7 @@ impl Machine<'_> {
             StatementKind::Defm(defm) => self.defm(defm),
             StatementKind::Defvar(defvar) => self.defvar(defvar),
             StatementKind::Deftype(deftype) => self.deftype(deftype),
-            StatementKind::Foreach(foreach) => self.foreach(foreach),
+            StatementKind::Foreach(foreach) => self.foreach(foreach, false),
             StatementKind::If(branches) => self.branches(branches),
             StatementKind::Let(Let { body, .. }) | StatementKind::Defset(Defset { body, .. }) => {
                 self.open(statement);
@@ -128,13 +128,14 @@ impl Machine<'_> {
         self.store.globals.insert(defset.name.symbol, GlobalData { value, location: open.location, is_defset: true });
     }
 
-    fn foreach(&mut self, foreach: &Foreach) {
+    pub(super) fn foreach(&mut self, foreach: &Foreach, is_repaired: bool) {
         let list = self.rounds(foreach);
         let ty = self.store.type_of(list).and_then(|ty| self.store.element_type(ty)).unwrap_or(Type::UNKNOWN);
         let variable = self.loop_variable(foreach.variable, ty);
         let entries = self.collect(|machine| {
             machine.in_scope(LocalKind::Name(variable), |machine| machine.scoped_block(&foreach.body))
         });
+        let list = if is_repaired { Value::POISON } else { list };
         let origin = self.origin_at(foreach.variable.span);
         self.add_entry(Entry::Loop(Loop { variable: Some(variable.name), origin, list, entries }));
     }

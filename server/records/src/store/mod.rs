@@ -143,6 +143,8 @@ store! {
     /// Pairs of a place and a field's declaration that are among the mentions.
     field_writes: Map<(Location, Origin), ()>,
     lookups_by_name: Map<(RecordId, Location), ()>,
+    /// Where each `!cast` or `!exists` that still waits for its name was first written.
+    pending_lookups: Map<Value, Location>,
     variable_values: Map<(Location, Value), ()>,
 }
 

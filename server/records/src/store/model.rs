@@ -105,6 +105,8 @@ pub enum Health {
     Spoiled,
     /// Parents are missing too, so not even its type is known.
     Orphaned,
+    /// It comes from a repaired statement, so nothing that is wrong with it is reported.
+    Guessed,
 }
 
 /// An `assert`, or a `dump` if it has no condition.

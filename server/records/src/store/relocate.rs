@@ -140,6 +140,7 @@ impl Store {
             };
             field_writes: |((at, _), ()), to_new| to_new(at);
             lookups_by_name: |((_, at), ()), to_new| to_new(at);
+            pending_lookups: |(_, at), to_new| to_new(at);
             variable_values: |((at, _), ()), to_new| to_new(at);
         }
     }

@@ -121,6 +121,11 @@ impl<'a> Record<'a> {
         self.data().health != Health::Sound || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))
     }
 
+    /// Whether it comes from the repair of a statement that is half written.
+    pub fn is_guess(self) -> bool {
+        self.data().health == Health::Guessed
+    }
+
     pub fn is_a(self, class: &str) -> bool {
         let is_named = |&id: &ClassId| self.store().class(id).name.as_str() == class;
         self.parent_ids()

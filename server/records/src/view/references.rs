@@ -62,7 +62,8 @@ impl Records {
         })
     }
 
-    /// Each def that `!cast` or `!exists` found by a string, and the value that it was needed for.
+    /// Each def that `!cast` or `!exists` found by a string, with that operator, and again with the `def` or `defm` that
+    /// gave it the string from elsewhere.
     pub fn lookups(&self) -> impl Iterator<Item = (RecordId, Location)> {
         self.store.lookups_by_name.iter().map(|&(lookup, ())| lookup)
     }

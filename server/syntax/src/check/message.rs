@@ -42,7 +42,14 @@ impl Checker<'_> {
             let line = self.source.lines().line(opener.start) + 1;
             let what = format!("`}}` to close the `{}` on line {line}", self.text(owner));
             let diagnostic = self.expected(&what, noticed_at, true);
-            self.found.diagnostics.push(diagnostic.with_related(locate(opener), "this `{` is not closed"));
+            let (lines, last) = (self.source.lines(), self.tokens[self.at - 1].span);
+            let is_near = lines.line(diagnostic.location.span.start) <= lines.line(last.end) + LONGEST_GAP;
+            self.found.diagnostics.push(match is_near {
+                true => diagnostic.with_related(locate(opener), "this `{` is not closed"),
+                false if last == opener => error(opener, format!("expected {what}")),
+                false => error(last, format!("expected {what}, whose indented lines end here"))
+                    .with_related(locate(opener), "this `{` is not closed"),
+            });
         }
     }
 
@@ -64,6 +71,14 @@ impl Checker<'_> {
             error(span, format!("expected a statement, found `;`{reason}")).with_fix(fix)
         };
         self.found.diagnostics.push(diagnostic);
+    }
+
+    pub(super) fn report_stray_opener(&mut self, span: Span) {
+        let opener = self.source.slice(span);
+        let fix = Fix::replace(format!("Remove `{opener}`"), Safety::Guess, locate(span), "");
+        let message = format!("expected a keyword or a name, found a `{opener}` that is not closed");
+        let place = self.found.diagnostics.partition_point(|it| it.location.span.start < span.start);
+        self.found.diagnostics.insert(place, error(span, message).with_fix(fix));
     }
 
     /// One error past the limit is kept, so that the loader can say that there are more.

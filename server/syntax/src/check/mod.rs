@@ -6,6 +6,7 @@
 mod braces;
 mod message;
 mod recover;
+mod repair;
 mod statement;
 mod value;
 
@@ -56,19 +57,34 @@ pub(crate) enum Category {
 }
 
 /// A statement or item that was cut out. The well-formed statements inside it stay.
-#[derive(Clone, Copy)]
 pub(crate) struct Hole {
+    category: Category,
+    tokens: Range<usize>,
     pub span: Span,
     pub keyword: Option<Name>,
     pub name: Option<Name>,
+    /// One phrase: what was most likely meant. A block of statements in it is a stand-in.
+    pub repair: Option<Box<WellFormed>>,
 }
 
 pub(crate) fn check(source: &Source, hidden: &[Span]) -> Checked {
-    let mut checker = Checker::new(source, hidden);
-    while checker.kind() != TokenKind::End {
-        checker.statement(Scope::default());
+    let read = |hidden: &[Span], open_code_block| {
+        let mut checker = Checker::new(source, lex(source.text(), hidden, open_code_block));
+        while checker.kind() != TokenKind::End {
+            checker.statement(Scope::default());
+        }
+        checker
+    };
+    let first = read(hidden, None);
+    if let Some(stray) = first.stray_opener() {
+        let (before, after) = hidden.split_at(hidden.partition_point(|span| span.start < stray.start));
+        let mut second = read(&[before, &[stray], after].concat(), None);
+        if second.found.diagnostics.len() < first.found.diagnostics.len() {
+            second.report_stray_opener(stray);
+            return second.finish();
+        }
     }
-    checker.finish()
+    first.runaway_code_block().map_or(first, |start| read(hidden, Some(start))).finish()
 }
 
 /// A token with its place in the layout, which guides recovery.
@@ -164,8 +180,7 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(source: &'a Source, hidden: &[Span]) -> Checker<'a> {
-        let tokens = lex(source.text(), hidden);
+    fn new(source: &'a Source, tokens: Vec<Lexeme>) -> Checker<'a> {
         let count = |kind| tokens.iter().filter(|token| token.kind == kind).count() as isize;
         let is_open_comment = |token: &Lexeme| token.flaw.is_some() && source.slice(token.span).starts_with("/*");
         Checker {
@@ -187,10 +202,14 @@ impl<'a> Checker<'a> {
 
     fn finish(mut self) -> Checked {
         let statement_ends = self.found.finished.iter().map(|range| self.tokens[range.end - 1].span.end).collect();
+        let mut holes = std::mem::take(&mut self.found.holes);
+        for hole in holes.iter_mut().take(repair::REPAIRS_PER_FILE) {
+            hole.repair = self.repair(hole.category, hole.tokens.clone()).map(Box::new);
+        }
         for range in self.found.dropped {
             self.tokens[range].iter_mut().for_each(|token| token.kind = TokenKind::End);
         }
-        let Findings { phrases, mut holes, includes, features, diagnostics, .. } = self.found;
+        let Findings { phrases, includes, features, diagnostics, .. } = self.found;
         holes.sort_by_key(|hole| hole.span.start);
         let well_formed = WellFormed { tokens: self.tokens, phrases, holes };
         Checked { well_formed, statement_ends, includes, features, diagnostics, is_cut_short: self.is_cut_short }
@@ -295,11 +314,15 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn lex(text: &str, mut hidden: &[Span]) -> Vec<Lexeme> {
+/// A code block that starts at `open_code_block` ends with its line.
+fn lex(text: &str, mut hidden: &[Span], open_code_block: Option<u32>) -> Vec<Lexeme> {
     let (mut lexer, mut tokens, mut indent) = (Lexer::new(text), Vec::with_capacity(text.len() / 6), 0);
     loop {
         let before = lexer.state;
-        let token = lexer.next_recovering();
+        let mut token = lexer.next_recovering();
+        if open_code_block == Some(token.span.start) {
+            token = lexer.cut_at_end_of_line(token);
+        }
         if let [next, later @ ..] = hidden
             && next.start <= token.span.start
         {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::braces::Contents;
 use super::statement::{Scope, is_item_keyword, is_statement_keyword, starts_declaration};
-use super::{Checker, Fault, Hole, Mark, Problem};
-use crate::Symbol;
+use super::{Category, Checker, Fault, Hole, Mark, Problem};
 use crate::TokenKind::*;
 use crate::ast::Name;
+use crate::{Span, Symbol};
 
 impl Checker<'_> {
     /// Whether a statement starts here that cannot be an item.
@@ -21,7 +21,7 @@ impl Checker<'_> {
         }
     }
 
-    fn starts_item(&self, index: usize) -> bool {
+    pub(super) fn starts_item(&self, index: usize) -> bool {
         match [0, 1, 2].map(|ahead| self.kind_at(index + ahead)) {
             [Identifier, Identifier, Equals | Semicolon] => true,
             [kind, ..] => is_item_keyword(kind) || starts_declaration(kind),
@@ -41,7 +41,7 @@ impl Checker<'_> {
             self.report(fault, fault.at == end);
         }
         self.found.dropped.push(start..end);
-        self.add_hole(start..end, None, None);
+        self.add_hole(Category::Item, start..end, None, None);
         (self.at, self.recovered_at) = (end, Some(end));
     }
 
@@ -173,7 +173,7 @@ impl Checker<'_> {
     }
 
     /// If the file has a `}` too many and it lines up with this statement, reads up to it: the `{` is what is missing.
-    fn skip_body_without_opener(&mut self, start: usize, inner: Scope) -> bool {
+    pub(super) fn skip_body_without_opener(&mut self, start: usize, inner: Scope) -> bool {
         if self.open_braces >= 0 || !self.take_long_look() {
             return false;
         }
@@ -193,6 +193,45 @@ impl Checker<'_> {
         }
         self.at = self.at.max(closer + 1);
         true
+    }
+
+    /// Whether the file has a `}` too many, and one that lines up with the statement ends the indented lines from here.
+    pub(super) fn lacks_opener(&self, owner: usize) -> bool {
+        let indent = self.tokens[owner].indent;
+        if self.open_braces >= 0 || !self.tokens[self.at].starts_line || self.tokens[self.at].indent <= indent {
+            return false;
+        }
+        let mut depth = 0;
+        for token in &self.tokens[self.at..] {
+            if token.starts_line && token.indent <= indent {
+                return token.kind == RightBrace && token.indent == indent && depth == 0;
+            }
+            depth += i32::from(token.kind == LeftBrace) - i32::from(token.kind == RightBrace);
+        }
+        false
+    }
+
+    /// A `"` or `[{` in a broken statement that has swallowed the keyword or the name.
+    pub(super) fn stray_opener(&self) -> Option<Span> {
+        let opener = |index: usize| {
+            let (token, text) = (self.tokens[index], self.text(index));
+            let rest = text.strip_prefix('"').or(text.strip_prefix("[{"))?;
+            let word = crate::tokens(rest).next()?.kind;
+            let is_stray = match index.checked_sub(1).map(|previous| self.kind_at(previous)) {
+                Some(Class | Def | Defm | Defvar | Foreach | Multiclass) => word == Identifier,
+                _ => token.starts_line && is_statement_keyword(word),
+            };
+            is_stray.then(|| Span::new(token.span.start, token.span.end - rest.len() as u32))
+        };
+        self.found.holes.iter().flat_map(|hole| hole.tokens.clone().take(2)).find_map(opener)
+    }
+
+    /// The start of a code block that has a part in a mistake, and has run on into the next code block.
+    pub(super) fn runaway_code_block(&self) -> Option<u32> {
+        let suspects = self.found.holes.iter().flat_map(|hole| &self.tokens[hole.tokens.clone()]);
+        let runs_on = |text: &str| text.split_once('\n').is_some_and(|(_, later_lines)| later_lines.contains("[{"));
+        let blocks = suspects.filter(|token| token.kind == CodeLiteral).map(|token| token.span);
+        blocks.filter(|&span| runs_on(self.source.slice(span))).map(|span| span.start).min()
     }
 
     /// Gives up on a file whose statements nest too deeply.
@@ -217,7 +256,8 @@ impl Checker<'_> {
             self.found.holes.truncate(mark.holes);
         }
         if !matches!(keyword, Semicolon | RightBrace) {
-            self.add_hole(start..self.at, is_statement_keyword(keyword).then_some(start), self.declared_name(start));
+            let keyword = is_statement_keyword(keyword).then_some(start);
+            self.add_hole(Category::Statement, start..self.at, keyword, self.declared_name(start));
         }
     }
 
@@ -234,10 +274,11 @@ impl Checker<'_> {
         }
     }
 
-    fn add_hole(&mut self, tokens: Range<usize>, keyword: Option<usize>, name: Option<usize>) {
+    fn add_hole(&mut self, category: Category, tokens: Range<usize>, keyword: Option<usize>, name: Option<usize>) {
         let name_at = |index: usize| Name { symbol: Symbol::new(self.text(index)), span: self.tokens[index].span };
         let span = self.tokens[tokens.start].span.to(self.tokens[tokens.end - 1].span);
-        let hole = Hole { span, keyword: keyword.map(name_at), name: name.map(name_at) };
+        let hole =
+            Hole { category, tokens, span, keyword: keyword.map(name_at), name: name.map(name_at), repair: None };
         self.found.holes.push(hole);
     }
 }

@@ -71,7 +71,7 @@ impl Checker<'_> {
         is_intact
     }
 
-    fn well_formed_statement(&mut self, inner: Scope) -> Checks<IsIntact> {
+    pub(super) fn well_formed_statement(&mut self, inner: Scope) -> Checks<IsIntact> {
         let (start, keyword) = (self.at, self.kind());
         if !is_statement_keyword(keyword) {
             return self.fail(Problem::Expected(STATEMENT));
@@ -183,6 +183,7 @@ impl Checker<'_> {
     fn else_body(&mut self, owner: usize, scope: Scope) -> IsIntact {
         self.body(owner, scope).unwrap_or_else(|fault| {
             self.report(fault, self.tokens[fault.at].starts_line || self.kind() == End);
+            self.skip_body_without_opener(owner, scope);
             false
         })
     }
@@ -191,6 +192,7 @@ impl Checker<'_> {
     fn body(&mut self, owner: usize, scope: Scope) -> Checks<IsIntact> {
         match self.kind() {
             LeftBrace => Ok(self.braces(owner, Contents::Statements(scope), false)),
+            _ if self.lacks_opener(owner) => self.fail(Problem::Missing(LeftBrace)),
             keyword if is_statement_keyword(keyword) => {
                 let token = self.tokens[self.at];
                 match scope.objection_to(keyword) {

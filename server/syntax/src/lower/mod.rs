@@ -20,18 +20,14 @@ use crate::{Source, Span, Symbol, TokenKind};
 
 /// The top-level statements in that piece of the text. The holes become `Broken` nodes.
 pub(crate) fn lower(source: &Source, text: &WellFormed, piece: Span) -> Vec<Arc<Statement>> {
-    let holes = &text.holes[text.holes.partition_point(|hole| hole.span.start < piece.start)..];
-    let next_phrase = text.phrases.partition_point(|it| text.tokens[it.start as usize].span.start < piece.start);
-    let (cursor, bones, spans, symbols) = Default::default();
-    let (kind, span) = (None, Span::default());
-    Lowerer { source, text, next_phrase, holes, cursor, kind, span, bones, spans, symbols }.statements(piece.end)
+    Lowerer::new(source, text, piece.start).statements(piece.end)
 }
 
 struct Lowerer<'a> {
     source: &'a Source,
     text: &'a WellFormed,
     next_phrase: usize,
-    /// Those that are still ahead.
+    /// The broken statements and items that lowering has not reached yet.
     holes: &'a [Hole],
     cursor: Cursor,
     /// Of the node under the cursor. `None` behind the last sibling.
@@ -42,6 +38,8 @@ struct Lowerer<'a> {
     spans: Vec<Span>,
     /// Spares most names the lock of the shared table.
     symbols: FxHashMap<&'a str, Symbol>,
+    /// Whether the grammar has rejected a phrase of the statement that is being lowered.
+    is_disputed: bool,
 }
 
 /// A place in the tree of the innermost open phrase.
@@ -55,6 +53,19 @@ struct Cursor {
 }
 
 impl<'a> Lowerer<'a> {
+    fn new(source: &'a Source, text: &'a WellFormed, start: u32) -> Lowerer<'a> {
+        let holes = &text.holes[text.holes.partition_point(|hole| hole.span.start < start)..];
+        let next_phrase = text.phrases.partition_point(|it| text.tokens[it.start as usize].span.start < start);
+        let (cursor, kind, span, bones, spans, symbols, is_disputed) = Default::default();
+        Lowerer { source, text, next_phrase, holes, cursor, kind, span, bones, spans, symbols, is_disputed }
+    }
+
+    fn repair<T>(&self, hole: &'a Hole, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let mut lowerer = Lowerer::new(self.source, hole.repair.as_ref()?, 0);
+        let lowered = lowerer.phrase(lower);
+        (!lowerer.is_disputed).then_some(lowered)
+    }
+
     /// Whether another phrase starts before `end`.
     fn has_phrase_before(&mut self, end: u32) -> bool {
         while let Some(phrase) = self.text.phrases.get(self.next_phrase) {
@@ -73,6 +84,7 @@ impl<'a> Lowerer<'a> {
         let phrase = self.text.phrases[index];
         self.add_skeleton(index);
         let nodes = tree_of(phrase.category, &self.bones[first_bone..]);
+        self.is_disputed |= nodes.is_empty();
         let cursor = Cursor { at: 0, end: nodes.len(), nodes, first_bone };
         let outer = (std::mem::replace(&mut self.cursor, cursor), self.kind, self.span);
         self.next_phrase += 1;
@@ -199,12 +211,30 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The next hole, if it starts before both the next phrase and `end`.
-    fn hole_before(&mut self, end: u32) -> Option<Hole> {
+    fn hole_before(&mut self, end: u32) -> Option<&'a Hole> {
         let (hole, rest) = self.holes.split_first().filter(|(hole, _)| hole.span.start < end)?;
         if self.has_phrase_before(hole.span.start) {
             return None;
         }
         self.holes = rest;
-        Some(*hole)
+        Some(hole)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ast::{Reading, StatementKind};
+
+    #[test]
+    fn a_statement_that_only_the_grammar_rejects_is_marked() {
+        let text = "def a { int b = [1]; }\ndef c;";
+        let source = Source::new("a.td".into(), text.to_owned());
+        let mut checked = crate::check::check(&source, &[]).well_formed;
+        checked.tokens.iter_mut().find(|it| it.kind == TokenKind::RightBracket).unwrap().kind = TokenKind::RightParen;
+        let statements = lower(&source, &checked, Span::of(0..text.len()));
+        assert!(matches!(&statements[0].kind, StatementKind::Broken(it) if it.reading == Reading::Disputed));
+        assert_eq!(source.slice(statements[0].span), "def a { int b = [1]; }");
+        assert!(matches!(statements[1].kind, StatementKind::Def(_)));
     }
 }

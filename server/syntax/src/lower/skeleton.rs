@@ -41,7 +41,7 @@ pub(super) struct Node {
 
 type Trees = DashMap<Box<[Bone]>, Arc<[Node]>, FxBuildHasher>;
 
-/// The phrase's own node comes first.
+/// The phrase's own node comes first. There are no nodes if the grammar rejects the phrase.
 pub(super) fn tree_of(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
     static BY_CATEGORY: LazyLock<[Trees; 3]> = LazyLock::new(Default::default);
     static BONES: AtomicUsize = AtomicUsize::new(0);
@@ -72,7 +72,9 @@ fn parse(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
         owners.resize(text.len(), index);
     }
     let tree = run_parser(&(text + after));
-    debug_assert!(!tree.root_node().has_error(), "the grammar accepts all that passes the check");
+    if tree.root_node().has_error() {
+        return Arc::default();
+    }
     let mut nodes = Vec::new();
     if let Some(own) = tree.root_node().named_descendant_for_byte_range(before.len(), owners.len()) {
         flatten(&mut own.walk(), skeleton, &owners, &mut nodes);

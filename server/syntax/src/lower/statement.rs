@@ -4,23 +4,55 @@ use std::sync::Arc;
 
 use super::{Kind, Lowerer};
 use crate::ast::*;
+use crate::check::Hole;
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     /// The sibling statements and the holes that start before `end`.
     pub(super) fn statements(&mut self, end: u32) -> Vec<Arc<Statement>> {
         let mut statements = Vec::new();
         loop {
             if let Some(hole) = self.hole_before(end) {
-                let statements_inside = self.statements(hole.span.end);
-                let body = Block { braced: true, statements: statements_inside };
-                let kind = StatementKind::Broken(Broken { keyword: hole.keyword, name: hole.name, body });
-                statements.push(Arc::new(Statement { span: hole.span, kind }));
+                statements.push(Arc::new(Statement { span: hole.span, kind: self.broken(hole) }));
             } else if self.has_phrase_before(end) {
-                statements.push(self.phrase(Self::statement));
+                statements.push(self.undisputed_statement());
             } else {
                 return statements;
             }
         }
+    }
+
+    fn undisputed_statement(&mut self) -> Arc<Statement> {
+        let phrase = self.text.phrases[self.next_phrase];
+        let outer = std::mem::take(&mut self.is_disputed);
+        let statement = self.phrase(Self::statement);
+        if !std::mem::replace(&mut self.is_disputed, outer) {
+            return statement;
+        }
+        let [first, last] = [phrase.start, phrase.end - 1].map(|index| self.text.tokens[index as usize].span);
+        Arc::new(Statement { span: first.to(last), kind: disputed() })
+    }
+
+    fn broken(&mut self, hole: &'a Hole) -> StatementKind {
+        let mut body = Block { braced: true, statements: self.statements(hole.span.end) };
+        let mut reading = Reading::Skipped;
+        if let Some(Statement { mut kind, .. }) = self.repair(hole, Self::statement).map(Arc::unwrap_or_clone) {
+            let stand_in = match &mut kind {
+                StatementKind::Multiclass(Multiclass { body, .. })
+                | StatementKind::Defset(Defset { body, .. })
+                | StatementKind::Foreach(Foreach { body, .. })
+                | StatementKind::Let(Let { body, .. })
+                | StatementKind::If(If { then: body, .. }) => Some(body),
+                _ => None,
+            };
+            if let Some(stand_in) = stand_in {
+                *stand_in = Block { braced: true, statements: std::mem::take(&mut body.statements) };
+            }
+            if body.statements.is_empty() {
+                body.statements.push(Arc::new(Statement { span: hole.span, kind }));
+                reading = Reading::Repaired;
+            }
+        }
+        StatementKind::Broken(Broken { keyword: hole.keyword, name: hole.name, reading, body })
     }
 
     fn statement(&mut self) -> Arc<Statement> {
@@ -68,7 +100,7 @@ impl Lowerer<'_> {
             }
             Kind::AssertStatement => StatementKind::Assert(self.assert()),
             Kind::DumpStatement => StatementKind::Dump(self.value()),
-            _ => StatementKind::Broken(Broken { keyword: None, name: None, body: Block::default() }),
+            _ => disputed(),
         }
     }
 
@@ -106,7 +138,9 @@ impl Lowerer<'_> {
         }
         let end = self.span.end;
         let next = |this: &mut Self| match this.hole_before(end) {
-            Some(hole) => Some(Item { span: hole.span, kind: ItemKind::Broken }),
+            Some(hole) => {
+                Some(Item { span: hole.span, kind: ItemKind::Broken(this.repair(hole, Self::item).map(Box::new)) })
+            }
             None => this.has_phrase_before(end).then(|| this.phrase(Self::item)),
         };
         self.inside(|this| std::iter::from_fn(|| next(this)).collect())
@@ -120,7 +154,7 @@ impl Lowerer<'_> {
             Some(Kind::DefvarStatement) => ItemKind::Defvar(this.defvar()),
             Some(Kind::AssertStatement) => ItemKind::Assert(this.assert()),
             Some(Kind::DumpStatement) => ItemKind::Dump(this.value()),
-            _ => ItemKind::Broken,
+            _ => ItemKind::Broken(None),
         });
         Item { span, kind }
     }
@@ -153,4 +187,8 @@ impl Lowerer<'_> {
     fn assert(&mut self) -> Assert {
         Assert { condition: self.value(), message: self.value() }
     }
+}
+
+fn disputed() -> StatementKind {
+    StatementKind::Broken(Broken { keyword: None, name: None, reading: Reading::Disputed, body: Block::default() })
 }

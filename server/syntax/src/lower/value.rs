@@ -10,10 +10,10 @@ impl Lowerer<'_> {
         let span = self.span;
         let kind = match self.kind.unwrap_or(Kind::Ignored) {
             Kind::Phrase => return self.inner_phrase(Self::value),
-            Kind::Identifier => {
-                let text = self.text();
-                ExprKind::Identifier(self.symbol(text))
-            }
+            Kind::Identifier => match self.text() {
+                "" => ExprKind::Error,
+                text => ExprKind::Identifier(self.symbol(text)),
+            },
             Kind::Integer => integer_value(self.text()).map_or(ExprKind::Error, ExprKind::Int),
             Kind::BinaryInteger => {
                 let width = span.end - span.start - "0b".len() as u32;

@@ -1,6 +1,6 @@
 //! A mistake spoils at most its own statement.
 
-use tdlens_syntax::ast::{ItemKind, StatementKind};
+use tdlens_syntax::ast::{ItemKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
 use tdlens_syntax::{FileId, Unit, tokens};
 
@@ -35,7 +35,7 @@ pub fn leaves(unit: &Unit) -> Vec<&str> {
                 StatementKind::Def(def) => def.body.is_empty(),
                 _ => statement.blocks().next().is_none(),
             },
-            Node::Item(item) => item.kind != ItemKind::Broken,
+            Node::Item(item) => !matches!(item.kind, ItemKind::Broken(_)),
             _ => return false,
         };
         leaves.extend(is_leaf.then(|| unit.source(FileId::ROOT).slice(node.span())));
@@ -108,5 +108,53 @@ fn a_broken_statement_keeps_its_name_and_the_statements_inside() {
     let unit = load("multiclass M<int> {\n  def a;\n  def b;\n}\n");
     let StatementKind::Broken(broken) = &statements(&unit)[0].kind else { panic!() };
     let words = [broken.keyword, broken.name].map(|name| name.unwrap().symbol.as_str());
-    assert_eq!((words, broken.body.statements.len()), (["multiclass", "M"], 2));
+    let inside = broken.repair().unwrap().blocks().next().unwrap();
+    assert_eq!((words, inside.statements.len()), (["multiclass", "M"], 2));
+}
+
+#[test]
+fn every_start_of_a_statement_is_repaired() {
+    for typed in STATEMENTS.iter().flat_map(|line| tokens(line).map(|token| &line[..token.span.end as usize])) {
+        walk(statements(&load(typed)), &mut |node| {
+            match node {
+                Node::Statement(Statement { kind: StatementKind::Broken(broken), .. }) => {
+                    assert!(broken.repair().is_some(), "{typed}");
+                }
+                Node::Item(item) => assert!(item.kind != ItemKind::Broken(None), "{typed}"),
+                _ => {}
+            }
+            true
+        });
+    }
+}
+
+/// The line of each error.
+fn error_lines(text: &str) -> Vec<usize> {
+    let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
+    load(text).diagnostics().iter().map(|error| line(error.location.span.start)).collect()
+}
+
+#[test]
+fn indentation_tells_where_a_brace_is_lost() {
+    let nested = "foreach i = [1] in {\n  foreach j = [2] in\n    def a#j;\n    def b#j;\n  }\n  def c#i;\n}\n";
+    assert_eq!(error_lines(nested), [2]);
+    assert_eq!(error_lines("if 1 then {\n  def a;\n} else\n  def b;\n  def c;\n}\ndef d;\n"), [3]);
+    let rest = "def z;\n".repeat(40);
+    assert_eq!(error_lines(&format!("let a = 1 in {{\n  def a;\n  def b;\n{rest}")), [3]);
+    assert_eq!(error_lines(&format!("def a;\nlet a = 1 in {{\n{rest}")), [2]);
+}
+
+#[test]
+fn a_stray_opener_before_a_keyword_or_a_name_costs_nothing() {
+    for text in ["\"def a : C<\"x\">;", "def \"a : C<\"x\">;", "[{def a : C<\"x\">;", "def [{a : C<\"x\">;"] {
+        let unit = load(&format!("{text}\ndef b;"));
+        assert_eq!((unit.diagnostics().len(), intact(&unit).len()), (1, 2), "{text}");
+    }
+}
+
+#[test]
+fn a_stray_opener_of_a_code_block_costs_only_its_statement() {
+    let text = "def a : [{ C;\nclass D;\ndef b {\n  code c = [{ x }];\n  int d = 1;\n}\n";
+    assert_eq!(error_lines(text), [1]);
+    assert!(leaves(&load(text)).ends_with(&["class D;", "code c = [{ x }];", "int d = 1;"]));
 }

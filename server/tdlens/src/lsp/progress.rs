@@ -42,6 +42,7 @@ impl Progress {
 fn begin(task: &Task) -> WorkDoneProgressBegin {
     let (title, percentage) = match task {
         Task::FindRoots => ("Finding TableGen roots".into(), Some(0)),
+        Task::FindReferences => ("Finding references".into(), Some(0)),
         Task::Rename => ("Renaming".into(), Some(0)),
         Task::Load(root) => (format!("Evaluating {}", file_name(root)), None),
     };

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
 use tdlens_analysis::features::Place;
-use tdlens_syntax::{FileId, Location, Source, Span};
+use tdlens_syntax::{FileId, Location, Source, Span, Unit};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types as lsp;
 
@@ -74,6 +74,11 @@ impl Request<'_> {
 
     pub(super) fn range(&self, span: Span) -> lsp::Range {
         self.convert.range(&self.text, span)
+    }
+
+    pub(super) fn units_including(&self, path: &Path) -> Vec<Arc<Unit>> {
+        let driver = &self.session.driver;
+        driver.roots_including(path, self.cancel).iter().filter_map(|root| driver.project().load(root).ok()).collect()
     }
 
     pub(super) fn syntax(&self) -> Option<(Syntax, Mapping)> {

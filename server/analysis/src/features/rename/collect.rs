@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, Reference, Target, TargetKind};
-use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
+use tdlens_syntax::ast::{ItemKind, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Severity, Source, Span, TokenKind, Unit, tokens};
 
@@ -124,7 +124,7 @@ impl Uses {
 }
 
 /// The statement outside which a name is not used. Named arguments aside, which evaluation finds.
-pub(super) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
+pub(in crate::features) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
     let nodes = nodes_at(unit, target.declaration);
     let is_local = matches!(target.kind, TargetKind::Parameter | TargetKind::LoopVariable | TargetKind::Variable);
     let opens_scope = |kind: &StatementKind| !matches!(kind, StatementKind::Defset(_) | StatementKind::Let(_));
@@ -137,7 +137,10 @@ pub(super) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
 fn is_in_broken_text(unit: &Unit, at: Location, errors: &[Location]) -> bool {
     let nodes = nodes_at(unit, at);
     let Some(statement) = statements(&nodes).next() else { return true };
-    matches!(statement.kind, StatementKind::Broken(_))
-        || matches!(nodes.last(), Some(Node::Item(Item { kind: ItemKind::Broken, .. })))
-        || errors.iter().any(|&error| Location { span: statement.span, ..at }.covers(error))
+    let is_broken = |node: &Node<'_>| match node {
+        Node::Statement(it) => matches!(it.kind, StatementKind::Broken(_)) && it.span == statement.span,
+        Node::Item(item) => matches!(item.kind, ItemKind::Broken(_)),
+        _ => false,
+    };
+    nodes.iter().any(is_broken) || errors.iter().any(|&error| Location { span: statement.span, ..at }.covers(error))
 }

@@ -2,24 +2,20 @@
 //! nothing but the name.
 
 mod collect;
-mod reach;
 #[cfg(test)]
 mod tests;
 mod verify;
 
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use tdlens_records::{Evaluator, Options, Records, Reference, Role, Target, TargetKind, Until};
+use tdlens_records::{Records, Reference, Role, Target, TargetKind, Until};
 use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Loader, Location, Span, Unit, is_identifier};
 
-use self::collect::{Uses, local_scope};
-use self::reach::Reach;
+use self::collect::Uses;
+pub(super) use self::collect::local_scope;
 use super::FileEdits;
 use super::describe::{file_name, position};
+use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::resolve::{makers, name_span, nodes_at, references_at, statements};
 use crate::Analysis;
 use crate::project::Search;
@@ -36,13 +32,12 @@ pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: u32) -> Result<
     subject(&analysis.records, file, offset).map(|reference| unquoted(analysis.unit(), reference.location).span)
 }
 
-/// `units_including` loads every root that includes a file. They are evaluated here.
 pub fn rename(
     analysis: &Analysis,
     file: FileId,
     offset: u32,
     new_name: &str,
-    units_including: &dyn Fn(&Path) -> Vec<Arc<Unit>>,
+    units_including: UnitsIncluding<'_>,
     search: &Search<'_>,
 ) -> Result<Vec<FileEdits>, String> {
     let own = analysis.unit();
@@ -56,7 +51,7 @@ pub fn rename(
         return Ok(Vec::new());
     }
     let is_lexical = is_lexical(own, subject.target);
-    let runs = || Runs { own: &analysis.records, last: None, cancel: search.cancel };
+    let runs = || Runs::new(&analysis.records, search.cancel);
     let (mut before, mut after) = (runs(), runs());
 
     let mut uses = Uses::new(own, start);
@@ -67,12 +62,12 @@ pub fn rename(
             (search.progress)(done, roots.len() + if is_lexical { to_verify.len() } else { roots.len() });
         }
         done += 1;
-        let reach = Reach::of(&root, &change);
+        // `!repr` puts names into values.
+        let reach = Reach::of(&root, &[change.old], &[change.new, "!repr"]);
         if is_lexical && read.iter().any(|other| reach.adds_nothing_to(other)) {
             continue;
         }
-        let ends = reach.ends.iter().map(|&(file, offset)| Until::Past(file, offset));
-        let records = before.run(&root, ends.chain((!is_lexical).then_some(Until::End)))?;
+        let records = before.run(&root, reach.stops(is_lexical))?;
         for path in uses.add_root(&records, &change)? {
             let mut found = units_including(&path);
             found.retain(|unit| roots.iter().all(|known| root_path(known) != root_path(unit)));
@@ -100,36 +95,13 @@ pub fn rename(
     Ok(edits)
 }
 
-fn root_path(unit: &Unit) -> &Path {
-    unit.source(FileId::ROOT).path()
-}
-
 /// Whether each use is settled where it is read. Fields and loop variables are bound later, and a def or a global
 /// shares its namespace with pasted names, so renaming those can show in any statement.
-fn is_lexical(unit: &Unit, target: Target) -> bool {
+pub(super) fn is_lexical(unit: &Unit, target: Target) -> bool {
     match target.kind {
         TargetKind::Class | TargetKind::Multiclass | TargetKind::TypeAlias | TargetKind::Parameter => true,
         TargetKind::Variable => local_scope(unit, target).is_some(),
         TargetKind::Def | TargetKind::Field | TargetKind::LoopVariable | TargetKind::Defset => false,
-    }
-}
-
-/// Evaluates one root after another. Only the last is kept, because all of them may not fit into memory.
-struct Runs<'a> {
-    own: &'a Records,
-    last: Option<Records>,
-    cancel: &'a AtomicBool,
-}
-
-impl Runs<'_> {
-    fn run(&mut self, unit: &Arc<Unit>, stops: impl IntoIterator<Item = Until>) -> Result<Records, String> {
-        let others = self.last.iter().chain([self.own]);
-        let mut evaluator = Evaluator::sharing(unit.clone(), Options { references: true }, others);
-        self.last = None;
-        if !stops.into_iter().all(|until| evaluator.run(until, self.cancel)) || self.cancel.load(Ordering::Relaxed) {
-            return Err("the rename was cancelled".to_owned());
-        }
-        Ok(self.last.insert(evaluator.snapshot()).clone())
     }
 }
 

@@ -1,3 +1,6 @@
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::*;
 use crate::features::Place;
 use crate::features::testing::Fixture;
@@ -105,7 +108,8 @@ fn refuses_clashes_and_captures() {
 fn errors_matter_only_where_they_hide_a_use() {
     check("class «$0A»; def : «A»; def b : ; def c : Unknown;");
     check("class A<int «$0n»> { int x = «n»; }\ndef b : n n;");
-    check_refusal("class $0A;\ndef b : A<;", "main.td:2: there is an error");
+    check("class «$0A»;\ndef b : «A»<;");
+    check_refusal("class $0A;\ndfe b : A;", "main.td:2: there is an error");
     check_refusal("class $0A;\n#ifdef X\ndef : A;\n#endif\n", "main.td:3: the preprocessor");
 }
 
@@ -134,5 +138,5 @@ fn stops_at_the_next_root_when_it_is_cancelled() {
     };
     let search = Search { progress: &progress, cancel: &cancel };
     let result = rename(&fixture.analysis, fixture.file, fixture.offset, "New", &|_| fixture.roots(), &search);
-    assert_eq!((result.err().unwrap(), steps.into_inner()), ("the rename was cancelled".to_owned(), vec![(1, 3)]));
+    assert_eq!((result.err().unwrap(), steps.into_inner()), ("the search was cancelled".to_owned(), vec![(1, 3)]));
 }

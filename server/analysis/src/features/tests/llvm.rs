@@ -86,7 +86,8 @@ fn check_rename(path: &str, piece: &str, name: &str) {
 #[ignore = "needs TDLENS_LLVM"]
 fn finds_the_references_to_float() {
     let opened = Opened::new(&checkout().with_file_name("llvm-19").join(OPENCL));
-    let found = references(&opened.analysis, opened.file, opened.offset("def $0Float "), &[], true);
+    let at = (opened.file, opened.offset("def $0Float "));
+    let found = references(&opened.analysis, at, true, &[], &|_| Vec::new(), &crate::project::Search::quiet());
     assert_eq!(found.len(), 173);
     assert!(found.iter().all(|place| place.source.slice(place.span) == "Float"));
 }

@@ -34,7 +34,7 @@ fn ask_at(analysis: &Analysis, file: FileId, offset: u32) {
     for span in spans {
         assert!(source.text().get(span.range()).is_some(), "{span:?} at {offset} in {}", source.text());
     }
-    references(analysis, file, offset, &[analysis], true);
+    references(analysis, (file, offset), true, &[analysis], &|_| Vec::new(), &crate::project::Search::quiet());
     signature_help(analysis, source, offset);
     hierarchy_item(analysis, file, offset);
     preview_title(analysis, file, offset);

@@ -1,11 +1,11 @@
 //! Operators that look at records: fields, `!cast`, `!isa`, `!exists` and `!instances`.
 
-use tdlens_syntax::Symbol;
+use tdlens_syntax::{Location, Operator, Symbol};
 
 use crate::UNKNOWN_NAME;
 use crate::eval::Machine;
 use crate::eval::resolve::Stage;
-use crate::store::{Head, Health, Namespace, RecordId, Slot, Type, Value, flags, natural_order};
+use crate::store::{Head, Health, Namespace, Node, Op, RecordId, Slot, Type, Value, flags, natural_order};
 
 impl Machine<'_> {
     /// The values so far, if the record is still being finished.
@@ -69,10 +69,32 @@ impl Machine<'_> {
     fn def_named(&mut self, stage: Stage, name: Value) -> Option<RecordId> {
         let own = self.finishing.last().filter(|(_, draft)| stage.is_final && stage.in_record && draft.name == name);
         let id = self.store.find_def(self.store.as_string(name)?).or(own.map(|&(id, _)| id))?;
-        if let Some(culprit) = self.blamed().filter(|_| self.options.references) {
-            self.store.lookups_by_name.insert((id, culprit), ());
+        if let Some(lookup) = self.lookup.or_else(|| self.blamed()).filter(|_| self.options.references) {
+            self.store.lookups_by_name.insert((id, lookup), ());
+            if let Some(&subject) = self.subjects.first().filter(|&&subject| !self.is_within(subject, lookup)) {
+                self.store.lookups_by_name.insert((id, self.site(subject)), ());
+            }
         }
         Some(id)
+    }
+
+    /// Applies the `!cast` or `!exists` written at a place. Values have no places, so one that waits is noted.
+    pub(in crate::eval) fn looking_up(&mut self, place: Location, apply: impl FnOnce(&mut Self) -> Value) -> Value {
+        let outer = self.lookup.replace(place);
+        let value = apply(self);
+        self.lookup = outer;
+        if self.store.node(value).is_some_and(|node| self.is_lookup(node)) {
+            self.store.pending_lookups.insert(value, place);
+        }
+        value
+    }
+
+    pub(in crate::eval) fn is_lookup(&self, node: &Node) -> bool {
+        match node.head {
+            _ if !self.options.references => false,
+            Head::Op(Op::Bang(Operator::Cast), _) => self.store.classes_of(node.ty).is_some(),
+            head => matches!(head, Head::Op(Op::Bang(Operator::Exists), _)),
+        }
     }
 
     fn missing_def(&mut self, name: Value, ty: Type) -> Value {
@@ -99,7 +121,7 @@ impl Machine<'_> {
     pub(super) fn exists(&mut self, stage: Stage, name: Value, asked: Type) -> Option<Value> {
         let bytes = self.store.as_string(name)?.to_vec();
         match self.def_named(stage, name) {
-            Some(id) if self.store.record(id).health == Health::Orphaned => Some(Value::POISON),
+            Some(id) if self.store.record(id).health >= Health::Orphaned => Some(Value::POISON),
             Some(id) => Some(self.truth(self.store.is_a(self.store.record(id).ty, asked))),
             None if !stage.is_final => None,
             None if self.is_lost(&bytes) => Some(Value::POISON),

@@ -37,10 +37,7 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
     // Edits for a text that has since changed on disk would damage the file.
     driver.refresh();
     let Some(snapshot) = request.exact_snapshot()? else { return Ok(None) };
-    let units_including = |path: &Path| {
-        let roots = driver.roots_including(path, request.cancel);
-        roots.iter().filter_map(|root| driver.project().load(root).ok()).collect()
-    };
+    let units_including = |path: &Path| request.units_including(path);
     let offset = request.offset(position);
     let edits = driver.with_progress(Task::Rename, request.cancel, |search| {
         features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, search)

@@ -1,10 +1,11 @@
 //! From a name to the places that it is about.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 use tdlens_analysis::Analysis;
+use tdlens_analysis::driver::Task;
 use tdlens_analysis::features::{self, HierarchyItem, Kind};
 use tower_lsp::lsp_types::*;
 
@@ -33,7 +34,10 @@ pub fn references(request: &Request<'_>, position: Position, with_declaration: b
     let loaded = request.session.driver.analyses();
     let others: Vec<&Analysis> =
         loaded.iter().filter(|(root, _)| *root != snapshot.view.root).map(|(_, analysis)| &**analysis).collect();
-    let places = features::references(snapshot.analysis(), snapshot.file(), offset, &others, with_declaration);
+    let places = request.session.driver.with_progress(Task::FindReferences, request.cancel, |search| {
+        let (at, units_including) = ((snapshot.file(), offset), |path: &Path| request.units_including(path));
+        features::references(snapshot.analysis(), at, with_declaration, &others, &units_including, search)
+    });
     Some(places.iter().filter_map(|place| request.convert.location(place)).collect())
 }
 

@@ -1,0 +1,79 @@
+//! How much of which roots a search for a name must evaluate.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tdlens_records::{Evaluator, Options, Records, Until};
+use tdlens_syntax::{FileId, Span, Unit};
+
+/// Loads every root that includes a file.
+pub type UnitsIncluding<'a> = &'a dyn Fn(&Path) -> Vec<Arc<Unit>>;
+
+/// Where a root has the names that are searched for, or words that interfere with them.
+pub(super) struct Reach {
+    /// The files that have one, each with what the preprocessor switches off in it.
+    files: BTreeMap<PathBuf, Vec<Vec<Span>>>,
+    /// The offset of the last one in each of those files.
+    ends: Vec<(FileId, u32)>,
+    pub(super) may_interfere: bool,
+}
+
+impl Reach {
+    pub(super) fn of(unit: &Unit, names: &[&str], interfering: &[&str]) -> Reach {
+        let words = [names, interfering].concat();
+        let mut reach = Reach { files: BTreeMap::new(), ends: Vec::new(), may_interfere: false };
+        for (id, file) in unit.files().filter(|(_, file)| words.iter().any(|word| file.source.text().contains(word))) {
+            // The name of an argument may be written as a string.
+            let word_at = |span| file.source.slice(span).trim_matches('"');
+            let spans = file.active_tokens().map(|token| token.span);
+            let found: Vec<_> = spans.filter(|&span| words.contains(&word_at(span))).collect();
+            let hides_a_name = |&span: &Span| names.iter().any(|name| file.source.slice(span).contains(name));
+            if found.is_empty() && !file.inactive.iter().any(hides_a_name) {
+                continue;
+            }
+            reach.files.entry(file.source.path().to_owned()).or_default().push(file.inactive.clone());
+            reach.ends.extend(found.last().map(|last| (id, last.start)));
+            reach.may_interfere |= found.iter().any(|&span| !names.contains(&word_at(span)));
+        }
+        reach
+    }
+
+    /// Whether the other root reads every line that has a name here, and nothing here can interfere.
+    pub(super) fn adds_nothing_to(&self, other: &Reach) -> bool {
+        !self.may_interfere && self.files.iter().all(|(path, inactive)| other.files.get(path) == Some(inactive))
+    }
+
+    /// How far to evaluate. The uses of a lexical name are settled where they are read.
+    pub(super) fn stops(&self, is_lexical: bool) -> impl Iterator<Item = Until> {
+        self.ends.iter().map(|&(file, offset)| Until::Past(file, offset)).chain((!is_lexical).then_some(Until::End))
+    }
+}
+
+pub(super) fn root_path(unit: &Unit) -> &Path {
+    unit.source(FileId::ROOT).path()
+}
+
+/// Evaluates one root after another. Only the last is kept, because all of them may not fit into memory.
+pub(super) struct Runs<'a> {
+    own: &'a Records,
+    last: Option<Records>,
+    cancel: &'a AtomicBool,
+}
+
+impl<'a> Runs<'a> {
+    pub(super) fn new(own: &'a Records, cancel: &'a AtomicBool) -> Runs<'a> {
+        Runs { own, last: None, cancel }
+    }
+
+    pub(super) fn run(&mut self, unit: &Arc<Unit>, stops: impl IntoIterator<Item = Until>) -> Result<Records, String> {
+        let others = self.last.iter().chain([self.own]);
+        let mut evaluator = Evaluator::sharing(unit.clone(), Options { references: true }, others);
+        self.last = None;
+        if !stops.into_iter().all(|until| evaluator.run(until, self.cancel)) || self.cancel.load(Ordering::Relaxed) {
+            return Err("the search was cancelled".to_owned());
+        }
+        Ok(self.last.insert(evaluator.snapshot()).clone())
+    }
+}

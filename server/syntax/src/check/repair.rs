@@ -1,0 +1,125 @@
+//! Guesses what a broken statement or item lacks, so that the names in it still have a meaning.
+//!
+//! The check reads a copy of its tokens. Wherever that fails, the one change is made that lets it read furthest.
+
+use std::ops::Range;
+
+use super::statement::{Scope, is_statement_keyword};
+use super::{Category, Checker, Fault, Lexeme, WellFormed};
+use crate::Span;
+use crate::TokenKind::{self, *};
+
+/// With these limits, the repairs of a file cost about as much as reading it once more.
+pub(super) const REPAIRS_PER_FILE: usize = 16;
+const MOST_CHANGES: usize = 24;
+const LONGEST_HEADER: usize = 1000;
+
+/// What may be put in. Of two that are equally good the first is taken, so a statement ends as soon as it can.
+const INSERTIONS: &[&[TokenKind]] = &[
+    &[Semicolon],
+    &[Greater],
+    &[RightParen],
+    &[RightBracket],
+    &[RightBrace],
+    &[In],
+    &[Then],
+    // Lowering puts the statements of the real body in its place.
+    &[LeftBrace, Def, Semicolon, RightBrace],
+    &[Equals],
+    &[LeftParen],
+    &[Identifier],
+    &[DagName],
+    &[Integer],
+    &[Colon],
+    &[Comma],
+    &[Less],
+];
+
+impl Checker<'_> {
+    /// The tokens as one well-formed phrase. Those that were put in have no text.
+    pub(super) fn repair(&self, category: Category, tokens: Range<usize>) -> Option<WellFormed> {
+        let keyword = self.tokens[tokens.start].kind;
+        let header_end = match category {
+            Category::Statement if keyword == Include || !is_statement_keyword(keyword) => return None,
+            Category::Statement => self.start_of_body(tokens.clone()),
+            _ => tokens.end,
+        };
+        let header = Some(&self.tokens[tokens.start..header_end]).filter(|header| header.len() <= LONGEST_HEADER)?;
+        let mut repaired = self.completed(category, header.to_vec())?;
+        if matches!(keyword, Class | Def) && header_end < tokens.end && self.kind_at(header_end) == LeftBrace {
+            repaired.pop_if(|last| last.kind == Semicolon);
+            repaired.extend(&self.tokens[header_end..tokens.end]);
+            // A broken last item may take some of them.
+            let closer = Lexeme { starts_line: true, indent: 0, ..made_up(RightBrace, *repaired.last()?) };
+            repaired.extend([closer; 3]);
+        }
+        let mut checker = self.reader_of(repaired);
+        let is_intact = checker.read_alone(category).ok()?;
+        is_intact.then(|| checker.finish().well_formed)
+    }
+
+    /// The `{` of a statement's body, or the statement that is its body, or else its end.
+    fn start_of_body(&self, tokens: Range<usize>) -> usize {
+        let takes_no_bits = matches!(self.tokens[tokens.start].kind, Class | Def | Defset | Multiclass);
+        let mut depth = 0;
+        let starts_body = |&index: &usize| {
+            let kind = self.kind_at(index);
+            let is_opener = kind == LeftBrace
+                && (takes_no_bits && depth <= 0
+                    || matches!(self.kind_at(index - 1), In | Then)
+                    || self.starts_item(index + 1)
+                    || self.starts_statement(index + 1));
+            depth += i32::from(matches!(kind, Less | LeftParen | LeftBracket));
+            depth -= i32::from(matches!(kind, Greater | RightParen | RightBracket));
+            is_opener || is_statement_keyword(kind)
+        };
+        (tokens.start + 1..tokens.end).find(starts_body).unwrap_or(tokens.end)
+    }
+
+    fn completed(&self, category: Category, mut tokens: Vec<Lexeme>) -> Option<Vec<Lexeme>> {
+        for _ in 0..MOST_CHANGES {
+            let at = match self.reach(category, &tokens) {
+                Ok(end) => return Some(tokens[..end].to_vec()),
+                Err(at) => at,
+            };
+            let previous = *tokens.get(at.checked_sub(1)?)?;
+            let mut best: Option<(usize, Vec<Lexeme>)> = None;
+            let deletion = (at < tokens.len()).then_some((&[][..], at + 1));
+            for (kinds, rest) in INSERTIONS.iter().map(|&kinds| (kinds, at)).chain(deletion) {
+                let added: Vec<_> = kinds.iter().map(|&kind| made_up(kind, previous)).collect();
+                let changed = [&tokens[..at], &added, &tokens[rest..]].concat();
+                let (Ok(reached) | Err(reached)) = self.reach(category, &changed);
+                if let Some(gain) = reached.checked_sub(at + added.len())
+                    && best.as_ref().is_none_or(|(most, _)| gain > *most)
+                {
+                    best = Some((gain, changed));
+                }
+            }
+            tokens = best?.1;
+        }
+        None
+    }
+
+    /// Where the phrase ends, or else where its fault is.
+    fn reach(&self, category: Category, tokens: &[Lexeme]) -> Result<usize, usize> {
+        let mut checker = self.reader_of(tokens.to_vec());
+        checker.read_alone(category).map(|_| checker.at).map_err(|fault| fault.at)
+    }
+
+    fn reader_of(&self, mut tokens: Vec<Lexeme>) -> Checker<'_> {
+        tokens.extend(tokens.last().map(|&last| made_up(End, last)));
+        Checker { open_braces: 0, ..Checker::new(self.source, tokens) }
+    }
+
+    fn read_alone(&mut self, category: Category) -> Result<bool, Fault> {
+        self.phrase(category, |checker| match category {
+            Category::Statement => checker.well_formed_statement(Scope::default()),
+            _ => checker.well_formed_item().map(|()| true),
+        })
+    }
+}
+
+fn made_up(kind: TokenKind, previous: Lexeme) -> Lexeme {
+    let span = Span::new(previous.span.end, previous.span.end);
+    Lexeme { kind, span, flaw: None, starts_line: false, indent: previous.indent }
+}
