@@ -107,3 +107,10 @@ fn the_manual_has_every_flag() {
         flags.for_each(|flag| assert!(manual.contains(flag), "{command} {flag}"));
     }
 }
+
+#[test]
+fn a_lit_test_is_for_dxil_only() {
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("opencl.td", OPENCL)]);
+    sandbox.run("signatures dxil.td --format lit").exits(0).says("no signature matches");
+    sandbox.run("signatures opencl.td --format lit").exits(2).says("are for DXIL tables");
+}

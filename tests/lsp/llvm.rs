@@ -9,6 +9,7 @@ use tdlens_analysis::project::{Overrides, Project, normalize};
 
 use crate::client::{Client, PUBLISH, errors, merged};
 use crate::diagnostics::preview_and_break_an_operation;
+use crate::document::Document;
 use crate::typing::type_statements;
 
 fn checkout() -> PathBuf {
@@ -33,6 +34,39 @@ fn a_file_in_the_middle_of_a_target_has_navigation() {
     let params = merged(document.at("VR1|28, "), json!({ "context": { "includeDeclaration": false } }));
     let references = client.ask("textDocument/references", params);
     assert!(references.as_array().unwrap().iter().any(|each| each["uri"].as_str().unwrap().ends_with("AVX512.td")));
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn constants_intrinsics_and_tests_of_an_operation_are_at_hand() {
+    let can_create = json!({ "workspace": { "workspaceEdit": { "resourceOperations": ["create"] } } });
+    let mut client = Client::start_with(&checkout(), can_create);
+    let mut document = client.open(&checkout().join("llvm/lib/Target/DirectX/DXIL.td"));
+    let place = "IntrinArgI8<|WaveOpKind_Max>";
+    let hover = client.ask("textDocument/hover", document.at(place));
+    assert!(hover["contents"]["value"].as_str().unwrap().contains("op: Max"), "{hover}");
+    let range = |document: &Document, place| {
+        let offset = document.offset(place);
+        merged(
+            document.whole(),
+            json!({ "range": document.range_of(offset..offset + 20), "context": { "diagnostics": [] } }),
+        )
+    };
+    let hints = client.ask("textDocument/inlayHint", range(&document, place));
+    assert!(hints.as_array().unwrap().iter().any(|hint| hint["label"] == "op: Max"), "{hints}");
+
+    let creation = &client.ask("textDocument/codeAction", range(&document, "def |IsInf"))[0]["edit"]["documentChanges"];
+    assert!(creation[0]["uri"].as_str().unwrap().ends_with("/IsInf.ll"), "{creation}");
+    assert!(creation[1]["edits"][0]["newText"].as_str().unwrap().contains("@llvm.dx.isinf.f32(float %value)"));
+
+    client.replace(&mut document, "|let intrinsics = [IntrinSelect<int_dx_isinf>];", "//");
+    let action = &client.ask("textDocument/codeAction", range(&document, "def |IsInf"))[0];
+    assert_eq!(action["title"], "Add the intrinsic `int_dx_is_inf`");
+    assert_eq!(action["edit"]["changes"].as_object().unwrap().len(), 2);
+
+    client.replace(&mut document, "IntrinArgIndex<0>, |IntrinArgI8<WaveOpKind_Max>", "IntrinArgI8< ");
+    let items = client.ask("textDocument/completion", document.at("IntrinArgI8< |"))["items"].take();
+    assert_eq!(items[3]["detail"], "op: Max = 3");
 }
 
 #[test]

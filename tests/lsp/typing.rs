@@ -110,3 +110,15 @@ fn each_finished_name_has_a_definition_after_every_key() {
     ];
     type_statements(&mut client, &mut document, "def last", &statements);
 }
+
+#[test]
+fn an_opcode_finds_its_operation_which_brings_the_definitions_that_it_needs() {
+    let workspace = Workspace::new(&[("a.td", &(example("dxil.td") + "def 47\n"))]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    let item = client.ask("textDocument/completion", document.at("def 47|"))["items"][0].take();
+    assert_eq!((&item["label"], &item["filterText"]), (&json!("Fma"), &json!("47")));
+    let edits = item["additionalTextEdits"].as_array().unwrap().iter().chain([&item["textEdit"]]).rev();
+    let changes = edits.map(|edit| json!({ "range": edit["range"], "text": edit["newText"] }));
+    client.change(&mut document, changes.collect());
+    assert!(client.settled(&document).iter().all(|each| each["message"].as_str().unwrap().contains("MakeDouble")));
+}

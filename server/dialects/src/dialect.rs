@@ -1,37 +1,86 @@
 //! What every dialect offers, and the types of its answers.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
-use std::sync::atomic::AtomicBool;
 
 use tdlens_records::{Class, Record, RecordId, Records};
-use tdlens_syntax::{Diagnostic, FileId, Location, Rule};
+use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule};
 
-use crate::Settings;
+use crate::{Run, Settings};
 
-/// What is known of a dialect without a file.
-pub(crate) struct Definition {
+type DefinesClass<'a> = &'a dyn Fn(&str) -> bool;
+
+/// A family of rules, and what is known of its dialect without a file.
+pub struct Family {
+    pub title: &'static str,
+    pub rules: fn() -> Vec<&'static Rule>,
+    /// The definitions to put before the Bad and Good examples of its rules.
+    pub example_prelude: &'static str,
+    /// Whether a file that defines some classes can be one of its tables.
+    pub may_be_table: fn(DefinesClass<'_>) -> bool,
     /// Builds the model if the records have the dialect's classes. Nearly free if they have not.
     pub(crate) detect: fn(&Records, &Settings) -> Option<Box<dyn Dialect>>,
-    pub(crate) rules: fn() -> Vec<&'static Rule>,
-    pub(crate) example_prelude: fn(&Rule) -> &'static str,
+    /// The file that its tables are compared with.
+    pub(crate) second_source: fn(&Settings) -> Option<&Path>,
+    pub(crate) can_run: fn(&Rule, &Settings) -> bool,
+    /// Drops the TableGen errors that one of the findings says better.
+    pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
+    pub(crate) completes: bool,
 }
 
-/// The model of one table. It keeps ids and borrows nothing, so each method is given the records again.
+impl Family {
+    /// A family fills in what it has.
+    pub(crate) const PLAIN: Family = Family {
+        title: "",
+        rules: Vec::new,
+        example_prelude: "",
+        may_be_table: |_| false,
+        detect: |_, _| None,
+        second_source: |_| None,
+        can_run: |_, _| true,
+        supersede: |_, _| {},
+        completes: false,
+    };
+
+    pub fn has(&self, rule: &Rule) -> bool {
+        (self.rules)().iter().any(|own| own.name == rule.name)
+    }
+}
+
+/// The model of one root. It keeps ids and borrows nothing, so each method is given the records again.
 pub(crate) trait Dialect: Send + Sync {
-    fn check(&self, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic>;
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic>;
 
-    fn signatures(&self, records: &Records, filter: &Filter) -> Signatures;
+    fn signatures(&self, _: &Records, _: &Filter) -> Option<Signatures> {
+        None
+    }
 
-    fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String>;
+    fn hover(&self, _: &Records, _: Subject<'_>) -> Option<String> {
+        None
+    }
 
-    fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion>;
+    fn expansions(&self, _: &Records, _: FileId) -> Vec<Expansion> {
+        Vec::new()
+    }
+
+    fn labels(&self, _: &Records, _within: Location) -> Vec<Label> {
+        Vec::new()
+    }
 
     fn functions(&self) -> Vec<(&str, RecordId)> {
         Vec::new()
     }
 
-    fn def_completions(&self, _records: &Records) -> Vec<DefCompletion> {
+    fn def_completions(&self, _: &Records) -> Vec<DefCompletion> {
+        Vec::new()
+    }
+
+    fn value_completions(&self, _: &Records, _: &ArgumentSite<'_>) -> Vec<ValueCompletion> {
+        Vec::new()
+    }
+
+    fn actions(&self, _: &Records, _at: Location) -> Vec<Action> {
         Vec::new()
     }
 }
@@ -91,9 +140,24 @@ pub struct Filter {
     pub extensions: Vec<(String, bool)>,
     /// Only what the statements in this range produce.
     pub within: Option<Location>,
+    pub style: Style,
+}
+
+/// The form of [`Signatures::text`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Declarations,
+    /// A test for llvm/test/CodeGen/DirectX.
+    LitTest,
 }
 
 impl Filter {
+    /// Whether one of the names that something goes by is asked for.
+    pub(crate) fn has_name(&self, names: &[&str]) -> bool {
+        self.names.is_empty() || self.names.iter().any(|name| names.contains(&name.as_str()))
+    }
+
     /// Whether the record's own statement, or a `defm` that made it, lies in `within`.
     pub(crate) fn reaches(&self, record: Record<'_>) -> bool {
         self.within.is_none_or(|range| {
@@ -127,7 +191,7 @@ pub struct Signatures {
 }
 
 impl Signatures {
-    /// For the rare root that holds two dialects.
+    /// For what two dialects have in one root.
     pub(crate) fn followed_by(mut self, other: Signatures) -> Signatures {
         if self.entries.is_empty() {
             return other;
@@ -161,13 +225,56 @@ pub struct Expansion {
     pub noun: &'static str,
 }
 
+/// What a written value means, such as `op: Max` for a 3.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub location: Location,
+    pub text: String,
+    /// Markdown.
+    pub documentation: String,
+}
+
 /// A whole record to offer after `def`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DefCompletion {
     pub label: String,
+    /// A number that finds it too.
+    pub number: i64,
     pub detail: String,
-    /// What the typed word is matched against.
-    pub filter_text: String,
+    /// Markdown: what is left to do, or why there is no text.
+    pub documentation: Option<String>,
     /// From `def` to the closing `}` or `;`, as plain text. Lines end in `\n`.
+    pub text: Option<String>,
+    /// Insertions of the definitions that it needs and the root lacks.
+    pub prerequisites: Vec<Edit>,
+}
+
+/// A template argument that is being written in the body of a record.
+pub struct ArgumentSite<'a> {
+    pub record: Record<'a>,
+    pub field: &'a str,
+    /// For each open bracket, outermost first: the class before it, if any, and how many elements lie behind.
+    pub brackets: Vec<(Option<&'a str>, usize)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueCompletion {
+    pub label: String,
+    pub detail: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    pub new_file: Option<NewFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NewFile {
+    /// From the top of an LLVM checkout.
+    pub folder: &'static str,
+    pub name: String,
     pub text: String,
 }

@@ -1,89 +1,130 @@
-//! Typed models of DXIL and OpenCL tables, and their rules. Does no I/O.
+//! The families of rules, each with a typed model of the records that it knows. Does no I/O.
 
 mod dialect;
 mod dxil;
+mod edit;
+mod engine;
+mod groups;
+mod intrinsic;
 pub mod markdown;
 mod opencl;
 mod prose;
 #[cfg(test)]
 mod testing;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
+use dialect::Dialect;
+pub use dialect::{
+    Action, ArgumentSite, DefCompletion, Expansion, Family, Filter, Label, Language, NewFile, Signature, Signatures,
+    Style, Subject, ValueCompletion, Version,
+};
+pub use dxil::{DxilTable, TableError};
+pub use engine::Run;
+pub use opencl::OpenclHeader;
 use tdlens_records::{RecordId, Records};
-use tdlens_syntax::{Diagnostic, FileId, Rule};
+use tdlens_syntax::{Diagnostic, FileId, Location, Rule};
 
-pub use dialect::{DefCompletion, Expansion, Filter, Language, Signature, Signatures, Subject, Version};
-use dialect::{Definition, Dialect};
-pub use dxil::{DxilTable, OPERATION_CLASSES as DXIL_OPERATION_CLASSES, TableError};
-pub use opencl::{OpenclHeader, TABLE_CLASSES as OPENCL_TABLE_CLASSES, needs_opencl_header};
-
-const DEFINITIONS: &[&Definition] = &[&dxil::DEFINITION, &opencl::DEFINITION];
+/// Where several have something to show for one place, they show it in this order.
+pub const FAMILIES: &[&Family] = &[&intrinsic::FAMILY, &dxil::FAMILY, &opencl::FAMILY];
 
 /// The second sources that tables are compared with. Keep one across keystrokes: it holds their parsed form.
 #[derive(Clone, Default)]
 pub struct Settings {
     /// Replaces the built-in table of DXIL's opcodes.
     pub dxil_table: Option<Arc<DxilTable>>,
+    /// Where that table is, also if it could not be read.
+    pub dxil_table_path: Option<PathBuf>,
     pub opencl_header: Option<Arc<OpenclHeader>>,
+}
+
+impl Settings {
+    /// The rules that lack the second source which they need.
+    pub fn idle_rules(&self) -> impl Iterator<Item = &'static Rule> {
+        FAMILIES.iter().flat_map(|family| (family.rules)().into_iter().filter(|rule| !(family.can_run)(rule, self)))
+    }
+
+    /// The family whose tables are compared with this file.
+    pub fn family_reading(&self, path: &Path) -> Option<&'static Family> {
+        FAMILIES.iter().copied().find(|family| (family.second_source)(self) == Some(path))
+    }
 }
 
 /// The dialects found in one root. Every method takes the [`Records`] that it was built from.
 #[derive(Default)]
 pub struct Dialects {
-    found: Vec<Box<dyn Dialect>>,
+    found: Vec<(&'static Family, Box<dyn Dialect>)>,
 }
 
 impl Dialects {
     pub fn new(records: &Records, settings: &Settings) -> Dialects {
-        Dialects { found: DEFINITIONS.iter().filter_map(|each| (each.detect)(records, settings)).collect() }
+        let detect = |&family: &&'static Family| Some((family, (family.detect)(records, settings)?));
+        Dialects { found: FAMILIES.iter().filter_map(detect).collect() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.found.is_empty()
+    fn each(&self) -> impl Iterator<Item = &dyn Dialect> {
+        self.found.iter().map(|(_, dialect)| &**dialect)
     }
 
-    /// Runs all rules. The result is incomplete once `cancel` is set.
-    pub fn check(&self, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic> {
-        self.found.iter().flat_map(|dialect| dialect.check(records, cancel)).collect()
+    /// Whether the root has the classes that the rule's family looks at.
+    pub fn has_family_of(&self, rule: &Rule) -> bool {
+        self.found.iter().any(|(family, _)| family.has(rule))
+    }
+
+    /// Whether a dialect adds to what completion offers.
+    pub fn complete(&self) -> bool {
+        self.found.iter().any(|(family, _)| family.completes)
+    }
+
+    /// The result is incomplete once the run is cancelled.
+    pub fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        let wanted = self.found.iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
+        wanted.flat_map(|(_, dialect)| dialect.check(records, run)).collect()
     }
 
     /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.
     pub fn supersede(td_errors: &mut Vec<Diagnostic>, findings: &[Diagnostic]) {
-        dxil::supersede(td_errors, findings);
+        FAMILIES.iter().for_each(|family| (family.supersede)(td_errors, findings));
     }
 
-    /// `None` when the root is in no dialect.
+    /// `None` when no dialect of the root has signatures of this kind.
     pub fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
-        self.found.iter().map(|dialect| dialect.signatures(records, filter)).reduce(Signatures::followed_by)
+        self.each().filter_map(|dialect| dialect.signatures(records, filter)).reduce(Signatures::followed_by)
     }
 
     /// Markdown.
     pub fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
-        self.found.iter().find_map(|dialect| dialect.hover(records, subject))
+        self.each().filter_map(|dialect| dialect.hover(records, subject)).reduce(|a, b| format!("{a}\n\n{b}"))
     }
 
     pub fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
-        self.found.iter().flat_map(|dialect| dialect.expansions(records, file)).collect()
+        self.each().flat_map(|dialect| dialect.expansions(records, file)).collect()
+    }
+
+    pub fn labels(&self, records: &Records, within: Location) -> Vec<Label> {
+        self.each().flat_map(|dialect| dialect.labels(records, within)).collect()
     }
 
     /// The functions whose names are not those of their records, with each record that declares one.
     pub fn functions(&self) -> impl Iterator<Item = (&str, RecordId)> {
-        self.found.iter().flat_map(|dialect| dialect.functions())
+        self.each().flat_map(|dialect| dialect.functions())
     }
 
     pub fn def_completions(&self, records: &Records) -> Vec<DefCompletion> {
-        self.found.iter().flat_map(|dialect| dialect.def_completions(records)).collect()
+        self.each().flat_map(|dialect| dialect.def_completions(records)).collect()
+    }
+
+    pub fn value_completions(&self, records: &Records, site: &ArgumentSite<'_>) -> Vec<ValueCompletion> {
+        self.each().flat_map(|dialect| dialect.value_completions(records, site)).collect()
+    }
+
+    /// What can be written for the statement at a place, apart from the fixes of findings.
+    pub fn actions(&self, records: &Records, at: Location) -> Vec<Action> {
+        self.each().flat_map(|dialect| dialect.actions(records, at)).collect()
     }
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    DEFINITIONS.iter().flat_map(|each| (each.rules)())
-}
-
-/// The definitions to put before the Bad and Good examples of a rule. Empty for a rule of no dialect.
-pub fn example_prelude(rule: &Rule) -> &'static str {
-    let owner = DEFINITIONS.iter().find(|each| (each.rules)().iter().any(|known| known.name == rule.name));
-    owner.map_or("", |owner| (owner.example_prelude)(rule))
+    FAMILIES.iter().flat_map(|family| (family.rules)())
 }

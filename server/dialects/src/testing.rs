@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use tdlens_records::{Options, Records};
 use tdlens_syntax::{ColumnUnit, Diagnostic, FileId, Fix, Rule, Safety, Unit};
 
-use crate::{Dialects, Settings};
+use crate::{Dialects, Run, Settings};
 
 /// A source that was evaluated after a prelude.
 pub(crate) struct Fixture {
@@ -35,7 +35,11 @@ impl Fixture {
 
     /// What a user would see, in the order of the text.
     pub(crate) fn findings(&self) -> Vec<Diagnostic> {
-        let mut findings = self.dialects.check(&self.records, &AtomicBool::new(false));
+        self.findings_of(&|_| true)
+    }
+
+    pub(crate) fn findings_of(&self, is_enabled: &dyn Fn(&Rule) -> bool) -> Vec<Diagnostic> {
+        let mut findings = self.dialects.check(&self.records, Run { is_enabled, cancel: &AtomicBool::new(false) });
         let mut errors = self.records.diagnostics();
         Dialects::supersede(&mut errors, &findings);
         findings.extend(errors);

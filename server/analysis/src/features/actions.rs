@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Safety, Span, Unit};
+use tdlens_dialects::NewFile;
+use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Span, Unit};
 
 use super::describe::count;
 use super::{FileEdits, TextEdit};
@@ -16,6 +17,8 @@ const FINDING_LIMIT: usize = 50;
 pub enum ActionKind {
     QuickFix,
     FixAll,
+    /// Writes something new.
+    Generate,
 }
 
 /// `findings` index the findings that the action resolves.
@@ -25,6 +28,7 @@ pub struct CodeAction {
     pub is_preferred: bool,
     pub findings: Vec<usize>,
     pub edits: Vec<FileEdits>,
+    pub new_file: Option<NewFile>,
 }
 
 pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings: &[Diagnostic]) -> Vec<CodeAction> {
@@ -67,6 +71,15 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
             actions.add(&fix.title, ActionKind::QuickFix, false, &[(index, fix.clone())]);
         }
     }
+    let cursor = Location { file, span: Span::new(selection.start, selection.start) };
+    actions.found.extend(analysis.dialects.actions(&analysis.records, cursor).into_iter().map(|action| CodeAction {
+        title: action.title,
+        kind: ActionKind::Generate,
+        is_preferred: false,
+        findings: Vec::new(),
+        edits: by_file(unit, action.edits.iter()),
+        new_file: action.new_file,
+    }));
     // Editors run this one on saving, so it has only the safe fixes.
     let fixes = actions.compatible(&in_file, false);
     actions.add("Apply all safe fixes in this file", ActionKind::FixAll, false, &fixes);
@@ -95,7 +108,14 @@ impl Actions<'_> {
         match self.found.iter_mut().find(is_twin) {
             Some(twin) => twin.findings.extend::<Vec<_>>(findings),
             None if edits.is_empty() => {}
-            None => self.found.push(CodeAction { title: title.to_owned(), kind, is_preferred, findings, edits }),
+            None => self.found.push(CodeAction {
+                title: title.to_owned(),
+                kind,
+                is_preferred,
+                findings,
+                edits,
+                new_file: None,
+            }),
         }
     }
 }
@@ -115,8 +135,6 @@ fn by_file<'a>(unit: &Unit, edits: impl Iterator<Item = &'a Edit>) -> Vec<FileEd
 
 #[cfg(test)]
 mod tests {
-    use tdlens_syntax::Location;
-
     use super::super::testing::Fixture;
     use super::*;
 

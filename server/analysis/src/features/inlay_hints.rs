@@ -3,7 +3,7 @@
 use tdlens_records::{Parameter, Records};
 use tdlens_syntax::ast::{ClassRef, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
-use tdlens_syntax::{FileId, Source, Span, TokenKind, tokens};
+use tdlens_syntax::{FileId, Location, Source, Span, TokenKind, tokens};
 
 use super::expansion::expansions;
 use crate::Analysis;
@@ -12,9 +12,11 @@ use crate::Analysis;
 pub enum HintKind {
     ParameterName,
     ExpansionCount,
+    /// What a dialect says that a value means.
+    Meaning,
 }
 
-/// A parameter name stands before what it describes, and a count behind it.
+/// A parameter name stands before what it describes, and the others behind it.
 pub struct InlayHint {
     pub offset: u32,
     pub label: String,
@@ -44,6 +46,8 @@ pub fn inlay_hints(analysis: &Analysis, file: FileId, within: Span) -> Vec<Inlay
         label: expansion.amount,
         kind: HintKind::ExpansionCount,
     }));
+    let labels = analysis.dialects.labels(records, Location { file, span: within }).into_iter();
+    hints.extend(labels.map(|it| InlayHint { offset: it.location.span.end, label: it.text, kind: HintKind::Meaning }));
     hints.retain(|hint| within.touches(hint.offset));
     hints.sort_by_key(|hint| hint.offset);
     hints

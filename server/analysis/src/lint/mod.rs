@@ -9,8 +9,8 @@ mod suppression;
 
 use std::sync::atomic::AtomicBool;
 
-use tdlens_dialects::Dialects;
-use tdlens_syntax::{Diagnostic, FileId, Severity, Unit};
+use tdlens_dialects::{Dialects, Run};
+use tdlens_syntax::{Diagnostic, FileId, Rule, Severity, Unit};
 
 use crate::Analysis;
 pub use baseline::{Baseline, Fingerprint};
@@ -28,7 +28,9 @@ pub fn findings(analysis: &Analysis, policy: &Policy, cancel: &AtomicBool) -> Ve
     let unit = analysis.unit();
     let mut suppressions = Suppressions::new(unit);
 
-    let from_rules = shown(unit, dialects.check(records, cancel), policy, &mut suppressions);
+    let is_enabled = |rule: &Rule| policy.severity(rule, rule.severity).is_some();
+    let from_rules =
+        shown(unit, dialects.check(records, Run { is_enabled: &is_enabled, cancel }), policy, &mut suppressions);
     let mut from_tablegen = records.diagnostics();
     Dialects::supersede(&mut from_tablegen, &from_rules);
     let mut findings = shown(unit, from_tablegen, policy, &mut suppressions);
@@ -37,8 +39,8 @@ pub fn findings(analysis: &Analysis, policy: &Policy, cancel: &AtomicBool) -> Ve
     // A suppression is unused only if its rule had the chance to report there.
     let has_errors = records.has_errors();
     let about_comments = suppressions.review(|rule, file| {
-        let ran = rule.name.starts_with("td-") || file == FileId::ROOT || !dialects.is_empty();
-        ran && !has_errors && policy.severity(rule, rule.severity).is_some()
+        let ran = rule.name.starts_with("td-") || file == FileId::ROOT || dialects.has_family_of(rule);
+        ran && !has_errors && is_enabled(rule)
     });
     findings.extend(shown(unit, about_comments, policy, &mut suppressions));
     findings

@@ -40,8 +40,7 @@ impl Policy {
     }
 
     /// Turns off the rules that cannot run, so that their suppressions do not look unused.
-    pub(crate) fn without_opencl_header(mut self) -> Policy {
-        let idle = rules().iter().filter(|rule| tdlens_dialects::needs_opencl_header(rule));
+    pub(crate) fn without(mut self, idle: impl Iterator<Item = &'static Rule>) -> Policy {
         self.levels.extend(idle.map(|rule| (rule.name, None)));
         self
     }

@@ -3,8 +3,6 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use tdlens_dialects::{DXIL_OPERATION_CLASSES, OPENCL_TABLE_CLASSES};
-
 use super::graph::Graph;
 use super::vocabulary::word;
 use super::{Project, Search, cmake, config, listing, version};
@@ -30,11 +28,8 @@ impl Graph<'_> {
         let lies_below = |levels: usize| changed.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
         // A dialect is known by its classes, so no file that lacks them can be a table.
         let defines = |class: &str| files.vocabulary(file).templates.contains(&word(class));
-        let header = settings.dialects.opencl_header.as_ref();
-        if header.is_some_and(|header| header.source.path() == changed) {
-            OPENCL_TABLE_CLASSES.into_iter().all(defines)
-        } else if settings.dxil_table_path.as_deref() == Some(changed) {
-            DXIL_OPERATION_CLASSES.into_iter().any(defines)
+        if let Some(family) = settings.dialects.family_reading(changed) {
+            (family.may_be_table)(&defines)
         } else if let Some(given) =
             self.view.overrides.config.as_ref().filter(|given| *given == changed || name == config::FILE_NAME)
         {

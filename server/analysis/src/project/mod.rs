@@ -191,6 +191,15 @@ impl Project {
         self.view().layout(file).top.clone()
     }
 
+    /// Where to put a new file: into `folder` of the checkout that holds `near`, or else beside that. `None` if a file
+    /// there has that name in any case.
+    pub fn place_for(&self, near: &Path, folder: &str, name: &str) -> Option<PathBuf> {
+        let own = settings::folder_of(near)?;
+        let folder = own.ancestors().map(|top| top.join(folder)).find(|it| it.is_dir()).unwrap_or(own.to_owned());
+        let is_taken = std::fs::read_dir(&folder).ok()?.flatten().any(|it| it.file_name().eq_ignore_ascii_case(name));
+        (!is_taken).then(|| folder.join(name))
+    }
+
     pub fn load(&self, root: &Path) -> Result<Arc<Unit>, String> {
         self.load_with(root, &self.settings(root), false)
     }

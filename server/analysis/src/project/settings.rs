@@ -28,8 +28,6 @@ pub struct Settings {
     pub(super) is_declared_root: bool,
     /// Those do, or a `CMakeLists.txt` or the file's own `RUN:` lines do.
     pub(super) is_known_root: bool,
-    /// The table of opcodes that `dialects` has.
-    pub(super) dxil_table_path: Option<PathBuf>,
 }
 
 /// Checks the name of a preprocessor macro.
@@ -171,6 +169,7 @@ impl View {
             header.cloned().or_else(|| layout.opencl_header(&self.files)).map(|path| self.opencl_header(&path));
         let dialects = tdlens_dialects::Settings {
             dxil_table: usable(table.map(|path| self.dxil_table(path)), &mut problems),
+            dxil_table_path: table.cloned(),
             opencl_header: usable(header, &mut problems),
         };
 
@@ -183,12 +182,11 @@ impl View {
                 version,
                 parts: test.parts,
             },
-            policy: if dialects.opencl_header.is_some() { policy } else { policy.without_opencl_header() },
+            policy: policy.without(dialects.idle_rules()),
             dialects,
             problems,
             is_declared_root,
             is_known_root: is_declared_root || is_test || listing.is_some(),
-            dxil_table_path: table.cloned(),
         }
     }
 

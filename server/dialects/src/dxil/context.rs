@@ -1,16 +1,15 @@
-//! What a rule works with: the model, and the findings so far.
+//! What the rules for operations ask about the findings so far, and how they report.
 
-use rustc_hash::FxHashSet;
-use tdlens_records::{RecordId, Records};
 use tdlens_syntax::{Diagnostic, Fix, Location, Related, Rule, Safety, Severity};
 
 use super::difference::Difference;
-use super::edit::Edits;
 use super::locate::{Part, Text};
 use super::lowering::{Lowering, Misfit};
-use super::model::{List, Model, Operation, Origin, Position};
+use super::model::{List, Model, Operation, Position};
 use super::table::Row;
 use super::types::Type;
+use crate::edit::{self, Edits};
+use crate::engine;
 
 /// A finding whose place is not yet looked up.
 pub struct Finding {
@@ -37,11 +36,7 @@ impl Finding {
     }
 
     pub fn fix(mut self, title: impl Into<String>, safety: Safety, edits: Edits) -> Finding {
-        self.fixes.extend(edits.filter(|edits| !edits.is_empty()).map(|edits| Fix {
-            title: title.into(),
-            safety,
-            edits,
-        }));
+        self.fixes.extend(edit::fix(title, safety, edits));
         self
     }
 
@@ -53,35 +48,16 @@ impl Finding {
     }
 }
 
-pub struct Context<'a> {
-    pub model: &'a Model,
-    pub records: &'a Records,
-    pub findings: Vec<Diagnostic>,
-    reported: FxHashSet<(&'static str, Location)>,
-    /// What is already reported. Later rules leave it alone, so that one mistake is one finding.
-    blamed: FxHashSet<(RecordId, Part)>,
-}
+pub type Context<'a> = engine::Context<'a, Model, Part>;
 
 impl<'a> Context<'a> {
-    pub fn new(model: &'a Model, records: &'a Records) -> Context<'a> {
-        Context { model, records, findings: Vec::new(), reported: FxHashSet::default(), blamed: FxHashSet::default() }
-    }
-
     pub fn text(&self, operation: &Operation) -> Text<'a> {
         Text::new(self.records, operation.origin)
-    }
-
-    pub fn blame(&mut self, operation: &Operation, parts: impl IntoIterator<Item = Part>) {
-        self.blamed.extend(parts.into_iter().map(|part| (operation.origin.record, part)));
     }
 
     pub fn blame_overloads(&mut self, operation: &Operation) {
         let items = operation.listed_overloads().map(|(entry, item, _)| Part::Item(List::Overloads, entry, item));
         self.blame(operation, items.chain([Part::List(List::Overloads)]));
-    }
-
-    pub fn is_blamed(&self, operation: &Operation, part: Part) -> bool {
-        self.blamed.contains(&(operation.origin.record, part))
     }
 
     /// Whether a list, or one of the items in it, has a finding.
@@ -152,21 +128,6 @@ impl<'a> Context<'a> {
             }
         }
         let location = text.location(part);
-        self.add(operation.origin, Diagnostic { rule, severity, location, message, record: None, related, fixes });
-    }
-
-    /// Adds a finding, unless its rule has one at that place: loops and classes repeat one written mistake.
-    pub fn add(&mut self, origin: Origin, mut finding: Diagnostic) {
-        if !self.reported.insert((finding.rule.name, finding.location)) {
-            return;
-        }
-        let record = self.records.record(origin.record);
-        if !record.statement().covers(finding.location) {
-            finding = finding.with_related(record.location(), "for this operation");
-        }
-        for step in record.chain() {
-            finding = finding.with_related(step.location, step.description);
-        }
-        self.findings.push(finding.about(record.name()));
+        self.add_once(operation.into(), Diagnostic { rule, severity, location, message, record: None, related, fixes });
     }
 }

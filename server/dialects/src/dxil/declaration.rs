@@ -4,10 +4,11 @@ use std::fmt;
 
 use tdlens_syntax::Symbol;
 
-use super::model::{Operation, REMOVED, in_force};
+use super::model::{Operation, Schema, in_force};
 use super::table::Row;
-use super::types::{Type, ir_name};
+use super::types::Type;
 use crate::Version;
+use crate::intrinsic::ir_name;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Declaration<'a> {
@@ -56,7 +57,9 @@ impl Operation {
             return vec![None];
         }
         let mut overloads = Vec::new();
-        for (.., ty) in self.listed_overloads().filter(|(.., ty)| ty.suffix().is_some()) {
+        // Where LLVM takes any type, those that DXIL has are the ones that matter.
+        let unrestricted = self.row.iter().filter(|_| self.is_unrestricted()).flat_map(|row| row.listed_overloads());
+        for ty in self.listed_overloads().map(|(.., ty)| ty).chain(unrestricted).filter(|ty| ty.suffix().is_some()) {
             let overload = Some(self.concrete(Type::Overload, Some(ty)));
             if !overloads.contains(&overload) {
                 overloads.push(overload);
@@ -85,13 +88,14 @@ impl Operation {
 
     /// The stages of an overload in one version. `None` if it does not exist then; empty in a schema without stages.
     pub fn stages_in(&self, version: Version, overload: Option<Type>) -> Option<&[Symbol]> {
-        if overload.is_some() {
+        if !self.overloads.is_empty() && (overload.is_some() || self.origin.schema == Schema::DxilTypes) {
             let (_, entry) = in_force(&self.overloads, version)?;
-            entry.items.iter().find(|&&ty| Some(self.concrete(Type::Overload, Some(ty))) == overload)?;
+            let is_listed = entry.items.iter().any(|&ty| Some(self.concrete(Type::Overload, Some(ty))) == overload);
+            (entry.items.is_empty() || is_listed).then_some(())?;
         }
         let Some(stages) = &self.stages else { return Some(&[]) };
         let (_, entry) = in_force(stages, version)?;
-        (!entry.items.is_empty() && !entry.has(REMOVED)).then_some(&entry.items)
+        entry.has_a_stage().then_some(&entry.items)
     }
 
     /// Empty in a schema without versions.

@@ -5,7 +5,7 @@ use tdlens_records::{Record, Records};
 use super::declaration::Period;
 use super::listing::{self, type_definitions};
 use super::lowering::{Lowering, Select};
-use super::model::{ALL_STAGES, List, Model, Operation, items};
+use super::model::{ALL_STAGES, List, Model, Operation, REMOVED, items};
 use super::types::Type;
 use crate::markdown::{code, escape, fenced};
 use crate::prose::{commas, count};
@@ -13,6 +13,8 @@ use crate::{Filter, Subject, Version};
 
 /// A hover is no place for a whole table.
 const MOST_SHOWN: usize = 64;
+
+const UNRESTRICTED: &str = "Without `overloads` LLVM accepts any type. Only those that DXIL has are shown.";
 
 pub fn hover(model: &Model, records: &Records, subject: Subject<'_>) -> Option<String> {
     let with = |keep: &dyn Fn(Record<'_>) -> bool| -> Vec<&Operation> {
@@ -68,9 +70,10 @@ fn of_operation(operation: &Operation, record: Record<'_>) -> String {
         Some(format!("{heading}, class {}", code(&operation.class))),
         doc.filter(|doc| !doc.is_empty()),
         declarations(operation),
+        (operation.position().is_some() && operation.is_unrestricted()).then(|| UNRESTRICTED.to_owned()),
         availability(operation),
         labelled("Attributes", attributes),
-        labelled("Lowered from", operation.lowerings.iter().map(|it| code(&call(it))).collect()),
+        labelled("Lowered from", operation.lowerings.iter().map(|it| code(&call(operation, it))).collect()),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
@@ -124,15 +127,17 @@ fn describe_period(period: &Period<'_>) -> String {
         "DXIL {} (shader model {}), in {}",
         span(0),
         span(5),
-        commas(period.stages.iter().map(|it| stage(it.as_str())))
+        commas(period.stages.iter().filter(|it| it.as_str() != REMOVED).map(|it| stage(it.as_str())))
     )
 }
 
-/// `int_dx_wave_reduce_sum as (argument 0, i8 0, i8 1)`, or just the name where the arguments are passed in order.
-fn call(lowering: &Lowering) -> String {
-    let selects = lowering.selects.iter().map(|select| match *select {
+/// `int_dx_wave_reduce_sum as (argument 0, op: Sum, i8 7)`, or just the name where the arguments are passed in order.
+fn call(operation: &Operation, lowering: &Lowering) -> String {
+    let selects = lowering.selects.iter().enumerate().map(|(argument, select)| match *select {
         Select::Index(index) => format!("argument {index}"),
-        Select::Constant(ty, value) => format!("{} {value}", ty.name()),
+        Select::Constant(ty, value) => {
+            operation.name_constant(argument, value).unwrap_or_else(|| format!("{} {value}", ty.name()))
+        }
         Select::Other => "?".to_owned(),
     });
     let name = &lowering.intrinsic.name;

@@ -8,7 +8,8 @@ use tdlens_syntax::{FileId, Location};
 use super::declaration::Declaration;
 use super::model::{Model, Operation};
 use super::table::Row;
-use super::types::{Type, ir_name};
+use super::types::Type;
+use crate::intrinsic::ir_name;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Version};
 
 /// One overload of one operation.
@@ -46,18 +47,20 @@ pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansi
     counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "declaration" }).collect()
 }
 
-fn is_named(filter: &Filter, names: &[&str]) -> bool {
-    filter.names.is_empty() || filter.names.iter().any(|name| names.contains(&name.as_str()))
+/// A range that has one of its intrinsics has the operation too.
+pub fn is_wanted(operation: &Operation, records: &Records, filter: &Filter) -> bool {
+    let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
+    let mut own = operation.lowerings.iter().map(|it| it.intrinsic.record).chain([operation.origin.record]);
+    filter.has_name(&[&operation.name, &operation.class, dxil_name]) && own.any(|id| filter.reaches(records.record(id)))
 }
 
-fn is_called(ty: Type, name: &str) -> bool {
+pub fn is_called(ty: Type, name: &str) -> bool {
     ty.to_string() == name || ty.suffix() == Some(name) || ty.record().as_deref() == Some(name)
 }
 
 fn of_operation<'a>(operation: &'a Operation, records: &Records, filter: &Filter) -> Vec<Function<'a>> {
     let record = records.record(operation.origin.record);
-    let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
-    if !is_named(filter, &[&operation.name, &operation.class, dxil_name]) || !filter.reaches(record) {
+    if !is_wanted(operation, records, filter) {
         return Vec::new();
     }
     let exists = |overload| filter.dxil_version.is_none_or(|version| operation.stages_in(version, overload).is_some());
@@ -66,14 +69,15 @@ fn of_operation<'a>(operation: &'a Operation, records: &Records, filter: &Filter
         opcode: operation.opcode,
         location: Some(record.location()),
         since: operation.periods(overload).first().map(|period| period.first),
-        caveat: declaration.arguments.contains(&Type::Void).then_some("an argument cannot be void"),
+        caveat: (declaration.arguments.contains(&Type::Void).then_some("an argument cannot be void"))
+            .or(operation.is_always_refused().then_some("never emitted: `overloads` without `OverloadTy`")),
         declaration,
     };
     operation.declarations().into_iter().filter(|&(overload, _)| exists(overload)).map(function).collect()
 }
 
 fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
-    if !is_named(filter, &[&row.name, &row.class]) || filter.dxil_version.is_some_and(|version| version < row.since) {
+    if !filter.has_name(&[&row.name, &row.class]) || filter.dxil_version.is_some_and(|version| version < row.since) {
         return Vec::new();
     }
     let caveat = match row.overloads.first() {

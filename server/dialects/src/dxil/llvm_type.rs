@@ -4,6 +4,7 @@ use tdlens_records::Record;
 
 use super::types::Scalar::{self, *};
 use super::types::Type;
+use crate::intrinsic::{Concrete, Element, IrType, Kind, Relation, Shape};
 
 /// What an overloaded `LLVMType` may become.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,39 +88,37 @@ pub enum LlvmType {
 impl LlvmType {
     /// `None` for a record that is no `LLVMType`.
     pub fn read(record: Record<'_>) -> Option<LlvmType> {
-        if !record.is_a("LLVMType") {
-            return None;
-        }
-        if record.is_a("LLVMMatchType") {
-            return Some(LlvmType::read_match(record).unwrap_or(LlvmType::Other));
-        }
+        let ty = IrType::read(record)?;
+        // LLVM 19 has ranges of its own for DXIL, which only their names tell.
         let name = record.name();
-        let word = name.strip_prefix("llvm_").and_then(|rest| rest.strip_suffix("_ty")).unwrap_or_default();
-        let range = RANGES.iter().find(|(known, _)| *known == word).map(|&(_, range)| LlvmType::Any(range));
-        Some(range.or(Scalar::find(Scalar::name, word).map(LlvmType::Scalar)).unwrap_or_else(
-            || match word.as_bytes() {
-                b"void" => LlvmType::Void,
-                b"ptr" => LlvmType::Pointer,
-                [b'v', b'0'..=b'9', ..] => LlvmType::Vector,
-                _ if record.get("isAny").and_then(|it| it.as_bool()) == Some(true) => LlvmType::Any(Range::Anything),
-                _ => LlvmType::Other,
-            },
-        ))
+        let word = name.strip_prefix("llvm_").and_then(|rest| rest.strip_suffix("_ty"));
+        Some(
+            RANGES
+                .iter()
+                .find(|(known, _)| Some(*known) == word)
+                .map_or_else(|| LlvmType::of(&ty), |it| LlvmType::Any(it.1)),
+        )
     }
 
-    fn read_match(mut record: Record<'_>) -> Option<LlvmType> {
-        // Once vectors are split, only the element type of this wrapper is left.
-        while record.is_a("LLVMScalarOrSameVectorWidth") {
-            record = record.arguments().get(1)?.as_record()?;
-        }
-        if !record.is_a("LLVMMatchType") {
-            return LlvmType::read(record);
-        }
-        let number = usize::try_from(record.get("Number")?.as_int()?).ok()?;
-        match record.parents().first()?.name() {
-            "LLVMMatchType" => Some(LlvmType::Match(number)),
-            "LLVMVectorElementType" => Some(LlvmType::Element(number)),
-            _ => None,
+    /// Vectors are split into their elements before they are lowered, so a type as long as another is its element.
+    fn of(ty: &IrType) -> LlvmType {
+        match ty {
+            IrType::Fixed(Concrete { length: Some(_), .. }) => LlvmType::Vector,
+            IrType::Fixed(Concrete { element: Element::Void, .. }) => LlvmType::Void,
+            IrType::Fixed(Concrete { element: Element::Pointer(0), .. }) => LlvmType::Pointer,
+            IrType::Fixed(ty) => Scalar::find(Scalar::name, &ty.to_string()).map_or(LlvmType::Other, LlvmType::Scalar),
+            IrType::Any(Some(Kind::Integer), _) => LlvmType::Any(Range::Integer),
+            IrType::Any(Some(Kind::Float), _) => LlvmType::Any(Range::Float),
+            IrType::Any(Some(Kind::Pointer), _) => LlvmType::Any(Range::Pointer),
+            IrType::Any(None, Shape::Vector) => LlvmType::Any(Range::Vector),
+            IrType::Any(None, _) => LlvmType::Any(Range::Anything),
+            IrType::Derived { number, relation } => match (relation, usize::try_from(*number)) {
+                (Relation::Same, Ok(number)) => LlvmType::Match(number),
+                (Relation::Element, Ok(number)) => LlvmType::Element(number),
+                (Relation::SameLength(element), _) => LlvmType::of(element),
+                _ => LlvmType::Other,
+            },
+            IrType::Varargs => LlvmType::Other,
         }
     }
 

@@ -41,7 +41,10 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(records: &'a Records, origin: Origin) -> Text<'a> {
-        Text { record: records.record(origin.record), words: Vocabulary { records, schema: origin.schema } }
+        Text {
+            record: records.record(origin.record),
+            words: Vocabulary { records, schema: origin.schema, planned: &[] },
+        }
     }
 
     /// The operation's name stands in for a part that it did not write.

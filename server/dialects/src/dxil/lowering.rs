@@ -24,7 +24,7 @@ pub struct Lowering {
     pub selects: Vec<Select>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Select {
     Index(i64),
     Constant(Scalar, i64),
@@ -83,7 +83,7 @@ impl Lowering {
     }
 
     /// The parameter of the intrinsic that becomes an argument of the operation.
-    fn source(&self, argument: usize) -> Option<usize> {
+    pub fn source(&self, argument: usize) -> Option<usize> {
         let index = match self.selects.get(argument) {
             None => argument,
             Some(&Select::Index(index)) => usize::try_from(index).ok()?,

@@ -1,6 +1,7 @@
 //! DXIL operations, as LLVM's `DXIL.td` declares them.
 
 mod completion;
+mod constants;
 mod context;
 mod declaration;
 mod difference;
@@ -8,10 +9,13 @@ mod edit;
 mod hover;
 mod identify;
 mod listing;
+mod lit;
 mod llvm_type;
 mod locate;
 mod lowering;
 mod model;
+mod new_intrinsic;
+mod operands;
 mod read;
 mod rules;
 mod table;
@@ -20,34 +24,46 @@ mod tests;
 mod types;
 mod vocabulary;
 
-use std::sync::atomic::AtomicBool;
-
-pub use read::OPERATION_CLASSES;
-pub(crate) use rules::supersede;
 pub use table::{DxilTable, TableError};
 use tdlens_records::Records;
-use tdlens_syntax::{Diagnostic, FileId};
+use tdlens_syntax::{Diagnostic, FileId, Location};
 
 use self::model::Model;
-use crate::dialect::{Definition, Dialect};
-use crate::{DefCompletion, Expansion, Filter, Settings, Signatures, Subject};
+use crate::dialect::{Dialect, Family};
+use crate::{
+    Action, ArgumentSite, DefCompletion, Expansion, Filter, Label, Run, Settings, Signatures, Style, Subject,
+    ValueCompletion,
+};
 
 /// What the examples of the rules take for granted.
-const PRELUDE: &str = include_str!("prelude.td");
+const PRELUDE: &str = concat!(include_str!("../intrinsic/prelude.td"), include_str!("prelude.td"));
 
-pub(crate) static DEFINITION: Definition = Definition { detect, rules: rules::all, example_prelude: |_| PRELUDE };
+pub(crate) static FAMILY: Family = Family {
+    title: "DXIL",
+    detect,
+    rules: rules::all,
+    example_prelude: PRELUDE,
+    second_source: |settings| settings.dxil_table_path.as_deref(),
+    may_be_table: |defines| read::OPERATION_CLASSES.into_iter().any(defines),
+    supersede: rules::supersede,
+    completes: true,
+    ..Family::PLAIN
+};
 
 fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
     Some(Box::new(read::model(records, settings)?))
 }
 
 impl Dialect for Model {
-    fn check(&self, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic> {
-        rules::check(self, records, cancel)
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(context::Context::new(self, records, run))
     }
 
-    fn signatures(&self, records: &Records, filter: &Filter) -> Signatures {
-        listing::signatures(self, records, filter)
+    fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
+        Some(match filter.style {
+            Style::LitTest => lit::signatures(self, records, filter),
+            _ => listing::signatures(self, records, filter),
+        })
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
@@ -60,5 +76,21 @@ impl Dialect for Model {
 
     fn def_completions(&self, records: &Records) -> Vec<DefCompletion> {
         completion::missing_operations(self, records)
+    }
+
+    fn labels(&self, records: &Records, within: Location) -> Vec<Label> {
+        constants::labels(self, records, within)
+    }
+
+    fn value_completions(&self, records: &Records, site: &ArgumentSite<'_>) -> Vec<ValueCompletion> {
+        constants::completions(self, records, site)
+    }
+
+    fn actions(&self, records: &Records, at: Location) -> Vec<Action> {
+        let here = self.operations.iter().find(|it| records.record(it.origin.record).statement().covers(at));
+        here.into_iter()
+            .flat_map(|it| [new_intrinsic::action(it, records), lit::action(it, records)])
+            .flatten()
+            .collect()
     }
 }

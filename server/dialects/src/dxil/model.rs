@@ -58,7 +58,7 @@ pub enum Schema {
     DxilTypes,
 }
 
-/// An operation with a TableGen error in it, or with a list past [`LONGEST_LIST`].
+/// An operation with a TableGen error in it, with a list past [`LONGEST_LIST`], or in a schema that we do not know.
 pub struct Unreadable {
     pub origin: Origin,
     pub is_oversized: bool,
@@ -70,7 +70,7 @@ pub struct Origin {
     pub schema: Schema,
 }
 
-pub struct Operation {
+pub(crate) struct Operation {
     pub origin: Origin,
     pub name: String,
     pub opcode: i64,
@@ -86,6 +86,12 @@ pub struct Operation {
     pub verdict: Verdict,
     /// The operation of DXIL that this one is meant to be, where that is clear.
     pub row: Option<Arc<Row>>,
+}
+
+impl From<&Operation> for RecordId {
+    fn from(operation: &Operation) -> RecordId {
+        operation.origin.record
+    }
 }
 
 /// How the opcode and class stand to DXIL's table and to the other operations.
@@ -154,6 +160,11 @@ impl Entry<Symbol> {
     pub fn has(&self, name: &str) -> bool {
         self.items.iter().any(|item| item.as_str() == name)
     }
+
+    /// `removed` is the empty set of stages, so it takes nothing from others beside it.
+    pub fn has_a_stage(&self) -> bool {
+        self.items.iter().any(|item| item.as_str() != REMOVED)
+    }
 }
 
 /// The newest entry that is not above a version, with its index.
@@ -191,6 +202,17 @@ impl Operation {
         items(&self.overloads)
     }
 
+    /// Whether LLVM checks no type against `overloads` in some version that has the operation.
+    pub fn is_unrestricted(&self) -> bool {
+        let is_offered = |version| in_force(self.stage_entries(), version).is_none_or(|(_, it)| it.has_a_stage());
+        self.overloads.is_empty() || self.overloads.iter().any(|it| it.items.is_empty() && is_offered(it.version))
+    }
+
+    /// Whether `overloads` has only types to check a call against, though the call has no overloaded type.
+    pub fn is_always_refused(&self) -> bool {
+        self.origin.schema == Schema::DxilTypes && self.position().is_none() && !self.is_unrestricted()
+    }
+
     pub fn stage_entries(&self) -> &[Entry<Symbol>] {
         self.stages.as_deref().unwrap_or_default()
     }
@@ -212,16 +234,18 @@ impl Operation {
         }
     }
 
-    /// The index and version of the oldest entry that offers something. Unused overloads offer nothing.
+    /// The index and version of the oldest entry that offers something. An empty entry of `overloads` offers any type.
     pub fn start(&self, list: List) -> Option<(usize, Version)> {
         fn oldest<T>(entries: &[Entry<T>], counts: impl Fn(&Entry<T>) -> bool) -> Option<(usize, Version)> {
-            let counted = entries.iter().enumerate().filter(|(_, entry)| !entry.items.is_empty() && counts(entry));
+            let counted = entries.iter().enumerate().filter(|(_, entry)| counts(entry));
             counted.map(|(index, entry)| (index, entry.version)).min_by_key(|&(_, version)| version)
         }
         match list {
-            List::Overloads => oldest(&self.overloads, |_| self.stages.is_some() && self.position().is_some()),
-            List::Stages => oldest(self.stage_entries(), |entry| !entry.has(REMOVED)),
-            List::Attributes => oldest(self.attribute_entries(), |_| true),
+            List::Overloads => oldest(&self.overloads, |entry| {
+                self.stages.is_some() && (self.position().is_some() || entry.items.is_empty())
+            }),
+            List::Stages => oldest(self.stage_entries(), Entry::has_a_stage),
+            List::Attributes => oldest(self.attribute_entries(), |entry| !entry.items.is_empty()),
         }
     }
 

@@ -1,22 +1,5 @@
-// Just enough of the interface of LLVM's Intrinsics.td and DXIL.td for examples and tests.
+// Just enough of the interface of LLVM's DXIL.td for examples and tests. The prelude of the intrinsics comes first.
 
-class LLVMType { int Number = ?; }
-class LLVMMatchType<int number> : LLVMType { let Number = number; }
-class LLVMVectorElementType<int number> : LLVMMatchType<number>;
-class LLVMScalarOrSameVectorWidth<int number, LLVMType element> : LLVMMatchType<number> { LLVMType Element = element; }
-foreach name = ["void", "i1", "i8", "i16", "i32", "i64", "half", "float", "double", "ptr", "v4f32",
-                "any", "anyint", "anyfloat"] in
-  def llvm_ # name # _ty : LLVMType;
-
-class IntrinsicProperty;
-foreach name = ["NoMem", "ReadMem", "Convergent", "HasSideEffects"] in
-  def Intr # name : IntrinsicProperty;
-
-class Intrinsic<list<LLVMType> results, list<LLVMType> parameters = [], list<IntrinsicProperty> properties = []> {
-  list<LLVMType> RetTypes = results;
-  list<LLVMType> ParamTypes = parameters;
-  list<IntrinsicProperty> IntrProperties = properties;
-}
 def int_sin : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem]>;
 def int_cos : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem]>;
 
@@ -37,7 +20,7 @@ foreach wrapper = ["", "ResRet", "CBufRet"] in
 class DXILOpClass;
 foreach name = ["annotateHandle", "barrier", "binary", "bufferLoad", "bufferStore", "createHandle", "discard", "dot2",
                 "dot4AddPacked", "isSpecialFloat", "makeDouble", "sample", "splitDouble", "threadId", "unary",
-                "unaryBits", "waveAnyTrue", "waveGetLaneIndex", "future", "UnknownOpClass"] in
+                "unaryBits", "waveActiveBit", "waveAnyTrue", "waveGetLaneIndex", "future", "UnknownOpClass"] in
   def name : DXILOpClass;
 
 class DXILShaderStage;

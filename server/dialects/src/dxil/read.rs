@@ -1,5 +1,6 @@
 //! Builds the model from records.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use tdlens_records::{Class, Record, Records, TypeKind, Value};
@@ -60,9 +61,15 @@ pub fn version(record: Record<'_>) -> Option<Version> {
 /// What a record means as the result, an argument or an overload of an operation.
 pub fn type_of(record: Record<'_>) -> Type {
     match LlvmType::read(record) {
+        None if record.get("isOverload").and_then(|it| it.as_bool()) == Some(true) => Type::Overload,
         Some(ty) => ty.in_operation().unwrap_or_else(|| Type::Unknown(Symbol::new(&record.name()))),
         None => Type::of_record(&record.name()),
     }
+}
+
+/// What an attribute calls itself, which need not be the name of its def.
+pub fn attribute_name(record: Record<'_>) -> Cow<'_, str> {
+    record.get("Name").and_then(|it| it.as_str()).unwrap_or_else(|| record.name())
 }
 
 /// Every method gives `None` for what holds poison.
@@ -105,15 +112,14 @@ impl Reader {
         let result = record.get("result")?;
         operation.result = if result.is_unset() { None } else { Some(type_of(result.as_record()?)) };
         operation.arguments = self.records(record.get("arguments")?)?.into_iter().map(type_of).collect();
-        let name = |record: Record<'_>| Symbol::new(&record.name());
         if let Some(value) = record.get("overloads") {
             operation.overloads = self.entries(value, List::Overloads, type_of)?;
         }
         if let Some(value) = record.get("stages") {
-            operation.stages = Some(self.entries(value, List::Stages, name)?);
+            operation.stages = Some(self.entries(value, List::Stages, |it| Symbol::new(&it.name()))?);
         }
         if let Some(value) = record.get("attributes") {
-            operation.attributes = Some(self.entries(value, List::Attributes, name)?);
+            operation.attributes = Some(self.entries(value, List::Attributes, |it| Symbol::new(&attribute_name(it)))?);
         }
         Some(())
     }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use tdlens_syntax::Symbol;
 
+use crate::intrinsic::ir_name;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     F16,
@@ -54,16 +56,24 @@ pub struct Struct {
     record: &'static str,
     /// After `dx.types.`.
     name: &'static str,
+    /// Empty for a handle, which holds one pointer.
     fields: &'static [Scalar],
 }
 
-static STRUCTS: [Struct; 6] = [
+static STRUCTS: [Struct; 12] = [
     Struct { record: "ResBindTy", name: "ResBind", fields: &[I32, I32, I32, I8] },
     Struct { record: "ResPropsTy", name: "ResourceProperties", fields: &[I32, I32] },
     Struct { record: "SplitDoubleTy", name: "splitdouble", fields: &[I32, I32] },
     Struct { record: "BinaryWithCarryTy", name: "i32c", fields: &[I32, I1] },
     Struct { record: "DimensionsTy", name: "Dimensions", fields: &[I32; 4] },
     Struct { record: "TwoI32Ty", name: "twoi32", fields: &[I32, I32] },
+    // LLVM has no records for these yet.
+    Struct { record: "SamplePosTy", name: "SamplePos", fields: &[F32, F32] },
+    Struct { record: "NodeInfoTy", name: "NodeInfo", fields: &[I32, I32] },
+    Struct { record: "NodeRecordInfoTy", name: "NodeRecordInfo", fields: &[I32, I32] },
+    Struct { record: "NodeHandleTy", name: "NodeHandle", fields: &[] },
+    Struct { record: "NodeRecordHandleTy", name: "NodeRecordHandle", fields: &[] },
+    Struct { record: "HitObjectTy", name: "HitObject", fields: &[] },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +87,6 @@ pub enum Type {
     Four(Scalar),
     Handle,
     Struct(&'static Struct),
-    /// Only in DXIL's table.
     Pointer,
     /// A type of DXIL's table for which LLVM has no record that we know.
     Foreign(Symbol),
@@ -94,6 +103,7 @@ impl Type {
             "VoidTy" => Type::Void,
             "HandleTy" => Type::Handle,
             "Fouri32s" => Type::Four(I32),
+            "PointerTy" => Type::Pointer,
             _ => (scalar("").map(Type::Scalar))
                 .or_else(|| scalar("ResRet").map(Type::ResRet))
                 .or_else(|| scalar("CBufRet").map(Type::CBufRet))
@@ -127,7 +137,8 @@ impl Type {
             Type::Handle => "HandleTy".into(),
             Type::Struct(known) => known.record.into(),
             Type::Unknown(name) => name.to_string(),
-            Type::Four(_) | Type::Pointer | Type::Foreign(_) => return None,
+            Type::Pointer => "PointerTy".into(),
+            Type::Four(_) | Type::Foreign(_) => return None,
         })
     }
 
@@ -162,7 +173,7 @@ impl Type {
             Type::ResRet(scalar) => Some(vec![scalar, scalar, scalar, scalar, I32]),
             Type::CBufRet(scalar) => Some(vec![scalar; 128 / scalar.bits().max(8)]),
             Type::Four(scalar) => Some(vec![scalar; 4]),
-            Type::Struct(known) => Some(known.fields.to_vec()),
+            Type::Struct(known) => Some(known.fields.to_vec()).filter(|fields| !fields.is_empty()),
             _ => None,
         }
     }
@@ -170,7 +181,7 @@ impl Type {
     /// The line of LLVM IR that defines it, if it needs one.
     pub fn definition(self) -> Option<String> {
         match self {
-            Type::Handle => Some(format!("{self} = type {{ ptr }}")),
+            Type::Handle | Type::Struct(Struct { fields: [], .. }) => Some(format!("{self} = type {{ ptr }}")),
             // llvm-as takes no opaque type as an argument.
             Type::Foreign(_) | Type::Unknown(_) => Some(format!("{self} = type {{}} ; layout unknown")),
             _ => {
@@ -198,14 +209,4 @@ impl fmt::Display for Type {
             Type::Unknown(name) => write!(f, "%{}", ir_name(name.as_str())),
         }
     }
-}
-
-/// Quoted if LLVM IR needs it: a record may have any name.
-pub fn ir_name(name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._$-".contains(&byte);
-    if name.bytes().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit()) {
-        return name.to_owned();
-    }
-    let escape = |byte: u8| if is_plain(byte) { char::from(byte).to_string() } else { format!("\\{byte:02X}") };
-    format!("\"{}\"", name.bytes().map(escape).collect::<String>())
 }

@@ -15,11 +15,14 @@ use crate::prose::commas;
 pub struct Vocabulary<'a> {
     pub records: &'a Records,
     pub schema: Schema,
+    /// The defs that will be added together with the text.
+    pub planned: &'a [String],
 }
 
 impl Vocabulary<'_> {
     pub fn def(self, name: &str, class: &str) -> Option<String> {
-        self.records.def(name).filter(|record| record.is_a(class)).map(|_| name.to_owned())
+        let exists = self.records.def(name).is_some_and(|record| record.is_a(class));
+        (exists || self.planned.iter().any(|it| it == name)).then(|| name.to_owned())
     }
 
     pub fn class(self, name: &str) -> Option<String> {
@@ -31,7 +34,8 @@ impl Vocabulary<'_> {
     }
 
     pub fn attribute(self, name: &str) -> Option<String> {
-        self.def(name, "DXILAttribute")
+        let mut defs = self.records.class("DXILAttribute")?.instances().into_iter().filter(|it| !it.is_anonymous());
+        defs.find(|&it| read::attribute_name(it) == name).map(|it| it.name().into_owned())
     }
 
     pub fn ty(self, ty: Type) -> Option<String> {
@@ -50,7 +54,10 @@ impl Vocabulary<'_> {
 
     pub fn version(self, version: Version) -> Option<String> {
         let mut versions = self.records.class("Version")?.instances().into_iter().filter(|it| !it.is_anonymous());
-        versions.find(|&record| read::version(record) == Some(version)).map(|record| record.name().into_owned())
+        let known = versions.find(|&record| read::version(record) == Some(version));
+        known
+            .map(|record| record.name().into_owned())
+            .or_else(|| self.planned.iter().find(|&it| *it == version_name(version)).cloned())
     }
 
     /// `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.
@@ -76,6 +83,10 @@ impl Vocabulary<'_> {
     pub fn arguments_of(self, row: &Row) -> Option<String> {
         self.types(row.arguments.iter().map(|argument| argument.pattern.written()))
     }
+}
+
+pub fn version_name(version: Version) -> String {
+    format!("DXIL{}_{}", version.major, version.minor)
 }
 
 fn bracketed(items: impl Iterator<Item = Option<impl Display>>) -> Option<String> {

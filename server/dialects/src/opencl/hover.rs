@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 use tdlens_records::{Record, RecordId, Records};
 
 use super::c_type::STORAGE_HALF;
-use super::groups::group_by;
 use super::listing::{self, STORAGE_HALF_NOTE};
 use super::read;
 use super::table::{Member, Overload, Table, TypeDef};
+use crate::groups::group_by;
 use crate::{Subject, markdown, prose};
 
 const MAX_ROWS: usize = 32;

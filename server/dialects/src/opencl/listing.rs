@@ -9,9 +9,9 @@ use tdlens_records::{Records, StepKind};
 use tdlens_syntax::{FileId, Location};
 
 use super::c_type::{CType, STORAGE_HALF};
-use super::groups::group_by;
 use super::language::{self, Standard};
 use super::table::{Builtin, Overload, Table};
+use crate::groups::group_by;
 use crate::{Expansion, Filter, Language, Signature, Signatures, prose};
 
 pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: it stands behind a pointer, and needs no extension.";

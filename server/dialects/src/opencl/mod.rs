@@ -3,7 +3,6 @@
 mod c_type;
 mod comparison;
 mod context;
-mod groups;
 mod header;
 mod hover;
 mod interner;
@@ -18,22 +17,28 @@ mod tests;
 mod zip;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 pub use header::OpenclHeader;
-pub use read::TABLE_CLASSES;
-pub use rules::needs_opencl_header;
 use tdlens_records::{RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId};
 
 use self::table::Table;
-use crate::dialect::{Definition, Dialect};
-use crate::{Expansion, Filter, Settings, Signatures, Subject};
+use crate::dialect::{Dialect, Family};
+use crate::{Expansion, Filter, Run, Settings, Signatures, Subject};
 
 /// What the examples of the rules take for granted.
 const PRELUDE: &str = include_str!("prelude.td");
 
-pub(crate) static DEFINITION: Definition = Definition { detect, rules: rules::all, example_prelude: |_| PRELUDE };
+pub(crate) static FAMILY: Family = Family {
+    title: "OpenCL",
+    detect,
+    rules: rules::all,
+    example_prelude: PRELUDE,
+    can_run: |rule, settings| settings.opencl_header.is_some() || !rules::needs_header(rule),
+    second_source: |settings| Some(settings.opencl_header.as_ref()?.source.path()),
+    may_be_table: |defines| read::TABLE_CLASSES.into_iter().all(defines),
+    ..Family::PLAIN
+};
 
 struct Opencl {
     table: Table,
@@ -45,12 +50,12 @@ fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
 }
 
 impl Dialect for Opencl {
-    fn check(&self, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic> {
-        rules::check(context::Context::new(&self.table, records, cancel), self.header.as_deref())
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(context::Context::new(&self.table, records, run), self.header.as_deref())
     }
 
-    fn signatures(&self, records: &Records, filter: &Filter) -> Signatures {
-        listing::signatures(&self.table, records, filter)
+    fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
+        Some(listing::signatures(&self.table, records, filter))
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {

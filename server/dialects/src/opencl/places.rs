@@ -6,31 +6,10 @@ use tdlens_syntax::{Fix, Location, Safety};
 use super::context::Context;
 use super::interner::Id;
 use super::table::{Builtin, Generic, TypeDef};
+use crate::edit::Spot;
 
 /// Each takes the type that it wraps as its first argument.
 const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "VectorType", "ImageType"];
-
-/// The token to change.
-#[derive(Clone, Copy)]
-pub struct Spot {
-    pub location: Location,
-    /// The text there is the value itself.
-    pub is_exact: bool,
-}
-
-impl Spot {
-    pub fn near(location: Location) -> Spot {
-        Spot { location, is_exact: false }
-    }
-
-    pub fn of(traced: &Traced<'_>) -> Spot {
-        Spot { location: traced.location(), is_exact: traced.is_exact() }
-    }
-
-    pub fn replace(self, text: &str, safety: Safety) -> Option<Fix> {
-        self.is_exact.then(|| Fix::replace(format!("Change to `{text}`"), safety, self.location, text))
-    }
-}
 
 impl<'a> Context<'a> {
     /// Where a field of a record was set, or the record if it has the default.
@@ -107,12 +86,12 @@ impl<'a> Context<'a> {
 
     /// Where a generic type lists one of its element types. `None` for any other type.
     pub fn element(&self, def: &TypeDef, index: usize) -> Option<Location> {
-        def.generic.map(|generic| self.list_entry(&self.table.generics[generic], "TypeList", index).location)
+        def.generic.map(|generic| self.list_entry(&self.model.generics[generic], "TypeList", index).location)
     }
 
     /// Where a type got its extension, or would get one.
     pub fn type_extension(&self, name: Id) -> Option<Location> {
-        let table = self.table;
+        let table = self.model;
         // Wrappers come after the type that they wrap.
         let root = table.types.iter().find(|def| def.ty.name == name)?;
         let record = self.record(root.record);
@@ -128,7 +107,7 @@ impl<'a> Context<'a> {
 
     /// Changes a type to the def that is just `name`, if there is one.
     pub fn change_type(&self, spot: Spot, name: &str, safety: Safety) -> Option<Fix> {
-        let record = self.record(self.table.plain_type(name)?);
+        let record = self.record(self.model.plain_type(name)?);
         spot.replace(&record.name(), safety).filter(|_| !record.is_anonymous())
     }
 }

@@ -118,7 +118,12 @@ impl<'a> Record<'a> {
 
     /// Whether a reported mistake has cost it a parent, a field or a value.
     pub fn is_poisoned(self) -> bool {
-        self.data().health != Health::Sound || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))
+        !self.is_whole() || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))
+    }
+
+    /// Whether it has all its parents, fields and `let`s. A value may still be poison.
+    pub fn is_whole(self) -> bool {
+        self.data().health == Health::Sound
     }
 
     /// Whether it comes from the repair of a statement that is half written.

@@ -215,6 +215,8 @@ pub enum SignatureFormat {
     #[default]
     Text,
     Json,
+    /// A test for llvm/test/CodeGen/DirectX
+    Lit,
 }
 
 #[derive(Args)]

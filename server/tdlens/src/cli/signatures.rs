@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Overrides, Project, Search, normalize};
-use tdlens_dialects::{Filter, Language, Signature};
+use tdlens_dialects::{Filter, Language, Signature, Style};
 use tdlens_records::{Options, evaluate};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -46,7 +46,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
         output::note("no signature matches");
     }
     output::print(&match args.format {
-        SignatureFormat::Text => escape::lines(&signatures.text),
+        SignatureFormat::Text | SignatureFormat::Lit => escape::lines(&signatures.text),
         SignatureFormat::Json => {
             escape::json(&Vec::from_iter(signatures.entries.iter().map(|each| entry(each, unit, &names))))
         }
@@ -64,6 +64,10 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Filter {
         cl_std: args.cl_std,
         extensions: args.extensions.clone(),
         within: unit.find(file).filter(|&id| id != FileId::ROOT && !args.missing).map(whole),
+        style: match args.format {
+            SignatureFormat::Text | SignatureFormat::Json => Style::Declarations,
+            SignatureFormat::Lit => Style::LitTest,
+        },
     }
 }
 
@@ -73,8 +77,10 @@ fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(
         Language::Llvm if args.cl_std.is_some() || !args.extensions.is_empty() => {
             Err("--cl-std and --cl-ext are for OpenCL tables, and this one is DXIL".into())
         }
-        Language::Opencl if args.dxil_version.is_some() || args.missing => {
-            Err("--dxil-version and --missing are for DXIL tables, and this one is OpenCL".into())
+        Language::Opencl
+            if args.dxil_version.is_some() || args.missing || matches!(args.format, SignatureFormat::Lit) =>
+        {
+            Err("--dxil-version, --missing and --format lit are for DXIL tables, and this one is OpenCL".into())
         }
         _ => Ok(()),
     }

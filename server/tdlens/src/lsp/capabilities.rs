@@ -113,7 +113,8 @@ impl Capabilities {
             inlay_hint_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             code_action_provider: Some(if self.has("/textDocument/codeAction/codeActionLiteralSupport") {
-                let kinds = vec![CodeActionKind::QUICKFIX, to_proto::FIX_ALL, CodeActionKind::SOURCE];
+                let kinds =
+                    vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, to_proto::FIX_ALL, CodeActionKind::SOURCE];
                 CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
             } else {
                 true.into()

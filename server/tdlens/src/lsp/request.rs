@@ -106,7 +106,7 @@ impl Request<'_> {
         let (unfinished, latest) =
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
         // Only a complete analysis has the dialects' models, which offer whole records.
-        let is_enough = latest.is_fresh || !latest.analysis.dialects.is_empty();
+        let is_enough = latest.is_fresh || latest.analysis.dialects.complete();
         let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.reaching(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::Record;
 use tdlens_syntax::{FileId, Location, Source, Span, TokenKind};
 
@@ -15,6 +15,8 @@ const LIMIT: usize = 200;
 /// Among equally good matches, the earlier group comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Group {
+    /// One of the few values that mean something here.
+    Known,
     Local,
     Field,
     ThisFile,
@@ -29,7 +31,7 @@ pub(super) enum Group {
 pub(super) struct List<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) source: &'a Source,
-    file: FileId,
+    pub(super) file: FileId,
     typed: Span,
     /// For each file, how much of it is read before the cursor.
     horizons: Vec<u32>,
@@ -68,9 +70,13 @@ impl<'a> List<'a> {
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
-        if let Some(quality) = quality(self.source.slice(self.typed), name) {
+        if let Some(quality) = quality(self.typed(), name) {
             self.best.offer((quality, Reverse(self.favourites.get(name).copied()), group), make);
         }
+    }
+
+    pub(super) fn typed(&self) -> &'a str {
+        self.source.slice(self.typed)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -79,14 +85,16 @@ impl<'a> List<'a> {
 
     pub(super) fn finish(self) -> Completions {
         // The list must go once the word is a keyword, which the editor would not notice by itself.
-        let typed = self.source.slice(self.typed);
+        let typed = self.typed();
         let may_be_keyword = TokenKind::KEYWORDS.iter().any(|keyword| keyword.starts_with(typed));
         let incomplete = self.may_widen || may_be_keyword || self.best.has_dropped();
         let is_awaited = match self.context.current {
             Some(token) => matches!(token.kind, TokenKind::Operator | TokenKind::StringLiteral),
             None => self.context.previous() == TokenKind::Dot,
         };
-        Completions { replace: self.typed, items: self.best.into_items().collect(), incomplete, is_awaited }
+        let mut labels = FxHashSet::default();
+        let items = self.best.into_items().filter(|it| labels.insert((it.label.clone(), it.kind))).collect();
+        Completions { replace: self.typed, items, incomplete, is_awaited }
     }
 
     /// TableGen knows a name only after its declaration.

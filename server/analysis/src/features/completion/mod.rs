@@ -7,7 +7,8 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-use tdlens_syntax::{Feature, FileId, Operator, Source, Span, Token, TokenKind};
+use tdlens_dialects::ArgumentSite;
+use tdlens_syntax::{Edit, Feature, FileId, Operator, Source, Span, Token, TokenKind};
 
 use self::list::List;
 use self::site::Site;
@@ -37,6 +38,8 @@ pub struct Completion {
     pub text: Option<String>,
     /// What to insert where the editor knows snippets.
     pub snippet: Option<String>,
+    /// Lines to add above, each with the end of the line in the analysed text that it goes behind, if there is one.
+    pub additions: Vec<(Option<u32>, String)>,
 }
 
 impl Completion {
@@ -49,6 +52,7 @@ impl Completion {
             filter: None,
             text: None,
             snippet: None,
+            additions: Vec::new(),
         }
     }
 }
@@ -81,6 +85,7 @@ pub fn completions(
         // A whole keyword needs no completing, and a line may end with it.
         _ if kind.is_keyword() && offset == span.end => Completions { incomplete: true, ..list(offset).finish() },
         _ if kind == TokenKind::Identifier || kind.is_keyword() => words(analysis, &context, list(span.start)),
+        TokenKind::Integer if context.previous() == TokenKind::Def => words(analysis, &context, list(span.start)),
         _ => list(offset).finish(),
     }
 }
@@ -103,7 +108,10 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
         Site::FieldToJoin => list.fields_to_set(|ty| matches!(ty, Ty::List(_) | Ty::String | Ty::Dag | Ty::Unknown)),
         Site::Member => list.names(context.receiver().fields()),
         Site::NamePart => list.locals(),
-        Site::Value => list.values(),
+        Site::Value => {
+            dialect_values(analysis, &mut list);
+            list.values();
+        }
         Site::DefName | Site::Nothing => {}
     }
     list.finish()
@@ -138,14 +146,49 @@ fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {
 
 /// Whole records, such as the DXIL operations that the file lacks.
 fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
+    let (typed, file, line_ending) = (list.typed(), list.file, list.source.line_ending());
+    let is_number = typed.starts_with(|first: char| first.is_ascii_digit());
+    // A number does not narrow the list of names down.
+    list.may_widen = true;
     for def in analysis.dialects.def_completions(&analysis.records) {
-        let text = def.text.trim_start_matches("def ").replace('\n', list.source.line_ending());
-        list.offer(&def.filter_text, list::Group::Local, || {
-            let (detail, filter) = (Some(def.detail), Some(def.filter_text.clone()));
+        let filter = if is_number { def.number.to_string() } else { def.label.clone() };
+        if is_number && !filter.starts_with(typed) {
+            continue;
+        }
+        let group = if def.text.is_some() { list::Group::Local } else { list::Group::Global };
+        list.offer(&filter.clone(), group, || {
+            let text = def.text.map(|text| text.trim_start_matches("def ").replace('\n', line_ending));
             // Some editors insert only the first line of plain text.
-            let escaped = text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
-            let snippet = Some(escaped.replacen("\"\"", "\"$0\"", 1));
-            Some(Completion { detail, filter, snippet, text: Some(text), ..Completion::new(def.label, Kind::Def) })
+            let escaped = text.as_ref().map(|text| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}"));
+            let addition = |Edit { location, text }| {
+                ((location.file == file).then_some(location.span.start), text.replace('\n', line_ending))
+            };
+            Some(Completion {
+                detail: Some(def.detail),
+                documentation: def.documentation,
+                filter: Some(filter),
+                snippet: escaped.map(|text| text.replacen("\"\"", "\"$0\"", 1)),
+                text,
+                additions: def.prerequisites.into_iter().map(addition).collect(),
+                ..Completion::new(def.label, Kind::Def)
+            })
+        });
+    }
+}
+
+/// The values that a dialect knows for the template argument at the cursor.
+fn dialect_values(analysis: &Analysis, list: &mut List<'_>) {
+    let context = list.context;
+    let (Some(record), Some(field)) = (context.enclosing_def(), context.field_being_set()) else { return };
+    let class = |opener: usize| (context.kind(opener) == TokenKind::Less).then(|| context.word(opener - 1));
+    let brackets = context.brackets.iter().map(|it| (class(it.opener), it.position())).collect();
+    for value in analysis.dialects.value_completions(&analysis.records, &ArgumentSite { record, field, brackets }) {
+        list.offer(&value.label.clone(), list::Group::Known, || {
+            Some(Completion {
+                detail: Some(value.detail),
+                text: Some(value.text),
+                ..Completion::new(value.label, Kind::Variable)
+            })
         });
     }
 }

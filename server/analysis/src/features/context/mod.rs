@@ -6,7 +6,7 @@ mod types;
 use std::ops::Range;
 
 pub(super) use names::Name;
-use tdlens_records::Records;
+use tdlens_records::{Record, Records};
 use tdlens_syntax::TokenKind::{self, *};
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Feature, Flaw, Operator, Span, Token, tokens};
@@ -160,6 +160,12 @@ impl<'a> Context<'a> {
 
     pub(super) fn is_in_record(&self) -> bool {
         self.scopes.last().is_some_and(|scope| scope.is_record)
+    }
+
+    /// The record of the `def` whose body the cursor is in, if its name is written out.
+    pub(super) fn enclosing_def(&self) -> Option<Record<'a>> {
+        let keyword = self.scopes.last()?.header.clone().rfind(|&index| self.kind(index) == Def)?;
+        self.records.def(self.word(keyword + 1))
     }
 
     pub(super) fn is_type(&self, index: usize) -> bool {

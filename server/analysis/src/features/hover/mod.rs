@@ -39,6 +39,9 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
             .or_else(|| page.statement(offset))
             .or_else(|| page.include(offset)),
     };
+    let label = analysis.dialects.labels(&analysis.records, Location { file, span: Span::new(offset, offset) }).pop();
+    let span = span.or(label.as_ref().map(|label| label.location.span));
+    page.blocks.splice(0..0, label.map(|label| label.documentation));
     Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
 }
 

@@ -1,11 +1,11 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation, Position};
 use crate::dxil::table::{Pattern, Row};
 use crate::dxil::types::Type;
+use crate::edit;
 
 rule! {
     /// The overload follows the result where DXIL takes it from an argument, or the reverse.

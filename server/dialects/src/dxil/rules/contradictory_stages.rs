@@ -1,4 +1,4 @@
-use tdlens_syntax::rule;
+use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
@@ -7,7 +7,7 @@ use crate::dxil::model::{List, Operation, REMOVED, items};
 rule! {
     /// One entry of `stages` has `removed` and a stage.
     ///
-    /// `removed` ends the operation in every stage, so LLVM ignores the others.
+    /// `removed` is the empty set of stages. Alone it ends an operation, and beside other stages it means nothing.
     ///
     /// ## Bad
     ///
@@ -26,15 +26,22 @@ rule! {
     ///   let stages = [Stages<DXIL1_0, [all_stages]>, Stages<DXIL1_6, [removed]>];
     /// }
     /// ```
-    pub static RULE = "dxil-contradictory-stages", Error;
+    pub static RULE = "dxil-contradictory-stages", Warning;
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     for (entry, item, _) in items(op.stage_entries()).filter(|(.., stage)| stage.as_str() == REMOVED) {
         let stages = &op.stage_entries()[entry];
         let Some(other) = stages.items.iter().find(|stage| stage.as_str() != REMOVED) else { continue };
-        let message = format!("`{}` is both removed and allowed in `{other}` in DXIL {}", op.name, stages.version);
-        cx.report(op, Finding::new(&RULE, Part::Item(List::Stages, entry, item), message));
+        let (name, part) = (&op.name, Part::Item(List::Stages, entry, item));
+        let message = format!(
+            "`removed` means nothing beside a stage: `{name}` is still allowed in `{other}` in DXIL {}",
+            stages.version
+        );
+        cx.report(
+            op,
+            Finding::new(&RULE, part, message).fix("Drop `removed`", Safety::Guess, cx.text(op).remove(part)),
+        );
     }
 }
 
@@ -49,7 +56,7 @@ mod tests {
             &RULE,
             r#"
             def A : Op<400> { let stages = [Stages<DXIL1_0, [pixel, removed]>]; }
-            //                                                      ^^^^^^^ error: allowed in `pixel` in DXIL 1.0
+            //                                                      ^^^^^^^ warning: allowed in `pixel` in DXIL 1.0
             def B : Op<401> { let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_6, [removed]>]; }
             "#,
         );

@@ -1,11 +1,11 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit::{self, Edits};
 use crate::dxil::llvm_type::Range;
 use crate::dxil::locate::{Part, Text};
 use crate::dxil::model::{List, Operation, Schema};
 use crate::dxil::table::Row;
+use crate::edit::{self, Edits};
 use crate::prose::code_list;
 
 rule! {

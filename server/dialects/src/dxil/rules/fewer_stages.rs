@@ -2,7 +2,7 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
-use crate::dxil::model::{ALL_STAGES, List, Operation, REMOVED, STAGES};
+use crate::dxil::model::{ALL_STAGES, List, Operation, STAGES};
 use crate::dxil::table::Row;
 use crate::prose::code_list;
 
@@ -38,7 +38,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
-    let live = op.stage_entries().iter().enumerate().filter(|(_, entry)| !entry.has(REMOVED));
+    let live = op.stage_entries().iter().enumerate().filter(|(_, entry)| entry.has_a_stage());
     let Some((index, entry)) = live.max_by_key(|(_, entry)| entry.version) else { return };
     if entry.has(ALL_STAGES) || cx.has_fault_in(op, List::Stages) {
         return;

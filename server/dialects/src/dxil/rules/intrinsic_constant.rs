@@ -1,11 +1,11 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit::{self, Edits};
 use crate::dxil::locate::{Part, Text};
 use crate::dxil::lowering::{Lowering, Select};
 use crate::dxil::model::{Operation, Position};
 use crate::dxil::types::Type;
+use crate::edit::{self, Edits};
 
 rule! {
     /// A constant in `arg_selects` does not fit its argument.

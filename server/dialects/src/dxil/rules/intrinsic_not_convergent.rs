@@ -5,9 +5,10 @@ use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::lowering::Lowering;
 use crate::dxil::model::Operation;
+use crate::dxil::operands::convergence;
 
 rule! {
-    /// The intrinsic of a wave, quad or barrier operation is not convergent.
+    /// The intrinsic of a wave, quad or barrier operation, or of one that takes derivatives, is not convergent.
     ///
     /// What such an operation does depends on which lanes reach it together. Without `IntrConvergent`, optimisations
     /// may move the call into or out of a branch.
@@ -42,13 +43,12 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let intrinsic = &lowering.intrinsic;
-    let Some(kind) = ["wave", "quad", "barrier"].into_iter().find(|kind| op.class.starts_with(kind)) else { return };
+    let Some(reason) = convergence(&op.class, op.row.as_deref()) else { return };
     if intrinsic.has("IntrConvergent") || cx.is_blamed(op, Part::Class) {
         return;
     }
     let record = cx.records.record(intrinsic.record);
-    let message =
-        format!("`{}` is a {kind} operation, but its intrinsic `{}` lacks `IntrConvergent`", op.name, intrinsic.name);
+    let message = format!("`{}` {reason}, but its intrinsic `{}` lacks `IntrConvergent`", op.name, intrinsic.name);
     let edits = edit::add_property(cx.records, record, "IntrConvergent");
     let finding =
         Finding::new(&RULE, Part::Intrinsic(lowering.index), message).related(record.location(), "the intrinsic");
@@ -73,6 +73,8 @@ mod tests {
             def A : Op<400, waveAnyTrue> { let intrinsics = [IntrinSelect<int_a>, IntrinSelect<int_b>]; }
             //                                                            ^^^^^ warning: a wave operation
             def C : Op<401> { let intrinsics = [IntrinSelect<int_c>]; }
+            def DerivFineX : Unary<85> { let intrinsics = [IntrinSelect<int_sin>]; let stages = [Stages<DXIL1_0, [amplification, compute, library, mesh, node, pixel]>]; }
+            //                                                          ^^^^^^^ warning: takes derivatives
             "#,
         );
     }

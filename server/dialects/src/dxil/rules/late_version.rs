@@ -1,10 +1,10 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation};
 use crate::dxil::table::Row;
+use crate::edit;
 
 rule! {
     /// An operation is offered later than DXIL has it.

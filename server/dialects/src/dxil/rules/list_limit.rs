@@ -37,7 +37,7 @@ pub fn check(cx: &mut Context<'_>) {
         let record = cx.records.record(unreadable.origin.record);
         let message =
             format!("`{}` has a list of more than {LONGEST_LIST} elements, so it is not checked", record.name());
-        cx.add(unreadable.origin, Diagnostic::new(&RULE, record.location(), message));
+        cx.add_once(unreadable.origin.record, Diagnostic::new(&RULE, record.location(), message));
     }
 }
 

@@ -2,11 +2,11 @@ use tdlens_records::{Record, TYPE_MISMATCH, Traced};
 use tdlens_syntax::{Diagnostic, Edit, Fix, Location, Safety, Severity, rule};
 
 use crate::dxil::context::Context;
-use crate::dxil::edit;
 use crate::dxil::llvm_type::LlvmType;
 use crate::dxil::locate::Text;
 use crate::dxil::model::{Origin, Schema};
 use crate::dxil::types::Type;
+use crate::edit;
 use crate::prose::commas;
 
 rule! {
@@ -83,7 +83,7 @@ pub fn check(cx: &mut Context<'_>) {
                 });
             }
         }
-        cx.add(it.origin, finding);
+        cx.add_once(it.origin.record, finding);
     }
 }
 

@@ -1,9 +1,9 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit;
 use crate::dxil::model::{Operation, Position};
 use crate::dxil::types::Type;
+use crate::edit;
 
 rule! {
     /// An overload does not fit the place of `OverloadTy`.

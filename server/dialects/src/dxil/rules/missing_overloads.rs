@@ -2,12 +2,13 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation};
+use crate::dxil::model::{List, Operation, in_force};
 
 rule! {
     /// An operation has `OverloadTy` and no overloads.
     ///
-    /// No type can take the place of `OverloadTy`, so LLVM has no function to emit.
+    /// LLVM checks a call's type only against a list that is not empty. So it emits a function for any type, also for
+    /// one that DXIL does not have.
     ///
     /// ## Bad
     ///
@@ -31,7 +32,7 @@ rule! {
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
     /// ```
-    pub static RULE = "dxil-missing-overloads", Error;
+    pub static RULE = "dxil-missing-overloads", Warning;
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
@@ -39,7 +40,10 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let (text, row) = (cx.text(op), op.row.as_deref());
     let title = "Add DXIL's overloads";
     let message = |when: &str| {
-        format!("`{}` uses `OverloadTy` and has no overloads{when}, so LLVM can emit no `dx.op.{}`", op.name, op.class)
+        let (name, class) = (&op.name, &op.class);
+        format!(
+            "`{name}` uses `OverloadTy` and has no overloads{when}, so nothing restricts the type of `dx.op.{class}`"
+        )
     };
     if op.overloads.is_empty() {
         let edits = row.and_then(|row| text.set_list(op, row, List::Overloads));
@@ -47,7 +51,9 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     }
     for (index, entry) in op.overloads.iter().enumerate().filter(|(_, entry)| entry.items.is_empty()) {
         // An empty entry does no harm while the operation has no stage.
-        if op.stages_in(entry.version, None).is_some() || op.listed_overloads().next().is_none() {
+        if in_force(op.stage_entries(), entry.version).is_some_and(|(_, it)| it.has_a_stage())
+            || op.listed_overloads().next().is_none()
+        {
             let part = Part::Items(List::Overloads, index);
             let edits = row.and_then(|row| text.replace(part, text.words.items_of(row, List::Overloads)));
             let message = message(&format!(" in DXIL {}", entry.version));
@@ -69,9 +75,9 @@ mod tests {
             &RULE,
             r#"
             def A : Op<400> { let result = OverloadTy; }
-            //                             ^^^^^^^^^^ error: can emit no `dx.op.future`
+            //                             ^^^^^^^^^^ warning: nothing restricts the type of `dx.op.future`
             def B : Unary<401> { let overloads = [Overloads<DXIL1_0, []>]; }
-            //                                                       ^^ error: in DXIL 1.0
+            //                                                       ^^ warning: in DXIL 1.0
             def C : Unary<402> {
               let overloads = [Overloads<DXIL1_0, [HalfTy]>, Overloads<DXIL1_6, []>];
               let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_6, [removed]>];

@@ -1,11 +1,11 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation, Position};
 use crate::dxil::table::{Pattern, Row};
 use crate::dxil::types::Type;
+use crate::edit;
 
 rule! {
     /// An operation is not overloaded, and DXIL's is.
@@ -58,8 +58,12 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     } else {
         row.function_names()
     };
-    let message =
-        format!("`{}` has no `OverloadTy`, so LLVM would emit `dx.op.{}` where DXIL wants {wanted}", op.name, op.class);
+    let effect = if op.is_always_refused() {
+        "refuses every call".to_owned()
+    } else {
+        format!("would emit `dx.op.{}`", op.class)
+    };
+    let message = format!("`{}` has no `OverloadTy`, so LLVM {effect} where DXIL wants {wanted}", op.name);
     let part = Part::Type(if last == Position::Result { last } else { fixed[0].0 });
     cx.report(op, Finding::new(&RULE, part, message).fix("Overload it as DXIL does", Safety::Unsafe, edits));
 }

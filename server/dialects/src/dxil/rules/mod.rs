@@ -6,6 +6,7 @@ mod contradictory_attributes;
 mod contradictory_stages;
 mod duplicate_attribute;
 mod duplicate_intrinsic;
+mod duplicate_lowering;
 mod duplicate_opcode;
 mod duplicate_overload;
 mod duplicate_version;
@@ -22,6 +23,7 @@ mod intrinsic_no_effect;
 mod intrinsic_not_convergent;
 mod intrinsic_overloads;
 mod intrinsic_types;
+mod invalid_constant;
 mod invalid_overload;
 mod late_version;
 mod list_limit;
@@ -36,6 +38,7 @@ mod redundant_stage;
 mod replaced_overloads;
 mod reserved_opcode;
 mod unknown_class;
+mod unreadable_schema;
 mod unused_overloads;
 mod version_mismatch;
 mod void_argument;
@@ -45,17 +48,15 @@ mod wrong_class;
 mod wrong_opcode;
 mod wrong_result;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 pub use llvm_type::supersede;
-use tdlens_records::Records;
 use tdlens_syntax::{Diagnostic, Rule};
 
 use super::context::Context;
 use super::locate::Part;
 use super::lowering::Lowering;
-use super::model::{Model, Operation};
+use super::model::Operation;
 use super::table::Row;
+use crate::engine::rules_of;
 
 /// What a rule is called with.
 enum Check {
@@ -73,6 +74,7 @@ use Check::*;
 static RULES: &[(&Rule, Check)] = &[
     (&llvm_type::RULE, Together(llvm_type::check)),
     (&list_limit::RULE, Together(list_limit::check)),
+    (&unreadable_schema::RULE, Together(unreadable_schema::check)),
     (&duplicate_opcode::RULE, Each(duplicate_opcode::check)),
     (&unknown_class::RULE, Each(unknown_class::check)),
     (&reserved_opcode::RULE, Each(reserved_opcode::check)),
@@ -106,6 +108,8 @@ static RULES: &[(&Rule, Check)] = &[
     (&intrinsic_index::RULE, Lowered(intrinsic_index::check)),
     (&intrinsic_arity::RULE, Lowered(intrinsic_arity::check)),
     (&intrinsic_constant::RULE, Lowered(intrinsic_constant::check)),
+    (&invalid_constant::RULE, Lowered(invalid_constant::check)),
+    (&duplicate_lowering::RULE, Each(duplicate_lowering::check)),
     (&intrinsic_overloads::RULE, Each(intrinsic_overloads::check)),
     (&intrinsic_types::RULE, Lowered(intrinsic_types::check)),
     (&intrinsic_memory::RULE, Lowered(intrinsic_memory::check)),
@@ -118,29 +122,28 @@ static RULES: &[(&Rule, Check)] = &[
 ];
 
 pub fn all() -> Vec<&'static Rule> {
-    RULES.iter().map(|&(rule, _)| rule).collect()
+    rules_of(RULES)
 }
 
-pub fn check(model: &Model, records: &Records, cancel: &AtomicBool) -> Vec<Diagnostic> {
-    let mut cx = Context::new(model, records);
-    for (_, check) in RULES {
-        let operations = model.operations.iter().take_while(|_| !cancel.load(Ordering::Relaxed));
+pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
+    cx.run(RULES, |cx, check| {
+        let operations = cx.each(&cx.model.operations);
         match check {
-            Together(check) => check(&mut cx),
-            Each(check) => operations.for_each(|op| check(&mut cx, op)),
+            Together(check) => check(cx),
+            Each(check) => operations.for_each(|op| check(cx, op)),
             AgainstDxil(check) => {
                 for (op, row) in operations.filter_map(|op| Some((op, op.row.as_ref()?))) {
-                    check(&mut cx, op, row);
+                    check(cx, op, row);
                 }
             }
             Lowered(check) => {
                 for (op, lowering) in operations.flat_map(|op| op.lowerings.iter().map(move |it| (op, it))) {
                     if !cx.is_blamed(op, Part::Lowering(lowering.index)) {
-                        check(&mut cx, op, lowering);
+                        check(cx, op, lowering);
                     }
                 }
             }
         }
-    }
-    cx.findings
+    });
+    cx.finish()
 }

@@ -36,7 +36,7 @@ rule! {
 }
 
 /// Those that DXIL's table has a say on.
-const KNOWN: [&str; 4] = ["ReadNone", "ReadOnly", "NoDuplicate", "NoReturn"];
+pub const KNOWN: [&str; 4] = ["ReadNone", "ReadOnly", "NoDuplicate", "NoReturn"];
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let Some(entries) = &op.attributes else { return };
@@ -58,11 +58,11 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         };
         cx.report(op, finding);
     }
-    let Some(name) = lacking else { return check_version(cx, op, row) };
+    let (Some(def), Some(name)) = (lacking, row.attribute) else { return check_version(cx, op, row) };
     let (part, edits) = match (0..entries.len()).min_by_key(|&index| entries[index].version) {
         Some(entry) => {
             let part = Part::Items(List::Attributes, entry);
-            (part, text.append(part, Some(name.clone())))
+            (part, text.append(part, Some(def)))
         }
         None => (Part::List(List::Attributes), text.set_list(op, row, List::Attributes)),
     };

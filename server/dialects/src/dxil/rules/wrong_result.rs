@@ -1,11 +1,11 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
-use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{Operation, Position};
 use crate::dxil::table::Row;
 use crate::dxil::types::Type;
+use crate::edit;
 
 rule! {
     /// An operation's result is not that of DXIL's.

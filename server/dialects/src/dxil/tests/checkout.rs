@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 use tdlens_records::{Evaluator, Options, Until};
-use tdlens_syntax::{FileId, Fix, Flags, Loader, Resolver, Source};
+use tdlens_syntax::{Edit, FileId, Flags, Loader, Resolver, Source};
 
 use crate::testing::Fixture;
 use crate::{Dialects, Settings};
@@ -60,12 +60,21 @@ impl Checkout {
         Fixture { dialects: Dialects::new(&records, &Settings::default()), records }
     }
 
+    pub fn replace_include(&self, name: &str, text: String) {
+        self.includes.read.lock().unwrap().insert(name.to_owned(), Arc::new(Source::new(name.into(), text)));
+    }
+
+    /// With the includes as they were last replaced.
     #[track_caller]
     pub fn assert_tblgen_accepts(&self, text: &str) {
-        assert_accepts(
-            Command::new("llvm-tblgen-22").arg("--gen-dxil-operation").arg("-I").arg(&self.includes.folder),
-            text,
-        );
+        let folder = tempfile::tempdir().unwrap();
+        for (name, source) in self.includes.read.lock().unwrap().iter() {
+            std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+            std::fs::write(folder.path().join(name), source.text()).unwrap();
+        }
+        for backend in ["--gen-dxil-operation", "--gen-intrinsic-impl"] {
+            assert_accepts(Command::new("llvm-tblgen-22").arg(backend).arg("-I").arg(folder.path()), text);
+        }
     }
 }
 
@@ -77,11 +86,11 @@ pub fn assert_accepts(command: &mut Command, input: &str) {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
-/// `None` for a fix that edits an include.
-pub fn apply(fix: &Fix, text: &str) -> Option<String> {
+/// Makes the edits that are in one file.
+pub fn apply(edits: &[Edit], file: FileId, text: &str) -> String {
+    let mut edits: Vec<_> = edits.iter().filter(|edit| edit.location.file == file).collect();
+    edits.sort_by_key(|edit| edit.location);
     let mut text = text.to_owned();
-    for edit in fix.edits.iter().rev() {
-        (edit.location.file == FileId::ROOT).then(|| text.replace_range(edit.location.span.range(), &edit.text))?;
-    }
-    Some(text)
+    edits.iter().rev().for_each(|edit| text.replace_range(edit.location.span.range(), &edit.text));
+    text
 }

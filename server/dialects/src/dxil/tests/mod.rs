@@ -4,6 +4,7 @@ mod checkout;
 mod preview;
 mod real_files;
 mod schemas;
+mod writing;
 
 use std::sync::Arc;
 
@@ -104,6 +105,26 @@ fn a_tablegen_error_in_an_operation_is_the_only_finding() {
 }
 
 #[test]
+fn a_rule_that_is_off_hides_no_other() {
+    let fixture =
+        fixture("def IsInf : Unary<9, isSpecialFloat> { let arguments = [OverloadTy, VoidTy]; let result = Int1Ty; }");
+    assert_eq!(rule_names(&fixture), ["dxil-void-argument"]);
+    assert_eq!(fixture.findings_of(&|rule| rule.name == "dxil-wrong-arguments").len(), 1);
+}
+
+#[test]
+fn an_attribute_is_what_it_calls_itself() {
+    let prelude = prelude()
+        .replace("class DXILAttribute;", "class DXILAttribute<string own> { string Name = own; }")
+        .replace("def name : DXILAttribute;", "def DXIL # name : DXILAttribute<name>;")
+        .replace("[ReadNone]", "[DXILReadNone]");
+    let source = "def Cos : Unary<12>; def Sin : Unary<13> { let attributes = [Attributes<DXIL1_0, [DXILReadOnly]>]; }";
+    let [finding] = &Fixture::new(&prelude, source).findings()[..] else { panic!() };
+    assert_eq!(finding.message, "`Sin` is `ReadOnly`, but DXIL's `Sin` is `ReadNone`");
+    assert_eq!(finding.fixes[0].edits[0].text, "DXILReadNone");
+}
+
+#[test]
 fn a_setting_replaces_the_table() {
     let header = "opcode\tname\tclass\tsince\toverloads\tvector_overloads\tresult\targuments\tattribute\tstages";
     let table = DxilTable::parse(&format!("{header}\n400\tNew\tunary\t1.0\tf32\t\tT\tx:T\tReadNone\tall\n")).unwrap();
@@ -114,5 +135,5 @@ fn a_setting_replaces_the_table() {
 
 #[test]
 fn a_class_of_that_name_alone_is_no_dialect() {
-    assert!(Fixture::new("", "class DXILOp { int OpCode = 1; } def A : DXILOp;").dialects.is_empty());
+    assert!(Fixture::new("", "class DXILOp { int OpCode = 1; } def A : DXILOp;").dialects.found.is_empty());
 }

@@ -136,8 +136,8 @@ fn hover_on_a_class_a_type_and_an_intrinsic() {
     assert!(hover(SOURCE, "unary").contains("with 2 operations: `Sin` (13), `Cosine` (12)\n"));
     assert!(hover(SOURCE, "CBufRetDoubleTy").contains("%dx.types.CBufRet.f64 = type { double, double }"));
     assert!(hover(SOURCE, "HalfTy").starts_with("```llvm\nhalf\n```"));
-    assert!(hover(SOURCE, "int_sin").starts_with("Lowered to the DXIL operation `Sin` (13)"));
-    assert_eq!(hover(SOURCE, "int_cos"), "");
+    assert!(hover(SOURCE, "int_sin").contains("@llvm.sin.f32(float)\n```\n\nLowered to the DXIL operation `Sin` (13)"));
+    assert!(!hover(SOURCE, "int_cos").contains("Lowered"));
     let Fixture { records, dialects } = fixture(SOURCE);
     let class = dialects.hover(&records, Subject::Class(records.class("Unary").unwrap()));
     assert_eq!(class.unwrap(), "2 DXIL operations: `Sin` (13), `Cosine` (12)");
@@ -159,7 +159,7 @@ fn completions_are_whole_records_in_the_style_of_the_file() {
     let source = "def Sin : Unary<13> {\n\tlet Doc = \"\";\n}\ndef Tan;\n";
     let Fixture { records, dialects } = fixture(source);
     let completions = dialects.def_completions(&records);
-    let text = |label: &str| completions.iter().find(|it| it.label == label).map(|it| it.text.as_str());
+    let text = |label: &str| completions.iter().find(|it| it.label == label)?.text.as_deref();
     assert_snapshot!(text("BufferStore").unwrap().replace('\t', "→   "), @r#"
     def BufferStore : DXILOp<69, bufferStore> {
     →   let Doc = "";
@@ -174,7 +174,23 @@ fn completions_are_whole_records_in_the_style_of_the_file() {
     }
     "#);
     assert!(text("TanOp").is_some(), "the name `Tan` is taken");
-    assert!(text("Sin").is_none() && text("FMad").is_none(), "one is defined and the other has no class");
-    let all: String = completions.iter().map(|it| format!("{}\n", it.text)).collect();
+    assert!(text("Sin").is_none(), "it is defined");
+    let plain = completions.iter().filter(|it| it.prerequisites.is_empty()).filter_map(|it| it.text.as_ref());
+    let all: String = plain.map(|text| format!("{text}\n")).collect();
     assert_eq!(rule_names(&Fixture::new(&prelude(), &format!("{source}{all}"))), [""; 0]);
+}
+
+#[test]
+fn overloads_and_stages_mean_what_they_mean_to_llvm() {
+    let source = "
+        def Sin : Unary<13> { let overloads = []; }
+        def Late : Op<400> { let overloads = [Overloads<DXIL1_4, []>]; }
+        def Never : Op<401> { let overloads = [Overloads<DXIL1_0, [HalfTy]>]; }
+        def Kept : Op<402> { let stages = [Stages<DXIL1_0, [removed, pixel]>]; }";
+    assert!(
+        hover(source, "Sin").contains("@dx.op.unary.f32(i32, float)\n```\n\nWithout `overloads` LLVM accepts any type")
+    );
+    assert!(hover(source, "Late").contains("- DXIL 1.4 and later"));
+    assert!(!hover(source, "Never").contains("- DXIL"));
+    assert!(hover(source, "Kept").ends_with("- DXIL 1.0 and later (shader model 6.0 and later), in pixel"));
 }

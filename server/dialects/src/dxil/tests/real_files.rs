@@ -1,13 +1,13 @@
-//! `DXIL.td` as LLVM 19, 20 and 21 released it.
+//! `DXIL.td` as LLVM 19, 20 and 21 released it, and from the time of LLVM 24.
 
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use tdlens_syntax::{Safety, Severity};
+use tdlens_syntax::{FileId, Fix, Safety, Severity};
 
 use super::checkout::{Checkout, apply, assert_accepts};
-use crate::Filter;
 use crate::testing::Fixture;
+use crate::{Filter, Style};
 
 const EXPECTED: [(u32, &str); 3] = [
     (19, include_str!("expected/dxil-19.tsv")),
@@ -57,6 +57,12 @@ fn errors_and_warnings_are_the_known_defects() {
         faulty(&Checkout::new(20).released()),
         "Barrier Dot2 Dot3 Dot4 Dot4AddI8Packed Dot4AddU8Packed MakeDouble RawBufferLoad RawBufferStore"
     );
+    assert_eq!(
+        faulty(&Checkout::new(24).released()),
+        "Barrier BarrierByMemoryHandle BarrierByMemoryType DerivCoarseX DerivCoarseY DerivFineX DerivFineY \
+         GetDimensions LegacyF16ToF32 LegacyF32ToF16 LoadInput QuadOp RawBufferLoad RawBufferStore WaveActiveAllEqual \
+         WaveGetLaneCount"
+    );
     assert_eq!(faulty(&Checkout::new(19).released()), "Dot2 Dot3 Dot4");
 }
 
@@ -67,7 +73,8 @@ fn fixes_give_llvm_20_the_declarations_of_21() {
     let mut text = checkout.text.clone();
     let mut fix_one = |text: &str| {
         let mut fixes = checkout.analyse(text).findings().into_iter().flat_map(|finding| finding.fixes);
-        fixes.find_map(|fix| apply(&fix, text).filter(|_| fix.safety != Safety::Guess))
+        let is_own = |fix: &Fix| fix.edits.iter().all(|edit| edit.location.file == FileId::ROOT);
+        fixes.find(|fix| is_own(fix) && fix.safety != Safety::Guess).map(|fix| apply(&fix.edits, FileId::ROOT, text))
     };
     while let Some(fixed) = fix_one(&text) {
         text = fixed;
@@ -81,21 +88,45 @@ fn fixes_give_llvm_20_the_declarations_of_21() {
 }
 
 #[test]
-#[ignore = "needs TDLENS_LLVM and llvm-tblgen-22"]
-fn every_completion_is_a_correct_operation() {
+#[ignore = "needs TDLENS_LLVM, llvm-tblgen-22 and llvm-as-22"]
+fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let mut checkout = Checkout::new(21);
     let released = checkout.released();
-    let completions = released.dialects.def_completions(&released.records);
-    assert_eq!(completions.len(), 145);
-    let text = completions.iter().fold(checkout.text.clone(), |text, it| format!("{text}\n{}\n", it.text));
-    assert!(text[checkout.text.len()..].lines().all(|line| line.len() <= 80 || line.starts_with("def ")));
+    let mut completions = released.dialects.def_completions(&released.records);
+    assert_eq!(completions.len(), 210);
+    completions.retain(|it| it.text.is_some());
+    assert_eq!(completions.len(), 195);
+    let mut prerequisites: Vec<_> = completions.iter().flat_map(|it| it.prerequisites.clone()).collect();
+    prerequisites.sort_by(|a, b| a.text.cmp(&b.text));
+    prerequisites.dedup();
+    let added: String = completions.iter().filter_map(|it| Some(format!("\n{}\n", it.text.as_ref()?))).collect();
+    assert!(added.lines().all(|line| line.len() <= 80 || line.starts_with("def ")));
+    let text = apply(&prerequisites, FileId::ROOT, &checkout.text) + &added;
+
+    let Fixture { records, dialects } = checkout.analyse(&text);
+    let actions =
+        completions.iter().flat_map(|it| dialects.actions(&records, records.def(&it.label).unwrap().location()));
+    let actions: Vec<_> = actions.collect();
+    assert!(actions.len() > 100, "{}", actions.len());
+    let edits: Vec<_> = actions.into_iter().flat_map(|action| action.edits).collect();
+    let intrinsics = edits[0].location.file.max(edits[1].location.file);
+    let name = "llvm/IR/IntrinsicsDirectX.td";
+    checkout.replace_include(name, apply(&edits, intrinsics, records.unit().source(intrinsics).text()));
+    let text = apply(&edits, FileId::ROOT, &text);
     checkout.assert_tblgen_accepts(&text);
     let whole = checkout.analyse(&text);
-    assert_eq!(whole.findings(), released.findings());
-    let wanted =
-        Filter { missing: true, names: completions.iter().map(|it| it.label.clone()).collect(), ..Filter::default() };
-    let lines = declarations(&whole);
+    assert_eq!(faulty(&whole), faulty(&released));
+
+    let names = Vec::from_iter(completions.iter().map(|it| it.label.clone()));
+    let (wanted, lines) = (Filter { missing: true, names, ..Filter::default() }, declarations(&whole));
     for entry in released.dialects.signatures(&released.records, &wanted).unwrap().entries {
         assert!(lines.contains(&format!("{}\t{}", entry.record, entry.declaration)), "{entry:?}");
+    }
+    for Fixture { records, dialects } in [whole, Checkout::new(20).released(), Checkout::new(19).released()] {
+        let test = dialects.signatures(&records, &Filter { style: Style::LitTest, ..Filter::default() }).unwrap();
+        assert!(test.entries.len() > 70);
+        // LLVM 22 has intrinsics of these names with one more argument than DXIL's operations and LLVM 24 have.
+        let test = test.text.replace("@llvm.dx.load.input", "@load").replace("@llvm.dx.store.output", "@store");
+        assert_accepts(Command::new("llvm-as-22").arg("--disable-output"), &test);
     }
 }

@@ -52,7 +52,7 @@ pub fn operation(name: &str) -> Option<&str> {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let words = &cx.table.words;
+    let words = &cx.model.words;
     for (overload, operation) in cx.overloads_named(operation) {
         let Some(object) = overload.types().nth(1).filter(|ty| ty.pointer.is_some()) else { continue };
         let atomic = &words[object.name];

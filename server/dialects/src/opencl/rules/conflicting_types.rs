@@ -1,11 +1,11 @@
 use rustc_hash::FxHashSet;
 use tdlens_syntax::{Related, rule};
 
+use crate::edit::Spot;
+use crate::groups::{group_by, largest};
 use crate::opencl::context::Context;
-use crate::opencl::groups::{group_by, largest};
 use crate::opencl::interner::Id;
 use crate::opencl::language::{Guard, Versions};
-use crate::opencl::places::Spot;
 use crate::opencl::table::{Table, TypeDef};
 
 rule! {
@@ -29,7 +29,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for variants in conflicts(table) {
         let usual = variants[largest(&variants)][0];
         for odd in variants.iter().map(|defs| defs[0]).filter(|def| def.record != usual.record) {

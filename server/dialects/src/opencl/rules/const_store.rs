@@ -1,9 +1,9 @@
 use tdlens_syntax::{Location, rule};
 
 use super::atomic_value;
+use crate::edit::Spot;
 use crate::opencl::c_type::Space;
 use crate::opencl::context::Context;
-use crate::opencl::places::Spot;
 use crate::opencl::table::Builtin;
 
 rule! {
@@ -57,7 +57,7 @@ pub fn check(cx: &mut Context<'_>) {
         };
         let message = || format!("`{}` stores through a pointer to `{memory}` memory", overload.declaration());
         if cx.report(&RULE, builtin, spot, message).is_some() && ty.is_const {
-            cx.suspect(pointer_for_stores(cx, cx.table.signature(builtin).types[position]));
+            cx.suspect(pointer_for_stores(cx, cx.model.signature(builtin).types[position]));
         }
     }
 }
@@ -72,7 +72,7 @@ fn address_space(cx: &Context<'_>, builtin: &Builtin, position: usize) -> Spot {
 
 /// The def of a pointer type that nothing but stores use.
 fn pointer_for_stores(cx: &Context<'_>, index: usize) -> Option<Location> {
-    let table = cx.table;
+    let table = cx.model;
     let record = Some(cx.record(table.types[index].record)).filter(|record| !record.is_anonymous())?;
     let mut users = table.signatures.iter().filter(|it| it.types.contains(&index)).flat_map(|it| cx.users(it));
     users.all(|builtin| stores(table.name(builtin))).then(|| record.location())

@@ -25,7 +25,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     check_unique(cx, "width list", read::instances(cx.records, "IntList"), FxHashMap::default());
 
     let concrete = table.types.iter().rev().filter(|def| def.generic.is_none() && !def.is_abstract);

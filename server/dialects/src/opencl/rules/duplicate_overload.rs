@@ -4,10 +4,10 @@ use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{FileId, Location, Related, rule};
 
 use super::conflicting_types;
+use crate::edit::Spot;
+use crate::groups::group_by;
 use crate::opencl::context::Context;
-use crate::opencl::groups::group_by;
 use crate::opencl::language::{GENERIC_SPACE, NAMED_SPACES};
-use crate::opencl::places::Spot;
 use crate::opencl::table::Overload;
 
 rule! {
@@ -33,7 +33,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let conflicts = conflicting_types::names(table);
     // For each parameter list: the family that used it last, and its latest overload there, as an index into `kept`.
     let mut latest = vec![None; table.parameter_lists.iter().count()];
@@ -119,7 +119,7 @@ fn repeated_value(cx: &Context<'_>, record: Record<'_>) -> Option<Spot> {
 
 /// The entry of a list by which one builtin makes the same parameters again.
 fn repeated_entry(cx: &Context<'_>, earlier: Overload<'_>, later: Overload<'_>) -> Option<Location> {
-    let (table, signature) = (cx.table, cx.table.signature(later.builtin));
+    let (table, signature) = (cx.model, cx.model.signature(later.builtin));
     let mut generics =
         signature.types[1..].iter().filter_map(|&index| Some(&table.generics[table.types[index].generic?]));
     generics.find_map(|generic| {

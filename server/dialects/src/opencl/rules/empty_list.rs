@@ -1,7 +1,7 @@
 use tdlens_syntax::rule;
 
+use crate::edit::Spot;
 use crate::opencl::context::Context;
-use crate::opencl::places::Spot;
 
 rule! {
     /// A signature, or a list of a generic type, is empty.
@@ -23,7 +23,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for signature in table.signatures.iter().filter(|signature| signature.types.is_empty()) {
         for builtin in cx.users(signature) {
             cx.report(&RULE, builtin, cx.field(builtin.record, "Signature"), || {

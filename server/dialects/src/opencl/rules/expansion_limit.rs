@@ -26,7 +26,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let mut seen = FxHashSet::default();
-    for &(id, excess) in cx.each(&cx.table.refused) {
+    for &(id, excess) in cx.each(&cx.model.refused) {
         let record = cx.record(id);
         // The table's limit is passed only once.
         if !seen.insert((excess != Excess::Table).then(|| record.statement())) {

@@ -29,7 +29,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for signature in &table.signatures {
         let extent = |position: usize| table.extent(table.type_at(signature, position));
         let (odd, usual, severity, what, (odd_count, usual_count)) = match signature.fault {

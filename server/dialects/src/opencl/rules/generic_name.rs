@@ -24,7 +24,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let mut is_wrapped = vec![false; table.generics.len()];
     for (def, index) in table.types.iter().filter_map(|def| Some((def, def.generic?))) {
         is_wrapped[index] |= table.generics[index].record != def.record;

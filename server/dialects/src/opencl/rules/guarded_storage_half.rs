@@ -25,7 +25,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let stems = ["vload_half", "vloada_half", "vstore_half", "vstorea_half"];
     for (overload, ()) in cx.overloads_named(|name| stems.iter().any(|stem| name.starts_with(stem)).then_some(())) {
         let needs_fp16 = |position: &usize| table.macros(overload.member(*position).macros).any(|name| name == FP16);

@@ -29,7 +29,7 @@ rule! {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
-    if !cx.table.has_attributes {
+    if !cx.model.has_attributes {
         return;
     }
     for &(overload, entry) in cx.each(&comparison.pairs) {
@@ -37,7 +37,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let Some(other) = comparison.contradiction(overload, entry, |it| it.attributes != builtin.attributes) else {
             continue;
         };
-        if ![&RULE, &mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.is_blamed(rule, builtin)) {
+        if ![&RULE, &mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
             cx.report(&RULE, builtin, cx.attributes(builtin), || {
                 let (declaration, place) = (overload.declaration(), comparison.place(other.line));
                 format!("`{declaration}` is {} here, but {} in {place}", builtin.attributes, other.attributes)

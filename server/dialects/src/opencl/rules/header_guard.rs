@@ -1,11 +1,11 @@
 use tdlens_syntax::{Severity, rule};
 
 use super::{guarded_storage_half, missing_guard};
+use crate::edit::Spot;
+use crate::groups::group_by;
 use crate::opencl::comparison::{Comparison, and_others};
 use crate::opencl::context::Context;
-use crate::opencl::groups::group_by;
 use crate::opencl::header::configs::{ConfigSet, Off, STANDARDS};
-use crate::opencl::places::Spot;
 use crate::opencl::table::Overload;
 use crate::prose;
 
@@ -53,7 +53,7 @@ struct Difference<'a> {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
-    if !cx.table.has_guards {
+    if !cx.model.has_guards {
         return;
     }
     let known = [&guarded_storage_half::RULE, &missing_guard::RULE];
@@ -62,10 +62,10 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let declared = comparison.header.entries[entry].configs;
         let only_table = comparison.availability(overload) - declared;
         // With an error in the table, another builtin may be the one that offers it.
-        let may_lack = cx.table.is_whole && comparison.pair_of[entry] == Some(pair);
+        let may_lack = cx.model.is_whole && comparison.pair_of[entry] == Some(pair);
         let only_header = if may_lack { declared - comparison.offered[entry] } else { ConfigSet::default() };
         for (configs, table_offers) in [(only_table, true), (only_header, false)] {
-            if !configs.is_empty() && !known.iter().any(|rule| cx.is_blamed(rule, overload.builtin)) {
+            if !configs.is_empty() && !known.iter().any(|rule| cx.has_finding(rule, overload.builtin)) {
                 differences.extend(classify(comparison, overload, entry, configs, table_offers));
             }
         }
@@ -83,7 +83,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     {
         let (spot, first, _) = group[0];
         let messages: Vec<&str> = group.iter().take(2).map(|(.., message)| message.as_str()).collect();
-        cx.add(&RULE, first.overload.builtin, spot, messages.join("; ")).severity = first.kind.severity;
+        cx.report_group(&RULE, first.overload.builtin, spot, messages.join("; ")).severity = first.kind.severity;
     }
 }
 
@@ -114,10 +114,10 @@ fn blame(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<
         () if version >= builtin.versions.max => "MaxVersion",
         () if table_offers || hides(builtin.macros) => "Extension",
         () => {
-            let signature = cx.table.signature(builtin);
-            let mut defs = signature.types.iter().flat_map(|&index| cx.table.elements(&cx.table.types[index]));
+            let signature = cx.model.signature(builtin);
+            let mut defs = signature.types.iter().flat_map(|&index| cx.model.elements(&cx.model.types[index]));
             let culprit = defs.find(|def| hides(def.macros));
-            let root = culprit.and_then(|culprit| cx.table.types.iter().find(|def| def.macros == culprit.macros));
+            let root = culprit.and_then(|culprit| cx.model.types.iter().find(|def| def.macros == culprit.macros));
             let traced = root.and_then(|def| cx.record(def.record).trace("Extension"));
             return traced.map_or_else(|| Spot::near(cx.site(builtin)), |traced| Spot::of(&traced));
         }

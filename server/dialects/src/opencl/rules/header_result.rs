@@ -33,7 +33,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     for &(overload, entry) in cx.each(&comparison.pairs) {
         let (builtin, result) = (overload.builtin, comparison.translate(overload.member(0).ty));
         let Some(other) = comparison.contradiction(overload, entry, |it| Some(it.result) != result) else { continue };
-        if !cx.is_blamed(&atomic_value::RULE, builtin) {
+        if !cx.has_finding(&atomic_value::RULE, builtin) {
             cx.report(&RULE, builtin, cx.slot(builtin, 0), || {
                 let (result, place) = (other.result.spell(&header.words), comparison.place(other.line));
                 format!("`{}` returns `{result}` in {place}", overload.declaration())

@@ -25,7 +25,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let void = table.words.find("void");
     let returns_nothing = |overload: Overload<'_>| {
         let result = overload.member(0).ty;
@@ -47,7 +47,7 @@ pub fn check(cx: &mut Context<'_>) {
             } else {
                 continue;
             };
-            if !cx.is_blamed(&pure_and_const::RULE, builtin) {
+            if !cx.has_finding(&pure_and_const::RULE, builtin) {
                 cx.report(&RULE, builtin, cx.attributes(builtin), || {
                     format!(
                         "`{}` {effect} but is {}, so a call may be {risk}",

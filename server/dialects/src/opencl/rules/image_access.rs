@@ -25,7 +25,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let problem = |def: &TypeDef| {
         let name = &table.words[def.ty.name];
         let is_other = || !c_type::is_image(name) && !name.contains("image");

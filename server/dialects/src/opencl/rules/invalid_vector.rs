@@ -48,7 +48,7 @@ const WITHOUT_VECTORS: &[&str] = &[
 ];
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for generic in cx.each(&table.generics) {
         check_generic(cx, generic);
     }
@@ -77,7 +77,7 @@ pub fn check(cx: &mut Context<'_>) {
 }
 
 fn check_generic(cx: &mut Context<'_>, generic: &Generic) {
-    let (table, record) = (cx.table, cx.record(generic.record));
+    let (table, record) = (cx.model, cx.record(generic.record));
     let elements = generic.elements.iter().map(|&index| &table.types[index]);
     let Some(first) = elements.clone().next() else { return };
     let message = |reason: String, element: &TypeDef, width: i64| {
@@ -100,7 +100,7 @@ fn check_generic(cx: &mut Context<'_>, generic: &Generic) {
 }
 
 fn lacks_vectors(cx: &Context<'_>, def: &TypeDef) -> bool {
-    let name = &cx.table.words[def.ty.name];
+    let name = &cx.model.words[def.ty.name];
     def.is_abstract || WITHOUT_VECTORS.contains(&name) || name.starts_with("atomic_") || c_type::is_image(name)
 }
 

@@ -24,7 +24,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for generic in cx.each(&table.generics) {
         let is_plain = |&index: &usize| {
             let def = &table.types[index];

@@ -2,12 +2,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::{Related, rule};
 
 use super::{ignored_effect, mixed_attributes, no_version};
+use crate::edit::Spot;
+use crate::groups::group_by;
 use crate::opencl::c_type::Attributes;
 use crate::opencl::context::Context;
-use crate::opencl::groups::group_by;
 use crate::opencl::interner::Id;
 use crate::opencl::language::Versions;
-use crate::opencl::places::Spot;
 use crate::opencl::table::{Builtin, Family, Table};
 use crate::prose;
 
@@ -44,7 +44,7 @@ rule! {
 type Loss<'a> = (&'a Builtin, &'a Builtin);
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     if !table.is_whole {
         return;
     }
@@ -59,7 +59,7 @@ pub fn check(cx: &mut Context<'_>) {
     let is_known = |builtin| {
         [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE]
             .iter()
-            .any(|rule| cx.is_blamed(rule, builtin))
+            .any(|rule| cx.has_finding(rule, builtin))
     };
     let losses = losses.filter(|&(lost, used)| !is_known(lost) && !is_known(used));
     for group in group_by(losses, |(lost, _)| cx.site(lost)) {
@@ -80,7 +80,7 @@ fn is_uniform(table: &Table, group: &[&Family]) -> bool {
 
 /// Clang goes through the builtins in the order of their records' names, and compares two names place by place.
 fn losses<'a>(cx: &Context<'a>, group: &[&'a Family]) -> Vec<Loss<'a>> {
-    let table = cx.table;
+    let table = cx.model;
     let order = |builtin: &&Builtin| natural_key(&cx.record(builtin.record).name());
     let mut lists: Vec<Vec<&Builtin>> =
         group.iter().map(|family| table.builtins_at(&family.builtins).collect()).collect();
@@ -123,7 +123,7 @@ fn natural_key(name: &str) -> Vec<u8> {
 }
 
 fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
-    let (table, (lost, used)) = (cx.table, losses[0]);
+    let (table, (lost, used)) = (cx.model, losses[0]);
     let (written, actual) = (table.overload(lost, 0), table.overload(used, 0));
     let change = if lost.attributes == used.attributes {
         let (written, actual) = (written.guard(), actual.guard());
@@ -138,7 +138,7 @@ fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
         message += &format!(" (likewise {})", prose::list(&others));
     }
     let other = Related { location: cx.site(used), message: "Clang uses this one instead".to_owned() };
-    cx.add(&RULE, lost, Spot::near(cx.site(lost)), message).related.push(other);
+    cx.report_group(&RULE, lost, Spot::near(cx.site(lost)), message).related.push(other);
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 use tdlens_syntax::rule;
 
 use super::unguarded_float;
+use crate::edit::Spot;
 use crate::opencl::c_type::{Access, CType, Space};
 use crate::opencl::context::{Context, Slot};
 use crate::opencl::language::{FP16, FP64, GENERIC_SPACE, IMAGE_3D_WRITES, NAMED_SPACES, READ_WRITE_IMAGES};
-use crate::opencl::places::Spot;
 use crate::opencl::table::{Overload, Table};
 
 rule! {
@@ -109,7 +109,7 @@ const NEEDS: &[Need] = &[
 ];
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     if !table.has_guards {
         return;
     }
@@ -127,8 +127,8 @@ pub fn check(cx: &mut Context<'_>) {
             for builtin in cx.users(slot.signature) {
                 let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
                 if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
-                    && !cx.is_blamed(&RULE, builtin)
-                    && !cx.is_blamed(&unguarded_float::RULE, builtin)
+                    && !cx.has_finding(&RULE, builtin)
+                    && !cx.has_finding(&unguarded_float::RULE, builtin)
                 {
                     let spot = blame(cx, need, overload, slot.position);
                     if cx.report(&RULE, builtin, spot, || message(need, overload)).is_some() {

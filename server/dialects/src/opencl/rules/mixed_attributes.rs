@@ -1,9 +1,9 @@
 use tdlens_syntax::{Related, Safety, rule};
 
 use super::{ignored_effect, pure_and_const};
+use crate::groups::group_by;
 use crate::opencl::c_type::Attributes;
 use crate::opencl::context::Context;
-use crate::opencl::groups::group_by;
 use crate::opencl::table::Builtin;
 
 rule! {
@@ -29,14 +29,14 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for family in cx.each(&table.families) {
         let builtins = table.builtins_at(&family.builtins);
         if builtins.clone().all(|builtin| builtin.attributes == table.builtins[family.builtins[0]].attributes) {
             continue;
         }
         let is_known =
-            |it: &Builtin| cx.is_blamed(&pure_and_const::RULE, it) || cx.is_blamed(&ignored_effect::RULE, it);
+            |it: &Builtin| cx.has_finding(&pure_and_const::RULE, it) || cx.has_finding(&ignored_effect::RULE, it);
         let usable = builtins.filter(|it| !table.signature(it).shapes.is_empty() && !is_known(it));
         let mut groups = group_by(usable, |builtin| builtin.attributes);
         if groups.len() < 2 {

@@ -43,6 +43,7 @@ use super::OpenclHeader;
 use super::comparison::Comparison;
 use super::context::Context;
 use super::table::Builtin;
+use crate::engine::rules_of;
 
 type TableCheck = fn(&mut Context<'_>);
 type HeaderCheck = for<'a> fn(&mut Context<'a>, &Comparison<'a>);
@@ -88,28 +89,28 @@ static AGAINST_THE_HEADER: &[(&Rule, HeaderCheck)] = &[
 ];
 
 pub fn all() -> Vec<&'static Rule> {
-    let on_the_table = ON_THE_TABLE.iter().map(|&(rule, _)| rule);
-    on_the_table.chain(AGAINST_THE_HEADER.iter().map(|&(rule, _)| rule)).chain([&unreadable_header::RULE]).collect()
+    [rules_of(ON_THE_TABLE), rules_of(AGAINST_THE_HEADER), vec![&unreadable_header::RULE]].concat()
 }
 
 /// Whether the rule runs only when there is an `opencl-c.h` to compare with.
-pub fn needs_opencl_header(rule: &Rule) -> bool {
+pub fn needs_header(rule: &Rule) -> bool {
     rule.name == unreadable_header::RULE.name || AGAINST_THE_HEADER.iter().any(|(known, _)| known.name == rule.name)
 }
 
 pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<Diagnostic> {
-    for (_, check) in cx.each(ON_THE_TABLE) {
-        check(&mut cx);
-    }
-    if let Some(header) = header.filter(|_| !cx.is_cancelled()) {
+    cx.run(ON_THE_TABLE, |cx, check| check(cx));
+    if let Some(header) =
+        header.filter(|_| cx.runs_any(AGAINST_THE_HEADER) || cx.runs_any(&[(&unreadable_header::RULE, ())]))
+    {
         match header.parsed() {
             Ok(parsed) => {
-                let comparison = Comparison::new(cx.table, parsed, header.file_name(), &broken_families(&cx));
-                cx.each(AGAINST_THE_HEADER).for_each(|(_, check)| check(&mut cx, &comparison));
+                let comparison = Comparison::new(cx.model, parsed, header.file_name(), &broken_families(&cx));
+                cx.run(AGAINST_THE_HEADER, |cx, check| check(cx, &comparison));
             }
             Err(error) => unreadable_header::report(&mut cx, &header.file_name(), error),
         }
     }
+    cx.suspect_whole_statements();
     cx.finish()
 }
 
@@ -117,9 +118,9 @@ pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<D
 /// them, since it takes the header to tell which of the two types was meant.
 fn broken_families(cx: &Context<'_>) -> Vec<bool> {
     let is_error = |rule: &Rule| rule.severity == Severity::Error && rule.name != atomic_value::RULE.name;
-    let blamed: FxHashSet<RecordId> =
-        ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).flat_map(|(rule, _)| cx.blamed_by(rule)).collect();
-    let table = cx.table;
+    let errors: Vec<&str> = ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).map(|(rule, _)| rule.name).collect();
+    let blamed: FxHashSet<RecordId> = cx.blamed().filter(|(_, rule)| errors.contains(rule)).map(|(id, _)| id).collect();
+    let table = cx.model;
     let is_broken_type = |&index: &usize| {
         let def = &table.types[index];
         let generic = def.generic.map(|index| table.generics[index].record);

@@ -1,8 +1,8 @@
 use tdlens_records::{Class, Record};
 use tdlens_syntax::rule;
 
+use crate::edit::Spot;
 use crate::opencl::context::Context;
-use crate::opencl::places::Spot;
 
 rule! {
     /// A pointer to a pointer.
@@ -24,7 +24,7 @@ rule! {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>) {
-    let table = cx.table;
+    let table = cx.model;
     let Some(pointer) = cx.records.class("PointerType") else { return };
     let others = ["ConstType", "VolatileType", "VectorType"].into_iter().filter_map(|name| cx.records.class(name));
     let wrappers: Vec<Class<'a>> = [pointer].into_iter().chain(others).collect();

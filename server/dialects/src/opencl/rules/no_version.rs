@@ -25,7 +25,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for builtin in cx.each(table.builtins.iter().filter(|it| it.versions.min >= it.versions.max)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
         let Versions { min, max } = builtin.versions;

@@ -1,9 +1,10 @@
 use tdlens_syntax::{Location, Related, rule};
 
+use crate::edit::Spot;
+use crate::engine::MAX_RELATED;
+use crate::groups::group_by;
 use crate::opencl::comparison::{Comparison, Meant, and_others};
-use crate::opencl::context::{Context, MAX_RELATED};
-use crate::opencl::groups::group_by;
-use crate::opencl::places::Spot;
+use crate::opencl::context::Context;
 use crate::opencl::table::Overload;
 
 rule! {
@@ -57,14 +58,14 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             let instead = meant.map(|meant| format!(" instead of {}", cite(meant))).unwrap_or_default();
             Related { location: spot.location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
-        cx.add(&RULE, first.builtin, spot, message).related.extend(related);
+        cx.report_group(&RULE, first.builtin, spot, message).related.extend(related);
         cx.suspect(surplus_element(cx, group[0].1));
     }
 }
 
 /// The one entry of a list of several types that all these overloads of a builtin come from.
 fn surplus_element(cx: &Context<'_>, run: &[(Overload<'_>, Option<Meant>)]) -> Option<Location> {
-    let (table, first) = (cx.table, run[0].0);
+    let (table, first) = (cx.model, run[0].0);
     let mut defs = table.signature(first.builtin).types[1..].iter().map(|&index| &table.types[index]);
     let (def, count) = defs.find_map(|def| Some((def, table.extent(def).0)).filter(|&(_, count)| count > 1))?;
     cx.element(def, first.index % count).filter(|_| run.iter().all(|(it, _)| it.index % count == first.index % count))

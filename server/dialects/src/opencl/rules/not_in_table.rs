@@ -1,9 +1,10 @@
 use rustc_hash::FxHashSet;
 use tdlens_syntax::{Diagnostic, Location, Related, rule};
 
+use crate::engine::MAX_RELATED;
+use crate::groups::group_by;
 use crate::opencl::comparison::{Comparison, and_others, distance};
-use crate::opencl::context::{Context, MAX_RELATED};
-use crate::opencl::groups::group_by;
+use crate::opencl::context::Context;
 use crate::opencl::header::Entry;
 use crate::opencl::header::configs::{ConfigSet, Off};
 use crate::opencl::table::{Builtin, Table};
@@ -42,15 +43,15 @@ struct Gap<'a> {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
-    if !cx.table.is_whole {
+    if !cx.model.is_whole {
         return;
     }
-    let left_out = LeftOut::new(cx.table, comparison);
+    let left_out = LeftOut::new(cx.model, comparison);
     let missing = comparison.only_in_header.iter().map(|&index| (index, &comparison.header.entries[index]));
     let missing = missing.filter(|(_, entry)| !left_out.has(comparison, entry));
     let mut gaps = Vec::new();
     for entries in cx.each(group_by(missing, |(_, entry)| entry.name)) {
-        gaps.extend(locate(cx.table, comparison, &entries));
+        gaps.extend(locate(cx.model, comparison, &entries));
     }
     for group in group_by(gaps, |gap| gap.neighbour.map(|(builtin, _)| cx.origin(builtin))) {
         report(cx, comparison, &group);
@@ -131,7 +132,7 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
 
 /// The neighbour's list of several types, if the missing overload has another type in its place.
 fn list_without(cx: &Context<'_>, comparison: &Comparison<'_>, gap: &Gap<'_>) -> Option<Location> {
-    let (table, header, (builtin, position)) = (cx.table, comparison.header, gap.neighbour?);
+    let (table, header, (builtin, position)) = (cx.model, comparison.header, gap.neighbour?);
     let wanted = header.parameter_lists[gap.entry.parameters].get(position.checked_sub(1)?)?;
     let wanted = header.words[wanted.name].trim_end_matches(|last: char| last.is_ascii_digit());
     let def = table.type_at(table.signature(builtin), position);

@@ -23,7 +23,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for builtin in cx.each(table.builtins.iter().filter(|it| it.attributes.is_pure && it.attributes.is_const)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
         let finding = cx.report(&RULE, builtin, cx.attributes(builtin), || {

@@ -27,7 +27,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for signature in table.signatures.iter().filter(|it| it.fault.is_none() && it.shapes.len() > 1) {
         let elements = |position: usize| table.extent(table.type_at(signature, position)).0;
         let mut lists = (0..signature.types.len()).filter(|&position| elements(position) > 1);

@@ -23,7 +23,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     for signature in &table.signatures {
         let Some(Fault::ShortResult { longest }) = signature.fault else { continue };
         let results = table.member_count(table.type_at(signature, 0));

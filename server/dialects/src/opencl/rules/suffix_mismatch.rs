@@ -142,8 +142,8 @@ fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) ->
 pub fn check(cx: &mut Context<'_>) {
     let known = [&duplicate_overload::RULE, &invalid_vector::RULE, &storage_half_value::RULE];
     for (overload, promises) in cx.overloads_named(promises) {
-        if let Some(breach) = promises.into_iter().flatten().find_map(|promise| breach(cx.table, overload, promise))
-            && !known.iter().any(|rule| cx.is_blamed(rule, overload.builtin))
+        if let Some(breach) = promises.into_iter().flatten().find_map(|promise| breach(cx.model, overload, promise))
+            && !known.iter().any(|rule| cx.has_finding(rule, overload.builtin))
         {
             report(cx, overload, &breach);
         }
@@ -151,7 +151,7 @@ pub fn check(cx: &mut Context<'_>) {
 }
 
 fn report(cx: &mut Context<'_>, overload: Overload<'_>, &Breach { promise, position, element }: &Breach<'_>) {
-    let (table, builtin) = (cx.table, overload.builtin);
+    let (table, builtin) = (cx.model, overload.builtin);
     let is_width = element == &table.words[overload.member(position).ty.name];
     let inner =
         cx.wrapper_argument((builtin, position), ("VectorType", if is_width { 1 } else { 0 }), |it| it.is_anonymous());

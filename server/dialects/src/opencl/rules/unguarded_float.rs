@@ -40,7 +40,7 @@ fn extension(name: &str) -> Option<(&'static str, &'static str)> {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     if !table.has_guards {
         return;
     }
@@ -60,7 +60,9 @@ pub fn check(cx: &mut Context<'_>) {
                     is_storage(ty) || overload.macros().any(|name| name.contains(mark)) || conflicts.contains(&ty.name);
                 (!is_fine).then_some((overload, ty, extension))
             });
-            let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.is_blamed(&RULE, builtin)) else { continue };
+            let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.has_finding(&RULE, builtin)) else {
+                continue;
+            };
             let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
             if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
                 let cause = *causes.entry(ty.name).or_insert_with(|| cx.type_extension(ty.name));

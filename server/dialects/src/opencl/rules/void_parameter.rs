@@ -23,7 +23,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let slots = cx.slots(|def| table.find_value(def, "void"));
     for (slot, index) in slots.into_iter().filter(|(slot, _)| slot.position > 0) {
         for builtin in cx.users(slot.signature) {

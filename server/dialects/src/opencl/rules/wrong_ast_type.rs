@@ -1,8 +1,8 @@
 use tdlens_syntax::rule;
 
 use super::conflicting_types;
+use crate::groups::group_by;
 use crate::opencl::context::Context;
-use crate::opencl::groups::group_by;
 
 rule! {
     /// A scalar or atomic type has the `QualType` of another.
@@ -42,7 +42,7 @@ const SCALARS: &[(&str, &str)] = &[
 ];
 
 pub fn check(cx: &mut Context<'_>) {
-    let table = cx.table;
+    let table = cx.model;
     let conflicts = conflicting_types::names(table);
     // Wrappers come after the type that they wrap.
     for def in group_by(&table.types, |def| def.ty.name).into_iter().map(|defs| defs[0]) {

@@ -57,7 +57,7 @@ fn each_rule_finds_its_bad_example_and_nothing_finds_its_good_one() {
             let fixture = Fixture::with_settings(PRELUDE, block(example, "tablegen").unwrap(), &settings);
             fixture.findings().iter().map(|finding| finding.rule.name).collect()
         };
-        assert_eq!(super::needs_opencl_header(rule), block(&page, "c").is_some(), "{}", rule.name);
+        assert_eq!(super::rules::needs_header(rule), block(&page, "c").is_some(), "{}", rule.name);
         assert_eq!(found(bad), [rule.name]);
         assert_eq!(found(good), [""; 0], "{}", rule.name);
     }
@@ -82,7 +82,7 @@ fn poison_draws_no_finding() {
 #[test]
 fn other_classes_of_the_same_names_are_no_table() {
     let source = "class Type { string Name; } class Builtin { string Prototype; } def : Builtin;";
-    assert!(Fixture::new("", source).dialects.is_empty());
+    assert!(Fixture::new("", source).dialects.found.is_empty());
 }
 
 #[test]

@@ -25,7 +25,18 @@ pub fn completion(request: &Request<'_>, position: Position, is_triggered: bool)
         return None;
     }
     let range = request.range(found.replace);
-    let items = found.items.into_iter().enumerate().map(|(rank, item)| completion_item(request, item, rank, range));
+    let line_above = request.text.lines().line_span(range.start.line.saturating_sub(1)).end;
+    let items = found.items.into_iter().enumerate().map(|(rank, mut item)| {
+        let additions = std::mem::take(&mut item.additions).into_iter().map(|(offset, text)| {
+            // A definition must come before its use.
+            let offset = offset
+                .and_then(|old| snapshot.mapping.to_new(Span::new(old, old)))
+                .map_or(line_above, |new| new.start.min(line_above));
+            TextEdit::new(request.range(Span::new(offset, offset)), text)
+        });
+        let additional_text_edits = Some(additions.collect::<Vec<_>>()).filter(|edits| !edits.is_empty());
+        CompletionItem { additional_text_edits, ..completion_item(request, item, rank, range) }
+    });
     Some(CompletionResponse::List(CompletionList { is_incomplete: found.incomplete, items: items.collect() }))
 }
 

@@ -8,6 +8,7 @@ use serde_json::json;
 use tdlens_analysis::driver::{Finding, Need, Task};
 use tdlens_analysis::features::{self, ActionKind, FileEdits, Move, MovedIncludes};
 use tdlens_analysis::project::Search;
+use tdlens_dialects::NewFile;
 use tdlens_syntax::{Source, Span};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
@@ -84,8 +85,16 @@ pub fn code_actions(
         let kind = match action.kind {
             ActionKind::QuickFix => CodeActionKind::QUICKFIX,
             ActionKind::FixAll => to_proto::FIX_ALL,
+            ActionKind::Generate => CodeActionKind::REFACTOR,
         };
         if !is_wanted(&kind) {
+            continue;
+        }
+        let edit = match action.new_file {
+            Some(file) => file_creation(request, file),
+            None => Some(workspace_edit(request.session, action.edits)?),
+        };
+        if edit.is_none() {
             continue;
         }
         let resolved = action.findings.iter().map(|&index| Finding::new(snapshot.analysis().unit(), &findings[index]));
@@ -93,7 +102,7 @@ pub fn code_actions(
             title: action.title,
             kind: Some(kind),
             diagnostics: Some(resolved.map(|finding| request.convert.diagnostic(&finding)).collect()),
-            edit: Some(workspace_edit(request.session, action.edits)?),
+            edit,
             is_preferred: action.is_preferred.then_some(true),
             ..Default::default()
         }));
@@ -109,6 +118,20 @@ pub fn code_actions(
         actions.push(Command::new(title, commands::PREVIEW.into(), Some(arguments)).into());
     }
     Ok(Some(actions))
+}
+
+/// `None` if the client cannot create files, or the file is there already.
+fn file_creation(request: &Request<'_>, file: NewFile) -> Option<WorkspaceEdit> {
+    let Request { session, .. } = request;
+    session.capabilities().lists("/workspace/workspaceEdit/resourceOperations", "create").then_some(())?;
+    let uri = session.uris.uri(&session.driver.project().place_for(request.path(), file.folder, &file.name)?)?;
+    let creation = ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None });
+    let content = TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
+        edits: vec![OneOf::Left(TextEdit::new(Range::default(), file.text))],
+    };
+    let operations = vec![DocumentChangeOperation::Op(creation), DocumentChangeOperation::Edit(content)];
+    Some(WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() })
 }
 
 /// The editor decodes a closed file in its own way, so it may count these characters differently.

@@ -1,0 +1,84 @@
+//! Names the constants in `arg_selects` for the editor, and offers their values.
+
+use tdlens_records::Records;
+use tdlens_syntax::Location;
+
+use super::locate::{Part, Text};
+use super::lowering::Select;
+use super::model::{Model, Operation};
+use super::operands::Constant;
+use crate::markdown::code;
+use crate::{ArgumentSite, Label, ValueCompletion};
+
+impl Operation {
+    /// What DXIL demands of an argument, unless the arguments are not DXIL's.
+    pub fn constant(&self, argument: usize) -> Option<&'static Constant> {
+        self.row.as_ref().filter(|row| row.arguments.len() == self.arguments.len())?.constant(argument)
+    }
+
+    /// `op: Max`.
+    pub fn name_constant(&self, argument: usize, value: i64) -> Option<String> {
+        let constant = self.constant(argument)?;
+        Some(format!("{}: {}", constant.operand, constant.name(value)?))
+    }
+}
+
+pub fn labels(model: &Model, records: &Records, within: Location) -> Vec<Label> {
+    let mut labels = Vec::new();
+    for operation in &model.operations {
+        let lowerings = operation.lowerings.iter().filter(|it| it.count() == operation.arguments.len());
+        for (lowering, (argument, &select)) in
+            lowerings.flat_map(|it| std::iter::repeat(it).zip(it.selects.iter().enumerate()))
+        {
+            let label = || {
+                let Select::Constant(_, value) = select else { return None };
+                let (text, constant) = (operation.name_constant(argument, value)?, operation.constant(argument)?);
+                let location =
+                    Text::new(records, operation.origin).trace(Part::Select(lowering.index, argument))?.location();
+                let documentation = format!("{}, of {}", code(&text), constant.choices());
+                Some(Label { location, text, documentation })
+            };
+            let overlaps = |Label { location: at, .. }: &Label| {
+                at.file == within.file && at.span.start <= within.span.end && within.span.start <= at.span.end
+            };
+            labels.extend(label().filter(overlaps));
+        }
+    }
+    // A loop gives one place a meaning for each round.
+    labels.sort_by_key(|label| label.location);
+    let agreeing = labels.chunk_by(|a, b| a.location == b.location).filter(|all| all.iter().all(|it| *it == all[0]));
+    agreeing.map(|all| all[0].clone()).collect()
+}
+
+pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) -> Vec<ValueCompletion> {
+    let constant = || {
+        let [.., (Some("IntrinSelect"), 1), (None, argument), (Some(class), 0)] = site.brackets[..] else {
+            return None;
+        };
+        let is_constant = site.field == "intrinsics" && class != "IntrinArgIndex";
+        model.table.row(site.record.get("OpCode")?.as_int()?).filter(|_| is_constant)?.constant(argument)
+    };
+    let Some(constant) = constant() else { return Vec::new() };
+    let completion = |value| {
+        let (name, variable) = (constant.name(value)?, variable_for(records, constant, value));
+        let detail = format!("{}: {name} = {value}", constant.operand);
+        Some(ValueCompletion {
+            text: variable.clone().unwrap_or(value.to_string()),
+            label: variable.unwrap_or(name),
+            detail,
+        })
+    };
+    constant.allowed().filter_map(completion).collect()
+}
+
+/// The file's `defvar` for a value: `BarrierMode_...` for `barrierMode`, or `..._Max` if the other values have one too.
+pub fn variable_for(records: &Records, constant: &Constant, value: i64) -> Option<String> {
+    let number = |name: &str| records.globals().find(|it| it.name == name).and_then(|it| it.value.as_int());
+    let fits = |name: &&str| {
+        let Some((prefix, own)) = name.rsplit_once('_') else { return false };
+        let is_whole =
+            || constant.values.iter().all(|&(name, value)| number(&format!("{prefix}_{name}")) == Some(value));
+        prefix.eq_ignore_ascii_case(constant.operand) || constant.name(value).as_deref() == Some(own) && is_whole()
+    };
+    records.globals().filter(|it| it.value.as_int() == Some(value)).map(|it| it.name).find(fits).map(String::from)
+}

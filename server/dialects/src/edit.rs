@@ -1,0 +1,196 @@
+//! Builds the edits of fixes. Each is `None` where the text does not allow it.
+
+use tdlens_records::{Record, Records, Traced};
+use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{Edit, FileId, Fix, Location, Safety, Source, Span, tokens};
+
+pub type Edits = Option<Vec<Edit>>;
+
+pub fn fix(title: impl Into<String>, safety: Safety, edits: Edits) -> Option<Fix> {
+    edits.filter(|edits| !edits.is_empty()).map(|edits| Fix { title: title.into(), safety, edits })
+}
+
+/// The token to change.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub location: Location,
+    /// The text there is the value itself.
+    pub is_exact: bool,
+}
+
+impl Spot {
+    pub fn near(location: Location) -> Spot {
+        Spot { location, is_exact: false }
+    }
+
+    pub fn of(traced: &Traced<'_>) -> Spot {
+        Spot { location: traced.location(), is_exact: traced.is_exact() }
+    }
+
+    pub fn replace(self, text: &str, safety: Safety) -> Option<Fix> {
+        self.is_exact.then(|| Fix::replace(format!("Change to `{text}`"), safety, self.location, text))
+    }
+}
+
+/// All of the changes or none.
+pub fn all(changes: impl IntoIterator<Item = Edits>) -> Edits {
+    let mut edits = changes.into_iter().collect::<Option<Vec<_>>>()?.concat();
+    edits.sort_by_key(|edit| edit.location);
+    edits.dedup();
+    let is_apart =
+        |a: &Edit, b: &Edit| a.location.file != b.location.file || a.location.span.end <= b.location.span.start;
+    edits.is_sorted_by(is_apart).then_some(edits)
+}
+
+fn edit(file: FileId, span: Span, text: impl Into<String>) -> Edits {
+    Some(vec![Edit { location: Location { file, span }, text: text.into() }])
+}
+
+pub fn replace_at(location: Location, text: &str) -> Edits {
+    edit(location.file, location.span, text)
+}
+
+/// Puts lines behind the line on which a statement ends.
+pub fn insert_after(records: &Records, statement: Location, lines: &str) -> Edits {
+    let index = records.unit().source(statement.file).lines();
+    let end = index.line_span(index.line(statement.span.end)).end;
+    edit(statement.file, Span::new(end, end), format!("\n{lines}"))
+}
+
+/// The white space at the start of the line on which a place starts.
+pub fn indent_at(records: &Records, at: Location) -> &str {
+    let source = records.unit().source(at.file);
+    let line = source.slice(source.lines().line_span(source.lines().line(at.span.start)));
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// The elements of the innermost written list that `is_it` accepts, among those around a location.
+fn list_around(records: &Records, at: Location, is_it: impl Fn(&Expr, &[Expr]) -> bool) -> Option<&[Expr]> {
+    path_to(&records.unit().file(at.file).statements, at.span.start).into_iter().rev().find_map(|node| {
+        let Node::Expr(list) = node else { return None };
+        let elements = match &list.kind {
+            ExprKind::List(elements) => elements,
+            ExprKind::TypedList(typed) => &typed.0,
+            _ => return None,
+        };
+        is_it(list, elements).then_some(&elements[..])
+    })
+}
+
+/// Adds to the end of a list.
+pub fn append(records: &Records, list: Location, text: &str) -> Edits {
+    match list_around(records, list, |it, _| it.span == list.span)?.last() {
+        Some(last) => edit(list.file, Span::new(last.span.end, last.span.end), format!(", {text}")),
+        None => edit(list.file, Span::new(list.span.start + 1, list.span.start + 1), text),
+    }
+}
+
+/// Takes an element out of its list.
+pub fn remove(records: &Records, element: Location) -> Edits {
+    let Location { file, span } = element;
+    let elements = list_around(records, element, |_, elements| elements.iter().any(|it| it.span == span))?;
+    let index = elements.iter().position(|it| it.span == span)?;
+    let source = records.unit().source(file);
+    let gap = match (index.checked_sub(1), elements.get(index + 1)) {
+        (_, Some(next)) => Span::new(span.end, next.span.start),
+        (Some(before), None) => Span::new(elements[before].span.end, span.start),
+        (None, None) => {
+            let rest = tokens(&source.text()[span.end as usize..]).find(|it| !it.kind.is_comment())?;
+            Span::new(span.end, span.end + if rest.kind.spelling() == Some(",") { rest.span.end } else { 0 })
+        }
+    };
+    let between: Vec<_> = tokens(source.slice(gap)).collect();
+    if between.len() <= 1 {
+        return edit(file, span.to(gap), "");
+    }
+    let comma = between.iter().find(|it| it.kind.spelling() == Some(","))?.span;
+    all([edit(file, span, ""), edit(file, Span::new(gap.start + comma.start, gap.start + comma.end), "")])
+}
+
+/// The items of a `def`.
+pub struct Body<'a> {
+    source: &'a Source,
+    statement: Location,
+    items: &'a [Item],
+}
+
+impl<'a> Body<'a> {
+    pub fn of(records: &'a Records, record: Record<'_>) -> Option<Body<'a>> {
+        let statement = record.statement();
+        let file = records.unit().file(statement.file);
+        path_to(&file.statements, statement.span.start).into_iter().find_map(|node| match node {
+            Node::Statement(it) if it.span == statement.span => match &it.kind {
+                StatementKind::Def(def) => Some(Body { source: &file.source, statement, items: &def.body }),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
+    /// How much further its items are indented than the `def`.
+    pub fn step(&self) -> Option<&'a str> {
+        self.indent(self.items.first()?.span)?.strip_prefix(self.indent(self.statement.span)?)
+    }
+
+    fn line(&self, offset: u32) -> Span {
+        self.source.lines().line_span(self.source.lines().line(offset))
+    }
+
+    /// `None` for text that does not open its line.
+    fn indent(&self, span: Span) -> Option<&'a str> {
+        Some(self.source.slice(Span::new(self.line(span.start).start, span.start))).filter(|it| it.trim().is_empty())
+    }
+
+    fn find(&self, field: &str) -> Option<(&'a Item, &'a Binding)> {
+        self.items.iter().rev().find_map(|item| match &item.kind {
+            ItemKind::Let(binding) if binding.name.symbol.as_str() == field => Some((item, binding)),
+            _ => None,
+        })
+    }
+
+    /// Sets a field. A new `let` goes behind those that `order` names before it.
+    pub fn set(&self, field: &str, value: &str, order: &[&str]) -> Edits {
+        let Location { file, span } = self.statement;
+        if let Some((_, old)) = self.find(field) {
+            // The new value is the whole one, so an `append` or `prepend` goes too.
+            let (span, text) = match old.mode {
+                Some(mode) => (mode.span.to(old.value.span), format!("{field} = {value}")),
+                None => (old.value.span, value.to_owned()),
+            };
+            // A fix keeps every comment.
+            let has_comment = tokens(self.source.slice(span)).any(|it| it.kind.is_comment());
+            return edit(file, span, text).filter(|_| !has_comment);
+        }
+        let binding = format!("let {field} = {value};");
+        let earlier = order.iter().take_while(|&&it| it != field).filter_map(|it| Some(self.find(it)?.0));
+        let Some(anchor) = earlier.last().or(self.items.last()) else {
+            let indent = self.indent(span).unwrap_or_default();
+            let end = Span::new(span.end - 1, span.end);
+            return match self.source.slice(end) {
+                ";" => edit(file, end, format!(" {{\n{indent}  {binding}\n{indent}}}")),
+                _ if self.indent(end).is_some() => edit(file, end, format!("  {binding}\n{indent}}}")),
+                _ => edit(file, end, format!("\n{indent}  {binding}\n{indent}}}")),
+            };
+        };
+        let line_end = self.line(anchor.span.end).end;
+        let rest = self.source.slice(Span::new(anchor.span.end, line_end)).trim();
+        match self.indent(anchor.span).filter(|_| rest.is_empty() || rest.starts_with("//")) {
+            Some(indent) => edit(file, Span::new(line_end, line_end), format!("\n{indent}{binding}")),
+            None => edit(file, Span::new(anchor.span.end, anchor.span.end), format!(" {binding}")),
+        }
+    }
+
+    pub fn unset(&self, field: &str) -> Edits {
+        let span = self.find(field).filter(|(_, binding)| binding.mode.is_none())?.0.span;
+        let before = &self.source.text()[..span.start as usize];
+        let ends_line = self.source.slice(Span::new(span.end, self.line(span.end).end)).trim().is_empty();
+        let start = match self.indent(span) {
+            Some(_) if ends_line => self.line(self.line(span.start).start.saturating_sub(1)).end,
+            Some(_) => span.start,
+            None => before.trim_end_matches([' ', '\t']).len() as u32,
+        };
+        let has_comment = tokens(self.source.slice(span)).any(|it| it.kind.is_comment());
+        edit(self.statement.file, Span::new(start, span.end), "").filter(|_| !has_comment)
+    }
+}

@@ -1,0 +1,49 @@
+//! The intrinsics of LLVM IR, as `Intrinsics.td` and the files of the targets declare them.
+
+mod attributes;
+mod declaration;
+mod model;
+mod rules;
+mod show;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub(crate) use declaration::{Function, ir_name};
+pub(crate) use model::Intrinsic;
+use tdlens_records::Records;
+use tdlens_syntax::Diagnostic;
+pub(crate) use types::{Concrete, Element, IrType, Kind, Relation, Shape};
+
+use crate::dialect::{Dialect, Family};
+use crate::{Filter, Run, Settings, Signatures, Subject};
+
+pub(crate) static FAMILY: Family = Family {
+    title: "Intrinsics",
+    detect,
+    rules: rules::all,
+    example_prelude: include_str!("prelude.td"),
+    supersede: rules::supersede,
+    ..Family::PLAIN
+};
+
+/// Every target has all of LLVM's intrinsics, so they are read only when they are asked for.
+struct Intrinsics;
+
+fn detect(records: &Records, _: &Settings) -> Option<Box<dyn Dialect>> {
+    model::class(records).map(|_| Box::new(Intrinsics) as _)
+}
+
+impl Dialect for Intrinsics {
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(rules::Context::new(&model::Model::read(records), records, run))
+    }
+
+    fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
+        show::signatures(records, filter)
+    }
+
+    fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
+        show::hover(records, subject)
+    }
+}

@@ -1,0 +1,144 @@
+//! The types and properties of intrinsics.
+
+use rustc_hash::FxHashMap;
+use tdlens_records::{Class, Record, RecordId, Records, Value};
+
+use super::types::{IrType, Relation};
+
+const LISTS: [&str; 3] = ["RetTypes", "ParamTypes", "IntrProperties"];
+
+/// The most types or properties of an intrinsic that is read. LLVM's longest list has about 150.
+const LONGEST_LIST: usize = 1024;
+
+pub fn class(records: &Records) -> Option<Class<'_>> {
+    records.class("Intrinsic").filter(|class| LISTS.iter().all(|field| class.field(field).is_some()))
+}
+
+/// All intrinsics of a root.
+pub struct Model {
+    pub all: Vec<RecordId>,
+    /// Thousands share their types and properties, so each combination is read and judged once.
+    pub alike: Vec<(Intrinsic, Vec<RecordId>)>,
+}
+
+/// What an intrinsic takes, returns and promises.
+pub struct Intrinsic {
+    /// The results, then the parameters. An index into this list is called a position.
+    pub types: Vec<IrType>,
+    pub result_count: usize,
+    pub properties: Vec<Property>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Property {
+    pub record: RecordId,
+    /// Of the def, or of the class if it has arguments.
+    pub name: &'static str,
+    /// 0 is the result, and 1 the first argument.
+    pub subject: Option<i64>,
+}
+
+#[derive(Default)]
+struct Reader {
+    types: FxHashMap<RecordId, Option<IrType>>,
+    properties: FxHashMap<RecordId, Option<Property>>,
+}
+
+impl Model {
+    pub fn read(records: &Records) -> Model {
+        let (mut reader, mut groups) = (Reader::default(), FxHashMap::default());
+        let mut model = Model { all: Vec::new(), alike: Vec::new() };
+        for record in class(records).iter().flat_map(|class| class.instances()).filter(|it| it.is_whole()) {
+            model.all.push(record.id());
+            let group = groups.entry(LISTS.map(|field| record.get(field))).or_insert_with(|| {
+                model.alike.push((reader.intrinsic(record)?, Vec::new()));
+                Some(model.alike.len() - 1)
+            });
+            if let Some(index) = *group {
+                model.alike[index].1.push(record.id());
+            }
+        }
+        model
+    }
+}
+
+impl Reader {
+    fn intrinsic(&mut self, record: Record<'_>) -> Option<Intrinsic> {
+        let list = |field| record.get(field)?.as_list().filter(|list| list.len() <= LONGEST_LIST);
+        let [results, parameters, properties] = LISTS.map(list);
+        let result_count = results.as_ref()?.len();
+        let types = results?.into_iter().chain(parameters?).map(|value| self.ty(value)).collect::<Option<_>>()?;
+        let properties = properties?.into_iter().map(|value| self.property(value)).collect::<Option<_>>()?;
+        Some(Intrinsic { types, result_count, properties })
+    }
+
+    fn ty(&mut self, value: Value<'_>) -> Option<IrType> {
+        let record = value.as_record()?;
+        self.types.entry(record.id()).or_insert_with(|| IrType::read(record)).clone()
+    }
+
+    fn property(&mut self, value: Value<'_>) -> Option<Property> {
+        let record = value.as_record()?;
+        *self.properties.entry(record.id()).or_insert_with(|| Property::read(record))
+    }
+}
+
+impl Property {
+    pub fn read(record: Record<'_>) -> Option<Property> {
+        let class = record.superclasses().get(1).map(|class| class.name());
+        let name = tdlens_syntax::Symbol::new(class.unwrap_or(&record.name())).as_str();
+        let subject = record.get("ArgNo").and_then(|it| it.as_int());
+        (!record.is_poisoned()).then_some(Property { record: record.id(), name, subject })
+    }
+}
+
+impl Intrinsic {
+    /// `None` for a record that is no intrinsic, or has an error in its lists.
+    pub fn read(record: Record<'_>) -> Option<Intrinsic> {
+        Reader::default().intrinsic(record).filter(|_| record.is_a("Intrinsic"))
+    }
+
+    pub fn has(&self, property: &str) -> bool {
+        self.properties.iter().any(|each| each.name == property)
+    }
+
+    pub fn parameters(&self) -> &[IrType] {
+        &self.types[self.result_count..]
+    }
+
+    /// The positions of the overloaded types that others can follow from, in the order of their numbers.
+    pub fn numbered(&self) -> impl Iterator<Item = usize> {
+        let is_numbered = |ty: &IrType| {
+            matches!(ty, IrType::Any(..) | IrType::Derived { relation: Relation::Pointers { is_numbered: true }, .. })
+        };
+        (0..self.types.len()).filter(move |&position| is_numbered(&self.types[position]))
+    }
+
+    pub fn position_of(&self, number: i64) -> Option<usize> {
+        self.numbered().nth(usize::try_from(number).ok()?)
+    }
+
+    /// The position of the type that the one at `position` is the same as, or else that position.
+    pub fn origin(&self, position: usize) -> usize {
+        match self.types[position] {
+            IrType::Derived { number, relation: Relation::Same } => self.position_of(number).unwrap_or(position),
+            _ => position,
+        }
+    }
+
+    /// "the result", "result 2" or "argument 1".
+    pub fn describe_position(&self, position: usize) -> String {
+        match position.checked_sub(self.result_count) {
+            Some(index) => format!("argument {}", index + 1),
+            None if self.result_count == 1 => "the result".to_owned(),
+            None => format!("result {}", position + 1),
+        }
+    }
+}
+
+/// Its name in IR, without the suffixes of overloads.
+pub fn ir_base_name(record: Record<'_>) -> String {
+    let given = record.get("LLVMName").and_then(|it| it.as_str()).filter(|name| !name.is_empty());
+    let name = record.name();
+    given.map_or_else(|| format!("llvm.{}", name.strip_prefix("int_").unwrap_or(&name).replace('_', ".")), Into::into)
+}

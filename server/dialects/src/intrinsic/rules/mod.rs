@@ -1,0 +1,70 @@
+//! One file per rule.
+
+mod contradictory_memory;
+mod missing_argument;
+mod missing_overload;
+mod property_type;
+mod twins_differ;
+mod wrong_name;
+
+pub use missing_overload::supersede;
+use tdlens_records::{Record, RecordId};
+use tdlens_syntax::{Diagnostic, Rule};
+
+use super::model::{Intrinsic, Model};
+use crate::edit::Spot;
+use crate::engine::{self, rules_of};
+
+pub type Context<'a> = engine::Context<'a, Model>;
+
+enum Check {
+    Together(fn(&mut Context<'_>)),
+    /// Once for the records that have the same types and properties.
+    Alike(fn(&mut Context<'_>, &Intrinsic, &[RecordId])),
+}
+
+use Check::*;
+
+static RULES: &[(&Rule, Check)] = &[
+    (&wrong_name::RULE, Together(wrong_name::check)),
+    (&missing_overload::RULE, Alike(missing_overload::check)),
+    (&missing_argument::RULE, Alike(missing_argument::check)),
+    (&property_type::RULE, Alike(property_type::check)),
+    (&contradictory_memory::RULE, Alike(contradictory_memory::check)),
+    (&twins_differ::RULE, Together(twins_differ::check)),
+];
+
+pub fn all() -> Vec<&'static Rule> {
+    rules_of(RULES)
+}
+
+pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
+    cx.run(RULES, |cx, check| match check {
+        Together(check) => check(cx),
+        Alike(check) => cx.each(&cx.model.alike).for_each(|(intrinsic, records)| check(cx, intrinsic, records)),
+    });
+    cx.finish()
+}
+
+/// Where an element of one of its lists was written, or else its name.
+fn element(record: Record<'_>, field: &str, index: usize) -> Spot {
+    let traced = record.trace(field).and_then(|list| list.elements().into_iter().nth(index));
+    traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+}
+
+impl Context<'_> {
+    /// Reports one property of each record. `message` gets the record's name.
+    fn report_property(
+        &mut self,
+        rule: &'static Rule,
+        ids: &[RecordId],
+        index: usize,
+        message: impl Fn(&str) -> String,
+    ) {
+        for &id in ids {
+            let record = self.record(id);
+            let location = element(record, "IntrProperties", index).location;
+            self.add_once(id, Diagnostic::new(rule, location, message(&record.name())));
+        }
+    }
+}
