@@ -12,7 +12,7 @@ use crate::sandbox::{Run, Sandbox, repository, tdlens, text};
 
 const DXIL: &str = "llvm/lib/Target/DirectX/DXIL.td";
 
-fn checkout() -> PathBuf {
+pub fn checkout() -> PathBuf {
     normalize(&repository().join(env::var_os("TDLENS_LLVM").expect("TDLENS_LLVM is not set")))
 }
 

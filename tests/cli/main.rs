@@ -8,6 +8,7 @@ mod configuration;
 mod fixes;
 mod formats;
 mod llvm;
+mod opencl;
 mod roots;
 mod rules;
 mod sandbox;

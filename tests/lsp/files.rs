@@ -1,8 +1,9 @@
-//! Files that move, or that have several names.
+//! Files that move, that have several names, or that are no TableGen.
 
 use serde_json::{Value, json};
 
-use crate::workspace::Workspace;
+use crate::client::merged;
+use crate::workspace::{Workspace, hover};
 
 /// The new text of each edit, by the name of its file.
 fn edits_for_move(from: &str, to: &str) -> Vec<String> {
@@ -58,4 +59,31 @@ fn a_path_in_the_settings_may_start_with_the_workspace_variable() {
     let settings = json!({ "tdlens": { "includeDirs": ["${workspaceFolder}/vendor"] } });
     client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
     client.diagnostics_until(&document.uri, <[_]>::is_empty);
+}
+
+#[test]
+fn a_saved_header_is_compared_again_and_shows_its_own_mistakes() {
+    let header = "#define __ovld __attribute__((overloadable))\nint __ovld f(int);\n";
+    let classes = "class Type<string n> { string Name = n; int VecWidth = 1; }\ndef Int : Type<\"int\">;\ndef Long : Type<\"long\">;\n\
+                   class Builtin<string n, list<Type> s> { string Name = n; list<Type> Signature = s; }\n";
+    let table = format!("{classes}def : Builtin<\"f\", [Int, Int]>;\ndef : Builtin<\"f\", [Long, Long]>;\n");
+    let workspace =
+        Workspace::new(&[("a.td", &table), ("opencl-c.h", header), ("tdlens.toml", "opencl-header = \"opencl-c.h\"")]);
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    let found = client.settled(&document);
+    let params = merged(document.whole(), json!({ "range": found[0]["range"], "context": { "diagnostics": [] } }));
+    let header_uri = workspace.uri("opencl-c.h");
+    let edits = client.ask("textDocument/codeAction", params)[0]["edit"]["changes"][&header_uri].take();
+    assert_eq!(edits[0]["newText"], "\nlong __ovld f(long);");
+
+    assert!(hover(&mut client, &document, "\"|f\"").contains("int f(int);\nlong f(long);"));
+    assert_eq!(client.ask("tdlens/preview", document.at("\"|f\""))["title"], "f (2 overloads)");
+
+    std::fs::write(workspace.path("opencl-c.h"), format!("{header}long f(long);\n")).unwrap();
+    client.diagnostics_until(&document.uri, <[_]>::is_empty);
+    let found = client.diagnostics_until(&header_uri, |found| !found.is_empty());
+    assert_eq!(
+        (&found[0]["code"], &found[0]["range"]["start"]["line"]),
+        (&json!("opencl-not-overloadable"), &json!(2))
+    );
 }

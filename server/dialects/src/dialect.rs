@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use globset::{Glob, GlobSet};
 use tdlens_records::{Class, Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule};
 
@@ -72,6 +73,14 @@ pub(crate) trait Dialect: Send + Sync {
         Vec::new()
     }
 
+    fn extensions(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn reads_companion(&self) -> bool {
+        false
+    }
+
     fn def_completions(&self, _: &Records) -> Vec<DefCompletion> {
         Vec::new()
     }
@@ -92,6 +101,8 @@ pub enum Subject<'a> {
     Class(Class<'a>),
     /// A whole `def` or `defm` statement, with all that it produces over its loop rounds.
     Statement(Location),
+    /// A string, which may be the name of a function.
+    Text(&'a str),
 }
 
 /// A version of DXIL or of OpenCL C.
@@ -126,8 +137,8 @@ impl FromStr for Version {
 /// Which signatures to list. The default is all of them. A dialect ignores the fields of another.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Only these builtins, operations or operation classes. Empty: all.
-    pub names: Vec<String>,
+    /// Only these builtins, operations or operation classes.
+    pub names: Names,
     /// Only overloads that use this type.
     pub ty: Option<String>,
     /// Only overloads that exist in this DXIL version.
@@ -138,9 +149,30 @@ pub struct Filter {
     pub cl_std: Option<Version>,
     /// OpenCL extensions and features, each turned on or off. A later entry wins.
     pub extensions: Vec<(String, bool)>,
+    /// Only overloads that need this OpenCL extension or feature.
+    pub needing: Option<String>,
     /// Only what the statements in this range produce.
     pub within: Option<Location>,
     pub style: Style,
+}
+
+/// Patterns with `*`, `?` and `[a-z]`. If there are none, every name matches.
+#[derive(Clone, Debug, Default)]
+pub struct Names(GlobSet);
+
+impl Names {
+    pub fn new(patterns: &[impl AsRef<str>]) -> Result<Names, String> {
+        let globs = patterns.iter().map(|pattern| Glob::new(pattern.as_ref())).collect::<Result<Vec<_>, _>>();
+        globs.and_then(GlobSet::new).map(Names).map_err(|error| error.to_string())
+    }
+
+    pub fn exactly(name: &str) -> Names {
+        Names::new(&[globset::escape(name).replace('\\', "\\\\")]).expect("an escaped name is a pattern")
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.is_empty() || self.0.is_match(name)
+    }
 }
 
 /// The form of [`Signatures::text`].
@@ -150,12 +182,14 @@ pub enum Style {
     Declarations,
     /// A test for llvm/test/CodeGen/DirectX.
     LitTest,
+    /// Text for opencl-c.h.
+    Header,
 }
 
 impl Filter {
     /// Whether one of the names that something goes by is asked for.
     pub(crate) fn has_name(&self, names: &[&str]) -> bool {
-        self.names.is_empty() || self.names.iter().any(|name| names.contains(&name.as_str()))
+        names.iter().any(|name| self.names.matches(name))
     }
 
     /// Whether the record's own statement, or a `defm` that made it, lies in `within`.

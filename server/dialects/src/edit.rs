@@ -3,12 +3,34 @@
 use tdlens_records::{Record, Records, Traced};
 use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
-use tdlens_syntax::{Edit, FileId, Fix, Location, Safety, Source, Span, tokens};
+use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Source, Span, tokens};
+
+use crate::groups::group_by;
+use crate::prose::count;
 
 pub type Edits = Option<Vec<Edit>>;
 
 pub fn fix(title: impl Into<String>, safety: Safety, edits: Edits) -> Option<Fix> {
     edits.filter(|edits| !edits.is_empty()).map(|edits| Fix { title: title.into(), safety, edits })
+}
+
+/// Fixes that insert at one place cannot be applied together, and `--fix` has only so many rounds. So where many do, the
+/// first makes the insertions of all.
+pub fn join_crowded_insertions(findings: &mut [Diagnostic]) {
+    const CROWD: usize = 8;
+    let fixes = findings.iter_mut().filter_map(|it| it.fixes.first_mut()).filter(|fix| fix.safety != Safety::Guess);
+    let mut fixes: Vec<&mut Fix> = fixes.collect();
+    let places = fixes.iter().enumerate().flat_map(|(index, fix)| fix.edits.iter().map(move |it| (it.location, index)));
+    let crowds = group_by(places, |&(location, _)| location).into_iter().filter(|crowd| crowd.len() > CROWD);
+    let mut members: Vec<usize> = crowds.flatten().map(|(_, index)| index).collect();
+    members.sort_unstable();
+    members.dedup();
+    let Some(&first) = members.first() else { return };
+    let places = group_by(members.iter().flat_map(|&index| &fixes[index].edits), |edit| edit.location).into_iter();
+    let joined =
+        places.map(|all| Edit { location: all[0].location, text: all.iter().map(|it| it.text.as_str()).collect() });
+    fixes[first].edits = joined.collect();
+    fixes[first].title += &format!(", and those of {}", count(members.len() - 1, "more finding"));
 }
 
 /// The token to change.

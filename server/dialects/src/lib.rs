@@ -17,14 +17,14 @@ use std::sync::Arc;
 
 use dialect::Dialect;
 pub use dialect::{
-    Action, ArgumentSite, DefCompletion, Expansion, Family, Filter, Label, Language, NewFile, Signature, Signatures,
-    Style, Subject, ValueCompletion, Version,
+    Action, ArgumentSite, DefCompletion, Expansion, Family, Filter, Label, Language, Names, NewFile, Signature,
+    Signatures, Style, Subject, ValueCompletion, Version,
 };
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
-pub use opencl::OpenclHeader;
+pub use opencl::{OpenclHeader, unknown_extension};
 use tdlens_records::{RecordId, Records};
-use tdlens_syntax::{Diagnostic, FileId, Location, Rule};
+use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 
 /// Where several have something to show for one place, they show it in this order.
 pub const FAMILIES: &[&Family] = &[&intrinsic::FAMILY, &dxil::FAMILY, &opencl::FAMILY];
@@ -43,6 +43,11 @@ impl Settings {
     /// The rules that lack the second source which they need.
     pub fn idle_rules(&self) -> impl Iterator<Item = &'static Rule> {
         FAMILIES.iter().flat_map(|family| (family.rules)().into_iter().filter(|rule| !(family.can_run)(rule, self)))
+    }
+
+    /// The second source that findings and fixes may point into.
+    pub fn companion(&self) -> Option<&Arc<Source>> {
+        self.opencl_header.as_ref().map(|header| &header.source)
     }
 
     /// The family whose tables are compared with this file.
@@ -109,6 +114,16 @@ impl Dialects {
     /// The functions whose names are not those of their records, with each record that declares one.
     pub fn functions(&self) -> impl Iterator<Item = (&str, RecordId)> {
         self.each().flat_map(|dialect| dialect.functions())
+    }
+
+    /// The extension and feature macros that the root's table names.
+    pub fn extensions(&self) -> Vec<&str> {
+        self.each().flat_map(|dialect| dialect.extensions()).collect()
+    }
+
+    /// Whether the root is compared with the unit's companion.
+    pub fn read_companion(&self) -> bool {
+        self.each().any(|dialect| dialect.reads_companion())
     }
 
     pub fn def_completions(&self, records: &Records) -> Vec<DefCompletion> {

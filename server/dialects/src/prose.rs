@@ -28,3 +28,16 @@ pub fn commas(items: impl IntoIterator<Item = impl Display>) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// "a, b, c" on as many lines of a comment as it takes.
+pub fn comment(prefix: &str, items: impl IntoIterator<Item = String>) -> String {
+    const WIDTH: usize = 100;
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut().filter(|line| line.len() + item.len() < WIDTH) {
+            Some(line) => line.extend([", ", &item]),
+            None => lines.push(format!("{prefix}{item}")),
+        }
+    }
+    lines.join(",\n") + "\n"
+}

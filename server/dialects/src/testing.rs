@@ -27,7 +27,9 @@ impl Fixture {
 
     pub(crate) fn with_settings(prelude: &str, source: &str, settings: &Settings) -> Fixture {
         let root = "include \"prelude.td\"\ninclude \"source.td\"\n";
-        let unit = Unit::from_texts(&[("root.td", root), ("prelude.td", prelude), ("source.td", source)]);
+        let header = settings.companion().map(|header| ("opencl-c.h", header.text()));
+        let files = [("root.td", root), ("prelude.td", prelude), ("source.td", source)].into_iter().chain(header);
+        let unit = Unit::from_texts(&files.collect::<Vec<_>>());
         let records = tdlens_records::evaluate(unit, Options::default(), &AtomicBool::new(false));
         let dialects = Dialects::new(&records, settings);
         Fixture { records, dialects }
@@ -49,12 +51,16 @@ impl Fixture {
 
     /// The source with the fix applied.
     pub(crate) fn fixed(&self, fix: &Fix) -> String {
-        let mut text = self.text().to_owned();
+        self.fixed_in(Fixture::SOURCE, fix)
+    }
+
+    pub(crate) fn fixed_in(&self, file: FileId, fix: &Fix) -> String {
+        let mut text = self.records.unit().source(file).text().to_owned();
         let mut edits: Vec<_> = fix.edits.iter().collect();
         edits.sort_by_key(|edit| edit.location);
         assert!(edits.is_sorted_by(|a, b| a.location.span.end <= b.location.span.start), "edits overlap: {fix:?}");
         for edit in edits.iter().rev() {
-            assert_eq!(edit.location.file, Fixture::SOURCE, "the fix edits the prelude: {fix:?}");
+            assert_eq!(edit.location.file, file, "the fix edits another file: {fix:?}");
             text.replace_range(edit.location.span.range(), &edit.text);
         }
         text

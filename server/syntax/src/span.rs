@@ -14,7 +14,7 @@ impl Span {
         Span { start, end }
     }
 
-    pub(crate) fn of(range: Range<usize>) -> Span {
+    pub fn of(range: Range<usize>) -> Span {
         Span::new(range.start as u32, range.end as u32)
     }
 

@@ -27,6 +27,8 @@ pub struct PartFlags {
 #[derive(Debug)]
 pub struct Unit {
     pub(crate) files: Vec<File>,
+    /// A file that is no TableGen, and that findings may point into. Its id follows those of the others.
+    pub(crate) companion: Option<File>,
     pub(crate) flags: Flags,
     pub(crate) version: TableGenVersion,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -50,6 +52,11 @@ pub struct File {
 }
 
 impl File {
+    pub(crate) fn without_statements(source: Arc<Source>) -> File {
+        let (statements, included_from, includes, inactive, part_starts, unreadable) = Default::default();
+        File { source, statements, included_from, includes, inactive, part_starts, unreadable }
+    }
+
     /// With comments. What the preprocessor hides need not be TableGen, so each active part is split up on its own.
     pub fn active_tokens(&self) -> impl Iterator<Item = Token> {
         let starts = [0].into_iter().chain(self.inactive.iter().map(|span| span.end));
@@ -64,7 +71,12 @@ impl File {
 
 impl Unit {
     pub fn file(&self, id: FileId) -> &File {
-        &self.files[id.index()]
+        self.companion.as_ref().filter(|_| id.index() == self.files.len()).unwrap_or_else(|| &self.files[id.index()])
+    }
+
+    /// The id of what [`Resolver::companion`] gave. It is not among [`Unit::files`].
+    pub fn companion(&self) -> Option<FileId> {
+        self.companion.as_ref().map(|_| FileId(self.files.len() as u32))
     }
 
     pub fn files(&self) -> impl Iterator<Item = (FileId, &File)> {
@@ -125,5 +137,9 @@ impl Resolver for Vec<Arc<Source>> {
     fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, Unresolved> {
         let found = self.iter().find(|source| source.path() == Path::new(include));
         found.cloned().ok_or_else(|| format!("cannot find the include file `{include}`").into())
+    }
+
+    fn companion(&self) -> Option<Arc<Source>> {
+        self.iter().find(|source| source.path().extension().is_some_and(|it| it == "h")).cloned()
     }
 }

@@ -25,7 +25,8 @@ impl Report {
         let mut moved = |at: Location| {
             let source = older.unit.source(at.file);
             let counterpart = files.entry(at.file).or_insert_with(|| {
-                let file = unit.find(source.path())?;
+                let file =
+                    if Some(at.file) == older.unit.companion() { unit.companion() } else { unit.find(source.path()) }?;
                 Some((file, Mapping::new(source.clone(), unit.source(file).clone())))
             });
             let (file, mapping) = counterpart.as_ref()?;

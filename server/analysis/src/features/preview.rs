@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use tdlens_dialects::Filter;
+use tdlens_dialects::{Filter, Names};
 use tdlens_records::Record;
-use tdlens_syntax::ast::{Def, Defm, Statement, StatementKind};
-use tdlens_syntax::visit::path_to;
+use tdlens_syntax::ast::{Def, Defm, Expr, ExprKind, Statement, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::describe::{count, excerpt, file_name, position};
@@ -24,6 +24,9 @@ pub struct Preview {
 
 /// Of the statement at the offset, or without an offset of the whole file.
 pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option<Preview> {
+    if let Some(preview) = offset.and_then(|offset| of_function(analysis, file, offset)) {
+        return Some(preview);
+    }
     let source = analysis.unit().source(file);
     let (span, title) = match offset {
         Some(offset) => subject(analysis, file, offset).map(|it| (it.span, title(analysis, file, it)))?,
@@ -37,6 +40,21 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     }
     let defs = analysis.records.defs_from(range);
     (!defs.is_empty()).then(|| Preview { title, language: "tablegen", text: listing(&defs) })
+}
+
+/// All overloads of the function whose name is the string at the offset, wherever they are declared.
+fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
+    let Node::Expr(Expr { kind: ExprKind::String(name), .. }) =
+        path_to(&analysis.unit().file(file).statements, offset).pop()?
+    else {
+        return None;
+    };
+    analysis.dialects.functions().find(|(function, _)| *function == &**name)?;
+    let signatures = analysis
+        .dialects
+        .signatures(&analysis.records, &Filter { names: Names::exactly(name), ..Filter::default() })?;
+    let title = format!("{} ({})", name.escape_debug(), count(signatures.entries.len(), "overload"));
+    Some(Preview { title, language: signatures.language.id(), text: signatures.text })
 }
 
 /// The title of the statement's preview, without the cost of making it.

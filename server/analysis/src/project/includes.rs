@@ -17,6 +17,7 @@ pub(super) struct IncludePath<'a> {
     pub(super) folders: &'a [PathBuf],
     /// Whether files keep the names that they were found by.
     pub(super) keeps_names: bool,
+    pub(super) companion: Option<Arc<Source>>,
 }
 
 impl Resolver for IncludePath<'_> {
@@ -26,6 +27,10 @@ impl Resolver for IncludePath<'_> {
         let found = found.ok_or_else(|| self.explain(include))?;
         let path = if self.keeps_names { found } else { files.normalize(&found) };
         files.source(&path).map_err(|why| format!("cannot read \"{include}\": {why}").into())
+    }
+
+    fn companion(&self) -> Option<Arc<Source>> {
+        self.companion.clone()
     }
 }
 

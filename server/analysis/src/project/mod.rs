@@ -138,8 +138,10 @@ impl Project {
 
     /// Puts unsaved text over the file. True if that changes what it includes or how it is run, and so maybe the roots of others.
     pub fn set_text(&self, source: Arc<Source>) -> bool {
+        // Settings hold the header that they name.
+        let is_header = source.path().extension().is_some_and(|extension| extension == "h");
         let (before, after) = self.files.set_overlay(source);
-        if before.as_ref().and_then(|before| before.test.as_ref()) != after.test.as_ref() {
+        if is_header || before.as_ref().and_then(|before| before.test.as_ref()) != after.test.as_ref() {
             self.renew_view();
         }
         before.is_none_or(|before| before.names != after.names || before.test != after.test)
@@ -212,7 +214,8 @@ impl Project {
 
     fn load_with(&self, root: &Path, settings: &Settings, keeps_names: bool) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
-        let resolver = IncludePath { view: &self.view(), folders: &settings.include_dirs, keeps_names };
+        let companion = settings.dialects.companion().cloned();
+        let resolver = IncludePath { view: &self.view(), folders: &settings.include_dirs, keeps_names, companion };
         Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 

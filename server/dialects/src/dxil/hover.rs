@@ -27,6 +27,7 @@ pub fn hover(model: &Model, records: &Records, subject: Subject<'_>) -> Option<S
             _ if record.is_a("DXILOpParamType") => of_type(Type::of_record(&record.name())),
             _ => of_intrinsic(model, record),
         },
+        Subject::Text(_) => None,
         Subject::Class(class) => {
             let operations = with(&|it| it.derives_from(class));
             let heading = format!("{}: ", count(operations.len(), "DXIL operation"));

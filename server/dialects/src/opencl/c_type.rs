@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use tdlens_syntax::Symbol;
+
 use super::interner::{Id, Interner};
 
 /// The half that needs no extension and may only stand behind a pointer.
@@ -14,6 +16,10 @@ pub enum Space {
     Local,
     Constant,
     Generic,
+    /// That of a pointer without one, where it is a space of its own.
+    Default,
+    /// One that OpenCL lacks, such as `sycl_global`.
+    Other(Symbol),
 }
 
 impl Space {
@@ -22,8 +28,20 @@ impl Space {
         spaces.into_iter().find(|space| space.keyword() == word)
     }
 
+    /// By its name in Clang, such as `clang::LangAS::opencl_global`. In OpenCL C, a table's default is the private one.
+    pub fn from_field(text: &str, is_opencl_c: bool) -> Space {
+        let name = text.rsplit("::").next().unwrap_or_default();
+        name.strip_prefix("opencl_").and_then(Space::from_keyword).unwrap_or(match name {
+            "" | "Default" if is_opencl_c => Space::Private,
+            "" | "Default" => Space::Default,
+            _ => Space::Other(Symbol::new(name)),
+        })
+    }
+
     fn keyword(self) -> &'static str {
         match self {
+            Space::Default => "",
+            Space::Other(name) => name.as_str(),
             Space::Private => "private",
             Space::Global => "global",
             Space::Local => "local",
@@ -48,7 +66,11 @@ impl Access {
     }
 
     pub fn from_field(text: &str) -> Option<Access> {
-        ["RO", "WO", "RW"].into_iter().zip(Access::ALL).find_map(|(code, access)| (code == text).then_some(access))
+        Access::ALL.into_iter().find(|access| access.field() == text)
+    }
+
+    pub fn field(self) -> &'static str {
+        ["RO", "WO", "RW"][self as usize]
     }
 
     pub fn keyword(self) -> &'static str {
@@ -102,7 +124,8 @@ impl CType {
         if self.is_volatile {
             text += "volatile ";
         }
-        for keyword in [self.pointer.map(Space::keyword), self.access.map(Access::keyword)].into_iter().flatten() {
+        let space = self.pointer.filter(|&space| space != Space::Default).map(Space::keyword);
+        for keyword in [space, self.access.map(Access::keyword)].into_iter().flatten() {
             text.extend(["__", keyword, " "]);
         }
         text += &self.base(words);

@@ -173,15 +173,27 @@ impl<'a> Comparison<'a> {
             && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_told))
     }
 
-    /// A declaration of the entry that differs, and that exists somewhere together with the overload.
-    pub fn contradiction(
+    /// Whether only this one of the overloads that a builtin has for one element type is `wrong`. No token of the table
+    /// stands for so little, so the mistake is the header's.
+    pub fn is_alone(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
+        let signature = self.table.signature(overload.builtin);
+        let has_widths = signature.types.iter().any(|&index| self.table.extent(&self.table.types[index]).1 > 2);
+        has_widths && wrong.iter().filter(|it| it.builtin.record == overload.builtin.record).count() == 1
+    }
+
+    /// Each overload for which `differs` holds of one of its declarations, with that declaration.
+    pub fn contradictions(
         &self,
-        overload: Overload<'_>,
-        entry: usize,
-        differs: impl Fn(&Declaration) -> bool,
-    ) -> Option<&'a Declaration> {
-        let mut declarations = self.header.entries[entry].declarations.iter();
-        declarations.find(|it| differs(it) && !(it.configs & self.availability(overload)).is_empty())
+        differs: impl Fn(Overload<'a>, &Declaration) -> bool,
+    ) -> (Vec<Overload<'a>>, Vec<&'a Declaration>) {
+        let each = |&(overload, entry): &(Overload<'a>, usize)| {
+            let mut declarations = self.header.entries[entry].declarations.iter();
+            // It must exist somewhere together with the overload.
+            let found =
+                declarations.find(|it| differs(overload, it) && !(it.configs & self.availability(overload)).is_empty());
+            Some((overload, found?))
+        };
+        self.pairs.iter().filter_map(each).unzip()
     }
 
     pub fn place(&self, line: u32) -> String {

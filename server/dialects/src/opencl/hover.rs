@@ -19,6 +19,11 @@ const MAX_PROTOTYPES: usize = 24;
 pub fn hover(table: &Table, records: &Records, subject: Subject<'_>) -> Option<String> {
     let defs = match subject {
         Subject::Class(_) => return None,
+        Subject::Text(name) => {
+            let builtins = table.builtins_at(&table.families.iter().find(|family| family.name == name)?.builtins);
+            let overloads: Vec<_> = builtins.flat_map(|builtin| table.overloads(builtin)).collect();
+            return (!overloads.is_empty()).then(|| prototypes(table, &overloads));
+        }
         Subject::Record(record) => vec![record],
         Subject::Statement(range) => records.defs_from(range),
     };

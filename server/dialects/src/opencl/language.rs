@@ -10,7 +10,7 @@ pub const READ_WRITE_IMAGES: &str = "__opencl_c_read_write_images";
 pub const IMAGE_3D_WRITES: &str = "cl_khr_3d_image_writes";
 pub const FP16: &str = "cl_khr_fp16";
 pub const FP64: &str = "cl_khr_fp64";
-const SUBGROUP_BUILTINS: &str = "__opencl_subgroup_builtins";
+pub const SUBGROUP_BUILTINS: &str = "__opencl_subgroup_builtins";
 const IMAGES: &str = "__opencl_c_images";
 const CPP: &str = "__cplusplus";
 
@@ -60,6 +60,11 @@ const REQUIRES: &[(&str, &str)] = &[
     ("cl_khr_mipmap_image_writes", "cl_khr_mipmap_image"),
     (READ_WRITE_IMAGES, IMAGES),
 ];
+
+/// The others follow from the language, or from other macros.
+pub fn can_be_switched(name: &str) -> bool {
+    ![NAMED_SPACES, SUBGROUP_BUILTINS, CPP].contains(&name)
+}
 
 pub fn requires(name: &str, base: &str) -> bool {
     REQUIRES.iter().any(|&(start, needed)| needed == base && name.starts_with(start))
@@ -113,18 +118,25 @@ impl Standard {
     /// Whether a device may do without the macro.
     pub fn is_optional(self, name: &str) -> bool {
         let is_core = self.version == 200 && CORE_IN_2_0.iter().any(|start| name.starts_with(start));
-        !is_core && ![NAMED_SPACES, SUBGROUP_BUILTINS, CPP].contains(&name)
+        !is_core && can_be_switched(name)
     }
 
-    /// Whether the macro is defined on a device that has everything, but for what `switch` turns on or off.
-    pub fn defines(self, name: &str, switch: &dyn Fn(&str) -> Option<bool>) -> bool {
-        if let Some(is_on) = switch(name) {
-            return is_on;
+    /// Whether Clang derives a macro from one that it depends on, or refuses to have it without that.
+    pub fn clang_ties(self, name: &str, base: &str) -> bool {
+        let is_checked = [GENERIC_SPACE, IMAGES].contains(&base)
+            || ["_fp64", "_3d_image_writes"].iter().any(|end| name.ends_with(end));
+        !can_be_switched(name) || self.version >= 300 && is_checked
+    }
+
+    /// Whether the macro is defined on a device that has everything, but for what `is_off`.
+    pub fn defines(self, name: &str, is_off: &dyn Fn(&str) -> bool) -> bool {
+        if is_off(name) {
+            return false;
         }
-        let defines = |name: &str| self.defines(name, switch);
+        let defines = |name: &str| self.defines(name, is_off);
         // Clang refuses to give these pairs different values.
         let feature = name.strip_prefix("cl_khr_").filter(|_| name == FP64 || name == IMAGE_3D_WRITES);
-        if self.version >= 300 && feature.is_some_and(|rest| switch(&format!("__opencl_c_{rest}")) == Some(false)) {
+        if self.version >= 300 && feature.is_some_and(|rest| is_off(&format!("__opencl_c_{rest}"))) {
             return false;
         }
         match name {

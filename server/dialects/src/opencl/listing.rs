@@ -9,17 +9,19 @@ use tdlens_records::{Records, StepKind};
 use tdlens_syntax::{FileId, Location};
 
 use super::c_type::{CType, STORAGE_HALF};
+use super::header_text;
 use super::language::{self, Standard};
 use super::table::{Builtin, Overload, Table};
 use crate::groups::group_by;
-use crate::{Expansion, Filter, Language, Signature, Signatures, prose};
+use crate::{Expansion, Filter, Language, Signature, Signatures, Style, prose};
 
 pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: it stands behind a pointer, and needs no extension.";
 
 pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatures {
     let is_on: Vec<bool> = table.words.iter().map(|name| is_on(filter, name)).collect();
+    let is_named: Vec<bool> = table.families.iter().map(|family| filter.has_name(&[&family.name])).collect();
     let overloads: Vec<Overload<'_>> = (table.builtins.iter())
-        .filter(|builtin| filter.names.is_empty() || filter.names.iter().any(|name| name == table.name(builtin)))
+        .filter(|builtin| is_named[builtin.family])
         .filter(|builtin| filter.cl_std.is_none_or(|std| builtin.versions.contains(language::version_number(std))))
         .filter(|builtin| filter.reaches(records.record(builtin.record)))
         .flat_map(|builtin| table.overloads(builtin))
@@ -27,24 +29,28 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
             let lists = [overload.builtin.macros, overload.shape().macros];
             lists.iter().flat_map(|&list| &table.macro_lists[list]).all(|word| is_on[word.index()])
         })
+        .filter(|overload| filter.needing.as_ref().is_none_or(|name| overload.macros().any(|it| it == name)))
         .filter(|&overload| filter.ty.as_ref().is_none_or(|name| uses(table, records, overload, name)))
         .collect();
     let entries = overloads.iter().map(|&overload| entry(records, overload)).collect();
-    Signatures { language: Language::Opencl, text: text(table, records, filter, &overloads), entries }
+    let text = match filter.style {
+        Style::Header => header_text::text(table, &overloads),
+        _ => text(table, records, filter, &overloads),
+    };
+    Signatures { language: Language::Opencl, text, entries }
 }
 
-/// `all` stands for every optional macro, as in Clang's `-cl-ext`.
+/// `all` stands for every macro that Clang's `-cl-ext` can switch, also those that are part of OpenCL C 2.0.
 fn is_on(filter: &Filter, name: &str) -> bool {
     let standard = Standard::c(filter.cl_std.map_or(300, language::version_number));
     let switch = |name: &str| {
         let mut switches = filter.extensions.iter().rev();
-        let (given, is_on) =
-            switches.find(|(given, _)| given == name || (given == "all" && standard.is_optional(name)))?;
-        (given == name || !is_on).then_some(*is_on)
+        switches.find(|(given, _)| given == name || (given == "all" && language::can_be_switched(name))).map(|it| it.1)
     };
+    let is_off = |other: &str| switch(other) == Some(false) && (other == name || standard.clang_ties(name, other));
     // Without a version, only the switches hide anything.
-    standard.defines(name, &switch)
-        || (filter.cl_std.is_none() && switch(name).is_none() && !standard.defines(name, &|_| None))
+    standard.defines(name, &is_off)
+        || filter.cl_std.is_none() && switch(name) != Some(false) && !standard.defines(name, &|_| false)
 }
 
 /// `name` is an element type (`float`), a vector type (`float4`), or a record of the table (`Float`, `TLFloat`).
@@ -82,6 +88,7 @@ fn entry(records: &Records, overload: Overload<'_>) -> Signature {
 
 fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload<'_>]) -> String {
     let mut blocks = Vec::new();
+    blocks.extend(overview(overloads).filter(|_| filter.within.is_some()));
     let refused = table.refused.iter().filter(|&&(id, _)| filter.reaches(records.record(id))).count();
     if refused > 0 {
         blocks.push(format!("// Left out, past the limit on expansion: {}.\n", prose::count(refused, "builtin")));
@@ -102,6 +109,18 @@ fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload
         blocks.push(block);
     }
     blocks.join("\n")
+}
+
+/// The names and their counts, if the overloads do not fit on a screen.
+fn overview(overloads: &[Overload<'_>]) -> Option<String> {
+    const SCREEN: usize = 40;
+    const MOST_NAMES: usize = 100;
+    let names = group_by(overloads, |overload| overload.builtin.family);
+    let counts = names.iter().take(MOST_NAMES).map(|all| format!("{} ({})", all[0].name().escape_debug(), all.len()));
+    let rest = (names.len() > MOST_NAMES).then(|| format!("and {} more", names.len() - MOST_NAMES));
+    let heading =
+        format!("// {} of {}:\n", prose::count(overloads.len(), "overload"), prose::count(names.len(), "function"));
+    (overloads.len() > SCREEN).then(|| heading + &prose::comment("//   ", counts.chain(rest)))
 }
 
 pub fn uses_storage_half(table: &Table, overloads: &[Overload<'_>]) -> bool {

@@ -3,7 +3,9 @@
 mod c_type;
 mod comparison;
 mod context;
+mod extensions;
 mod header;
+mod header_text;
 mod hover;
 mod interner;
 mod language;
@@ -12,12 +14,14 @@ mod places;
 mod read;
 mod rules;
 mod table;
+mod table_text;
 #[cfg(test)]
 mod tests;
 mod zip;
 
 use std::sync::Arc;
 
+pub use extensions::unknown_extension;
 pub use header::OpenclHeader;
 use tdlens_records::{RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId};
@@ -46,7 +50,9 @@ struct Opencl {
 }
 
 fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
-    Some(Box::new(Opencl { table: read::table(records)?, header: settings.opencl_header.clone() }))
+    let table = read::table(records)?;
+    let header = settings.opencl_header.clone().filter(|_| table.is_opencl_c);
+    Some(Box::new(Opencl { table, header }))
 }
 
 impl Dialect for Opencl {
@@ -64,6 +70,14 @@ impl Dialect for Opencl {
 
     fn functions(&self) -> Vec<(&str, RecordId)> {
         self.table.builtins.iter().map(|builtin| (self.table.name(builtin), builtin.record)).collect()
+    }
+
+    fn extensions(&self) -> Vec<&str> {
+        self.table.all_macros().collect()
+    }
+
+    fn reads_companion(&self) -> bool {
+        self.header.is_some()
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {

@@ -1,7 +1,7 @@
 //! Where each part of a builtin or a type was written.
 
 use tdlens_records::{Record, RecordId, StepKind, Traced};
-use tdlens_syntax::{Fix, Location, Safety};
+use tdlens_syntax::{Diagnostic, Fix, Location, Related, Safety, Span};
 
 use super::context::Context;
 use super::interner::Id;
@@ -103,6 +103,28 @@ impl<'a> Context<'a> {
             .iter()
             .any(|def| def.ty.name != name && self.record(def.record).get("Extension") == Some(traced.value()));
         Some(traced.field("ExtName").filter(|_| !is_shared).unwrap_or(traced).location())
+    }
+
+    /// A line of the header, from 1, without its indentation.
+    pub fn header_line(&self, line: u32) -> Option<Location> {
+        let (unit, file) = (self.records.unit(), self.records.unit().companion()?);
+        let span = unit.source(file).lines().line_span(line.saturating_sub(1));
+        let indent = unit.source(file).slice(span).bytes().take_while(u8::is_ascii_whitespace).count() as u32;
+        Some(Location { file, span: Span::new(span.start + indent, span.end) })
+    }
+
+    pub fn in_header(&self, line: u32) -> Option<Related> {
+        Some(Related { location: self.header_line(line)?, message: "in the header".to_owned() })
+    }
+
+    /// Adds a finding that stands in the header, with its builtin or else the table as the related place.
+    pub fn report_in_header(&mut self, mut finding: Diagnostic, builtin: Option<&Builtin>) {
+        let table = builtin.map(|it| self.site(it)).or_else(|| Some(self.records.class("Builtin")?.location()));
+        finding.related.extend(table.map(|location| Related { location, message: "in the table".to_owned() }));
+        finding.record = builtin.map(|builtin| self.model.name(builtin).to_owned());
+        if self.is_first_at(finding.rule, finding.location) {
+            self.findings.push(finding);
+        }
     }
 
     /// Changes a type to the def that is just `name`, if there is one.

@@ -26,6 +26,9 @@ pub fn table(records: &Records) -> Option<Table> {
     reader.table.is_whole = records.is_complete() && !records.has_errors();
     reader.table.has_guards = has(builtin, &["Extension", "MinVersion"]) && has(ty, &["Extension"]);
     reader.table.has_attributes = has(builtin, &["IsPure", "IsConst", "IsConv"]);
+    let versions = instances(records, "Version");
+    let is_of_opencl = |it: &Record<'_>| it.get("ID").and_then(|it| it.as_int()) >= Some(Versions::ALL.min.into());
+    reader.table.is_opencl_c = versions.is_empty() || versions.iter().any(is_of_opencl);
     reader.read_types(records, ty);
     for record in builtin.instances() {
         if reader.read_builtin(record).is_none() {
@@ -114,14 +117,13 @@ impl<'a> Reader<'a> {
         }
         let written_width = record.get("VecWidth")?.as_int()?;
         let access = text(record, "AccessQualifier")?;
-        let space = text(record, "AddrSpace")?;
-        let space = space.rsplit_once("opencl_").and_then(|(_, keyword)| Space::from_keyword(keyword));
+        let space = Space::from_field(&text(record, "AddrSpace")?, self.table.is_opencl_c);
         let ty = CType {
             name,
             width: table::vector_width(written_width),
             is_const: flag(record, "IsConst")?,
             is_volatile: flag(record, "IsVolatile")?,
-            pointer: flag(record, "IsPointer")?.then(|| space.unwrap_or(Space::Private)),
+            pointer: flag(record, "IsPointer")?.then_some(space),
             access: Access::from_field(&access),
         };
         let qual_type = record.get("QTExpr").or_else(|| record.get("QTName")).and_then(|value| value.as_record());

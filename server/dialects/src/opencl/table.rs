@@ -36,6 +36,8 @@ pub struct Table {
     /// Builtins and types have the fields that guards are made of, as they do since LLVM 13.
     pub has_guards: bool,
     pub has_attributes: bool,
+    /// It has OpenCL's versions, or none at all. A relative such as `SPIRVBuiltins.td` has its own.
+    pub is_opencl_c: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -209,6 +211,11 @@ impl Table {
 
     pub fn macros(&self, list: Id) -> impl Iterator<Item = &str> {
         self.macro_lists[list].iter().map(|&word| &self.words[word])
+    }
+
+    /// May name a macro twice.
+    pub fn all_macros(&self) -> impl Iterator<Item = &str> {
+        self.macro_lists.iter().flatten().map(|&word| &self.words[word])
     }
 
     /// The first named record that is just this type, to offer in a fix.

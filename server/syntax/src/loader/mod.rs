@@ -20,6 +20,11 @@ use crate::{INPUT_TOO_LARGE, UNRESOLVED_INCLUDE};
 pub trait Resolver: Sync {
     /// Finds the file that `from` includes.
     fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, Unresolved>;
+
+    /// A file in another language that the root is compared with.
+    fn companion(&self) -> Option<Arc<Source>> {
+        None
+    }
 }
 
 /// Why an include cannot be read.
@@ -73,7 +78,8 @@ impl Loader {
         let inclusions = expand(root, flags, resolver);
         build_ahead(self.parse_ahead(&inclusions).iter().map(|parsed| &*parsed.statements));
         let (version, flags) = (flags.version.unwrap_or(TableGenVersion::OLDEST), flags.clone());
-        let mut unit = Unit { files: Vec::new(), flags, version, diagnostics: Vec::new() };
+        let companion = resolver.companion().map(File::without_statements);
+        let mut unit = Unit { files: Vec::new(), companion, flags, version, diagnostics: Vec::new() };
         let (mut reported, mut uses) = (Reported::default(), Vec::new());
         for inclusion in inclusions {
             self.add(&mut unit, inclusion, &mut reported, &mut uses);

@@ -181,7 +181,7 @@ pub struct Signatures {
     /// How to print the signatures
     #[arg(long, value_enum, default_value_t)]
     pub format: SignatureFormat,
-    /// Only these builtins, operations or operation classes
+    /// Only these builtins, operations or operation classes. `*` and `?` are wildcards
     #[arg(long = "name", value_name = "NAMES", value_delimiter = ',')]
     pub names: Vec<String>,
     /// Only overloads that use this type
@@ -205,6 +205,9 @@ pub struct Signatures {
     #[arg(long = "cl-ext", value_name = "SWITCHES", value_delimiter = ',', value_parser = parse_switch)]
     #[arg(allow_hyphen_values = true, help_heading = "OpenCL")]
     pub extensions: Vec<(String, bool)>,
+    /// Only overloads that need this extension or feature
+    #[arg(long = "extension", value_name = "NAME", help_heading = "OpenCL")]
+    pub needing: Option<String>,
 
     #[command(flatten)]
     pub input: Input,
@@ -217,6 +220,8 @@ pub enum SignatureFormat {
     Json,
     /// A test for llvm/test/CodeGen/DirectX
     Lit,
+    /// Prototypes and guards for opencl-c.h
+    Header,
 }
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Overrides, Project, Search, normalize};
-use tdlens_dialects::{Filter, Language, Signature, Style};
+use tdlens_dialects::{Filter, Language, Signature, Style, unknown_extension};
 use tdlens_records::{Options, evaluate};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -38,15 +38,19 @@ pub fn run(args: &args::Signatures) -> Outcome {
         return Ok(exit_code(true));
     }
 
-    let signatures = dialects.signatures(records, &filter(args, unit, &file));
+    let signatures = dialects.signatures(records, &filter(args, unit, &file)?);
     let signatures =
         signatures.ok_or_else(|| format!("{} is no table of DXIL operations or OpenCL builtins", names.of(&file)))?;
     refuse_foreign_flags(args, signatures.language)?;
+    let unknown = |name: &String| unknown_extension(name, &dialects.extensions());
+    args.needing.as_ref().and_then(unknown).map_or(Ok(()), Err)?;
+    let switched = args.extensions.iter().map(|(name, _)| name).filter(|&name| name != "all");
+    switched.filter_map(unknown).for_each(|message| output::note(&message));
     if signatures.entries.is_empty() {
         output::note("no signature matches");
     }
     output::print(&match args.format {
-        SignatureFormat::Text | SignatureFormat::Lit => escape::lines(&signatures.text),
+        SignatureFormat::Text | SignatureFormat::Lit | SignatureFormat::Header => escape::lines(&signatures.text),
         SignatureFormat::Json => {
             escape::json(&Vec::from_iter(signatures.entries.iter().map(|each| entry(each, unit, &names))))
         }
@@ -54,10 +58,11 @@ pub fn run(args: &args::Signatures) -> Outcome {
     Ok(exit_code(false))
 }
 
-fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Filter {
+fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, String> {
     let whole = |file| Location { file, span: Span::new(0, unit.source(file).text().len() as u32) };
-    Filter {
-        names: args.names.clone(),
+    Ok(Filter {
+        names: tdlens_dialects::Names::new(&args.names)?,
+        needing: args.needing.clone(),
         ty: args.ty.clone(),
         dxil_version: args.dxil_version,
         missing: args.missing,
@@ -67,15 +72,22 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Filter {
         style: match args.format {
             SignatureFormat::Text | SignatureFormat::Json => Style::Declarations,
             SignatureFormat::Lit => Style::LitTest,
+            SignatureFormat::Header => Style::Header,
         },
-    }
+    })
 }
 
 /// A filter that is passed over in silence would make the full list look like a filtered one.
 fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(), String> {
     match language {
-        Language::Llvm if args.cl_std.is_some() || !args.extensions.is_empty() => {
-            Err("--cl-std and --cl-ext are for OpenCL tables, and this one is DXIL".into())
+        Language::Llvm
+            if args.cl_std.is_some()
+                || !args.extensions.is_empty()
+                || args.needing.is_some()
+                || matches!(args.format, SignatureFormat::Header) =>
+        {
+            Err("--cl-std, --cl-ext, --extension and --format header are for OpenCL tables, and this one is DXIL"
+                .into())
         }
         Language::Opencl
             if args.dxil_version.is_some() || args.missing || matches!(args.format, SignatureFormat::Lit) =>

@@ -157,7 +157,7 @@ impl<'a> Page<'a> {
         self.blocks.extend(evaluated::fields(self.unit, record));
     }
 
-    /// An operator, `NAME`, or the string in a `!cast`.
+    /// An operator, `NAME`, the string in a `!cast`, or the name of a function.
     fn value(&mut self, offset: u32) -> Option<Span> {
         if let Some((span, record)) = def_named_by_string(&self.analysis.records, self.nodes) {
             self.record(record);
@@ -171,6 +171,11 @@ impl<'a> Page<'a> {
                 self.blocks.push(language_help::of_operator(operator));
                 self.blocks.extend(evaluated::enclosing(&self.analysis.records, self.file, self.nodes));
                 Some(call.name.span)
+            }
+            ExprKind::String(text) => {
+                let functions = self.dialect(Subject::Text(text))?;
+                self.blocks.push(format!("{} has {functions}", markdown::code(text)));
+                Some(value.span)
             }
             ExprKind::Identifier(name) if name.as_str() == "NAME" => {
                 self.code("string NAME");

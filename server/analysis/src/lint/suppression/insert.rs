@@ -16,7 +16,10 @@ pub enum Scope {
 pub fn suppress(unit: &Unit, finding: &Diagnostic, scope: Scope) -> Option<Fix> {
     let (name, Location { file: id, span }) = (finding.rule.name, finding.location);
     let file = unit.file(id);
-    if file.unreadable || [INVALID_SUPPRESSION.name, UNUSED_SUPPRESSION.name].contains(&name) {
+    if file.unreadable
+        || Some(id) == unit.companion() && scope == Scope::Statement
+        || [INVALID_SUPPRESSION.name, UNUSED_SUPPRESSION.name].contains(&name)
+    {
         return None;
     }
     let (verb, place, line) = match scope {

@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::{fixture, prelude, rule_names};
 use crate::testing::Fixture;
-use crate::{Filter, Subject, Version};
+use crate::{Filter, Names, Subject, Version};
 
 const SOURCE: &str = r#"
     def Sin : Unary<13> { let intrinsics = [IntrinSelect<int_sin>]; }
@@ -28,8 +28,8 @@ fn hover(source: &str, def: &str) -> String {
     dialects.hover(&records, Subject::Record(records.def(def).unwrap())).unwrap_or_default()
 }
 
-fn names(names: &[&str]) -> Vec<String> {
-    names.iter().map(ToString::to_string).collect()
+fn names(names: &[&str]) -> Names {
+    Names::new(names).unwrap()
 }
 
 #[test]

@@ -7,7 +7,7 @@ use tdlens_syntax::{FileId, Fix, Safety, Severity};
 
 use super::checkout::{Checkout, apply, assert_accepts};
 use crate::testing::Fixture;
-use crate::{Filter, Style};
+use crate::{Filter, Names, Style};
 
 const EXPECTED: [(u32, &str); 3] = [
     (19, include_str!("expected/dxil-19.tsv")),
@@ -117,7 +117,7 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let whole = checkout.analyse(&text);
     assert_eq!(faulty(&whole), faulty(&released));
 
-    let names = Vec::from_iter(completions.iter().map(|it| it.label.clone()));
+    let names = Names::new(&Vec::from_iter(completions.iter().map(|it| &it.label))).unwrap();
     let (wanted, lines) = (Filter { missing: true, names, ..Filter::default() }, declarations(&whole));
     for entry in released.dialects.signatures(&released.records, &wanted).unwrap().entries {
         assert!(lines.contains(&format!("{}\t{}", entry.record, entry.declaration)), "{entry:?}");

@@ -32,6 +32,10 @@ impl ConfigSet {
         self == ConfigSet::default()
     }
 
+    pub fn len(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
     pub fn contains(self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
     }
@@ -134,7 +138,7 @@ impl Configs {
                 Off::Extension(off) => off == other,
                 Off::Untested => is_untested && other == name && standard.is_optional(name),
             };
-            standard.defines(name, &|other| is_off(other).then_some(false))
+            standard.defines(name, &is_off)
         })
     }
 }

@@ -14,6 +14,7 @@ use tdlens_syntax::Source;
 
 use self::configs::{ConfigSet, Configs};
 use self::lexer::Token;
+pub use self::preprocessor::Branch;
 use self::prototype::Prototype;
 use super::c_type::{self, Attributes, CType, Space};
 use super::interner::{Id, Interner};
@@ -61,6 +62,12 @@ pub struct Header {
     pub index: FxHashMap<(Id, Id), usize>,
     /// Functions with a declaration that could not be read. Nothing is concluded about them.
     pub unread: FxHashSet<Id>,
+    /// The declarations that Clang would reject.
+    pub faults: Vec<HeaderError>,
+    /// In order of lines.
+    pub branches: Vec<Branch>,
+    /// The first line that tests each extension.
+    tests: FxHashMap<String, u32>,
 }
 
 /// One overload, with all its declarations.
@@ -75,7 +82,10 @@ pub struct Entry {
 }
 
 pub struct Declaration {
+    /// Of its name, from 1.
     pub line: u32,
+    pub last_line: u32,
+    pub is_overloadable: bool,
     pub result: CType,
     pub attributes: Attributes,
     pub configs: ConfigSet,
@@ -92,10 +102,11 @@ impl Header {
     fn parse(text: &str) -> Result<Header, HeaderError> {
         let whole = |message: &str| HeaderError { line: None, message: message.to_owned() };
         if text.contains('\0') {
-            return Err(whole("it has NUL bytes, so it is UTF-16 or no text"));
+            return Err(whole("the file has NUL bytes, so it is UTF-16 or no text"));
         }
         let lines = lexer::lines(text)?;
-        let configs = Configs::new(&preprocessor::extensions(&lines));
+        let extensions = preprocessor::extensions(&lines);
+        let configs = Configs::new(&Vec::from_iter(extensions.iter().map(|token| &*token.text)));
         let mut header = Header {
             configs: configs.clone(),
             words: Interner::default(),
@@ -103,15 +114,19 @@ impl Header {
             entries: Vec::new(),
             index: FxHashMap::default(),
             unread: FxHashSet::default(),
+            faults: Vec::new(),
+            branches: Vec::new(),
+            tests: extensions.iter().map(|token| (token.text.to_string(), token.line)).collect(),
         };
         let mut carry = Carry::default();
-        preprocessor::run(&lines, &configs, |passage| {
+        let branches = preprocessor::run(&lines, &configs, |passage| {
             let before = carry;
             for (configs, tokens) in passage {
                 carry = header.read(&tokens, configs, before);
             }
         })?;
-        if header.entries.is_empty() { Err(whole("it declares no function")) } else { Ok(header) }
+        header.branches = branches;
+        if header.entries.is_empty() { Err(whole("the file declares no function")) } else { Ok(header) }
     }
 
     fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut carry: Carry) -> Carry {
@@ -120,8 +135,11 @@ impl Header {
             if carry.brace_depth == 0 {
                 let is_whole = !carry.is_cut && matches!(end, ";" | "{");
                 match is_whole.then(|| prototype::parse(&piece[..piece.len() - 1], &mut self.words)).flatten() {
-                    Some(prototype) => self.add(prototype, configs),
+                    Some(prototype) => {
+                        self.add(Prototype { last_line: piece[piece.len() - 1].line, ..prototype }, configs)
+                    }
                     None => {
+                        self.faults.extend(prototype::fault(piece).filter(|_| is_whole));
                         let called = piece.windows(2).filter(|pair| pair[1].text == "(");
                         self.unread.extend(called.map(|pair| self.words.intern(&pair[0].text)));
                     }
@@ -153,7 +171,7 @@ impl Header {
         if configs.is_empty() {
             return;
         }
-        let Prototype { name, line, attributes, .. } = *prototype;
+        let Prototype { name, line, last_line, attributes, is_overloadable, .. } = *prototype;
         let parameters = self.parameter_lists.intern(&prototype.types[1..]);
         let index = *self.index.entry((name, parameters)).or_insert_with(|| {
             self.entries.push(Entry { name, parameters, configs, declarations: Vec::with_capacity(1), is_fallback });
@@ -162,7 +180,24 @@ impl Header {
         let entry = &mut self.entries[index];
         entry.configs |= configs;
         entry.is_fallback &= is_fallback;
-        entry.declarations.push(Declaration { line, result: prototype.types[0], attributes, configs });
+        entry.declarations.push(Declaration {
+            line,
+            last_line,
+            is_overloadable,
+            result: prototype.types[0],
+            attributes,
+            configs,
+        });
+    }
+
+    pub fn first_test_of(&self, extension: &str) -> u32 {
+        self.tests.get(extension).copied().unwrap_or(0)
+    }
+
+    /// Where the text behind a line is read.
+    pub fn active_after(&self, line: u32) -> ConfigSet {
+        let passed = &self.branches[..self.branches.partition_point(|branch| branch.line <= line)];
+        passed.last().map_or_else(|| self.configs.select(|_| true), |branch| branch.active)
     }
 
     pub fn declaration(&self, entry: &Entry) -> String {

@@ -17,15 +17,14 @@ fn directive<'t>(line: &'t [Token<'_>]) -> Option<&'t str> {
     (text_at(line, 0) == "#").then(|| text_at(line, 1))
 }
 
-/// The names in conditions, each once.
-fn tested<'t>(lines: &'t [Line<'_>]) -> Vec<&'t str> {
+/// The first occurrence of each name in a condition.
+fn tested<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<&'t Token<'a>> {
     let conditions =
         lines.iter().filter(|line| directive(line).is_some_and(|it| it.starts_with("if") || it.starts_with("elif")));
     let is_name = |line: &Line<'_>, index: usize| line[index].is_identifier() && text_at(line, index + 1) != "(";
-    let names =
-        conditions.flat_map(|line| (2..line.len()).filter(move |&at| is_name(line, at)).map(|at| text_at(line, at)));
+    let names = conditions.flat_map(|line| (2..line.len()).filter(move |&at| is_name(line, at)).map(|at| &line[at]));
     let mut seen = FxHashSet::from_iter(["defined"]);
-    names.filter(|&name| seen.insert(name)).collect()
+    names.filter(|name| seen.insert(&name.text)).collect()
 }
 
 /// The value of a macro that the compiler defines whatever the device supports.
@@ -42,14 +41,14 @@ fn constant(name: &str) -> Option<u32> {
 }
 
 /// The macros that the header tests and that come from outside it.
-pub fn extensions<'t>(lines: &'t [Line<'_>]) -> Vec<&'t str> {
+pub fn extensions<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<&'t Token<'a>> {
     let own: FxHashSet<&str> =
         lines.iter().filter(|it| directive(it) == Some("define")).map(|it| text_at(it, 2)).collect();
     let is_extension = |name: &&str| {
         let is_foreign = !own.contains(name) && !name.starts_with("__OPENCL_") && constant(name).is_none();
         is_foreign || name.starts_with("cl_") || name.starts_with("__opencl_")
     };
-    tested(lines).into_iter().filter(is_extension).collect()
+    tested(lines).into_iter().filter(|token| is_extension(&&*token.text)).collect()
 }
 
 fn predefined<'a>(lines: &'a [Line<'a>], configs: &'a Configs) -> Macros<'a> {
@@ -57,7 +56,7 @@ fn predefined<'a>(lines: &'a [Line<'a>], configs: &'a Configs) -> Macros<'a> {
     for (name, defining) in configs.tested() {
         macros.predefine(name, 1, defining);
     }
-    for (name, value) in tested(lines).into_iter().filter_map(|name| Some((name, constant(name)?))) {
+    for (name, value) in tested(lines).into_iter().filter_map(|name| Some((&*name.text, constant(&name.text)?))) {
         macros.predefine(name, value, configs.select(|_| true));
     }
     for standard in STANDARDS {
@@ -73,6 +72,15 @@ fn predefined<'a>(lines: &'a [Line<'a>], configs: &'a Configs) -> Macros<'a> {
     macros
 }
 
+/// A directive that opens, changes or closes a conditional region.
+pub struct Branch {
+    /// Its last line.
+    pub line: u32,
+    /// Where the text behind it is read.
+    pub active: ConfigSet,
+    pub is_end: bool,
+}
+
 /// An `#if` that is not closed yet.
 struct Open {
     line: u32,
@@ -85,7 +93,8 @@ pub fn run<'a>(
     lines: &'a [Line<'a>],
     configs: &'a Configs,
     mut read: impl FnMut(Passage<'a>),
-) -> Result<(), HeaderError> {
+) -> Result<Vec<Branch>, HeaderError> {
+    let mut branches = Vec::new();
     let mut macros = predefined(lines, configs);
     let mut active = configs.select(|_| true);
     let mut open: Vec<Open> = Vec::new();
@@ -110,8 +119,11 @@ pub fn run<'a>(
             ("undef", [name, ..]) => macros.undefine(&name.text, active),
             _ => {}
         }
+        if name.starts_with("if") || name.starts_with("el") || name == "endif" {
+            branches.push(Branch { line: run[0][run[0].len() - 1].line, active, is_end: name == "endif" });
+        }
     }
-    open.pop().map_or(Ok(()), |unclosed| Err(HeaderError::new(unclosed.line, "this `#if` has no `#endif`")))
+    open.pop().map_or(Ok(branches), |unclosed| Err(HeaderError::new(unclosed.line, "this `#if` has no `#endif`")))
 }
 
 /// The part of `waiting` that takes a branch.

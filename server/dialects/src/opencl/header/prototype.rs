@@ -1,5 +1,6 @@
 //! Reads one C function declaration.
 
+use super::HeaderError;
 use super::lexer::{self, Token, text_at};
 use crate::opencl::c_type::{self, Access, Attributes, CType, Space};
 use crate::opencl::interner::{Id, Interner};
@@ -7,7 +8,9 @@ use crate::opencl::interner::{Id, Interner};
 pub struct Prototype {
     pub name: Id,
     pub line: u32,
+    pub last_line: u32,
     pub attributes: Attributes,
+    pub is_overloadable: bool,
     /// The result, then the parameters. A vector's width is part of its name.
     pub types: Vec<CType>,
     /// The positions of pointers without an address space. They are generic in `types`.
@@ -16,6 +19,7 @@ pub struct Prototype {
 
 /// `tokens` are expanded, and end before the `;` or the body. `None` for anything but a plain function.
 pub fn parse(tokens: &[Token<'_>], words: &mut Interner<str>) -> Option<Prototype> {
+    let is_overloadable = tokens.iter().any(is_overloadable);
     let (tokens, attributes) = without_attributes(tokens)?;
     let open = tokens.iter().position(|token| token.text == "(")?;
     let (name, result) = tokens[..open].split_last().filter(|(name, _)| name.is_identifier())?;
@@ -29,7 +33,23 @@ pub fn parse(tokens: &[Token<'_>], words: &mut Interner<str>) -> Option<Prototyp
         types.push(ty);
         default_pointers.extend(has_default_space.then_some(position));
     }
-    Some(Prototype { name: words.intern(&name.text), line: name.line, attributes, types, default_pointers })
+    let (name, line) = (words.intern(&name.text), name.line);
+    Some(Prototype { name, line, last_line: line, attributes, is_overloadable, types, default_pointers })
+}
+
+fn is_overloadable(token: &Token<'_>) -> bool {
+    token.text.trim_matches('_') == "overloadable"
+}
+
+/// What is surely wrong with an overloadable declaration that is no plain prototype.
+pub fn fault(tokens: &[Token<'_>]) -> Option<HeaderError> {
+    let mut marks = tokens.iter().filter(|token| is_overloadable(token));
+    let line = marks.next()?.line;
+    let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();
+    if count("(") != count(")") {
+        return Some(HeaderError::new(line, "the parentheses of this declaration do not match"));
+    }
+    marks.any(|other| other.line > line).then(|| HeaderError::new(line, "this declaration lacks its `;`"))
 }
 
 fn without_attributes<'a>(mut tokens: &[Token<'a>]) -> Option<(Vec<Token<'a>>, Attributes)> {

@@ -7,7 +7,7 @@ rule! {
     ///
     /// `PointerType`, `ConstType` and `VolatileType` keep only the `Name` of what they wrap, and Clang's generators look up
     /// the def of that name. With another name they print the name itself as a type, or expand another generic type.
-    /// It is a warning while nothing wraps the type and no other has the name.
+    /// It is a warning while nothing wraps the type and no other has the name, and then one without a def is fine.
     ///
     /// ## Bad
     ///
@@ -32,14 +32,14 @@ pub fn check(cx: &mut Context<'_>) {
     for (generic, is_wrapped) in table.generics.iter().zip(is_wrapped) {
         let Some(&index) = table.type_of_record.get(&generic.record) else { continue };
         let (record, name) = (cx.record(generic.record), &table.words[table.types[index].ty.name]);
-        if record.name() == name {
+        let does_harm = is_wrapped || cx.records.def(name).is_some_and(|other| other.is_a("GenericType"));
+        if record.name() == name || record.is_anonymous() && !does_harm {
             continue;
         }
         let own =
             if record.is_anonymous() { "has no def".to_owned() } else { format!("is the def `{}`", record.name()) };
         let message =
             format!("this generic type is called `{name}` but {own}, so Clang cannot find it behind a wrapper");
-        let does_harm = is_wrapped || cx.records.def(name).is_some_and(|other| other.is_a("GenericType"));
         let spot = cx.field(generic.record, "Name");
         if let Some(finding) = cx.report_def(&RULE, generic.record, spot, message) {
             finding.severity = if does_harm { Severity::Error } else { Severity::Warning };

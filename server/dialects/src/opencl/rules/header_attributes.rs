@@ -1,4 +1,4 @@
-use tdlens_syntax::rule;
+use tdlens_syntax::{Diagnostic, rule};
 
 use super::{ignored_effect, mixed_attributes};
 use crate::opencl::comparison::Comparison;
@@ -32,16 +32,24 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if !cx.model.has_attributes {
         return;
     }
-    for &(overload, entry) in cx.each(&comparison.pairs) {
+    let (overloads, others) = comparison.contradictions(|overload, it| it.attributes != overload.builtin.attributes);
+    for (&overload, other) in cx.each(overloads.iter().zip(others)) {
         let builtin = overload.builtin;
-        let Some(other) = comparison.contradiction(overload, entry, |it| it.attributes != builtin.attributes) else {
+        if [&RULE, &mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
             continue;
-        };
-        if ![&RULE, &mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
-            cx.report(&RULE, builtin, cx.attributes(builtin), || {
-                let (declaration, place) = (overload.declaration(), comparison.place(other.line));
-                format!("`{declaration}` is {} here, but {} in {place}", builtin.attributes, other.attributes)
-            });
+        }
+        let (declaration, ours, theirs) = (overload.declaration(), builtin.attributes, other.attributes);
+        if let Some(line) = cx.header_line(other.line).filter(|_| comparison.is_alone(overload, &overloads)) {
+            let message = format!("`{declaration}` is {theirs} here, but {ours} in the table");
+            cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(builtin));
+        } else {
+            let message =
+                || format!("`{declaration}` is {ours} here, but {theirs} in {}", comparison.place(other.line));
+            let related = cx.in_header(other.line);
+            cx.report(&RULE, builtin, cx.attributes(builtin), message)
+                .into_iter()
+                .zip(related)
+                .for_each(|(it, place)| it.related.push(place));
         }
     }
 }
@@ -57,7 +65,7 @@ mod tests {
             &RULE,
             "
                 #define __cnfn __attribute__((const))
-                int __cnfn f(int);
+                int __cnfn __attribute__((overloadable)) f(int);
                 int g(int) __attribute__((overloadable, __convergent__));
             ",
             r#"

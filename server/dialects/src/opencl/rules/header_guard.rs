@@ -1,6 +1,6 @@
 use tdlens_syntax::{Severity, rule};
 
-use super::{guarded_storage_half, missing_guard};
+use super::{guarded_storage_half, missing_guard, unknown_extension};
 use crate::edit::Spot;
 use crate::groups::group_by;
 use crate::opencl::comparison::{Comparison, and_others};
@@ -56,10 +56,20 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if !cx.model.has_guards {
         return;
     }
-    let known = [&guarded_storage_half::RULE, &missing_guard::RULE];
+    let known = [&guarded_storage_half::RULE, &missing_guard::RULE, &unknown_extension::RULE];
+    let is_reported = |name: &str| {
+        cx.findings
+            .iter()
+            .any(|it| it.rule.name == unknown_extension::RULE.name && cx.records.unit().text(it.location) == name)
+    };
+    let misspelt: Vec<_> =
+        comparison.header.configs.tested().filter(|(name, _)| is_reported(name)).map(|it| it.1).collect();
     let mut differences = Vec::new();
     for (pair, &(overload, entry)) in cx.each(comparison.pairs.iter().enumerate()) {
         let declared = comparison.header.entries[entry].configs;
+        if misspelt.iter().any(|&defining| (declared - defining).is_empty()) {
+            continue;
+        }
         let only_table = comparison.availability(overload) - declared;
         // With an error in the table, another builtin may be the one that offers it.
         let may_lack = cx.model.is_whole && comparison.pair_of[entry] == Some(pair);
@@ -83,7 +93,10 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     {
         let (spot, first, _) = group[0];
         let messages: Vec<&str> = group.iter().take(2).map(|(.., message)| message.as_str()).collect();
-        cx.report_group(&RULE, first.overload.builtin, spot, messages.join("; ")).severity = first.kind.severity;
+        let related = cx.in_header(comparison.header.entries[first.entry].declarations[0].line);
+        let finding = cx.report_group(&RULE, first.overload.builtin, spot, messages.join("; "));
+        finding.severity = first.kind.severity;
+        finding.related.extend(related);
     }
 }
 
@@ -178,16 +191,16 @@ mod tests {
         check_with_header(
             &RULE,
             "
-                #ifdef cl_khr_a
+                #ifdef cl_one_a
                 int f(int);
                 #endif
                 int g(int); int g(long);
             ",
             r#"
                 def : Builtin<"f", [Int, Int]>;
-             // ^^^ warning: for CL1.2, CL2.0 and CL3.0 without `cl_khr_a`, the table offers
-                let Extension = FunctionExtension<"cl_khr_b"> in {
-                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: without `cl_khr_b`, opencl-c.h:5 offers
+             // ^^^ warning: for CL1.2, CL2.0 and CL3.0 without `cl_one_a`, the table offers
+                let Extension = FunctionExtension<"cl_two_b"> in {
+                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: without `cl_two_b`, opencl-c.h:5 offers
                   def : Builtin<"g", [Int, Int]>;
                   def : Builtin<"g", [Int, Long]>;
                 }
@@ -249,13 +262,13 @@ mod tests {
         check_with_header(
             &RULE,
             "
-                #ifdef cl_khr_a
+                #ifdef cl_one_a
                 int f(int);
                 #endif
             ",
             r#"
-                let Extension = FunctionExtension<"cl_khr_b"> in def : Builtin<"f", [Int, Int]>;
-                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: hides it; for CL1.2, CL2.0 and CL3.0 without `cl_khr_b`
+                let Extension = FunctionExtension<"cl_two_b"> in def : Builtin<"f", [Int, Int]>;
+                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: hides it; for CL1.2, CL2.0 and CL3.0 without `cl_two_b`
             "#,
         );
     }

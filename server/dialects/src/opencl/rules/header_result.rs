@@ -1,4 +1,4 @@
-use tdlens_syntax::rule;
+use tdlens_syntax::{Diagnostic, rule};
 
 use super::atomic_value;
 use crate::opencl::comparison::Comparison;
@@ -29,15 +29,24 @@ rule! {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
-    let header = comparison.header;
-    for &(overload, entry) in cx.each(&comparison.pairs) {
-        let (builtin, result) = (overload.builtin, comparison.translate(overload.member(0).ty));
-        let Some(other) = comparison.contradiction(overload, entry, |it| Some(it.result) != result) else { continue };
-        if !cx.has_finding(&atomic_value::RULE, builtin) {
-            cx.report(&RULE, builtin, cx.slot(builtin, 0), || {
-                let (result, place) = (other.result.spell(&header.words), comparison.place(other.line));
-                format!("`{}` returns `{result}` in {place}", overload.declaration())
-            });
+    let (overloads, others) =
+        comparison.contradictions(|overload, it| Some(it.result) != comparison.translate(overload.member(0).ty));
+    for (&overload, other) in cx.each(overloads.iter().zip(others)) {
+        let builtin = overload.builtin;
+        if cx.has_finding(&atomic_value::RULE, builtin) || cx.has_finding(&RULE, builtin) {
+            continue;
+        }
+        let (declaration, result) = (overload.declaration(), other.result.spell(&comparison.header.words));
+        if let Some(line) = cx.header_line(other.line).filter(|_| comparison.is_alone(overload, &overloads)) {
+            let message = format!("this returns `{result}`, but the table has `{declaration}`");
+            cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(builtin));
+        } else {
+            let message = || format!("`{declaration}` returns `{result}` in {}", comparison.place(other.line));
+            let related = cx.in_header(other.line);
+            cx.report(&RULE, builtin, cx.slot(builtin, 0), message)
+                .into_iter()
+                .zip(related)
+                .for_each(|(it, place)| it.related.push(place));
         }
     }
 }

@@ -2,13 +2,15 @@ use tdlens_syntax::rule;
 
 use crate::opencl::c_type::{self, STORAGE_HALF};
 use crate::opencl::context::Context;
+use crate::opencl::read;
 use crate::opencl::table::{Generic, TypeDef};
 
 rule! {
     /// A vector type that OpenCL does not have.
     ///
     /// Widths are 1, 2, 3, 4, 8 and 16, and only the integer types of a fixed size and the floating types have vectors.
-    /// Clang declares any other without complaint, and its generated header does not compile.
+    /// Clang declares any other without complaint, and its generated header does not compile. A table that is not
+    /// for OpenCL C may also have the widths of its own `IntList`s, and vectors of any type but `void`.
     ///
     /// ## Bad
     ///
@@ -49,13 +51,16 @@ const WITHOUT_VECTORS: &[&str] = &[
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
+    let lists = if table.is_opencl_c { Vec::new() } else { read::instances(cx.records, "IntList") };
+    let declared = lists.into_iter().filter_map(read::list).flatten().filter_map(|width| width.as_int());
+    let widths: Vec<i64> = WIDTHS.into_iter().chain(declared.filter(|&width| width > 0)).collect();
     for generic in cx.each(&table.generics) {
-        check_generic(cx, generic);
+        check_generic(cx, generic, &widths);
     }
     let is_bad_width = |def: &TypeDef| match def.written_width {
         // Images and generic types have no width of their own.
         0 => cx.record(def.record).is_a("VectorType"),
-        width => !WIDTHS.contains(&width),
+        width => !widths.contains(&width),
     };
     let slots = cx.slots(|def| {
         if is_bad_width(def) { Some(true) } else { (def.ty.width > 1 && lacks_vectors(cx, def)).then_some(false) }
@@ -76,14 +81,14 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-fn check_generic(cx: &mut Context<'_>, generic: &Generic) {
+fn check_generic(cx: &mut Context<'_>, generic: &Generic, widths: &[i64]) {
     let (table, record) = (cx.model, cx.record(generic.record));
     let elements = generic.elements.iter().map(|&index| &table.types[index]);
     let Some(first) = elements.clone().next() else { return };
     let message = |reason: String, element: &TypeDef, width: i64| {
         format!("{reason}, but `{}` stands for `{}{width}`", record.name(), &table.words[element.ty.name])
     };
-    if let Some(index) = generic.widths.iter().position(|width| !WIDTHS.contains(width)) {
+    if let Some(index) = generic.widths.iter().position(|width| !widths.contains(width)) {
         let spot = cx.list_entry(generic, "VectorList", index);
         let width = generic.widths[index];
         cx.report_def(&RULE, generic.record, spot, message(bad_width(width), first, width));
@@ -101,7 +106,8 @@ fn check_generic(cx: &mut Context<'_>, generic: &Generic) {
 
 fn lacks_vectors(cx: &Context<'_>, def: &TypeDef) -> bool {
     let name = &cx.model.words[def.ty.name];
-    def.is_abstract || WITHOUT_VECTORS.contains(&name) || name.starts_with("atomic_") || c_type::is_image(name)
+    let opencl_has_none = WITHOUT_VECTORS.contains(&name) || name.starts_with("atomic_") || c_type::is_image(name);
+    def.is_abstract || name == "void" || cx.model.is_opencl_c && opencl_has_none
 }
 
 fn bad_width(width: i64) -> String {

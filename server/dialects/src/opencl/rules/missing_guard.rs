@@ -1,6 +1,6 @@
 use tdlens_syntax::rule;
 
-use super::unguarded_float;
+use super::{unguarded_float, unknown_extension};
 use crate::edit::Spot;
 use crate::opencl::c_type::{Access, CType, Space};
 use crate::opencl::context::{Context, Slot};
@@ -127,8 +127,9 @@ pub fn check(cx: &mut Context<'_>) {
             for builtin in cx.users(slot.signature) {
                 let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
                 if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
-                    && !cx.has_finding(&RULE, builtin)
-                    && !cx.has_finding(&unguarded_float::RULE, builtin)
+                    && ![&RULE, &unguarded_float::RULE, &unknown_extension::RULE]
+                        .iter()
+                        .any(|it| cx.has_finding(it, builtin))
                 {
                     let spot = blame(cx, need, overload, slot.position);
                     if cx.report(&RULE, builtin, spot, || message(need, overload)).is_some() {

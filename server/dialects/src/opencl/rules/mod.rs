@@ -24,6 +24,7 @@ mod nested_pointer;
 mod no_version;
 mod not_in_header;
 mod not_in_table;
+mod not_overloadable;
 mod pure_and_const;
 mod saturated_float;
 mod shifted_pairs;
@@ -31,6 +32,7 @@ mod short_result;
 mod storage_half_value;
 mod suffix_mismatch;
 mod unguarded_float;
+mod unknown_extension;
 mod unreadable_header;
 mod void_parameter;
 mod wrong_ast_type;
@@ -42,45 +44,58 @@ use tdlens_syntax::{Diagnostic, Rule, Severity};
 use super::OpenclHeader;
 use super::comparison::Comparison;
 use super::context::Context;
+use super::header::Header;
 use super::table::Builtin;
 use crate::engine::rules_of;
 
-type TableCheck = fn(&mut Context<'_>);
+enum TableCheck {
+    /// What Clang's generator assumes.
+    OfAnyTable(fn(&mut Context<'_>)),
+    /// What the language demands, and its relatives need not.
+    OfOpenclC(fn(&mut Context<'_>)),
+    /// With the header, if there is one that can be read.
+    WithHeader(fn(&mut Context<'_>, Option<&Header>)),
+}
+
+use TableCheck::*;
+
 type HeaderCheck = for<'a> fn(&mut Context<'a>, &Comparison<'a>);
 
 /// In order: a rule may keep silent about what an earlier one has reported.
 static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
-    (&expansion_limit::RULE, expansion_limit::check),
-    (&empty_list::RULE, empty_list::check),
-    (&generic_mismatch::RULE, generic_mismatch::check),
-    (&short_result::RULE, short_result::check),
-    (&shifted_pairs::RULE, shifted_pairs::check),
-    (&generic_name::RULE, generic_name::check),
-    (&duplicate_name::RULE, duplicate_name::check),
-    (&conflicting_types::RULE, conflicting_types::check),
-    (&wrong_ast_type::RULE, wrong_ast_type::check),
-    (&list_member::RULE, list_member::check),
-    (&void_parameter::RULE, void_parameter::check),
-    (&invalid_vector::RULE, invalid_vector::check),
-    (&image_access::RULE, image_access::check),
-    (&nested_pointer::RULE, nested_pointer::check),
-    (&no_version::RULE, no_version::check),
-    (&pure_and_const::RULE, pure_and_const::check),
-    (&duplicate_overload::RULE, duplicate_overload::check),
-    (&storage_half_value::RULE, storage_half_value::check),
-    (&const_store::RULE, const_store::check),
-    (&saturated_float::RULE, saturated_float::check),
-    (&suffix_mismatch::RULE, suffix_mismatch::check),
-    (&atomic_value::RULE, atomic_value::check),
-    (&ignored_effect::RULE, ignored_effect::check),
-    (&mixed_attributes::RULE, mixed_attributes::check),
-    (&guarded_storage_half::RULE, guarded_storage_half::check),
-    (&unguarded_float::RULE, unguarded_float::check),
-    (&missing_guard::RULE, missing_guard::check),
-    (&merged_names::RULE, merged_names::check),
+    (&expansion_limit::RULE, OfAnyTable(expansion_limit::check)),
+    (&unknown_extension::RULE, WithHeader(unknown_extension::check)),
+    (&empty_list::RULE, OfAnyTable(empty_list::check)),
+    (&generic_mismatch::RULE, OfAnyTable(generic_mismatch::check)),
+    (&short_result::RULE, OfAnyTable(short_result::check)),
+    (&shifted_pairs::RULE, OfAnyTable(shifted_pairs::check)),
+    (&generic_name::RULE, OfAnyTable(generic_name::check)),
+    (&duplicate_name::RULE, OfAnyTable(duplicate_name::check)),
+    (&conflicting_types::RULE, OfAnyTable(conflicting_types::check)),
+    (&wrong_ast_type::RULE, OfAnyTable(wrong_ast_type::check)),
+    (&list_member::RULE, OfAnyTable(list_member::check)),
+    (&void_parameter::RULE, OfAnyTable(void_parameter::check)),
+    (&invalid_vector::RULE, OfAnyTable(invalid_vector::check)),
+    (&image_access::RULE, OfOpenclC(image_access::check)),
+    (&nested_pointer::RULE, OfAnyTable(nested_pointer::check)),
+    (&no_version::RULE, OfAnyTable(no_version::check)),
+    (&pure_and_const::RULE, OfAnyTable(pure_and_const::check)),
+    (&duplicate_overload::RULE, OfAnyTable(duplicate_overload::check)),
+    (&storage_half_value::RULE, OfOpenclC(storage_half_value::check)),
+    (&const_store::RULE, OfOpenclC(const_store::check)),
+    (&saturated_float::RULE, OfOpenclC(saturated_float::check)),
+    (&suffix_mismatch::RULE, OfOpenclC(suffix_mismatch::check)),
+    (&atomic_value::RULE, OfOpenclC(atomic_value::check)),
+    (&ignored_effect::RULE, OfOpenclC(ignored_effect::check)),
+    (&mixed_attributes::RULE, OfAnyTable(mixed_attributes::check)),
+    (&guarded_storage_half::RULE, OfOpenclC(guarded_storage_half::check)),
+    (&unguarded_float::RULE, OfAnyTable(unguarded_float::check)),
+    (&missing_guard::RULE, OfOpenclC(missing_guard::check)),
+    (&merged_names::RULE, OfAnyTable(merged_names::check)),
 ];
 
 static AGAINST_THE_HEADER: &[(&Rule, HeaderCheck)] = &[
+    (&not_overloadable::RULE, not_overloadable::check),
     (&not_in_header::RULE, not_in_header::check),
     (&not_in_table::RULE, not_in_table::check),
     (&header_result::RULE, header_result::check),
@@ -98,17 +113,19 @@ pub fn needs_header(rule: &Rule) -> bool {
 }
 
 pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<Diagnostic> {
-    cx.run(ON_THE_TABLE, |cx, check| check(cx));
-    if let Some(header) =
-        header.filter(|_| cx.runs_any(AGAINST_THE_HEADER) || cx.runs_any(&[(&unreadable_header::RULE, ())]))
-    {
-        match header.parsed() {
-            Ok(parsed) => {
-                let comparison = Comparison::new(cx.model, parsed, header.file_name(), &broken_families(&cx));
-                cx.run(AGAINST_THE_HEADER, |cx, check| check(cx, &comparison));
-            }
-            Err(error) => unreadable_header::report(&mut cx, &header.file_name(), error),
-        }
+    let parsed = header.map(OpenclHeader::parsed);
+    cx.run(ON_THE_TABLE, |cx, check| match check {
+        OfAnyTable(check) => check(cx),
+        OfOpenclC(check) if cx.model.is_opencl_c => check(cx),
+        WithHeader(check) if cx.model.is_opencl_c => check(cx, parsed.and_then(Result::ok)),
+        OfOpenclC(_) | WithHeader(_) => {}
+    });
+    if let Some(parsed) = parsed {
+        cx.run(&[(&unreadable_header::RULE, ())], |cx, ()| unreadable_header::check(cx, parsed));
+    }
+    if let Some((header, Ok(parsed))) = header.zip(parsed).filter(|_| cx.runs_any(AGAINST_THE_HEADER)) {
+        let comparison = Comparison::new(cx.model, parsed, header.file_name(), &broken_families(&cx));
+        cx.run(AGAINST_THE_HEADER, |cx, check| check(cx, &comparison));
     }
     cx.suspect_whole_statements();
     cx.finish()

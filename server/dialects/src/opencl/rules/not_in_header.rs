@@ -1,18 +1,21 @@
-use tdlens_syntax::{Location, Related, rule};
+use tdlens_syntax::{Diagnostic, Location, Related, Safety, rule};
 
-use crate::edit::Spot;
+use super::atomic_value;
+use crate::edit::{self, Spot};
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
 use crate::opencl::comparison::{Comparison, Meant, and_others};
 use crate::opencl::context::Context;
+use crate::opencl::header_text::Writer;
 use crate::opencl::table::Overload;
+use crate::prose::count;
 
 rule! {
     /// The table has an overload that `opencl-c.h` lacks.
     ///
     /// Clang declares its builtins from the table by default and from the header on request, so a kernel that uses the
     /// overload builds only one way. If the table in turn lacks one that differs in a single type or letter, the
-    /// finding stands there and names both. With this `opencl-c.h`:
+    /// finding stands there and names both. The fix adds the prototypes to the header, beside their kin. With this `opencl-c.h`:
     ///
     /// ```c
     /// float __attribute__((overloadable)) sqrt(float);
@@ -34,8 +37,13 @@ rule! {
 }
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
+    if comparison.only_in_table.is_empty() {
+        return;
+    }
+    let (writer, start) = (Writer::new(cx, comparison), cx.findings.len());
     let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
-    let blamed = runs.map(|run| {
+    let runs: Vec<_> = runs.filter(|run| !is_slip_in_header(cx, comparison, run)).collect();
+    let blamed = runs.into_iter().map(|run| {
         let (builtin, meant) = (run[0].0.builtin, run.iter().find_map(|&(_, meant)| meant));
         let spot = match meant.map(|meant| meant.position) {
             Some(Some(position)) => cx.slot(builtin, position),
@@ -58,9 +66,34 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             let instead = meant.map(|meant| format!(" instead of {}", cite(meant))).unwrap_or_default();
             Related { location: spot.location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
-        cx.report_group(&RULE, first.builtin, spot, message).related.extend(related);
+        let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
+        let is_in_doubt = meant.is_some() || overloads.iter().any(|it| cx.has_finding(&atomic_value::RULE, it.builtin));
+        let (title, safety) = (
+            format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.file),
+            if is_in_doubt { Safety::Guess } else { Safety::Unsafe },
+        );
+        let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
+        let other = meant.and_then(|meant| cx.in_header(comparison.header.entries[meant.entry].declarations[0].line));
+        let finding = cx.report_group(&RULE, first.builtin, spot, message);
+        finding.related.extend(other.into_iter().chain(related));
+        finding.fixes.extend(fix);
         cx.suspect(surplus_element(cx, group[0].1));
     }
+    edit::join_crowded_insertions(&mut cx.findings[start..]);
+}
+
+/// Reports a prototype that stands where only one of many overloads should, and differs from it in one type.
+fn is_slip_in_header(cx: &mut Context<'_>, comparison: &Comparison<'_>, run: &[(Overload<'_>, Option<Meant>)]) -> bool {
+    let &[(overload, Some(meant))] = run else { return false };
+    let entry = &comparison.header.entries[meant.entry];
+    let Some(line) = cx.header_line(entry.declarations[0].line).filter(|_| comparison.is_alone(overload, &[overload]))
+    else {
+        return false;
+    };
+    let message =
+        format!("the table has `{}`, and not `{}`", overload.declaration(), comparison.header.declaration(entry));
+    cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(overload.builtin));
+    true
 }
 
 /// The one entry of a list of several types that all these overloads of a builtin come from.

@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use tdlens_syntax::{Diagnostic, Location, Related, rule};
+use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Related, Safety, rule};
 
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
@@ -8,13 +8,15 @@ use crate::opencl::context::Context;
 use crate::opencl::header::Entry;
 use crate::opencl::header::configs::{ConfigSet, Off};
 use crate::opencl::table::{Builtin, Table};
+use crate::opencl::table_text::{self, Writer, Written};
+use crate::{edit, prose};
 
 rule! {
     /// `opencl-c.h` has an overload that the table lacks.
     ///
     /// A kernel that uses it builds only when it includes the header. The finding stands at the most similar overload of the
     /// table. A vendor's functions are left out when the table has none with that prefix, or never names their extension.
-    /// With this `opencl-c.h`:
+    /// The fix adds builtins, with the table's generic types where they fit exactly. With this `opencl-c.h`:
     ///
     /// ```c
     /// float __attribute__((overloadable)) sqrt(float);
@@ -53,9 +55,11 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     for entries in cx.each(group_by(missing, |(_, entry)| entry.name)) {
         gaps.extend(locate(cx.model, comparison, &entries));
     }
-    for group in group_by(gaps, |gap| gap.neighbour.map(|(builtin, _)| cx.origin(builtin))) {
+    let start = cx.findings.len();
+    for group in cx.each(group_by(gaps, |gap| gap.neighbour.map(|(builtin, _)| cx.origin(builtin)))) {
         report(cx, comparison, &group);
     }
+    edit::join_crowded_insertions(&mut cx.findings[start..]);
 }
 
 /// The vendor families that the table leaves out altogether.
@@ -126,8 +130,28 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
         location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
         message: format!("also {}", comparison.cite(gap.entry)),
     }));
+    finding.related.splice(0..0, cx.in_header(entry.declarations[0].line));
+    finding.fixes.extend(additions(cx, comparison, gaps).into_iter().flatten());
     cx.findings.push(finding);
     cx.suspect(list_without(cx, comparison, &gaps[0]));
+}
+
+/// New builtins behind the top-level statement of the neighbour, where no `let` or loop reaches them.
+fn additions(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) -> Option<Vec<Fix>> {
+    let neighbour = gaps[0].neighbour.map(|(builtin, _)| builtin).or(cx.model.builtins.last())?;
+    let entries: Vec<_> = gaps.iter().map(|gap| gap.entry).collect();
+    let builtins = Writer::new(cx, comparison, neighbour.record).builtins(&entries);
+    let (file, count) = cx.origin(neighbour);
+    let statement = cx.records.unit().file(FileId(file)).statements.get(count.checked_sub(1)?)?;
+    let statement = Location { file: FileId(file), span: statement.span };
+    let fix = |chosen: Vec<&Written>, remark: &str, safety| {
+        let text = format!("\n{}", table_text::text(chosen.iter().copied()).trim_end());
+        let edits = edit::insert_after(cx.records, statement, &text).filter(|_| !chosen.is_empty());
+        edit::fix(format!("Add {} to the table{remark}", prose::count(chosen.len(), "builtin")), safety, edits)
+    };
+    let (exact, others): (Vec<_>, Vec<_>) = builtins.iter().partition(|it| it.is_exact);
+    let fixes = [fix(exact, "", Safety::Unsafe), fix(others, ", with guards as near as it allows", Safety::Guess)];
+    Some(fixes.into_iter().flatten().collect())
 }
 
 /// The neighbour's list of several types, if the missing overload has another type in its place.

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use tdlens_syntax::rule;
 
-use super::conflicting_types;
+use super::{conflicting_types, unknown_extension};
 use crate::opencl::c_type::CType;
 use crate::opencl::context::Context;
 use crate::opencl::language::{FP16, FP64};
@@ -47,7 +47,9 @@ pub fn check(cx: &mut Context<'_>) {
     let conflicts = conflicting_types::names(table);
     let is_bare = |def: &TypeDef| {
         let lacks = |(_, mark)| !table.macros(def.macros).any(|name| name.contains(mark));
-        extension(&table.words[def.ty.name]).is_some_and(lacks) && !conflicts.contains(&def.ty.name)
+        // A relative of OpenCL C that never names the extension does not need it.
+        let is_needed = |&(name, _): &(&str, &str)| table.is_opencl_c || table.words.find(name).is_some();
+        extension(&table.words[def.ty.name]).filter(is_needed).is_some_and(lacks) && !conflicts.contains(&def.ty.name)
     };
     let is_storage = |ty: CType| &table.words[ty.name] == "half" && ty.pointer.is_some() && ty.width == 1;
     let mut causes = FxHashMap::default();
@@ -60,7 +62,9 @@ pub fn check(cx: &mut Context<'_>) {
                     is_storage(ty) || overload.macros().any(|name| name.contains(mark)) || conflicts.contains(&ty.name);
                 (!is_fine).then_some((overload, ty, extension))
             });
-            let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.has_finding(&RULE, builtin)) else {
+            let Some((overload, ty, extension)) =
+                unguarded.filter(|_| ![&RULE, &unknown_extension::RULE].iter().any(|it| cx.has_finding(it, builtin)))
+            else {
                 continue;
             };
             let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
@@ -96,7 +100,7 @@ mod tests {
         check(
             &RULE,
             r#"
-                def Fp64 : TypeExtension<"cl_khr_fp46">;
+                def Fp64 : TypeExtension<"cl_khr_real">;
                 //                       ^^^^^^^^^^^^^ error: `void f(atomic_double)` is offered without `cl_khr_fp64`
                 let Extension = Fp64 in def AtomicDouble : Named<"atomic_double">;
                 def : Builtin<"f", [Void, AtomicDouble]>;

@@ -1,12 +1,12 @@
 use tdlens_syntax::{Diagnostic, rule};
 
 use crate::opencl::context::Context;
-use crate::opencl::header::HeaderError;
+use crate::opencl::header::{Header, HeaderError};
 
 rule! {
-    /// The `opencl-c.h` that the table should be compared with cannot be read.
+    /// The `opencl-c.h` that the table should be compared with cannot be read, or one of its declarations cannot.
     ///
-    /// The comparison is skipped. The file may be another than was meant, or have an unfinished edit.
+    /// That is not compared. The file may be another than was meant, or have an unfinished edit.
     ///
     /// ## Bad
     ///
@@ -33,10 +33,16 @@ rule! {
     pub static RULE = "opencl-unreadable-header", Warning;
 }
 
-pub fn report(cx: &mut Context<'_>, file: &str, error: &HeaderError) {
-    let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let message = format!("the table is not compared with the header: {file}{line}: {}", error.message);
-    cx.findings.extend(cx.records.class("Builtin").map(|class| Diagnostic::new(&RULE, class.location(), message)));
+pub fn check(cx: &mut Context<'_>, parsed: Result<&Header, &HeaderError>) {
+    let (errors, effect) = match parsed {
+        Ok(header) => (&header.faults[..], "its function"),
+        Err(error) => (std::slice::from_ref(error), "the table"),
+    };
+    for error in errors {
+        let Some(location) = cx.header_line(error.line.unwrap_or(1)) else { return };
+        let message = format!("{}, so {effect} is not compared with the header", error.message);
+        cx.report_in_header(Diagnostic::new(&RULE, location, message), None);
+    }
 }
 
 #[cfg(test)]
@@ -48,19 +54,29 @@ mod tests {
         let doubling: String = (0..40).map(|n| format!("#define M{n} M{0} M{0}\n", n + 1)).collect();
         let cases = [
             ("int f();\n#if 1\n", "opencl-c.h:2: this `#if` has no `#endif`"),
+            (
+                "#define O __attribute__((overloadable))\nint O f(int)\nint O f(long);\nint arm_g();\n#ifdef cl_arm_a\n#endif",
+                "opencl-c.h:2: this declaration lacks its `;`",
+            ),
             ("#else\n", "opencl-c.h:1: `#else` has no `#if`"),
             ("#if 1 +\n#endif\n", "opencl-c.h:1: this condition is no expression"),
             ("\n/* open", "opencl-c.h:2: this comment has no end"),
             ("#define F(x) x\nF(1", "opencl-c.h:2: the arguments of `F` have no end"),
-            ("Just some prose.", "opencl-c.h: it declares no function"),
+            ("Just some prose.", "opencl-c.h:1: the file declares no function"),
             ("i\0n\0t\0", "UTF-16"),
             (&format!("{doubling}M0"), "opencl-c.h:41: macros expand to more than"),
             (&format!("#define F(x) x\n{}{}", "F(".repeat(500), ")".repeat(500)), "macros nest more than 64 deep"),
             (&format!("#if {}1\n#endif", "(".repeat(100_000)), "no expression"),
         ];
         for (header, cause) in cases {
-            let findings = with_header(header, "").findings();
-            assert!(matches!(&findings[..], [only] if only.message.contains(cause)), "{cause}: {findings:?}");
+            let fixture = with_header(header, "");
+            let [only] = &fixture.findings()[..] else { panic!("{cause}") };
+            let source = fixture.records.unit().source(only.location.file);
+            let line = source.lines().line(only.location.span.start) + 1;
+            assert!(
+                format!("{}:{line}: {}", source.path().display(), only.message).contains(cause),
+                "{cause}: {only:?}"
+            );
         }
     }
 }

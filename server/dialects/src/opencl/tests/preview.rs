@@ -4,7 +4,7 @@ use tdlens_syntax::{Location, Span};
 
 use crate::opencl::PRELUDE;
 use crate::testing::Fixture;
-use crate::{Filter, Subject, Version};
+use crate::{Filter, Names, Subject, Version};
 
 const SOURCE: &str = r#"def Mixed : TypeList<[Int, Half]>;
 def Pair : GenericType<"Pair", Mixed, IntList<"Vec12", [1, 2]>>;
@@ -26,7 +26,7 @@ fn declarations(filter: Filter) -> Vec<String> {
 }
 
 fn named(name: &str) -> Filter {
-    Filter { names: vec![name.to_owned()], ..Filter::default() }
+    Filter { names: Names::new(&[name]).unwrap(), ..Filter::default() }
 }
 
 /// The rest of the line that starts with this text.
@@ -208,4 +208,13 @@ fn hover_tells_the_halves_apart_and_keeps_names_as_text() {
 
     `__half` is the storage-only half: it stands behind a pointer, and needs no extension.
     ");
+}
+
+#[test]
+fn a_long_preview_starts_with_its_names() {
+    let source = r#"foreach name = ["f", "g", "h"] in def : Builtin<name, [FGenTypeN, FGenTypeN]>;"#;
+    let Fixture { records, dialects } = Fixture::new(PRELUDE, source);
+    let within = Some(Location { file: Fixture::SOURCE, span: tdlens_syntax::Span::of(0..source.len()) });
+    let text = dialects.signatures(&records, &Filter { within, ..Filter::default() }).unwrap().text;
+    assert!(text.starts_with("// 54 overloads of 3 functions:\n//   f (18), g (18), h (18)\n\n"), "{text}");
 }

@@ -47,6 +47,12 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check_paths(&mut self) -> Result<Results, String> {
+        let results = self.check_selection()?;
+        self.wanted.extend(results.checked().filter_map(|(_, checked)| checked.companion.clone()));
+        Ok(results)
+    }
+
+    fn check_selection(&mut self) -> Result<Results, String> {
         let Selection { mut files, mut named, causes } = Selection::new(self.project, self.args, self.paths)?;
         require_settings(self.project, &files, self.names)?;
         files.retain(|file| !self.is_excluded(file));

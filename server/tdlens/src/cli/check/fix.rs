@@ -135,7 +135,7 @@ impl Attempt<'_> {
                 Some(Err(why)) => Some(why.clone()),
             };
             if let Some(reason) = reason {
-                let files = changed.iter().filter(|file| before.files.contains(*file)).cloned().collect();
+                let files = changed.iter().filter(|file| before.holds(file)).cloned().collect();
                 return Err(Refusal { files, reason });
             }
         }

@@ -16,7 +16,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use tdlens_analysis::project::Project;
+use tdlens_analysis::project::{Overrides, Project};
 use tdlens_syntax::Severity;
 
 use super::args::{Check, Format};
@@ -38,7 +38,14 @@ pub fn run(args: &Check) -> Outcome {
     let mut overrides = args.overrides();
     overrides.folders = paths.iter().filter(|path| path.is_dir()).cloned().collect();
     // The process ends after this, which frees memory faster than destructors do.
-    let project = ManuallyDrop::new(Project::new(overrides));
+    let project = ManuallyDrop::new(Project::new(overrides.clone()));
+    // A header that is named on its own is the one to compare with, unless a hook merely says that it has changed.
+    if let Some(header) = paths.iter().find(|path| selection::is_header(path))
+        && overrides.opencl_header.is_none()
+        && !args.all_roots
+    {
+        project.set_overrides(Overrides { opencl_header: Some(header.clone()), ..overrides });
+    }
     let mut checker = Checker::new(&project, args, &paths, &names, accepted);
     let mut results = checker.check_paths()?;
     let (mut report, mut in_baseline) = checker.report(&results);

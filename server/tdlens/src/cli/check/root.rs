@@ -15,6 +15,8 @@ use crate::cli::report::Report;
 pub struct Checked {
     pub report: Report,
     pub files: BTreeSet<PathBuf>,
+    /// The header that it was compared with.
+    pub companion: Option<PathBuf>,
     /// The file, rule and message of each TableGen error, the hidden ones too.
     pub errors: Vec<(PathBuf, &'static str, String)>,
 }
@@ -30,11 +32,17 @@ impl Checked {
             Some(fragment) => lint::fragment_findings(unit, &fragment, policy),
             None => lint::findings(analysis, policy, &NEVER),
         };
+        let companion = unit.companion().filter(|_| analysis.dialects.read_companion());
         Checked {
+            companion: companion.map(|file| unit.source(file).path().to_owned()),
             report: Report::of(unit, findings),
             files: unit.files().map(|(_, file)| file.source.path().to_owned()).collect(),
             errors: errors.map(describe).collect(),
         }
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        self.files.contains(file) || self.companion.as_deref() == Some(file)
     }
 
     /// The message of a TableGen error that `before` does not have.
@@ -65,7 +73,7 @@ impl Results {
     }
 
     pub fn roots_holding(&self, file: &Path) -> impl Iterator<Item = &PathBuf> {
-        self.checked().filter(move |(_, checked)| checked.files.contains(file)).map(|(root, _)| root)
+        self.checked().filter(move |(_, checked)| checked.holds(file)).map(|(root, _)| root)
     }
 
     /// All findings in order, each once.

@@ -40,11 +40,15 @@ impl Selection {
             for path in paths {
                 if path.is_dir() {
                     files.extend(list(path));
-                } else if args.all_roots && is_setting(path) {
-                    let top = project.top(path).unwrap_or_else(|| folder_of(path).to_owned());
-                    files.extend(searching(|search| {
-                        project.affected_by(std::slice::from_ref(path), &list(&top), search)
-                    }));
+                } else if is_setting(path) && (args.all_roots || is_header(path)) {
+                    let mut candidates = list(&project.top(path).unwrap_or_else(|| folder_of(path).to_owned()));
+                    candidates.extend(paths.iter().filter(|other| is_tablegen(other)).cloned());
+                    let affected =
+                        searching(|search| project.affected_by(std::slice::from_ref(path), &candidates, search));
+                    if affected.is_empty() && !args.all_roots {
+                        return Err(format!("found no OpenCL table for {}; name the table too", path.display()));
+                    }
+                    files.extend(affected);
                     causes.push(path.clone());
                 } else {
                     named.push(path.clone());
@@ -58,6 +62,10 @@ impl Selection {
 
 fn is_tablegen(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "td")
+}
+
+pub fn is_header(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "h")
 }
 
 /// A named file is otherwise read as TableGen, whatever its extension.

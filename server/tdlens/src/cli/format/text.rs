@@ -42,9 +42,19 @@ impl Page<'_> {
         main = main.elements(lines.map(|line| Level::NOTE.no_name().message(line)));
 
         let mut groups = vec![main];
+        let line = |at: Location| (at.file, self.report.range(at).line);
+        let mut shown = vec![line(finding.location)];
         for related in finding.related.iter().take(RELATED_LIMIT) {
-            let note = Group::with_title(Level::NOTE.secondary_title(escape::line(&related.message)));
-            groups.push(self.with_excerpt(note, related.location));
+            let (message, at) = (escape::line(&related.message), related.location);
+            if !shown.contains(&line(at)) {
+                shown.push(line(at));
+                groups.push(self.with_excerpt(Group::with_title(Level::NOTE.secondary_title(message)), at));
+            } else {
+                let is_last = shown.last() == Some(&line(at));
+                let place = if is_last { String::new() } else { format!(" (line {})", line(at).1) };
+                let above = groups.pop().map(|group| group.element(Level::NOTE.message(message + &place)));
+                groups.extend(above);
+            }
         }
         if let Some(rest @ 1..) = finding.related.len().checked_sub(RELATED_LIMIT) {
             let title = format!("and {}", output::counted(rest, "more place"));
