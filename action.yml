@@ -14,6 +14,9 @@ inputs:
   sarif-file:
     description: Also write the findings to this file as SARIF
     default: ''
+  diff-base:
+    description: Also write what has changed since this Git revision to the job summary
+    default: ''
   working-directory:
     description: The folder to run in
     default: .
@@ -49,6 +52,19 @@ runs:
       with:
         path: ${{ runner.temp }}/tdlens
         key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - name: Summarise the changes
+      if: inputs.diff-base != ''
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PATHS: ${{ inputs.paths }}
+        BASE: ${{ inputs.diff-base }}
+      # The next step reports TableGen errors better, so they must not end the job here.
+      run: |
+        IFS=$'\r\n' read -r -d '' -a paths <<< "$PATHS" || true
+        "$RUNNER_TEMP/tdlens/bin/tdlens" diff --base="$BASE" --format markdown -- "${paths[@]}" >> "$GITHUB_STEP_SUMMARY" ||
+          echo "::warning::tdlens could not compare all roots; this step's log says why"
 
     - name: Check
       shell: bash

@@ -5,6 +5,7 @@ mod changes;
 mod check;
 mod commands;
 mod configuration;
+mod diff;
 mod fixes;
 mod formats;
 mod llvm;

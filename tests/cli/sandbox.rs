@@ -30,15 +30,19 @@ impl Sandbox {
 
     pub fn copy_of(folder: &Path) -> Sandbox {
         let sandbox = Sandbox::new(&[]);
+        sandbox.copy(folder, "");
+        sandbox
+    }
+
+    pub fn copy(&self, folder: &Path, name: &str) {
         let mut pending = vec![folder.to_owned()];
         while let Some(path) = pending.pop() {
             if path.is_dir() {
                 pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
             } else {
-                sandbox.write(path.strip_prefix(folder).unwrap(), fs::read(&path).unwrap());
+                self.write(Path::new(name).join(path.strip_prefix(folder).unwrap()), fs::read(&path).unwrap());
             }
         }
-        sandbox
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {

@@ -1,4 +1,4 @@
-//! The preview and the choice of a root, with our own requests and with standard ones.
+//! The preview, the changes and the choice of a root, with our own requests and with standard ones.
 
 use std::fs;
 
@@ -46,6 +46,29 @@ fn the_preview_is_of_the_newest_text() {
     client.replace(&mut document, "[HalfTy, |FloatTy", "DoubleTy");
     let preview = client.ask("tdlens/preview", document.at("def Is|Inf"));
     assert!(text(&preview).contains("isSpecialFloat.f64") && !text(&preview).contains("unary"), "{preview}");
+}
+
+#[test]
+fn the_changes_follow_the_unsaved_text_and_the_last_commit() {
+    let workspace = Workspace::new(&[("a.td", "def a { int x = 1; }\n")]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    let title = |changes: &Value| changes["title"].as_str().unwrap().to_owned();
+    assert!(title(&client.ask("tdlens/diff", document.whole())).starts_with("Cannot compare a.td with HEAD: "));
+    workspace.commit();
+    assert_eq!(text(&client.ask("tdlens/diff", document.whole())), "no change\n");
+
+    client.replace(&mut document, "= |1", "2");
+    let changes = client.ask("workspace/executeCommand", json!({ "command": "tdlens.diff" }));
+    assert!(text(&changes).starts_with("`a` changed (a.td:1)\n- x = 1\n+ x = 2\n"), "{changes}");
+    client.replace(&mut document, "= |2", "two");
+    let broken = client.ask("tdlens/diff", document.whole());
+    assert!(title(&broken).contains("has errors") && text(&broken) == text(&changes), "{broken}");
+
+    client.replace(&mut document, "= |two", "2");
+    workspace.write("a.td", "def a { int x = 2; }\n");
+    workspace.commit();
+    assert_eq!(text(&client.ask("tdlens/diff", document.whole())), "no change\n");
+    client.process.wait().unwrap();
 }
 
 fn lens_command(client: &mut Client, document: &Document, place: &str) -> Value {

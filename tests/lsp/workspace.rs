@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -28,6 +29,14 @@ impl Workspace {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn commit(&self) {
+        for arguments in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm change"] {
+            assert!(
+                Command::new("git").current_dir(&self.folder).args(arguments.split(' ')).status().unwrap().success()
+            );
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

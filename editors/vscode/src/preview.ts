@@ -1,20 +1,22 @@
-// The preview: one read-only document that shows what the statement at the cursor expands to.
+// The preview: one read-only document that shows what the statement at the cursor expands to, or what has changed.
 
 import * as vscode from 'vscode';
 import type { Position } from 'vscode-languageclient/node';
 
-import { previewRequest } from './protocol';
+import { diffRequest, previewRequest } from './protocol';
 import type { Preview } from './protocol';
 import { isSource } from './server';
 import type { Server } from './server';
 
 const URI = vscode.Uri.from({ scheme: 'tdlens-preview', path: 'Preview' });
 const WAS_OPEN = 'isPreviewOpen';
+const SHOWED_CHANGES = 'isPreviewOfChanges';
 
 const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
   llvm: { id: 'tdlens-llvm', comment: ';' },
   opencl: { id: 'tdlens-opencl', comment: '//' },
   tablegen: { id: 'tablegen', comment: '//' },
+  diff: { id: 'diff', comment: '#' },
 };
 
 function notice(title: string): Preview {
@@ -49,6 +51,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
 
   private source: Source | undefined;
   private shown = NOTHING;
+  private showsChanges = false;
   private isUpdating = false;
   private isStale = false;
 
@@ -63,8 +66,9 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
       vscode.window.tabGroups.onDidChangeTabs(() => this.memory.update(WAS_OPEN, hasPreviewTab())),
       vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
       vscode.commands.registerCommand('tdlens.showPreview', (uri?: unknown, position?: Position) =>
-        this.open(uri, position),
+        this.open(false, uri, position),
       ),
+      vscode.commands.registerCommand('tdlens.showChanges', (uri?: unknown) => this.open(true, uri)),
       vscode.window.onDidChangeActiveTextEditor((editor) => {
         this.follow(editor);
       }),
@@ -84,7 +88,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     );
     // VS Code restores its tabs before it starts extensions, and drops one that has no provider yet.
     if (this.memory.get(WAS_OPEN)) {
-      void this.open(undefined);
+      void this.open(this.memory.get(SHOWED_CHANGES, false), undefined);
     }
     return registrations;
   }
@@ -95,7 +99,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
   }
 
   /** A code lens passes a URI as text and a position, the title bar a `Uri`, and the palette nothing. */
-  private async open(uri: unknown, position?: Position): Promise<void> {
+  private async open(showsChanges: boolean, uri: unknown, position?: Position): Promise<void> {
     let editor = vscode.window.activeTextEditor;
     if (typeof uri === 'string' || uri instanceof vscode.Uri) {
       const wanted = vscode.Uri.parse(uri.toString()).toString();
@@ -107,6 +111,8 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     if (position) {
       editor.selection = new vscode.Selection(position.line, position.character, position.line, position.character);
     }
+    this.showsChanges = showsChanges;
+    void this.memory.update(SHOWED_CHANGES, showsChanges);
     this.follow(editor);
     const viewColumn = previewEditor()?.viewColumn ?? vscode.ViewColumn.Beside;
     await vscode.window.showTextDocument(URI, { viewColumn, preserveFocus: true, preview: false });
@@ -120,6 +126,10 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     const { document, selection } = editor;
     if (this.source?.document === document) {
       this.source.cursor = selection.active;
+      // The changes are the same wherever the cursor is.
+      if (this.showsChanges) {
+        return;
+      }
     } else {
       this.source = { document, cursor: selection.active };
     }
@@ -167,9 +177,13 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
       return NOTHING;
     }
     const { document, cursor } = source;
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    if (this.showsChanges) {
+      return (await client.sendRequest(diffRequest, { textDocument })) ?? this.shown;
+    }
     const previewAt = (position?: vscode.Position): Promise<Preview | null> =>
       client.sendRequest(previewRequest, {
-        textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+        textDocument,
         position: position && client.code2ProtocolConverter.asPosition(position),
       });
     const atCursor = await previewAt(cursor);

@@ -5,7 +5,7 @@ import type { Position, StaticFeature, TextDocumentIdentifier } from 'vscode-lan
 
 export interface Preview {
   title: string;
-  language: 'llvm' | 'opencl' | 'tablegen';
+  language: 'llvm' | 'opencl' | 'tablegen' | 'diff';
   text: string;
 }
 
@@ -21,6 +21,7 @@ interface DocumentParams {
 export const previewRequest = new RequestType<DocumentParams & { position?: Position }, Preview | null, void>(
   'tdlens/preview',
 );
+export const diffRequest = new RequestType<DocumentParams, Preview | null, void>('tdlens/diff');
 export const rootsRequest = new RequestType<DocumentParams, { current: string; roots: string[] } | null, void>(
   'tdlens/roots',
 );

@@ -1,6 +1,7 @@
 //! Projects, incremental analysis and editor features.
 
 mod analysis;
+pub mod diff;
 pub mod driver;
 pub mod features;
 pub mod lint;

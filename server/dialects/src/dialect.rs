@@ -57,6 +57,10 @@ pub(crate) trait Dialect: Send + Sync {
         None
     }
 
+    fn signature_fields(&self, _: Record<'_>) -> Option<&'static [&'static str]> {
+        None
+    }
+
     fn hover(&self, _: &Records, _: Subject<'_>) -> Option<String> {
         None
     }

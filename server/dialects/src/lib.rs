@@ -4,11 +4,11 @@ mod dialect;
 mod dxil;
 mod edit;
 mod engine;
-mod groups;
+pub mod groups;
 mod intrinsic;
 pub mod markdown;
 mod opencl;
-mod prose;
+pub mod prose;
 #[cfg(test)]
 mod testing;
 
@@ -23,7 +23,7 @@ pub use dialect::{
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
 pub use opencl::{OpenclHeader, unknown_extension};
-use tdlens_records::{RecordId, Records};
+use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 
 /// Where several have something to show for one place, they show it in this order.
@@ -48,6 +48,10 @@ impl Settings {
     /// The second source that findings and fixes may point into.
     pub fn companion(&self) -> Option<&Arc<Source>> {
         self.opencl_header.as_ref().map(|header| &header.source)
+    }
+
+    pub fn second_sources(&self) -> impl Iterator<Item = &Path> {
+        FAMILIES.iter().filter_map(|family| (family.second_source)(self))
     }
 
     /// The family whose tables are compared with this file.
@@ -96,6 +100,11 @@ impl Dialects {
     /// `None` when no dialect of the root has signatures of this kind.
     pub fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
         self.each().filter_map(|dialect| dialect.signatures(records, filter)).reduce(Signatures::followed_by)
+    }
+
+    /// The fields of the record that matter only through the signatures. `None` if it has no part in any.
+    pub fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
+        self.each().find_map(|dialect| dialect.signature_fields(record))
     }
 
     /// Markdown.

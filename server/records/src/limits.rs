@@ -25,6 +25,6 @@ pub const ERRORS: usize = 10_000;
 
 /// Recurses on a new piece of stack when this one runs low, so that no input and no caller's thread can overflow it.
 #[inline]
-pub(crate) fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
+pub fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, recurse)
 }

@@ -29,6 +29,7 @@ fn run(command: Command) -> cli::Outcome {
     pool.map_err(|error| format!("cannot start a thread: {error}"))?;
     match command {
         Command::Check(check) => cli::check::run(&check),
+        Command::Diff(diff) => cli::diff::run(&diff),
         Command::Signatures(signatures) => cli::signatures::run(&signatures),
         Command::Records(records) => cli::records::run(&records),
         Command::Explain { rule } => cli::explain::run(rule.as_ref()),

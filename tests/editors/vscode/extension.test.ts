@@ -49,6 +49,18 @@ describe('the extension', () => {
     await code.seeNo(PREVIEW, '@dx.op.isSpecialFloat.f64');
   });
 
+  code.step('shows the changes of the unsaved text', async () => {
+    await code.command('tdlens: Show Changes');
+    await code.see(PREVIEW, /no\schange/);
+    await code.goTo('dxil.td', 'HalfTy, FloatTy');
+    await code.page.keyboard.insertText('DoubleTy, ');
+    await code.see(PREVIEW, /1\soverload\sadded,\sfor\s`double`/);
+    await code.screenshot('changes');
+    await code.revert();
+    await code.see(PREVIEW, /no\schange/);
+    await code.command('tdlens: Open Preview to the Side');
+  });
+
   code.step('applies the quick fix: the problem goes and the preview changes', async () => {
     await code.goTo('dxil.td', 'MakeDouble');
     await code.see(PREVIEW, '@dx.op.makeDouble(');

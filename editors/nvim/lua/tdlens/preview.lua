@@ -1,4 +1,4 @@
--- :TdlensPreview: a split that shows what the statement at the cursor expands to.
+-- :TdlensPreview and :TdlensDiff: a split that shows what the statement at the cursor expands to, or what has changed.
 local server = require('tdlens.client')
 
 local api = vim.api
@@ -6,7 +6,7 @@ local M = {}
 
 ---@class tdlens.Preview
 ---@field title string
----@field language 'llvm'|'opencl'|'tablegen'
+---@field language 'llvm'|'opencl'|'tablegen'|'diff'
 ---@field text string
 
 ---@type tdlens.Preview
@@ -27,10 +27,13 @@ local source_win = -1
 ---@type vim.lsp.Client?
 local awaited
 local is_stale = false
+local shows_changes = false
+
+local COMMENTS = { llvm = '; ', diff = '# ' }
 
 ---@param preview tdlens.Preview
 local function show(preview)
-  local heading = (preview.language == 'llvm' and '; ' or '// ') .. preview.title
+  local heading = (COMMENTS[preview.language] or '// ') .. preview.title
   local lines = vim.split(heading .. '\n\n' .. preview.text, '\r?\n', { trimempty = true })
   local previous = api.nvim_buf_get_lines(preview_buf, 0, -1, true)
   if vim.deep_equal(lines, previous) then
@@ -92,6 +95,12 @@ local function refresh()
     end
   end
 
+  if shows_changes then
+    server.request(client, buf, 'tdlens/diff', {}, function(_, changes)
+      finish(changes)
+    end)
+    return
+  end
   local row, column = unpack(api.nvim_win_get_cursor(source_win))
   preview_at(client, buf, { row - 1, column }, function(preview)
     if not api.nvim_buf_is_loaded(buf) then
@@ -105,8 +114,11 @@ local function refresh()
   end)
 end
 
-local function follow()
-  if server.get(api.nvim_get_current_buf()) then
+---@param args? { event: string }
+local function follow(args)
+  -- The changes are the same wherever the cursor is.
+  local is_idle = shows_changes and args and vim.startswith(args.event, 'CursorMoved')
+  if not is_idle and server.get(api.nvim_get_current_buf()) then
     source_win = api.nvim_get_current_win()
     refresh()
   end
@@ -147,10 +159,12 @@ end
 
 --- Opens the preview beside the current window, unless this tab page shows it already.
 ---@param mods? { horizontal?: boolean, split?: string } as in `:horizontal aboveleft TdlensPreview`
-function M.open(mods)
+---@param changes? boolean whether to show the changes since the last commit
+function M.open(mods, changes)
   if not server.expect(api.nvim_get_current_buf()) then
     return
   end
+  shows_changes = changes or false
   if not api.nvim_buf_is_valid(preview_buf) then
     create_buffer()
   end

@@ -1,14 +1,16 @@
 //! Declarations, places and comments as short texts.
 
 use tdlens_dialects::markdown;
+pub(crate) use tdlens_dialects::prose::count;
 use tdlens_records::{Class, Parameter, Record};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Source, Span, TokenKind, Unit, doc_comment, tokens};
 
 use super::resolve::nodes_at;
+use super::values::name_of;
 
 /// The characters in a label or on a line of a hover.
-pub(super) const LINE_WIDTH: usize = 100;
+pub(crate) const LINE_WIDTH: usize = 100;
 const DOC_LINES: usize = 40;
 
 /// Source text on one line, without comments, and cut to the width.
@@ -28,15 +30,11 @@ pub(super) fn excerpt(source: &Source, span: Span, width: usize) -> String {
     cut(&line, width).replace(char::is_control, " ")
 }
 
-pub(super) fn cut(text: &str, width: usize) -> String {
+pub(crate) fn cut(text: &str, width: usize) -> String {
     match text.char_indices().nth(width) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub(super) fn file_name(source: &Source) -> String {
@@ -74,7 +72,12 @@ pub(super) fn with_parents(head: String, parents: &str) -> String {
     if parents.is_empty() { head } else { format!("{head} : {parents}") }
 }
 
-pub(super) fn def_header(record: Record<'_>) -> String {
+pub(crate) fn def_header(record: Record<'_>) -> String {
+    if record.is_anonymous() {
+        let rest = class_names(record.parents().get(1..).unwrap_or_default());
+        let first = name_of(record, LINE_WIDTH);
+        return format!("def : {first}{}{rest}", if rest.is_empty() { "" } else { ", " });
+    }
     with_parents(format!("def {}", cut(&record.name(), LINE_WIDTH)), &class_names(&record.parents()))
 }
 

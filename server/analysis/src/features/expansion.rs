@@ -5,7 +5,6 @@ use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Span};
 
 use super::describe::count;
-use super::resolve::is_class_value;
 use crate::Analysis;
 
 /// A statement that stands for more than one sees.
@@ -19,7 +18,7 @@ pub(super) struct Expansion<'a> {
 pub(super) fn expansions(analysis: &Analysis, file: FileId) -> Vec<Expansion<'_>> {
     let mut functions = analysis.dialects.expansions(&analysis.records, file);
     functions.sort_by_key(|each| each.statement);
-    let steps = analysis.records.defs().filter(|record| !is_class_value(*record)).flat_map(|it| it.step_locations());
+    let steps = analysis.records.defs().filter(|record| !record.is_class_value()).flat_map(|it| it.step_locations());
     let mut steps: Vec<u32> = steps.filter(|step| step.file == file).map(|step| step.span.start).collect();
     steps.sort_unstable();
 

@@ -5,7 +5,7 @@ use tdlens_syntax::{FileId, Location};
 
 use super::Kind;
 use super::describe::position;
-use super::resolve::{is_class_value, makers, references_at, statement_at};
+use super::resolve::{makers, references_at, statement_at};
 use crate::Analysis;
 
 /// The defs listed below one class. Its subclasses are all listed.
@@ -55,7 +55,7 @@ pub fn subtypes(analysis: &Analysis, kind: Kind, name: &str) -> Vec<HierarchyIte
         }
         (Kind::Class, Some(class)) => {
             let classes = class.subclasses().into_iter().filter(|it| is_among(it.parents()));
-            let defs = class.instances().into_iter().filter(|&it| !is_class_value(it) && is_among(it.parents()));
+            let defs = class.instances().into_iter().filter(|&it| !it.is_class_value() && is_among(it.parents()));
             let defs = defs.take(DEF_LIMIT).map(|def| of_def(analysis, def));
             classes.map(|class| of_class(analysis, class)).chain(defs).collect()
         }

@@ -6,8 +6,9 @@
 mod actions;
 mod completion;
 mod context;
+pub(crate) mod decided;
 mod definition;
-mod describe;
+pub(crate) mod describe;
 mod expansion;
 mod folding;
 mod hierarchy;
@@ -23,7 +24,7 @@ mod preview;
 mod reach;
 mod references;
 mod rename;
-mod resolve;
+pub(crate) mod resolve;
 mod selection;
 mod semantic_tokens;
 mod signature_help;
@@ -32,7 +33,7 @@ mod symbols;
 mod testing;
 #[cfg(test)]
 mod tests;
-mod values;
+pub(crate) mod values;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -40,7 +40,7 @@ pub(super) fn statements<'a>(nodes: &[Node<'a>]) -> impl Iterator<Item = &'a Sta
     })
 }
 
-pub(super) fn statement_at(unit: &Unit, at: Location) -> Option<&Statement> {
+pub(crate) fn statement_at(unit: &Unit, at: Location) -> Option<&Statement> {
     statements(&nodes_at(unit, at)).next()
 }
 
@@ -54,14 +54,9 @@ pub(super) fn name_span(statement: &Statement) -> Span {
     }
 }
 
-/// Whether it was made by `Class<arguments>`, and not by a `def`.
-pub(super) fn is_class_value(record: Record<'_>) -> bool {
-    record.is_anonymous() && record.location() == record.statement()
-}
-
 /// The names of the `defm`s that a record came through, outermost first, and last that of its `def`.
-pub(super) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
-    if is_class_value(record) {
+pub(crate) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
+    if record.is_class_value() {
         return vec![record.location()];
     }
     let places = record.step_locations().into_iter().rev().chain([record.statement()]);

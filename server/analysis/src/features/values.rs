@@ -1,15 +1,56 @@
 //! Evaluated values as one would write them: `Stages<DXIL1_0, [pixel]>`, where llvm-tblgen prints `anonymous_12`.
 
-use tdlens_records::{TypeKind, Value};
+use std::ops::RangeInclusive;
 
-use super::describe::cut;
-use super::resolve::is_class_value;
+use tdlens_records::{Record, TypeKind, Value};
+
+use super::describe::{LINE_WIDTH, cut};
 
 /// On one line, and cut to the width.
-pub(super) fn show(value: Value<'_>, width: usize) -> String {
+pub(crate) fn show(value: Value<'_>, width: usize) -> String {
     let mut writer = Writer { text: String::new(), limit: 4 * width };
     writer.value(value);
     cut(&writer.text, width)
+}
+
+/// Its name, or for an anonymous record `Class<arguments>`.
+pub(crate) fn name_of(record: Record<'_>, width: usize) -> String {
+    let mut writer = Writer { text: String::new(), limit: 4 * width };
+    writer.record(record);
+    cut(&writer.text, width)
+}
+
+/// Bits as runs from the highest down: known digits, and parts of variables such as `Rd` and `imm{11-0}`.
+pub(crate) fn bit_runs(bits: &[Value<'_>]) -> Vec<(RangeInclusive<usize>, String)> {
+    let continues = |&low: &usize, &high: &usize| match (bits[low].as_bit_of(), bits[high].as_bit_of()) {
+        (Some((of_low, below)), Some((of_high, above))) => of_low == of_high && below + 1 == above,
+        _ => !bits[low].is_pending() && !bits[high].is_pending() && bits[low].is_unset() == bits[high].is_unset(),
+    };
+    let indices = Vec::from_iter(0..bits.len());
+    let runs = indices.chunk_by(continues).rev().map(|run| run[0]..=run[run.len() - 1]);
+    runs.map(|run| (run.clone(), bit_run(&bits[run]))).collect()
+}
+
+fn bit_run(bits: &[Value<'_>]) -> String {
+    match bits[0].as_bit_of() {
+        Some((whole, low)) => {
+            let is_all =
+                matches!(whole.ty().map(|ty| ty.kind()), Some(TypeKind::Bits(width)) if width as usize == bits.len());
+            let name = show(whole, LINE_WIDTH);
+            if is_all {
+                name
+            } else {
+                format!("{name}{{{}}}", bit_range(&(low as usize..=low as usize + bits.len() - 1)))
+            }
+        }
+        None if bits[0].is_unset() => "?".to_owned(),
+        None => bits.iter().rev().map(|&bit| show(bit, LINE_WIDTH)).collect(),
+    }
+}
+
+/// `7-4`, or `3`.
+pub(crate) fn bit_range(range: &RangeInclusive<usize>) -> String {
+    if range.start() == range.end() { range.end().to_string() } else { format!("{}-{}", range.end(), range.start()) }
 }
 
 /// Stops at the limit, because a value that shares its parts may be huge in print. That also bounds the recursion.
@@ -27,19 +68,47 @@ impl Writer {
             self.enclosed("[", elements, Writer::value, "]");
         } else if let Some(dag) = value.as_dag() {
             self.text.push('(');
-            self.value(dag.operator);
+            self.dag_argument(dag.operator, dag.name.as_deref());
             let gap = if dag.arguments.is_empty() { "" } else { " " };
             self.enclosed(gap, dag.arguments, |this, (value, name)| this.dag_argument(value, name.as_deref()), ")");
-        } else if let Some(record) = value.as_record().filter(|record| is_class_value(*record)) {
-            self.text += record.parents().first().map_or("", |class| class.name());
-            self.enclosed("<", record.arguments(), Writer::value, ">");
+        } else if let Some(record) = value.as_record() {
+            self.record(record);
         } else if let Some(text) = value.as_str() {
             self.string(&text);
         } else if let (Some(TypeKind::Bits(width)), Some(number)) = (value.ty().map(|ty| ty.kind()), value.as_int()) {
             let digits = width as usize;
             self.text += &if width <= 8 { format!("0b{number:0digits$b}") } else { format!("{number:#x}") };
+        } else if let Some(bits) = value.as_bits().filter(|bits| !bits.is_empty()) {
+            self.text += &match &bit_runs(&bits)[..] {
+                [(_, all)] => all.clone(),
+                runs => {
+                    Vec::from_iter(runs.iter().map(|(range, text)| format!("{} {text}", bit_range(range)))).join(" | ")
+                }
+            };
         } else {
             self.text += &cut(&value.to_string(), self.limit).replace(char::is_control, " ");
+        }
+    }
+
+    fn record(&mut self, record: Record<'_>) {
+        let Some(&class) = record.parents().first().filter(|_| record.is_anonymous()) else {
+            self.text += &cut(&record.name(), self.limit).replace(char::is_control, " ");
+            return;
+        };
+        self.text += class.name();
+        if record.is_class_value() {
+            return self.enclosed("<", record.arguments(), Writer::value, ">");
+        }
+        // What a `def` in a loop or multiclass was given is not always known afterwards.
+        let parameters = class.parameters();
+        let mut arguments = Vec::from_iter((0..parameters.len()).map(|index| record.argument(class, index)));
+        while arguments.last().is_some_and(|&last| last == parameters[arguments.len() - 1].default) {
+            arguments.pop();
+        }
+        match arguments.into_iter().map(|it| it.filter(|value| !value.is_pending())).collect::<Option<Vec<_>>>() {
+            Some(known) if known.is_empty() => {}
+            Some(known) => self.enclosed("<", known, Writer::value, ">"),
+            None => self.text += "<…>",
         }
     }
 

@@ -12,7 +12,7 @@ const VERSION: u64 = 1;
 const TEXT_LIMIT: usize = 120;
 
 /// What identifies a finding within a file. It has no line, which moves, and no message, which a release may reword.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fingerprint {
     rule: String,
     record: Option<String>,
@@ -23,7 +23,7 @@ impl Fingerprint {
     pub fn new(finding: &Diagnostic, source: &Source) -> Fingerprint {
         let words = source.slice(finding.location.span).split_whitespace();
         // An anonymous record's number changes with every one before it.
-        let is_numbered = |name: &&String| name.contains("anonymous_");
+        let is_numbered = |name: &&String| name.contains(super::ANONYMOUS);
         Fingerprint {
             rule: finding.rule.name.to_owned(),
             record: finding.record.as_ref().filter(|name| !is_numbered(name)).cloned(),

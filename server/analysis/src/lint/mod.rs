@@ -61,6 +61,21 @@ pub fn is_tablegen_error(finding: &Diagnostic) -> bool {
     finding.rule.severity == Severity::Error && is_tablegen_rule(finding.rule)
 }
 
+/// The numbers of anonymous records and of lines depend on all that comes before them.
+pub fn without_numbers(message: &str) -> String {
+    without_number_after(" line ", &without_number_after(ANONYMOUS, message))
+}
+
+/// How the names that the evaluator makes up begin.
+pub(crate) const ANONYMOUS: &str = "anonymous_";
+
+pub(crate) fn without_number_after(prefix: &str, text: &str) -> String {
+    let mut parts = text.split(prefix);
+    let first = parts.next();
+    let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));
+    first.into_iter().chain(rest).collect::<Vec<_>>().join(prefix)
+}
+
 fn shown(unit: &Unit, mut all: Vec<Diagnostic>, policy: &Policy, suppressions: &mut Suppressions) -> Vec<Diagnostic> {
     let is_excluded = |file: FileId| policy.excludes(unit.source(file).path());
     all.retain_mut(|finding| {

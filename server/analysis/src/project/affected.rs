@@ -3,6 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::graph::Graph;
 use super::vocabulary::word;
 use super::{Project, Search, cmake, config, listing, version};
@@ -12,6 +14,17 @@ impl Project {
     pub fn affected_by(&self, changed: &[PathBuf], candidates: &[PathBuf], search: &Search) -> Vec<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan(candidates);
+        // Two revisions may differ in thousands of files that nothing here reads.
+        let mut named = FxHashSet::from_iter(graph.view.overrides.config.clone());
+        for file in candidates {
+            named.extend(graph.view.settings(file).dialects.second_sources().map(Path::to_owned));
+        }
+        let may_matter = |file: &&PathBuf| {
+            let is_setting =
+                [config::FILE_NAME, cmake::FILE_NAME, version::CHECKOUT_FILE].iter().any(|it| file.ends_with(it));
+            is_setting || listing::is_tablegen(file) || named.contains(*file) || !graph.named_by(file).is_empty()
+        };
+        let changed = Vec::from_iter(changed.iter().filter(may_matter));
         let is_affected = |file: &&PathBuf| changed.iter().any(|changed| graph.depends_on(file, changed));
         candidates.iter().filter(is_affected).cloned().collect()
     }
@@ -20,9 +33,13 @@ impl Project {
 impl Graph<'_> {
     fn depends_on(&self, file: &Path, changed: &Path) -> bool {
         let (files, name) = (&self.project.files, changed.file_name().and_then(OsStr::to_str).unwrap_or_default());
+        let names_it = || files.includes(file).names.iter().any(|include| Path::new(include).ends_with(name));
         if listing::is_tablegen(changed) {
-            let names_it = || files.includes(file).names.iter().any(|include| Path::new(include).ends_with(name));
             return file == changed || !files.exists(changed) && names_it();
+        }
+        // An included file may have any extension.
+        if names_it() {
+            return true;
         }
         let settings = self.view.settings(file);
         let lies_below = |levels: usize| changed.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));

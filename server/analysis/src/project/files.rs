@@ -1,4 +1,4 @@
-//! What is on disk, with unsaved text on top.
+//! What is on disk or in a revision, with unsaved text on top.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -9,12 +9,13 @@ use std::time::SystemTime;
 use dashmap::DashMap;
 use tdlens_syntax::{Source, limits, scan_includes, tokens};
 
+use super::committed::{Committed, Entry};
 use super::lit::LitTest;
 use super::remembered;
 use super::vocabulary::Vocabulary;
 
 /// Larger files are refused without being read.
-const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
+pub(super) const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
 
 /// The one name under which a file is known: absolute, with links and `..` resolved. The file need not exist.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -42,9 +43,13 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
         File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     }
     if metadata.len().max(bytes.len() as u64) > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+        return Err(too_large());
     }
     Ok(bytes)
+}
+
+pub(super) fn too_large() -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +109,8 @@ struct Overlay {
 
 #[derive(Default)]
 pub(super) struct Files {
+    /// Stands in for the work tree.
+    pub(super) committed: Option<Committed>,
     overlays: DashMap<PathBuf, Overlay>,
     /// Every path that was looked at, the missing ones too, so that any change that matters can be noticed.
     states: DashMap<PathBuf, State>,
@@ -115,6 +122,10 @@ pub(super) struct Files {
 }
 
 impl Files {
+    pub(super) fn of(committed: Committed) -> Files {
+        Files { committed: Some(committed), ..Files::default() }
+    }
+
     /// Returns what the earlier overlay included, and what this one does.
     pub(super) fn set_overlay(&self, source: Arc<Source>) -> (Option<Arc<Includes>>, Arc<Includes>) {
         let (path, includes) = (source.path().to_owned(), Includes::of(&source));
@@ -140,7 +151,10 @@ impl Files {
     }
 
     pub(super) fn normalize(&self, path: &Path) -> PathBuf {
-        remembered(&self.normal_paths, path, || normalize(path))
+        match &self.committed {
+            Some(committed) => committed.locate(path).0,
+            None => remembered(&self.normal_paths, path, || normalize(path)),
+        }
     }
 
     /// The file that an include names.
@@ -161,7 +175,7 @@ impl Files {
         if let Some(overlay) = self.overlays.get(path) {
             return Ok(overlay.source.clone());
         }
-        self.current(&self.sources, path, || match read_file(path) {
+        self.current(&self.sources, path, || match self.read(path) {
             Ok(bytes) => Ok(Arc::new(Source::from_bytes(path.to_owned(), bytes))),
             Err(error) => Err(error.to_string()),
         })
@@ -172,7 +186,7 @@ impl Files {
         if let Some(overlay) = self.overlays.get(path) {
             return overlay.includes.clone();
         }
-        self.current(&self.includes, path, || scan(path, Includes::of))
+        self.current(&self.includes, path, || self.scan(path, Includes::of))
     }
 
     pub(super) fn vocabulary(&self, path: &Path) -> Arc<Vocabulary> {
@@ -181,7 +195,7 @@ impl Files {
         if let Some((source, known)) = self.overlays.get(path).map(|it| (it.source.clone(), it.vocabulary.clone())) {
             return known.get_or_init(|| of(&source)).clone();
         }
-        self.current(&self.vocabularies, path, || scan(path, of))
+        self.current(&self.vocabularies, path, || self.scan(path, of))
     }
 
     pub(super) fn is_scanned(&self, path: &Path) -> bool {
@@ -212,7 +226,29 @@ impl Files {
     }
 
     fn state(&self, path: &Path) -> State {
-        remembered(&self.states, path, || State::of(path))
+        remembered(&self.states, path, || match self.entry(path) {
+            Entry::OnDisk => State::of(path),
+            Entry::Folder(_) => State::Folder,
+            Entry::File(_) => State::File { size: 0, modified: None },
+            Entry::Missing | Entry::Link(_) => State::Missing,
+        })
+    }
+
+    pub(super) fn entry(&self, path: &Path) -> Entry {
+        self.committed.as_ref().map_or(Entry::OnDisk, |committed| committed.locate(path).1)
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match (self.entry(path), &self.committed) {
+            (Entry::File(id), Some(committed)) => committed.read(&id),
+            (Entry::OnDisk, _) => read_file(path),
+            _ => Err(io::Error::other("the revision has no such file")),
+        }
+    }
+
+    /// A file that cannot be read holds nothing.
+    fn scan<T: Default>(&self, path: &Path, summarize: impl FnOnce(&Source) -> T) -> T {
+        self.read(path).map(|bytes| summarize(&Source::from_bytes(path.to_owned(), bytes))).unwrap_or_default()
     }
 
     fn current<V: Clone>(&self, cache: &DashMap<PathBuf, (State, V)>, path: &Path, read: impl FnOnce() -> V) -> V {
@@ -220,9 +256,4 @@ impl Files {
         cache.remove_if(path, |_, (read_in, _)| *read_in != state);
         remembered(cache, path, || (state, read())).1
     }
-}
-
-/// A file that cannot be read holds nothing.
-fn scan<T: Default>(path: &Path, summarize: impl FnOnce(&Source) -> T) -> T {
-    read_file(path).map(|bytes| summarize(&Source::from_bytes(path.to_owned(), bytes))).unwrap_or_default()
 }

@@ -11,13 +11,15 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::committed::{Committed, Entry};
+use super::files::Files;
 use super::{Search, cmake, normalize, remembered};
 
 /// Sorted.
 type Listing = Arc<[PathBuf]>;
 
-#[derive(Default)]
 pub(super) struct Listings {
+    files: Arc<Files>,
     folders: DashMap<PathBuf, Listing>,
     trees: DashMap<PathBuf, Arc<Tree>>,
 }
@@ -51,18 +53,45 @@ impl Tree {
 }
 
 impl Listings {
+    pub(super) fn new(files: Arc<Files>) -> Listings {
+        Listings { files, folders: DashMap::new(), trees: DashMap::new() }
+    }
+
     /// The files directly in the folder.
     pub(super) fn in_folder(&self, folder: &Path) -> Listing {
-        remembered(&self.folders, folder, || list_folder(folder))
+        remembered(&self.folders, folder, || match self.committed(folder) {
+            Some((committed, id)) => {
+                let entries = id.map(|id| committed.folder(&id)).unwrap_or_default();
+                committed_listing(committed, folder, entries.keys().map(|name| folder.join(name)))
+            }
+            None => list_folder(folder),
+        })
     }
 
     /// The files at any depth, but for hidden and ignored ones.
     pub(super) fn in_tree(&self, top: &Path, search: &Search) -> Listing {
-        let listing = remembered(&self.trees, top, || Arc::new(walk(top, search))).files.clone();
+        let list = || match self.committed(top) {
+            Some((committed, _)) => Tree {
+                files: committed_listing(committed, top, committed.revision.files().into_iter()),
+                stamps: Mutex::default(),
+            },
+            None => walk(top, search),
+        };
+        let listing = remembered(&self.trees, top, || Arc::new(list())).files.clone();
         if search.cancel.load(Ordering::Relaxed) {
             self.trees.remove(top);
         }
         listing
+    }
+
+    /// The revision and the folder's id there, unless the folder is read from the disk.
+    fn committed(&self, folder: &Path) -> Option<(&Committed, Option<String>)> {
+        let id = match self.files.entry(folder) {
+            Entry::OnDisk => return None,
+            Entry::Folder(id) => Some(id),
+            _ => None,
+        };
+        Some((self.files.committed.as_ref()?, id))
     }
 
     pub(super) fn changed_folders(&self) -> Vec<PathBuf> {
@@ -135,7 +164,18 @@ fn modified(path: &Path) -> Option<SystemTime> {
 /// Keeps the regular files. A link counts as its target.
 fn listing(paths: impl Iterator<Item = PathBuf>) -> Listing {
     let resolved = paths.map(|path| if path.is_symlink() { normalize(&path) } else { path });
-    let mut files: Vec<_> = resolved.filter(|path| path.is_file()).collect();
+    sorted(resolved.filter(|path| path.is_file()).collect())
+}
+
+/// Keeps the `.td` files below the folder that are not hidden there.
+fn committed_listing(committed: &Committed, folder: &Path, paths: impl Iterator<Item = PathBuf>) -> Listing {
+    let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
+    let wanted = paths.filter(|path| is_tablegen(path) && path.strip_prefix(folder).is_ok_and(is_visible));
+    let located = wanted.map(|path| committed.locate(&path));
+    sorted(located.filter(|(_, entry)| matches!(entry, Entry::File(_))).map(|(path, _)| path).collect())
+}
+
+fn sorted(mut files: Vec<PathBuf>) -> Listing {
     files.sort();
     files.dedup();
     files.into()

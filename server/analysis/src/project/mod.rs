@@ -5,10 +5,12 @@
 
 mod affected;
 mod cmake;
+mod committed;
 mod compile_commands;
 mod config;
 mod files;
 mod fragment;
+mod git;
 mod graph;
 mod includes;
 mod layout;
@@ -33,8 +35,10 @@ use parking_lot::RwLock;
 use tdlens_syntax::{Loader, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
+use committed::Committed;
 use files::Files;
 pub use files::{normalize, read_file};
+pub use git::Revision;
 use includes::IncludePath;
 use listing::Listings;
 pub use plan::{Plan, Request, Workload};
@@ -115,9 +119,10 @@ impl Search<'_> {
 pub struct Project {
     files: Arc<Files>,
     listings: Listings,
-    loader: Loader,
+    /// Shared with the project's revisions, so that a file which they have in common is parsed once.
+    loader: Arc<Loader>,
     /// Shared by loads. A sweep would free the trees that they have parsed and do not hold yet.
-    loading: RwLock<()>,
+    loading: Arc<RwLock<()>>,
     /// Replaced whole when it may be out of date, so that work under way cannot put old answers into the new one.
     view: RwLock<Arc<View>>,
     chosen_roots: DashMap<PathBuf, PathBuf>,
@@ -125,10 +130,32 @@ pub struct Project {
 
 impl Project {
     pub fn new(overrides: Overrides) -> Project {
-        let files = Arc::new(Files::default());
+        Project::of(Files::default(), overrides)
+    }
+
+    /// The same project, as it is in a revision.
+    pub fn at(&self, revision: Revision) -> Result<Project, String> {
+        let project = Project::of(Files::of(Committed::new(revision)?), self.overrides());
+        Ok(Project { loader: self.loader.clone(), loading: self.loading.clone(), ..project })
+    }
+
+    fn of(files: Files, overrides: Overrides) -> Project {
+        let files = Arc::new(files);
         let view = RwLock::new(Arc::new(View::new(files.clone(), Arc::default(), overrides)));
-        let (listings, loader, loading, chosen_roots) = Default::default();
-        Project { files, listings, loader, loading, view, chosen_roots }
+        let (loader, loading, chosen_roots) = Default::default();
+        Project { listings: Listings::new(files.clone()), files, loader, loading, view, chosen_roots }
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        self.view().overrides.clone()
+    }
+
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.files.exists(path) && !self.has_folder(path)
+    }
+
+    pub fn has_folder(&self, path: &Path) -> bool {
+        self.files.is_folder(path)
     }
 
     pub fn set_overrides(&self, overrides: Overrides) {

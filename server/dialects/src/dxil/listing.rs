@@ -1,16 +1,21 @@
 //! The declarations of many operations, as a module of LLVM IR.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 use tdlens_records::Records;
 use tdlens_syntax::{FileId, Location};
 
 use super::declaration::Declaration;
-use super::model::{Model, Operation};
+use super::model::{Model, Operation, REMOVED};
 use super::table::Row;
 use super::types::Type;
 use crate::intrinsic::ir_name;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Version};
+
+/// Names that hold from each version on.
+type Timeline = BTreeMap<String, BTreeSet<&'static str>>;
 
 /// One overload of one operation.
 struct Function<'a> {
@@ -19,6 +24,8 @@ struct Function<'a> {
     location: Option<Location>,
     since: Option<Version>,
     declaration: Declaration<'a>,
+    stages: Timeline,
+    attributes: Timeline,
     /// Why it is no function that a module could declare.
     caveat: Option<&'static str>,
 }
@@ -36,7 +43,7 @@ pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatur
 }
 
 pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansion> {
-    let mut counts = std::collections::BTreeMap::new();
+    let mut counts = BTreeMap::new();
     for operation in &model.operations {
         let record = records.record(operation.origin.record);
         let defms = record.chain().into_iter().filter(|step| matches!(step.kind, tdlens_records::StepKind::Defm));
@@ -72,8 +79,28 @@ fn of_operation<'a>(operation: &'a Operation, records: &Records, filter: &Filter
         caveat: (declaration.arguments.contains(&Type::Void).then_some("an argument cannot be void"))
             .or(operation.is_always_refused().then_some("never emitted: `overloads` without `OverloadTy`")),
         declaration,
+        stages: stages(operation, overload),
+        attributes: attributes(operation),
     };
     operation.declarations().into_iter().filter(|&(overload, _)| exists(overload)).map(function).collect()
+}
+
+fn stages(operation: &Operation, overload: Option<Type>) -> Timeline {
+    let mut timeline = Timeline::new();
+    for period in operation.periods(overload) {
+        let stages = period.stages.iter().map(|stage| stage.as_str()).filter(|&stage| stage != REMOVED);
+        timeline.insert(period.first.to_string(), stages.collect());
+        timeline.extend(period.end.map(|end| (end.to_string(), BTreeSet::new())));
+    }
+    timeline
+}
+
+fn attributes(operation: &Operation) -> Timeline {
+    let mut timeline = Timeline::new();
+    for entry in operation.attribute_entries().iter().filter(|entry| !entry.items.is_empty()) {
+        timeline.entry(entry.version.to_string()).or_default().extend(entry.items.iter().map(|name| name.as_str()));
+    }
+    timeline
 }
 
 fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
@@ -86,7 +113,10 @@ fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
         _ => None,
     };
     let (opcode, since) = (row.opcode, Some(row.since));
-    let function = |declaration| Function { operation: &row.name, opcode, location: None, since, declaration, caveat };
+    let function = |declaration| {
+        let (stages, attributes) = Default::default();
+        Function { operation: &row.name, opcode, location: None, since, declaration, stages, attributes, caveat }
+    };
     row.declarations().into_iter().map(function).collect()
 }
 
@@ -98,6 +128,8 @@ fn entry(function: &Function<'_>) -> Signature {
         ("function", json!(declaration.name())),
         ("overload", json!(declaration.suffix)),
         ("since", json!(function.since.map(|version| version.to_string()))),
+        ("stages", json!(function.stages)),
+        ("attributes", json!(function.attributes)),
     ];
     Signature {
         record: function.operation.to_owned(),

@@ -25,7 +25,7 @@ mod types;
 mod vocabulary;
 
 pub use table::{DxilTable, TableError};
-use tdlens_records::Records;
+use tdlens_records::{Record, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location};
 
 use self::model::Model;
@@ -64,6 +64,15 @@ impl Dialect for Model {
             Style::LitTest => lit::signatures(self, records, filter),
             _ => listing::signatures(self, records, filter),
         })
+    }
+
+    fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
+        const FIELDS: &[&str] =
+            &["OpCode", "OpClass", "OpTypes", "arguments", "result", "overloads", "stages", "attributes"];
+        self.operations
+            .iter()
+            .any(|it| it.origin.record == record.id() && !it.declarations().is_empty())
+            .then_some(FIELDS)
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use extensions::unknown_extension;
 pub use header::OpenclHeader;
-use tdlens_records::{RecordId, Records};
+use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId};
 
 use self::table::Table;
@@ -62,6 +62,10 @@ impl Dialect for Opencl {
 
     fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
         Some(listing::signatures(&self.table, records, filter))
+    }
+
+    fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
+        read::FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|&(_, fields)| fields)
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {

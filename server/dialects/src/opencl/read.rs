@@ -14,6 +14,30 @@ use super::zip;
 /// A table has both.
 pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
 
+/// The classes that prototypes are made of, each with the fields that the prototypes show.
+pub const FIELDS: &[(&str, &[&str])] = &[
+    ("Builtin", &["Name", "Signature", "IsPure", "IsConst", "IsConv", "Extension", "MinVersion", "MaxVersion"]),
+    (
+        "Type",
+        &[
+            "Name",
+            "VecWidth",
+            "IsPointer",
+            "IsConst",
+            "IsVolatile",
+            "AccessQualifier",
+            "AddrSpace",
+            "Extension",
+            "TypeList",
+            "VectorList",
+        ],
+    ),
+    ("TypeList", &["List"]),
+    ("IntList", &["Name", "List"]),
+    ("AbstractExtension", &["ExtName"]),
+    ("Version", &["ID"]),
+];
+
 /// `None` unless the records have the classes of an OpenCL table.
 pub fn table(records: &Records) -> Option<Table> {
     let has = |class: Class<'_>, fields: &[&str]| fields.iter().all(|field| class.field(field).is_some());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use tdlens_syntax::Location;
+use tdlens_syntax::{Location, Symbol};
 
 use super::value::LONGEST_PRINT;
 use super::{Class, Records, Type, Value};
@@ -89,6 +89,11 @@ impl<'a> Record<'a> {
         self.data().kind != RecordKind::Named
     }
 
+    /// Whether it was made by `Class<arguments>`, and not by a `def`.
+    pub fn is_class_value(self) -> bool {
+        matches!(self.data().kind, RecordKind::Instance(_))
+    }
+
     /// The identifier that its name starts with, or else the `def` keyword. For a class value, the whole expression.
     pub fn location(self) -> Location {
         self.store().location(self.data().origin)
@@ -162,6 +167,12 @@ impl<'a> Record<'a> {
             .zip(self.slots())
             .map(|(field, slot)| self.records.field(field, slot))
             .collect()
+    }
+
+    /// Far cheaper than [`Record::fields`].
+    pub fn values(self) -> impl Iterator<Item = (Symbol, Value<'a>)> {
+        let slots = self.data().shape.fields().iter().zip(self.slots());
+        slots.map(move |(field, slot)| (field.name, self.records.value(slot.value)))
     }
 
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {

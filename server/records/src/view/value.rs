@@ -19,6 +19,8 @@ pub struct Value<'a> {
 #[derive(Clone)]
 pub struct Dag<'a> {
     pub operator: Value<'a>,
+    /// That of the operator, as in `(add:$sum ...)`.
+    pub name: Option<Cow<'a, str>>,
     pub arguments: Vec<(Value<'a>, Option<Cow<'a, str>>)>,
 }
 
@@ -48,10 +50,27 @@ impl<'a> Value<'a> {
         Some(self.store().as_list(self.id)?.iter().map(|&element| self.records.value(element)).collect())
     }
 
+    /// Bit 0 first.
+    pub fn as_bits(self) -> Option<Vec<Value<'a>>> {
+        Some(self.store().as_bits(self.id)?.iter().map(|&bit| self.records.value(bit)).collect())
+    }
+
+    /// The variable and the index, if it is a bit such as `Rd{3}`.
+    pub fn as_bit_of(self) -> Option<(Value<'a>, u32)> {
+        let Head::BitOf(index) = self.store().head(self.id)? else { return None };
+        Some((self.records.value(self.store().items(self.id)[0]), index))
+    }
+
+    /// Whether it holds a variable, an operator that has not been applied, or poison.
+    pub fn is_pending(self) -> bool {
+        self.id.is_pending()
+    }
+
     pub fn as_dag(self) -> Option<Dag<'a>> {
         let items = self.store().as_dag(self.id)?;
         let argument = |pair: &[store::Value]| (self.records.value(pair[0]), self.records.value(pair[1]).as_str());
-        Some(Dag { operator: self.records.value(items[0]), arguments: items[2..].chunks(2).map(argument).collect() })
+        let (operator, name) = argument(items);
+        Some(Dag { operator, name, arguments: items[2..].chunks(2).map(argument).collect() })
     }
 
     pub fn is_unset(self) -> bool {

@@ -32,6 +32,8 @@ impl Arguments {
 pub enum Command {
     /// Find mistakes in files and folders
     Check(Check),
+    /// Show what a change does to the signatures and records
+    Diff(Diff),
     /// Print the functions that a DXIL or OpenCL table declares
     Signatures(Signatures),
     /// Print all records as `llvm-tblgen --dump-json` does
@@ -172,6 +174,39 @@ pub enum Format {
     Json,
     Sarif,
     Github,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// Files to compare in their roots, and folders to look for changes in [default: the whole repository]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The Git revision before the change
+    #[arg(long, value_name = "REV", default_value = "HEAD")]
+    pub base: String,
+    /// The Git revision after the change [default: the work tree]
+    #[arg(long, value_name = "REV")]
+    pub head: Option<String>,
+    /// Exit with 1 if a signature or record differs
+    #[arg(long)]
+    pub exit_code: bool,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    pub format: DiffFormat,
+    /// Compare at most this many roots at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DiffFormat {
+    #[default]
+    Text,
+    Json,
+    /// For a pull request or a job summary
+    Markdown,
 }
 
 #[derive(Args)]

@@ -2,12 +2,15 @@
 
 pub mod args;
 pub mod check;
+pub mod diff;
 mod escape;
 pub mod explain;
 mod format;
-mod git;
 mod names;
 mod output;
+mod pool;
+mod progress;
+mod queue;
 pub mod records;
 mod report;
 pub mod signatures;

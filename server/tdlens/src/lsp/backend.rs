@@ -21,9 +21,11 @@ pub(super) struct Backend {
 pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
     let builder = LspService::build(|client| {
         let (sender, receiver) = tokio::sync::mpsc::unbounded_channel();
-        let driver = Driver::new(move |event| match event {
-            Event::Freed => crate::allocator::release_free_memory(),
-            event => _ = sender.send(event),
+        let driver = Driver::new(move |event| {
+            if let Event::Freed = event {
+                crate::allocator::release_free_memory();
+            }
+            _ = sender.send(event);
         });
         let session = Arc::new(Session::new(client, driver, options));
         tokio::spawn(events::forward(session.clone(), receiver));
@@ -33,6 +35,7 @@ pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
     let builder = builder.custom_method("tdlens/debug/panic", Backend::panic);
     builder
         .custom_method("tdlens/preview", Backend::preview)
+        .custom_method("tdlens/diff", Backend::diff)
         .custom_method("tdlens/roots", Backend::roots)
         .custom_method("tdlens/setRoot", Backend::set_root)
         .finish()
@@ -41,6 +44,10 @@ pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
 impl Backend {
     async fn preview(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
         commands::preview(&self.session, params.text_document.uri, params.position).await
+    }
+
+    async fn diff(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
+        commands::diff(&self.session, params.text_document.uri).await
     }
 
     async fn roots(&self, params: commands::Params) -> Result<Option<commands::Roots>> {

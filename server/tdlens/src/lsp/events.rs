@@ -63,7 +63,7 @@ impl Forwarder<'_> {
                 self.session.show(MessageType::ERROR, message);
                 self.failed = Some(root);
             }
-            Event::Freed => {}
+            Event::Freed => self.session.changes.forget(),
             Event::Working { task, done, total } => {
                 if self.session.capabilities().has("/window/workDoneProgress") {
                     self.progress.advance(&self.session.client, task, done, total);

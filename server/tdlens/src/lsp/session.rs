@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::Value;
+use tdlens_analysis::diff::LiveDiff;
 use tdlens_analysis::driver::Driver;
 use tdlens_analysis::project::WATCHED;
 use tower_lsp::Client;
@@ -29,6 +30,7 @@ pub(super) struct Session {
     pub(super) driver: Driver,
     pub(super) uris: Uris,
     pub(super) preview_files: PreviewFiles,
+    pub(super) changes: LiveDiff,
     /// The subject of a command that names no document.
     pub(super) last_used: Mutex<Option<Url>>,
     /// The client holds tokens, hints or lenses of an older analysis.
@@ -47,6 +49,7 @@ impl Session {
             flags,
             uris: Uris::default(),
             preview_files: PreviewFiles::default(),
+            changes: LiveDiff::default(),
             last_used: Mutex::default(),
             has_stale_decorations: AtomicBool::default(),
             capabilities: OnceLock::new(),

@@ -1,23 +1,19 @@
 //! From the paths on the command line to their findings.
 
 use std::collections::{BTreeMap, HashSet};
-use std::mem;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::thread;
 
-use indicatif::ProgressBar;
+use tdlens_analysis::Analysis;
 use tdlens_analysis::lint::{self, Baseline, Fingerprint, UNINCLUDED_FILE};
 use tdlens_analysis::project::{Project, Request, Workload};
-use tdlens_analysis::{Analysis, STACK_SIZE};
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
 
-use super::progress::{progress_bar, searching};
-use super::queue::Queue;
 use super::root::{Checked, Results};
 use super::selection::Selection;
 use crate::cli::args::Check;
+use crate::cli::pool::Pool;
+use crate::cli::progress::searching;
 use crate::cli::report::Report;
 use crate::cli::{NEVER, Names, escape, require_settings};
 
@@ -100,44 +96,14 @@ impl<'a> Checker<'a> {
         let workload =
             |root: &PathBuf| self.planned.get(root).cloned().unwrap_or(Workload { size: 0, bulk: root.clone() });
         let roots: Vec<_> = roots.into_iter().map(|root| (root.clone(), workload(&root))).collect();
-        let count = roots.len();
-        let queue = Queue::new(roots);
-        if count <= 1 {
-            return Results(self.work(&queue, &ProgressBar::hidden()).into_iter().collect());
-        }
-        let bar = progress_bar("Checking", count);
-        let jobs = self.args.jobs.map_or_else(rayon::current_num_threads, NonZeroUsize::get).min(count);
-        thread::scope(|scope| {
-            let spawn =
-                |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || self.work(&queue, &bar));
-            // This thread works too, so it is no failure if the system refuses more.
-            let others: Vec<_> = (1..jobs).flat_map(spawn).collect();
-            let own = self.work(&queue, &bar);
-            let others = others
-                .into_iter()
-                .flat_map(|each| each.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            Results(others.chain(own).collect())
-        })
+        let is_last = !self.args.fix && !self.args.diff;
+        let pool = Pool { activity: "Checking", names: self.names, jobs: self.args.jobs, is_last };
+        let results =
+            pool.run(roots, |root, previous| self.check_root(root, previous).map_err(|why| escape::line(&why)));
+        Results(results.into_iter().collect())
     }
 
-    fn work(&self, queue: &Queue, bar: &ProgressBar) -> Vec<(PathBuf, Result<Checked, String>)> {
-        let mut results = Vec::new();
-        let mut previous = None;
-        while let Some(ticket) = queue.take() {
-            for root in &ticket.roots {
-                bar.set_message(escape::line(&self.names.of(root)));
-                results.push((root.clone(), self.check_root(root, &mut previous).map_err(|why| escape::line(&why))));
-                bar.inc(1);
-            }
-        }
-        if !self.args.fix && !self.args.diff {
-            // The process is about to end, which frees memory faster than destructors do.
-            mem::forget(previous);
-        }
-        results
-    }
-
-    /// `previous` is this thread's last root, which most likely starts with the same files. This one takes its place.
+    /// This root takes the place of `previous`.
     fn check_root(&self, root: &Path, previous: &mut Option<Analysis>) -> Result<Checked, String> {
         let (unit, settings) = (self.project.load(root)?, self.project.settings(root));
         let evaluator = Evaluator::sharing(unit, Options::default(), previous.iter().map(|it| &it.records));

@@ -5,8 +5,6 @@ mod baseline;
 mod checker;
 mod fix;
 mod patch;
-mod progress;
-mod queue;
 mod root;
 mod selection;
 mod summary;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Fragment, Policy, UNUSED_SUPPRESSION};
+use tdlens_analysis::lint::{self, Fragment, Policy, UNUSED_SUPPRESSION, without_numbers};
 use tdlens_syntax::{Diagnostic, Span};
 
 use crate::cli::NEVER;
@@ -94,14 +94,4 @@ impl Results {
         });
         report
     }
-}
-
-/// The numbers of anonymous records and of lines depend on all that comes before them.
-fn without_numbers(message: &str) -> String {
-    ["anonymous_", " line "].iter().fold(message.to_owned(), |message, prefix| {
-        let mut parts = message.split(prefix);
-        let first = parts.next();
-        let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));
-        first.into_iter().chain(rest).collect::<Vec<_>>().join(prefix)
-    })
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tdlens_analysis::project::Project;
+use tdlens_analysis::project::{Project, Revision};
 
-use super::progress::searching;
 use crate::cli::args::Check;
-use crate::cli::git;
+use crate::cli::progress::searching;
 
 pub struct Selection {
     /// Sorted.
@@ -30,7 +29,7 @@ impl Selection {
         if let Some(revision) = &args.changed {
             let repositories = BTreeSet::from_iter(paths.iter().map(|path| folder_of(path)));
             for folder in repositories {
-                causes.extend(git::changed_files(folder, revision)?);
+                causes.extend(Revision::find(folder, revision)?.changed_files(None)?);
             }
             // A TableGen file counts only below the paths. Settings count wherever they lie.
             causes.retain(|file| !is_tablegen(file) || paths.iter().any(|path| file.starts_with(path)));

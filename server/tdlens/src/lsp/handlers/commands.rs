@@ -1,4 +1,4 @@
-//! The preview and the choice of a root: as requests of our own, and as standard commands for any client.
+//! The preview, the changes and the choice of a root: as requests of our own, and as standard commands for any client.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tdlens_analysis::diff::Side;
 use tdlens_analysis::driver::Need;
 use tdlens_analysis::features;
 use tempfile::TempDir;
@@ -15,14 +16,15 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::{ShowDocument, ShowMessageRequest};
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::request::{about, refusal};
+use crate::lsp::request::{Snapshot, about, refusal};
 use crate::lsp::session::Session;
 use crate::lsp::transport::ask;
 use crate::lsp::uris;
 
 pub const PREVIEW: &str = "tdlens.preview";
 pub const SET_ROOT: &str = "tdlens.setRoot";
-pub const ALL: [&str; 2] = [PREVIEW, SET_ROOT];
+const DIFF: &str = "tdlens.diff";
+pub const ALL: [&str; 3] = [PREVIEW, SET_ROOT, DIFF];
 /// Carried out by clients that know our extensions.
 pub const SHOW_PREVIEW: &str = "tdlens.showPreview";
 
@@ -33,13 +35,19 @@ pub struct Preview {
     text: String,
 }
 
+impl From<features::Preview> for Preview {
+    fn from(features::Preview { title, language, text }: features::Preview) -> Preview {
+        Preview { title, language, text }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Roots {
     current: Url,
     roots: Vec<Url>,
 }
 
-/// The parameters of all three requests.
+/// The parameters of all our requests.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Params {
@@ -53,7 +61,16 @@ pub async fn preview(session: &Arc<Session>, uri: Url, position: Option<Position
         let Some(snapshot) = request.snapshot(Need::Fresh) else { return Ok(None) };
         let offset = position.map(|position| snapshot.mapping.nearest_old(request.offset(position)));
         let preview = features::preview(snapshot.analysis(), snapshot.file(), offset);
-        Ok(preview.map(|features::Preview { title, language, text }| Preview { title, language, text }))
+        Ok(preview.map(Preview::from))
+    })
+    .await
+}
+
+pub async fn diff(session: &Arc<Session>, uri: Url) -> Result<Option<Preview>> {
+    about(session, uri, move |request| {
+        let Some(Snapshot { view, .. }) = request.snapshot(Need::Fresh) else { return Ok(None) };
+        let new = Side { analysis: &view.analysis, findings: view.findings.as_deref().unwrap_or_default() };
+        Ok(Some(request.session.changes.show(request.session.driver.project(), new, request.cancel).into()))
     })
     .await
 }
@@ -102,6 +119,15 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
                 None => session.show(MessageType::INFO, "There is nothing to preview here".into()),
             }
             Ok(Some(json!(preview)))
+        }
+        DIFF => {
+            let changes = diff(session, uri()?).await?;
+            match &changes {
+                Some(changes) if changes.text.is_empty() => session.show(MessageType::INFO, changes.title.clone()),
+                Some(changes) => show_preview(session, changes)?,
+                None => session.show(MessageType::INFO, "The document is not open".into()),
+            }
+            Ok(Some(json!(changes)))
         }
         SET_ROOT if params.arguments.len() > 1 => set_root(session, uri()?, argument(&params, 1)?).await.map(Some),
         SET_ROOT => ask_for_root(session, uri()?).await.map(Some),
@@ -163,6 +189,7 @@ impl PreviewFiles {
         let extension = match preview.language {
             "llvm" => "ll",
             "opencl" => "cl",
+            "diff" => "diff",
             _ => "td",
         };
         let path = folder.join(format!("preview-{}.{extension}", fs::read_dir(folder)?.count() + 1));

@@ -1,0 +1,118 @@
+//! Which lines a change has touched, and where a place of the old text is in the new.
+
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::{Algorithm, DiffOp, DiffTag};
+use tdlens_syntax::{Location, Source, Unit};
+
+use super::{Line, NEW, OLD};
+
+/// After this long a comparison of two sequences settles for a coarser answer.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(super) struct Edits {
+    files: Vec<EditedFile>,
+    /// For each side, the index of each path that both have in some form.
+    indices: [FxHashMap<PathBuf, usize>; 2],
+}
+
+struct EditedFile {
+    /// `None` if the text is the same.
+    hunks: Option<Vec<DiffOp>>,
+}
+
+/// A place that is the same on both sides: a file and a line of its new text. All lines of one hunk share one.
+pub(super) type Anchor = (usize, usize);
+
+impl Edits {
+    pub(super) fn new(old: &[Arc<Source>], new: &[Arc<Source>]) -> Edits {
+        let mut edits = Edits::default();
+        for [before, after] in pair_files(old, new) {
+            edits.indices[OLD].insert(before.path().to_owned(), edits.files.len());
+            edits.indices[NEW].insert(after.path().to_owned(), edits.files.len());
+            let hunks = (before.text() != after.text()).then(|| align(&lines(before), &lines(after)));
+            edits.files.push(EditedFile { hunks });
+        }
+        edits
+    }
+
+    /// The index of the file, and the run of equal or differing lines that holds the line, from 0.
+    fn hunk(&self, side: usize, file: &Path, line: usize) -> Option<(usize, Option<&DiffOp>)> {
+        let index = *self.indices[side].get(file)?;
+        let end = |hunk: &DiffOp| if side == OLD { hunk.old_range().end } else { hunk.new_range().end };
+        let hunks = self.files[index].hunks.as_deref().unwrap_or_default();
+        Some((index, hunks.get(hunks.partition_point(|hunk| end(hunk) <= line))))
+    }
+
+    /// Whether the other side lacks the line.
+    pub(super) fn touches(&self, side: usize, line: &Line) -> bool {
+        self.touches_lines(side, &line.file, line.number as usize - 1, line.number as usize - 1)
+    }
+
+    /// Whether the other side lacks one of the lines of the place, or has more between them.
+    pub(super) fn touches_any(&self, side: usize, unit: &Unit, at: Location) -> bool {
+        let source = unit.source(at.file);
+        let [first, last] = [at.span.start, at.span.end].map(|offset| source.lines().line(offset) as usize);
+        self.touches_lines(side, source.path(), first, last)
+    }
+
+    fn touches_lines(&self, side: usize, file: &Path, first: usize, last: usize) -> bool {
+        let [Some((_, first)), Some((_, last))] = [first, last].map(|line| self.hunk(side, file, line)) else {
+            return true;
+        };
+        first != last || first.is_some_and(|hunk| hunk.tag() != DiffTag::Equal)
+    }
+
+    /// `None` in a file that the other side lacks.
+    pub(super) fn anchor(&self, side: usize, unit: &Unit, at: Location) -> Option<Anchor> {
+        let source = unit.source(at.file);
+        let line = source.lines().line(at.span.start) as usize;
+        Some(match self.hunk(side, source.path(), line)? {
+            (file, Some(hunk)) if hunk.tag() != DiffTag::Equal => (file, hunk.new_range().start),
+            (file, Some(hunk)) if side == OLD => (file, hunk.new_range().start + line - hunk.old_range().start),
+            (file, _) => (file, line),
+        })
+    }
+}
+
+/// The runs in which two sequences are equal or differ.
+pub(super) fn align<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE))
+}
+
+fn lines(source: &Source) -> Vec<&str> {
+    (0..source.lines().len()).map(|line| source.slice(source.lines().line_span(line)).trim()).collect()
+}
+
+/// Files of one path, and then each that is gone with the new one that it has become.
+pub(super) fn pair_files<'a>(old: &'a [Arc<Source>], new: &'a [Arc<Source>]) -> Vec<[&'a Arc<Source>; 2]> {
+    let mut unpaired = FxHashMap::from_iter(new.iter().map(|source| (source.path(), source)));
+    let mut seen = FxHashSet::default();
+    let (mut pairs, mut gone) = (Vec::new(), Vec::new());
+    for before in old.iter().filter(|source| seen.insert(source.path())) {
+        match unpaired.remove(before.path()) {
+            Some(after) => pairs.push([before, after]),
+            None => gone.push(before),
+        }
+    }
+    let distinct = |source| FxHashSet::from_iter(lines(source).into_iter().filter(|line| !line.is_empty()));
+    let mut added = Vec::from_iter(unpaired.into_values().filter(|_| !gone.is_empty()).map(|it| (it, distinct(it))));
+    added.sort_by_key(|(source, _)| source.path());
+    for before in gone {
+        let own = distinct(before);
+        let likeness = |(index, (after, lines)): (usize, &(&Arc<Source>, FxHashSet<&str>))| {
+            let percent = 100 * own.intersection(lines).count() / own.len().max(lines.len()).max(1);
+            let has_same_name = after.path().file_name() == before.path().file_name();
+            (has_same_name || percent >= 50).then_some(((percent, has_same_name), index))
+        };
+        if let Some((_, index)) = added.iter().enumerate().filter_map(likeness).max() {
+            pairs.push([before, added.remove(index).0]);
+        }
+    }
+    pairs
+}

@@ -1,0 +1,91 @@
+//! The changes of a root that is being edited, against the last commit.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use tdlens_records::{Evaluator, Options};
+use tdlens_syntax::{Diagnostic, FileId};
+
+use super::{Side, compare, text};
+use crate::features::Preview;
+use crate::project::{Overrides, Project, Revision};
+use crate::{Analysis, lint};
+
+const BASE: &str = "HEAD";
+
+/// It keeps the old side of one root, so that a keystroke costs one comparison and no second evaluation.
+#[derive(Default)]
+pub struct LiveDiff(Mutex<Option<Arc<Base>>>);
+
+struct Base {
+    key: (PathBuf, Revision, Overrides),
+    project: Project,
+    /// `None` if the revision lacks the root.
+    side: Option<(Analysis, Vec<Diagnostic>)>,
+    /// It stays on show while a half-typed line has errors.
+    last_text: Mutex<String>,
+}
+
+impl LiveDiff {
+    /// What keeps it from comparing is said in the title.
+    pub fn show(&self, project: &Project, new: Side<'_>, cancel: &AtomicBool) -> Preview {
+        let root = new.analysis.unit().source(FileId::ROOT).path();
+        let name = root.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+        let (title, text) = match self.base(project, root, new.analysis, cancel) {
+            Err(why) => (format!("Cannot compare {name} with {BASE}: {why}"), String::new()),
+            Ok(base) if new.analysis.records.has_errors() => {
+                (format!("{name} has errors. This is its last comparison with {BASE}."), base.last_text.lock().clone())
+            }
+            Ok(base) => {
+                let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
+                let changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
+                let shown = text(&[changes], &|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+                base.last_text.lock().clone_from(&shown);
+                (format!("Changes of {name} since {BASE}"), shown)
+            }
+        };
+        Preview { title, language: "diff", text }
+    }
+
+    pub fn forget(&self) {
+        self.0.lock().take();
+    }
+
+    fn base(&self, project: &Project, root: &Path, new: &Analysis, cancel: &AtomicBool) -> Result<Arc<Base>, String> {
+        if !root.is_absolute() {
+            return Err("it has never been saved".to_owned());
+        }
+        let key = (root.to_owned(), Revision::find(root, BASE)?, project.overrides());
+        let known = self.0.lock().take().filter(|base| base.key == key);
+        let base = known.map_or_else(|| Base::load(project, key, new, cancel).map(Arc::new), Ok)?;
+        *self.0.lock() = Some(base.clone());
+        match &base.side {
+            Some((old, _)) if old.records.has_errors() => Err("it has TableGen errors there".to_owned()),
+            _ => Ok(base),
+        }
+    }
+}
+
+impl Base {
+    fn load(
+        now: &Project,
+        key: (PathBuf, Revision, Overrides),
+        new: &Analysis,
+        cancel: &AtomicBool,
+    ) -> Result<Base, String> {
+        let (root, project) = (&key.0, now.at(key.1.clone())?);
+        let side = project.has_file(root).then(|| project.load(root)).transpose()?.map(|unit| {
+            // With the editor's options, it can take over the statements above the first change.
+            let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
+            let analysis = Analysis::new(records, &project.settings(root).dialects);
+            let findings = lint::findings(&analysis, &project.settings(root).policy, cancel);
+            (analysis, findings)
+        });
+        if cancel.load(Ordering::Relaxed) {
+            return Err("the request was cancelled".to_owned());
+        }
+        Ok(Base { key, project, side, last_text: Mutex::default() })
+    }
+}
