@@ -13,6 +13,7 @@ mod opencl;
 mod roots;
 mod rules;
 mod sandbox;
+mod show;
 mod stored;
 mod suppressions;
 mod untidy;

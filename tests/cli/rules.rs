@@ -1,6 +1,7 @@
 //! The rules' doc comments: their examples hold, and `docs/rules.md` is made of them.
 
 use std::fmt::Write;
+use std::process::Command;
 use std::{env, fs};
 
 use tdlens_analysis::lint::{explanation, rules, summary};
@@ -41,7 +42,8 @@ fn every_bad_example_draws_its_rule_also_when_that_runs_alone() {
         |rule: &Rule, flags: &str| run_example(rule, "Bad", flags).iter().all(|(name, _)| name != rule.name);
     let is_of_a_family = |rule: &Rule| FAMILIES.iter().any(|family| family.has(rule));
     let silent = rules().iter().filter(|rule| {
-        is_silent(rule, "") || is_of_a_family(rule) && is_silent(rule, &format!(" --select {}", rule.name))
+        is_silent(rule, "") == rule.is_default
+            || is_of_a_family(rule) && is_silent(rule, &format!(" --select {}", rule.name))
     });
     assert_eq!(Vec::from_iter(silent.map(|rule| rule.name)), [""; 0]);
 }
@@ -49,10 +51,72 @@ fn every_bad_example_draws_its_rule_also_when_that_runs_alone() {
 #[test]
 fn every_good_example_is_clean() {
     let complaints = rules().iter().flat_map(|rule| {
-        let findings = run_example(rule, "Good", "").into_iter();
+        let findings = run_example(rule, "Good", " --select all").into_iter();
         findings.filter(|(name, severity)| name == rule.name || severity != "info").map(|found| (rule.name, found))
     });
     assert_eq!(Vec::from_iter(complaints), []);
+}
+
+/// Runs a generator on each example of a family, with LLVM's own classes in place of the stand-ins.
+fn hold_against(family: &str, head: &str, tool: &str, generators: &[&str]) {
+    let of_family = Vec::from_iter(rules().iter().filter(|rule| rule.name.starts_with(family)));
+    assert!(!of_family.is_empty());
+    for (rule, heading) in of_family.iter().flat_map(|rule| [(rule, "Bad"), (rule, "Good")]) {
+        let page = explanation(rule);
+        let example = block(page.split("\n## ").find(|it| it.starts_with(heading)).unwrap(), "tablegen").unwrap();
+        // Each statement of a Bad example has a mistake of its own.
+        for statements in example.split("\n\n") {
+            let sandbox = Sandbox::new(&[("a.td", &format!("{head}{statements}"))]);
+            let run = |generator| {
+                let arguments = [generator, "-I/usr/include/llvm-22", "-I/usr/lib/llvm-22/include", "a.td"];
+                Command::new(tool).current_dir(sandbox.path("")).args(arguments).output().unwrap()
+            };
+            let refusal = generators.iter().copied().map(run).find(|it| !it.status.success());
+            let complaint = refusal.map(|it| String::from_utf8_lossy(&it.stderr).into_owned());
+            assert_eq!(complaint.is_some(), heading == "Bad", "{statements}\n{complaint:?}");
+            let is_on_topic =
+                |text: &String| ["perand", "pattern", "variable", "parameter"].iter().any(|it| text.contains(it));
+            assert!(complaint.as_ref().is_none_or(is_on_topic), "{complaint:?}");
+            let found = sandbox.findings("a.td -I/usr/include/llvm-22 -I/usr/lib/llvm-22/include");
+            assert_eq!(found.iter().any(|it| it.ends_with(rule.name)), heading == "Bad", "{statements}\n{found:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and LLVM's headers"]
+fn llvm_tblgen_rejects_the_bad_targets_and_accepts_the_good() {
+    let head = concat!("include \"llvm/Target/Target.td\"\n", include_str!("../../server/dialects/src/target/toy.td"));
+    hold_against("target-", head, "llvm-tblgen-22", &["--gen-instr-info", "--gen-asm-writer", "--gen-dag-isel"]);
+}
+
+#[test]
+#[ignore = "needs mlir-tblgen-22 and MLIR's headers"]
+fn mlir_tblgen_rejects_the_bad_operations_and_accepts_the_good() {
+    let head = concat!(
+        "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/IR/AttrTypeBase.td\"\n",
+        include_str!("../../server/dialects/src/mlir/toy.td")
+    );
+    hold_against("mlir-", head, "mlir-tblgen-22", &["--gen-op-defs", "--gen-typedef-defs"]);
+}
+
+#[test]
+fn a_lit_test_is_not_held_to_generators_that_it_may_never_run() {
+    let prelude = FAMILIES.iter().find(|family| family.title == "Targets").unwrap().example_prelude;
+    let source = format!("{prelude}def A : Inst<(outs), (ins), \"$x\">;\n");
+    assert_eq!(Sandbox::new(&[("a.td", &source)]).findings("").len(), 1);
+    assert_eq!(Sandbox::new(&[("a.td", &format!("// RUN: llvm-tblgen %s\n{source}"))]).findings("").len(), 0);
+}
+
+#[test]
+fn a_rule_that_is_off_by_default_runs_when_it_is_selected_or_named_in_full() {
+    let sandbox = Sandbox::new(&[("a.td", "class A { int x = 0; }\nlet x = 1 in def a : A { let x = 2; }\n")]);
+    let found = ["a.td:2 td-overridden-let"];
+    assert_eq!(sandbox.findings("--select td"), found);
+    for (key, expected) in [("td", &[][..]), ("td-overridden-let", &found)] {
+        sandbox.write("tdlens.toml", format!("[rules]\n{key} = \"warning\"\n"));
+        assert_eq!(sandbox.findings(""), expected);
+    }
 }
 
 #[test]
@@ -75,19 +139,21 @@ const INTRODUCTION: &str = "\
 
 # Rules
 
-`tdlens explain RULE` prints the same text. All rules are on by default; [configuration](configuration.md) tells how
-to change a severity or silence a finding. The severity here is the usual one, and a single finding may have another.
+`tdlens explain RULE` prints the same text. A rule is on unless it is marked as off; [configuration](configuration.md)
+tells how to change that, or to silence a finding. The severity here is the usual one, and a single finding may have
+another.
 Examples for LLVM's tables leave out the classes and types that those define.
 ";
 
 /// The first word of the names of each family, and its title.
 fn sections() -> Vec<(&'static str, &'static str)> {
     let families = FAMILIES.iter().map(|family| ((family.rules)()[0].name.split('-').next().unwrap(), family.title));
-    [("td", "TableGen")].into_iter().chain(families).collect()
+    [("td", "TableGen")].into_iter().chain(families.filter(|(prefix, _)| *prefix != "td")).collect()
 }
 
 fn page() -> String {
-    let severity = |rule: &Rule| format!("{:?}", rule.severity).to_lowercase();
+    let severity =
+        |rule: &Rule| format!("{:?}{}", rule.severity, if rule.is_default { "" } else { ", off" }).to_lowercase();
     let mut page = INTRODUCTION.to_owned();
     let mut sections = String::new();
     for (prefix, title) in self::sections() {

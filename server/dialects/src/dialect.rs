@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use tdlens_records::{Class, Record, RecordId, Records};
@@ -28,6 +29,10 @@ pub struct Family {
     /// Drops the TableGen errors that one of the findings says better.
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
     pub(crate) completes: bool,
+    /// Its findings are what a generator stops at. A lit test runs only some generator, or expects it to complain.
+    pub skips_tests: bool,
+    /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
+    pub(crate) name_dags: fn(Record<'_>) -> &'static [&'static str],
 }
 
 impl Family {
@@ -42,6 +47,8 @@ impl Family {
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,
+        skips_tests: false,
+        name_dags: |_| &[],
     };
 
     pub fn has(&self, rule: &Rule) -> bool {
@@ -59,6 +66,11 @@ pub(crate) trait Dialect: Send + Sync {
 
     fn signature_fields(&self, _: Record<'_>) -> Option<&'static [&'static str]> {
         None
+    }
+
+    /// The fields that its hover says in other words.
+    fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
+        self.signature_fields(record).unwrap_or_default().to_vec()
     }
 
     fn hover(&self, _: &Records, _: Subject<'_>) -> Option<String> {
@@ -188,6 +200,8 @@ pub enum Style {
     LitTest,
     /// Text for opencl-c.h.
     Header,
+    /// Only the entries are wanted.
+    Nothing,
 }
 
 impl Filter {
@@ -249,8 +263,16 @@ pub struct Signature {
     pub declaration: String,
     /// Where it was written. `None` for an operation that the file lacks.
     pub location: Option<Location>,
-    /// The dialect's own fields in the JSON output.
-    pub details: serde_json::Map<String, serde_json::Value>,
+    /// The record that declares it, where that has another name than the function.
+    pub def: Option<RecordId>,
+    pub details: Details,
+}
+
+/// The dialect's own fields in the JSON output. Thousands of overloads may share them.
+pub type Details = Arc<serde_json::Map<String, serde_json::Value>>;
+
+pub(crate) fn details<const N: usize>(fields: [(&str, serde_json::Value); N]) -> Details {
+    Arc::new(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }
 
 /// How many functions one statement stands for.

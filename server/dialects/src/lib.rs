@@ -1,14 +1,18 @@
 //! The families of rules, each with a typed model of the records that it knows. Does no I/O.
 
 mod dialect;
+mod dollar;
 mod dxil;
 mod edit;
 mod engine;
+mod general;
 pub mod groups;
 mod intrinsic;
 pub mod markdown;
+mod mlir;
 mod opencl;
 pub mod prose;
+mod target;
 #[cfg(test)]
 mod testing;
 
@@ -17,9 +21,10 @@ use std::sync::Arc;
 
 use dialect::Dialect;
 pub use dialect::{
-    Action, ArgumentSite, DefCompletion, Expansion, Family, Filter, Label, Language, Names, NewFile, Signature,
-    Signatures, Style, Subject, ValueCompletion, Version,
+    Action, ArgumentSite, DefCompletion, Details, Expansion, Family, Filter, Label, Language, Names, NewFile,
+    Signature, Signatures, Style, Subject, ValueCompletion, Version,
 };
+pub use dollar::{declared_names, name_declarations};
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
 pub use opencl::{OpenclHeader, unknown_extension};
@@ -27,7 +32,8 @@ use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 
 /// Where several have something to show for one place, they show it in this order.
-pub const FAMILIES: &[&Family] = &[&intrinsic::FAMILY, &dxil::FAMILY, &opencl::FAMILY];
+pub const FAMILIES: &[&Family] =
+    &[&intrinsic::FAMILY, &dxil::FAMILY, &opencl::FAMILY, &target::FAMILY, &mlir::FAMILY, &general::FAMILY];
 
 /// The second sources that tables are compared with. Keep one across keystrokes: it holds their parsed form.
 #[derive(Clone, Default)]
@@ -105,6 +111,11 @@ impl Dialects {
     /// The fields of the record that matter only through the signatures. `None` if it has no part in any.
     pub fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
         self.each().find_map(|dialect| dialect.signature_fields(record))
+    }
+
+    /// The fields that [`Dialects::hover`] says in other words.
+    pub fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
+        self.each().flat_map(|dialect| dialect.described_fields(record)).collect()
     }
 
     /// Markdown.

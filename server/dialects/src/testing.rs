@@ -37,7 +37,7 @@ impl Fixture {
 
     /// What a user would see, in the order of the text.
     pub(crate) fn findings(&self) -> Vec<Diagnostic> {
-        self.findings_of(&|_| true)
+        self.findings_of(&|rule| rule.is_default)
     }
 
     pub(crate) fn findings_of(&self, is_enabled: &dyn Fn(&Rule) -> bool) -> Vec<Diagnostic> {
@@ -70,7 +70,8 @@ impl Fixture {
     #[track_caller]
     pub(crate) fn assert_annotated(&self, rule: &Rule) {
         let mut expected = annotations(self.text(), rule);
-        let mut unexpected: Vec<_> = self.findings().iter().map(|finding| self.describe(finding)).collect();
+        let findings = self.findings_of(&|other| other.is_default || other.name == rule.name);
+        let mut unexpected: Vec<_> = findings.iter().map(|finding| self.describe(finding)).collect();
         expected.retain(|(head, part)| {
             let found = unexpected.iter().position(|(other, message)| other == head && message.contains(part));
             found.map(|index| unexpected.remove(index)).is_none()

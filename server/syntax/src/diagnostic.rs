@@ -15,6 +15,8 @@ pub struct Rule {
     pub name: &'static str,
     /// The usual severity. A single finding may have another.
     pub severity: Severity,
+    /// False for a rule whose findings are true but too many, so that it must be asked for.
+    pub is_default: bool,
     /// The lines of the doc comment, each with its leading space.
     pub doc: &'static [&'static str],
 }
@@ -22,13 +24,18 @@ pub struct Rule {
 /// Declares a rule whose doc comment is also its page in `tdlens explain` and `docs/rules.md`.
 ///
 /// The comment is Markdown: a one-line summary, why it matters, then `## Bad` and `## Good`, each with one fenced
-/// `tablegen` block. A test runs both blocks.
+/// `tablegen` block. A test runs both blocks. `default: false` behind the severity turns the rule off until it is asked for.
 #[macro_export]
 macro_rules! rule {
-    ($(#[doc = $doc:literal])+ $visibility:vis static $constant:ident = $name:literal, $severity:ident;) => {
+    ($(#[doc = $doc:literal])+ $visibility:vis static $constant:ident = $name:literal, $severity:ident $(, default: $is_default:literal)?;) => {
         $(#[doc = $doc])+
         $visibility static $constant: $crate::Rule =
-            $crate::Rule { name: $name, severity: $crate::Severity::$severity, doc: &[$($doc),+] };
+            $crate::Rule {
+                name: $name,
+                severity: $crate::Severity::$severity,
+                is_default: true $(&& $is_default)?,
+                doc: &[$($doc),+],
+            };
     };
 }
 

@@ -30,6 +30,7 @@ fn run(command: Command) -> cli::Outcome {
     match command {
         Command::Check(check) => cli::check::run(&check),
         Command::Diff(diff) => cli::diff::run(&diff),
+        Command::Show(show) => cli::show::run(&show),
         Command::Signatures(signatures) => cli::signatures::run(&signatures),
         Command::Records(records) => cli::records::run(&records),
         Command::Explain { rule } => cli::explain::run(rule.as_ref()),

@@ -21,6 +21,7 @@ const LINES = [
   ...'assert class def defm defset deftype defvar dump else foreach if include let multiclass'.split(' '),
   ...'bit bits code dag field int list string'.split(' ').map((keyword) => `def C { ${keyword}`),
   'defvar t = true',
+  'defvar d = (A $',
 ];
 /** Nothing shows that a list will not come, so the user waits for longer than one takes. */
 const PAUSE = 600;

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use rustc_hash::FxHashMap;
 use tdlens_records::limits::deeper;
 use tdlens_records::{Record, RecordId, Value};
+use tdlens_syntax::Symbol;
 
 use super::classes::Renames;
 use crate::lint::{ANONYMOUS, without_number_after};
@@ -13,6 +14,8 @@ pub(super) struct Digests<'a> {
     renames: &'a Renames<'a>,
     values: FxHashMap<Value<'a>, u64>,
     records: FxHashMap<RecordId, u64>,
+    /// The last field that was seen at each position. Records in a row have most of their values in common.
+    recent: Vec<Option<((Symbol, Value<'a>), u64)>>,
     /// By the names of the parents.
     superclasses: FxHashMap<Vec<&'a str>, u64>,
 }
@@ -25,8 +28,8 @@ pub(super) fn is_numbered(record: Record<'_>) -> bool {
 impl<'a> Digests<'a> {
     /// Classes count under their new names.
     pub(super) fn new(renames: &'a Renames<'a>) -> Digests<'a> {
-        let (values, records, superclasses) = Default::default();
-        Digests { renames, values, records, superclasses }
+        let (values, records, recent, superclasses) = Default::default();
+        Digests { renames, values, records, recent, superclasses }
     }
 
     pub(super) fn record(&mut self, record: Record<'a>) -> u64 {
@@ -36,14 +39,22 @@ impl<'a> Digests<'a> {
         // A record may hold itself.
         self.records.insert(record.id(), 0);
         // A sum, because the order of the fields means nothing.
-        let fields = record.values().fold(0u64, |sum, (name, value)| {
-            let product = u128::from(self.value(value)) * u128::from(u64::from(name.stable_hash()) << 31 | 1);
-            sum.wrapping_add(product as u64 ^ (product >> 64) as u64)
-        });
+        let fields = record.values().enumerate().map(|(position, field)| self.field(position, field));
+        let fields = fields.fold(0, u64::wrapping_add);
         let name = if record.is_anonymous() { String::new() } else { plain(&record.name()) };
         let whole = digest((name, self.classes(record), fields));
         self.records.insert(record.id(), whole);
         whole
+    }
+
+    fn field(&mut self, position: usize, field: (Symbol, Value<'a>)) -> u64 {
+        match self.recent.get(position) {
+            Some(&Some((last, known))) if last == field => return known,
+            Some(_) => {}
+            None => self.recent.resize(position + 1, None),
+        }
+        let product = u128::from(self.value(field.1)) * u128::from(u64::from(field.0.stable_hash()) << 31 | 1);
+        self.recent[position].insert((field, product as u64 ^ (product >> 64) as u64)).1
     }
 
     pub(super) fn classes(&mut self, record: Record<'a>) -> u64 {

@@ -1,6 +1,5 @@
 //! How two records differ: in which fields, and there in which bits, elements or lines.
 
-use rustc_hash::FxHashMap;
 use similar::DiffTag;
 use tdlens_records::{Record, Value};
 
@@ -19,28 +18,31 @@ const MOST_PARTS: usize = 1000;
 /// The name under which `--dump-json` has them.
 const SUPERCLASSES: &str = "!superclasses";
 
-/// The two sides' digests.
-pub(super) struct Comparer<'a>(pub(super) [Digests<'a>; 2]);
+pub(super) struct Comparer<'a> {
+    pub(super) digests: [Digests<'a>; 2],
+}
 
 type Values<'a> = [Option<Value<'a>>; 2];
 
 impl<'a> Comparer<'a> {
     fn are_equal(&mut self, [old, new]: [Value<'a>; 2]) -> bool {
-        self.0[OLD].value(old) == self.0[NEW].value(new)
+        self.digests[OLD].value(old) == self.digests[NEW].value(new)
     }
 
     /// In the order of the new record, and then those that only the old one has.
     pub(super) fn differing(&mut self, [old, new]: [Record<'a>; 2]) -> Vec<(&'static str, Values<'a>)> {
-        let mut left = FxHashMap::from_iter(old.values());
-        let mut fields = Vec::new();
+        let (mut fields, mut kept) = (Vec::new(), 0);
         for (name, after) in new.values() {
-            let before = left.remove(&name);
+            let before = old.value(name);
+            kept += usize::from(before.is_some());
             if before.is_none_or(|before| !self.are_equal([before, after])) {
                 fields.push((name.as_str(), [before, Some(after)]));
             }
         }
-        let gone = old.values().filter(|(name, _)| left.contains_key(name));
-        fields.extend(gone.map(|(name, before)| (name.as_str(), [Some(before), None])));
+        if kept < old.values().count() {
+            let gone = old.values().filter(|&(name, _)| new.value(name).is_none());
+            fields.extend(gone.map(|(name, before)| (name.as_str(), [Some(before), None])));
+        }
         fields
     }
 
@@ -60,11 +62,11 @@ impl<'a> Comparer<'a> {
         records: [Record<'a>; 2],
         path: &str,
     ) -> Option<(Difference, Vec<Difference>)> {
-        if self.0[OLD].classes(records[OLD]) == self.0[NEW].classes(records[NEW]) {
+        if self.digests[OLD].classes(records[OLD]) == self.digests[NEW].classes(records[NEW]) {
             return None;
         }
         let (name, [old, new]) =
-            (format!("{path}{SUPERCLASSES}"), [OLD, NEW].map(|it| self.0[it].class_names(records[it])));
+            (format!("{path}{SUPERCLASSES}"), [OLD, NEW].map(|it| self.digests[it].class_names(records[it])));
         let only = |own: &[&str], other: &[&str]| {
             let names = Vec::from_iter(own.iter().copied().filter(|name| !other.contains(name)));
             Some(names.join(", ")).filter(|names| !names.is_empty())
@@ -136,7 +138,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn elements(&mut self, path: &str, [old, new]: [&[Value<'a>]; 2], levels: usize, parts: &mut Vec<Difference>) {
-        let hunks = align(&self.0[OLD].values(old), &self.0[NEW].values(new));
+        let hunks = align(&self.digests[OLD].values(old), &self.digests[NEW].values(new));
         for (_, before, after) in hunks.iter().map(|hunk| hunk.as_tag_tuple()).filter(|it| it.0 != DiffTag::Equal) {
             if before.len() == after.len() {
                 for (from, to) in before.zip(after) {

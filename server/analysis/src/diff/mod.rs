@@ -59,11 +59,9 @@ pub enum Subject {
         new_type: Option<String>,
     },
     Record {
-        /// `def Name : Class`.
-        header: String,
         /// Its name, or for an anonymous one `Class<arguments>`.
         label: String,
-        /// What an added or removed record says of itself, if its statement makes no other.
+        /// The `def` of an added or removed record, and what it says of itself if its statement makes no other.
         body: Vec<String>,
     },
     /// It has another name, and so have the superclasses of this many records.
@@ -132,8 +130,9 @@ pub fn compare(root: &Path, sides: [Option<Side<'_>>; 2], unrooted: impl Fn(&Pat
         [None, new] => new.map(|new| Edits::new(&elsewhere(&new), &new)).unwrap_or_default(),
     };
     let analyses = sides.map(|side| side.map(|side| side.analysis));
-    let (mut entries, mut findings) = (signatures::compare(analyses), findings::compare(sides));
-    entries.extend(records::compare(analyses, &edits));
+    let (mut entries, records) = rayon::join(|| signatures::compare(analyses), || records::compare(analyses, &edits));
+    entries.extend(records);
+    let mut findings = findings::compare(sides);
     if let [None, _] | [_, None] = sides {
         let side = usize::from(sides[1].is_some());
         entries.retain(|entry| edits.touches(side, &entry.at));

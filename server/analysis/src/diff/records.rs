@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tdlens_dialects::groups::group_by;
-use tdlens_records::Record;
+use tdlens_records::{Record, Writes};
 use tdlens_syntax::{Location, Unit};
 
 use super::classes::{self, Renames};
@@ -30,8 +30,8 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits) -> Vec<Entry
             entries.push(classes::entry(&new.records, pair));
         }
     }
-    let comparer = Comparer([Digests::new(&renames), Digests::new(&unchanged)]);
-    let mut matcher = Matcher { sides, edits, comparer, pairs: Vec::new(), lone: Lists::default() };
+    let comparer = Comparer { digests: [Digests::new(&renames), Digests::new(&unchanged)] };
+    let mut matcher = Matcher { sides, edits, comparer, writes: None, pairs: Vec::new(), lone: Lists::default() };
     // A class value matters only through the fields that hold it.
     let defs = sides.map(|side| side.into_iter().flat_map(|it| it.records.defs()).filter(|it| !it.is_class_value()));
     let [(old_numbered, old_named), (new_numbered, new_named)] = defs.map(|all| all.partition(|it| is_numbered(*it)));
@@ -49,6 +49,8 @@ struct Matcher<'a> {
     sides: [Option<&'a Analysis>; 2],
     edits: &'a Edits,
     comparer: Comparer<'a>,
+    /// Of the new side.
+    writes: Option<Writes<'a>>,
     /// Those that have changed.
     pairs: Vec<[Record<'a>; 2]>,
     /// Those that the other side lacks.
@@ -65,7 +67,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn digest(&mut self, side: usize, record: Record<'a>) -> u64 {
-        self.comparer.0[side].record(record)
+        self.comparer.digests[side].record(record)
     }
 
     fn match_by_name(&mut self, named: Lists<'a>) {
@@ -148,7 +150,8 @@ impl<'a> Matcher<'a> {
         let change = if side == OLD { Change::Removed } else { Change::Added };
         let entries = by_line.iter().flat_map(|group| {
             group.iter().map(|&(ref at, record)| {
-                let body = if group.len() == 1 { own_fields(self.unit(side), record) } else { Vec::new() };
+                let mut body = vec![def_header(record)];
+                body.extend(if group.len() == 1 { own_fields(self.unit(side), record) } else { Vec::new() });
                 entry(record, change, at.clone(), body, Vec::new())
             })
         });
@@ -168,16 +171,22 @@ impl<'a> Matcher<'a> {
         let mut fields = Vec::from_iter(classes.map(|(whole, parts)| ChangedField { whole, parts, at: at.clone() }));
         for (name, values) in differing {
             let (whole, parts) = self.comparer.field(name, values);
-            fields.push(ChangedField { whole, parts, at: self.line_setting(pair[NEW], name).unwrap_or(at.clone()) });
+            let at = self.line_setting(pair[NEW], name).unwrap_or_else(|| at.clone());
+            fields.push(ChangedField { whole, parts, at });
         }
         Some(entry(pair[NEW], Change::Changed, at, Vec::new(), fields))
     }
 
     /// The touched line that gave the field its value, if that can be told.
-    fn line_setting(&self, record: Record<'a>, field: &str) -> Option<Line> {
-        let (unit, traced) = (self.unit(NEW), record.trace(field)?);
-        let mut places = [traced.location()].into_iter().chain(traced.binding());
-        places.find(|&at| self.edits.touches_any(NEW, unit, at)).map(|at| Line::of(unit, at))
+    fn line_setting(&mut self, record: Record<'a>, field: &str) -> Option<Line> {
+        let (records, set_at) = (&self.analysis(NEW).records, record.field(field)?.set_at);
+        let is_touched = |at: &Location| self.edits.touches_any(NEW, records.unit(), *at);
+        let touched = Some(set_at).filter(is_touched).or_else(|| {
+            let writes = self.writes.get_or_insert_with(|| Writes::new(records)).of(record, field);
+            let sources = || record.sources(set_at).into_iter().map(|source| source.location).find(is_touched);
+            writes.iter().rev().map(|write| write.whole).find(is_touched).or_else(sources)
+        });
+        touched.map(|at| Line::of(records.unit(), at))
     }
 }
 
@@ -189,11 +198,11 @@ fn are_kin(old: Record<'_>, new: Record<'_>) -> bool {
 }
 
 fn own_fields(unit: &Unit, record: Record<'_>) -> Vec<String> {
-    let own = by_decider(unit, record).into_iter().filter(|&(decider, _)| decider == Decider::Record);
-    own.map(|(_, field)| format!("{} = {}", field.name, show(field.value, 3 * LINE_WIDTH))).collect()
+    let own = by_decider(unit, record, |_| true).into_iter().filter(|&(decider, _)| decider == Decider::Record);
+    own.map(|(_, field)| format!("  {} = {}", field.name, show(field.value, 3 * LINE_WIDTH))).collect()
 }
 
 fn entry(record: Record<'_>, change: Change, at: Line, body: Vec<String>, fields: Vec<ChangedField>) -> Entry {
-    let subject = Subject::Record { header: def_header(record), label: name_of(record, LINE_WIDTH / 2), body };
+    let subject = Subject::Record { label: name_of(record, LINE_WIDTH / 2), body };
     Entry { subject, change, name: record.name().into_owned(), at, fields }
 }

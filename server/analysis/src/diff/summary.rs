@@ -118,43 +118,71 @@ fn label(entry: &Entry) -> &str {
     }
 }
 
-/// Its declaration, or the start of its `def`.
-fn heading(entry: &Entry) -> String {
-    match &entry.subject {
-        Subject::Signature { declaration: text, .. } | Subject::Record { header: text, .. } => {
-            marked(entry.change, text)
-        }
-        Subject::Class { .. } => String::new(),
+/// Its declaration, or its `def`.
+fn written(entry: &Entry) -> impl Iterator<Item = String> {
+    let lines = match &entry.subject {
+        Subject::Signature { declaration, .. } => std::slice::from_ref(declaration),
+        Subject::Record { body, .. } => body,
+        Subject::Class { .. } => &[],
+    };
+    lines.iter().map(|line| marked(entry.change, line))
+}
+
+/// The first few, and how many follow.
+fn some_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let distinct = Vec::from_iter(group_by(names, |name| *name).into_iter().map(|copies| copies[0]));
+    match distinct.split_at_checked(SHARED + 1) {
+        Some((_, [_, ..])) => format!("`{}`, …", distinct[..SHARED].join("`, `")),
+        _ => code_list(distinct),
     }
 }
 
 fn field_lines(field: &ChangedField) -> Vec<String> {
+    lines_named(field, |name| name.to_owned())
+}
+
+/// An element that many lists gain has another index in each.
+fn shared_lines(field: &ChangedField) -> Vec<String> {
+    let list = |name: &str| Some(format!("{}[]", name.strip_suffix(']')?.rsplit_once('[')?.0));
+    lines_named(field, |name| list(name).unwrap_or_else(|| name.to_owned()))
+}
+
+fn lines_named(field: &ChangedField, name_of: impl Fn(&str) -> String) -> Vec<String> {
     let parts = if field.parts.is_empty() { std::slice::from_ref(&field.whole) } else { &field.parts };
     let lines = parts.iter().flat_map(|Difference { name, old, new }| {
-        [("-", old), ("+", new)].map(|(sign, value)| value.as_ref().map(|value| format!("{sign} {name} = {value}")))
+        [("-", old), ("+", new)].map(|(sign, value)| Some(format!("{sign} {} = {}", name_of(name), value.as_ref()?)))
     });
     lines.flatten().collect()
 }
 
 fn signatures(entries: Vec<&Entry>) -> Vec<Item> {
-    let lines_of = |entry: &Entry| Vec::from_iter(entry.fields.iter().flat_map(field_lines));
-    let mut items = Vec::new();
-    for alike in group_by(entries, |entry| (entry.change, lines_of(entry))) {
-        let (fields, functions) = (lines_of(alike[0]), group_by(alike.iter().copied(), |entry| &entry.name));
-        if !fields.is_empty() && functions.len() >= SHARED {
-            let names = code_list(functions.iter().map(|overloads| &overloads[0].name));
+    let (changed, lone): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.change == Change::Changed);
+    let mut items = Vec::from_iter(group_by(lone, |entry| &entry.name).iter().map(|all| lone_overloads(all)));
+    let lines_of = |entry: &&Entry| Vec::from_iter(entry.fields.iter().flat_map(field_lines));
+    for alike in group_by(changed, lines_of) {
+        let (fields, functions) = (lines_of(&alike[0]), group_by(alike.iter().copied(), |entry| &entry.name));
+        if functions.len() >= SHARED {
+            let names = some_of(alike.iter().map(|entry| label(entry)));
             let title = format!("{} of {} functions changed: {names}", count(alike.len(), "overload"), functions.len());
             items.push(item(Topic::Signatures, title, &alike[0].at, fields));
             continue;
         }
         for overloads in functions {
-            let title =
-                format!("`{}`: {}{}", overloads[0].name, counted(&overloads, "overload"), for_types(&overloads));
-            let lines = fields.iter().cloned().chain(overloads.iter().map(|entry| heading(entry)));
+            let title = format!("`{}`: {}", overloads[0].name, counted(&overloads, "overload"));
+            let lines = fields.iter().cloned().chain(overloads.iter().flat_map(|entry| written(entry)));
             items.push(item(Topic::Signatures, title, &overloads[0].at, lines.collect()));
         }
     }
     items
+}
+
+/// What one function has lost and gained.
+fn lone_overloads(overloads: &[&Entry]) -> Item {
+    let mut parts = group_by(overloads.iter().copied(), |entry| entry.change);
+    parts.reverse();
+    let phrases = Vec::from_iter(parts.iter().map(|part| counted(part, "overload") + &for_types(part)));
+    let lines = parts.iter().flatten().flat_map(|entry| written(entry)).collect();
+    item(Topic::Signatures, format!("`{}`: {}", overloads[0].name, phrases.join("; ")), &overloads[0].at, lines)
 }
 
 /// Says which types set the overloads apart from the others of their name, if a few do.
@@ -176,11 +204,7 @@ fn renamed_class(entry: &Entry) -> Option<Item> {
 
 fn lone_records(entries: Vec<&Entry>) -> Vec<Item> {
     let of_statement = |made: Vec<&Entry>| {
-        let mut lines = Vec::from_iter(made.iter().map(|entry| heading(entry)));
-        if let Subject::Record { body, .. } = &made[0].subject {
-            lines.extend(body.iter().map(|field| marked(made[0].change, &format!("  {field}"))));
-        }
-        item(Topic::Records, counted(&made, "record"), &made[0].at, lines)
+        item(Topic::Records, counted(&made, "record"), &made[0].at, made.iter().flat_map(|it| written(it)).collect())
     };
     group_by(entries, |entry| (entry.change, &entry.at)).into_iter().map(of_statement).collect()
 }
@@ -192,8 +216,8 @@ fn changed_records(entries: Vec<&Entry>) -> Vec<Item> {
         group_by(changes, |(_, field)| shared_lines(field)).into_iter().partition(|alike| alike.len() >= SHARED);
     let mut items = Vec::new();
     for together in group_by(shared, |alike| Vec::from_iter(alike.iter().map(|&(index, _)| index))) {
-        let names = group_by(together[0].iter().map(|&(index, _)| label(entries[index])), |name| *name);
-        let title = format!("{} records changed: {}", together[0].len(), code_list(names.iter().map(|it| it[0])));
+        let names = some_of(together[0].iter().map(|&(index, _)| label(entries[index])));
+        let title = format!("{} records changed: {names}", together[0].len());
         let lines = together.iter().flat_map(|alike| shared_lines(alike[0].1)).collect();
         items.push(item(Topic::Records, title, &together[0][0].1.at, lines));
     }
@@ -209,15 +233,6 @@ fn changed_records(entries: Vec<&Entry>) -> Vec<Item> {
         ));
     }
     items
-}
-
-/// An element that many lists gain has another index in each.
-fn shared_lines(field: &ChangedField) -> Vec<String> {
-    let without_index = |part: &Difference| match part.name.strip_suffix(']').and_then(|it| it.rsplit_once('[')) {
-        Some((list, _)) => Difference { name: format!("{list}[]"), ..part.clone() },
-        None => part.clone(),
-    };
-    field_lines(&ChangedField { parts: field.parts.iter().map(without_index).collect(), ..field.clone() })
 }
 
 fn finding(finding: &ChangedFinding) -> Item {

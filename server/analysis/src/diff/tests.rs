@@ -130,9 +130,14 @@ fn dxil_lists_signatures_and_findings() {
         old,
         &[("let result = DoubleTy;", "let result = OverloadTy; let overloads = [Overloads<DXIL1_0, [DoubleTy]>];")],
     );
-    assert!(text.contains("`MakeDouble`: 1 overload added") && text.contains("mended: dxil-missing-suffix"), "{text}");
+    assert!(
+        text.contains("`MakeDouble`: 1 overload removed; 1 overload added")
+            && text.contains("mended: dxil-missing-suffix"),
+        "{text}"
+    );
     assert!(text.ends_with("1 signature added, 1 signature removed, 1 finding mended\n"), "{text}");
-    let text = shown(old, &[("[all_stages]", "[pixel]"), ("def all_stages", "def pixel : DXILShaderStage; def all_stages")]);
+    let text =
+        shown(old, &[("[all_stages]", "[pixel]"), ("def all_stages", "def pixel : DXILShaderStage; def all_stages")]);
     assert!(text.contains("- stages = all_stages from 1.0\n+ stages = pixel from 1.0\n"), "{text}");
 }
 

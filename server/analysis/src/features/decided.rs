@@ -19,8 +19,13 @@ pub(crate) enum Decider {
 }
 
 /// The record's own fields first, and the defaults last.
-pub(crate) fn by_decider<'a>(unit: &Unit, record: Record<'a>) -> Vec<(Decider, Field<'a>)> {
-    let fields = record.fields();
+pub(crate) fn by_decider<'a>(
+    unit: &Unit,
+    record: Record<'a>,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<(Decider, Field<'a>)> {
+    let mut fields = record.fields();
+    fields.retain(|field| is_wanted(field.name));
     let is_traced = fields.len() <= TRACED_FIELDS;
     let decider = |field: &Field<'_>| {
         let is_with_declaration = |at: Location| {

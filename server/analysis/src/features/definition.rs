@@ -4,6 +4,7 @@ use tdlens_records::{Record, Records, Reference, Role, TargetKind};
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
+use super::dollar_names;
 use super::links::include_links;
 use super::resolve::{def_named_by_string, makers, references_at};
 use crate::Analysis;
@@ -23,6 +24,9 @@ pub fn definition(analysis: &Analysis, file: FileId, offset: u32) -> Option<Defi
     }
     if let Some((origin, record)) = def_named_by_string(records, &path_to(&unit.file(file).statements, offset)) {
         return Some(Definition { origin, targets: origins(records, record) });
+    }
+    if let Some(definition) = dollar_names::definition(records, file, offset) {
+        return Some(definition);
     }
     let link = include_links(unit, file).into_iter().find(|link| link.span.touches(offset))?;
     Some(Definition { origin: link.span, targets: vec![Location { file: link.target, span: Span::default() }] })
@@ -92,6 +96,16 @@ mod tests {
         check("foreach i = 0...8 in def «V1_ # i»; defvar v = $0V1_6;");
         check("multiclass M { def «rr»; } multiclass N { defm _32 : M; } defm «ADD» : N; defvar v = $0ADD_32rr;");
         check("class A; def «a» : A; defvar v = !cast<A>(\"$0a\");");
+    }
+
+    #[test]
+    fn an_operand_in_a_string_or_dag_leads_to_its_declaration() {
+        let head = "def ops; class Instruction<dag o, string s> { dag OutOperandList = o; string AsmString = s; }";
+        check(&format!("{head} def : Instruction<(ops $r, «$rd»), \"mov ${{r$0d:x}}\">;"));
+        check(&format!("{head} class I<dag o> : Instruction<o, \"$r$0d\">; def : I<(ops «$rd»)>;"));
+        check(
+            "def op; class Pattern<dag a, dag b> { dag PatternToMatch = a; dag R = b; } def : Pattern<(op «$x»), (op $x$0)>;",
+        );
     }
 
     #[test]

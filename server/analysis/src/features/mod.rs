@@ -9,6 +9,7 @@ mod context;
 pub(crate) mod decided;
 mod definition;
 pub(crate) mod describe;
+mod dollar_names;
 mod expansion;
 mod folding;
 mod hierarchy;
@@ -27,6 +28,7 @@ mod rename;
 pub(crate) mod resolve;
 mod selection;
 mod semantic_tokens;
+pub mod show;
 mod signature_help;
 mod symbols;
 #[cfg(test)]

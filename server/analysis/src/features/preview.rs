@@ -1,19 +1,20 @@
 //! All that a statement or a file yields: a dialect's signatures, or the expanded records.
 
-use std::fmt::Write;
-
-use tdlens_dialects::{Filter, Names};
-use tdlens_records::Record;
+use tdlens_dialects::{Filter, Names, prose};
+use tdlens_records::{Record, Records, Role};
 use tdlens_syntax::ast::{Def, Defm, Expr, ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::describe::{count, excerpt, file_name, position};
-use super::resolve::{name_span, statements};
+use super::resolve::{name_span, references_at, statements};
+use super::show::{Detail, Printer};
+use super::values::name_of;
 use crate::Analysis;
 
-/// The bytes of records in one preview. Editors slow down on more.
-const SIZE_LIMIT: usize = 4 << 20;
+/// A preview follows each key, and nobody reads more.
+const MOST_RECORDS: usize = 100;
+const MOST_NAMES: usize = 1000;
 const TITLE_WIDTH: usize = 60;
 
 pub struct Preview {
@@ -28,18 +29,31 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
         return Some(preview);
     }
     let source = analysis.unit().source(file);
-    let (span, title) = match offset {
-        Some(offset) => subject(analysis, file, offset).map(|it| (it.span, title(analysis, file, it)))?,
+    let (span, title) = match offset.map(|offset| (offset, subject(analysis, file, offset))) {
+        Some((_, Some(statement))) => (statement.span, title(analysis, file, statement)),
+        Some((offset, None)) => return of_name(analysis, file, offset),
         None => (Span::new(0, source.text().len() as u32), file_name(source)),
     };
     let range = Location { file, span };
     let signatures =
         analysis.dialects.signatures(&analysis.records, &Filter { within: Some(range), ..Filter::default() });
+    // These come before a name, so that they stay in view while a type in their statement is edited.
     if let Some(signatures) = signatures.filter(|signatures| !signatures.entries.is_empty()) {
         return Some(Preview { title, language: signatures.language.id(), text: signatures.text });
     }
-    let defs = analysis.records.defs_from(range);
-    (!defs.is_empty()).then(|| Preview { title, language: "tablegen", text: listing(&defs) })
+    offset.and_then(|offset| of_name(analysis, file, offset)).or_else(|| {
+        let defs = analysis.records.defs_from(range);
+        (!defs.is_empty()).then(|| Preview { title, language: "tablegen", text: listing(&analysis.records, &defs) })
+    })
+}
+
+/// The record that the name at the offset refers to.
+fn of_name(Analysis { records, .. }: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
+    let uses = references_at(records, file, offset).into_iter().filter(|it| it.role != Role::Declaration);
+    let record = records.record(uses.filter_map(|it| it.target.record).next()?);
+    let place = position(records.unit(), Printer::new(records).place(record));
+    let title = format!("def {} ({place})", name_of(record, TITLE_WIDTH));
+    Some(Preview { title, language: "tablegen", text: listing(records, &[record]) })
 }
 
 /// All overloads of the function whose name is the string at the offset, wherever they are declared.
@@ -91,14 +105,21 @@ fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
     format!("{head} ({})", position(analysis.unit(), Location { file, span: statement.span }))
 }
 
-fn listing(defs: &[Record<'_>]) -> String {
-    let mut text = format!("// {}\n", count(defs.len(), "record"));
-    for (index, def) in defs.iter().enumerate() {
-        if text.len() > SIZE_LIMIT {
-            let rest = count(defs.len() - index, "more record");
-            return format!("{text}\n// {rest} would make this too long. `tdlens records` prints them all.\n");
-        }
-        _ = write!(text, "\ndef {def}");
+/// One record is shown whole. Many start with their names, and leave out their defaults.
+fn listing(records: &Records, defs: &[Record<'_>]) -> String {
+    let mut printer = Printer::new(records);
+    if let [only] = defs {
+        return printer.record(*only, Detail::FULL);
+    }
+    let names = defs.iter().take(MOST_NAMES).map(|def| name_of(*def, TITLE_WIDTH));
+    let rest = (defs.len() > MOST_NAMES).then(|| format!("and {} more", defs.len() - MOST_NAMES));
+    let mut text = format!("// {}:\n{}", count(defs.len(), "record"), prose::comment("//   ", names.chain(rest)));
+    for def in defs.iter().take(MOST_RECORDS) {
+        text += "\n";
+        text += &printer.record(*def, Detail { has_defaults: false, most_fields: 200, width: 1000, ..Detail::FULL });
+    }
+    if defs.len() > MOST_RECORDS {
+        text += &format!("\n// `tdlens show` prints the other {}.\n", count(defs.len() - MOST_RECORDS, "record"));
     }
     text
 }
@@ -119,7 +140,7 @@ mod tests {
         assert_eq!((&*preview.title, preview.language), ("def a#i (main.td:2)", "tablegen"));
         assert_eq!(
             preview.text,
-            "// 2 records\n\ndef a1 {\t// A\n  int x = 1;\n}\n\ndef a2 {\t// A\n  int x = 2;\n}\n"
+            "// 2 records:\n//   a1, a2\n\ndef a1 : A { // main.td:2\n  int x = 1; // main.td:2\n}\n\ndef a2 : A { // main.td:2\n  int x = 2; // main.td:2\n}\n"
         );
     }
 
@@ -135,7 +156,7 @@ mod tests {
         let blank_line = fixture.source().text().find("\ndef b").unwrap() as u32;
         assert!(preview(&fixture.analysis, fixture.file, Some(blank_line)).is_none());
         let preview = preview(&fixture.analysis, fixture.file, None).unwrap();
-        assert_eq!((&*preview.title, &*preview.text), ("main.td", "// 1 record\n\ndef b {\n}\n"));
+        assert_eq!((&*preview.title, &*preview.text), ("main.td", "def b { // main.td:3\n}\n"));
         let empty = Fixture::new("class A;");
         assert!(super::preview(&empty.analysis, empty.file, None).is_none());
     }
@@ -143,7 +164,7 @@ mod tests {
     #[test]
     fn shows_what_is_known_of_a_half_written_statement() {
         let preview = at_cursor("class A<int n, int m> { int x = n; int y = m; }\ndef a : A<$01,\ndef b;");
-        assert!(preview.text.contains("def a {\t// A\n  int x = 1;\n"), "{}", preview.text);
+        assert!(preview.text.contains("def a : A { // main.td:2\n  int x = 1;"), "{}", preview.text);
     }
 
     #[test]
@@ -156,11 +177,15 @@ mod tests {
 
     #[test]
     fn says_what_it_leaves_out() {
-        let source = "defvar s = !interleave(!listsplat(\"123456789\", 10000), \" \");\n$0foreach i = 1...50 in def { string x = s; }";
-        assert!(
-            at_cursor(source)
-                .text
-                .ends_with("// 8 more records would make this too long. `tdlens records` prints them all.\n")
-        );
+        let text = at_cursor("$0foreach i = 1...1008 in def r#i;").text;
+        assert!(text.contains("r1000, and 8 more\n") && text.ends_with("prints the other 908 records.\n"), "{text}");
+    }
+
+    #[test]
+    fn a_name_shows_that_one_record() {
+        let source = "class A; multiclass M { def a : A; def b : A; }\ndefm X : M;\n";
+        for user in ["defvar v = X$0b;", "def user { A field_ = X$0b; }"] {
+            assert_eq!(at_cursor(&format!("{source}{user}")).text, "def Xb : A { // main.td:2\n}\n");
+        }
     }
 }

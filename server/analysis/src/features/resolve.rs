@@ -73,6 +73,16 @@ pub(crate) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
     names
 }
 
+/// The defs that a statement gives values to. For a class, those that derive from it.
+pub(super) fn defs_of<'a>(records: &'a Records, file: FileId, statement: &Statement) -> Vec<Record<'a>> {
+    match &statement.kind {
+        StatementKind::Class(class) => {
+            records.class(class.name.symbol.as_str()).map_or(Vec::new(), |it| it.instances())
+        }
+        _ => records.defs_from(Location { file, span: statement.span }),
+    }
+}
+
 /// The def named by the string under the cursor, if that is the operand of `!cast` or `!exists`.
 pub(super) fn def_named_by_string<'a>(records: &'a Records, nodes: &[Node<'_>]) -> Option<(Span, Record<'a>)> {
     let [.., Node::Expr(call), Node::Expr(operand)] = nodes else { return None };

@@ -58,7 +58,7 @@ pub(crate) fn closest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector {
     start: String,
-    is_whole_name: bool,
+    pub(super) is_whole_name: bool,
 }
 
 impl Selector {

@@ -8,7 +8,7 @@ use tdlens_syntax::{Rule, Severity};
 
 use super::catalog::{Selector, is_tablegen_rule, rules};
 
-/// The default shows everything as the rules report it.
+/// The default shows what the default rules report, as they report it.
 #[derive(Clone, Default)]
 pub struct Policy {
     /// `None` turns a rule off.
@@ -24,13 +24,17 @@ impl Policy {
         exclude: Option<Gitignore>,
     ) -> Policy {
         let level = |rule: &Rule| {
-            let matching = configured.iter().filter(|(selector, _)| selector.matches(rule));
+            // A level for a whole family was written without a thought of the rules that are off.
+            let applies = |selector: &Selector| selector.matches(rule) && (rule.is_default || selector.is_whole_name);
+            let matching = configured.iter().filter(|(selector, _)| applies(selector));
             let configured = matching.max_by_key(|(selector, _)| selector.precision()).map(|(_, level)| *level);
             let precision =
                 |list: &[Selector]| list.iter().filter(|each| each.matches(rule)).map(Selector::precision).max();
             match (precision(select), precision(ignore)) {
                 (selected, ignored @ Some(_)) if ignored >= selected => Some(None),
-                (Some(_), _) => configured.filter(Option::is_some),
+                (Some(_), _) => {
+                    configured.filter(Option::is_some).or((!rule.is_default).then_some(Some(rule.severity)))
+                }
                 // Rules skip broken records, so selecting some must not hide why they found nothing.
                 _ if select.is_empty() || (rule.severity == Severity::Error && is_tablegen_rule(rule)) => configured,
                 _ => Some(None),
@@ -47,7 +51,7 @@ impl Policy {
 
     /// `None` if the rule is off.
     pub fn severity(&self, rule: &Rule, reported: Severity) -> Option<Severity> {
-        self.levels.get(rule.name).copied().unwrap_or(Some(reported))
+        self.levels.get(rule.name).copied().unwrap_or(rule.is_default.then_some(reported))
     }
 
     pub fn excludes(&self, file: &Path) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use rustc_hash::FxHashSet;
-use tdlens_dialects::{DxilTable, OpenclHeader};
+use tdlens_dialects::{DxilTable, FAMILIES, OpenclHeader};
 use tdlens_syntax::Flags;
 
 use super::cmake::BuildHints;
@@ -174,6 +174,7 @@ impl View {
         };
 
         let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
+        let skipped = FAMILIES.iter().filter(|family| is_test && family.skips_tests);
         let is_declared_root = command.is_some() || config.roots.iter().any(|each| each == root);
         Settings {
             include_dirs,
@@ -182,7 +183,7 @@ impl View {
                 version,
                 parts: test.parts,
             },
-            policy: policy.without(dialects.idle_rules()),
+            policy: policy.without(dialects.idle_rules().chain(skipped.flat_map(|family| (family.rules)()))),
             dialects,
             problems,
             is_declared_root,

@@ -11,6 +11,7 @@ use super::declaration::Declaration;
 use super::model::{Model, Operation, REMOVED};
 use super::table::Row;
 use super::types::Type;
+use crate::dialect::details;
 use crate::intrinsic::ir_name;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Version};
 
@@ -122,7 +123,7 @@ fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
 
 fn entry(function: &Function<'_>) -> Signature {
     let Function { declaration, .. } = function;
-    let details = [
+    let fields = [
         ("opcode", json!(function.opcode)),
         ("class", json!(declaration.class)),
         ("function", json!(declaration.name())),
@@ -135,7 +136,8 @@ fn entry(function: &Function<'_>) -> Signature {
         record: function.operation.to_owned(),
         declaration: declaration.to_string(),
         location: function.location,
-        details: details.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
+        def: None,
+        details: details(fields),
     }
 }
 

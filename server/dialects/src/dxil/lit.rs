@@ -129,7 +129,8 @@ fn case(
         commas(expected),
     );
     let (location, details) = (Some(records.record(operation.origin.record).location()), Default::default());
-    let entry = Signature { record: operation.name.clone(), declaration: callee.to_string(), location, details };
+    let entry =
+        Signature { record: operation.name.clone(), declaration: callee.to_string(), location, def: None, details };
     Some(Case { target, declaration: function.declaration(|_| Vec::new()), definition, entry })
 }
 

@@ -75,6 +75,11 @@ impl Dialect for Model {
             .then_some(FIELDS)
     }
 
+    fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
+        self.signature_fields(record)
+            .map_or(Vec::new(), |fields| [fields, &["Doc", "intrinsics", "LLVMIntrinsic"]].concat())
+    }
+
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
         hover::hover(self, records, subject)
     }

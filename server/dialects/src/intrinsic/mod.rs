@@ -11,7 +11,7 @@ mod types;
 
 pub(crate) use declaration::{Function, ir_name};
 pub(crate) use model::Intrinsic;
-use tdlens_records::Records;
+use tdlens_records::{Record, Records};
 use tdlens_syntax::Diagnostic;
 pub(crate) use types::{Concrete, Element, IrType, Kind, Relation, Shape};
 
@@ -41,6 +41,11 @@ impl Dialect for Intrinsics {
 
     fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
         show::signatures(records, filter)
+    }
+
+    fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
+        let types = ["RetTypes", "ParamTypes", "Types", "AllTypes", "TypeInfo", "TypeSig"];
+        Intrinsic::read(record).map_or(Vec::new(), |_| types.to_vec())
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {

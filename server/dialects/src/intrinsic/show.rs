@@ -6,6 +6,7 @@ use tdlens_records::{Record, Records};
 use super::declaration::ir_name;
 use super::model::{Intrinsic, class, ir_base_name};
 use super::types::{IrType, Kind, Relation, Shape};
+use crate::dialect::details;
 use crate::markdown::fenced;
 use crate::prose::{count, list};
 use crate::{Filter, Language, Signature, Signatures, Style, Subject};
@@ -53,9 +54,17 @@ fn describe(records: &Records, record: Record<'_>) -> Option<(String, Signature)
         (intrinsic.function_attributes(records, record), intrinsic.declaration(records, &function));
     lines.extend((!attributes.is_empty()).then(|| format!("; Function Attrs: {}", attributes.join(" "))));
     let text = lines.iter().chain([&declaration]).flat_map(|line| [line, "\n"]).collect();
-    let details = [("function".to_owned(), json!(function.name)), ("attributes".to_owned(), json!(attributes))];
-    let (location, details) = (Some(record.location()), details.into_iter().collect());
-    Some((text, Signature { record: record.name().into_owned(), declaration, location, details }))
+    let details = details([("function", json!(function.name)), ("attributes", json!(attributes))]);
+    Some((
+        text,
+        Signature {
+            record: record.name().into_owned(),
+            declaration,
+            location: Some(record.location()),
+            def: None,
+            details,
+        },
+    ))
 }
 
 /// `None` for a type that is fixed, or the same as another.

@@ -12,6 +12,7 @@ use super::c_type::{CType, STORAGE_HALF};
 use super::header_text;
 use super::language::{self, Standard};
 use super::table::{Builtin, Overload, Table};
+use crate::dialect::details;
 use crate::groups::group_by;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Style, prose};
 
@@ -32,9 +33,10 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
         .filter(|overload| filter.needing.as_ref().is_none_or(|name| overload.macros().any(|it| it == name)))
         .filter(|&overload| filter.ty.as_ref().is_none_or(|name| uses(table, records, overload, name)))
         .collect();
-    let entries = overloads.iter().map(|&overload| entry(records, overload)).collect();
+    let entries = entries(records, &overloads);
     let text = match filter.style {
         Style::Header => header_text::text(table, &overloads),
+        Style::Nothing => String::new(),
         _ => text(table, records, filter, &overloads),
     };
     Signatures { language: Language::Opencl, text, entries }
@@ -68,22 +70,27 @@ fn uses(table: &Table, records: &Records, overload: Overload<'_>, name: &str) ->
     })
 }
 
-fn entry(records: &Records, overload: Overload<'_>) -> Signature {
-    let Builtin { record, attributes, versions, .. } = *overload.builtin;
-    let record = records.record(record);
-    let details = [
-        ("def", json!(record.name())),
-        ("attributes", json!(attributes.names())),
-        ("extensions", json!(overload.guard().macros)),
-        ("min_version", json!(language::version(versions.min).to_string())),
-        ("max_version", json!(versions.end().map(|end| language::version(end).to_string()))),
-    ];
-    Signature {
-        record: overload.name().to_owned(),
-        declaration: overload.declaration(),
-        location: Some(record.statement()),
-        details: details.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
-    }
+fn entries(records: &Records, overloads: &[Overload<'_>]) -> Vec<Signature> {
+    let mut known = FxHashMap::default();
+    let entry = |overload: &Overload<'_>| {
+        let Builtin { record, attributes, versions, macros, .. } = *overload.builtin;
+        let shared = known.entry((attributes, versions, macros, overload.shape().macros)).or_insert_with(|| {
+            details([
+                ("attributes", json!(attributes.names())),
+                ("extensions", json!(overload.guard().macros)),
+                ("min_version", json!(language::version(versions.min).to_string())),
+                ("max_version", json!(versions.end().map(|end| language::version(end).to_string()))),
+            ])
+        });
+        Signature {
+            record: overload.name().to_owned(),
+            declaration: overload.declaration(),
+            location: Some(records.record(record).statement()),
+            def: Some(record),
+            details: shared.clone(),
+        }
+    };
+    overloads.iter().map(entry).collect()
 }
 
 fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload<'_>]) -> String {

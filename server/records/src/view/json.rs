@@ -41,6 +41,16 @@ impl Records {
     }
 }
 
+impl super::Value<'_> {
+    /// As `--dump-json` spells it.
+    pub fn to_json(self) -> String {
+        let (records, orders) = (self.records, FxHashMap::default());
+        let mut json = Json { records, store: &records.store, text: Vec::new(), orders };
+        json.value(self.id);
+        String::from_utf8_lossy(&json.text).into_owned()
+    }
+}
+
 struct Json<'a> {
     records: &'a Records,
     store: &'a Store,

@@ -8,6 +8,7 @@ mod record;
 mod references;
 mod trace;
 mod value;
+mod writes;
 
 use std::sync::Arc;
 
@@ -16,8 +17,9 @@ pub(crate) use findings::diagnostics;
 pub use record::{Field, Record, Step, StepKind};
 pub use references::{Reference, Role, Target, TargetKind};
 use tdlens_syntax::{Diagnostic, Location, Severity, Symbol, Unit};
-pub use trace::Traced;
+pub use trace::{Source, Traced};
 pub use value::{Dag, Type, TypeKind, Value};
+pub use writes::{Write, WriteKind, Writes};
 
 use crate::evaluator::History;
 use crate::store::{ClassId, MulticlassId, RecordId, RecordKind, Store};

@@ -175,6 +175,11 @@ impl<'a> Record<'a> {
         slots.map(move |(field, slot)| (field.name, self.records.value(slot.value)))
     }
 
+    /// Far cheaper than [`Record::get`].
+    pub fn value(self, name: Symbol) -> Option<Value<'a>> {
+        Some(self.records.value(self.slots()[self.data().shape.position(name)?].value))
+    }
+
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
         self.data().shape.fields().iter().zip(self.slots()).find(|(field, _)| field.name.as_str() == name)
     }

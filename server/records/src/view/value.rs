@@ -73,6 +73,17 @@ impl<'a> Value<'a> {
         Some(Dag { operator, name, arguments: items[2..].chunks(2).map(argument).collect() })
     }
 
+    /// The operator and then the arguments, each with its name or `?`. Far cheaper than [`Value::as_dag`].
+    pub fn dag_parts(self) -> Option<impl ExactSizeIterator<Item = (Value<'a>, Value<'a>)> + Clone> {
+        let pairs = self.store().as_dag(self.id)?.chunks(2);
+        Some(pairs.map(move |pair| (self.records.value(pair[0]), self.records.value(pair[1]))))
+    }
+
+    /// How many items and bytes it has when written out, however much of it is shared.
+    pub fn size(self) -> u32 {
+        self.store().size(self.id)
+    }
+
     pub fn is_unset(self) -> bool {
         self.id == store::Value::UNSET
     }

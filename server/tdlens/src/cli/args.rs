@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
+use tdlens_analysis::features::show::parse_condition;
 use tdlens_analysis::lint::Selector;
 use tdlens_analysis::project::{Overrides, normalize, parse_define};
 use tdlens_dialects::Version;
@@ -34,6 +35,8 @@ pub enum Command {
     Check(Check),
     /// Show what a change does to the signatures and records
     Diff(Diff),
+    /// Print some records, and where their values come from
+    Show(Show),
     /// Print the functions that a DXIL or OpenCL table declares
     Signatures(Signatures),
     /// Print all records as `llvm-tblgen --dump-json` does
@@ -207,6 +210,42 @@ pub enum DiffFormat {
     Json,
     /// For a pull request or a job summary
     Markdown,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// A root, or a file that one includes
+    pub file: PathBuf,
+    /// The names of the records. `*` and `?` are wildcards
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Only records of this class
+    #[arg(long = "class", value_name = "CLASS")]
+    pub classes: Vec<String>,
+    /// Only records whose field is this value, or is a list that holds it
+    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = parse_condition)]
+    pub conditions: Vec<(String, String)>,
+    /// Only records whose fields hold this def
+    #[arg(long, value_name = "NAME")]
+    pub uses: Vec<String>,
+    /// Print only these fields
+    #[arg(long = "field", value_name = "FIELD", value_delimiter = ',')]
+    pub fields: Vec<String>,
+    /// Follow each field to the line that supplied its value
+    #[arg(long)]
+    pub why: bool,
+    /// How to print the records
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ShowFormat,
+    #[command(flatten)]
+    pub input: Input,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ShowFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Args)]

@@ -12,7 +12,10 @@ pub fn run(selector: Option<&Selector>) -> Outcome {
     let is_selected = |rule: &&Rule| selector.is_none_or(|selector| selector.matches(rule));
     let rules: Vec<_> = lint::rules().iter().copied().filter(is_selected).collect();
     output::print(&match rules[..] {
-        [rule] => format!("# {} ({})\n\n{}", rule.name, severity_name(rule.severity), lint::explanation(rule)),
+        [rule] => {
+            let off = if rule.is_default { "" } else { ", off by default" };
+            format!("# {} ({}{off})\n\n{}", rule.name, severity_name(rule.severity), lint::explanation(rule))
+        }
         _ => list(&rules),
     })?;
     Ok(ExitCode::SUCCESS)
@@ -20,7 +23,7 @@ pub fn run(selector: Option<&Selector>) -> Outcome {
 
 fn list(rules: &[&Rule]) -> String {
     let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
-    let row =
-        |rule: &&Rule| format!("{:width$}  {:7}  {}\n", rule.name, severity_name(rule.severity), lint::summary(rule));
+    let level = |rule: &Rule| if rule.is_default { severity_name(rule.severity) } else { "off" };
+    let row = |rule: &&Rule| format!("{:width$}  {:7}  {}\n", rule.name, level(rule), lint::summary(rule));
     rules.iter().map(row).collect()
 }

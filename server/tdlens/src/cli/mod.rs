@@ -13,15 +13,19 @@ mod progress;
 mod queue;
 pub mod records;
 mod report;
+pub mod show;
 pub mod signatures;
 
 use std::fs;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
 
 use clap::CommandFactory;
-use tdlens_analysis::project::{Problem, Project, normalize};
+use tdlens_analysis::Analysis;
+use tdlens_analysis::project::{Problem, Project, Search, normalize};
+use tdlens_records::{Options, evaluate};
 
 use names::Names;
 
@@ -53,6 +57,22 @@ fn exit_code(has_errors: bool) -> ExitCode {
 fn existing(path: &Path) -> Result<PathBuf, String> {
     let cannot_read = |why| format!("cannot read {}: {why}", escape::line(&path.to_string_lossy()));
     fs::metadata(path).map(|_| normalize(path)).map_err(cannot_read)
+}
+
+/// Evaluates a file by itself, or in its best root if it does not stand alone or `needs_root` says so.
+fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> Result<ManuallyDrop<Analysis>, String> {
+    let in_root = |root: &Path| {
+        require_settings(project, [&root.to_owned()], names)?;
+        let records = evaluate(project.load(root)?, Options::default(), &NEVER);
+        // The process ends after this, which frees memory faster than destructors do.
+        Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).dialects)))
+    };
+    let alone = (!needs_root).then(|| in_root(file)).transpose()?;
+    let root = match &alone {
+        Some(analysis) if !analysis.records.has_errors() => file.to_owned(),
+        _ => project.root_for(file, &Search::quiet()),
+    };
+    alone.filter(|_| root == file).map_or_else(|| in_root(&root), Ok)
 }
 
 /// A command does not go on with half of its settings: the result would look right and be wrong.

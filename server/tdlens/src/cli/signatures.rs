@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 use tdlens_analysis::Analysis;
-use tdlens_analysis::project::{Overrides, Project, Search, normalize};
+use tdlens_analysis::project::{Overrides, Project, normalize};
 use tdlens_dialects::{Filter, Language, Signature, Style, unknown_extension};
-use tdlens_records::{Options, evaluate};
+use tdlens_records::Records;
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use super::args::{self, SignatureFormat};
-use super::{NEVER, Names, Outcome, escape, existing, exit_code, output, records, report, require_settings};
+use super::{Names, Outcome, analyse, escape, existing, exit_code, output, records, report};
 
 pub fn run(args: &args::Signatures) -> Outcome {
     let file = existing(&args.file)?;
@@ -19,19 +19,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
     let overrides = Overrides { dxil_table: args.dxil_table.as_deref().map(normalize), ..args.input.overrides() };
     // The process ends after this, which frees memory faster than destructors do.
     let project = ManuallyDrop::new(Project::new(overrides));
-    let analyse = |root: &Path| {
-        require_settings(&project, [&root.to_owned()], &names)?;
-        let records = evaluate(project.load(root)?, Options::default(), &NEVER);
-        Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).dialects)))
-    };
-
-    let mut analysis = analyse(&file)?;
-    if analysis.records.has_errors() {
-        let root = project.root_for(&file, &Search::quiet());
-        if root != file {
-            analysis = analyse(&root)?;
-        }
-    }
+    let analysis = analyse(&project, &file, false, &names)?;
     let (Analysis { records, dialects }, unit) = (&*analysis, analysis.unit());
     if records.has_errors() {
         records::print_diagnostics(records, &names);
@@ -52,7 +40,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
     output::print(&match args.format {
         SignatureFormat::Text | SignatureFormat::Lit | SignatureFormat::Header => escape::lines(&signatures.text),
         SignatureFormat::Json => {
-            escape::json(&Vec::from_iter(signatures.entries.iter().map(|each| entry(each, unit, &names))))
+            escape::json(&Vec::from_iter(signatures.entries.iter().map(|each| entry(each, records, &names))))
         }
     })?;
     Ok(exit_code(false))
@@ -104,13 +92,15 @@ struct Entry<'a> {
     declaration: &'a str,
     file: Option<String>,
     line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    def: Option<String>,
     #[serde(flatten)]
     details: &'a serde_json::Map<String, serde_json::Value>,
 }
 
-fn entry<'a>(signature: &'a Signature, unit: &Unit, names: &Names) -> Entry<'a> {
-    let Signature { record, declaration, location, details } = signature;
+fn entry<'a>(signature: &'a Signature, records: &Records, names: &Names) -> Entry<'a> {
+    let (Signature { record, declaration, location, def, details }, unit) = (signature, records.unit());
     let file = location.map(|at| names.of(unit.source(at.file).path()));
     let line = location.map(|at| report::range(unit.source(at.file), at).line);
-    Entry { record, declaration, file, line, details }
+    Entry { record, declaration, file, line, def: def.map(|id| records.record(id).name().into_owned()), details }
 }

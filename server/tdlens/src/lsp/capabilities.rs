@@ -75,7 +75,7 @@ impl Capabilities {
             hover_provider: Some(true.into()),
             completion_provider: Some(CompletionOptions {
                 // A line may end with `<`, `:` or `[`, and Enter would then accept an item.
-                trigger_characters: strings(&["!", ".", "\"", "/"]),
+                trigger_characters: strings(&["!", ".", "\"", "/", "$"]),
                 ..Default::default()
             }),
             signature_help_provider: Some(SignatureHelpOptions {

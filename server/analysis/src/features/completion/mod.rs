@@ -13,7 +13,7 @@ use tdlens_syntax::{Edit, Feature, FileId, Operator, Source, Span, Token, TokenK
 use self::list::List;
 use self::site::Site;
 use super::context::{Context, Ty};
-use super::{Kind, language_help};
+use super::{Kind, dollar_names, language_help};
 use crate::Analysis;
 
 /// `items` are best first, and each replaces `replace`. If `incomplete`, ask again at the next keystroke.
@@ -70,6 +70,13 @@ pub fn completions(
     let list = |start| List::new(&context, file, current, Span::new(start, offset));
     let Token { kind, span, .. } =
         context.current.unwrap_or(Token { kind: TokenKind::Identifier, span: Span::new(offset, offset), flaw: None });
+    // Other code is C++, where `$` starts the placeholders of a backend.
+    let is_format = kind == TokenKind::CodeLiteral && context.field_being_set() == Some("assemblyFormat");
+    if (kind == TokenKind::StringLiteral || is_format)
+        && let Some(start) = dollar_names::start_of_name(current.slice(Span::new(span.start, offset)))
+    {
+        return operands(list(span.start + start), span.start);
+    }
     match kind {
         TokenKind::Operator => operators(list(span.start)),
         TokenKind::StringLiteral if context.previous() == TokenKind::Include => {
@@ -133,6 +140,17 @@ fn operators(mut list: List<'_>) -> Completions {
         });
     }
     list.finish()
+}
+
+/// The analysis may not have the statement yet, so the names that are written in it count too.
+fn operands(mut list: List<'_>, literal: u32) -> Completions {
+    let (context, analysed) = (list.context, list.context.records.unit().source(list.file).text());
+    let is_analysed = analysed.get(..literal as usize) == list.source.text().get(..literal as usize);
+    let declared = if is_analysed { dollar_names::names_at(context.records, list.file, literal) } else { Vec::new() };
+    for name in context.dag_names().chain(declared.iter().map(String::as_str)) {
+        list.offer(name, list::Group::Local, || Some(Completion::new(name, Kind::Variable)));
+    }
+    Completions { is_awaited: true, ..list.finish() }
 }
 
 fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {

@@ -207,3 +207,12 @@ fn only_an_unfinished_token_or_a_dot_awaits_a_list() {
     assert_eq!(["defvar v = !", "defvar v = i8.", "include \"", "include \"llvm/"].map(is_awaited), [true; 4]);
     assert_eq!(["include \"a.td\"", "/* a */", "// a/", "foreach i = 0...", "def a :"].map(is_awaited), [false; 5]);
 }
+
+#[test]
+fn a_dollar_in_a_string_offers_the_names_of_the_record() {
+    let class = "def ops; class Instruction<string s> { dag OutOperandList = (ops $rd); string AsmString = s; }";
+    check(&format!("{class} def : Instruction<\"mov $$0\">;"), "rd");
+    check("def A : Unknown<(ins Ty:$lhs, Ty:$rhs), \"add ${l$0", "lhs");
+    check("def A { let arguments = (ins Ty:$in); let assemblyFormat = [{ $$0 }]; }", "in");
+    check("def A { let arguments = (ins Ty:$in); let builder = [{ $$0 }]; }", "");
+}

@@ -168,6 +168,12 @@ impl<'a> Context<'a> {
         self.records.def(self.word(keyword + 1))
     }
 
+    /// The `$name`s before the cursor in its statement, without their `$`.
+    pub(super) fn dag_names(&self) -> impl Iterator<Item = &'a str> {
+        let start = self.scopes.last().filter(|scope| scope.is_record).map_or(self.start, |scope| scope.header.start);
+        (start..self.end()).filter(|&index| self.kind(index) == DagName).map(|index| &self.word(index)[1..])
+    }
+
     pub(super) fn is_type(&self, index: usize) -> bool {
         matches!(self.kind(index), Bit | Bits | Code | Dag | Field | Identifier | Int | List | String)
     }

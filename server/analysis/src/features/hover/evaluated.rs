@@ -2,47 +2,32 @@
 
 use rustc_hash::FxHashSet;
 use tdlens_dialects::markdown;
-use tdlens_records::{Field, Record, Records, Target, TargetKind, Value};
+use tdlens_records::{Record, Records, Target, TargetKind, Value};
 use tdlens_syntax::ast::{Block, ExprKind, Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location, Unit};
 
-use crate::features::describe::{LINE_WIDTH, count, cut, def_header, position};
-use crate::features::resolve::{nodes_at, references_at, statements};
+use crate::Analysis;
+use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
+use crate::features::resolve::{defs_of, nodes_at, references_at, statements};
+use crate::features::show::{Detail, Printer};
 use crate::features::values::show;
 
-const FIELD_LIMIT: usize = 40;
-/// Tracing a value may search its whole record. With more fields than this, the place of the `let` must do.
-const TRACED_FIELDS: usize = 1000;
+const FIELD_LIMIT: usize = 24;
 /// Records or values in one list.
 const LIST_LIMIT: usize = 20;
 /// The characters of a value that stands alone.
 const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 
-/// A def's final fields, and where each was set. Of very many, its own come first, and then those that say something.
-pub(super) fn fields(unit: &Unit, record: Record<'_>) -> Option<String> {
-    let mut fields = record.fields();
-    let total = fields.len();
-    if total > FIELD_LIMIT {
-        let is_inherited = |field: &Field<'_>| match total {
-            ..=TRACED_FIELDS => record.trace(field.name).is_none_or(|traced| traced.is_inherited()),
-            _ => !record.statement().covers(field.set_at),
-        };
-        fields.sort_by_cached_key(|field| (is_inherited(field), is_blank(field.value)));
-    }
-    let lines = fields.iter().take(FIELD_LIMIT).map(|field| {
-        let places: Vec<_> = record.places_setting(field.name).into_iter().map(|at| position(unit, at)).collect();
-        let places = cut(&places.join(" + "), 3 * LINE_WIDTH);
-        (format!("{} {} = {};", field.ty, field.name, show(field.value, 3 * LINE_WIDTH)), places)
-    });
-    let lines: Vec<_> = lines.collect();
-    let width = lines.iter().map(|(line, _)| line.chars().count()).filter(|&width| width < LINE_WIDTH / 2).max();
-    let lines = lines.iter().map(|(line, place)| format!("{line:0$} // {place}", width.unwrap_or(0)));
-    (total > 0).then(|| block(lines, total, "field"))
-}
-
-fn is_blank(value: Value<'_>) -> bool {
-    value.is_unset() || value.as_int() == Some(0) || matches!(&*show(value, 2), "\"\"" | "[]")
+/// What the record and its classes have decided, without what its dialect has said already.
+pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> {
+    let hidden = &analysis.dialects.described_fields(record);
+    let detail =
+        Detail { hidden, has_defaults: false, most_fields: FIELD_LIMIT, width: 3 * LINE_WIDTH, ..Detail::FULL };
+    let lines = Printer::new(&analysis.records).fields(record, detail);
+    // A count of defaults is not worth a block beside a dialect's own text.
+    (lines.len() > usize::from(!hidden.is_empty() && lines.first()?.starts_with("//")))
+        .then(|| markdown::fenced("tablegen", &lines.join("\n")))
 }
 
 pub(super) fn records(defs: &[Record<'_>]) -> String {
@@ -94,7 +79,7 @@ pub(super) fn field(records: &Records, file: FileId, nodes: &[Node<'_>], name: &
         };
         return values(name, owners.iter().filter_map(|owner| owner.get(name)));
     }
-    values(name, defs(records, file, statements(nodes).next()?).iter().filter_map(|def| def.get(name)))
+    values(name, defs_of(records, file, statements(nodes).next()?).iter().filter_map(|def| def.get(name)))
 }
 
 /// The final value of the field, variable or template argument that the cursor's expression is written for.
@@ -116,20 +101,10 @@ pub(super) fn enclosing(records: &Records, file: FileId, nodes: &[Node<'_>]) -> 
                 Some(name) => parameters.iter().position(|parameter| parameter.name == name.symbol.as_str())?,
                 None => parent.arguments.iter().position(|other| other.value.span == argument.value.span)?,
             };
-            let defs = defs(records, file, statement);
+            let defs = defs_of(records, file, statement);
             values(parameters.get(index)?.name, defs.iter().filter_map(|def| def.argument(class, index)))
         }
         _ => None,
-    }
-}
-
-/// The defs that a statement gives values to. For a class, those that derive from it.
-fn defs<'a>(records: &'a Records, file: FileId, statement: &Statement) -> Vec<Record<'a>> {
-    match &statement.kind {
-        StatementKind::Class(class) => {
-            records.class(class.name.symbol.as_str()).map_or(Vec::new(), |it| it.instances())
-        }
-        _ => records.defs_from(Location { file, span: statement.span }),
     }
 }
 

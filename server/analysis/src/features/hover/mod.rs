@@ -59,6 +59,13 @@ impl<'a> Page<'a> {
         self.blocks.push(markdown::fenced("tablegen", text));
     }
 
+    /// Leaves out a value that the declaration spells already.
+    fn add_values(&mut self, block: Option<String>) {
+        let code = |block: &str| Some(block.strip_prefix("```tablegen")?.split_whitespace().collect::<String>());
+        let declaration = self.blocks.first().and_then(|block| code(block)).unwrap_or_default();
+        self.blocks.extend(block.filter(|block| code(block).is_none_or(|value| !declaration.ends_with(&value))));
+    }
+
     fn here(&self, span: Span) -> Location {
         Location { file: self.file, span }
     }
@@ -95,7 +102,7 @@ impl<'a> Page<'a> {
             }
             TargetKind::Field => {
                 self.declaration(declaration, "Field");
-                self.blocks.extend(evaluated::field(records, self.file, self.nodes, name));
+                self.add_values(evaluated::field(records, self.file, self.nodes, name));
             }
             TargetKind::Parameter => self.declaration(declaration, "Template argument"),
             TargetKind::TypeAlias => self.declaration(declaration, ""),
@@ -104,7 +111,7 @@ impl<'a> Page<'a> {
                 let head = self.head(declaration).unwrap_or(format!("{ty}{name}"));
                 self.code(&head);
                 self.blocks.extend(documentation(unit, declaration).filter(|_| self.head(declaration).is_some()));
-                self.blocks.extend(evaluated::variable(records, reference.target));
+                self.add_values(evaluated::variable(records, reference.target));
             }
         }
         Some(())
@@ -154,7 +161,7 @@ impl<'a> Page<'a> {
             });
             self.blocks.push(format!("Made by {}", steps.collect::<Vec<_>>().join(" → ")));
         }
-        self.blocks.extend(evaluated::fields(self.unit, record));
+        self.blocks.extend(evaluated::fields(self.analysis, record));
     }
 
     /// An operator, `NAME`, the string in a `!cast`, or the name of a function.

@@ -21,17 +21,30 @@ fn check(source: &str, parts: &[&str]) {
 fn a_def_has_its_comment_and_final_fields() {
     let source = "class A<int n> {\n  int x = n;\n  int y = 0;\n}\n// Één.\ndef a : A<1> {\n  let y = !add(x, 1);\n}\ndefvar v = $0a;";
     let expected =
-        "```tablegen\ndef a : A\n```\n\nÉén.\n\n```tablegen\nint x = 1; // main.td:2\nint y = 2; // main.td:7\n```";
+        "```tablegen\ndef a : A\n```\n\nÉén.\n\n```tablegen\nint x = 1; // main.td:6\nint y = 2; // main.td:7\n```";
     assert_eq!(markdown(source).unwrap(), expected);
 }
 
 #[test]
-fn of_very_many_fields_the_own_come_first() {
+fn own_fields_come_first_and_defaults_are_folded() {
     let fields: String = (0..50).map(|index| format!("int f{index} = {};", index / 49)).collect();
+    let classes = format!("class A {{ {fields} }} class B : A {{ let f3 = 7; }}");
     check(
-        &format!("class A {{ {fields} }} def $0a : A {{ let f45 = 0; }}"),
-        &["f45", "f49", "f0", "// and 10 more fields"],
+        &format!("{classes} def $0a : B {{ let f45 = 0; }}"),
+        &["f45", "classes:\nint f3 = 7", "\n// 48 fields left at"],
     );
+}
+
+#[test]
+fn nothing_is_said_twice() {
+    assert_eq!(markdown("defvar $0d = [1,2];").unwrap(), "```tablegen\ndefvar d = [1,2]\n```");
+    let operation = format!("{DXIL}def $0Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}");
+    assert!(!markdown(&operation).unwrap().contains("OpCode"));
+}
+
+#[test]
+fn code_is_shown_as_text() {
+    check("def $0a { code c = [{\n    if (x)\n      y;\n  }]; }", &["c = [{ // main.td:1\n  if (x)\n    y;\n}];"]);
 }
 
 #[test]
@@ -49,7 +62,7 @@ fn statements_list_what_they_yield() {
     check("$0foreach i = 1...25 in def R#i;", &["25 records", "def R1\n", "def R20\n// and 5 more records"]);
     check("foreach i = [1, 2] in def $0R#i;", &["def R#i", "def R1\ndef R2"]);
     check("multiclass M { def $0a; }", &["no records"]);
-    check("class A { int x = 1; } $0def : A;", &["def anonymous_0 : A", "int x = 1;"]);
+    check("class A<int n> { int x = n; } $0def : A<1>;", &["def : A<1>", "int x = 1;"]);
 }
 
 #[test]

@@ -135,5 +135,9 @@ fn a_setting_replaces_the_table() {
 
 #[test]
 fn a_class_of_that_name_alone_is_no_dialect() {
-    assert!(Fixture::new("", "class DXILOp { int OpCode = 1; } def A : DXILOp;").dialects.found.is_empty());
+    assert!(
+        !Fixture::new("", "class DXILOp { int OpCode = 1; } def A : DXILOp;")
+            .dialects
+            .has_family_of((super::FAMILY.rules)()[0])
+    );
 }

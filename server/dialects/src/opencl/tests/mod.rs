@@ -82,7 +82,7 @@ fn poison_draws_no_finding() {
 #[test]
 fn other_classes_of_the_same_names_are_no_table() {
     let source = "class Type { string Name; } class Builtin { string Prototype; } def : Builtin;";
-    assert!(Fixture::new("", source).dialects.found.is_empty());
+    assert!(!Fixture::new("", source).dialects.has_family_of((super::FAMILY.rules)()[0]));
 }
 
 #[test]

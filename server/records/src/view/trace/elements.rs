@@ -36,6 +36,11 @@ impl<'a> Place<'a> {
         self.parts().into_iter().filter_map(Part::written).collect()
     }
 
+    /// Those of them that it has whatever its operators decide.
+    pub(super) fn certain_elements(&self) -> Vec<Place<'a>> {
+        self.parts().iter().filter_map(Part::one).collect()
+    }
+
     /// The expression that `list[2]` picks, if the list is written out that far.
     pub(super) fn element_of(&self, slice: &'a Slice) -> Option<Place<'a>> {
         let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None, .. }] = slice.ranges[..] else {
@@ -99,7 +104,7 @@ impl<'a> Place<'a> {
     }
 
     /// Where a field is set in the def that the expression names.
-    fn field_of_def(&self, name: &str) -> Option<Place<'a>> {
+    pub(super) fn field_of_def(&self, name: &str) -> Option<Place<'a>> {
         let record = self.records.record(self.named_value()?.as_record()?);
         Some(Place::of(record).written_at(record.slot(name)?.1.origin))
     }

@@ -38,10 +38,7 @@ impl<'a> Place<'a> {
         let mut place = *self;
         for _ in 0..MOST_HOPS {
             let next = match place.kind() {
-                Some(&ExprKind::Identifier(name)) => match place.meaning(name) {
-                    Meaning::Expression(next) => Some(*next),
-                    _ => None,
-                },
+                Some(ExprKind::Identifier(_)) => place.named_expression(),
                 Some(ExprKind::Call(_)) => value.and_then(|value| place.branch_with(value)),
                 Some(ExprKind::ListSlice(slice)) => place.element_of(slice),
                 _ => None,
@@ -52,16 +49,15 @@ impl<'a> Place<'a> {
         place
     }
 
+    /// The expression that a name stands for.
+    pub(super) fn named_expression(&self) -> Option<Place<'a>> {
+        let &ExprKind::Identifier(name) = self.kind()? else { return None };
+        if let Meaning::Expression(next) = self.meaning(name) { Some(*next) } else { None }
+    }
+
     /// As far as names alone lead. It does not look into slices, since a field may be a slice of itself.
     pub(super) fn follow_names(&self) -> Place<'a> {
-        let next = |place: &Place<'a>| match *place.kind()? {
-            ExprKind::Identifier(name) => match place.meaning(name) {
-                Meaning::Expression(next) => Some(*next),
-                _ => None,
-            },
-            _ => None,
-        };
-        std::iter::successors(Some(*self), next).take(MOST_HOPS).last().unwrap_or(*self)
+        std::iter::successors(Some(*self), Place::named_expression).take(MOST_HOPS).last().unwrap_or(*self)
     }
 
     /// The results of an `!if`, `!cond` or `!switch`.

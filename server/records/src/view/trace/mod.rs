@@ -6,7 +6,9 @@
 mod elements;
 mod follow;
 mod parents;
+mod sources;
 
+pub use sources::Source;
 use tdlens_syntax::Location;
 use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining};
 use tdlens_syntax::visit::{Node, path_to};

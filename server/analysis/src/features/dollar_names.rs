@@ -1,0 +1,49 @@
+//! The `$name`s of instructions, patterns and MLIR operations, also inside strings.
+
+use tdlens_dialects::{declared_names, name_declarations};
+use tdlens_records::{Record, Records};
+use tdlens_syntax::ast::ExprKind;
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{FileId, Location, Span};
+
+use super::Definition;
+use super::resolve::{defs_of, statements};
+
+/// A class may have thousands of records, and they declare their names in a few places.
+const MOST_RECORDS: usize = 64;
+
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// Where the name starts that the text ends with, if `$` or `${` stands before it.
+pub(super) fn start_of_name(before: &str) -> Option<u32> {
+    let head = before.trim_end_matches(is_in_name);
+    (head.ends_with('$') || head.ends_with("${")).then_some(head.len() as u32)
+}
+
+fn records_at(records: &Records, file: FileId, offset: u32) -> Vec<Record<'_>> {
+    let nodes = path_to(&records.unit().file(file).statements, offset);
+    let mut defs = statements(&nodes).next().map(|statement| defs_of(records, file, statement)).unwrap_or_default();
+    defs.truncate(MOST_RECORDS);
+    defs
+}
+
+/// Those of the records that the statement at the offset gives values to.
+pub(super) fn names_at(records: &Records, file: FileId, offset: u32) -> Vec<String> {
+    records_at(records, file, offset).into_iter().flat_map(declared_names).collect()
+}
+
+pub(super) fn definition(records: &Records, file: FileId, offset: u32) -> Option<Definition> {
+    let (unit, text) = (records.unit(), records.unit().source(file).text());
+    let Node::Expr(around) = path_to(&unit.file(file).statements, offset).pop()? else { return None };
+    matches!(around.kind, ExprKind::String(_) | ExprKind::Code(_) | ExprKind::Dag(_)).then_some(())?;
+    let rest = text.get(offset as usize..)?;
+    let end = text.len() - rest.strip_prefix('$').unwrap_or(rest).trim_start_matches(is_in_name).len();
+    let origin = Span::new(start_of_name(&text[..end])?, end as u32);
+    let declarations = |record| name_declarations(unit, record, &text[origin.range()]);
+    let mut targets: Vec<Location> = records_at(records, file, offset).into_iter().flat_map(declarations).collect();
+    targets.sort();
+    targets.dedup();
+    (!targets.is_empty()).then_some(Definition { origin, targets })
+}

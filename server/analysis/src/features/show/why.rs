@@ -1,0 +1,149 @@
+//! How a field came by its value.
+
+use std::ops::RangeInclusive;
+
+use tdlens_records::{Record, Source, StepKind, Value, Write, WriteKind};
+use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
+use tdlens_syntax::visit::Node;
+use tdlens_syntax::{Location, Span, Unit};
+
+use super::Printer;
+use crate::features::describe::{LINE_WIDTH, excerpt};
+use crate::features::resolve::{name_span, nodes_at, statement_at, statements};
+use crate::features::values::bit_runs;
+
+/// For each `let` or declaration that holds.
+const MOST_SOURCES: usize = 16;
+
+pub struct Step {
+    pub at: Location,
+    pub text: String,
+}
+
+/// Bits in a row that one `let` or declaration has set.
+pub(super) struct BitPart<'a> {
+    pub(super) range: RangeInclusive<usize>,
+    pub(super) text: String,
+    pub(super) write: Option<Write<'a>>,
+}
+
+impl<'a> Printer<'a> {
+    /// What set it and what that was given, then what it overrode, and last the `defm`s and loops that made the record.
+    pub fn why(&mut self, record: Record<'a>, field: &str) -> Vec<Step> {
+        let mut steps = self.writers(record, field);
+        steps.extend(self.makers(record));
+        steps
+    }
+
+    pub(super) fn writers(&mut self, record: Record<'a>, field: &str) -> Vec<Step> {
+        let (unit, mut writes) = (self.unit, self.writes.of(record, field));
+        // A class that is inherited twice, and a `let` around both a multiclass and its use, take effect twice.
+        writes.reverse();
+        let mut seen = rustc_hash::FxHashSet::default();
+        writes.retain(|write| seen.insert(write.whole));
+        let holds: Vec<bool> = match record.get(field).and_then(Value::as_bits) {
+            Some(bits) => {
+                let setters = self.bit_setters(record, field, bits.len());
+                let sets_one = |write: &Write<'a>| setters.iter().flatten().any(|it| it.whole == write.whole);
+                writes.iter().map(|it| sets_one(it) || it.bits(record, bits.len()).is_none()).collect()
+            }
+            None => (0..writes.len()).map(|index| writes[..index].iter().all(Write::is_partial)).collect(),
+        };
+        let (mut steps, mut lost) = (Vec::new(), Vec::new());
+        for (write, holds) in writes.iter().zip(holds) {
+            let text = describe_write(unit, write);
+            if holds {
+                steps.push(Step { at: write.whole, text });
+                let sources = write.value.map(|value| record.sources(value)).unwrap_or_default();
+                steps.extend(sources.iter().filter_map(|source| describe_source(unit, source)).take(MOST_SOURCES));
+            } else if write.value.is_some() {
+                lost.push(Step { at: write.whole, text: format!("overridden: {text}") });
+            }
+        }
+        steps.extend(lost);
+        steps
+    }
+
+    /// Innermost first.
+    pub(super) fn makers(&self, record: Record<'a>) -> Vec<Step> {
+        let step = |step: tdlens_records::Step| {
+            let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
+            let text = match (step.kind, header) {
+                (StepKind::Defm, Some(defm)) => {
+                    let head = written(
+                        self.unit,
+                        Location { span: Span { end: name_span(defm).end, ..defm.span }, ..step.location },
+                    );
+                    format!("made by `{head}`, from multiclass `{}`", self.unit.text(step.location))
+                }
+                (StepKind::Defm, None) => format!("inherited from multiclass `{}`", self.unit.text(step.location)),
+                (StepKind::Loop, _) => format!("made in the round {}", step.description),
+            };
+            Step { at: step.location, text }
+        };
+        record.chain().into_iter().map(step).collect()
+    }
+
+    /// From the highest bit down.
+    pub(super) fn bit_parts(&mut self, record: Record<'a>, field: &str, bits: &[Value<'a>]) -> Vec<BitPart<'a>> {
+        let (setters, mut parts, mut end) = (self.bit_setters(record, field, bits.len()), Vec::new(), bits.len());
+        for run in setters.chunk_by(|low, high| low.map(|it| it.whole) == high.map(|it| it.whole)).rev() {
+            let start = end - run.len();
+            let shifted = |range: RangeInclusive<usize>| start + range.start()..=start + range.end();
+            parts.extend(bit_runs(&bits[start..end]).into_iter().map(|(range, text)| BitPart {
+                range: shifted(range),
+                text,
+                write: run[0],
+            }));
+            end = start;
+        }
+        parts
+    }
+
+    /// For each bit, what set it last. `None` where a `let` with a computed range may have.
+    fn bit_setters(&mut self, record: Record<'a>, field: &str, width: usize) -> Vec<Option<Write<'a>>> {
+        let mut setters = vec![None; width];
+        for write in self.writes.of(record, field) {
+            match write.bits(record, width) {
+                Some(bits) => bits.into_iter().for_each(|bit| setters[bit] = Some(write)),
+                None => setters.fill(None),
+            }
+        }
+        setters
+    }
+}
+
+pub(super) fn written(unit: &Unit, at: Location) -> String {
+    excerpt(unit.source(at.file), at.span, LINE_WIDTH)
+}
+
+fn describe_write(unit: &Unit, write: &Write<'_>) -> String {
+    let owner = match &write.target.kind {
+        StatementKind::Class(class) => format!("class `{}`", class.name.symbol),
+        StatementKind::Defm(_) => "the `defm`".to_owned(),
+        _ => "the `def`".to_owned(),
+    };
+    let text = written(unit, write.whole);
+    match write.kind {
+        WriteKind::Declaration => format!("`{text}`, declared in {owner}"),
+        WriteKind::Item => format!("`let {text}` in {owner}"),
+        WriteKind::Statement => format!("`let {text}` around {owner}"),
+    }
+}
+
+fn describe_source(unit: &Unit, source: &Source) -> Option<Step> {
+    let nodes = nodes_at(unit, source.location);
+    // A field that was declared without a value has nothing to add.
+    let own = nodes.iter().position(|node| matches!(node, Node::Expr(expr) if expr.span == source.location.span))?;
+    let role = match &nodes[..own] {
+        [.., Node::ClassRef(parent), Node::Argument(_)] => format!("given to `{}`", parent.name.symbol),
+        [.., Node::Parameter(_)] => "by default".to_owned(),
+        [.., Node::Item(Item { kind: ItemKind::Defvar(_), .. })] => "a `defvar`".to_owned(),
+        [.., Node::Item(_) | Node::Binding(_)] => "a field".to_owned(),
+        _ if matches!(statements(&nodes).next()?.kind, StatementKind::Foreach(_)) => "in this round".to_owned(),
+        _ => "a `defvar`".to_owned(),
+    };
+    let (name, value) = (written(unit, source.via?), written(unit, source.location));
+    let text = if name == value { format!("`{name}` is {role}") } else { format!("`{name}` is `{value}`, {role}") };
+    Some(Step { at: source.location, text })
+}

@@ -1,0 +1,95 @@
+//! `$name`s: which ones a record declares, where one is written, and the finding for one that is unknown.
+
+use std::collections::BTreeSet;
+
+use tdlens_records::{Record, Value};
+use tdlens_syntax::{Diagnostic, Fix, Location, Rule, Safety, Span, TokenKind, Unit, tokens};
+
+use crate::FAMILIES;
+use crate::prose::code_list;
+
+/// No real dag comes near this size, and one that shares its parts could take minutes to walk.
+pub(crate) const LARGEST_DAG: u32 = 20_000;
+
+fn name_dags(record: Record<'_>) -> impl Iterator<Item = &'static str> {
+    FAMILIES.iter().flat_map(move |family| (family.name_dags)(record)).copied()
+}
+
+/// The operands of an instruction, what a pattern binds, or the variables of an MLIR operation.
+pub fn declared_names(record: Record<'_>) -> Vec<String> {
+    let mut names = Vec::new();
+    name_dags(record).filter_map(|field| record.get(field)).for_each(|dag| collect_names(dag, &mut names));
+    names.into_iter().filter_map(|name| Some(name.as_str()?.into_owned())).collect()
+}
+
+/// Where one of [`declared_names`] is written.
+pub fn name_declarations(unit: &Unit, record: Record<'_>, name: &str) -> Vec<Location> {
+    name_dags(record).filter_map(|field| find(unit, record, field, name)).collect()
+}
+
+/// Adds the names at any depth.
+pub(crate) fn collect_names<'a>(dag: Value<'a>, names: &mut Vec<Value<'a>>) {
+    for (part, name) in dag.dag_parts().filter(|_| dag.size() <= LARGEST_DAG).into_iter().flatten() {
+        names.extend(Some(name).filter(|name| !name.is_unset()));
+        collect_names(part, names);
+    }
+}
+
+/// The letters, digits and underscores that the text starts with.
+pub(crate) fn leading_name(text: &str) -> &str {
+    &text[..text.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len())]
+}
+
+/// The first token that has the wanted part, in the expressions that gave the field its value.
+pub(crate) fn find_token(
+    unit: &Unit,
+    record: Record<'_>,
+    field: &str,
+    part: impl Fn(TokenKind, &str) -> Option<Span>,
+) -> Option<Location> {
+    let sources = record.places_setting(field).into_iter().flat_map(|start| record.sources(start));
+    sources.map(|source| source.location).find_map(|at| {
+        let text = unit.text(at);
+        let (token, inside) = tokens(text).find_map(|it| Some((it, part(it.kind, &text[it.span.range()])?)))?;
+        let start = at.span.start + token.span.start;
+        Some(Location { span: Span::new(start + inside.start, start + inside.end), ..at })
+    })
+}
+
+/// `$name` or `${name`, in a dag or in a string.
+fn find(unit: &Unit, record: Record<'_>, field: &str, name: &str) -> Option<Location> {
+    find_token(unit, record, field, |kind, text| {
+        text.match_indices('$').filter(|_| !kind.is_comment()).find_map(|(dollar, _)| {
+            let rest = text[dollar + 1..].trim_start_matches('{');
+            (leading_name(rest) == name).then(|| Span::of(dollar..text.len() - rest.len() + name.len()))
+        })
+    })
+}
+
+/// `complaint` says what is wrong with `name`. The nearest of the `known` names, or else all of them, are added to it.
+pub(crate) fn unknown_name(
+    rule: &'static Rule,
+    (unit, record, field): (&Unit, Record<'_>, &str),
+    name: &str,
+    known: &[String],
+    complaint: String,
+) -> Diagnostic {
+    let spot = find(unit, record, field, name);
+    let location = spot.or_else(|| Some(record.trace(field)?.location())).unwrap_or(record.location());
+    let distances =
+        known.iter().map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other));
+    let is_near =
+        |&(distance, other): &(usize, &String)| distance <= name.len().max(other.len()) / 2 || known.len() == 1;
+    let nearest = distances.filter(is_near).min_by_key(|&(distance, _)| distance).map(|(_, other)| other);
+    let hint = match nearest {
+        Some(nearest) => format!("; did you mean `${nearest}`?"),
+        None if known.is_empty() => String::new(),
+        None => format!("; it has {}", code_list(BTreeSet::from_iter(known).iter().map(|it| format!("${it}")))),
+    };
+    let mut finding = Diagnostic::new(rule, location, complaint + &hint);
+    if let (Some(spot), Some(nearest)) = (spot, nearest) {
+        let own = Location { span: Span { start: spot.span.end - name.len() as u32, ..spot.span }, ..spot };
+        finding.fixes.push(Fix::replace(format!("Change to `${nearest}`"), Safety::Guess, own, nearest));
+    }
+    finding
+}

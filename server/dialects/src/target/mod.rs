@@ -1,0 +1,51 @@
+//! The instructions and selection patterns of a target, as far as names and counts go. Types are left to llvm-tblgen.
+
+mod assembly;
+mod model;
+mod rules;
+
+use tdlens_records::{Record, Records};
+use tdlens_syntax::Diagnostic;
+
+use crate::dialect::{Dialect, Family};
+use crate::{Run, Settings};
+
+pub(crate) static FAMILY: Family = Family {
+    title: "Targets",
+    detect,
+    rules: rules::all,
+    example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
+    name_dags,
+    skips_tests: true,
+    ..Family::PLAIN
+};
+
+/// A target has tens of thousands of instructions and patterns, so they are read only for a check.
+struct Target;
+
+fn detect(records: &Records, _: &Settings) -> Option<Box<dyn Dialect>> {
+    let class = records.class("Instruction")?;
+    model::OPERAND_LISTS.iter().all(|field| class.field(field).is_some()).then(|| Box::new(Target) as _)
+}
+
+fn name_dags(record: Record<'_>) -> &'static [&'static str] {
+    if record.is_a("Instruction") {
+        &model::OPERAND_LISTS
+    } else if record.is_a("Pattern") {
+        &["PatternToMatch"]
+    } else {
+        &[]
+    }
+}
+
+impl Dialect for Target {
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(rules::Context::new(&model::Model::read(records), records, run))
+    }
+}
+
+#[cfg(test)]
+#[track_caller]
+fn check(rule: &tdlens_syntax::Rule, source: &str) {
+    crate::testing::check(FAMILY.example_prelude, rule, source);
+}

@@ -1,0 +1,118 @@
+use tdlens_records::Value;
+use tdlens_syntax::{Symbol, rule};
+
+use super::Context;
+use crate::dollar::{collect_names, declared_names, leading_name, unknown_name};
+use crate::target::assembly;
+use crate::target::model::{Instruction, Model, Role};
+
+rule! {
+    /// An instruction's assembly string, constraints or pattern names an operand that it lacks.
+    ///
+    /// The operands are those of `OutOperandList` and `InOperandList`. llvm-tblgen's generators stop at any other name.
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def NEG : Inst<(outs GPR:$rd), (ins GPR:$src), "neg $dst, $src">;
+    ///
+    /// let Constraints = "$source = $rd" in
+    /// def INC : Inst<(outs GPR:$rd), (ins GPR:$src), "inc $rd">;
+    ///
+    /// def TWICE : Inst<(outs GPR:$rd), (ins GPR:$src), "twice $rd, $src", [(set GPR:$rd, (add GPR:$src, GPR:$scr))]>;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// def NEG : Inst<(outs GPR:$rd), (ins GPR:$src), "neg $rd, $src">;
+    ///
+    /// let Constraints = "$src = $rd" in
+    /// def INC : Inst<(outs GPR:$rd), (ins GPR:$src), "inc $rd">;
+    ///
+    /// def TWICE : Inst<(outs GPR:$rd), (ins GPR:$src), "twice $rd, $src", [(set GPR:$rd, (add GPR:$src, GPR:$src))]>;
+    /// ```
+    pub static RULE = "target-unknown-operand", Error;
+}
+
+pub fn check(cx: &mut Context<'_>) {
+    let (model, [asm_string, constraints]) = (cx.model, ["AsmString", "Constraints"].map(Symbol::new));
+    let (mut declared, mut used) = (Vec::new(), Vec::new());
+    for instruction in cx.each(&model.instructions) {
+        declared.clear();
+        for &(operand, name) in &instruction.operands {
+            declared.push(name);
+            collect_names(operand, &mut declared);
+        }
+        let is_unknown = |name: &&str| !declared.iter().any(|known| known.as_str().as_deref() == Some(name));
+        let text = |field| instruction.record.value(field).and_then(Value::as_str).unwrap_or_default();
+
+        for name in assembly::operands(&text(asm_string), &model.variants).into_iter().filter(is_unknown) {
+            report(cx, instruction, "AsmString", name);
+        }
+        for name in
+            text(constraints).split('$').skip(1).map(leading_name).filter(|it| !it.is_empty()).filter(is_unknown)
+        {
+            report(cx, instruction, "Constraints", name);
+        }
+        used.clear();
+        instruction.pattern.iter().for_each(|&tree| collect_operands(model, tree, &mut used));
+        for name in used.iter().filter(|name| !declared.contains(name)).filter_map(|name| name.as_str()) {
+            report(cx, instruction, "Pattern", &name);
+        }
+    }
+}
+
+/// The names in a pattern that must be operands. A register that is set is none, whatever it is called.
+fn collect_operands<'a>(model: &Model<'a>, tree: Value<'a>, names: &mut Vec<Value<'a>>) {
+    let is_set = model.role(tree) == Role::Set;
+    for (part, name) in tree.dag_parts().into_iter().flatten() {
+        let role = model.role(part);
+        names.extend(
+            (!name.is_unset() && role != Role::SourceValue && !(is_set && role == Role::Register)).then_some(name),
+        );
+        collect_operands(model, part, names);
+    }
+}
+
+fn report(cx: &mut Context<'_>, Instruction { record, .. }: &Instruction<'_>, field: &str, name: &str) {
+    let complaint = format!("`{}` has no operand `${name}`", record.name());
+    let finding = unknown_name(&RULE, (cx.records.unit(), *record, field), name, &declared_names(*record), complaint);
+    cx.add_once(record.id(), finding);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::target::check;
+
+    #[test]
+    fn points_into_the_literal_that_has_the_name() {
+        check(
+            &RULE,
+            r#"
+            def A : Inst<(outs GPR:$rd), (ins GPR:$src), "a\t$rd, ${scr:x}">;
+            //                                                    ^^^^^ error: no operand `$scr`; did you mean `$src`?
+            class Named<string tail> : Inst<(outs GPR:$rd), (ins GPR:$src), !strconcat("op $rd, ", tail)>;
+            foreach i = [1, 2] in def B#i : Named<"$other">;
+            //                                     ^^^^^^ error: it has `$rd` and `$src`
+            let Constraints = "@earlyclobber $dst,$src = $rd" in def C : Named<"">;
+            //                               ^^^^ error: `C` has no operand
+            def D : Inst<(outs GPR:$rd), (ins), "", [(set GPR:$r, (i32 1))]>;
+            //                                                ^^ error: did you mean `$rd`?
+            "#,
+        );
+    }
+
+    #[test]
+    fn leaves_alone_what_llvm_accepts() {
+        check(
+            &RULE,
+            r#"
+            def A : Inst<(outs), (ins (Memory $b, $o):$m, variable_ops), "a $$x $m {|$unprinted}"> { let Constraints = "$m.base = $b"; }
+            def B : Inst<(outs), (ins), "", [(null_frag GPR:$off)]>;
+            def C : Inst<(outs), (ins), "", [(set R0:$flags, (load srcvalue:$value))]>;
+            "#,
+        );
+    }
+}

@@ -1,0 +1,74 @@
+//! All the expressions that went into a value.
+
+use rustc_hash::FxHashSet;
+use tdlens_syntax::Location;
+use tdlens_syntax::ast::{ExprKind, Range};
+use tdlens_syntax::visit::Node;
+
+use super::Place;
+use crate::view::Record;
+
+/// How many expressions are followed for one value.
+const MOST_SOURCES: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub location: Location,
+    /// The name, in an earlier source, that stands for this one.
+    pub via: Option<Location>,
+}
+
+impl<'a> Record<'a> {
+    /// The expression at the place, and depth first those that its names stand for in this record.
+    pub fn sources(self, start: Location) -> Vec<Source> {
+        let (mut pending, mut seen) = (vec![(Place::of(self).moved_to(start), None)], FxHashSet::default());
+        let mut sources = Vec::new();
+        while let Some((place, via)) = pending.pop().filter(|_| sources.len() < MOST_SOURCES) {
+            if seen.insert(place.location) {
+                sources.push(Source { location: place.location, via });
+                pending.extend(place.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
+            }
+        }
+        sources
+    }
+
+    /// The defs that the list at the place has, as far as it names them one by one.
+    pub fn defs_listed_at(self, list: Location) -> Vec<Record<'a>> {
+        let named = |element: Place<'a>| element.follow(None).named_value()?.as_record();
+        Place::of(self)
+            .moved_to(list)
+            .certain_elements()
+            .into_iter()
+            .filter_map(named)
+            .map(|id| self.records.record(id))
+            .collect()
+    }
+
+    /// The ends of a range of bits in the statement at the place. `None` if an end is computed.
+    pub(in crate::view) fn ends_of(self, statement: Location, range: &'a Range) -> Option<[i64; 2]> {
+        let end = |expr| match Place::of(self).moved_to(statement).part(expr).follow(None).kind()? {
+            &ExprKind::Int(number) => Some(number),
+            _ => None,
+        };
+        Some([end(&range.start)?, end(range.end.as_ref().unwrap_or(&range.start))?])
+    }
+}
+
+impl<'a> Place<'a> {
+    /// The names in the expression that stand for another, in the order of the text.
+    fn names(&self) -> Vec<(Location, Place<'a>)> {
+        let mut names = Vec::new();
+        let Some(expr) = self.expr else { return names };
+        Node::Expr(expr).walk(&mut |node| {
+            let Node::Expr(inner) = node else { return true };
+            let part = self.part(inner);
+            let meaning = match &inner.kind {
+                ExprKind::Member(member) => part.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()),
+                _ => part.named_expression(),
+            };
+            names.extend(meaning.map(|meaning| (part.location, meaning)));
+            meaning.is_none() && names.len() < MOST_SOURCES
+        });
+        names
+    }
+}

@@ -1,0 +1,195 @@
+//! The declarations and `let`s that a record's fields have gone through, in the order in which they took effect.
+//!
+//! The store keeps only the last one. The others are read from the syntax when they are asked for.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_syntax::ast::{Binding, ClassRef, Item, ItemKind, Statement, StatementKind};
+use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::{FileId, Location, Symbol};
+
+use super::{Record, Records};
+use crate::store::{ChainKind, ClassId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WriteKind {
+    Declaration,
+    /// In the body of a class or def.
+    Item,
+    /// `let ... in`.
+    Statement,
+}
+
+#[derive(Clone, Copy)]
+pub struct Write<'a> {
+    pub field: Symbol,
+    pub kind: WriteKind,
+    /// From the field's name to the end of the value.
+    pub whole: Location,
+    pub value: Option<Location>,
+    /// The `class`, `def` or `defm` that it applies to.
+    pub target: &'a Statement,
+    /// Its own text stands in a multiclass.
+    pub is_in_multiclass: bool,
+    binding: Option<&'a Binding>,
+}
+
+impl<'a> Write<'a> {
+    /// Whether it keeps some of the earlier value, as `let append` and `let X{3-0}` do.
+    pub fn is_partial(&self) -> bool {
+        self.binding.is_some_and(|binding| !binding.bits.is_empty() || binding.mode.is_some())
+    }
+
+    /// Which of `width` bits it sets. `None` if that is computed.
+    pub fn bits(&self, record: Record<'a>, width: usize) -> Option<Vec<usize>> {
+        let Some(binding) = self.binding.filter(|binding| !binding.bits.is_empty()) else {
+            return Some((0..width).collect());
+        };
+        let mut bits = Vec::new();
+        for range in &binding.bits {
+            let [first, last] = record.ends_of(self.whole, range)?.map(|end| end.unsigned_abs() as usize);
+            bits.extend(first.min(last)..width.min(first.max(last).saturating_add(1)));
+        }
+        Some(bits)
+    }
+}
+
+/// What one `class`, `def` or `defm` does to a record.
+#[derive(Default)]
+struct Site<'a> {
+    /// The superclasses that it adds, the most general first.
+    classes: Vec<ClassId>,
+    writes: Rc<[Write<'a>]>,
+}
+
+/// Remembers each statement that it has read, since records share most of theirs.
+pub struct Writes<'a> {
+    records: &'a Records,
+    sites: FxHashMap<Location, Rc<Site<'a>>>,
+}
+
+impl<'a> Writes<'a> {
+    pub fn new(records: &'a Records) -> Writes<'a> {
+        Writes { records, sites: FxHashMap::default() }
+    }
+
+    pub fn of(&mut self, record: Record<'a>, field: &str) -> Vec<Write<'a>> {
+        let groups = self.by_statement(record);
+        groups.iter().flat_map(|group| group.iter()).filter(|write| write.field.as_str() == field).copied().collect()
+    }
+
+    /// Of all fields: one group for each of its classes, its `def` and its `defm`s.
+    pub fn by_statement(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
+        let store = &*self.records.store;
+        let sites = match record.is_class_value() {
+            true => vec![Rc::new(Site {
+                classes: store.superclasses(&store.parents[record.data().parents]),
+                ..Site::default()
+            })],
+            false => self.makers(record),
+        };
+        let mut groups = Vec::new();
+        for site in sites {
+            groups.extend(
+                site.classes.iter().map(|&id| self.site(store.location(store.class(id).body.origin)).writes.clone()),
+            );
+            groups.push(site.writes.clone());
+        }
+        groups
+    }
+
+    /// Like [`Writes::by_statement`], without the classes.
+    pub fn by_maker(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
+        self.makers(record).iter().map(|site| site.writes.clone()).collect()
+    }
+
+    /// Its `def`, and then each `defm` from the innermost out.
+    fn makers(&mut self, record: Record<'a>) -> Vec<Rc<Site<'a>>> {
+        let steps = self.records.store.chain(record.data().chain);
+        let defms = steps.filter(|step| matches!(step.kind, ChainKind::Defm { .. })).map(|step| step.location);
+        let mut sites = Vec::from_iter(defms.chain([record.statement()]).map(|at| self.site(at)));
+        sites.reverse();
+        sites
+    }
+
+    fn site(&mut self, at: Location) -> Rc<Site<'a>> {
+        let records = self.records;
+        self.sites.entry(at).or_insert_with(|| Rc::new(read_site(records, at).unwrap_or_default())).clone()
+    }
+}
+
+fn read_site(records: &Records, at: Location) -> Option<Site<'_>> {
+    let places = Vec::from_iter([at].into_iter().chain(records.unit.include_chain(at.file)));
+    let around = Vec::from_iter(places.iter().rev().flat_map(|place| {
+        let path = path_to(&records.unit.file(place.file).statements, place.span.start).into_iter();
+        path.filter_map(|node| if let Node::Statement(statement) = node { Some((place.file, statement)) } else { None })
+    }));
+    let (_, target) = *around.last()?;
+    let class_of = |parent: &ClassRef| records.store.class_names.get(&parent.name.symbol).copied();
+    let (parents, items): (&[ClassRef], &[Item]) = match &target.kind {
+        StatementKind::Class(class) => (&[], &class.body),
+        StatementKind::Def(def) => (&def.parents, &def.body),
+        StatementKind::Defm(defm) => (defm.parents.get(1..)?, &[]),
+        _ => return None,
+    };
+    let (mut writes, mut is_in_multiclass) = (Vec::new(), false);
+    for (file, statement) in around {
+        match &statement.kind {
+            StatementKind::Multiclass(_) => is_in_multiclass = true,
+            StatementKind::Let(outer) => writes.extend(
+                outer.bindings.iter().map(|it| of_binding(file, it, WriteKind::Statement, target, is_in_multiclass)),
+            ),
+            _ => {}
+        }
+    }
+    writes.extend(items.iter().filter_map(|item| match &item.kind {
+        ItemKind::Let(binding) => Some(of_binding(at.file, binding, WriteKind::Item, target, is_in_multiclass)),
+        ItemKind::Field(field) => {
+            let value = field.value.as_ref().map(|value| Location { span: value.span, ..at });
+            let whole = Location { span: value.map_or(field.name.span, |value| field.name.span.to(value.span)), ..at };
+            let (field, kind) = (field.name.symbol, WriteKind::Declaration);
+            Some(Write { field, kind, whole, value, target, is_in_multiclass, binding: None })
+        }
+        _ => None,
+    }));
+    let classes = records.store.superclasses(&Vec::from_iter(parents.iter().filter_map(class_of)));
+    Some(Site { classes, writes: writes.into() })
+}
+
+fn of_binding<'a>(
+    file: FileId,
+    binding: &'a Binding,
+    kind: WriteKind,
+    target: &'a Statement,
+    is_in_multiclass: bool,
+) -> Write<'a> {
+    let [whole, value] = [Node::Binding(binding).span(), binding.value.span].map(|span| Location { file, span });
+    Write {
+        field: binding.name.symbol,
+        kind,
+        whole,
+        value: Some(value),
+        target,
+        is_in_multiclass,
+        binding: Some(binding),
+    }
+}
+
+impl Records {
+    /// Each expression that was the last to set a field of some record.
+    pub fn final_expressions(&self) -> FxHashSet<Location> {
+        let store = &*self.store;
+        let mut is_final = vec![false; store.origins.len() as usize];
+        for record in store.records.iter() {
+            store.slots[record.slots].iter().for_each(|slot| is_final[slot.origin.0 as usize] = true);
+        }
+        store
+            .origins
+            .iter()
+            .zip(is_final)
+            .filter(|&(_, is_final)| is_final)
+            .map(|(written, _)| written.location)
+            .collect()
+    }
+}

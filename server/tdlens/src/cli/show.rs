@@ -1,0 +1,98 @@
+//! `tdlens show`.
+
+use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tdlens_analysis::features::show::{Detail, Printer, Query};
+use tdlens_analysis::project::Project;
+use tdlens_records::Record;
+use tdlens_syntax::{FileId, Location, Span, Unit};
+
+use super::args::{Show, ShowFormat};
+use super::{Names, Outcome, analyse, escape, existing, exit_code, output, records, report};
+
+pub fn run(args: &Show) -> Outcome {
+    let file = existing(&args.file)?;
+    let names = Names::new([&args.file].into_iter().chain(&args.input.include_dirs));
+    let project = ManuallyDrop::new(Project::new(args.input.overrides()));
+    // A file with `-I` is how a build names a root.
+    let analysis = analyse(&project, &file, args.input.include_dirs.is_empty(), &names)?;
+    let (records, unit) = (&analysis.records, analysis.unit());
+    if records.has_errors() {
+        records::print_diagnostics(records, &names);
+        return Ok(exit_code(true));
+    }
+
+    let Show { classes, conditions, uses, fields, .. } = args;
+    let query = Query { names: &args.names, classes, conditions, uses, fields };
+    let mut found = query.select(records)?;
+    if let Some(file) = unit.find(&file).filter(|&id| id != FileId::ROOT && query.is_empty()) {
+        let whole = Location { file, span: Span::of(0..unit.source(file).text().len()) };
+        found.retain(|record| {
+            record.step_locations().into_iter().chain([record.statement()]).any(|at| whole.covers(at))
+        });
+    }
+    let unknown = query.unknown_names(records);
+    unknown.iter().for_each(|message| if found.is_empty() { output::error(message) } else { output::note(message) });
+    if found.is_empty() && unknown.is_empty() {
+        output::note("no record matches");
+    }
+
+    let mut printer = Printer::new(records);
+    match args.format {
+        ShowFormat::Text => output::write(|out| {
+            let detail = Detail { only: fields, has_why: args.why, ..Detail::FULL };
+            found.iter().enumerate().try_for_each(|(index, &record)| {
+                write!(out, "{}{}", if index == 0 { "" } else { "\n" }, escape::lines(&printer.record(record, detail)))
+            })
+        })?,
+        ShowFormat::Json => {
+            let objects = found.iter().map(|&record| object(&mut printer, record, args, (unit, &names)));
+            output::print(&escape::json(&Vec::from_iter(objects)))?;
+        }
+    }
+    Ok(exit_code(found.is_empty()))
+}
+
+#[derive(Serialize)]
+struct Object {
+    name: String,
+    #[serde(flatten)]
+    place: Place,
+    classes: Vec<String>,
+    fields: BTreeMap<&'static str, Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<BTreeMap<&'static str, Vec<Step>>>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    #[serde(flatten)]
+    place: Place,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Place {
+    file: String,
+    line: u32,
+}
+
+fn object<'a>(printer: &mut Printer<'a>, record: Record<'a>, args: &Show, (unit, names): (&Unit, &Names)) -> Object {
+    let place = |at: Location| {
+        let source = unit.source(at.file);
+        Place { file: names.of(source.path()), line: report::range(source, at).line }
+    };
+    let wanted =
+        record.values().filter(|(name, _)| args.fields.is_empty() || args.fields.iter().any(|it| it == name.as_str()));
+    let raw = |json| RawValue::from_string(json).expect("the evaluator writes JSON");
+    let fields = BTreeMap::from_iter(wanted.map(|(name, value)| (name.as_str(), raw(value.to_json()))));
+    let own = place(printer.place(record));
+    let mut steps =
+        |field| printer.why(record, field).into_iter().map(|it| Step { place: place(it.at), text: it.text }).collect();
+    let why = args.why.then(|| fields.keys().map(|&field| (field, steps(field))).collect());
+    let classes = record.superclasses().iter().map(|class| class.name().to_owned()).collect();
+    Object { name: record.name().into_owned(), place: own, classes, fields, why }
+}
