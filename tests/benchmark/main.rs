@@ -26,11 +26,12 @@ const PEER_SERVER: &str = "tblgen-lsp-server-22";
 /// It is given the checkout.
 type Measure = fn(&Path);
 
-const MEASURES: [(&str, Measure); 8] = [
+const MEASURES: [(&str, Measure); 9] = [
     ("keystroke", latency::keystrokes),
     ("settle", latency::settling),
     ("cold", cold::against_tblgen),
     ("tree", tree::against_tblgen),
+    ("format", tree::formatting),
     ("requests", latency::requests_during_evaluation),
     ("edits", memory::over_many_edits),
     ("close", memory::after_closing),

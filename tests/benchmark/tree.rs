@@ -25,6 +25,13 @@ pub fn against_tblgen(checkout: &Path) {
     report("Rename of RegisterClass, time, against the same", "s", milliseconds_since(start) / 1000.0, theirs, 0.17);
 }
 
+pub fn formatting(checkout: &Path) {
+    let files = Project::new(Overrides::default()).files_in(checkout, &Search::quiet());
+    let [_, ours, _] = usage(tdlens(&["fmt", "--check"]).args(&files));
+    let (_, [_, theirs, _]) = run(Command::new("clang-format-22").arg("--style=LLVM").args(&files));
+    report("Formatting of all files, processor time", "s", ours / 1000.0, theirs / 1000.0, 1.0);
+}
+
 /// The processor time for the roots that `tdlens check` takes, but for those that llvm-tblgen rejects.
 fn tblgen_on_all_roots(checkout: &Path) -> f64 {
     let (project, search) = (Project::new(Overrides::default()), Search::quiet());

@@ -38,13 +38,78 @@ fn a_fix_keeps_permissions_and_links_and_leaves_nothing_behind() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let sandbox = Sandbox::new(&[("real/a.td", &format!("{UNUSED}def A;\n"))]);
-    fs::set_permissions(sandbox.path("real/a.td"), fs::Permissions::from_mode(0o451)).unwrap();
+    fs::set_permissions(sandbox.path("real/a.td"), fs::Permissions::from_mode(0o651)).unwrap();
     symlink("real/a.td", sandbox.path("link.td")).unwrap();
     sandbox.run("check --fix link.td").exits(0);
     assert_eq!(sandbox.read("real/a.td"), "def A;\n");
-    assert_eq!(fs::metadata(sandbox.path("real/a.td")).unwrap().permissions().mode() & 0o777, 0o451);
+    assert_eq!(fs::metadata(sandbox.path("real/a.td")).unwrap().permissions().mode() & 0o777, 0o651);
     assert!(sandbox.path("link.td").is_symlink());
     assert_eq!(fs::read_dir(sandbox.path("real")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_read_only_file_is_refused_before_any_is_written() {
+    let sandbox = Sandbox::new(&[("a.td", UNUSED), ("b.td", UNUSED)]);
+    let mut permissions = fs::metadata(sandbox.path("b.td")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(sandbox.path("b.td"), permissions).unwrap();
+    sandbox.run("check --fix").exits(2).says("cannot fix b.td: it is read-only");
+    assert_eq!([sandbox.read("a.td"), sandbox.read("b.td")], [UNUSED; 2]);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+mod while_files_are_staged {
+    use std::process::{Command, Stdio};
+
+    use super::*;
+    use crate::sandbox::Run;
+
+    const FILES: usize = 300;
+
+    fn staged(sandbox: &Sandbox) -> usize {
+        let names = fs::read_dir(sandbox.path("")).unwrap().flatten().map(|entry| entry.file_name());
+        names.filter(|name| name.to_string_lossy().starts_with(".tdlens")).count()
+    }
+
+    /// Halts `--fix` when some of the files are staged and none is replaced, and calls `meddle` with a way to signal it.
+    fn fix_with(meddle: impl Fn(&Sandbox, &dyn Fn(&str))) -> (Sandbox, String) {
+        for _attempt in 0..50 {
+            let sandbox = Sandbox::new(&[]);
+            (0..FILES).for_each(|number| sandbox.write(format!("{number:03}.td"), UNUSED));
+            let mut command = sandbox.command("check --fix");
+            let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+            let id = child.id();
+            let signal = |name: &str| _ = Run::of(Command::new("sh").args(["-c", &format!("kill -{name} {id}")]));
+            while staged(&sandbox) == 0 && child.try_wait().unwrap().is_none() {}
+            signal("STOP");
+            let is_in_time = (1..FILES - 1).contains(&staged(&sandbox)) && sandbox.read("000.td") == UNUSED;
+            if is_in_time {
+                meddle(&sandbox, &signal);
+            }
+            signal("CONT");
+            let output = child.wait_with_output().unwrap();
+            if is_in_time {
+                assert_eq!((output.status.code(), staged(&sandbox)), (Some(2), 0));
+                return (sandbox, String::from_utf8(output.stderr).unwrap());
+            }
+        }
+        panic!("the files were always written before the signal came")
+    }
+
+    #[test]
+    fn a_save_is_kept() {
+        let (sandbox, complaint) = fix_with(|sandbox, _| sandbox.write("000.td", "def Saved;\n"));
+        assert!(complaint.contains("cannot fix 000.td: it has changed since it was read"), "{complaint}");
+        assert_eq!([sandbox.read("000.td"), sandbox.read("001.td")], ["def Saved;\n", ""]);
+    }
+
+    #[test]
+    fn ctrl_c_changes_nothing() {
+        let (sandbox, complaint) = fix_with(|_, signal| signal("INT"));
+        assert!(complaint.contains("no file was changed"), "{complaint}");
+        assert_eq!(sandbox.read("000.td"), UNUSED);
+    }
 }
 
 #[test]

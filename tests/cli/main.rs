@@ -7,6 +7,7 @@ mod commands;
 mod configuration;
 mod diff;
 mod fixes;
+mod fmt;
 mod formats;
 mod llvm;
 mod opencl;

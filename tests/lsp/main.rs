@@ -7,6 +7,7 @@ mod document;
 mod extensions;
 mod features;
 mod files;
+mod formatting;
 mod incremental;
 mod llvm;
 mod pitfalls;

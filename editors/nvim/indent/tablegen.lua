@@ -1,6 +1,5 @@
--- Braces are enough here, and work in half-written code, where a syntax tree does not.
 vim.bo.autoindent = true
-vim.bo.smartindent = true
-vim.bo.cinwords = ''
+vim.bo.indentexpr = "v:lua.require'tdlens.indent'.at(v:lnum)"
+vim.bo.indentkeys = '0{,0},0],0),0<>>,0#,0=else,!^F,o,O'
 
-vim.b.undo_indent = 'setlocal autoindent< smartindent< cinwords<'
+vim.b.undo_indent = 'setlocal autoindent< indentexpr< indentkeys<'

@@ -7,6 +7,7 @@ pub mod ast;
 mod check;
 mod comment;
 mod diagnostic;
+pub mod format;
 mod lexer;
 mod likeness;
 pub mod limits;

@@ -127,6 +127,14 @@ impl TokenKind {
     pub fn is_comment(self) -> bool {
         matches!(self, TokenKind::LineComment | TokenKind::BlockComment)
     }
+
+    pub fn is_opener(self) -> bool {
+        matches!(self, TokenKind::LeftBrace | TokenKind::LeftBracket | TokenKind::LeftParen | TokenKind::Less)
+    }
+
+    pub fn is_closer(self) -> bool {
+        matches!(self, TokenKind::RightBrace | TokenKind::RightBracket | TokenKind::RightParen | TokenKind::Greater)
+    }
 }
 
 /// The value of an integer token, or `None` if it is out of range. Values from 2^63 on wrap.

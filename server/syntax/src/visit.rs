@@ -54,7 +54,7 @@ fn last_starting_by<T>(sorted: &[T], offset: u32, span: impl Fn(&T) -> Span) -> 
 
 impl Statement {
     /// The body of a class or def.
-    fn items(&self) -> &[Item] {
+    pub(crate) fn items(&self) -> &[Item] {
         match &self.kind {
             StatementKind::Class(Class { body, .. }) | StatementKind::Def(Def { body, .. }) => body,
             _ => &[],

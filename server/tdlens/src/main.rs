@@ -31,6 +31,7 @@ fn run(command: Command) -> cli::Outcome {
         Command::Check(check) => cli::check::run(&check),
         Command::Diff(diff) => cli::diff::run(&diff),
         Command::Show(show) => cli::show::run(&show),
+        Command::Fmt(fmt) => cli::fmt::run(&fmt),
         Command::Signatures(signatures) => cli::signatures::run(&signatures),
         Command::Records(records) => cli::records::run(&records),
         Command::Explain { rule } => cli::explain::run(rule.as_ref()),

@@ -70,4 +70,26 @@ describe('typing', () => {
     const lines = written.map((line) => line.trim()).filter((line) => line !== '' && line !== ';');
     assert.deepEqual(lines, LINES);
   });
+
+  code.step('indents each line as it is typed, and formats', async () => {
+    const expected = readFileSync('tests/editors/typed.td', 'utf8').replace(/^#.*\n/gm, '');
+    const save = async (): Promise<string> => {
+      await repeatUntil(code.find('.tab.active:not(.dirty)'), () => code.page.keyboard.press('Control+S'));
+      return readFileSync(file, 'utf8');
+    };
+    await code.page.keyboard.press('Control+A');
+    for (const line of expected.trimEnd().split('\n')) {
+      // The editor drops the server's answer to a key if the next one comes first.
+      await code.page.keyboard.type(line.trim().slice(0, 1));
+      await code.page.waitForTimeout(PAUSE / 3);
+      await code.page.keyboard.type(line.trim().slice(1));
+      await code.page.waitForTimeout(PAUSE / 3);
+      await code.page.keyboard.press('Enter');
+      await code.page.waitForTimeout(PAUSE / 3);
+    }
+    assert.equal(await save(), expected);
+    await code.page.keyboard.insertText('def  Last:Square ;');
+    await code.command('Format Document');
+    await code.see('.view-lines', /def\sLast\s:\sSquare;/);
+  });
 });

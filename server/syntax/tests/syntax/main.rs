@@ -2,6 +2,7 @@
 
 mod encoding;
 mod errors;
+mod format;
 mod generated;
 mod includes;
 mod incremental;

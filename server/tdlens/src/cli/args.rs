@@ -37,6 +37,8 @@ pub enum Command {
     Diff(Diff),
     /// Print some records, and where their values come from
     Show(Show),
+    /// Tidy the indentation and the spaces of files and folders
+    Fmt(Fmt),
     /// Print the functions that a DXIL or OpenCL table declares
     Signatures(Signatures),
     /// Print all records as `llvm-tblgen --dump-json` does
@@ -246,6 +248,22 @@ pub enum ShowFormat {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Args)]
+pub struct Fmt {
+    /// Files and folders, or `-` for standard input [default: the working folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// List the files that would change, and change none
+    #[arg(long)]
+    pub check: bool,
+    /// Print the changes as a patch, and change no file
+    #[arg(long)]
+    pub diff: bool,
+    /// Touch only the lines that differ from this Git revision
+    #[arg(long, value_name = "REV")]
+    pub changed: Option<String>,
 }
 
 #[derive(Args)]

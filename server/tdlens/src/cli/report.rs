@@ -31,6 +31,13 @@ impl Report {
         report
     }
 
+    /// For findings that know only the one file.
+    pub fn of_source(source: &Arc<Source>, findings: Vec<Diagnostic>) -> Report {
+        let mut report = Report::default();
+        report.add(findings, |_| source);
+        report
+    }
+
     pub fn append(&mut self, other: Report) {
         self.add(other.findings, |file| &other.sources[file.index()]);
     }

@@ -9,7 +9,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::handlers::{assist, commands, decorations, edits, navigation, structure};
+use super::handlers::{assist, commands, decorations, edits, formatting, navigation, structure};
 use super::request::{Request, about, in_background};
 use super::session::Session;
 use super::{Options, events, from_proto, settings, uris};
@@ -259,6 +259,19 @@ impl LanguageServer for Backend {
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let at = params.text_document_position;
         about(&self.session, at.text_document.uri, move |request| edits::rename(request, at.position, &params.new_name))
+            .await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read(params.text_document, |request| formatting::edits(request, None)).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read(params.text_document, move |request| formatting::edits(request, Some(params.range))).await
+    }
+
+    async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read_at(params.text_document_position, move |request, at| formatting::on_type(request, at, &params.ch))
             .await
     }
 

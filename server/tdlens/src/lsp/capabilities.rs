@@ -4,7 +4,7 @@ use serde_json::Value;
 use tdlens_syntax::ColumnUnit;
 use tower_lsp::lsp_types::*;
 
-use super::handlers::commands;
+use super::handlers::{commands, formatting};
 use super::to_proto;
 
 #[derive(Default)]
@@ -93,6 +93,12 @@ impl Capabilities {
                 })
             } else {
                 OneOf::Left(true)
+            }),
+            document_formatting_provider: Some(OneOf::Left(true)),
+            document_range_formatting_provider: Some(OneOf::Left(true)),
+            document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
+                first_trigger_character: formatting::TRIGGERS[0].into(),
+                more_trigger_character: strings(&formatting::TRIGGERS[1..]),
             }),
             document_symbol_provider: Some(OneOf::Left(true)),
             workspace_symbol_provider: Some(OneOf::Left(true)),

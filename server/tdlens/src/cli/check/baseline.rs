@@ -7,9 +7,9 @@ use tdlens_analysis::lint::{Baseline, Fingerprint};
 use tdlens_analysis::project::{normalize, read_file};
 
 use super::checker::Checker;
-use super::write;
 use crate::cli::names::with_slashes;
 use crate::cli::report::Report;
+use crate::cli::write;
 
 pub fn read(path: &Path) -> Result<Baseline, String> {
     let json = read_file(path).map_err(|why| format!("cannot read the baseline {}: {why}", path.display()))?;

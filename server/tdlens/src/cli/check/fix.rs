@@ -12,24 +12,14 @@ use super::root::Results;
 use crate::cli::escape;
 use crate::cli::output::counted;
 use crate::cli::report::Report;
+use crate::cli::write::Rewrite;
 
 /// Fixes that touch each other wait for the next round, and one fix can bring the next finding to light.
 const ROUNDS: usize = 50;
 
-pub struct FixedFile {
-    pub before: Arc<Source>,
-    pub after: Arc<Source>,
-}
-
-impl FixedFile {
-    pub fn path(&self) -> &Path {
-        self.before.path()
-    }
-}
-
 #[derive(Default)]
 pub struct Fixes {
-    pub files: Vec<FixedFile>,
+    pub files: Vec<Rewrite>,
     applied: usize,
     /// Why some files with fixes are left as they are.
     pub refusals: Vec<String>,
@@ -78,7 +68,7 @@ struct Attempt<'a> {
     checker: &'a Checker<'a>,
     unsafe_too: bool,
     results: Results,
-    files: BTreeMap<PathBuf, FixedFile>,
+    files: BTreeMap<PathBuf, Rewrite>,
     applied: usize,
 }
 
@@ -119,7 +109,7 @@ impl Attempt<'_> {
             let after = Arc::new(Source::new(path.to_owned(), text.ok_or_else(|| refuse("its fixes overlap"))?));
             self.checker.project.set_text(after.clone());
             let before = self.files.remove(path).map_or_else(|| source.clone(), |earlier| earlier.before);
-            self.files.insert(path.to_owned(), FixedFile { before, after });
+            self.files.insert(path.to_owned(), Rewrite { before, after });
             changed.push(path.to_owned());
         }
         Ok(changed)

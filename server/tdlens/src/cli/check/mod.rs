@@ -4,11 +4,9 @@ mod absent;
 mod baseline;
 mod checker;
 mod fix;
-mod patch;
 mod root;
 mod selection;
 mod summary;
-mod write;
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -19,7 +17,7 @@ use tdlens_syntax::Severity;
 
 use super::args::{Check, Format};
 use super::report::Report;
-use super::{Names, Outcome, existing, exit_code, fail, format, output};
+use super::{Names, Outcome, existing, exit_code, fail, format, output, patch, write};
 use checker::Checker;
 use summary::Summary;
 
@@ -58,11 +56,11 @@ pub fn run(args: &Check) -> Outcome {
         fixes = fix::compute(&checker, &mut results, args.unsafe_fixes);
     }
     if args.diff {
-        patch::print(&fixes.files, &names, args.format)?;
+        patch::print(&fixes.files, &names, args.format == Format::Github)?;
         output::note(&format!("{} would be fixed in {}", fixes.count_findings(), fixes.count_files()));
     } else {
         if args.fix {
-            write::all(&fixes.files, &names)?;
+            write::all(&fixes.files, "fix", &names)?;
             (report, in_baseline) = checker.report(&results);
         }
         let summary = Summary {

@@ -4,5 +4,6 @@ pub(super) mod assist;
 pub(super) mod commands;
 pub(super) mod decorations;
 pub(super) mod edits;
+pub(super) mod formatting;
 pub(super) mod navigation;
 pub(super) mod structure;

@@ -1,20 +1,19 @@
-//! Fixes as a unified diff.
+//! Changes to files as a unified diff.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
 
 use similar::TextDiff;
 
-use super::fix::FixedFile;
-use crate::cli::args::Format;
-use crate::cli::{Names, escape, output};
+use super::write::Rewrite;
+use super::{Names, escape, output};
 
 /// In a pipe or a file the patch is exact, so that `patch -p0` can apply it.
-pub fn print(files: &[FixedFile], names: &Names, format: Format) -> Result<(), String> {
+pub fn print(files: &[Rewrite], names: &Names, is_for_github: bool) -> Result<(), String> {
     let patch: String = files.iter().map(|file| diff(file, &escape::line(&names.of(file.path())))).collect();
     if io::stdout().is_terminal() {
         output::print(&escape::lines(&patch))
-    } else if format == Format::Github && !patch.is_empty() {
+    } else if is_for_github && !patch.is_empty() {
         let token = RandomState::new().hash_one(&patch);
         output::print(&format!("::stop-commands::{token:x}\n{patch}::{token:x}::\n"))
     } else {
@@ -22,7 +21,7 @@ pub fn print(files: &[FixedFile], names: &Names, format: Format) -> Result<(), S
     }
 }
 
-fn diff(file: &FixedFile, name: &str) -> String {
+fn diff(file: &Rewrite, name: &str) -> String {
     // To `patch`, only `\n` ends a line, and only a tab ends a name that has spaces.
     let [before, after] = [&file.before, &file.after].map(|source| Vec::from_iter(source.text().split_inclusive('\n')));
     let name = if name.contains(' ') { format!("{name}\t") } else { name.to_owned() };

@@ -1,0 +1,139 @@
+-- 'indentexpr'. The text above a new line seldom parses, so this reads only tokens.
+-- The server's on-type formatting follows the same rules.
+local M = {}
+
+--- The file, a body in braces, or a bracket. All numbers are columns.
+---@class tdlens.Level
+---@field is_body boolean
+---@field outer integer where its closer goes
+---@field inner? integer where its next statement or element goes, once one has shown that
+---@field head? integer where the line of its unfinished statement starts
+---@field has_body? boolean whether that statement can have a body
+---@field continued? integer where the last line of that statement starts, if it has several
+---@field last_if? integer
+
+---@param words string
+---@return table<string, boolean>
+local function set_of(words)
+  local set = {}
+  for word in words:gmatch('%S+') do
+    set[word] = true
+  end
+  return set
+end
+
+local OPENERS, CLOSERS = set_of('{ [ ( <'), set_of('} ] ) >')
+local STATEMENTS = set_of('class def defm defset defvar foreach if include let multiclass')
+local WITH_BODY, HEADER_ENDS = set_of('class def defset multiclass'), set_of('in then else')
+local LONG_TOKENS = { ['[{'] = '}]', ['/*'] = '*/' }
+
+---@param levels tdlens.Level[]
+---@param previous string
+---@param token string
+---@param place { is_first: boolean, indent: integer, column: integer }
+local function read(levels, previous, token, place)
+  -- A statement begins anew, whatever a half-typed line above has left open.
+  while (STATEMENTS[token] or token == ';') and not levels[#levels].is_body do
+    table.remove(levels)
+  end
+  if CLOSERS[token] then
+    if #levels > 1 and table.remove(levels).is_body then
+      levels[#levels].head = nil
+    end
+    return
+  end
+  local level = levels[#levels]
+  if not level.is_body then
+    level.inner = place.is_first and place.indent or level.inner or place.column
+  elseif not level.head or STATEMENTS[token] or token == 'else' then
+    if place.is_first and not HEADER_ENDS[previous] and token ~= 'else' then
+      level.inner = place.indent
+    end
+    level.head = not place.is_first and level.head or place.indent
+    level.has_body, level.continued = WITH_BODY[token], nil
+    level.last_if = token == 'if' and level.head or level.last_if
+  elseif place.is_first then
+    level.continued = place.indent
+  end
+  if token == ';' or previous == 'include' then
+    level.head = nil
+  elseif OPENERS[token] then
+    local owner = token == '{' and (level.has_body or HEADER_ENDS[previous]) and level.head or nil
+    table.insert(levels, { is_body = owner ~= nil, outer = owner or place.indent })
+  end
+end
+
+---@param line string
+---@param start integer
+---@return string
+local function token_at(line, start)
+  local two = line:sub(start, start + 1)
+  if LONG_TOKENS[two] then
+    return two
+  elseif two == '//' then
+    return line:sub(start)
+  end
+  local unescaped = line:sub(start):gsub('\\.', '..')
+  return unescaped:match('^"[^"]*"?') or unescaped:match('^[%w_$!]+') or two:sub(1, 1)
+end
+
+--- The levels that are open at the start of a line, the last token, and the code or comment that the line lies in.
+---@param number integer
+---@return tdlens.Level[], string, { closer: string, number: integer }?
+local function scan_above(number)
+  -- These start at the top level, so nothing above them matters.
+  local first = number - 1
+  while first > 1 and vim.fn.match(vim.fn.getline(first), [[\v^(def|defm|class|multiclass) .*[:<{;]\s*$]]) < 0 do
+    first = first - 1
+  end
+  local levels, previous, open = { { is_body = true, outer = 0, inner = 0 } }, '', nil
+  for row = math.max(first, 1), number - 1 do
+    local line, indent = vim.fn.getline(row), vim.fn.indent(row)
+    local start = line:find('%S')
+    local is_first = open == nil
+    while start and not (is_first and line:find('^%s*#%l')) do
+      local length
+      if open then
+        length = (select(2, line:find(open.closer, start, true)) or #line + 1) - start + 1
+        open = start + length > #line + 1 and open or nil
+      else
+        local token = token_at(line, start)
+        open = LONG_TOKENS[token] and { closer = LONG_TOKENS[token], number = row } or nil
+        if not token:find('^/[/*]') then
+          read(levels, previous, token, { is_first = is_first, indent = indent, column = start - 1 })
+          previous, is_first = token, false
+        end
+        length = #token
+      end
+      start = line:find('%S', start + length)
+    end
+  end
+  return levels, previous, open
+end
+
+--- The column where a line should start, or -1 to leave it.
+---@param number integer
+---@return integer
+function M.at(number)
+  local levels, previous, open = scan_above(number)
+  local text, step = vim.trim(vim.fn.getline(number)), vim.fn.shiftwidth()
+  local level, first = levels[#levels], token_at(text, 1)
+  if open then
+    local is_code, outer = open.closer == '}]', vim.fn.indent(open.number)
+    local is_next = is_code and open.number == number - 1
+    return is_code and vim.startswith(text, '}]') and outer or is_next and outer + step or -1
+  elseif text:find('^#') and not level.head then
+    return 0
+  elseif CLOSERS[first] then
+    return level.outer
+  elseif first == 'else' then
+    return level.last_if or -1
+  elseif not level.head then
+    return level.inner or level.outer + step
+  elseif first == '{' then
+    return level.head
+  end
+  return HEADER_ENDS[previous] and level.head + step or level.continued or level.head + 2 * step
+end
+
+return M

@@ -1,0 +1,65 @@
+//! The pieces that their author has put into columns.
+
+use super::sheet::{Piece, Sheet};
+use super::spacing;
+use crate::TokenKind;
+
+/// How many rows above and below a piece are searched for its like.
+const NEAR_ROWS: usize = 12;
+/// For rows that start as its own does, since the entries of a table may take many rows each.
+const FAR_ROWS: usize = 60;
+/// For one space too many inside a bracket, or one too few, which is more often a habit than a column.
+const NEXT_ROWS: usize = 2;
+
+/// By piece: whether it is spaced to line up with one nearby, or another is spaced to line up with it.
+pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<bool> {
+    let (Sheet { pieces, rows, .. }, mut aligned) = (sheet, vec![false; sheet.pieces.len()]);
+    for (position, row) in rows.iter().enumerate() {
+        for index in row.clone().skip(1) {
+            let (left, own) = (pieces[index - 1], pieces[index]);
+            let (gap, usual) = (own.column - left.end_column, spacing::gap(sheet, index).unwrap_or(1));
+            let is_squeezed = gap < usual && own.kind == TokenKind::Integer && left.kind == TokenKind::Comma;
+            if gap <= usual && !is_squeezed {
+                continue;
+            }
+            let reach = if gap <= 1 { NEXT_ROWS } else { FAR_ROWS };
+            for other_position in
+                (position.saturating_sub(reach)..rows.len().min(position + reach + 1)).filter(|&it| it != position)
+            {
+                let other_row = rows[other_position].clone();
+                let start = |piece: Piece| (piece.kind, piece.column);
+                if other_position.abs_diff(position) > NEAR_ROWS
+                    && start(pieces[other_row.start]) != start(pieces[row.start])
+                {
+                    continue;
+                }
+                let before_end =
+                    pieces[other_row.clone()].partition_point(|it| it.column < own.end_column.max(own.column + 1));
+                let overlaps =
+                    |&other: &usize| pieces[other].end_column > own.column || pieces[other].column == own.column;
+                for other in (other_row.start..other_row.start + before_end).rev().take_while(overlaps) {
+                    if other > 0 && line_up([left, own], [pieces[other - 1], pieces[other]]) {
+                        (aligned[index], aligned[other]) = (true, true);
+                    }
+                }
+            }
+        }
+    }
+    aligned
+}
+
+/// Each is a piece with the one before it. They must be of a kind or follow the same mark, and start in one column.
+/// Numbers and names may end in one instead.
+fn line_up([before, own]: [Piece; 2], [before_other, other]: [Piece; 2]) -> bool {
+    let (gap, follows_same) = (own.column - before.end_column, before.kind == before_other.kind && !other.is_first);
+    let is_word = |piece: Piece| piece.kind.spelling().is_none() && !piece.kind.is_comment();
+    match gap {
+        _ if own.column != other.column => {
+            own.end_column == other.end_column && follows_same && is_word(own) && is_word(other)
+        }
+        0 => false,
+        // Two rows with the same stray space are no table.
+        1 => own.kind.is_closer() && own.kind == other.kind && before_other.end_column == other.column,
+        _ => own.kind == other.kind || follows_same,
+    }
+}

@@ -1,0 +1,92 @@
+//! The formatter. It changes only the spaces and tabs between tokens, and the end of the text.
+//!
+//! `sheet` reads a file into lines of pieces, `indent` finds where each line starts, and `spacing` the gaps within it.
+//! `typing` indents a new line of text that does not parse yet.
+
+mod alignment;
+mod indent;
+mod sheet;
+mod spacing;
+mod typing;
+mod write;
+
+use std::sync::Arc;
+
+use crate::{Diagnostic, Source, Span, TokenKind};
+use sheet::Sheet;
+pub use typing::indentation_at;
+
+/// One level of indentation.
+const STEP: u32 = 2;
+/// A change can make two lines line up, or no longer, so the result is formatted again until it stays.
+const MOST_ROUNDS: usize = 8;
+
+pub struct Formatted {
+    /// In order, and each within one line but for one at the end of the text.
+    pub edits: Vec<(Span, String)>,
+    /// The syntax errors, whose statements stay as they are.
+    pub errors: Vec<Diagnostic>,
+}
+
+/// Only the lines that `is_wanted` takes are changed. They count from 0. A generated file has none.
+pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Formatted {
+    let first = Sheet::read(source);
+    let is_wanted = if first.is_generated() { &|_| false } else { is_wanted };
+    let (mut text, mut before) = (write::text(&first, is_wanted), source.clone());
+    for _ in 0..MOST_ROUNDS {
+        if text == before.text() {
+            return Formatted { edits: edits(&first, &before).unwrap_or_default(), errors: first.errors };
+        }
+        before = Arc::new(Source::new(source.path().to_owned(), text));
+        text = write::text(&Sheet::read(&before), is_wanted);
+    }
+    Formatted { edits: Vec::new(), errors: first.errors }
+}
+
+/// Text that the preprocessor skips need not be TableGen, so it is split up apart from the rest.
+fn words(source: &Arc<Source>) -> Vec<(TokenKind, Span)> {
+    let text = source.text();
+    let trimmed =
+        |span: Span| Span { end: span.start + text[span.range()].trim_end_matches([' ', '\t']).len() as u32, ..span };
+    let all =
+        sheet::tokens_between(text, &sheet::inactive_parts(source), |span| sheet::tokens_in(text, span).collect());
+    all.into_iter()
+        .map(|token| (token.kind, if token.kind == TokenKind::LineComment { trimmed(token.span) } else { token.span }))
+        .collect()
+}
+
+/// `None` unless both have the same tokens and comments, on the same lines.
+fn edits(old: &Sheet<'_>, new: &Arc<Source>) -> Option<Vec<(Span, String)>> {
+    let (old, mut edits, mut ends) = (old.source, Vec::new(), [0, 0]);
+    if Arc::ptr_eq(old, new) {
+        return Some(edits);
+    }
+    let [before, after] = [old, new].map(|source| {
+        let end = source.text().len() as u32;
+        Vec::from_iter(words(source).into_iter().chain([(TokenKind::End, Span::new(end, end))]))
+    });
+    for ((kind, from), (new_kind, to)) in before.into_iter().zip(after) {
+        (kind == new_kind && old.slice(from) == new.slice(to)).then_some(())?;
+        let (mut start, gaps) =
+            (ends[0], [old.slice(Span::new(ends[0], from.start)), new.slice(Span::new(ends[1], to.start))]);
+        if kind == TokenKind::End {
+            edits.extend(edit(start, gaps));
+        } else if gaps[0] != gaps[1] {
+            let [lines, new_lines] = gaps.map(|gap| Vec::from_iter(gap.split(['\n', '\r'])));
+            (lines.len() == new_lines.len()).then_some(())?;
+            for (line, new_line) in lines.into_iter().zip(new_lines) {
+                edits.extend(edit(start, [line, new_line]));
+                start += line.len() as u32 + 1;
+            }
+        }
+        ends = [from.end, to.end];
+    }
+    Some(edits)
+}
+
+/// Without the white space that both start with. No edit may end between `\r` and `\n`.
+fn edit(start: u32, [old, new]: [&str; 2]) -> Option<(Span, String)> {
+    let shared = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
+    let shared = old.get(..shared).map_or(0, |common| common.trim_end_matches('\r').len());
+    (old != new).then(|| (Span::new(start + shared as u32, start + old.len() as u32), new[shared..].to_owned()))
+}

@@ -1,0 +1,294 @@
+//! A file as lines of pieces, with the statements that they make up.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::ast::{Item, ItemKind, StatementKind};
+use crate::lexer::BYTE_ORDER_MARK;
+use crate::parse::{Parsed, parse};
+use crate::preprocess::Preprocessor;
+use crate::visit::{Node, walk};
+use crate::{Diagnostic, FileId, Flaw, Severity, Source, Span, Statements, Token, TokenKind, tokens};
+
+const TAB_WIDTH: u32 = 8;
+/// From this many on, `Class <arguments>` is the style of a file and no slip.
+const HABIT: usize = 10;
+
+/// A token. A directive's line, a broken statement and skipped text that does not parse are each one `Unknown` piece.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub kind: TokenKind,
+    pub span: Span,
+    pub column: u32,
+    /// On its last line.
+    pub end_column: u32,
+    pub line: u32,
+    /// Only white space stands before it on its line.
+    pub is_first: bool,
+    /// It stands between `fmt off` and `fmt on`.
+    pub is_off: bool,
+    /// The brackets around it within its statement. A bracket does not count for itself.
+    pub depth: u32,
+    /// For a brace around statements or items, the index of the other.
+    pub partner: Option<usize>,
+}
+
+pub(super) struct Sheet<'a> {
+    pub source: &'a Arc<Source>,
+    pub statements: Arc<Statements>,
+    pub pieces: Vec<Piece>,
+    /// The pieces that stand on one line. Those behind a piece of several lines start another.
+    pub rows: Vec<Range<usize>>,
+    pub errors: Vec<Diagnostic>,
+    /// It writes `Class <arguments>`, as some targets do throughout.
+    pub spaces_arguments: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn read(source: &'a Arc<Source>) -> Sheet<'a> {
+        let (Parsed { statements, mut diagnostics, is_cut_short, .. }, mut kept) = parse_all_branches(source);
+        diagnostics.retain(|each| each.severity == Severity::Error);
+        let all =
+            tokens_between(source.text(), &kept, |span| vec![Token { kind: TokenKind::Unknown, span, flaw: None }]);
+        let (mut ends, whole) = (FxHashSet::default(), Span::of(0..source.text().len()));
+        kept = if is_cut_short { vec![whole] } else { Vec::new() };
+        walk(&statements, &mut |node| match node {
+            Node::Item(Item { span, kind: ItemKind::Broken(_) }) => {
+                kept.push(*span);
+                false
+            }
+            Node::Statement(statement) => {
+                let is_broken = matches!(statement.kind, StatementKind::Broken(_));
+                kept.extend(is_broken.then_some(statement.span));
+                ends.insert(statement.span.end);
+                !is_broken
+            }
+            _ => false,
+        });
+        // The parser may have read a statement by supplying what it lacks, such as a brace.
+        for error in diagnostics.iter().map(|each| each.location.span) {
+            if !kept.iter().any(|span| span.touches(error.start)) {
+                let around = statements.iter().map(|each| each.span).find(|span| span.touches(error.start));
+                kept.push(around.map_or(error, |span| span.to(error)));
+            }
+        }
+        let mut sheet = Sheet {
+            source,
+            statements,
+            pieces: Vec::new(),
+            rows: Vec::new(),
+            errors: diagnostics,
+            spaces_arguments: false,
+        };
+        sheet.add_pieces(joined(all, kept));
+        sheet.match_brackets(&ends);
+        let is_spaced = |pair: &&[Piece]| {
+            (pair[0].kind, pair[1].kind) == (TokenKind::Identifier, TokenKind::Less)
+                && pair[0].span.end < pair[1].span.start
+        };
+        sheet.spaces_arguments = sheet.pieces.windows(2).filter(is_spaced).count() >= HABIT;
+        sheet
+    }
+
+    fn add_pieces(&mut self, tokens: Vec<Token>) {
+        let text = self.source.text();
+        let mut offset = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let (mut place, mut is_off) = ((0, 0), false);
+        for Token { kind, mut span, .. } in tokens {
+            if kind == TokenKind::LineComment {
+                span.end = span.start + self.source.slice(span).trim_end_matches([' ', '\t']).len() as u32;
+            }
+            let (last, index) = (self.pieces.last().map(|last| last.line), self.pieces.len());
+            let start = advanced(place, text.get(offset..span.start as usize).unwrap_or_default());
+            let (is_first, (line, column)) = (start.0 > place.0 || last.is_none(), start);
+            (place, offset) = (advanced(start, self.source.slice(span)), span.end as usize);
+            match self.rows.last_mut().filter(|_| last == Some(line)) {
+                Some(row) => row.end = index + 1,
+                None => self.rows.push(index..index + 1),
+            }
+            self.pieces.push(Piece {
+                kind,
+                span,
+                column,
+                end_column: place.1,
+                line,
+                is_first,
+                is_off,
+                depth: 0,
+                partner: None,
+            });
+            is_off = if kind.is_comment() { switch(self.source.slice(span)).unwrap_or(is_off) } else { is_off };
+        }
+    }
+
+    /// A brace holds statements or items if its closer ends a statement, or stands before `else`.
+    fn match_brackets(&mut self, statement_ends: &FxHashSet<u32>) {
+        let mut open = Vec::new();
+        for index in 0..self.pieces.len() {
+            let piece = self.pieces[index];
+            if piece.kind.is_opener() {
+                open.push(index);
+            } else if let Some(opener) = piece.kind.is_closer().then(|| open.pop()).flatten()
+                && piece.kind == TokenKind::RightBrace
+                && (statement_ends.contains(&piece.span.end)
+                    || self.code_from(index + 1).is_some_and(|next| self.pieces[next].kind == TokenKind::Else))
+            {
+                (self.pieces[opener].partner, self.pieces[index].partner) = (Some(index), Some(opener));
+            }
+        }
+        let mut depth = 0u32;
+        for piece in self.pieces.iter_mut().filter(|piece| piece.partner.is_none()) {
+            piece.depth = depth.saturating_sub(piece.kind.is_closer().into());
+            depth = piece.depth + u32::from(piece.kind.is_opener());
+        }
+    }
+
+    /// Whether a comment above all code says that a program wrote the file, and that nobody should edit it.
+    pub fn is_generated(&self) -> bool {
+        let mut comments = self
+            .pieces
+            .iter()
+            .take_while(|it| it.kind.is_comment())
+            .map(|it| self.source.slice(it.span).to_lowercase());
+        comments.any(|text| text.contains("generated") && text.contains("do not edit"))
+    }
+
+    /// Whether the text ends inside a comment or a code block, which a line ending would become part of.
+    pub fn is_open_ended(&self) -> bool {
+        let last = self.pieces.last().and_then(|piece| tokens(self.source.slice(piece.span)).last());
+        last.is_some_and(|token| token.flaw == Some(Flaw::Unterminated) && token.kind != TokenKind::StringLiteral)
+    }
+
+    pub fn starting_at(&self, offset: u32) -> Option<usize> {
+        self.pieces.binary_search_by_key(&offset, |piece| piece.span.start).ok()
+    }
+
+    /// The first piece from this one on that is no comment or directive.
+    pub fn code_from(&self, index: usize) -> Option<usize> {
+        (index..self.pieces.len()).find(|&index| is_code(self.pieces[index].kind))
+    }
+
+    /// The last such piece before the offset.
+    pub fn code_before(&self, offset: u32) -> Option<usize> {
+        (0..self.pieces.partition_point(|piece| piece.span.start < offset))
+            .rfind(|&index| is_code(self.pieces[index].kind))
+    }
+}
+
+fn is_code(kind: TokenKind) -> bool {
+    !kind.is_comment() && kind != TokenKind::Unknown
+}
+
+/// The line and column behind the text.
+fn advanced((mut line, mut column): (u32, u32), text: &str) -> (u32, u32) {
+    let mut previous = '\0';
+    for character in text.chars() {
+        (line, column) = match character {
+            '\n' if previous == '\r' => (line, 0),
+            '\n' | '\r' => (line + 1, 0),
+            '\t' => (line, (column + 1).next_multiple_of(TAB_WIDTH)),
+            _ => (line, column + 1),
+        };
+        previous = character;
+    }
+    (line, column)
+}
+
+pub(super) fn width(text: &str) -> u32 {
+    advanced((0, 0), text).1
+}
+
+/// Whether the comment turns the formatter off, or else on. A reason may follow.
+fn switch(comment: &str) -> Option<bool> {
+    let words = comment.trim_start_matches(['/', '*', ' ', '\t']);
+    let rest = words
+        .strip_prefix("clang-format ")
+        .or_else(|| words.strip_prefix("tdlens:")?.trim_start().strip_prefix("fmt "))?;
+    match rest.trim_start().split(|it: char| !it.is_alphanumeric()).next()? {
+        "off" => Some(true),
+        "on" => Some(false),
+        _ => None,
+    }
+}
+
+/// Makes one piece of all tokens that a kept span overlaps.
+fn joined(tokens: Vec<Token>, mut kept: Vec<Span>) -> Vec<Token> {
+    kept.sort();
+    let (mut pieces, mut kept, mut end) = (Vec::<Token>::with_capacity(tokens.len()), kept.into_iter().peekable(), 0);
+    for token in tokens {
+        let continues = token.span.start < end;
+        while let Some(span) = kept.next_if(|span| span.start < token.span.end) {
+            end = end.max(span.end);
+        }
+        match pieces.last_mut() {
+            Some(last) if continues => last.span.end = token.span.end,
+            _ if token.span.start < end => pieces.push(Token { kind: TokenKind::Unknown, ..token }),
+            _ => pieces.push(token),
+        }
+    }
+    pieces
+}
+
+/// Parses all branches of each `#ifdef` as if they were on, or if that fails, those that parse by themselves. The spans
+/// are what was left out.
+fn parse_all_branches(source: &Arc<Source>) -> (Parsed, Vec<Span>) {
+    let text = source.text();
+    let directives = directives_in(text, Span::of(0..text.len()));
+    let parsed = parse(source, &directives);
+    if parsed.diagnostics.is_empty() || directives.is_empty() {
+        return (parsed, directives);
+    }
+    let mut hidden = Vec::new();
+    for span in preprocess(source).hidden {
+        let (own, directives) = (source.slice(span), directives_in(text, span));
+        let alone = Arc::new(Source::new(source.path().to_owned(), own.to_owned()));
+        let parses = parse(&alone, &directives_in(own, Span::of(0..own.len()))).diagnostics.is_empty();
+        hidden.extend(if parses { directives } else { vec![span] });
+    }
+    (parse(source, &hidden), hidden)
+}
+
+fn preprocess(source: &Arc<Source>) -> Preprocessor {
+    let mut preprocessor = Preprocessor::new(source.clone(), FileId::ROOT, Span::of(0..source.text().len()));
+    let mut macros = FxHashSet::default();
+    while preprocessor.next_include(&mut macros).is_some() {}
+    preprocessor
+}
+
+pub(super) fn inactive_parts(source: &Arc<Source>) -> Vec<Span> {
+    preprocess(source).inactive
+}
+
+/// Each directive with the name of its macro.
+fn directives_in(text: &str, part: Span) -> Vec<Span> {
+    let (mut spans, mut awaits_name) = (Vec::<Span>::new(), false);
+    for token in tokens_in(text, part) {
+        match spans.last_mut().filter(|_| awaits_name) {
+            Some(last) if !text[last.end as usize..token.span.start as usize].contains(['\n', '\r']) => {
+                last.end = token.span.end
+            }
+            _ => spans.extend((token.kind == TokenKind::Directive).then_some(token.span)),
+        }
+        awaits_name = token.kind == TokenKind::Directive && !matches!(&text[token.span.range()], "#else" | "#endif");
+    }
+    spans
+}
+
+pub(super) fn tokens_in(text: &str, part: Span) -> impl Iterator<Item = Token> {
+    tokens(&text[part.range()])
+        .map(move |it| Token { span: Span::new(part.start + it.span.start, part.start + it.span.end), ..it })
+}
+
+/// The tokens around some parts of the text, and for each part those that `inside` gives.
+pub(super) fn tokens_between(text: &str, parts: &[Span], inside: impl Fn(Span) -> Vec<Token>) -> Vec<Token> {
+    let (mut all, mut start) = (Vec::new(), 0);
+    for &part in parts {
+        all.extend(tokens_in(text, Span::new(start, part.start)));
+        all.extend(inside(part));
+        start = part.end;
+    }
+    all.extend(tokens_in(text, Span::new(start, text.len() as u32)));
+    all
+}

@@ -1,0 +1,108 @@
+//! The indentation of a line that is being typed. The text above it seldom parses, so this reads only tokens.
+//!
+//! `editors/nvim/lua/tdlens/indent.lua` follows the same rules, because Neovim cannot wait for the server.
+
+use super::STEP;
+use super::sheet::width;
+use crate::TokenKind::{self, *};
+use crate::{Source, Span, tokens};
+
+/// The file, a body in braces, or a bracket. All numbers are columns.
+#[derive(Default)]
+struct Level {
+    is_body: bool,
+    /// Where its closer goes.
+    outer: u32,
+    /// Where its next statement or element goes, once one has shown that.
+    inner: Option<u32>,
+    /// Where the line of its unfinished statement starts, and whether that statement can have a body.
+    head: Option<(u32, bool)>,
+    /// Where the last line of that statement starts, if it has several.
+    continued: Option<u32>,
+    last_if: u32,
+}
+
+/// The column where the line should start. `None` where it should stay as it is: in a comment, or in code but for the
+/// lines at its ends.
+pub fn indentation_at(source: &Source, line: u32) -> Option<u32> {
+    let (lines, mut levels) = (source.lines(), vec![Level { is_body: true, inner: Some(0), ..Level::default() }]);
+    let own = lines.line_span(line);
+    let text = source.slice(own).trim_start();
+    let (mut previous, mut row, mut indent) = (End, Span::default(), 0);
+    for token in tokens(source.text()).take_while(|token| token.span.start < own.start) {
+        let is_first = previous == End || token.span.start > row.end;
+        if is_first {
+            row = lines.line_span(lines.line(token.span.start));
+            indent = width(&source.slice(row)[..source.slice(row).len() - source.slice(row).trim_start().len()]);
+        }
+        if token.span.end > own.start || token.flaw.is_some() && matches!(token.kind, CodeLiteral | BlockComment) {
+            let is_next = lines.line(token.span.start) + 1 == line;
+            let column = if text.starts_with("}]") { Some(indent) } else { is_next.then_some(indent + STEP) };
+            return column.filter(|_| token.kind == CodeLiteral);
+        }
+        if !token.kind.is_comment() && !source.slice(row).trim_start().starts_with('#') {
+            let column = || width(source.slice(Span::new(row.start, token.span.start)));
+            read(&mut levels, (previous, token.kind), is_first, indent, column);
+            previous = token.kind;
+        }
+    }
+    let (level, first) = (levels.last()?, tokens(text).next().map_or(End, |token| token.kind));
+    Some(match level.head {
+        _ if first == Directive => 0,
+        _ if first.is_closer() => level.outer,
+        _ if first == Else => level.last_if,
+        Some((head, _)) if first == LeftBrace => head,
+        Some((head, _)) if matches!(previous, In | Then | Else) => head + STEP,
+        Some((head, _)) => level.continued.unwrap_or(head + 2 * STEP),
+        None => level.inner.unwrap_or(level.outer + STEP),
+    })
+}
+
+fn read(
+    levels: &mut Vec<Level>,
+    (previous, kind): (TokenKind, TokenKind),
+    is_first: bool,
+    indent: u32,
+    column: impl Fn() -> u32,
+) {
+    let starts_statement =
+        matches!(kind, Class | Def | Defm | Defset | Defvar | Foreach | If | Include | Let | Multiclass);
+    // A statement begins anew, whatever a half-typed line above has left open.
+    while (starts_statement || kind == Semicolon) && levels.last().is_some_and(|level| !level.is_body) {
+        levels.pop();
+    }
+    if kind.is_closer() {
+        let closed = if levels.len() > 1 { levels.pop() } else { None };
+        levels
+            .last_mut()
+            .filter(|_| closed.is_some_and(|it| it.is_body))
+            .into_iter()
+            .for_each(|level| level.head = None);
+        return;
+    }
+    let Some(level) = levels.last_mut() else { return };
+    let follows_header = matches!(previous, In | Then | Else);
+    if !level.is_body {
+        level.inner = if is_first { Some(indent) } else { level.inner.or_else(|| Some(column())) };
+    } else if level.head.is_none() || starts_statement || kind == Else {
+        if is_first && !follows_header && kind != Else {
+            level.inner = Some(indent);
+        }
+        // A statement that starts within a line belongs to the line of the one before it.
+        let start = level.head.filter(|_| !is_first).map_or(indent, |(head, _)| head);
+        (level.head, level.continued) = (Some((start, matches!(kind, Class | Def | Defset | Multiclass))), None);
+        level.last_if = if kind == If { start } else { level.last_if };
+    } else if is_first {
+        level.continued = Some(indent);
+    }
+    if kind == Semicolon || previous == Include {
+        level.head = None;
+    } else if kind.is_opener() {
+        let owner = level.head.filter(|&(_, has_body)| kind == LeftBrace && (has_body || follows_header));
+        levels.push(Level {
+            is_body: owner.is_some(),
+            outer: owner.map_or(indent, |(head, _)| head),
+            ..Level::default()
+        });
+    }
+}

@@ -1,0 +1,112 @@
+//! `tdlens fmt`.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use similar::{DiffTag, TextDiff};
+use tdlens_analysis::lint::apply_edits;
+use tdlens_analysis::project::{Overrides, Project, Revision, Search};
+use tdlens_syntax::format::{Formatted, format};
+use tdlens_syntax::{Source, limits};
+
+use super::args::Fmt;
+use super::output::counted;
+use super::report::Report;
+use super::write::{self, Rewrite};
+use super::{Names, Outcome, escape, existing, exit_code, fail, output, patch, require_settings};
+
+const STDIN: &str = "-";
+
+pub fn run(args: &Fmt) -> Outcome {
+    let written = if args.paths.is_empty() { &[PathBuf::from(".")][..] } else { &args.paths };
+    let (names, is_piped) = (Names::new(written), written.iter().any(|path| path == Path::new(STDIN)));
+    if is_piped && (written.len() > 1 || args.changed.is_some()) {
+        return Err("`-` stands alone, without other paths and without --changed".into());
+    }
+    let results =
+        if is_piped { vec![formatted(read_stdin()?, None, &names)] } else { format_files(written, args, &names)? };
+    let (mut rewrites, mut errors, mut failures) = (Vec::new(), Report::default(), Vec::new());
+    for result in results {
+        match result {
+            Ok((rewrite, report)) => {
+                rewrites.push(rewrite);
+                errors.append(report);
+            }
+            Err(why) => failures.push(escape::line(&why)),
+        }
+    }
+    output::eprint_styled(|renderer| super::format::text::render(&errors, &names, renderer));
+
+    let (total, only_looks) = (rewrites.len(), args.check || args.diff);
+    if is_piped && !only_looks {
+        rewrites.iter().try_for_each(|it| output::print(it.after.text()))?;
+    }
+    rewrites.retain(|it| it.before.text() != it.after.text());
+    if args.diff {
+        patch::print(&rewrites, &names, false)?;
+    } else if args.check {
+        output::print(&String::from_iter(rewrites.iter().map(|it| escape::line(&names.of(it.path())) + "\n")))?;
+    } else if !is_piped {
+        write::all(&rewrites, "format", &names)?;
+    }
+    if !is_piped {
+        let verb = if only_looks { "would change" } else { "changed" };
+        output::note(&format!("{} of {} {verb}", rewrites.len(), counted(total, "file")));
+    }
+    let is_wanting = !errors.findings.is_empty() || only_looks && !rewrites.is_empty();
+    Ok(if failures.is_empty() { exit_code(is_wanting) } else { fail(&failures.join("\n")) })
+}
+
+type Formatting = Result<(Rewrite, Report), String>;
+
+fn read_stdin() -> Result<Arc<Source>, String> {
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|why| format!("cannot read standard input: {why}"))? > limits::FILE_SIZE {
+        return Err(format!("standard input is larger than the limit of {} MiB", limits::FILE_SIZE >> 20));
+    }
+    Ok(Arc::new(Source::from_bytes("<stdin>".into(), bytes)))
+}
+
+fn format_files(written: &[PathBuf], args: &Fmt, names: &Names) -> Result<Vec<Formatting>, String> {
+    let paths = written.iter().map(|path| existing(path)).collect::<Result<Vec<_>, _>>()?;
+    let project = Project::new(Overrides::default());
+    let list =
+        |path: &PathBuf| if path.is_dir() { project.files_in(path, &Search::quiet()) } else { vec![path.clone()] };
+    let mut files = BTreeSet::from_iter(paths.iter().flat_map(list));
+    let mut base = None;
+    if let Some(name) = &args.changed {
+        let revision = Revision::find(&paths[0], name)?;
+        files = &files & &BTreeSet::from_iter(revision.changed_files(None)?);
+        base = Some(project.at(revision)?);
+    }
+    require_settings(&project, &files, names)?;
+    files.retain(|file| !project.settings(file).policy.excludes(file));
+    // A file that the revision lacks has only new lines.
+    let old = |file| base.as_ref().and_then(|base| base.source(file).ok());
+    Ok(files.par_iter().map(|file| formatted(project.source(file)?, old(file).as_deref(), names)).collect())
+}
+
+/// With an `old` text, only the lines that differ from it.
+fn formatted(before: Arc<Source>, old: Option<&Source>, names: &Names) -> Formatting {
+    let refusal = |why: &str| format!("cannot format {}: {why}", names.of(before.path()));
+    if !before.is_utf8() {
+        return Err(refusal("it is not UTF-8"));
+    }
+    let changed = old.map(|old| changed_lines(old, &before));
+    let Formatted { edits, errors } =
+        format(&before, &|line| changed.as_ref().is_none_or(|it| it.contains(&(line as usize))));
+    let text = apply_edits(before.text(), &edits).ok_or_else(|| refusal("its edits overlap"))?;
+    let (after, report) = (Arc::new(Source::new(before.path().to_owned(), text)), Report::of_source(&before, errors));
+    Ok((Rewrite { before, after }, report))
+}
+
+fn changed_lines(old: &Source, new: &Source) -> HashSet<usize> {
+    let [old, new] =
+        [old, new].map(|it| Vec::from_iter((0..it.lines().len()).map(|line| it.slice(it.lines().line_span(line)))));
+    let diff = TextDiff::from_slices(&old, &new);
+    diff.ops().iter().filter(|hunk| hunk.tag() != DiffTag::Equal).flat_map(|hunk| hunk.new_range()).collect()
+}

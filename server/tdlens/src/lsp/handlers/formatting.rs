@@ -1,0 +1,54 @@
+//! Formatting. It reads only the document's own text, so it waits for no analysis.
+
+use std::sync::Arc;
+
+use tdlens_analysis::lint::apply_edits;
+use tdlens_syntax::format::{format, indentation_at};
+use tdlens_syntax::{Source, Span};
+use tower_lsp::lsp_types::*;
+
+use crate::lsp::request::Request;
+
+/// The first is the one that every client must send.
+pub const TRIGGERS: [&str; 7] = ["\n", ";", "{", "}", "]", ")", ">"];
+
+/// Of the lines that the range reaches into, or else of all.
+pub fn edits(request: &Request<'_>, range: Option<Range>) -> Option<Vec<TextEdit>> {
+    let last = |Range { start, end }| end.line - u32::from(end.character == 0 && end.line > start.line);
+    let is_wanted = |line| range.is_none_or(|range| (range.start.line..=last(range)).contains(&line));
+    let edits = format(&request.text, &is_wanted).edits.into_iter();
+    Some(edits.map(|(span, text)| TextEdit::new(request.range(span), text)).collect())
+}
+
+/// `;` tidies its line. A new line is indented, and so is a bracket that starts one, or an `else` on the line above.
+pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option<Vec<TextEdit>> {
+    let (text, line) = (&request.text, request.text.lines().line_span(position.line));
+    let before = text.slice(Span::new(line.start, request.offset(position)));
+    if typed == ";" {
+        // The space behind the cursor may be about to be used.
+        let mut edits = edits(request, Some(Range::new(position, position)))?;
+        edits.retain(|edit| edit.range.start < position);
+        return Some(edits);
+    }
+    let (mut text, mut edits) = (text.clone(), Vec::new());
+    let above = position
+        .line
+        .checked_sub(1)
+        .filter(|&above| text.slice(text.lines().line_span(above)).trim_start().starts_with("else"));
+    for number in
+        above.filter(|_| typed == "\n").into_iter().chain((before.trim() == typed.trim()).then_some(position.line))
+    {
+        let line = text.lines().line_span(number);
+        let old = text.slice(line).len() - text.slice(line).trim_start_matches([' ', '\t']).len();
+        let edit =
+            (Span::new(line.start, line.start + old as u32), " ".repeat(indentation_at(&text, number)? as usize));
+        if text.slice(edit.0) != edit.1 {
+            edits.push(TextEdit::new(
+                Range::new(Position::new(number, 0), Position::new(number, old as u32)),
+                edit.1.clone(),
+            ));
+            text = Arc::new(Source::new(text.path().to_owned(), apply_edits(text.text(), &[edit])?));
+        }
+    }
+    Some(edits)
+}
