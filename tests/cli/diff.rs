@@ -171,7 +171,10 @@ fn gained_and_lost<T: Ord + Clone>([old, new]: [BTreeSet<T>; 2]) -> [BTreeSet<T>
 #[ignore = "needs TDLENS_LLVM"]
 fn dxil_changes_as_the_expected_declarations_do() {
     let expected = ["20", "21"].map(|version| {
-        let table = fs::read_to_string(checkout().with_file_name(format!("expected/dxil-{version}.tsv"))).unwrap();
+        let table = fs::read_to_string(
+            crate::sandbox::repository().join(format!("server/dialects/src/dxil/tests/expected/dxil-{version}.tsv")),
+        )
+        .unwrap();
         table.lines().filter_map(|line| line.split_once('\t')).map(|(name, it)| (name.into(), it.into())).collect()
     });
     let folders = ["llvm/include", "llvm/lib/Target/DirectX"];

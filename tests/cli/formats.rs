@@ -76,6 +76,28 @@ fn sarif_has_rule_help_and_fixes() {
 }
 
 #[test]
+fn sarif_names_files_from_the_top_of_the_repository_and_doubles_braces() {
+    let sandbox = Sandbox::new(&[("top[1]/.git/HEAD", ""), ("top[1]/src/a.td", "assert 0, \"{0}\";\n")]);
+    let log = Run::of(sandbox.command("check --format sarif").current_dir(sandbox.path("top[1]/src"))).json();
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert!(text(&run["originalUriBaseIds"]["%SRCROOT%"], "uri").ends_with("/top%5B1%5D/"), "{run}");
+    let file = json!({ "uri": "src/a.td", "uriBaseId": "%SRCROOT%" });
+    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"], file);
+    assert!(text(&result["message"], "text").contains("{{0}}"), "{result}");
+}
+
+#[test]
+fn the_job_summary_has_all_findings_as_text() {
+    let source = WARNING.repeat(8) + "assert 0, \"<b>|[x](y)\";\n";
+    let sandbox = Sandbox::new(&[("a.td", &source), ("summary.md", "Earlier.\n")]);
+    Run::of(sandbox.command("check --format github").env("GITHUB_STEP_SUMMARY", sandbox.path("summary.md"))).exits(1);
+    let summary = sandbox.read("summary.md");
+    let rows = Vec::from_iter(summary.lines().filter(|line| line.contains("`a.td:")));
+    assert!(summary.starts_with("Earlier.\n") && rows.len() == 16, "{summary}");
+    assert!(rows[0].starts_with("| error | `a.td:17` |") && rows[0].contains(r"\<b\>\|\[x\](y)"), "{summary}");
+}
+
+#[test]
 fn github_names_files_from_the_workspace() {
     let sandbox = Sandbox::new(&[("src/a,b.td", WARNING)]);
     let mut command = sandbox.command("check --format github");

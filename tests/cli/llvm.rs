@@ -1,9 +1,9 @@
 //! On LLVM's own files. `TDLENS_LLVM` names a checkout of LLVM 21, with `llvm-20` beside it.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use serde_json::Value;
 use tdlens_analysis::project::{Overrides, Project, Request, Search, normalize};
@@ -20,9 +20,9 @@ fn is_tablegen_error(finding: &Value) -> bool {
     finding["severity"] == "error" && text(finding, "rule").starts_with("td-")
 }
 
-/// The roots that llvm-tblgen accepts, from the checkout's `roots.tsv`.
+/// The roots that llvm-tblgen accepts.
 fn known_roots(checkout: &Path) -> Vec<PathBuf> {
-    let table = fs::read_to_string(checkout.join("roots.tsv")).unwrap();
+    let table = include_str!("../llvm/roots.tsv");
     table.lines().filter_map(|line| line.split('\t').next()).map(|root| checkout.join(root)).collect()
 }
 

@@ -73,7 +73,7 @@ fn signatures_are_chosen_by_pattern_and_extension() {
     sandbox.run("signatures table.td --name [a").exits(2).says("[a");
 }
 
-fn clang_includes() -> PathBuf {
+pub fn clang_includes() -> PathBuf {
     let output = Command::new("clang-22").arg("-print-resource-dir").output().unwrap();
     Path::new(String::from_utf8(output.stdout).unwrap().trim()).join("include")
 }

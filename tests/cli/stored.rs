@@ -17,15 +17,22 @@ fn the_configuration_and_comments_of_version_1_hold() {
 }
 
 #[test]
-fn the_baseline_of_version_1_holds() {
-    assert_eq!(version_1().findings("--baseline baseline.json"), NONE);
+fn the_baseline_of_version_1_holds_and_can_be_renewed() {
+    let sandbox = version_1();
+    let run = sandbox.run("check --format json --baseline baseline.json").exits(0).says("--write-baseline");
+    assert_eq!(run.findings(), NONE);
+    let old = sandbox.read("baseline.json");
+    sandbox.run("check --write-baseline baseline.json").exits(0);
+    assert_eq!(sandbox.read("baseline.json"), old.replace("\"version\": 1", "\"version\": 2"));
 }
 
 #[test]
-fn a_new_baseline_is_written_as_in_version_1() {
-    let sandbox = version_1();
+fn the_baseline_of_version_2_holds_and_is_written_alike() {
+    let sandbox = Sandbox::copy_of(&repository().join("tests/cli/stored/v2"));
+    let run = sandbox.run("check --format json --baseline baseline.json").exits(0);
+    assert_eq!((run.entries().len(), run.err.as_str()), (0, ""));
     sandbox.run("check --write-baseline new.json").exits(0);
-    assert_eq!(sandbox.read("new.json"), sandbox.read("baseline.json").replace("\r\n", "\n"));
+    assert_eq!(sandbox.read("new.json"), sandbox.read("baseline.json"));
 }
 
 #[test]

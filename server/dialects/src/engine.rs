@@ -1,10 +1,11 @@
 //! Runs the rules of a family, and keeps what they find.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, Location, Related, Rule};
 
@@ -29,7 +30,8 @@ pub(crate) struct Context<'a, Model, Part = ()> {
     pub records: &'a Records,
     pub findings: Vec<Diagnostic>,
     run: Run<'a>,
-    reported: FxHashSet<(&'static str, Location)>,
+    /// The index of the finding that a rule has at a place.
+    reported: FxHashMap<(&'static str, Location), usize>,
     blamed: FxHashSet<(RecordId, Part)>,
     /// The index of each finding that is about a record, with that record.
     pub subjects: Vec<(usize, RecordId)>,
@@ -80,13 +82,22 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
     }
 
     /// Whether this is the first time that the rule comes to the place. Loops and classes repeat one written mistake.
-    pub fn is_first_at(&mut self, rule: &'static Rule, location: Location) -> bool {
-        self.reported.insert((rule.name, location))
+    /// If so, the caller adds its finding next. If not, the earlier finding now stands for `subject` too.
+    pub fn is_first_at(&mut self, rule: &'static Rule, location: Location, subject: &str) -> bool {
+        let earlier = match self.reported.entry((rule.name, location)) {
+            Entry::Occupied(earlier) => Some(*earlier.get()),
+            Entry::Vacant(place) => {
+                place.insert(self.findings.len());
+                None
+            }
+        };
+        earlier.map(|index| self.findings[index].stands_for([subject])).is_none()
     }
 
     /// Adds a finding about a record, unless its rule has one at that place.
     pub fn add_once(&mut self, id: RecordId, finding: Diagnostic) -> Option<&mut Diagnostic> {
-        self.is_first_at(finding.rule, finding.location).then(|| self.add(id, finding))
+        let name = self.record(id).name();
+        self.is_first_at(finding.rule, finding.location, &name).then(|| self.add(id, finding))
     }
 
     /// Adds a finding about a record, with the `defm`s and loops that made the record as related places.
@@ -120,6 +131,11 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
             let [(first, cause), _, ..] = group[..] else { continue };
             let uses = group.iter().take(MAX_RELATED).map(|&(index, _)| self.findings[index].location);
             let related = uses.map(|location| Related { location, message: "shows here".to_owned() }).collect();
+            for &(index, _) in &group[1..] {
+                let Diagnostic { record, parts, .. } = self.findings[index].clone();
+                let parts = parts.iter().flat_map(|(part, &count)| std::iter::repeat_n(part, count));
+                self.findings[first].stands_for(parts.chain(&record));
+            }
             let finding = &mut self.findings[first];
             (finding.location, finding.related, finding.fixes) = (cause, related, Vec::new());
             settled.extend(group.iter().map(|&(index, _)| index));

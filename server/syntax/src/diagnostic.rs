@@ -1,5 +1,7 @@
 //! Findings, and the rules that they come from.
 
+use std::collections::BTreeMap;
+
 use crate::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,6 +50,9 @@ pub struct Diagnostic {
     pub message: String,
     /// The operation, builtin name or def that this is about.
     pub record: Option<String>,
+    /// What else it stands for, such as overloads or more records, each with how often. A baseline stores these, so
+    /// they name no line, and a release must not reword them.
+    pub parts: BTreeMap<String, usize>,
     pub related: Vec<Related>,
     /// Alternatives, the preferred one first.
     pub fixes: Vec<Fix>,
@@ -85,8 +90,8 @@ pub struct Edit {
 
 impl Diagnostic {
     pub fn new(rule: &'static Rule, location: Location, message: impl Into<String>) -> Diagnostic {
-        let (related, fixes) = (Vec::new(), Vec::new());
-        Diagnostic { rule, severity: rule.severity, location, message: message.into(), record: None, related, fixes }
+        let (record, parts, related, fixes) = Default::default();
+        Diagnostic { rule, severity: rule.severity, location, message: message.into(), record, parts, related, fixes }
     }
 
     pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
@@ -96,6 +101,11 @@ impl Diagnostic {
 
     pub fn about(mut self, record: impl Into<String>) -> Diagnostic {
         self.record = Some(record.into());
+        self
+    }
+
+    pub fn stands_for(&mut self, parts: impl IntoIterator<Item = impl ToString>) -> &mut Diagnostic {
+        parts.into_iter().for_each(|part| *self.parts.entry(part.to_string()).or_default() += 1);
         self
     }
 

@@ -14,7 +14,8 @@ struct Entry {
 
 static TABLE: LazyLock<DashMap<&'static str, Symbol, FxBuildHasher>> = LazyLock::new(DashMap::default);
 
-/// An interned identifier. Only written identifiers are interned, never strings or generated names.
+/// An interned identifier. It is never freed, so the evaluator interns no string and no generated name. The DXIL model
+/// does intern the names of a table's few types, stages and properties, which may be generated.
 #[derive(Clone, Copy)]
 pub struct Symbol(&'static Entry);
 

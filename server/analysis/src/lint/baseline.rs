@@ -6,7 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use tdlens_syntax::{Diagnostic, Source};
 
-const VERSION: u64 = 1;
+/// Version 1 has no `parts`.
+const VERSION: u64 = 2;
 
 /// How much of the text that a finding points at is kept, in characters.
 const TEXT_LIMIT: usize = 120;
@@ -37,7 +38,38 @@ struct Entry {
     file: String,
     #[serde(flatten)]
     fingerprint: Fingerprint,
+    #[serde(flatten)]
+    allowance: Allowance,
+}
+
+/// How many findings with one fingerprint a file may have, and all that they may stand for.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Allowance {
     count: usize,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    parts: BTreeMap<String, usize>,
+}
+
+impl Allowance {
+    fn of(finding: &Diagnostic) -> Allowance {
+        let mut allowance = Allowance { count: 1, parts: BTreeMap::new() };
+        for (part, count) in &finding.parts {
+            *allowance.parts.entry(super::without_numbers(part)).or_default() += count;
+        }
+        allowance
+    }
+
+    fn covers(&self, other: &Allowance) -> bool {
+        self.count >= other.count && other.parts.iter().all(|(part, count)| self.parts.get(part) >= Some(count))
+    }
+
+    fn combine(&mut self, other: Allowance, operation: fn(usize, usize) -> usize) {
+        self.count = operation(self.count, other.count);
+        for (part, count) in other.parts {
+            let total = self.parts.entry(part).or_default();
+            *total = operation(*total, count);
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +86,9 @@ struct Header {
 /// Counts findings by fingerprint and file.
 #[derive(Clone, Default)]
 pub struct Baseline {
-    counts: BTreeMap<Fingerprint, BTreeMap<String, usize>>,
+    allowances: BTreeMap<Fingerprint, BTreeMap<String, Allowance>>,
+    /// It was read from version 1, so it accepts a finding whatever that has come to stand for.
+    pub lacks_parts: bool,
 }
 
 impl Baseline {
@@ -62,38 +96,48 @@ impl Baseline {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let invalid = |error: serde_json::Error| format!("not a baseline in UTF-8 JSON: {error}");
         let Header { version } = serde_json::from_slice(json).map_err(invalid)?;
-        if version != VERSION {
-            return Err(format!("the baseline has format version {version}, and this tdlens reads version {VERSION}"));
+        if !(1..=VERSION).contains(&version) {
+            return Err(format!("the baseline has format version {version}, and this tdlens reads 1 to {VERSION}"));
         }
-        let mut baseline = Baseline::default();
+        let mut baseline = Baseline { lacks_parts: version == 1, ..Baseline::default() };
         for entry in serde_json::from_slice::<Stored>(json).map_err(invalid)?.findings {
-            baseline.add(entry.file, entry.fingerprint, entry.count);
+            baseline.insert(entry);
         }
         Ok(baseline)
     }
 
     /// `file` is relative to its project, with `/` between its parts.
-    pub fn add(&mut self, file: String, fingerprint: Fingerprint, count: usize) {
-        let total = self.counts.entry(fingerprint).or_default().entry(file).or_default();
-        *total = total.saturating_add(count);
+    pub fn add(&mut self, file: String, finding: &Diagnostic, source: &Source) {
+        self.insert(Entry { file, fingerprint: Fingerprint::new(finding, source), allowance: Allowance::of(finding) });
     }
 
-    /// Uses up an entry for the finding, if one is left. Only the end of `file` is compared, so that the project may
+    fn insert(&mut self, Entry { file, fingerprint, allowance }: Entry) {
+        self.allowances
+            .entry(fingerprint)
+            .or_default()
+            .entry(file)
+            .or_default()
+            .combine(allowance, usize::saturating_add);
+    }
+
+    /// Uses up an entry for the finding, if one is left. Only the end of its path is compared, so that the project may
     /// lie anywhere. `is_other_file` tells `a.td` from `sub/a.td` all the same.
-    pub fn take(&mut self, file: &Path, fingerprint: &Fingerprint, is_other_file: impl Fn(&str) -> bool) -> bool {
-        let file = file.to_string_lossy();
+    pub fn take(&mut self, finding: &Diagnostic, source: &Source, is_other_file: impl Fn(&str) -> bool) -> bool {
+        let file = source.path().to_string_lossy();
         let names_file = |stored: &str| Path::new(&*file).ends_with(stored) && !is_other_file(stored);
-        let entries = self.counts.get_mut(fingerprint).into_iter().flatten();
-        let left = entries.filter(|(stored, count)| **count > 0 && names_file(stored));
-        left.max_by_key(|(stored, _)| stored.len()).map(|(_, count)| *count -= 1).is_some()
+        let needed =
+            if self.lacks_parts { Allowance { count: 1, parts: BTreeMap::new() } } else { Allowance::of(finding) };
+        let entries = self.allowances.get_mut(&Fingerprint::new(finding, source)).into_iter().flatten();
+        let left = entries.filter(|(stored, allowance)| allowance.covers(&needed) && names_file(stored));
+        let nearest = left.max_by_key(|(stored, _)| stored.len());
+        nearest.map(|(_, allowance)| allowance.combine(needed, usize::saturating_sub)).is_some()
     }
 
     pub fn to_json(&self) -> String {
         let mut findings = Vec::new();
-        for (fingerprint, files) in &self.counts {
-            let entry =
-                |(file, &count): (&String, _)| Entry { file: file.clone(), fingerprint: fingerprint.clone(), count };
-            findings.extend(files.iter().map(entry));
+        for (fingerprint, files) in &self.allowances {
+            let entry = |(file, allowance)| Entry { file, fingerprint: fingerprint.clone(), allowance };
+            findings.extend(files.clone().into_iter().map(entry));
         }
         findings.sort_by(|left, right| left.file.cmp(&right.file));
         serde_json::to_string_pretty(&Stored { version: VERSION, findings }).expect("strings and numbers are JSON")

@@ -17,17 +17,31 @@ pub struct Finding {
     part: Part,
     message: String,
     severity: Severity,
+    listed: Vec<String>,
     related: Vec<Related>,
     fixes: Vec<Fix>,
 }
 
 impl Finding {
     pub fn new(rule: &'static Rule, part: Part, message: String) -> Finding {
-        Finding { rule, part, message, severity: rule.severity, related: Vec::new(), fixes: Vec::new() }
+        Finding {
+            rule,
+            part,
+            message,
+            severity: rule.severity,
+            listed: Vec::new(),
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
     }
 
     pub fn warning_if(self, is_mild: bool) -> Finding {
         Finding { severity: if is_mild { Severity::Warning } else { self.severity }, ..self }
+    }
+
+    /// For a message that lists things, so that a baseline notices one more.
+    pub fn listing(self, things: impl IntoIterator<Item = impl ToString>) -> Finding {
+        Finding { listed: things.into_iter().map(|thing| thing.to_string()).collect(), ..self }
     }
 
     pub fn related(mut self, location: Location, message: impl Into<String>) -> Finding {
@@ -113,7 +127,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn report(&mut self, operation: &Operation, finding: Finding) {
-        let Finding { rule, part, message, severity, related, mut fixes } = finding;
+        let Finding { rule, part, message, severity, listed, related, mut fixes } = finding;
         self.blame(operation, [part]);
         if let Part::Items(list, _) | Part::Item(list, ..) = part {
             self.blame(operation, [Part::List(list)]);
@@ -127,7 +141,9 @@ impl<'a> Context<'a> {
                 fix.safety = Safety::Guess;
             }
         }
-        let location = text.location(part);
-        self.add_once(operation.into(), Diagnostic { rule, severity, location, message, record: None, related, fixes });
+        let mut finding =
+            Diagnostic { severity, related, fixes, ..Diagnostic::new(rule, text.location(part), message) };
+        finding.stands_for(listed);
+        self.add_once(operation.into(), finding);
     }
 }

@@ -75,20 +75,28 @@ impl DxilTable {
 
     /// Reads tab-separated text whose first line names the columns.
     pub fn parse(text: &str) -> Result<DxilTable, TableError> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let mut lines = (1..).zip(text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty());
-        let (line, header) = lines.next().unwrap_or((1, ""));
+        let mut reader = csv::ReaderBuilder::new();
+        // Editors strip the tabs at the end of a reserved row.
+        reader.delimiter(b'\t').has_headers(false).flexible(true).trim(csv::Trim::All);
+        let records = reader.from_reader(text.as_bytes()).into_records().flatten();
+        let mut records = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
+        let error = |record: &csv::StringRecord, message| {
+            // The reader's position is the end of the record before, and it counts only some line endings.
+            let rest = text.get(record.position().map_or(0, |it| it.byte() as usize)..).unwrap_or_default();
+            let before = text[..text.len() - rest.trim_start_matches(['\r', '\n']).len()].replace("\r\n", "\n");
+            TableError { line: before.split(['\r', '\n']).count(), message }
+        };
+        let header = records.next().unwrap_or_default();
         let mut places = [0; COLUMNS.len()];
         for (place, column) in places.iter_mut().zip(COLUMNS) {
             let message = format!("the first line must name the columns, separated by tabs, and lacks `{column}`");
-            *place = header.split('\t').position(|it| it.trim() == column).ok_or(TableError { line, message })?;
+            let names = |cell: &str| cell.replace(' ', "_").eq_ignore_ascii_case(column);
+            *place = header.iter().position(names).ok_or_else(|| error(&header, message))?;
         }
         let mut table = DxilTable::default();
-        for (line, text) in lines {
-            let cells: Vec<_> = text.split('\t').map(str::trim).collect();
-            // Editors strip the tabs at the end of a reserved row.
-            let cells = places.map(|place| cells.get(place).copied().unwrap_or_default());
-            table.add(cells).map_err(|message| TableError { line, message })?;
+        for record in records {
+            let cells = places.map(|place| record.get(place).unwrap_or_default());
+            table.add(cells).map_err(|message| error(&record, message))?;
         }
         Ok(table)
     }
@@ -142,7 +150,8 @@ impl Row {
             opcode,
             name: word("a name", name)?.to_owned(),
             class: word("a class", class)?.to_owned(),
-            since: since.parse()?,
+            // A spreadsheet saves `1.0` as `1`.
+            since: since.parse().or_else(|why| format!("{since}.0").parse().map_err(|_| why))?,
             overloads: types(overloads)?,
             vector_overloads: types(vector_overloads)?,
             result: Pattern::parse(result)?,
@@ -269,11 +278,21 @@ mod tests {
     }
 
     #[test]
+    fn reads_a_table_as_spreadsheets_save_it() {
+        let (header, rows) = include_str!("dxil-ops.tsv").split_once('\n').unwrap();
+        let text = format!("{}\n{}", header.to_uppercase(), rows.replace("\t1.0\t", "\t1\t"));
+        let quoted = text.lines().map(|line| format!("\"{}\"\r\n", line.replace('\t', "\"\t\"")));
+        let saved = DxilTable::parse(&(String::from_iter(quoted) + "\t\t\r\n")).unwrap();
+        assert_eq!(format!("{:?}", saved.by_opcode), format!("{:?}", DxilTable::built_in().by_opcode));
+    }
+
+    #[test]
     fn an_error_names_its_line_and_cause() {
         assert!(DxilTable::parse("").unwrap_err().message.contains("lacks `opcode`"));
         for (rows, line, cause) in [
             ("x|A|a|1.0|||void|||all", 2, "expected an opcode"),
             ("1|reserved\n\n1|reserved", 4, "has a row already"),
+            ("1|reserved\r\n2|reserved\r1|reserved", 4, "has a row already"),
             ("1|A|a|one|||void|||all", 2, "expected a version"),
             ("1|A|a|1.0|||void|i32||all", 2, "expected `name:type`"),
             ("1|A|a|1.0|||T|||all", 2, "has no overloads"),

@@ -51,15 +51,19 @@ pub fn check(cx: &mut Context<'_>) {
                 && let Some(list) = inner.value
             {
                 let is_lost = |def: &Record<'_>| kept.iter().all(|element| element.as_record() != Some(*def));
-                let lost = code_list(record.defs_listed_at(list).into_iter().filter(is_lost).map(|def| def.name()));
+                let lost =
+                    Vec::from_iter(record.defs_listed_at(list).into_iter().filter(is_lost).map(|def| def.name()));
                 if !lost.is_empty() {
-                    let message =
-                        format!("this `let` replaces the `{}` that the multiclass sets, and drops {lost}", outer.field);
-                    cx.blame(record.id(), [outer.field]);
-                    cx.add_once(
-                        record.id(),
-                        Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here"),
+                    let message = format!(
+                        "this `let` replaces the `{}` that the multiclass sets, and drops {}",
+                        outer.field,
+                        code_list(&lost)
                     );
+                    cx.blame(record.id(), [outer.field]);
+                    let mut finding =
+                        Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here");
+                    finding.stands_for(lost);
+                    cx.add_once(record.id(), finding);
                 }
             }
         }

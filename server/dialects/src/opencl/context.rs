@@ -61,7 +61,8 @@ impl<'a> Context<'a> {
         message: impl FnOnce() -> String,
     ) -> Option<&mut Diagnostic> {
         self.blame(builtin.record, [rule.name]);
-        self.is_first_at(rule, spot.location).then(|| self.report_group(rule, builtin, spot, message()))
+        self.is_first_at(rule, spot.location, self.model.name(builtin))
+            .then(|| self.report_group(rule, builtin, spot, message()))
     }
 
     /// When most rounds of a loop go wrong, each for another entry of its list, the mistake is in the loop's body.

@@ -122,7 +122,7 @@ impl<'a> Context<'a> {
         let table = builtin.map(|it| self.site(it)).or_else(|| Some(self.records.class("Builtin")?.location()));
         finding.related.extend(table.map(|location| Related { location, message: "in the table".to_owned() }));
         finding.record = builtin.map(|builtin| self.model.name(builtin).to_owned());
-        if self.is_first_at(finding.rule, finding.location) {
+        if self.is_first_at(finding.rule, finding.location, finding.record.as_deref().unwrap_or_default()) {
             self.findings.push(finding);
         }
     }

@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
 
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.kind() == kind;
-        // Not `+= usize::from(found)`, which rustc 1.95 drops when it optimises.
+        // Not `+= usize::from(found)`, which rustc 1.95 drops when it optimises: see `tests/rustc-drops-increment.rs`.
         if found {
             self.at += 1;
         }

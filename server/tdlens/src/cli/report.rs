@@ -72,8 +72,11 @@ impl Report {
         range(self.source(at.file), at)
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(&Diagnostic, &Source) -> bool) {
-        self.findings.retain(|each| keep(each, &self.sources[each.location.file.index()]));
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut Diagnostic, &Source) -> bool) {
+        self.findings.retain_mut(|each| {
+            let source = &self.sources[each.location.file.index()];
+            keep(each, source)
+        });
     }
 
     pub fn count(&self, severity: Severity) -> usize {

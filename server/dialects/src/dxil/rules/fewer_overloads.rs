@@ -50,9 +50,10 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     }
     let (text, items) = (cx.text(op), Part::Items(List::Overloads, index));
     let names: Option<Vec<_>> = lacking.iter().map(|&ty| text.words.ty(row.listed(ty))).collect();
-    let functions = code_list(lacking.iter().map(|&ty| op.function_name(Some(ty))));
+    let functions = Vec::from_iter(lacking.iter().map(|&ty| op.function_name(Some(ty))));
     let part = if op.origin.schema == Schema::Mapping { Part::Item(List::Overloads, 0, 0) } else { items };
-    let finding = Finding::new(&RULE, part, format!("`{}` lacks {functions}, which {row} has", op.name));
+    let message = format!("`{}` lacks {}, which {row} has", op.name, code_list(&functions));
+    let finding = Finding::new(&RULE, part, message).listing(functions);
     cx.report(op, finding.fix("Add DXIL's other overloads", Safety::Guess, text.append(items, names.map(commas))));
 }
 

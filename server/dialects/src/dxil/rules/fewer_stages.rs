@@ -50,12 +50,16 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     }
     let (text, part) = (cx.text(op), Part::Items(List::Stages, index));
     let message = match row.stages {
-        Some(_) => format!("`{}` is not allowed in {}, but {row} is", op.name, code_list(lacking)),
+        Some(_) => format!("`{}` is not allowed in {}, but {row} is", op.name, code_list(&lacking)),
         None => format!("`{}` is allowed only in {}, but {row} in all stages", op.name, code_list(&entry.items)),
     };
     cx.report(
         op,
-        Finding::new(&RULE, part, message).change(text, text.words.items_of(row, List::Stages), Safety::Guess),
+        Finding::new(&RULE, part, message).listing(lacking).change(
+            text,
+            text.words.items_of(row, List::Stages),
+            Safety::Guess,
+        ),
     );
 }
 

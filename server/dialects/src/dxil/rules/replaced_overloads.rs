@@ -52,12 +52,19 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
             continue;
         }
         let (text, part) = (cx.text(op), Part::Items(List::Overloads, index));
-        let lost = code_list(before.items.iter().map(|&ty| op.function_name(Some(ty))));
-        let message =
-            format!("`{}` loses {lost} in DXIL {}, as entries of `overloads` do not add up", op.name, entry.version);
+        let lost = Vec::from_iter(before.items.iter().map(|&ty| op.function_name(Some(ty))));
+        let message = format!(
+            "`{}` loses {} in DXIL {}, as entries of `overloads` do not add up",
+            op.name,
+            code_list(&lost),
+            entry.version
+        );
         let names: Option<Vec<_>> = before.items.iter().map(|&ty| text.words.ty(ty)).collect();
         let edits = text.append(part, names.map(commas));
-        cx.report(op, Finding::new(&RULE, part, message).fix("Repeat the earlier overloads", Safety::Guess, edits));
+        cx.report(
+            op,
+            Finding::new(&RULE, part, message).listing(lost).fix("Repeat the earlier overloads", Safety::Guess, edits),
+        );
     }
 }
 

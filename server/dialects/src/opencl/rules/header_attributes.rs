@@ -35,7 +35,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let (overloads, others) = comparison.contradictions(|overload, it| it.attributes != overload.builtin.attributes);
     for (&overload, other) in cx.each(overloads.iter().zip(others)) {
         let builtin = overload.builtin;
-        if [&RULE, &mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
+        if [&mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
             continue;
         }
         let (declaration, ours, theirs) = (overload.declaration(), builtin.attributes, other.attributes);

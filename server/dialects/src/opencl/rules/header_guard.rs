@@ -85,18 +85,24 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let blamed = by_origin.iter().map(|group| (blame(cx, comparison, &group[0]), group));
     let kinds = group_by(blamed, |(spot, group)| (spot.location, group[0].kind)).into_iter().map(|groups| {
         let (spot, first) = (groups[0].0, &groups[0].1[0]);
-        (spot, first, message(comparison, first, groups.iter().map(|(_, group)| group.len()).sum()))
+        (spot, first, Vec::from_iter(groups.iter().flat_map(|&(_, group)| group)))
     });
     // One wrong word in a guard makes the two sides differ in both directions.
     for group in
         group_by(kinds, |(spot, first, _)| (spot.location, first.kind.severity, (!spot.is_exact).then_some(first.kind)))
     {
         let (spot, first, _) = group[0];
-        let messages: Vec<&str> = group.iter().take(2).map(|(.., message)| message.as_str()).collect();
+        let messages =
+            Vec::from_iter(group.iter().take(2).map(|(_, first, all)| message(comparison, first, all.len())));
         let related = cx.in_header(comparison.header.entries[first.entry].declarations[0].line);
         let finding = cx.report_group(&RULE, first.overload.builtin, spot, messages.join("; "));
         finding.severity = first.kind.severity;
         finding.related.extend(related);
+        let differences = group.iter().flat_map(|(.., all)| all);
+        let part = |it: &&Difference<'_>| {
+            format!("{} {}", if it.kind.table_offers { "offers" } else { "hides" }, it.overload.declaration())
+        };
+        finding.stands_for(differences.map(part));
     }
 }
 

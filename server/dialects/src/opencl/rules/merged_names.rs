@@ -138,7 +138,8 @@ fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
         message += &format!(" (likewise {})", prose::list(&others));
     }
     let other = Related { location: cx.site(used), message: "Clang uses this one instead".to_owned() };
-    cx.report_group(&RULE, lost, Spot::near(cx.site(lost)), message).related.push(other);
+    let finding = cx.report_group(&RULE, lost, Spot::near(cx.site(lost)), message);
+    finding.stands_for(losses.iter().map(|(lost, _)| table.name(lost))).related.push(other);
 }
 
 #[cfg(test)]

@@ -75,6 +75,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
         let other = meant.and_then(|meant| cx.in_header(comparison.header.entries[meant.entry].declarations[0].line));
         let finding = cx.report_group(&RULE, first.builtin, spot, message);
+        finding.stands_for(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
         finding.fixes.extend(fix);
         cx.suspect(surplus_element(cx, group[0].1));

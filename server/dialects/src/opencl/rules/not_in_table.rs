@@ -126,6 +126,7 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
     let Some(location) = location else { return };
     let message = format!("the table lacks {}{}", comparison.cite(entry), and_others(gaps.len()));
     let mut finding = Diagnostic::new(&RULE, location, message).about(&comparison.header.words[entry.name]);
+    finding.stands_for(gaps.iter().map(|gap| comparison.header.declaration(gap.entry)));
     finding.related.extend(gaps[1..].iter().take(MAX_RELATED).map(|gap| Related {
         location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
         message: format!("also {}", comparison.cite(gap.entry)),

@@ -3,15 +3,27 @@
 use std::fs;
 use std::path::Path;
 
-use tdlens_analysis::lint::{Baseline, Fingerprint};
+use tdlens_analysis::lint::Baseline;
 use tdlens_analysis::project::{normalize, read_file};
 
 use super::checker::Checker;
 use crate::cli::names::with_slashes;
 use crate::cli::report::Report;
-use crate::cli::write;
+use crate::cli::{output, write};
 
-pub fn read(path: &Path) -> Result<Baseline, String> {
+pub fn accepted(path: &Path) -> Result<Baseline, String> {
+    let baseline = read(path)?;
+    if baseline.lacks_parts {
+        output::note(&format!(
+            "{} has format version 1, which hides a new defect that joins an accepted finding; \
+             to renew it, run this check with --write-baseline in place of --baseline",
+            path.display()
+        ));
+    }
+    Ok(baseline)
+}
+
+fn read(path: &Path) -> Result<Baseline, String> {
     let json = read_file(path).map_err(|why| format!("cannot read the baseline {}: {why}", path.display()))?;
     Baseline::parse(&json).map_err(|why| format!("{}: {why}", path.display()))
 }
@@ -31,7 +43,7 @@ pub fn write(path: &Path, report: &Report, checker: &Checker<'_>) -> Result<(), 
     for finding in &report.findings {
         let source = report.source(finding.location.file);
         let relative = source.path().strip_prefix(checker.base(source.path())).unwrap_or(source.path());
-        baseline.add(with_slashes(relative), Fingerprint::new(finding, source), 1);
+        baseline.add(with_slashes(relative), finding, source);
     }
     let target = normalize(path);
     let written = write::stage(&target, &baseline.to_json()).and_then(|staged| Ok(staged.persist(&target)?));

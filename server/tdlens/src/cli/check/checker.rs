@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Baseline, Fingerprint, UNINCLUDED_FILE};
+use tdlens_analysis::lint::{self, Baseline, UNINCLUDED_FILE};
 use tdlens_analysis::project::{Project, Request, Workload};
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
             let file = source.path();
             let is_other_file =
                 |stored: &str| Some(self.base(file).join(stored)).is_some_and(|it| it != file && it.is_file());
-            !accepted.take(file, &Fingerprint::new(finding, source), is_other_file)
+            !accepted.take(finding, source, is_other_file)
         });
         let in_baseline = all - report.findings.len();
         (report, in_baseline)

@@ -28,7 +28,7 @@ pub fn run(args: &Check) -> Outcome {
     let written = if args.paths.is_empty() { &[PathBuf::from(".")][..] } else { &args.paths };
     let paths = written.iter().map(|path| existing(path)).collect::<Result<Vec<_>, _>>()?;
     let names = Names::new(written.iter().chain(&args.input.include_dirs));
-    let accepted = args.baseline.as_deref().map(baseline::read).transpose()?.unwrap_or_default();
+    let accepted = args.baseline.as_deref().map(baseline::accepted).transpose()?.unwrap_or_default();
     args.write_baseline.as_deref().map(baseline::require_replaceable).transpose()?;
 
     let mut overrides = args.overrides();
@@ -89,7 +89,7 @@ fn print(report: &Report, summary: &str, checker: &Checker<'_>, format: Format) 
             let absent = absent::sum_up(&mut report, checker.project);
             output::print_styled(|renderer| format::text::render(&report, names, renderer) + &absent + summary)
         }
-        Format::Github => output::print(&(format::github::render(report, names) + summary)),
+        Format::Github => format::github::print(report, names, summary),
         Format::Json => output::print(&format::json::render(report, names)),
         Format::Sarif => output::print(&format::sarif::render(report)),
     }

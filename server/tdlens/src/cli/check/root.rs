@@ -86,7 +86,16 @@ impl Results {
         let key = |finding: &Diagnostic, path: &Path| -> (PathBuf, Span, &str, String) {
             (path.to_owned(), finding.location.span, finding.rule.name, without_numbers(&finding.message))
         };
+        // Roots may differ in the records that a shared finding stands for.
+        let mut parts = HashMap::<_, BTreeMap<String, usize>>::new();
+        for finding in report.findings.iter().filter(|finding| !finding.parts.is_empty()) {
+            let all = parts.entry(key(finding, report.path(finding.location))).or_default();
+            for (part, &count) in &finding.parts {
+                all.entry(part.clone()).and_modify(|most| *most = count.max(*most)).or_insert(count);
+            }
+        }
         report.retain(|finding, source| {
+            finding.parts = parts.remove(&key(finding, source.path())).unwrap_or_default();
             // A suppression that one of the roots needs is in use.
             let is_unused = finding.rule.name == UNUSED_SUPPRESSION.name;
             let needed = if is_unused { self.roots_holding(source.path()).count() } else { 1 };

@@ -1,24 +1,54 @@
-//! The workflow commands that GitHub Actions shows as annotations.
+//! The workflow commands that GitHub Actions shows as annotations, and the job summary.
 
 use std::env;
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::Path;
 
 use tdlens_analysis::project::normalize;
+use tdlens_dialects::markdown;
 use tdlens_syntax::{Diagnostic, Location, Severity};
 
-use super::best_fix;
+use super::{best_fix, severity_name};
 use crate::cli::names::with_slashes;
 use crate::cli::report::{Range, Report};
-use crate::cli::{Names, escape};
+use crate::cli::{Names, escape, output};
 
-pub fn render(report: &Report, names: &Names) -> String {
+/// GitHub drops a step's summary that is larger than 1 MiB.
+const SUMMARY_LIMIT: usize = 1_000_000;
+
+pub fn print(report: &Report, names: &Names, summary: &str) -> Result<(), String> {
     // GitHub looks files up from the top of the repository, wherever the step runs.
     let workspace = normalize(Path::new(&env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into())));
     let name = |at: Location| {
         let path = report.path(at);
         path.strip_prefix(&workspace).map_or_else(|_| names.of(path), with_slashes)
     };
-    report.findings.iter().map(|finding| annotation(finding, report, name)).collect()
+    output::print(&(String::from_iter(report.findings.iter().map(|it| annotation(it, report, name))) + summary))?;
+    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| !report.findings.is_empty()) else { return Ok(()) };
+    let file = OpenOptions::new().create(true).append(true).open(&path);
+    let written = file.and_then(|mut file| file.write_all(table(report, summary, name).as_bytes()));
+    // The findings decide the exit code, also in a container that cannot reach the file.
+    written.unwrap_or_else(|why| output::note(&format!("cannot write the job summary {}: {why}", path.display())));
+    Ok(())
+}
+
+/// GitHub shows only 10 annotations of each severity. This has all findings, the errors first.
+fn table(report: &Report, summary: &str, name: impl Fn(Location) -> String) -> String {
+    let mut text = format!("\n### tdlens check\n\n{}\n\n", markdown::escape(summary));
+    text += "| Severity | Place | Rule | Message |\n|---|---|---|---|\n";
+    let mut findings = Vec::from_iter(&report.findings);
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    for (index, Diagnostic { severity, location, rule, message, .. }) in findings.iter().enumerate() {
+        let place = markdown::cell_code(&format!("{}:{}", name(*location), report.range(*location).line));
+        let row =
+            format!("| {} | {place} | `{}` | {} |\n", severity_name(*severity), rule.name, markdown::escape(message));
+        if text.len() + row.len() > SUMMARY_LIMIT {
+            return text + &format!("\nThe log has {} more.\n", findings.len() - index);
+        }
+        text += &row;
+    }
+    text
 }
 
 fn annotation(finding: &Diagnostic, report: &Report, name: impl Fn(Location) -> String) -> String {

@@ -17,7 +17,10 @@ use crate::cli::report::Report;
 const BASE_ID: &str = "%SRCROOT%";
 
 pub fn render(report: &Report) -> String {
-    let base = Url::from_directory_path(normalize(Path::new("."))).ok().map(String::from);
+    // GitHub resolves paths from the top of the repository, wherever the step runs.
+    let working_dir = normalize(Path::new("."));
+    let top = working_dir.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&working_dir);
+    let base = Url::from_directory_path(top).ok().map(strict_uri);
     let log = Log { report, base: base.as_deref() };
     let driver = json!({
         "name": "tdlens",
@@ -35,6 +38,11 @@ pub fn render(report: &Report) -> String {
             "results": Vec::from_iter(report.findings.iter().map(|each| log.result(each))),
         }],
     }))
+}
+
+/// `Url` leaves in a path what RFC 3986 does not allow there.
+fn strict_uri(url: Url) -> String {
+    url.as_str().replace('[', "%5B").replace(']', "%5D").replace('^', "%5E").replace('|', "%7C")
 }
 
 fn rule(rule: &Rule) -> Value {
@@ -56,9 +64,9 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-/// Viewers take `[text](target)` in a message for a link.
+/// Viewers take `[text](target)` in a message for a link, and `{0}` for a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", "\\](") })
+    json!({ "text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}") })
 }
 
 struct Log<'a> {
@@ -108,9 +116,7 @@ impl Log<'_> {
     }
 
     fn artifact(&self, file: &Path) -> Value {
-        let uri = Url::from_file_path(file).map(String::from).unwrap_or_default();
-        // `Url` leaves in a path what RFC 3986 does not allow there.
-        let uri = uri.replace('[', "%5B").replace(']', "%5D").replace('^', "%5E").replace('|', "%7C");
+        let uri = Url::from_file_path(file).map(strict_uri).unwrap_or_default();
         match self.base.and_then(|base| uri.strip_prefix(base)) {
             Some(relative) => json!({ "uri": relative.replace(':', "%3A"), "uriBaseId": BASE_ID }),
             None => json!({ "uri": uri }),
