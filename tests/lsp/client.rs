@@ -67,8 +67,17 @@ impl Client {
 
     /// Returns the server's capabilities.
     pub fn initialize(&mut self, folder: &Path, params: Value) -> Value {
-        let usual = json!({ "rootUri": uri(folder), "capabilities": { "experimental": { "tdlens": true } } });
-        let mut result = self.ask("initialize", merged(usual, params));
+        let text_document = json!({
+            "hover": { "contentFormat": ["markdown"] },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+            "codeLens": {},
+        });
+        let usual = json!({ "capabilities": { "experimental": { "tdlens": true }, "textDocument": text_document } });
+        self.initialize_with_only(folder, merged(usual, params))
+    }
+
+    pub fn initialize_with_only(&mut self, folder: &Path, params: Value) -> Value {
+        let mut result = self.ask("initialize", merged(json!({ "rootUri": uri(folder) }), params));
         self.notify("initialized", json!({}));
         result["capabilities"].take()
     }

@@ -109,20 +109,6 @@ fn a_client_that_cannot_show_documents_is_told_where_the_preview_is() {
 }
 
 #[test]
-fn a_client_without_lenses_gets_the_preview_as_a_code_action() {
-    let workspace = Workspace::new(&[("a.td", &example("dxil.td"))]);
-    let capabilities =
-        json!({ "window": { "showDocument": { "support": true } }, "textDocument": { "codeAction": {} } });
-    let (mut client, document) = workspace.serve("a.td", without_extensions(capabilities));
-    let cursor = document.offset("def Is|Inf");
-    let params = json!({ "range": document.range_of(cursor..cursor), "context": { "diagnostics": [] } });
-    let actions = client.ask("textDocument/codeAction", merged(document.whole(), params));
-    let command = actions.as_array().unwrap().iter().find(|each| each["command"] == "tdlens.preview").unwrap();
-    assert!(text(&client.ask("workspace/executeCommand", command.clone())).contains(IS_INF));
-    client.process.wait().unwrap();
-}
-
-#[test]
 fn a_wrong_command_is_refused() {
     let mut client = Client::start(&Workspace::new(&[]).folder);
     for (command, arguments, code) in [

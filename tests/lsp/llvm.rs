@@ -1,8 +1,8 @@
 //! The server on LLVM's own files, with no configuration.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use serde_json::json;
 use tdlens_analysis::project::{Overrides, Project, normalize};
@@ -92,7 +92,7 @@ fn statements_are_typed_key_by_key_into_real_files() {
 fn files_of_all_roots() -> BTreeSet<PathBuf> {
     let (checkout, project) = (checkout(), Project::new(Overrides::default()));
     let mut files = BTreeSet::new();
-    for line in fs::read_to_string(checkout.join("roots.tsv")).unwrap().lines() {
+    for line in include_str!("../llvm/roots.tsv").lines() {
         let (root, folders) = line.split_once('\t').unwrap();
         let include_dirs = folders.split(' ').map(|folder| checkout.join(folder)).collect();
         project.set_overrides(Overrides { include_dirs, ..Overrides::default() });

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod client;
+mod clients;
 mod diagnostics;
 mod document;
 mod extensions;

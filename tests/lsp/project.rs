@@ -145,11 +145,16 @@ fn the_flags_of_tblgen_lsp_server_are_understood() {
     let workspace = Workspace::new(USES_LIBRARY);
     let (file, includes) = (json!(workspace.path("src/a.td")), json!(workspace.path("vendor")));
     workspace.write("commands.yml", format!("--- !FileInfo:\n  filepath: {file}\n  includes: {includes}\n"));
-    for flag in ["--tablegen-extra-dir=vendor", "--tablegen-compilation-database=commands.yml"] {
-        let mut client = Client::spawn(tdlens(&["lsp", flag]).current_dir(&workspace.folder));
+    workspace.write("other.yml", "--- !FileInfo:\n  filepath: other.td\n  includes: other\n");
+    let databases =
+        ["absent.yml", "", "other.yml", "commands.yml"].map(|it| format!("--tablegen-compilation-database={it}"));
+    let like_vscode_mlir = format!("{} --log=verbose --pretty --input-style standard", databases.join(" "));
+    for flag in ["lsp --tablegen-extra-dir=vendor", &databases[3], &like_vscode_mlir] {
+        let mut client = Client::spawn(tdlens(&[]).args(flag.split(' ')).current_dir(&workspace.folder));
         client.initialize(&workspace.folder, json!({}));
         let document = client.open(&workspace.path("src/a.td"));
         assert_eq!(client.settled(&document), [] as [Value; 0], "{flag}");
+        assert!(client.received.iter().all(|message| message["method"] != "window/showMessage"), "{flag}");
     }
 }
 

@@ -36,8 +36,9 @@ fn run(command: Command) -> cli::Outcome {
         Command::Records(records) => cli::records::run(&records),
         Command::Explain { rule } => cli::explain::run(rule.as_ref()),
         Command::Completions { shell } => cli::completions(shell),
-        Command::Lsp(Lsp { compilation_database, extra_dirs, .. }) => {
-            Ok(lsp::run(lsp::Options { compilation_database, extra_dirs }))
+        Command::Lsp(Lsp { compilation_databases, extra_dirs, .. }) => {
+            let compilation_databases = compilation_databases.into_iter().map(Into::into).collect();
+            Ok(lsp::run(lsp::Options { compilation_databases, extra_dirs }))
         }
     }
 }

@@ -70,6 +70,8 @@ pub struct Overrides {
     /// A lit test is read as any other file is, as llvm-tblgen itself would read it.
     pub ignores_run_lines: bool,
     pub compilation_database: Option<PathBuf>,
+    /// Used without that: of those that exist, the one that names the root, or else the first.
+    pub possible_databases: Vec<PathBuf>,
     pub opencl_header: Option<PathBuf>,
     pub dxil_table: Option<PathBuf>,
     /// Stands in for the nearest `tdlens.toml`.

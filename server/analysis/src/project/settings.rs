@@ -129,7 +129,10 @@ impl View {
         let workspaces =
             overrides.folders.iter().filter(|folder| folder_of(root).is_none() || root.starts_with(folder));
         let tops: Vec<_> = layout.top.iter().chain(workspaces).cloned().collect();
-        let database = overrides.compilation_database.as_ref().or(config.compilation_database.as_ref());
+        let lacks_root = |path: &&PathBuf| !self.database(path).is_ok_and(|it| it.roots.contains_key(root));
+        let possible =
+            overrides.possible_databases.iter().filter(|path| self.files.exists(path)).min_by_key(lacks_root);
+        let database = overrides.compilation_database.as_ref().or(possible).or(config.compilation_database.as_ref());
         let database = database.cloned().or_else(|| tops.iter().find_map(|top| self.find_database(top)));
         let database = usable(database.map(|path| self.database(&path)), &mut problems);
         let command = database.as_ref().and_then(|database| database.roots.get(root));

@@ -1,5 +1,7 @@
 //! The command line. The doc comments here are its help.
 
+use std::ffi::OsString;
+use std::io::{self, BufRead, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +14,7 @@ use tdlens_syntax::TableGenVersion;
 
 /// A language server and linter for LLVM TableGen
 #[derive(Parser)]
-#[command(name = "tdlens", version, arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+#[command(name = "tdlens", version, arg_required_else_help = needs_help(), args_conflicts_with_subcommands = true)]
 #[command(mut_args(|flag| flag.hide(true)), override_usage = "tdlens <COMMAND>")]
 #[command(after_help = "Exit codes: 0 no error, 1 the input has errors, 2 tdlens could not do its job")]
 pub struct Arguments {
@@ -21,6 +23,12 @@ pub struct Arguments {
     /// Clients of tblgen-lsp-server pass these flags with no subcommand.
     #[command(flatten)]
     lsp: Lsp,
+}
+
+/// Some editors start a server with no arguments at all. They are no terminal, and they send something.
+fn needs_help() -> bool {
+    let is_silent = || io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty);
+    std::env::args_os().len() == 1 && (io::stdin().is_terminal() || is_silent())
 }
 
 impl Arguments {
@@ -59,12 +67,15 @@ pub struct Lsp {
     /// Use standard input and output, which is the default
     #[arg(long)]
     stdio: bool,
-    /// Take roots and include folders from this tablegen_compile_commands.yml
-    #[arg(long = "tablegen-compilation-database", value_name = "FILE")]
-    pub compilation_database: Option<PathBuf>,
+    /// Take roots and include folders from this tablegen_compile_commands.yml, if it exists
+    #[arg(long = "tablegen-compilation-database", value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub compilation_databases: Vec<OsString>,
     /// Look for includes in this folder
     #[arg(long = "tablegen-extra-dir", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub extra_dirs: Vec<PathBuf>,
+    /// tblgen-lsp-server's flags for its log, which mean nothing here.
+    #[arg(long, aliases = ["pretty", "input-style"], num_args = 0..=1, hide = true)]
+    log: Vec<OsString>,
 }
 
 /// How files are read.

@@ -8,22 +8,27 @@ use super::handlers::{commands, formatting};
 use super::to_proto;
 
 #[derive(Default)]
-pub(super) struct Capabilities(Value);
+pub(super) struct Capabilities {
+    declared: Value,
+    client: String,
+}
 
 impl Capabilities {
+    /// The transport has moved all that the client declared into `experimental`.
     pub(super) fn new(params: &InitializeParams) -> Capabilities {
-        let mut declared = params.capabilities.clone();
-        // Helix 25.07 opens documents on request, but does not say so.
-        if params.client_info.as_ref().is_some_and(|client| client.name == "helix") {
-            declared.window.get_or_insert_default().show_document =
-                Some(ShowDocumentClientCapabilities { support: true });
-        }
-        Capabilities(serde_json::to_value(declared).unwrap_or_default())
+        let client = params.client_info.as_ref().map(|client| client.name.to_lowercase()).unwrap_or_default();
+        Capabilities { declared: params.capabilities.experimental.clone().unwrap_or_default(), client }
     }
 
     /// Whether the capability at this JSON pointer is there and not `false`.
     pub(super) fn has(&self, pointer: &str) -> bool {
-        self.0.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false)))
+        match (self.client.as_str(), pointer) {
+            // Helix 25.07 opens documents on request, but does not say so.
+            ("helix", "/window/showDocument/support") => true,
+            // It would watch each of a checkout's thousands of folders, and fail. The server sees changes by itself.
+            ("eglot", "/workspace/didChangeWatchedFiles/dynamicRegistration") => false,
+            _ => self.declared.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false))),
+        }
     }
 
     /// Whether the list at this JSON pointer holds the item.
@@ -32,7 +37,12 @@ impl Capabilities {
     }
 
     fn list(&self, pointer: &str) -> &[Value] {
-        self.0.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.declared.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    /// Without them, a code action can only be a command.
+    pub(super) fn has_action_literals(&self) -> bool {
+        self.has("/textDocument/codeAction/codeActionLiteralSupport")
     }
 
     pub(super) fn has_extensions(&self) -> bool {
@@ -57,6 +67,7 @@ impl Capabilities {
 
     pub(super) fn of_server(&self) -> ServerCapabilities {
         let strings = |all: &[&str]| Some(all.iter().map(|each| each.to_string()).collect());
+        let edit_command = (!self.has_action_literals()).then_some(commands::APPLY_EDIT);
         ServerCapabilities {
             position_encoding: Some(match self.column_unit() {
                 ColumnUnit::Utf8 => PositionEncodingKind::UTF8,
@@ -118,7 +129,7 @@ impl Capabilities {
             )),
             inlay_hint_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-            code_action_provider: Some(if self.has("/textDocument/codeAction/codeActionLiteralSupport") {
+            code_action_provider: Some(if self.has_action_literals() {
                 let kinds =
                     vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, to_proto::FIX_ALL, CodeActionKind::SOURCE];
                 CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
@@ -126,7 +137,8 @@ impl Capabilities {
                 true.into()
             }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: commands::ALL.map(String::from).into(),
+                // Some editors list these for the user, to whom applying an edit means nothing.
+                commands: commands::ALL.into_iter().chain(edit_command).map(String::from).collect(),
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {

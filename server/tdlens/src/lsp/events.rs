@@ -130,7 +130,7 @@ impl Forwarder<'_> {
             session.refresh_decorations();
         }
         if changed_from_outside && session.capabilities().pulls_diagnostics() {
-            session.refresh::<WorkspaceDiagnosticRefresh>("diagnostic");
+            session.refresh::<WorkspaceDiagnosticRefresh>("diagnostics");
         }
     }
 }

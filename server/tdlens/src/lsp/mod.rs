@@ -20,7 +20,7 @@ use std::process::ExitCode;
 /// Flags that add to the editor's settings.
 #[derive(Clone, Default)]
 pub struct Options {
-    pub compilation_database: Option<PathBuf>,
+    pub compilation_databases: Vec<PathBuf>,
     pub extra_dirs: Vec<PathBuf>,
 }
 

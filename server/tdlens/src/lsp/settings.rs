@@ -81,8 +81,8 @@ impl Settings {
             include_dirs: include_dirs.collect(),
             defines: self.defines.clone(),
             tablegen_version: self.tablegen_version.0,
-            compilation_database: setting(&self.compilation_database)
-                .or_else(|| flags.compilation_database.as_ref().and_then(flag)),
+            compilation_database: setting(&self.compilation_database),
+            possible_databases: flags.compilation_databases.iter().filter_map(flag).collect(),
             opencl_header: setting(&self.opencl_header),
             dxil_table: setting(&self.dxil_table),
             ..Overrides::default()

@@ -117,17 +117,19 @@ impl<'a> Converter<'a> {
 
     /// `formats` points at the client's list of formats for this feature.
     pub(super) fn markup(&self, markdown: String, formats: &str) -> MarkupContent {
-        let capabilities = self.session.capabilities();
-        if capabilities.has(formats) && !capabilities.lists(formats, MarkupKind::Markdown) {
-            MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&markdown) }
-        } else {
+        if self.session.capabilities().lists(formats, MarkupKind::Markdown) {
             MarkupContent { kind: MarkupKind::Markdown, value: markdown }
+        } else {
+            MarkupContent { kind: MarkupKind::PlainText, value: plain_text(&markdown) }
         }
     }
 
     /// In the positions of the text that was analysed.
     pub(super) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
-        let related = finding.related.iter().filter_map(|(place, message)| {
+        let declares =
+            |feature| self.session.capabilities().has(&format!("/textDocument/{feature}/relatedInformation"));
+        let takes_related = !finding.related.is_empty() && (declares("publishDiagnostics") || declares("diagnostic"));
+        let related = finding.related.iter().filter(|_| takes_related).filter_map(|(place, message)| {
             let location =
                 Location::new(self.session.uris.uri(place.source.path())?, self.range(&place.source, place.span));
             Some(DiagnosticRelatedInformation { location, message: message.clone() })

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use futures::{FutureExt, SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tower::Service;
@@ -124,13 +124,12 @@ fn repaired(request: Request) -> Request {
     match (&*method, &mut params) {
         // tower-lsp refuses `null` and `{}` here.
         ("shutdown", _) => params = None,
-        // lsp-types reads `workspace.diagnostics` under the wrong name.
-        ("initialize", Some(params)) => {
-            if let Some(Value::Object(workspace)) = params.pointer_mut("/capabilities/workspace")
-                && let Some(diagnostics) = workspace.remove("diagnostics")
-            {
-                workspace.insert("diagnostic".into(), diagnostics);
-            }
+        // lsp-types refuses values that LSP leaves open, and misnames `workspace.diagnostics`. It passes
+        // `experimental` on as it is, so all capabilities travel in that.
+        ("initialize", Some(Value::Object(params))) => {
+            let declared = params.remove("capabilities");
+            params.insert("capabilities".into(), json!({ "experimental": declared }));
+            params.remove("trace");
         }
         // Some clients send nothing here, or Lua's empty table.
         ("initialized", _) => params = Some(Value::Object(Default::default())),

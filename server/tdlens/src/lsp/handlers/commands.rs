@@ -13,7 +13,7 @@ use tdlens_analysis::driver::Need;
 use tdlens_analysis::features;
 use tempfile::TempDir;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::request::{ShowDocument, ShowMessageRequest};
+use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, ShowDocument, ShowMessageRequest};
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::request::{Snapshot, about, refusal};
@@ -25,6 +25,8 @@ pub const PREVIEW: &str = "tdlens.preview";
 pub const SET_ROOT: &str = "tdlens.setRoot";
 const DIFF: &str = "tdlens.diff";
 pub const ALL: [&str; 3] = [PREVIEW, SET_ROOT, DIFF];
+/// Stands for a code action where the client takes only commands.
+pub const APPLY_EDIT: &str = "tdlens.applyEdit";
 /// Carried out by clients that know our extensions.
 pub const SHOW_PREVIEW: &str = "tdlens.showPreview";
 
@@ -128,6 +130,11 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
                 None => session.show(MessageType::INFO, "The document is not open".into()),
             }
             Ok(Some(json!(changes)))
+        }
+        APPLY_EDIT => {
+            let edit = argument(&params, 0)?.ok_or_else(|| Error::invalid_params("there is no edit to apply"))?;
+            ask::<ApplyWorkspaceEdit>(&session.client, ApplyWorkspaceEditParams { label: None, edit }).await?;
+            Ok(None)
         }
         SET_ROOT if params.arguments.len() > 1 => set_root(session, uri()?, argument(&params, 1)?).await.map(Some),
         SET_ROOT => ask_for_root(session, uri()?).await.map(Some),

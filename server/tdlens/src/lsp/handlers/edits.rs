@@ -97,6 +97,10 @@ pub fn code_actions(
         if edit.is_none() {
             continue;
         }
+        if !capabilities.has_action_literals() {
+            actions.push(Command::new(action.title, commands::APPLY_EDIT.into(), Some(vec![json!(edit)])).into());
+            continue;
+        }
         let resolved = action.findings.iter().map(|&index| Finding::new(snapshot.analysis().unit(), &findings[index]));
         actions.push(CodeActionOrCommand::CodeAction(CodeAction {
             title: action.title,
@@ -107,10 +111,9 @@ pub fn code_actions(
             ..Default::default()
         }));
     }
-    // For editors without code lenses, such as Helix, this is the only way to preview what is under the cursor.
+    // For editors without code lenses, such as Helix and Kate, this is the only way to preview what is under the cursor.
     let lacks_lenses = capabilities.has("/textDocument/codeAction") && !capabilities.has("/textDocument/codeLens");
     if lacks_lenses
-        && capabilities.has("/window/showDocument/support")
         && is_wanted(&CodeActionKind::SOURCE)
         && let Some(title) = features::preview_title(snapshot.analysis(), snapshot.file(), selection.start)
     {
