@@ -1,9 +1,9 @@
-# Both are serial: tdlens uses all cores itself, and files of one root share its evaluation.
+# All are serial: tdlens uses all cores itself, and files of one root share its evaluation.
 - id: tdlens
   name: tdlens
-  description: Check TableGen files. Builds tdlens with cargo on first use.
-  language: script
-  entry: scripts/pre-commit-hook
+  description: Check TableGen files. Builds tdlens on first use.
+  language: python
+  entry: tdlens check --all-roots
   files: (\.td|(^|/)(opencl-c\.h|tdlens\.toml))$
   require_serial: true
 
@@ -13,4 +13,20 @@
   language: system
   entry: tdlens check --all-roots
   files: (\.td|(^|/)(opencl-c\.h|tdlens\.toml))$
+  require_serial: true
+
+- id: tdlens-fmt
+  name: tdlens fmt
+  description: Format TableGen files. Builds tdlens on first use.
+  language: python
+  entry: tdlens fmt
+  files: \.td$
+  require_serial: true
+
+- id: tdlens-fmt-system
+  name: tdlens fmt
+  description: Format TableGen files with the tdlens that is on PATH.
+  language: system
+  entry: tdlens fmt
+  files: \.td$
   require_serial: true

@@ -24,8 +24,20 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Download the released tdlens
+      id: release
+      shell: bash
+      env:
+        RELEASE: ${{ github.server_url }}/${{ github.action_repository }}/releases/download/${{ github.action_ref }}
+      # A branch or a commit has no release.
+      run: |
+        if bash "$GITHUB_ACTION_PATH/scripts/download-release" "$RELEASE" "$RUNNER_TEMP/tdlens/bin"; then
+          echo "found=true" >> "$GITHUB_OUTPUT"
+        fi
+
     - name: Identify the sources of tdlens
       id: sources
+      if: steps.release.outputs.found != 'true'
       shell: bash
       # hashFiles() sees only the workspace, and the action lies outside it.
       run: |
@@ -34,20 +46,21 @@ runs:
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
 
     - id: cache
+      if: steps.release.outputs.found != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/tdlens
         key: tdlens-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.digest }}
 
     - name: Build tdlens
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
         cargo install --locked --path server/tdlens --root "$RUNNER_TEMP/tdlens"
 
     # Now and not after the job, which findings make fail.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/tdlens

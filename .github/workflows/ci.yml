@@ -21,12 +21,47 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: Swatinem/rust-cache@v2
       - run: cargo fmt --all --check
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test --workspace --locked
+
+  oldest-rust:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup default "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)"
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo test --workspace --locked
+
+  llvm:
+    runs-on: ubuntu-latest
+    # Debian has LLVM 22.
+    container: rust:bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: Swatinem/rust-cache@v2
+      - run: apt-get update && apt-get install --yes llvm-22 llvm-22-dev clang-22 clang-tools-22 mlir-22-tools libmlir-22-dev
+      - name: Fetch three releases of LLVM
+        run: |
+          git init /tmp/llvm
+          cd /tmp/llvm
+          git fetch --depth 1 https://github.com/llvm/llvm-project tag llvmorg-19.1.0-rc4 tag llvmorg-20.1.2 tag llvmorg-21.1.0
+          git checkout --quiet llvmorg-21.1.0
+      - run: tests/llvm/run /tmp/llvm
+
+  install:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: Swatinem/rust-cache@v2
+      - run: tests/install/run
 
   editors:
     runs-on: ubuntu-latest

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 drafts a release with a binary and a .vsix for each platform. A manual run only builds them.
+# A tag such as v0.1.0 drafts a release with a binary, a wheel and a .vsix for each platform. A manual run only builds them.
 name: Release
 
 on:
@@ -58,6 +58,19 @@ jobs:
           mkdir dist "$name"
           cp "$BINARY" LICENSE README.md "$name"
           if [ "$RUNNER_OS" = Windows ]; then 7z a "dist/$name.zip" "$name"; else tar -czf "dist/$name.tar.gz" "$name"; fi
+
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.12'
+      - name: Pack the wheel
+        # The binary is static, so one wheel serves Linux with either C library.
+        run: |
+          pip install 'maturin>=1.9,<2'
+          tags=()
+          [ "$RUNNER_OS" != Linux ] || tags=(--compatibility manylinux_2_17 musllinux_1_1)
+          maturin build --release --target "$TARGET" --out dist "${tags[@]}"
+          pip install --no-index --find-links dist tdlens
+          tdlens check examples/opencl.td
 
       - name: Pack the extension
         run: |

@@ -33,6 +33,18 @@ function M.attach()
   end
 end
 
+--- Windows lets a loaded library be renamed, but neither replaced nor deleted. A later build deletes it.
+---@param library string
+local function move_aside(library)
+  local folder = vim.fs.dirname(library)
+  vim.uv.fs_rename(library, ('%s/tdlens-old-%d.tmp'):format(folder, vim.uv.hrtime()))
+  for name in vim.fs.dir(folder) do
+    if vim.startswith(name, 'tdlens-old-') then
+      os.remove(vim.fs.joinpath(folder, name))
+    end
+  end
+end
+
 ---@return string? failure
 local function compile()
   local command = M.compiler()
@@ -43,10 +55,16 @@ local function compile()
   -- Writing over a library would crash every Neovim that has it loaded.
   local draft = ('%s/parser/draft-%d.tmp'):format(site, vim.uv.os_getpid())
   vim.fn.mkdir(vim.fs.dirname(library), 'p')
-  vim.list_extend(command, { '-O2', '-shared', '-fPIC', '-I.', 'parser.c', 'scanner.c', '-o', draft })
+  local is_windows = vim.fn.has('win32') == 1
+  vim.list_extend(command, { '-O2', '-shared', '-I.', 'parser.c', 'scanner.c', '-o', draft })
+  -- Clang refuses this flag for Windows.
+  vim.list_extend(command, is_windows and {} or { '-fPIC' })
   local result = vim.system(command, { cwd = grammar .. '/src', text = true }):wait()
   if result.code ~= 0 then
     return 'the compiler failed.\n' .. result.stderr
+  end
+  if is_windows then
+    move_aside(library)
   end
   return select(2, vim.uv.fs_rename(draft, library))
 end
