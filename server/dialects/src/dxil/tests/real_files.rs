@@ -57,13 +57,18 @@ fn errors_and_warnings_are_the_known_defects() {
         faulty(&Checkout::new(20).released()),
         "Barrier Dot2 Dot3 Dot4 Dot4AddI8Packed Dot4AddU8Packed MakeDouble RawBufferLoad RawBufferStore"
     );
+    assert_eq!(faulty(&Checkout::new(19).released()), "Dot2 Dot3 Dot4");
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn a_development_branch_has_its_known_defects() {
     assert_eq!(
         faulty(&Checkout::new(24).released()),
         "Barrier BarrierByMemoryHandle BarrierByMemoryType DerivCoarseX DerivCoarseY DerivFineX DerivFineY \
          GetDimensions LegacyF16ToF32 LegacyF32ToF16 LoadInput QuadOp RawBufferLoad RawBufferStore WaveActiveAllEqual \
          WaveGetLaneCount"
     );
-    assert_eq!(faulty(&Checkout::new(19).released()), "Dot2 Dot3 Dot4");
 }
 
 #[test]
