@@ -38,6 +38,7 @@ fn typing_indents_a_line_and_a_semicolon_tidies_it() {
     let typed = |text, key: &str, position| edits(text, "onTypeFormatting", json!({ "ch": key, "position": position }));
     assert_eq!(typed("class A<int a,\n        int b> {\n          ", "\n", at(2, 10)), [r#"2:0-10 "  ""#]);
     assert_eq!(typed("defvar l = [\n  1\n  ]", "]", at(2, 3)), [r#"2:0-2 """#]);
+    assert_eq!(typed("defvar c = [{\n  f();\n  }]", "]", at(2, 4)), [r#"2:0-2 """#]);
     assert_eq!(typed("if 1 then\n  def a;\n  else\n", "\n", at(3, 0)), [r#"2:0-2 """#, r#"3:0-0 "  ""#]);
     assert_eq!(typed("defvar a=1;\ndefvar b =1;", ";", at(1, 12)), [r#"1:10-10 " ""#]);
 }

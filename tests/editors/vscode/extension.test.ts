@@ -12,7 +12,12 @@ const SQUIGGLE = `${SOURCE} :is(.squiggly-error, .squiggly-warning)`;
 
 describe('the extension', () => {
   const code = new Workbench();
-  before(() => code.start({ isTrusted: true }));
+  before(() => {
+    for (const step of ['init -q', 'add -A', '-c user.name=test -c user.email=test@example.com commit -qm start']) {
+      execFileSync('git', step.split(' '), { cwd: code.workspace });
+    }
+    return code.start({ isTrusted: true });
+  });
   after(() => code.stop());
 
   const hover = (text: string): Promise<void> =>

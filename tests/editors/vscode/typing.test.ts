@@ -78,17 +78,19 @@ describe('typing', () => {
       return readFileSync(file, 'utf8');
     };
     await code.page.keyboard.press('Control+A');
-    for (const line of expected.trimEnd().split('\n')) {
-      // The editor drops the server's answer to a key if the next one comes first.
-      await code.page.keyboard.type(line.trim().slice(0, 1));
-      await code.page.waitForTimeout(PAUSE / 3);
-      await code.page.keyboard.type(line.trim().slice(1));
-      await code.page.waitForTimeout(PAUSE / 3);
+    await code.page.keyboard.press('Delete');
+    for (const [index, line] of expected.trimEnd().split('\n').entries()) {
+      const [start = '', bracket = ''] = /^ *(\}\]|[\]})>{])?/.exec(line) ?? [];
+      await code.page.keyboard.type(bracket);
+      // The editor drops the server's answer to a key if the next one comes first. An `else` moves only at Enter.
+      if (line.trim() !== 'else') {
+        await code.see('.statusbar-item', new RegExp(`Ln ${String(index + 1)}, Col ${String(start.length + 1)}\\b`));
+      }
+      await code.page.keyboard.type(line.slice(start.length));
       await code.page.keyboard.press('Enter');
-      await code.page.waitForTimeout(PAUSE / 3);
     }
     assert.equal(await save(), expected);
-    await code.page.keyboard.insertText('def  Last:Square ;');
+    await code.page.keyboard.insertText('def Last:Square ;');
     await code.command('Format Document');
     await code.see('.view-lines', /def\sLast\s:\sSquare;/);
   });

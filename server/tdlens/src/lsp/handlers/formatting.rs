@@ -35,9 +35,8 @@ pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option
         .line
         .checked_sub(1)
         .filter(|&above| text.slice(text.lines().line_span(above)).trim_start().starts_with("else"));
-    for number in
-        above.filter(|_| typed == "\n").into_iter().chain((before.trim() == typed.trim()).then_some(position.line))
-    {
+    let starts_line = [typed.trim(), "}]"].contains(&before.trim());
+    for number in above.filter(|_| typed == "\n").into_iter().chain(starts_line.then_some(position.line)) {
         let line = text.lines().line_span(number);
         let old = text.slice(line).len() - text.slice(line).trim_start_matches([' ', '\t']).len();
         let edit =
