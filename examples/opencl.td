@@ -2,7 +2,7 @@
 //
 //   tdlens signatures examples/opencl.td --name fmax
 //
-// Hover over `Builtin`, `Reals` or `RealN` to see what each stands for. For a
+// Hover over a `def`, `Reals` or `RealN` to see what each stands for. For a
 // finding, change the last `RealN` of `fmax` to `WholeN`.
 
 // Classes. Their names and fields are those that Clang's generator reads.
