@@ -47,7 +47,7 @@ impl<'a> Digests<'a> {
         whole
     }
 
-    fn field(&mut self, position: usize, field: (Symbol, Value<'a>)) -> u64 {
+    pub(super) fn field(&mut self, position: usize, field: (Symbol, Value<'a>)) -> u64 {
         match self.recent.get(position) {
             Some(&Some((last, known))) if last == field => return known,
             Some(_) => {}

@@ -32,10 +32,13 @@ impl<'a> Comparer<'a> {
     /// In the order of the new record, and then those that only the old one has.
     pub(super) fn differing(&mut self, [old, new]: [Record<'a>; 2]) -> Vec<(&'static str, Values<'a>)> {
         let (mut fields, mut kept) = (Vec::new(), 0);
-        for (name, after) in new.values() {
-            let before = old.value(name);
+        let mut in_same_place = old.values();
+        for (position, (name, after)) in new.values().enumerate() {
+            let before =
+                in_same_place.next().filter(|field| field.0 == name).map(|field| field.1).or_else(|| old.value(name));
+            let mut digest = |side: usize, value| self.digests[side].field(position, (name, value));
             kept += usize::from(before.is_some());
-            if before.is_none_or(|before| !self.are_equal([before, after])) {
+            if before.is_none_or(|before| digest(OLD, before) != digest(NEW, after)) {
                 fields.push((name.as_str(), [before, Some(after)]));
             }
         }

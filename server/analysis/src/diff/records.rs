@@ -1,6 +1,6 @@
 //! Finds each record's old self: by name, by content, or by where it was written.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_dialects::groups::group_by;
 use tdlens_records::{Record, Writes};
 use tdlens_syntax::{Location, Unit};
@@ -70,18 +70,19 @@ impl<'a> Matcher<'a> {
         self.comparer.digests[side].record(record)
     }
 
-    fn match_by_name(&mut self, named: Lists<'a>) {
-        for (side, records) in named.into_iter().enumerate() {
-            for record in records {
-                match self.sides[1 - side].and_then(|other| other.records.def(&record.name())) {
-                    None => self.lone[side].push(record),
-                    Some(old) if side == NEW && self.digest(OLD, old) != self.digest(NEW, record) => {
-                        self.pairs.push([old, record])
-                    }
-                    Some(_) => {}
-                }
+    fn match_by_name(&mut self, [old_named, new_named]: Lists<'a>) {
+        let mut kept = FxHashSet::default();
+        for record in new_named {
+            let Some(old) = self.sides[OLD].and_then(|side| side.records.def(&record.name())) else {
+                self.lone[NEW].push(record);
+                continue;
+            };
+            kept.insert(old.id());
+            if self.digest(OLD, old) != self.digest(NEW, record) {
+                self.pairs.push([old, record]);
             }
         }
+        self.lone[OLD].extend(old_named.into_iter().filter(|record| !kept.contains(&record.id())));
     }
 
     /// Returns those without an equal. Of several equal ones, those on untouched lines are matched first.
