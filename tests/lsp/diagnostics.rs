@@ -132,3 +132,25 @@ fn closing_the_last_document_clears_all_files_of_its_root() {
         client.diagnostics_until(uri, <[Value]>::is_empty);
     }
 }
+
+#[test]
+fn findings_that_outlast_an_edit_are_those_of_the_new_text() {
+    let class = "class Instruction<string text> {\n  dag OutOperandList = (ins);\n  dag InOperandList = (ins 1:$a);\n  \
+                 list<dag> Pattern = [];\n  string AsmString = text;\n}\n";
+    let text = format!("def ins;\n{class}def A : Instruction<\"$a\">;\ndef Other;\n");
+    let workspace = Workspace::new(&[("a.td", &text)]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    for (place, new, lines) in [
+        ("|Other", "Another", vec![]),
+        ("\"$|a\"", "b\"", vec![7]),
+        ("|Another", "Other", vec![7]),
+        ("|def ins;", "// Moved.\ndef ins;", vec![8]),
+        ("|def Other;", "def C : Instruction<\"$c\">;", vec![8, 9]),
+        ("|def C : Instruction<\"$c\">;", "", vec![8]),
+        ("1:$|a", "b", vec![]),
+    ] {
+        client.replace(&mut document, place, new);
+        let found = client.settled(&document);
+        assert_eq!(Vec::from_iter(found.iter().map(|it| it["range"]["start"]["line"].clone())), lines, "{new}");
+    }
+}

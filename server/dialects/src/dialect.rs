@@ -29,6 +29,8 @@ pub struct Family {
     /// Drops the TableGen errors that one of the findings says better.
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
     pub(crate) completes: bool,
+    /// If its rules read only the records of these classes and what those refer to, an edit below them reruns none.
+    pub(crate) judged_classes: &'static [&'static str],
     /// Its findings are what a generator stops at. A lit test runs only some generator, or expects it to complain.
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
@@ -47,6 +49,7 @@ impl Family {
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,
+        judged_classes: &[],
         skips_tests: false,
         name_dags: |_| &[],
     };

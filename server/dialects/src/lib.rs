@@ -15,6 +15,7 @@ pub mod prose;
 mod target;
 #[cfg(test)]
 mod testing;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub use engine::Run;
 pub use opencl::{OpenclHeader, unknown_extension};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
+pub use verdicts::Verdicts;
 
 /// Where several have something to show for one place, they show it in this order.
 pub const FAMILIES: &[&Family] =
@@ -94,8 +96,13 @@ impl Dialects {
 
     /// The result is incomplete once the run is cancelled.
     pub fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        self.check_again(records, run, &mut Verdicts::default())
+    }
+
+    /// Like [`Dialects::check`], for a later evaluation of the same root.
+    pub fn check_again(&self, records: &Records, run: Run<'_>, verdicts: &mut Verdicts) -> Vec<Diagnostic> {
         let wanted = self.found.iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
-        wanted.flat_map(|(_, dialect)| dialect.check(records, run)).collect()
+        wanted.flat_map(|(family, dialect)| verdicts.check(family, &**dialect, records, run)).collect()
     }
 
     /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.

@@ -8,7 +8,7 @@ use tdlens_syntax::{Diagnostic, FileId, Unit};
 
 use crate::eval::{Machine, Memo};
 use crate::plan::{Plan, Position, Step};
-use crate::store::{Arena, Checkpoint, Relocation, Rewind, Store};
+use crate::store::{Arena, Checkpoint, RecordId, Relocation, Rewind, Store};
 use crate::view::{self, Records};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,6 +133,11 @@ impl Evaluator {
             self.next.step += 1;
         }
         true
+    }
+
+    /// Just after [`Evaluator::update`], whether a record of the evaluation before is kept.
+    pub fn has_record(&self, id: RecordId) -> bool {
+        id.0 < self.store.records.len()
     }
 
     pub fn is_complete(&self) -> bool {

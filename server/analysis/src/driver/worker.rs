@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tdlens_dialects::Dialects;
+use tdlens_dialects::{Dialects, Verdicts};
 use tdlens_records::{Evaluator, Options, Until};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -27,6 +27,7 @@ pub(super) fn run(shared: &Shared, path: PathBuf) {
         cancel: &cancel,
         started: Instant::now(),
         evaluator: None,
+        verdicts: Verdicts::default(),
         shown: None,
         has_panicked: false,
     };
@@ -57,6 +58,7 @@ struct Worker<'a> {
     cancel: &'a AtomicBool,
     started: Instant,
     evaluator: Option<Evaluator>,
+    verdicts: Verdicts,
     shown: Option<Report>,
     has_panicked: bool,
 }
@@ -114,8 +116,11 @@ impl Worker<'_> {
             (root.unanswered_edit.clone(), root.unit.replace(unit.clone()))
         })?;
         match &mut self.evaluator {
-            Some(evaluator) => evaluator.update(unit.clone()),
-            None => self.evaluator = Some(self.first_evaluator(unit.clone())),
+            Some(evaluator) => {
+                evaluator.update(unit.clone());
+                self.verdicts.retain(|record| evaluator.has_record(record));
+            }
+            None => (self.evaluator, self.verdicts) = (Some(self.first_evaluator(unit.clone())), Verdicts::default()),
         }
 
         let edit = edit.and_then(|(path, offset)| Some((unit.find(&path)?, offset)));
@@ -173,7 +178,7 @@ impl Worker<'_> {
 
         let diagnostics = match self.shared.project.fragment(&analysis.records) {
             Some(fragment) => lint::fragment_findings(&unit, &fragment, &settings.policy),
-            None => lint::findings(&analysis, &settings.policy, self.cancel),
+            None => lint::findings_again(&analysis, &settings.policy, self.cancel, &mut self.verdicts),
         };
         let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
         self.show(Report { unit, diagnostics }, Stage::Done, |state| {

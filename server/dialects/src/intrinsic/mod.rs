@@ -24,6 +24,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: include_str!("prelude.td"),
     supersede: rules::supersede,
+    judged_classes: &["Intrinsic", "Target"],
     ..Family::PLAIN
 };
 

@@ -17,6 +17,7 @@ pub(crate) static FAMILY: Family = Family {
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags,
     skips_tests: true,
+    judged_classes: &["Instruction", "Pattern", "Target"],
     ..Family::PLAIN
 };
 
