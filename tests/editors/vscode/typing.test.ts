@@ -86,8 +86,15 @@ describe('typing', () => {
       if (line.trim() !== 'else') {
         await code.see('.statusbar-item', new RegExp(`Ln ${String(index + 1)}, Col ${String(start.length + 1)}\\b`));
       }
+      // For `}]` and `else`, the cursor's column is the same before that answer and after it.
+      if (bracket === '}]') {
+        await code.see('.view-line', /^\s{2}\}\]$/);
+      }
       await code.page.keyboard.type(line.slice(start.length));
       await code.page.keyboard.press('Enter');
+      if (line.trim() === 'else') {
+        await code.see('.view-line', /^\s{4}else$/);
+      }
     }
     assert.equal(await save(), expected);
     await code.page.keyboard.insertText('def Last:Square ;');
