@@ -1,7 +1,5 @@
 //! Template arguments, matched with the parameters of a class or multiclass.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 use tdlens_syntax::ast::{Argument, ClassRef};
 use tdlens_syntax::{Diagnostic, Location};
@@ -21,11 +19,11 @@ pub enum Passing {
 }
 
 impl Store {
-    pub fn parameters(&self, owner: Owner) -> Arc<[ParameterData]> {
+    pub fn parameters(&self, owner: Owner) -> &[ParameterData] {
         match owner {
-            Owner::Class(id) => self.class(id).parameters.clone(),
-            Owner::Multiclass(id) => self.multiclass(id).parameters.clone(),
-            Owner::None => Arc::default(),
+            Owner::Class(id) => &self.class(id).parameters,
+            Owner::Multiclass(id) => &self.multiclass(id).parameters,
+            Owner::None => &[],
         }
     }
 
@@ -39,7 +37,7 @@ impl Store {
 impl Machine<'_> {
     /// For each argument its position (complemented if it is named) and its value. What is missing is poison.
     pub(super) fn arguments(&mut self, reference: &ClassRef, owner: Owner, passing: Passing) -> Values {
-        let parameters = self.store.parameters(owner);
+        let parameters = SmallVec::<[_; 16]>::from_slice(self.store.parameters(owner));
         let mut is_given = SmallVec::<[bool; 32]>::from_elem(false, parameters.len());
         let (mut arguments, mut is_sound) = (Values::new(), true);
         for (index, argument) in reference.arguments.iter().enumerate() {
@@ -53,7 +51,8 @@ impl Machine<'_> {
             };
             is_given[position] = true;
             let key = if argument.name.is_some() { !(position as i64) } else { position as i64 };
-            arguments.extend([self.store.int(key), self.argument(argument, parameters[position].ty, passing)]);
+            arguments.push(self.store.int(key));
+            arguments.push(self.argument(argument, parameters[position].ty, passing));
         }
         let is_missing = |position: &usize| !is_given[*position] && parameters[*position].default.is_none();
         let missing: SmallVec<[usize; 4]> = (0..parameters.len()).filter(is_missing).collect();
@@ -169,7 +168,9 @@ impl Machine<'_> {
         for (position, value) in self.store.given(arguments) {
             bound[position].1 = value;
         }
-        bound.extend(name.map(|name| (Var { owner, name: self.name_symbol }, name)));
+        if let Some(name) = name {
+            bound.push((Var { owner, name: self.name_symbol }, name));
+        }
         bound
     }
 

@@ -3,7 +3,7 @@
 use tdlens_syntax::{Diagnostic, Feature, Location, Operator, TableGenVersion};
 
 use super::Machine;
-use super::arguments::Passing;
+use super::arguments::{Arguments, Passing};
 use super::report::Subject;
 use super::resolve::Stage;
 use super::substitution::Bindings;
@@ -82,7 +82,8 @@ impl Machine<'_> {
     }
 
     pub(super) fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
-        let mut for_defs = Bindings::new(self, &expansion.variables, Stage::IN_RECORD);
+        let variables = Arguments::from_slice(&expansion.variables);
+        let mut for_defs = Bindings::new(self, &variables, Stage::IN_RECORD);
         for entry in entries {
             if !self.tick(1 + expansion.steps.len()) {
                 return;

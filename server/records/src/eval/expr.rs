@@ -8,7 +8,7 @@ use super::arguments::Passing;
 use super::report::Culprit;
 use crate::limits::deeper;
 use crate::store::{
-    Bits, FieldDeclaration, FirstSeen, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value,
+    Bits, FieldDeclaration, Aside, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value,
 };
 use crate::{TYPE_MISMATCH, TargetKind};
 
@@ -131,7 +131,7 @@ impl Machine<'_> {
         if ty == Type::UNKNOWN {
             return Value::POISON;
         }
-        let first_seen = FirstSeen(self.store.add_origin(self.at(reference.span), reference.span));
+        let first_seen = Aside(self.store.add_origin(self.at(reference.span), reference.span));
         self.instance(Head::Instance(id, first_seen), ty, &arguments)
     }
 

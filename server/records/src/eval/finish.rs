@@ -1,6 +1,7 @@
 //! Finishing a record: its name, the references between its fields, and its assertions.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use tdlens_syntax::{Diagnostic, Operator};
 
 use super::Machine;
@@ -8,7 +9,7 @@ use super::report::Subject;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
 use crate::store::{
-    Draft, FirstSeen, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value,
+    Draft, Aside, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value,
 };
 use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
@@ -78,7 +79,7 @@ impl Machine<'_> {
         if let Some(&id) = self.store.instances.get(&key) {
             return Value::record(id);
         }
-        let Some(Head::Instance(class, FirstSeen(origin))) = self.store.head(key) else { return key };
+        let Some(Head::Instance(class, Aside(origin))) = self.store.head(key) else { return key };
         if arguments.iter().any(|&argument| self.has_variables(argument, None)) {
             return key;
         }
@@ -140,33 +141,34 @@ impl Machine<'_> {
     fn finish(&mut self, renaming: Option<(Value, Value)>) {
         let frame = self.finishing.len() - 1;
         let draft = &self.finishing[frame].1;
-        if !draft.checks.is_empty() || draft.slots.iter().any(|slot| slot.value.is_pending()) {
-            self.resolve_fields(frame, renaming);
+        let mut pending = SmallVec::<[usize; 64]>::new();
+        for (position, slot) in draft.slots.iter().enumerate() {
+            if slot.value.is_pending() {
+                pending.push(position);
+            }
+        }
+        if !draft.checks.is_empty() || !pending.is_empty() {
+            self.resolve_fields(frame, &pending, renaming);
         }
         let Some((id, mut draft)) = self.finishing.pop() else { return };
         if !matches!(draft.kind, RecordKind::Instance(_)) {
-            self.check_resolved(&mut draft);
+            self.check_resolved(&mut draft, &pending);
         }
         let slots = self.store.slots.push(&draft.slots);
-        let is_listed = self.store.find_def(self.store.record_name(id)).is_none();
+        let is_listed = self.store.list_def(id);
         let record = self.store.records.get_mut(id.0);
         (record.slots, record.is_listed) = (slots, is_listed);
-        if is_listed {
-            self.store.list_def(id);
-        }
         if draft.health == Health::Sound {
             draft.checks.iter().for_each(|&check| self.run_check(check));
         }
     }
 
-    fn resolve_fields(&mut self, frame: usize, renaming: Option<(Value, Value)>) {
+    fn resolve_fields(&mut self, frame: usize, pending: &[usize], renaming: Option<(Value, Value)>) {
         let (mut fields, shape) = (Fields::new(self, renaming), self.finishing[frame].1.shape.clone());
         self.tick(1 + shape.fields().len() / 8);
-        for (position, field) in shape.fields().iter().enumerate() {
-            let slot = self.finishing[frame].1.slots[position];
-            if slot.value.is_pending() {
-                self.finishing[frame].1.slots[position].value = self.substitute_slot(&mut fields, slot, field);
-            }
+        for &position in pending {
+            let (slot, field) = (self.finishing[frame].1.slots[position], &shape.fields()[position]);
+            self.finishing[frame].1.slots[position].value = self.substitute_slot(&mut fields, slot, field);
         }
         for position in 0..self.finishing[frame].1.checks.len() {
             let check = self.finishing[frame].1.checks[position];
@@ -175,10 +177,10 @@ impl Machine<'_> {
     }
 
     /// Reports and poisons the fields that are still unknown.
-    fn check_resolved(&mut self, draft: &mut Draft) {
+    fn check_resolved(&mut self, draft: &mut Draft, suspects: &[usize]) {
         let mut causes = Vec::new();
-        for (position, field) in draft.shape.clone().fields().iter().enumerate() {
-            let slot = draft.slots[position];
+        for &position in suspects {
+            let (slot, field) = (draft.slots[position], &draft.shape.fields()[position]);
             if !slot.value.is_pending() || field.marked || self.store.holds_poison(slot.value) {
                 continue;
             }
@@ -197,9 +199,9 @@ impl Machine<'_> {
     fn unknown_part(&self, value: Value, shape: &Shape) -> Option<Value> {
         let Some(bits) = self.store.as_bits(value) else { return (!self.is_settled(value)).then_some(value) };
         let is_reference = |bit: Value| match self.store.head(bit) {
-            Some(Head::BitOf(_)) => self
+            Some(Head::BitOf { whole, .. }) => self
                 .store
-                .as_var(self.store.items(bit)[0])
+                .as_var(whole)
                 .is_some_and(|var| var.owner == Owner::None && shape.position(var.name).is_some()),
             head => matches!(head, Some(Head::Var(_))),
         };

@@ -4,7 +4,7 @@ use tdlens_syntax::{Operator, Symbol};
 
 use super::Machine;
 use crate::limits::{self, deeper};
-use crate::store::{Bits, Head, Node, Op, Origin, Store, Type, Value, Values, Var, flags};
+use crate::store::{Bits, Head, Node, Op, Origin, Run, Store, Type, Value, Values, Var, flags};
 
 /// Where variables get their values from.
 pub trait Source {
@@ -58,6 +58,7 @@ impl<'h> Hidden<'h> {
         Hidden { names: [next(), next()], outer }
     }
 
+    #[inline]
     fn hides(innermost: Option<&Hidden<'_>>, var: Var) -> bool {
         let mut all = std::iter::successors(innermost, |hidden| hidden.outer);
         all.any(|hidden| hidden.names.iter().any(|&name| name.map(Var::plain) == Some(var)))
@@ -120,26 +121,29 @@ impl Machine<'_> {
         self.blaming(origin, |machine| machine.substitute(source, value))
     }
 
-    #[inline]
+    /// Most values stay or are variables, and those cost no call.
+    #[inline(always)]
     fn resolve(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
-        match value.is_pending().then(|| self.store.nodes[value.index() as u32]) {
-            Some(node) if node.flags & pass.mask != 0 => self.resolve_pending(source, pass, value, &node),
-            _ => value,
+        if !value.is_pending() {
+            return value;
+        }
+        let node = &self.store.nodes[value.index() as u32];
+        match node.head {
+            _ if node.flags & pass.mask == 0 => value,
+            Head::Var(var) if Hidden::hides(pass.hidden, var) => value,
+            Head::Var(var) => source.look_up(self, var).unwrap_or(value),
+            _ => self.resolve_compound(source, pass, value),
         }
     }
 
-    fn resolve_pending(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, node: &Node) -> Value {
-        match node.head {
-            Head::Var(var) if Hidden::hides(pass.hidden, var) => return value,
-            Head::Var(var) => return self.descend(|machine| source.look_up(machine, var).unwrap_or(value)),
-            _ => {}
-        }
+    #[inline(never)]
+    fn resolve_compound(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
         let (session, known, result) = self.memo.entries[value.index() % MEMO_SIZE];
         if session == pass.session && known == value {
             return result;
         }
         let cycles = self.cycles;
-        let result = self.descend(|machine| machine.rebuild(source, pass, value, node));
+        let result = self.descend(#[inline(always)] |machine| machine.rebuild(source, pass, value));
         // Within a cycle the result depends on where the cycle was entered.
         if cycles == self.cycles {
             self.memo.entries[value.index() % MEMO_SIZE] = (pass.session, value, result);
@@ -147,38 +151,54 @@ impl Machine<'_> {
         result
     }
 
-    #[inline]
-    fn descend(&mut self, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
-        if self.depth >= limits::EVALUATION_DEPTH {
-            self.exceed(format!("operators are nested more than {} deep", limits::EVALUATION_DEPTH));
-        }
+    /// Goes one level deeper into a value, or from a variable to its value.
+    #[inline(always)]
+    pub(super) fn descend(&mut self, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
         if !self.tick(1) {
             return Value::POISON;
         }
         self.depth += 1;
         // Looking at the stack costs more than most nodes do.
-        let result = if self.depth.is_multiple_of(16) { deeper(|| resolve(self)) } else { resolve(self) };
+        let result = if self.depth.is_multiple_of(16) { self.with_room(resolve) } else { resolve(self) };
         self.depth -= 1;
         result
     }
 
-    fn rebuild(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, node: &Node) -> Value {
+    #[cold]
+    fn with_room(&mut self, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
+        if self.depth >= limits::EVALUATION_DEPTH {
+            return self.exceed(format!("operators are nested more than {} deep", limits::EVALUATION_DEPTH));
+        }
+        deeper(|| resolve(self))
+    }
+
+    #[inline(always)]
+    fn rebuild(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
+        let node = &self.store.nodes[value.index() as u32];
+        let (ty, items) = (node.ty, node.items);
         match node.head {
-            Head::Bits => return self.resolve_bits(source, pass, value),
+            Head::Member(name) => {
+                let base = self.store.items[items][0];
+                let resolved = self.resolve(source, pass, base);
+                if resolved == base { value } else { self.read_member(resolved, name, ty) }
+            }
+            Head::Op(Op::Bang(Operator::If), _) => self.resolve_if(source, pass, value, ty, items),
+            Head::Op(op, asked) => match self.is_lookup(node).then(|| self.store.pending_lookups.get(&value)) {
+                Some(Some(&place)) => self.looking_up(place, |it| it.resolve_call(source, pass, value, op, asked)),
+                _ => self.resolve_call(source, pass, value, op, asked),
+            },
+            Head::Bits => self.resolve_bits(source, pass, value, items),
             Head::Anonymous(number) => {
                 let spelled = || pass.stage.is_final.then(|| self.anonymous_spelling(number));
-                return source.rename(value).or_else(spelled).unwrap_or(value);
+                source.rename(value).or_else(spelled).unwrap_or(value)
             }
-            Head::Op(op, asked) => {
-                let mut resolve = |machine: &mut Self| machine.resolve_call(source, pass, value, node, (op, asked));
-                return match self.is_lookup(node).then(|| self.store.pending_lookups.get(&value)).flatten() {
-                    Some(&place) => self.looking_up(place, resolve),
-                    None => resolve(self),
-                };
-            }
-            _ => {}
+            _ => self.resolve_items(source, pass, value),
         }
-        let mut inner = *pass;
+    }
+
+    #[inline(never)]
+    fn resolve_items(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
+        let (node, mut inner) = (self.store.nodes[value.index() as u32], *pass);
         if matches!(node.head, Head::Instance(..)) && pass.stage.is_final {
             // Arguments are finished by the record that they are for.
             inner.stage.is_final = false;
@@ -188,96 +208,137 @@ impl Machine<'_> {
         self.steps += items.len() as u64;
         // The operator of a dag comes last, which shows in the numbers of anonymous records.
         let (operator, arguments) = items.split_at_mut(if matches!(node.head, Head::Dag { .. }) { 2 } else { 0 });
-        for item in arguments.iter_mut().chain(operator) {
-            let resolved = self.resolve(source, &inner, *item);
-            is_changed |= std::mem::replace(item, resolved) != resolved;
+        for part in [arguments, operator] {
+            for item in part {
+                let resolved = self.resolve(source, &inner, *item);
+                is_changed |= std::mem::replace(item, resolved) != resolved;
+            }
         }
         match node.head {
             _ if !is_changed => value,
             Head::List { .. } => self.new_list(node.ty, &items),
             Head::Dag { .. } => self.new_dag(&items),
-            Head::BitOf(index) => self.store.bit_of(items[0], index),
-            Head::Member(name) => self.read_member(items[0], name, node.ty),
+            Head::BitOf { index, .. } => self.store.bit_of(items[0], index),
             head => self.instance(head, node.ty, &items),
         }
     }
 
-    fn resolve_bits(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
-        let (mut bits, mut is_changed) = (Bits::from_slice(self.store.items(value)), false);
-        // Neighbours are mostly bits of one value.
-        let mut last = (Value::UNSET, Value::UNSET);
+    #[inline(never)]
+    fn resolve_bits(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, items: Run) -> Value {
+        let (mut bits, mut is_changed) = (Bits::from_slice(&self.store.items[items]), false);
+        // Neighbours are mostly bits of one value. This is that value, what it has become, and the bits of that.
+        let (mut last, mut resolved, mut known) = (Value::UNSET, Value::UNSET, None);
         self.steps += bits.len() as u64;
         for bit in bits.iter_mut().filter(|bit| bit.is_pending()) {
-            let node = self.store.nodes[bit.index() as u32];
+            let node = &self.store.nodes[bit.index() as u32];
             if node.flags & pass.mask == 0 {
                 continue;
             }
-            let (whole, index) =
-                if let Head::BitOf(index) = node.head { (self.store.items[node.items][0], index) } else { (*bit, 0) };
-            if last.0 != whole {
-                last = (whole, self.resolve(source, pass, whole));
+            let (whole, index) = if let Head::BitOf { whole, index } = node.head { (whole, index) } else { (*bit, 0) };
+            if last != whole {
+                (last, resolved) = (whole, self.resolve(source, pass, whole));
+                known = self.store.node(resolved).filter(|node| matches!(node.head, Head::Bits)).map(|node| node.items);
             }
-            if last.1 != whole {
-                let resolved = self.store.bit_of(last.1, index);
-                if resolved != Value::UNSET || !pass.keeps_unset_bits {
-                    is_changed |= std::mem::replace(bit, resolved) != resolved;
-                }
+            let new = match known {
+                _ if resolved == whole => continue,
+                Some(known) => self.store.items[known].get(index as usize).copied().unwrap_or(Value::UNSET),
+                None => self.store.bit_of(resolved, index),
+            };
+            if new != Value::UNSET || !pass.keeps_unset_bits {
+                is_changed |= std::mem::replace(bit, new) != new;
             }
         }
-        if is_changed { self.store.bits(&bits) } else { value }
+        match known {
+            _ if !is_changed => value,
+            Some(known) if self.store.items[known] == *bits => resolved,
+            _ => self.store.bits(&bits),
+        }
     }
 
-    fn resolve_call(
-        &mut self,
-        source: &mut impl Source,
-        pass: &Pass<'_>,
-        value: Value,
-        node: &Node,
-        (op, asked): (Op, Type),
-    ) -> Value {
-        let (mut operands, mut is_changed) = (Values::from_slice(&self.store.items[node.items]), false);
-        let last = operands.len() - 1;
-        for position in 0..=last {
-            let operand = operands[position];
-            let resolved = if Store::is_binder(node.head, position) {
-                operand
-            } else if position == last && binds_variables(node.head) {
-                let hidden = Hidden::new(self.store, node, pass.hidden);
-                let inner =
-                    Pass { session: self.new_session(), keeps_unset_bits: false, hidden: Some(&hidden), ..*pass };
-                self.resolve(source, &inner, operand)
-            } else {
-                self.resolve(source, pass, operand)
-            };
-            (operands[position], is_changed) = (resolved, is_changed || resolved != operand);
-            // What an operand makes needless is not evaluated, which is how recursion ends.
-            match op {
-                Op::Bang(Operator::Cond) if position % 2 == 1 && self.ends_cond(operands[position - 1]) => {
-                    operands.truncate(position + 1);
-                    break;
+    /// Only the chosen branch is evaluated, which is how recursion ends.
+    #[inline(never)]
+    fn resolve_if(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, ty: Type, items: Run) -> Value {
+        let &[condition, then, otherwise] = &self.store.items[items] else { return value };
+        let resolved = self.resolve(source, pass, condition);
+        if self.store.holds_poison(resolved) {
+            return Value::POISON;
+        }
+        if let Some(number) = self.store.to_int(resolved) {
+            return self.resolve(source, pass, if number != 0 { then } else { otherwise });
+        }
+        let operands = [resolved, self.resolve(source, pass, then), self.resolve(source, pass, otherwise)];
+        if operands == [condition, then, otherwise] {
+            return value;
+        }
+        self.apply_at(pass.stage, Op::Bang(Operator::If), Type::UNKNOWN, ty, &operands)
+    }
+
+    #[inline(never)]
+    fn resolve_call(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, op: Op, asked: Type) -> Value {
+        let &Node { ty, items, .. } = &self.store.nodes[value.index() as u32];
+        let operator = if let Op::Bang(operator) = op { Some(operator) } else { None };
+        let (many, few);
+        let operands: &[Value] = match (operator, &self.store.items[items]) {
+            (Some(Operator::Cond), _) => {
+                let Some(cases) = self.resolve_cases(source, pass, items) else { return Value::POISON };
+                many = cases;
+                &many
+            }
+            (_, &[only]) => {
+                few = [self.resolve(source, pass, only); 2];
+                &few[..1]
+            }
+            (_, &[first, second]) => {
+                let first = self.resolve(source, pass, first);
+                if let Some(decided) = operator.and_then(|operator| self.store.short_circuit(operator, first)) {
+                    return self.store.int(decided);
                 }
-                // Which case would have ended it is not known.
-                Op::Bang(Operator::Cond) if position % 2 == 0 && self.store.is_poison(resolved) => {
-                    return Value::POISON;
-                }
-                _ if position > 0 => {}
-                Op::Bang(Operator::If) if self.store.holds_poison(resolved) => return Value::POISON,
-                Op::Bang(Operator::If) => {
-                    if let Some(condition) = self.store.to_int(resolved) {
-                        return self.resolve(source, pass, operands[if condition != 0 { 1 } else { 2 }]);
-                    }
-                }
-                Op::Bang(operator) => {
-                    if let Some(decided) = self.store.short_circuit(operator, resolved) {
-                        return self.store.int(decided);
-                    }
-                }
-                _ => {}
+                few = [first, self.resolve(source, pass, second)];
+                &few
+            }
+            _ => {
+                many = self.resolve_operands(source, pass, value);
+                &many
+            }
+        };
+        let is_due =
+            pass.stage.is_final && matches!(operator, Some(Operator::Cast | Operator::Exists | Operator::Instances));
+        let is_same = !is_due && operands.iter().eq(&self.store.items[items]);
+        if is_same { value } else { self.apply_at(pass.stage, op, asked, ty, operands) }
+    }
+
+    /// Those of a `!cond`, up to the one that ends it. `None` if poison hides which that is.
+    fn resolve_cases(&mut self, source: &mut impl Source, pass: &Pass<'_>, items: Run) -> Option<Values> {
+        let mut cases = Values::new();
+        for position in (0..items.len()).step_by(2) {
+            let condition = self.resolve(source, pass, self.store.items[items][position]);
+            if self.store.is_poison(condition) {
+                return None;
+            }
+            cases.extend_from_slice(&[condition, self.resolve(source, pass, self.store.items[items][position + 1])]);
+            if self.ends_cond(condition) {
+                break;
             }
         }
-        let is_due =
-            pass.stage.is_final && matches!(op, Op::Bang(Operator::Cast | Operator::Exists | Operator::Instances));
-        if is_changed || is_due { self.apply_at(pass.stage, op, asked, node.ty, &operands) } else { value }
+        Some(cases)
+    }
+
+    /// Those of an operator that may have variables of its own, as `!foreach` has.
+    fn resolve_operands(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Values {
+        let node = self.store.nodes[value.index() as u32];
+        let mut operands = Values::from_slice(&self.store.items[node.items]);
+        let body = binds_variables(node.head).then(|| operands.len() - 1);
+        for (position, operand) in operands.iter_mut().enumerate() {
+            if Some(position) == body {
+                let hidden = Hidden::new(self.store, &node, pass.hidden);
+                let inner =
+                    Pass { session: self.new_session(), keeps_unset_bits: false, hidden: Some(&hidden), ..*pass };
+                *operand = self.resolve(source, &inner, *operand);
+            } else if !Store::is_binder(node.head, position) {
+                *operand = self.resolve(source, pass, *operand);
+            }
+        }
+        operands
     }
 
     /// Whether a variable or an anonymous name is left in the value.

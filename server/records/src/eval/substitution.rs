@@ -17,40 +17,49 @@ enum Progress {
 
 /// Values for parameters or loop variables. One value may refer to another, as a default does to earlier parameters.
 /// That is resolved only on first use, so that an unused default makes no anonymous record.
-pub struct Bindings {
-    entries: SmallVec<[(Var, Value, Progress); 8]>,
+pub struct Bindings<'a> {
+    entries: &'a [(Var, Value)],
+    /// By position, of the entries that have been read and may refer to others.
+    progress: SmallVec<[Progress; 16]>,
     pass: Pass<'static>,
 }
 
-impl Bindings {
+impl<'a> Bindings<'a> {
     /// A later binding hides an earlier one.
-    pub fn new(machine: &mut Machine<'_>, bindings: &[(Var, Value)], stage: Stage) -> Bindings {
-        let mask = bindings.iter().fold(0, |mask, (var, _)| mask | var.flag());
-        let progress = |value| if bindings.len() == 1 { Progress::Read(value) } else { Progress::Unread };
-        let entries = bindings.iter().map(|&(var, value)| (var, value, progress(value))).collect();
-        Bindings { entries, pass: machine.new_pass(mask, stage) }
+    #[inline]
+    pub fn new(machine: &mut Machine<'_>, entries: &'a [(Var, Value)], stage: Stage) -> Bindings<'a> {
+        let mask = entries.iter().fold(0, |mask, (var, _)| mask | var.flag());
+        Bindings { entries, progress: SmallVec::new(), pass: machine.new_pass(mask, stage) }
+    }
+
+    #[inline(never)]
+    fn read(&mut self, machine: &mut Machine<'_>, position: usize) -> Option<Value> {
+        if self.progress.is_empty() {
+            self.progress.resize(self.entries.len(), Progress::Unread);
+        }
+        match self.progress[position] {
+            Progress::Read(resolved) => Some(resolved),
+            Progress::Reading => machine.cycle(),
+            Progress::Unread => {
+                let value = self.entries[position].1;
+                self.progress[position] = Progress::Reading;
+                let resolved = machine.descend(|machine| machine.substitute(self, value));
+                self.progress[position] = Progress::Read(resolved);
+                Some(resolved)
+            }
+        }
     }
 }
 
-impl Source for Bindings {
+impl Source for Bindings<'_> {
     fn pass(&self) -> Pass<'static> {
         self.pass
     }
 
     fn look_up(&mut self, machine: &mut Machine<'_>, var: Var) -> Option<Value> {
-        let position = self.entries.iter().rposition(|entry| entry.0 == var)?;
-        let (_, value, progress) = self.entries[position];
-        match progress {
-            _ if !value.is_pending() => Some(value),
-            Progress::Read(resolved) => Some(resolved),
-            Progress::Reading => machine.cycle(),
-            Progress::Unread => {
-                self.entries[position].2 = Progress::Reading;
-                let resolved = machine.substitute(self, value);
-                self.entries[position].2 = Progress::Read(resolved);
-                Some(resolved)
-            }
-        }
+        let position = self.entries.iter().rposition(|entry| entry.0.name == var.name && entry.0.owner == var.owner)?;
+        let value = self.entries[position].1;
+        if value.is_pending() && self.entries.len() > 1 { self.read(machine, position) } else { Some(value) }
     }
 }
 
@@ -87,7 +96,7 @@ impl Source for Fields {
             Progress::Unread if !slot.value.is_pending() => (slot.value != Value::UNSET).then_some(slot.value),
             Progress::Unread => {
                 self.progress[position] = Progress::Reading;
-                let resolved = machine.substitute_written(self, slot.value, slot.origin);
+                let resolved = machine.descend(|machine| machine.substitute_written(self, slot.value, slot.origin));
                 self.progress[position] = Progress::Read(resolved);
                 Some(resolved)
             }

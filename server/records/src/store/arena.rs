@@ -14,7 +14,7 @@ const CHUNK: usize = 1 << 11;
 
 #[derive(Clone)]
 pub struct Arena<T> {
-    frozen: Vec<Arc<[T]>>,
+    frozen: Vec<Arc<[T; CHUNK]>>,
     tail: Vec<T>,
 }
 
@@ -29,20 +29,26 @@ impl<T: Clone> Arena<T> {
         (self.frozen.len() * CHUNK + self.tail.len()) as u32
     }
 
+    #[inline]
     pub fn push(&mut self, item: T) -> u32 {
         let index = self.len();
         self.tail.push(item);
         if self.tail.len() == CHUNK {
-            self.frozen.push(self.tail.drain(..).collect());
+            self.freeze();
         }
         index
+    }
+
+    #[cold]
+    fn freeze(&mut self) {
+        self.frozen.extend(Arc::<[T]>::from_iter(self.tail.drain(..)).try_into().ok());
     }
 
     /// Copies the chunk first if a snapshot shares it.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> &mut T {
         let chunk = match self.frozen.get_mut(index as usize / CHUNK) {
-            Some(chunk) => Arc::make_mut(chunk),
+            Some(chunk) => Arc::make_mut(chunk).as_mut_slice(),
             None => &mut self.tail,
         };
         &mut chunk[index as usize % CHUNK]
@@ -74,20 +80,15 @@ impl<T: Clone> Arena<T> {
     }
 }
 
-impl<T: Clone> From<&[T]> for Arena<T> {
-    fn from(items: &[T]) -> Self {
-        let chunks = items.chunks_exact(CHUNK);
-        Arena { tail: chunks.remainder().to_vec(), frozen: chunks.map(Arc::from).collect() }
-    }
-}
-
 impl<T> Index<u32> for Arena<T> {
     type Output = T;
 
     #[inline]
     fn index(&self, index: u32) -> &T {
-        let chunk = self.frozen.get(index as usize / CHUNK).map_or(&self.tail[..], |chunk| chunk);
-        &chunk[index as usize % CHUNK]
+        match self.frozen.get(index as usize / CHUNK) {
+            Some(chunk) => &chunk[index as usize % CHUNK],
+            None => &self.tail[index as usize % CHUNK],
+        }
     }
 }
 
@@ -187,7 +188,8 @@ mod tests {
 
     #[test]
     fn a_clone_keeps_its_items_while_the_arena_is_rewritten() {
-        let mut arena: Arena<u32> = Vec::from_iter(0..5000)[..].into();
+        let mut arena = Arena::default();
+        (0..5000).for_each(|item| _ = arena.push(item));
         let snapshot = arena.clone();
         arena.replace(1, 77);
         arena.rewind(2100);

@@ -11,6 +11,7 @@ pub type Bits = SmallVec<[Value; 64]>;
 
 impl Store {
     /// The number in a known `bit`, `bits` or `int`.
+    #[inline]
     pub fn to_int(&self, value: Value) -> Option<i64> {
         if let Some(bit) = value.as_bit() {
             return Some(bit.into());
@@ -18,10 +19,12 @@ impl Store {
         if value.is_pending() {
             return None;
         }
-        self.as_int(value).or_else(|| {
-            let mut bits = (0..).zip(self.as_bits(value)?);
-            bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?).wrapping_shl(index)))
-        })
+        self.as_int(value).or_else(|| self.bits_to_int(value))
+    }
+
+    fn bits_to_int(&self, value: Value) -> Option<i64> {
+        let mut bits = (0..).zip(self.as_bits(value)?);
+        bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?).wrapping_shl(index)))
     }
 
     /// Converts as far as is possible now.
@@ -62,7 +65,7 @@ impl Store {
 
     /// The value as a field of that type stores it: a `bits` field always holds its bits one by one.
     pub fn fit(&mut self, value: Value, ty: Type) -> Option<Value> {
-        let value = self.cast(value, ty)?;
+        let value = if self.type_of(value) == Some(ty) { value } else { self.cast(value, ty)? };
         match self.width(ty) {
             Some(width) if self.as_bits(value).is_none() && !self.is_poison(value) => {
                 let bits: Bits = (0..width).map(|index| self.bit_of(value, index)).collect();
@@ -82,7 +85,7 @@ impl Store {
             Head::Poison => Value::POISON,
             Head::Bits => self.items[node.items].get(index as usize).copied().unwrap_or(Value::UNSET),
             head if node.ty == Type::BIT && !matches!(head, Head::Op(Op::Bang(Cond | Foldl), _)) => value,
-            _ => self.intern(Head::BitOf(index), Type::BIT, &[value]),
+            _ => self.intern(Head::BitOf { whole: value, index }, Type::BIT, &[value]),
         }
     }
 

@@ -194,8 +194,15 @@ impl Store {
         self.defs.find(hash(name), |&id| self.record_name(id) == name).map(|index| self.defs[index])
     }
 
-    pub fn list_def(&mut self, id: RecordId) {
-        self.defs.push(hash(self.record_name(id)), id);
+    /// False if the name is taken.
+    pub fn list_def(&mut self, id: RecordId) -> bool {
+        let name = self.record_name(id);
+        let hash = hash(name);
+        let is_new = self.defs.find(hash, |&other| self.record_name(other) == name).is_none();
+        if is_new {
+            self.defs.push(hash, id);
+        }
+        is_new
     }
 
     /// The listed records that have the class, oldest first.

@@ -78,7 +78,7 @@ impl<'a> Printer<'a> {
                 self.separated(items[2..].chunks(2), |printer, pair| _ = printer.named(pair)).put(")")
             }
             Head::Var(var) => self.var(var),
-            Head::BitOf(index) => self.value(items[0]).put(format!("{{{index}}}")),
+            Head::BitOf { index, .. } => self.value(items[0]).put(format!("{{{index}}}")),
             Head::Member(name) => self.value(items[0]).put(".").put(name.as_str()),
             Head::Anonymous(number) => self.put(format!("anonymous_{number}")),
             Head::Op(Op::Element | Op::Slice, _) => self.value(items[0]).put("[").value(items[1]).put("]"),

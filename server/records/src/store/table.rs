@@ -1,64 +1,80 @@
 //! Hash tables made of arenas, so that they too can be shared with a snapshot and rolled back.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::arena::{Arena, Rewind};
 
 const FREE: u32 = 0;
 
+#[inline(always)]
 pub fn hash(key: impl Hash) -> u32 {
-    FxBuildHasher.hash_one(key) as u32
+    // `hash_one` is not inlined, and would read back a key that has just been written.
+    let mut hasher = FxHasher::default();
+    key.hash(&mut hasher);
+    hasher.finish() as u32
 }
 
 /// Items in order of insertion, found by a hash that the caller computes.
 ///
-/// Most lookups are for something new, and wait for memory. With linear probing they read one cache line.
-#[derive(Clone)]
+/// A bucket is only a hint, which a lookup checks against the item. So buckets are filled but never freed: a rollback
+/// leaves them alone, and a clone shares them while the original goes on.
 pub struct Table<T> {
     items: Arena<T>,
     hashes: Arena<u32>,
     /// Their number is a power of two. The bits below it hold an index plus one, and the others are those of the hash.
-    buckets: Arena<u32>,
+    /// Most lookups are for something new, and wait for memory. With linear probing they read one cache line.
+    buckets: Arc<[AtomicU32]>,
+    /// How many more buckets this table may fill. A clone may fill none, so that they have one writer.
+    room: u32,
     /// Older items than this are not found.
     pub floor: u32,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { items: Arena::default(), hashes: Arena::default(), buckets: Arena::from(&[FREE; 16][..]), floor: 0 }
+        Table { items: Arena::default(), hashes: Arena::default(), buckets: free_buckets(1), room: 0, floor: 0 }
+    }
+}
+
+impl<T: Clone> Clone for Table<T> {
+    fn clone(&self) -> Self {
+        Table { items: self.items.clone(), hashes: self.hashes.clone(), buckets: self.buckets.clone(), room: 0, ..*self }
     }
 }
 
 impl<T: Clone> Table<T> {
-    /// The oldest that matches.
-    #[inline]
-    pub fn find(&self, hash: u32, mut matches: impl FnMut(&T) -> bool) -> Option<u32> {
-        let mask = self.buckets.len() - 1;
+    /// At most one item from the floor on may match.
+    #[inline(always)]
+    pub fn find(&self, hash: u32, matches: impl Fn(&T) -> bool) -> Option<u32> {
+        let mask = self.buckets.len() as u32 - 1;
         let mut position = hash & mask;
         loop {
-            let bucket = self.buckets[position];
+            let bucket = self.buckets[position as usize].load(Relaxed);
             if bucket == FREE {
                 return None;
             }
             let index = (bucket & mask) - 1;
-            if (bucket ^ hash) & !mask == 0 && index >= self.floor && matches(&self.items[index]) {
+            if (bucket ^ hash) & !mask == 0 && (self.floor..self.len()).contains(&index) && matches(&self.items[index]) {
                 return Some(index);
             }
             position = (position + 1) & mask;
         }
     }
 
+    #[inline]
     pub fn push(&mut self, hash: u32, item: T) -> u32 {
-        let (index, mask) = (self.items.push(item), self.buckets.len() - 1);
-        self.hashes.push(hash);
-        if is_crowded(self.len(), self.buckets.len()) {
+        if self.room == 0 {
             self.rehash();
-        } else {
-            self.buckets.replace(probe(hash, mask, |at| self.buckets[at] == FREE), bucket(hash, mask, index));
         }
+        let index = self.items.push(item);
+        self.hashes.push(hash);
+        self.room -= u32::from(fill(&self.buckets, hash, index));
         index
     }
 
@@ -70,34 +86,37 @@ impl<T: Clone> Table<T> {
         self.items.iter()
     }
 
-    /// Oldest first, so that freeing the newest item's bucket cuts off no other.
+    #[cold]
     fn rehash(&mut self) {
-        let mask = (self.len() * 2).next_power_of_two().max(16) - 1;
-        let mut buckets = vec![FREE; mask as usize + 1];
+        let (needed, before) = ((self.len() * 2).next_power_of_two().max(16), self.buckets.len() as u32);
+        // After a rollback it is likely to grow as large again.
+        let count = if before / 4 <= needed { needed.max(before) } else { needed };
+        self.buckets = free_buckets(count);
         for (index, &hash) in (0..).zip(self.hashes.iter()) {
-            let position = probe(hash, mask, |at| buckets[at as usize] == FREE);
-            buckets[position as usize] = bucket(hash, mask, index);
+            fill(&self.buckets, hash, index);
         }
-        self.buckets = Arena::from(&buckets[..]);
+        self.room = count / 8 * 5 - self.len();
     }
 }
 
-fn is_crowded(items: u32, buckets: u32) -> bool {
-    items > buckets / 8 * 5
+fn free_buckets(count: u32) -> Arc<[AtomicU32]> {
+    (0..count).map(|_| AtomicU32::new(FREE)).collect()
 }
 
-fn bucket(hash: u32, mask: u32, index: u32) -> u32 {
-    hash & !mask | (index + 1)
-}
-
-/// The first position from the hash's own on that is wanted. There must be one.
+/// False if a bucket from before a rollback has the same hint already.
 #[inline]
-fn probe(hash: u32, mask: u32, is_wanted: impl Fn(u32) -> bool) -> u32 {
-    let mut position = hash & mask;
-    while !is_wanted(position) {
-        position = (position + 1) & mask;
+fn fill(buckets: &[AtomicU32], hash: u32, index: u32) -> bool {
+    let mask = buckets.len() as u32 - 1;
+    let (hint, mut position) = (hash & !mask | (index + 1), hash & mask);
+    loop {
+        match buckets[position as usize].load(Relaxed) {
+            FREE => break,
+            known if known == hint => return false,
+            _ => position = (position + 1) & mask,
+        }
     }
-    position
+    buckets[position as usize].store(hint, Relaxed);
+    true
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
@@ -142,16 +161,8 @@ impl<T: Clone> Rewind for Table<T> {
     }
 
     fn rewind(&mut self, mark: u32) {
-        // Placing what stays is then less work than freeing what goes.
-        let (loses_most, mask) = (mark < self.len() / 2, self.buckets.len() - 1);
-        for index in (mark..self.len()).rev().take_while(|_| !loses_most) {
-            self.buckets.replace(probe(self.hashes[index], mask, |at| self.buckets[at] & mask == index + 1), FREE);
-        }
         self.items.rewind(mark);
         self.hashes.rewind(mark);
-        if loses_most {
-            self.rehash();
-        }
     }
 
     fn bytes(&self) -> usize {
@@ -173,5 +184,28 @@ mod tests {
         assert!(map.insert(500, 1) && !map.insert(9, 1));
         assert_eq!((map.get(&9), map.get(&10), map.get(&500)), (Some(&18), None, Some(&1)));
         assert_eq!(snapshot.get(&500), Some(&1000));
+    }
+
+    #[test]
+    fn clones_that_go_their_own_ways_do_not_see_each_other() {
+        let (mut random, mut maps) = (fastrand::Rng::with_seed(1), vec![(Map::default(), Vec::new())]);
+        for step in 0..50_000 {
+            let (chosen, key) = (random.usize(..maps.len()), random.u32(..400));
+            let (map, model) = &mut maps[chosen];
+            let known = model.iter().find(|&&(other, _)| other == key).map(|(_, value)| value);
+            assert_eq!(map.get(&key), known);
+            match random.u32(..100) {
+                0 => {
+                    model.truncate(random.usize(..=model.len()));
+                    map.rewind(model.len() as u32);
+                }
+                1 => {
+                    let clone = (map.clone(), model.clone());
+                    maps.insert(0, clone);
+                    maps.truncate(4);
+                }
+                _ => model.extend(map.insert(key, step).then_some((key, step))),
+            }
+        }
     }
 }

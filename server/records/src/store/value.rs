@@ -111,19 +111,19 @@ pub enum Op {
     Through,
 }
 
-/// Where a class value was first written. It is no part of the value's identity.
+/// What a node holds that is no part of its identity.
 #[derive(Clone, Copy, Debug)]
-pub struct FirstSeen(pub Origin);
+pub struct Aside<T>(pub T);
 
-impl PartialEq for FirstSeen {
-    fn eq(&self, _: &FirstSeen) -> bool {
+impl<T> PartialEq for Aside<T> {
+    fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Eq for FirstSeen {}
+impl<T> Eq for Aside<T> {}
 
-impl Hash for FirstSeen {
+impl<T> Hash for Aside<T> {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
@@ -139,21 +139,26 @@ pub enum Head {
     },
     /// Bit 0 first.
     Bits,
-    /// `size` counts nested items too.
+    /// `size` counts nested items too. [`Store::intern`] fills it in.
     List {
-        size: u32,
+        size: Aside<u32>,
     },
     /// The operator and then each argument, each followed by its name or `?`.
     Dag {
-        size: u32,
+        size: Aside<u32>,
     },
     Var(Var),
-    BitOf(u32),
+    /// The one item is `whole`, which is here too because encodings go through millions of these.
+    BitOf {
+        whole: Value,
+        index: u32,
+    },
     Member(Symbol),
     /// The operands. The type is the one in `<>`, where that is not the result's.
     Op(Op, Type),
     /// For each argument its position (complemented if it is given by name) and its value.
-    Instance(ClassId, FirstSeen),
+    /// The origin is where it was first written.
+    Instance(ClassId, Aside<Origin>),
     /// `anonymous_N`, which stays open to renumbering until its record is finished.
     Anonymous(u32),
 }
@@ -166,12 +171,17 @@ pub struct Node {
     pub items: Run,
 }
 
+fn value_at(index: u32, flags: u32) -> Value {
+    Value::tagged(index, if flags == 0 { FINISHED } else { PENDING })
+}
+
 impl Store {
     #[inline]
     pub fn node(&self, value: Value) -> Option<&Node> {
         (value.0 & 3 <= PENDING).then(|| &self.nodes[value.0 >> 2])
     }
 
+    #[inline]
     pub fn head(&self, value: Value) -> Option<Head> {
         self.node(value).map(|node| node.head)
     }
@@ -186,15 +196,18 @@ impl Store {
         if value.is_pending() { self.nodes[value.0 >> 2].flags } else { 0 }
     }
 
+    #[inline]
     pub fn is_poison(&self, value: Value) -> bool {
         value.is_pending() && matches!(self.head(value), Some(Head::Poison))
     }
 
+    #[inline]
     pub fn holds_poison(&self, value: Value) -> bool {
         self.flags(value) & flags::POISON != 0
     }
 
     /// `None` for `?`.
+    #[inline]
     pub fn type_of(&self, value: Value) -> Option<Type> {
         match value.0 & 3 {
             SMALL_INT => Some(Type::INT),
@@ -204,6 +217,7 @@ impl Store {
     }
 
     /// Only a real `int`. See [`Store::to_int`].
+    #[inline]
     pub fn as_int(&self, value: Value) -> Option<i64> {
         if value.0 & 3 == SMALL_INT {
             return Some(i64::from(value.0 as i32 >> 2));
@@ -211,6 +225,7 @@ impl Store {
         if let Head::Int(number) = self.head(value)? { Some(number) } else { None }
     }
 
+    #[inline]
     pub fn as_string(&self, value: Value) -> Option<&[u8]> {
         self.node(value).filter(|node| matches!(node.head, Head::String { .. })).map(|node| &self.text[node.items])
     }
@@ -219,31 +234,37 @@ impl Store {
         matches!(self.head(value), Some(Head::String { is_code: true }))
     }
 
+    #[inline]
     pub fn as_bits(&self, value: Value) -> Option<&[Value]> {
         self.node(value).filter(|node| matches!(node.head, Head::Bits)).map(|node| &self.items[node.items])
     }
 
+    #[inline]
     pub fn as_list(&self, value: Value) -> Option<&[Value]> {
         self.node(value).filter(|node| matches!(node.head, Head::List { .. })).map(|node| &self.items[node.items])
     }
 
+    #[inline]
     pub fn as_dag(&self, value: Value) -> Option<&[Value]> {
         self.node(value).filter(|node| matches!(node.head, Head::Dag { .. })).map(|node| &self.items[node.items])
     }
 
+    #[inline]
     pub fn as_var(&self, value: Value) -> Option<Var> {
         if let Head::Var(var) = self.head(value)? { Some(var) } else { None }
     }
 
     /// How many items and bytes the value has when written out, however much of it is shared.
+    #[inline]
     pub fn size(&self, value: Value) -> u32 {
         match self.node(value) {
-            Some(&Node { head: Head::List { size } | Head::Dag { size }, .. }) => size,
+            Some(&Node { head: Head::List { size } | Head::Dag { size }, .. }) => size.0,
             Some(node) => 1 + node.items.len() as u32,
             None => 1,
         }
     }
 
+    #[inline]
     pub fn int(&mut self, number: i64) -> Value {
         if (-(1 << 29)..1 << 29).contains(&number) {
             return Value::tagged(number as u32 & (u32::MAX >> 2), SMALL_INT);
@@ -253,7 +274,8 @@ impl Store {
 
     pub fn string(&mut self, bytes: &[u8], is_code: bool) -> Value {
         let (head, hash) = (Head::String { is_code }, hash(bytes));
-        let known = self.nodes.find(hash, |node| node.head == head && self.text[node.items] == *bytes);
+        let is_alike = |node: &Node| matches!(node.head, Head::String { is_code: other } if other == is_code);
+        let known = self.nodes.find(hash, |node| is_alike(node) && self.text[node.items] == *bytes);
         let index = known.unwrap_or_else(|| {
             self.nodes.push(hash, Node { head, ty: Type::STRING, flags: 0, items: self.text.push(bytes) })
         });
@@ -267,11 +289,11 @@ impl Store {
 
     /// `ty` is the type of the whole list.
     pub fn list(&mut self, ty: Type, elements: &[Value]) -> Value {
-        self.intern(Head::List { size: self.total_size(elements) }, ty, elements)
+        self.intern(Head::List { size: Aside(0) }, ty, elements)
     }
 
     pub fn dag(&mut self, items: &[Value]) -> Value {
-        self.intern(Head::Dag { size: self.total_size(items) }, Type::DAG, items)
+        self.intern(Head::Dag { size: Aside(0) }, Type::DAG, items)
     }
 
     pub fn var(&mut self, var: Var, ty: Type) -> Value {
@@ -283,29 +305,36 @@ impl Store {
         self.intern(Head::Poison, Type::UNKNOWN, &[value])
     }
 
-    pub fn total_size(&self, items: &[Value]) -> u32 {
-        items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item)))
+    fn total_size(&self, items: &[Value]) -> Aside<u32> {
+        Aside(items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item))))
     }
 
     /// The value, if it has been made.
     pub fn find(&self, head: Head, ty: Type, items: &[Value]) -> Option<Value> {
-        let is_same = |node: &Node| node.head == head && node.ty == ty && self.items[node.items] == *items;
-        self.nodes.find(hash((head, ty, items)), is_same).map(|index| self.value_at(index))
+        self.find_hashed(hash((head, ty, items)), head, ty, items)
     }
 
-    fn value_at(&self, index: u32) -> Value {
-        Value::tagged(index, if self.nodes[index].flags == 0 { FINISHED } else { PENDING })
+    #[inline(always)]
+    fn find_hashed(&self, hash: u32, head: Head, ty: Type, items: &[Value]) -> Option<Value> {
+        let is_same = |node: &Node| node.ty == ty && node.head == head && self.items[node.items] == *items;
+        self.nodes.find(hash, is_same).map(|index| value_at(index, self.nodes[index].flags))
     }
 
+    #[inline]
     pub fn intern(&mut self, head: Head, ty: Type, items: &[Value]) -> Value {
         let hash = hash((head, ty, items));
-        let known =
-            self.nodes.find(hash, |node| node.head == head && node.ty == ty && self.items[node.items] == *items);
-        let index = known.unwrap_or_else(|| {
-            let flags = self.flags_for(head, ty, items);
-            self.nodes.push(hash, Node { head, ty, flags, items: self.items.push(items) })
-        });
-        self.value_at(index)
+        self.find_hashed(hash, head, ty, items).unwrap_or_else(|| self.add_node(hash, head, ty, items))
+    }
+
+    #[inline(never)]
+    fn add_node(&mut self, hash: u32, head: Head, ty: Type, items: &[Value]) -> Value {
+        let head = match head {
+            Head::List { .. } => Head::List { size: self.total_size(items) },
+            Head::Dag { .. } => Head::Dag { size: self.total_size(items) },
+            other => other,
+        };
+        let flags = self.flags_for(head, ty, items);
+        value_at(self.nodes.push(hash, Node { head, ty, flags, items: self.items.push(items) }), flags)
     }
 
     fn flags_for(&self, head: Head, ty: Type, items: &[Value]) -> u32 {
@@ -328,6 +357,7 @@ impl Store {
     }
 
     /// The result of an `!and` or `!or` that its first operand decides.
+    #[inline]
     pub fn short_circuit(&self, operator: Operator, first: Value) -> Option<i64> {
         let deciding = match operator {
             Operator::And => 0,

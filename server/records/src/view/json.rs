@@ -199,7 +199,7 @@ impl Json<'_> {
                 kind(self, "var");
                 variable = Some(value);
             }
-            Some(Head::BitOf(index)) if store.as_var(items[0]).is_some() => {
+            Some(Head::BitOf { index, .. }) if store.as_var(items[0]).is_some() => {
                 self.put(&format!("\"index\":{index}"));
                 kind(self, "varbit");
                 variable = Some(items[0]);

@@ -57,8 +57,8 @@ impl<'a> Value<'a> {
 
     /// The variable and the index, if it is a bit such as `Rd{3}`.
     pub fn as_bit_of(self) -> Option<(Value<'a>, u32)> {
-        let Head::BitOf(index) = self.store().head(self.id)? else { return None };
-        Some((self.records.value(self.store().items(self.id)[0]), index))
+        let Head::BitOf { whole, index } = self.store().head(self.id)? else { return None };
+        Some((self.records.value(whole), index))
     }
 
     /// Whether it holds a variable, an operator that has not been applied, or poison.

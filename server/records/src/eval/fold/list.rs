@@ -5,7 +5,7 @@ use tdlens_syntax::Operator;
 use crate::eval::resolve::Stage;
 use crate::eval::substitution::Bindings;
 use crate::eval::{Machine, slice};
-use crate::store::{Type, Value, Values};
+use crate::store::{Type, Value, Values, Var};
 
 impl Machine<'_> {
     fn elements(&self, list: Value) -> Option<Values> {
@@ -55,8 +55,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn list_concat(&mut self, left: Value, right: Value) -> Option<Value> {
-        let mut elements = self.store.as_list(right).and(self.elements(left))?;
-        elements.extend_from_slice(self.store.items(right));
+        let (first, second) = (self.store.as_list(left)?, self.store.as_list(right)?);
+        if second.is_empty() {
+            return Some(left);
+        }
+        if first.is_empty() && self.store.type_of(left) == self.store.type_of(right) {
+            return Some(right);
+        }
+        let mut elements = Values::from_slice(first);
+        elements.extend_from_slice(second);
         self.list_like(left, &elements)
     }
 
@@ -77,9 +84,10 @@ impl Machine<'_> {
         {
             return Some(Value::POISON);
         }
+        let length = elements.len();
         elements
             .retain(|element| !others.iter().any(|&other| self.compare(Operator::Eq, *element, other) == Some(true)));
-        self.list_like(list, &elements)
+        if elements.len() == length { Some(list) } else { self.list_like(list, &elements) }
     }
 
     pub(super) fn flatten(&mut self, list: Value) -> Option<Value> {
@@ -100,9 +108,9 @@ impl Machine<'_> {
         values: [(Value, Value); N],
         body: Value,
     ) -> Option<Value> {
-        let mut bindings = smallvec::SmallVec::<[_; 2]>::new();
-        for (variable, value) in values {
-            bindings.push((self.store.as_var(variable)?, value));
+        let mut bindings = [(Var::plain(self.name_symbol), Value::UNSET); N];
+        for (binding, (variable, value)) in bindings.iter_mut().zip(values) {
+            *binding = (self.store.as_var(variable)?, value);
         }
         let mut bindings = Bindings::new(self, &bindings, Stage { is_final: false, ..stage });
         Some(self.substitute(&mut bindings, body))

@@ -125,7 +125,7 @@ impl<'a> Place<'a> {
                 self.argument_within(var.owner, index, levels)
             }
             Head::List { .. } => {
-                items().and_then(|items| store.find(Head::List { size: store.total_size(&items) }, node.ty, &items))
+                items().and_then(|items| store.find(node.head, node.ty, &items))
             }
             Head::Instance(..) => {
                 store.instances.get(&store.find(node.head, node.ty, &items()?)?).copied().map(Value::record)
