@@ -31,6 +31,8 @@ pub struct Family {
     pub(crate) completes: bool,
     /// If its rules read only the records of these classes and what those refer to, an edit below them reruns none.
     pub(crate) judged_classes: &'static [&'static str],
+    /// Its rules also read the names of this class's records.
+    pub(crate) named_class: Option<&'static str>,
     /// Its findings are what a generator stops at. A lit test runs only some generator, or expects it to complain.
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
@@ -50,6 +52,7 @@ impl Family {
         supersede: |_, _| {},
         completes: false,
         judged_classes: &[],
+        named_class: None,
         skips_tests: false,
         name_dags: |_| &[],
     };

@@ -29,8 +29,11 @@ pub fn name_declarations(unit: &Unit, record: Record<'_>, name: &str) -> Vec<Loc
 
 /// Adds the names at any depth.
 pub(crate) fn collect_names<'a>(dag: Value<'a>, names: &mut Vec<Value<'a>>) {
-    for (part, name) in dag.dag_parts().filter(|_| dag.size() <= LARGEST_DAG).into_iter().flatten() {
-        names.extend(Some(name).filter(|name| !name.is_unset()));
+    let Some(parts) = dag.dag_parts().filter(|_| dag.size() <= LARGEST_DAG) else { return };
+    for (part, name) in parts {
+        if !name.is_unset() {
+            names.push(name);
+        }
         collect_names(part, names);
     }
 }

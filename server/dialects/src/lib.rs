@@ -94,15 +94,14 @@ impl Dialects {
         self.found.iter().any(|(family, _)| family.completes)
     }
 
-    /// The result is incomplete once the run is cancelled.
-    pub fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        self.check_again(records, run, &mut Verdicts::default())
-    }
-
-    /// Like [`Dialects::check`], for a later evaluation of the same root.
-    pub fn check_again(&self, records: &Records, run: Run<'_>, verdicts: &mut Verdicts) -> Vec<Diagnostic> {
+    /// The result is incomplete once the run is cancelled. `verdicts` serve a root that is checked again and again.
+    pub fn check(&self, records: &Records, run: Run<'_>, mut verdicts: Option<&mut Verdicts>) -> Vec<Diagnostic> {
         let wanted = self.found.iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
-        wanted.flat_map(|(family, dialect)| verdicts.check(family, &**dialect, records, run)).collect()
+        let check = |(family, dialect): &(&Family, Box<dyn Dialect>)| match &mut verdicts {
+            Some(verdicts) if !family.judged_classes.is_empty() => verdicts.check(family, &**dialect, records, run),
+            _ => dialect.check(records, run),
+        };
+        wanted.flat_map(check).collect()
     }
 
     /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.

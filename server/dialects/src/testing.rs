@@ -41,7 +41,8 @@ impl Fixture {
     }
 
     pub(crate) fn findings_of(&self, is_enabled: &dyn Fn(&Rule) -> bool) -> Vec<Diagnostic> {
-        let mut findings = self.dialects.check(&self.records, Run { is_enabled, cancel: &AtomicBool::new(false) });
+        let mut findings =
+            self.dialects.check(&self.records, Run { is_enabled, cancel: &AtomicBool::new(false) }, None);
         let mut errors = self.records.diagnostics();
         Dialects::supersede(&mut errors, &findings);
         findings.extend(errors);

@@ -26,6 +26,7 @@ struct Verdict {
 struct Question {
     rules: Vec<&'static str>,
     last_record: Option<RecordId>,
+    names: Vec<String>,
 }
 
 impl Verdicts {
@@ -41,13 +42,12 @@ impl Verdicts {
         records: &Records,
         run: Run<'_>,
     ) -> Vec<Diagnostic> {
-        if family.judged_classes.is_empty() {
-            return dialect.check(records, run);
-        }
         let classes = family.judged_classes.iter().filter_map(|name| records.class(name));
+        let named = family.named_class.and_then(|name| records.class(name)).map(|class| class.instances());
         let question = Question {
             rules: (family.rules)().into_iter().filter(|rule| (run.is_enabled)(rule)).map(|rule| rule.name).collect(),
             last_record: classes.filter_map(|class| Some(class.instances().last()?.id())).max(),
+            names: named.iter().flatten().map(|record| record.name().into_owned()).collect(),
         };
         let unit = records.unit();
         let is_unchanged = |(id, old): &(FileId, _)| {

@@ -80,7 +80,7 @@ impl Base {
             // With the editor's options, it can take over the statements above the first change.
             let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
             let analysis = Analysis::new(records, &project.settings(root).dialects);
-            let findings = lint::findings(&analysis, &project.settings(root).policy, cancel);
+            let findings = lint::findings(&analysis, &project.settings(root).policy, cancel, None);
             (analysis, findings)
         });
         if cancel.load(Ordering::Relaxed) {

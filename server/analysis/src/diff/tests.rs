@@ -15,7 +15,7 @@ fn changes(old: &str, new: &str) -> Changes {
         let records = evaluate(Unit::from_texts(&[("a.td", text)]), Options::default(), &never);
         assert!(!records.has_errors(), "{text}\n{:?}", records.diagnostics());
         let analysis = Analysis::new(records, &Settings::default());
-        (findings(&analysis, &Policy::default(), &never), analysis)
+        (findings(&analysis, &Policy::default(), &never, None), analysis)
     });
     compare("a.td".as_ref(), evaluated.each_ref().map(|(findings, analysis)| Some(Side { analysis, findings })), |_| {
         None

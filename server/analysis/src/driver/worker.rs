@@ -178,7 +178,7 @@ impl Worker<'_> {
 
         let diagnostics = match self.shared.project.fragment(&analysis.records) {
             Some(fragment) => lint::fragment_findings(&unit, &fragment, &settings.policy),
-            None => lint::findings_again(&analysis, &settings.policy, self.cancel, &mut self.verdicts),
+            None => lint::findings(&analysis, &settings.policy, self.cancel, Some(&mut self.verdicts)),
         };
         let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
         self.show(Report { unit, diagnostics }, Stage::Done, |state| {

@@ -23,23 +23,18 @@ use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
 
 /// All findings of a completely evaluated root. The result is incomplete once `cancel` is set.
-pub fn findings(analysis: &Analysis, policy: &Policy, cancel: &AtomicBool) -> Vec<Diagnostic> {
-    findings_again(analysis, policy, cancel, &mut Verdicts::default())
-}
-
-/// Like [`findings`], for a later evaluation of the same root.
-pub(crate) fn findings_again(
+pub fn findings(
     analysis: &Analysis,
     policy: &Policy,
     cancel: &AtomicBool,
-    verdicts: &mut Verdicts,
+    verdicts: Option<&mut Verdicts>,
 ) -> Vec<Diagnostic> {
     let Analysis { records, dialects } = analysis;
     let unit = analysis.unit();
     let mut suppressions = Suppressions::new(unit);
 
     let is_enabled = |rule: &Rule| policy.severity(rule, rule.severity).is_some();
-    let from_rules = dialects.check_again(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
+    let from_rules = dialects.check(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
     let from_rules = shown(unit, from_rules, policy, &mut suppressions);
     let mut from_tablegen = records.diagnostics();
     Dialects::supersede(&mut from_tablegen, &from_rules);

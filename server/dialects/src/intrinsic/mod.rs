@@ -24,7 +24,8 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: include_str!("prelude.td"),
     supersede: rules::supersede,
-    judged_classes: &["Intrinsic", "Target"],
+    judged_classes: &["Intrinsic"],
+    named_class: Some("Target"),
     ..Family::PLAIN
 };
 

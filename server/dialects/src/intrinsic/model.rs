@@ -1,7 +1,7 @@
 //! The types and properties of intrinsics.
 
 use rustc_hash::FxHashMap;
-use tdlens_records::{Class, Record, RecordId, Records, Value};
+use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
 use super::types::{IrType, Relation};
 
@@ -46,11 +46,11 @@ struct Reader {
 
 impl Model {
     pub fn read(records: &Records) -> Model {
-        let (mut reader, mut groups) = (Reader::default(), FxHashMap::default());
+        let (mut reader, mut groups, mut lists) = (Reader::default(), FxHashMap::default(), Columns::new(LISTS));
         let mut model = Model { all: Vec::new(), alike: Vec::new() };
         for record in class(records).iter().flat_map(|class| class.instances()).filter(|it| it.is_whole()) {
             model.all.push(record.id());
-            let group = groups.entry(LISTS.map(|field| record.get(field))).or_insert_with(|| {
+            let group = groups.entry(lists.of(record)).or_insert_with(|| {
                 model.alike.push((reader.intrinsic(record)?, Vec::new()));
                 Some(model.alike.len() - 1)
             });

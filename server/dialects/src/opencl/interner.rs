@@ -1,10 +1,10 @@
 //! Small integers for values that are compared often. Unlike symbols, they are freed with their table.
 
-use std::borrow::Borrow;
 use std::hash::Hash;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u32);
@@ -16,40 +16,35 @@ impl Id {
 }
 
 /// Ids count from 0, in order of first sight.
-pub struct Interner<T: ToOwned + ?Sized> {
-    values: Vec<T::Owned>,
-    ids: FxHashMap<T::Owned, Id>,
-}
+pub struct Interner<T: ?Sized>(IndexSet<Box<T>, FxBuildHasher>);
 
-impl<T: ToOwned + ?Sized> Default for Interner<T> {
+impl<T: ?Sized> Default for Interner<T> {
     fn default() -> Self {
-        Interner { values: Vec::new(), ids: FxHashMap::default() }
+        Interner(IndexSet::default())
     }
 }
 
-impl<T: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized> Interner<T> {
-    pub fn intern(&mut self, value: &T) -> Id {
-        self.find(value).unwrap_or_else(|| {
-            let id = Id(self.values.len() as u32);
-            self.values.push(value.to_owned());
-            self.ids.insert(value.to_owned(), id);
-            id
-        })
+impl<T: Hash + Eq + ?Sized> Interner<T> {
+    pub fn intern(&mut self, value: &T) -> Id
+    where
+        Box<T>: for<'a> From<&'a T>,
+    {
+        self.find(value).unwrap_or_else(|| Id(self.0.insert_full(value.into()).0 as u32))
     }
 
     pub fn find(&self, value: &T) -> Option<Id> {
-        self.ids.get(value).copied()
+        self.0.get_index_of(value).map(|index| Id(index as u32))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.values.iter().map(Borrow::borrow)
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.0.iter().map(|value| &**value)
     }
 }
 
-impl<T: ToOwned + ?Sized> Index<Id> for Interner<T> {
+impl<T: ?Sized> Index<Id> for Interner<T> {
     type Output = T;
 
     fn index(&self, id: Id) -> &T {
-        self.values[id.index()].borrow()
+        &self.0[id.index()]
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_records::{Class, Record, Records, Value};
+use tdlens_records::{Class, Columns, Record, Records, Value};
 
 use super::c_type::{Access, Attributes, CType, Space};
 use super::interner::Id;
@@ -14,9 +14,12 @@ use super::zip;
 /// A table has both.
 pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
 
+const BUILTIN_FIELDS: [&str; 8] =
+    ["Name", "Signature", "IsPure", "IsConst", "IsConv", "Extension", "MinVersion", "MaxVersion"];
+
 /// The classes that prototypes are made of, each with the fields that the prototypes show.
 pub const FIELDS: &[(&str, &[&str])] = &[
-    ("Builtin", &["Name", "Signature", "IsPure", "IsConst", "IsConv", "Extension", "MinVersion", "MaxVersion"]),
+    ("Builtin", &BUILTIN_FIELDS),
     (
         "Type",
         &[
@@ -54,8 +57,10 @@ pub fn table(records: &Records) -> Option<Table> {
     let is_of_opencl = |it: &Record<'_>| it.get("ID").and_then(|it| it.as_int()) >= Some(Versions::ALL.min.into());
     reader.table.is_opencl_c = versions.is_empty() || versions.iter().any(is_of_opencl);
     reader.read_types(records, ty);
-    for record in builtin.instances() {
-        if reader.read_builtin(record).is_none() {
+    let (builtins, mut fields) = (builtin.instances(), Columns::new(BUILTIN_FIELDS));
+    reader.table.builtins.reserve(builtins.len());
+    for record in builtins {
+        if reader.read_builtin(record, fields.of(record)).is_none() {
             reader.table.is_whole = false;
         }
     }
@@ -72,19 +77,26 @@ pub fn list(record: Record<'_>) -> Option<Vec<Value<'_>>> {
     record.get("List").filter(|_| !record.is_poisoned())?.as_list()
 }
 
+type Traits = (Attributes, Id, Versions);
+
 /// Thousands of builtins share a few hundred values, so each value is read once.
 #[derive(Default)]
 struct Reader<'a> {
     table: Table,
     overloads: usize,
-    families: FxHashMap<Cow<'a, str>, usize>,
+    families: FxHashMap<&'a [u8], usize>,
+    /// The fields of the last builtin behind its name and signature, and what they say. A loop repeats them.
+    last_traits: Option<([Option<Value<'a>>; 6], Traits)>,
     signatures: FxHashMap<Value<'a>, Option<Result<usize, Excess>>>,
     macro_lists: FxHashMap<Value<'a>, Option<Id>>,
-    versions: FxHashMap<Value<'a>, Option<u32>>,
 }
 
-fn flag(record: Record<'_>, field: &str) -> Option<bool> {
-    record.get(field).map_or(Some(false), |value| value.as_bool())
+fn flag(field: Option<Value<'_>>) -> Option<bool> {
+    field.map_or(Some(false), |value| value.as_bool())
+}
+
+fn version(field: Option<Value<'_>>) -> Option<u32> {
+    field.map_or(Some(0), |value| value.as_record()?.get("ID")?.as_int()?.try_into().ok())
 }
 
 /// Of the wrappers that a generic type is found through.
@@ -145,9 +157,9 @@ impl<'a> Reader<'a> {
         let ty = CType {
             name,
             width: table::vector_width(written_width),
-            is_const: flag(record, "IsConst")?,
-            is_volatile: flag(record, "IsVolatile")?,
-            pointer: flag(record, "IsPointer")?.then_some(space),
+            is_const: flag(record.get("IsConst"))?,
+            is_volatile: flag(record.get("IsVolatile"))?,
+            pointer: flag(record.get("IsPointer"))?.then_some(space),
             access: Access::from_field(&access),
         };
         let qual_type = record.get("QTExpr").or_else(|| record.get("QTName")).and_then(|value| value.as_record());
@@ -157,9 +169,9 @@ impl<'a> Reader<'a> {
             ty,
             written_width,
             has_bad_access: ty.access.is_none() && !access.is_empty(),
-            macros: self.macros(record)?,
+            macros: self.macros(record.get("Extension"))?,
             expression: expression.map(|expression| self.table.words.intern(&expression)),
-            is_abstract: qual_type.and_then(|record| flag(record, "IsAbstract")) == Some(true),
+            is_abstract: qual_type.and_then(|record| flag(record.get("IsAbstract"))) == Some(true),
             generic,
         })
     }
@@ -168,25 +180,20 @@ impl<'a> Reader<'a> {
         values.iter().map(|value| self.table.type_of_record.get(&value.as_record()?.id()).copied()).collect()
     }
 
-    fn read_builtin(&mut self, record: Record<'a>) -> Option<()> {
+    fn read_builtin(&mut self, record: Record<'a>, fields: [Option<Value<'a>>; 8]) -> Option<()> {
         if record.is_poisoned() {
             return None;
         }
-        let name = record.get("Name")?.as_str()?;
-        let (is_pure, is_const) = (flag(record, "IsPure")?, flag(record, "IsConst")?);
-        let attributes = Attributes { is_pure, is_const, is_convergent: flag(record, "IsConv")? };
-        let macros = self.macros(record)?;
-        let (min, max) = (self.version(record, "MinVersion")?, self.version(record, "MaxVersion")?);
-        let versions =
-            Versions { min: min.max(Versions::ALL.min), max: if max == 0 { Versions::ALL.max } else { max } };
-        let signature = self.signature(record.get("Signature")?)?;
+        let [name, signature, traits @ ..] = fields;
+        let (name, (attributes, macros, versions)) = (name?.as_bytes()?, self.traits(traits)?);
+        let signature = self.signature(signature?)?;
         let signature =
             signature.and_then(|index| self.admit(self.table.signatures[index].shapes.len()).map(|()| index));
         let signature = signature.map_err(|excess| self.table.refused.push((record.id(), excess))).ok()?;
 
         let Table { families, signatures, builtins, .. } = &mut self.table;
-        let family = *self.families.entry(name).or_insert_with_key(|name| {
-            families.push(Family { name: name.to_string(), builtins: Vec::new() });
+        let family = *self.families.entry(name).or_insert_with(|| {
+            families.push(Family { name: String::from_utf8_lossy(name).into_owned(), builtins: Vec::new() });
             families.len() - 1
         });
         self.overloads += signatures[signature].shapes.len();
@@ -194,6 +201,19 @@ impl<'a> Reader<'a> {
         signatures[signature].builtins.push(builtins.len());
         builtins.push(Builtin { record: record.id(), family, signature, attributes, macros, versions });
         Some(())
+    }
+
+    fn traits(&mut self, fields: [Option<Value<'a>>; 6]) -> Option<Traits> {
+        if let Some((_, traits)) = self.last_traits.as_ref().filter(|(last, _)| *last == fields) {
+            return Some(*traits);
+        }
+        let [is_pure, is_const, is_convergent, extension, min, max] = fields;
+        let attributes =
+            Attributes { is_pure: flag(is_pure)?, is_const: flag(is_const)?, is_convergent: flag(is_convergent)? };
+        let (macros, min, max) = (self.macros(extension)?, version(min)?, version(max)?);
+        let versions =
+            Versions { min: min.max(Versions::ALL.min), max: if max == 0 { Versions::ALL.max } else { max } };
+        Some(self.last_traits.insert((fields, (attributes, macros, versions))).1)
     }
 
     fn admit(&self, overloads: usize) -> Result<(), Excess> {
@@ -217,8 +237,8 @@ impl<'a> Reader<'a> {
         Ok(self.table.signatures.len() - 1)
     }
 
-    fn macros(&mut self, record: Record<'a>) -> Option<Id> {
-        let Some(value) = record.get("Extension") else { return Some(Id::default()) };
+    fn macros(&mut self, extension: Option<Value<'a>>) -> Option<Id> {
+        let Some(value) = extension else { return Some(Id::default()) };
         let Table { words, macro_lists, .. } = &mut self.table;
         *self.macro_lists.entry(value).or_insert_with(|| {
             // Before there was a class for it, the field was the string itself.
@@ -227,10 +247,5 @@ impl<'a> Reader<'a> {
             let list = names.split_whitespace().map(|name| words.intern(name)).filter(|&word| seen.insert(word));
             Some(macro_lists.intern(&list.collect::<Vec<_>>()))
         })
-    }
-
-    fn version(&mut self, record: Record<'a>, field: &str) -> Option<u32> {
-        let Some(value) = record.get(field) else { return Some(0) };
-        *self.versions.entry(value).or_insert_with(|| value.as_record()?.get("ID")?.as_int()?.try_into().ok())
     }
 }

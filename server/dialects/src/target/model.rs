@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-use tdlens_records::{Record, RecordId, Records, Value};
-use tdlens_syntax::Symbol;
+use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
 use crate::dollar::LARGEST_DAG;
 
@@ -26,23 +25,30 @@ pub enum Role {
     Register,
     VariableOps,
     Set,
-    /// `null_frag`, which turns a pattern off.
-    Null,
     /// `srcvalue`, whose name is no operand.
     SourceValue,
     Other,
 }
 
+const ROLE_CLASSES: [&str; 5] = ["Operand", "ComplexPattern", "PatFrags", "ValueType", "Register"];
+type RoleClasses<'a> = [Option<Class<'a>>; ROLE_CLASSES.len()];
+
 pub struct Instruction<'a> {
     pub record: Record<'a>,
-    /// The results, and then the inputs. The second of each is its name.
-    pub operands: Vec<(Value<'a>, Value<'a>)>,
-    pub results: usize,
-    pub is_variadic: bool,
+    /// The dags of its results and of its inputs.
+    pub lists: [Value<'a>; 2],
     /// Empty if it has none, or if that is turned off.
     pub pattern: Vec<Value<'a>>,
+    pub assembly: Option<Value<'a>>,
+    pub constraints: Option<Value<'a>>,
 }
 
+/// The operands in one of an instruction's lists, each with its name.
+pub fn operands<'a>(list: Value<'a>) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+    list.dag_parts().into_iter().flatten().skip(1)
+}
+
+/// It may be turned off, which is worth asking only before a finding.
 pub struct Pattern<'a> {
     pub record: Record<'a>,
     pub source: Value<'a>,
@@ -55,6 +61,8 @@ pub struct Model<'a> {
     /// The variants of assembly that the target prints.
     pub variants: Vec<i64>,
     indices: FxHashMap<RecordId, usize>,
+    null_fragment: Option<Record<'a>>,
+    classes: RoleClasses<'a>,
     roles: RefCell<FxHashMap<RecordId, Role>>,
 }
 
@@ -65,41 +73,42 @@ impl<'a> Model<'a> {
         let writers = instances("Target").filter_map(|target| target.get("AssemblyWriters")?.as_list()).flatten();
         let mut variants = Vec::from_iter(writers.filter_map(|writer| writer.as_record()?.get("Variant")?.as_int()));
         variants.extend(variants.is_empty().then_some(0));
-        let (instructions, patterns, indices, roles) = Default::default();
-        let mut model = Model { instructions, patterns, variants, indices, roles };
+        let named = [("variable_ops", Role::VariableOps), ("set", Role::Set), ("srcvalue", Role::SourceValue)];
+        let roles = named.into_iter().filter_map(|(name, role)| Some((records.def(name)?.id(), role))).collect();
+        let mut model = Model {
+            instructions: Vec::new(),
+            patterns: Vec::new(),
+            variants,
+            indices: FxHashMap::default(),
+            null_fragment: records.def("null_frag"),
+            classes: ROLE_CLASSES.map(|name| records.class(name)),
+            roles: RefCell::new(roles),
+        };
 
-        let fields = [OPERAND_LISTS[0], OPERAND_LISTS[1], "Pattern"].map(Symbol::new);
+        let mut fields = Columns::new([OPERAND_LISTS[0], OPERAND_LISTS[1], "Pattern", "AsmString", "Constraints"]);
         model.instructions =
-            instances("Instruction").filter_map(|record| model.read_instruction(record, fields)).collect();
+            instances("Instruction").filter_map(|record| model.read_instruction(record, fields.of(record))).collect();
         model.indices = model.instructions.iter().enumerate().map(|(index, it)| (it.record.id(), index)).collect();
-        let fields = ["PatternToMatch", "ResultInstrs"].map(Symbol::new);
-        model.patterns = instances("Pattern").filter_map(|record| model.read_pattern(record, fields)).collect();
+        let mut fields = Columns::new(["PatternToMatch", "ResultInstrs"]);
+        model.patterns = instances("Pattern").filter_map(|record| read_pattern(record, fields.of(record))).collect();
         model
     }
 
-    fn read_instruction(&self, record: Record<'a>, fields: [Symbol; 3]) -> Option<Instruction<'a>> {
-        let [outs, ins, pattern] = fields.map(|field| record.value(field).filter(is_readable));
-        let (outs, ins) = (outs?.dag_parts()?.skip(1), ins?.dag_parts()?.skip(1));
-        let is_fixed = |&(operand, _): &(Value<'a>, Value<'a>)| self.role(operand) != Role::VariableOps;
-        let operands = Vec::from_iter(outs.clone().chain(ins.clone()).filter(is_fixed));
-        let mut pattern = pattern?.as_list().unwrap_or_default();
+    fn read_instruction(&self, record: Record<'a>, fields: [Option<Value<'a>>; 5]) -> Option<Instruction<'a>> {
+        let [outs, ins, pattern, assembly, constraints] = fields;
+        let lists = [outs.filter(is_readable_dag)?, ins.filter(is_readable_dag)?];
+        let mut pattern = pattern.filter(is_readable)?.as_list().unwrap_or_default();
         if pattern.iter().any(|&tree| self.is_turned_off(tree)) {
             pattern.clear();
         }
-        let is_variadic = operands.len() < outs.len() + ins.len();
-        Some(Instruction { record, results: outs.filter(is_fixed).count(), is_variadic, operands, pattern })
+        Some(Instruction { record, lists, pattern, assembly, constraints })
     }
 
-    fn read_pattern(&self, record: Record<'a>, fields: [Symbol; 2]) -> Option<Pattern<'a>> {
-        let [source, results] = fields.map(|field| record.value(field).filter(is_readable));
-        let (source, result) = (source.filter(|&tree| !self.is_turned_off(tree))?, *results?.as_list()?.first()?);
-        source.dag_parts().map(|_| Pattern { record, source, result })
-    }
-
-    fn is_turned_off(&self, tree: Value<'a>) -> bool {
+    /// Whether it has a `null_frag` in it.
+    pub fn is_turned_off(&self, tree: Value<'a>) -> bool {
         match tree.dag_parts() {
             Some(mut parts) => parts.any(|(part, _)| self.is_turned_off(part)),
-            None => self.role(tree) == Role::Null,
+            None => tree.as_record().is_some_and(|def| Some(def) == self.null_fragment),
         }
     }
 
@@ -111,7 +120,7 @@ impl<'a> Model<'a> {
     pub fn role(&self, value: Value<'_>) -> Role {
         let operator = value.dag_parts().and_then(|mut parts| parts.next()).map_or(value, |(operator, _)| operator);
         match operator.as_record() {
-            Some(def) => *self.roles.borrow_mut().entry(def.id()).or_insert_with(|| role_of(def)),
+            Some(def) => *self.roles.borrow_mut().entry(def.id()).or_insert_with(|| role_of(def, self.classes)),
             None if operator != value && operator.as_list().is_some() => Role::Type,
             None => Role::Other,
         }
@@ -124,26 +133,29 @@ impl<'a> Model<'a> {
     }
 }
 
+fn read_pattern<'a>(record: Record<'a>, [source, results]: [Option<Value<'a>>; 2]) -> Option<Pattern<'a>> {
+    let result = *results.filter(is_readable)?.as_list()?.first()?;
+    Some(Pattern { record, source: source.filter(is_readable_dag)?, result })
+}
+
+fn is_readable_dag(value: &Value<'_>) -> bool {
+    is_readable(value) && value.dag_parts().is_some()
+}
+
 fn is_readable(value: &Value<'_>) -> bool {
     !value.is_pending() && value.size() <= LARGEST_DAG
 }
 
-fn role_of(def: Record<'_>) -> Role {
+fn role_of(def: Record<'_>, classes: RoleClasses<'_>) -> Role {
     let arguments = |field| def.get(field).and_then(|dag| dag.dag_parts()).map_or(0, |parts| parts.len() - 1);
-    match &*def.name() {
-        "variable_ops" => Role::VariableOps,
-        "set" => Role::Set,
-        "null_frag" => Role::Null,
-        "srcvalue" => Role::SourceValue,
-        _ if def.is_a("Operand") || def.is_a("ComplexPattern") => {
-            let parts = arguments("MIOperandInfo");
-            let matched = def.get("NumOperands").filter(|_| def.is_a("ComplexPattern")).and_then(|it| it.as_int());
-            let has_default = def.is_a("OperandWithDefaultOps") && arguments("DefaultOps") > 0;
-            Role::Operand { parts, filled: matched.map_or(parts, |count| count as usize), has_default }
-        }
-        _ if def.is_a("PatFrags") => Role::Fragment,
-        _ if def.is_a("ValueType") => Role::Type,
-        _ if def.is_a("Register") => Role::Register,
-        _ => Role::Other,
+    let [is_operand, is_complex, is_fragment, is_type, is_register] =
+        classes.map(|class| class.is_some_and(|class| def.derives_from(class)));
+    if is_operand || is_complex {
+        let parts = arguments("MIOperandInfo");
+        let matched = def.get("NumOperands").filter(|_| is_complex).and_then(|it| it.as_int());
+        let has_default = def.is_a("OperandWithDefaultOps") && arguments("DefaultOps") > 0;
+        return Role::Operand { parts, filled: matched.map_or(parts, |count| count as usize), has_default };
     }
+    let others = [(is_fragment, Role::Fragment), (is_type, Role::Type), (is_register, Role::Register)];
+    others.into_iter().find_map(|(applies, role)| applies.then_some(role)).unwrap_or(Role::Other)
 }

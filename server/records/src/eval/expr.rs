@@ -7,9 +7,7 @@ use super::Machine;
 use super::arguments::Passing;
 use super::report::Culprit;
 use crate::limits::deeper;
-use crate::store::{
-    Bits, FieldDeclaration, Aside, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value,
-};
+use crate::store::{Aside, Bits, FieldDeclaration, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value};
 use crate::{TYPE_MISMATCH, TargetKind};
 
 /// What an identifier is if it is no local name.

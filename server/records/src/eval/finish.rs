@@ -8,9 +8,7 @@ use super::Machine;
 use super::report::Subject;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
-use crate::store::{
-    Draft, Aside, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value,
-};
+use crate::store::{Aside, Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value};
 use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
 impl Machine<'_> {
@@ -122,9 +120,10 @@ impl Machine<'_> {
         if !self.tick(8) {
             return None;
         }
+        let ty = self.store.record_type(&draft.parents);
+        self.store.record_types.push(ty);
         let record = RecordData {
             name: draft.name,
-            ty: self.store.record_type(&draft.parents),
             shape: draft.shape.clone(),
             slots: Run::default(),
             parents: self.store.parents.push(&draft.parents),

@@ -143,7 +143,10 @@ impl Machine<'_> {
             return result;
         }
         let cycles = self.cycles;
-        let result = self.descend(#[inline(always)] |machine| machine.rebuild(source, pass, value));
+        let result = self.descend(
+            #[inline(always)]
+            |machine| machine.rebuild(source, pass, value),
+        );
         // Within a cycle the result depends on where the cycle was entered.
         if cycles == self.cycles {
             self.memo.entries[value.index() % MEMO_SIZE] = (pass.session, value, result);

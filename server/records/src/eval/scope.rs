@@ -206,10 +206,9 @@ impl Machine<'_> {
 
     pub(super) fn mention_def(&mut self, location: Location, id: RecordId, role: Role) {
         if self.options.references {
-            let record = self.store.record(id);
-            let declaration = self.store.location(record.origin);
+            let declaration = self.store.location(self.store.record(id).origin);
             let target = Target { kind: TargetKind::Def, declaration, record: Some(id) };
-            self.add_mention(location, target, role, Some(record.ty));
+            self.add_mention(location, target, role, Some(self.store.type_of_record(id)));
         }
     }
 

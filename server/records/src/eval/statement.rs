@@ -120,7 +120,9 @@ impl Machine<'_> {
         let records = (open.first_record..self.store.records.len()).map(|id| (RecordId(id), &self.store.records[id]));
         let members: Values = records
             .filter(|(_, record)| record.is_listed && !matches!(record.kind, RecordKind::Instance(_)))
-            .map(|(id, record)| if self.store.is_a(record.ty, open.ty) { Value::record(id) } else { Value::POISON })
+            .map(|(id, _)| {
+                if self.store.is_a(self.store.type_of_record(id), open.ty) { Value::record(id) } else { Value::POISON }
+            })
             .collect();
         let ty = self.store.list_type(open.ty);
         let value = if open.ty == Type::UNKNOWN { Value::POISON } else { self.new_list(ty, &members) };

@@ -95,9 +95,10 @@ impl Machine<'_> {
     pub(super) fn offer_defs(&self, nearest: &mut Nearest, expected: Option<Type>) {
         let store = &*self.store;
         let mut verdicts = vec![None; store.types.len() as usize];
-        for record in store.records.iter().filter(|record| record.kind == RecordKind::Named) {
-            let fits = || expected.is_none_or(|expected| store.is_a(record.ty, expected));
-            if *verdicts[record.ty.0 as usize].get_or_insert_with(fits) {
+        let records = store.records.iter().zip(store.record_types.iter());
+        for (record, &ty) in records.filter(|(record, _)| record.kind == RecordKind::Named) {
+            let fits = || expected.is_none_or(|expected| store.is_a(ty, expected));
+            if *verdicts[ty.0 as usize].get_or_insert_with(fits) {
                 nearest.offer(store.as_string(record.name).unwrap_or_default());
             }
         }

@@ -102,6 +102,8 @@ store! {
     text: Pool<u8>,
 
     records: Arena<RecordData>,
+    /// By record. Apart from the records, all of them can be searched without leaving the cache.
+    record_types: Arena<Type>,
     slots: Pool<Slot>,
     parents: Pool<ClassId>,
     origins: Arena<Written>,
@@ -186,6 +188,10 @@ impl Store {
         &self.records[id.0]
     }
 
+    pub fn type_of_record(&self, id: RecordId) -> Type {
+        self.record_types[id.0]
+    }
+
     pub fn record_name(&self, id: RecordId) -> &[u8] {
         self.as_string(self.record(id).name).unwrap_or_default()
     }
@@ -212,8 +218,13 @@ impl Store {
             let derives = || self.classes_of(ty).is_some_and(|classes| self.any_derives(classes, class));
             *verdicts[ty.0 as usize].get_or_insert_with(derives)
         };
-        let records = (0..).map(RecordId).zip(self.records.iter());
-        records.filter(|(_, record)| has_class(record.ty) && record.is_listed).map(|(id, _)| id).collect()
+        let mut instances = Vec::new();
+        self.record_types.iter().enumerate().for_each(|(index, &ty)| {
+            if has_class(ty) && self.records[index as u32].is_listed {
+                instances.push(RecordId(index as u32));
+            }
+        });
+        instances
     }
 
     pub fn class(&self, id: ClassId) -> &Arc<ClassData> {

@@ -149,7 +149,6 @@ pub enum RecordKind {
 #[derive(Clone)]
 pub struct RecordData {
     pub name: Value,
-    pub ty: Type,
     pub shape: Arc<Shape>,
     pub slots: Run,
     pub parents: Run,

@@ -44,7 +44,13 @@ impl<T> Default for Table<T> {
 
 impl<T: Clone> Clone for Table<T> {
     fn clone(&self) -> Self {
-        Table { items: self.items.clone(), hashes: self.hashes.clone(), buckets: self.buckets.clone(), room: 0, ..*self }
+        Table {
+            items: self.items.clone(),
+            hashes: self.hashes.clone(),
+            buckets: self.buckets.clone(),
+            room: 0,
+            ..*self
+        }
     }
 }
 
@@ -60,7 +66,8 @@ impl<T: Clone> Table<T> {
                 return None;
             }
             let index = (bucket & mask) - 1;
-            if (bucket ^ hash) & !mask == 0 && (self.floor..self.len()).contains(&index) && matches(&self.items[index]) {
+            if (bucket ^ hash) & !mask == 0 && (self.floor..self.len()).contains(&index) && matches(&self.items[index])
+            {
                 return Some(index);
             }
             position = (position + 1) & mask;

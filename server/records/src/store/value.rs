@@ -211,7 +211,7 @@ impl Store {
     pub fn type_of(&self, value: Value) -> Option<Type> {
         match value.0 & 3 {
             SMALL_INT => Some(Type::INT),
-            ATOM => value.as_record().map(|id| self.record(id).ty).or(value.as_bit().map(|_| Type::BIT)),
+            ATOM => value.as_record().map(|id| self.type_of_record(id)).or(value.as_bit().map(|_| Type::BIT)),
             _ => Some(self.nodes[value.0 >> 2].ty),
         }
     }

@@ -1,6 +1,7 @@
 //! The read-only face of a store. Every handle is `Copy` and borrows the [`Records`].
 
 mod class;
+mod columns;
 mod findings;
 mod hindsight;
 mod json;
@@ -13,6 +14,7 @@ mod writes;
 use std::sync::Arc;
 
 pub use class::{Class, Multiclass, Parameter};
+pub use columns::Columns;
 pub(crate) use findings::diagnostics;
 pub use record::{Field, Record, Step, StepKind};
 pub use references::{Reference, Role, Target, TargetKind};

@@ -65,11 +65,13 @@ impl<'a> Record<'a> {
         &self.records.store
     }
 
+    #[inline]
     pub(super) fn data(self) -> &'a RecordData {
         self.store().record(self.id)
     }
 
-    fn slots(self) -> &'a [Slot] {
+    #[inline]
+    pub(super) fn slots(self) -> &'a [Slot] {
         &self.store().slots[self.data().slots]
     }
 

@@ -42,6 +42,11 @@ impl<'a> Value<'a> {
         self.store().as_string(self.id).map(String::from_utf8_lossy)
     }
 
+    /// Of a string. To compare one, it need not be read as text.
+    pub fn as_bytes(self) -> Option<&'a [u8]> {
+        self.store().as_string(self.id)
+    }
+
     pub fn as_record(self) -> Option<Record<'a>> {
         self.id.as_record().map(|id| self.records.record(id))
     }
@@ -74,6 +79,7 @@ impl<'a> Value<'a> {
     }
 
     /// The operator and then the arguments, each with its name or `?`. Far cheaper than [`Value::as_dag`].
+    #[inline]
     pub fn dag_parts(self) -> Option<impl ExactSizeIterator<Item = (Value<'a>, Value<'a>)> + Clone> {
         let pairs = self.store().as_dag(self.id)?.chunks(2);
         Some(pairs.map(move |pair| (self.records.value(pair[0]), self.records.value(pair[1]))))

@@ -1,4 +1,4 @@
-use tdlens_records::Record;
+use tdlens_records::{Columns, Record, Value};
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
@@ -27,9 +27,10 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
+    let mut fields = Columns::new(["TargetPrefix", "LLVMName"]);
     for &id in cx.each(&cx.model.all) {
         let record = cx.record(id);
-        let Some(message) = fault(record) else { continue };
+        let Some(message) = fault(record, fields.of(record)) else { continue };
         let given = record.trace("LLVMName").filter(|it| it.value().as_str().is_some_and(|name| !name.is_empty()));
         let given = given.filter(|_| record.name().starts_with("int_")).map(|it| it.location());
         let outermost = record
@@ -41,9 +42,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-fn fault(record: Record<'_>) -> Option<String> {
-    let (name, prefix) = (record.name(), record.get("TargetPrefix")?.as_str()?);
-    let given = record.get("LLVMName")?.as_str()?;
+fn fault(record: Record<'_>, [prefix, given]: [Option<Value<'_>>; 2]) -> Option<String> {
+    let (name, prefix, given) = (record.name(), prefix?.as_str()?, given?.as_str()?);
     let Some(rest) = name.strip_prefix("int_") else {
         return Some(format!("the name of the intrinsic `{name}` must start with `int_`"));
     };

@@ -36,7 +36,7 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     let conflicts = conflicting_types::names(table);
     // For each parameter list: the family that used it last, and its latest overload there, as an index into `kept`.
-    let mut latest = vec![None; table.parameter_lists.iter().count()];
+    let mut latest = vec![None; table.parameter_lists.iter().len()];
     // Each overload links to the one before it with the same parameters. No two of a chain can exist together.
     let mut kept: Vec<(Overload<'_>, Option<usize>)> = Vec::new();
     for (number, family) in cx.each(table.families.iter().enumerate()) {

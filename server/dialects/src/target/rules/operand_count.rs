@@ -5,7 +5,7 @@ use tdlens_syntax::{Diagnostic, Span, TokenKind, rule};
 use super::Context;
 use crate::dollar::find_token;
 use crate::prose::{code_list, count};
-use crate::target::model::{Instruction, Model, Pattern, Role};
+use crate::target::model::{Instruction, Model, Pattern, Role, operands};
 
 rule! {
     /// A pattern's result gives an instruction too few or too many operands.
@@ -34,43 +34,55 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    // Patterns share much of their results.
-    let (model, mut seen, mut pending) = (cx.model, FxHashSet::default(), Vec::new());
-    for &Pattern { record, result, .. } in cx.each(&model.patterns) {
+    let (model, mut reported, mut pending, mut inputs) = (cx.model, FxHashSet::default(), Vec::new(), Vec::new());
+    for &Pattern { record, source, result } in cx.each(&model.patterns) {
         pending.push(result);
         while let Some(node) = pending.pop() {
-            let Some(mut parts) = node.dag_parts().filter(|_| seen.insert(node)) else { continue };
+            let Some(mut parts) = node.dag_parts() else { continue };
             let instruction = parts.next().and_then(|(operator, _)| model.instruction(operator));
             pending.extend(parts.clone().map(|(child, _)| child));
-            if let Some(instruction) = instruction
-                && let Some(needed) = needed(model, instruction, parts.clone())
-                && (parts.len() < needed || parts.len() > needed && !instruction.is_variadic)
+            let Some(instruction) = instruction else { continue };
+            let is_variadic = read_inputs(model, instruction, &mut inputs);
+            if let Some(needed) = needed(model, &inputs, parts.clone())
+                && (parts.len() < needed || parts.len() > needed && !is_variadic)
+                && !model.is_turned_off(source)
+                && reported.insert(node)
             {
-                report(cx, record, instruction, parts.len(), needed);
+                report(cx, record, instruction.record, &inputs, parts.len(), needed);
             }
         }
     }
 }
 
-/// The operands that a pattern fills. Where the instruction has a pattern, only what that sets counts as a result.
-fn inputs<'a, 'm>(model: &Model<'a>, instruction: &'m Instruction<'a>) -> &'m [(Value<'a>, Value<'a>)] {
+/// An operand that a pattern fills, and its name.
+type Input<'a> = (Role, Value<'a>);
+
+/// Says whether more may follow. Where the instruction has a pattern, only what that sets counts as a result.
+fn read_inputs<'a>(model: &Model<'a>, instruction: &Instruction<'a>, inputs: &mut Vec<Input<'a>>) -> bool {
+    let with_roles = |list| operands(list).map(|(operand, name)| (model.role(operand), name));
+    let (is_fixed, [outs, ins]) = (|&(role, _): &Input<'a>| role != Role::VariableOps, instruction.lists);
+    inputs.clear();
+    inputs.extend(with_roles(outs));
+    let results = inputs.iter().copied().filter(is_fixed).count();
+    inputs.extend(with_roles(ins));
+    let is_variadic = !inputs.iter().all(is_fixed);
+    inputs.retain(is_fixed);
+
     let sets =
         instruction.pattern.iter().filter(|&&tree| model.role(tree) == Role::Set).filter_map(|tree| tree.dag_parts());
     let targets = sets.flat_map(|parts| parts.clone().take(parts.len() - 1).skip(1)).map(|target| model.uncast(target));
     let set = targets.filter(|&(target, _)| model.role(target) != Role::Register).count();
-    instruction
-        .operands
-        .get(if instruction.pattern.is_empty() { instruction.results } else { set }..)
-        .unwrap_or_default()
+    inputs.drain(..inputs.len().min(if instruction.pattern.is_empty() { results } else { set }));
+    is_variadic
 }
 
 /// How many values the instruction takes, given what these are. `None` if a fragment hides that.
 fn needed<'a>(
     model: &Model<'a>,
-    instruction: &Instruction<'a>,
+    inputs: &[Input<'a>],
     given: impl ExactSizeIterator<Item = (Value<'a>, Value<'a>)> + Clone,
 ) -> Option<usize> {
-    let shapes = inputs(model, instruction).iter().map(|&(operand, _)| match model.role(operand) {
+    let shapes = inputs.iter().map(|&(role, _)| match role {
         Role::Operand { parts, has_default, .. } => (parts, has_default),
         _ => (0, false),
     });
@@ -91,19 +103,26 @@ fn needed<'a>(
     Some(taken)
 }
 
-fn report<'a>(cx: &mut Context<'a>, pattern: Record<'_>, instruction: &Instruction<'a>, given: usize, needed: usize) {
-    let (unit, name) = (cx.records.unit(), instruction.record.name());
+fn report(
+    cx: &mut Context<'_>,
+    pattern: Record<'_>,
+    instruction: Record<'_>,
+    inputs: &[Input<'_>],
+    given: usize,
+    needed: usize,
+) {
+    let (unit, name) = (cx.records.unit(), instruction.name());
     let named = |kind, text: &str| (kind == TokenKind::Identifier && text == name).then(|| Span::of(0..text.len()));
     let written = find_token(unit, pattern, "ResultInstrs", named);
     let location = written.or_else(|| Some(pattern.trace("ResultInstrs")?.elements().first()?.location()));
-    let names = inputs(cx.model, instruction).iter().filter_map(|(_, name)| Some(format!("${}", name.as_str()?)));
+    let names = inputs.iter().filter_map(|(_, name)| Some(format!("${}", name.as_str()?)));
     let names =
         Some(code_list(names)).filter(|names| !names.is_empty()).map(|names| format!(": its inputs are {names}"));
     let amount = if given < needed { "few" } else { "many" };
     let message =
         format!("`{name}` is given {}, which is too {amount}{}", count(given, "operand"), names.unwrap_or_default());
     let finding = Diagnostic::new(&RULE, location.unwrap_or(pattern.location()), message);
-    cx.add_once(pattern.id(), finding.with_related(instruction.record.location(), "the instruction"));
+    cx.add_once(pattern.id(), finding.with_related(instruction.location(), "the instruction"));
 }
 
 #[cfg(test)]
@@ -118,6 +137,7 @@ mod tests {
             r#"
             def : Pat<(load GPR:$x), (ADD GPR:$x, (i32 (LOAD GPR:$x)))>;
             //                                          ^^^^ error: given 1 operand, which is too few: its inputs are `$place`
+            def : Pat<(null_frag GPR:$x), (ADD $x, $x, $x)>;
             def : Pat<(load GPR:$x), (ADD $x, $x, $x)>;
             //                        ^^^ error: too many
             def : Pat<(load Address:$x), (ADD (LOAD (i32 Address:$x)), (LOAD Memory:$x))>;

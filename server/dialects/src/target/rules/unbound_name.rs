@@ -33,7 +33,7 @@ pub fn check(cx: &mut Context<'_>) {
         collect_names(source, &mut bound);
         collect_names(result, &mut used);
         used.retain(|name| !bound.contains(name));
-        if used.is_empty() {
+        if used.is_empty() || cx.model.is_turned_off(source) {
             continue;
         }
         collect_from_fragments(cx.model, source, &mut bound);

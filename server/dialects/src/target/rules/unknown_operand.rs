@@ -1,10 +1,10 @@
 use tdlens_records::Value;
-use tdlens_syntax::{Symbol, rule};
+use tdlens_syntax::rule;
 
 use super::Context;
 use crate::dollar::{collect_names, declared_names, leading_name, unknown_name};
 use crate::target::assembly;
-use crate::target::model::{Instruction, Model, Role};
+use crate::target::model::{Instruction, Model, Role, operands};
 
 rule! {
     /// An instruction's assembly string, constraints or pattern names an operand that it lacks.
@@ -36,42 +36,39 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let (model, [asm_string, constraints]) = (cx.model, ["AsmString", "Constraints"].map(Symbol::new));
-    let (mut declared, mut used) = (Vec::new(), Vec::new());
+    let (model, mut declared, mut used) = (cx.model, Vec::new(), Vec::new());
     for instruction in cx.each(&model.instructions) {
         declared.clear();
-        for &(operand, name) in &instruction.operands {
+        for (operand, name) in instruction.lists.into_iter().flat_map(operands) {
             declared.push(name);
             collect_names(operand, &mut declared);
         }
-        let is_unknown = |name: &&str| !declared.iter().any(|known| known.as_str().as_deref() == Some(name));
-        let text = |field| instruction.record.value(field).and_then(Value::as_str).unwrap_or_default();
+        let is_unknown = |name: &&str| !declared.iter().any(|known| known.as_bytes() == Some(name.as_bytes()));
+        let [text, constraints] =
+            [instruction.assembly, instruction.constraints].map(|it| it.and_then(Value::as_str).unwrap_or_default());
 
-        for name in assembly::operands(&text(asm_string), &model.variants).into_iter().filter(is_unknown) {
+        for name in assembly::operands(&text, &model.variants).filter(is_unknown) {
             report(cx, instruction, "AsmString", name);
         }
-        for name in
-            text(constraints).split('$').skip(1).map(leading_name).filter(|it| !it.is_empty()).filter(is_unknown)
-        {
+        for name in constraints.split('$').skip(1).map(leading_name).filter(|it| !it.is_empty()).filter(is_unknown) {
             report(cx, instruction, "Constraints", name);
         }
         used.clear();
-        instruction.pattern.iter().for_each(|&tree| collect_operands(model, tree, &mut used));
-        for name in used.iter().filter(|name| !declared.contains(name)).filter_map(|name| name.as_str()) {
+        instruction.pattern.iter().for_each(|&tree| collect_unknown(model, tree, &declared, &mut used));
+        for name in used.iter().filter_map(|name| name.as_str()) {
             report(cx, instruction, "Pattern", &name);
         }
     }
 }
 
-/// The names in a pattern that must be operands. A register that is set is none, whatever it is called.
-fn collect_operands<'a>(model: &Model<'a>, tree: Value<'a>, names: &mut Vec<Value<'a>>) {
-    let is_set = model.role(tree) == Role::Set;
+/// The names in a pattern that must be operands and are not. A register that is set is none, whatever it is called.
+fn collect_unknown<'a>(model: &Model<'a>, tree: Value<'a>, declared: &[Value<'a>], names: &mut Vec<Value<'a>>) {
+    let is_exempt = |role| role == Role::SourceValue || role == Role::Register && model.role(tree) == Role::Set;
     for (part, name) in tree.dag_parts().into_iter().flatten() {
-        let role = model.role(part);
-        names.extend(
-            (!name.is_unset() && role != Role::SourceValue && !(is_set && role == Role::Register)).then_some(name),
-        );
-        collect_operands(model, part, names);
+        if !name.is_unset() && !declared.contains(&name) && !is_exempt(model.role(part)) {
+            names.push(name);
+        }
+        collect_unknown(model, part, declared, names);
     }
 }
 

@@ -122,7 +122,7 @@ impl Machine<'_> {
         let bytes = self.store.as_string(name)?.to_vec();
         match self.def_named(stage, name) {
             Some(id) if self.store.record(id).health >= Health::Orphaned => Some(Value::POISON),
-            Some(id) => Some(self.truth(self.store.is_a(self.store.record(id).ty, asked))),
+            Some(id) => Some(self.truth(self.store.is_a(self.store.type_of_record(id), asked))),
             None if !stage.is_final => None,
             None if self.is_lost(&bytes) => Some(Value::POISON),
             None => Some(self.truth(false)),

@@ -124,9 +124,7 @@ impl<'a> Place<'a> {
                 let index = store.parameters(var.owner).iter().position(|parameter| parameter.name == var.name)?;
                 self.argument_within(var.owner, index, levels)
             }
-            Head::List { .. } => {
-                items().and_then(|items| store.find(node.head, node.ty, &items))
-            }
+            Head::List { .. } => items().and_then(|items| store.find(node.head, node.ty, &items)),
             Head::Instance(..) => {
                 store.instances.get(&store.find(node.head, node.ty, &items()?)?).copied().map(Value::record)
             }

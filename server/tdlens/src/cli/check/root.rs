@@ -30,7 +30,7 @@ impl Checked {
         };
         let findings = match fragment {
             Some(fragment) => lint::fragment_findings(unit, &fragment, policy),
-            None => lint::findings(analysis, policy, &NEVER),
+            None => lint::findings(analysis, policy, &NEVER, None),
         };
         let companion = unit.companion().filter(|_| analysis.dialects.read_companion());
         Checked {

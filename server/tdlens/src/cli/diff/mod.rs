@@ -96,7 +96,7 @@ impl Comparer<'_> {
             let settings = projects[side].settings(path);
             let analysis = kept[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects));
             if !analysis.records.has_errors() {
-                findings[side] = Some(lint::findings(analysis, &settings.policy, &NEVER));
+                findings[side] = Some(lint::findings(analysis, &settings.policy, &NEVER, None));
             } else if is_named || projects[side].fragment(&analysis.records).is_none() {
                 return Err(self.first_error(path, side, analysis));
             }

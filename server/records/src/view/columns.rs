@@ -1,0 +1,28 @@
+//! The same few fields of many records.
+
+use tdlens_syntax::Symbol;
+
+use super::{Record, Value};
+use crate::store::Shape;
+
+/// Records in a row mostly share their layout, so this looks the fields up only where that changes.
+pub struct Columns<'a, const N: usize> {
+    names: [Symbol; N],
+    shape: Option<&'a Shape>,
+    positions: [Option<usize>; N],
+}
+
+impl<'a, const N: usize> Columns<'a, N> {
+    pub fn new(names: [&str; N]) -> Self {
+        Columns { names: names.map(Symbol::new), shape: None, positions: [None; N] }
+    }
+
+    /// `None` for a field that the record lacks.
+    pub fn of(&mut self, record: Record<'a>) -> [Option<Value<'a>>; N] {
+        let (shape, slots) = (&*record.data().shape, record.slots());
+        if !self.shape.replace(shape).is_some_and(|last| std::ptr::eq(last, shape)) {
+            self.positions = self.names.map(|name| shape.position(name));
+        }
+        self.positions.map(|position| Some(record.records.value(slots[position?].value)))
+    }
+}
