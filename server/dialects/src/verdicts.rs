@@ -46,7 +46,7 @@ impl Verdicts {
         let named = family.named_class.and_then(|name| records.class(name)).map(|class| class.instances());
         let question = Question {
             rules: (family.rules)().into_iter().filter(|rule| (run.is_enabled)(rule)).map(|rule| rule.name).collect(),
-            last_record: classes.filter_map(|class| Some(class.instances().last()?.id())).max(),
+            last_record: classes.filter_map(|class| Some(class.last_instance()?.id())).max(),
             names: named.iter().flatten().map(|record| record.name().into_owned()).collect(),
         };
         let unit = records.unit();

@@ -1,5 +1,6 @@
 //! `def` and `defm` statements.
 
+use smallvec::SmallVec;
 use tdlens_syntax::ast::{ClassRef, Def, Defm, Expr, ExprKind};
 use tdlens_syntax::{Operator, Span};
 
@@ -64,7 +65,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn anonymous_spelling(&mut self, number: u32) -> Value {
-        self.store.string(format!("anonymous_{number}").as_bytes(), false)
+        // Most records are anonymous, and `format!` would cost each as much as its fields do.
+        let mut name = SmallVec::<[u8; 32]>::from_slice(b"anonymous_");
+        name.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        self.store.string(&name, false)
     }
 
     /// `None` for a def or defm without a name. One that is no string is an error only once it names a record.

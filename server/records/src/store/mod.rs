@@ -20,7 +20,7 @@ pub use model::*;
 pub use print::{Printer, natural_order};
 pub use relocate::Relocation;
 pub use scope::*;
-use table::{Map, Table, hash};
+use table::{Map, Table, hash_text};
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Diagnostic, FileId, Location, Span, Symbol};
 pub use types::{Type, TypeData};
@@ -97,6 +97,8 @@ macro_rules! store {
 
 store! {
     types: Table<TypeData>,
+    /// By type, how many records were made before it, and so cannot have it.
+    records_before_type: Arena<u32>,
     nodes: Table<Node>,
     items: Pool<Value>,
     text: Pool<u8>,
@@ -110,8 +112,8 @@ store! {
     /// For the origin of a `let append` or `let prepend`, that of the value which it added to.
     joins: Map<Origin, (Origin, Joining)>,
     chains: Arena<ChainStep>,
-    /// By the hash of their name.
-    defs: Table<RecordId>,
+    /// With the text of their name, and by its hash.
+    defs: Table<(RecordId, Run)>,
     instances: Map<Value, RecordId>,
     /// By the addresses of the two shapes.
     merges: Map<[usize; 2], Arc<Merge>>,
@@ -197,34 +199,27 @@ impl Store {
     }
 
     pub fn find_def(&self, name: &[u8]) -> Option<RecordId> {
-        self.defs.find(hash(name), |&id| self.record_name(id) == name).map(|index| self.defs[index])
+        self.defs.find(hash_text(name), |&(_, known)| self.text[known] == *name).map(|index| self.defs[index].0)
     }
 
     /// False if the name is taken.
     pub fn list_def(&mut self, id: RecordId) -> bool {
-        let name = self.record_name(id);
-        let hash = hash(name);
-        let is_new = self.defs.find(hash, |&other| self.record_name(other) == name).is_none();
+        let text = self.text_of(self.record(id).name).unwrap_or_default();
+        let (name, hash) = (&self.text[text], hash_text(&self.text[text]));
+        let is_new = self.defs.find(hash, |&(_, known)| self.text[known] == *name).is_none();
         if is_new {
-            self.defs.push(hash, id);
+            self.defs.push(hash, (id, text));
         }
         is_new
     }
 
     /// The listed records that have the class, oldest first.
-    pub fn instances_of(&self, class: ClassId) -> Vec<RecordId> {
-        let mut verdicts = vec![None; self.types.len() as usize];
-        let mut has_class = |ty: Type| {
-            let derives = || self.classes_of(ty).is_some_and(|classes| self.any_derives(classes, class));
-            *verdicts[ty.0 as usize].get_or_insert_with(derives)
-        };
-        let mut instances = Vec::new();
-        self.record_types.iter().enumerate().for_each(|(index, &ty)| {
-            if has_class(ty) && self.records[index as u32].is_listed {
-                instances.push(RecordId(index as u32));
-            }
-        });
-        instances
+    pub fn instances_of(&self, class: ClassId) -> impl DoubleEndedIterator<Item = RecordId> {
+        let derives = |ty: &TypeData| matches!(ty, TypeData::Record(classes) if self.any_derives(classes, class));
+        let has_class: Vec<bool> = self.types.iter().map(derives).collect();
+        let first = has_class.iter().position(|&it| it).map_or(u32::MAX, |ty| self.records_before_type[ty as u32]);
+        let ids = (first..self.records.len()).map(RecordId);
+        ids.filter(move |&id| has_class[self.type_of_record(id).0 as usize] && self.record(id).is_listed)
     }
 
     pub fn class(&self, id: ClassId) -> &Arc<ClassData> {

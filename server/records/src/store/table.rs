@@ -20,6 +20,14 @@ pub fn hash(key: impl Hash) -> u32 {
     hasher.finish() as u32
 }
 
+/// Names come in series, as `anonymous_120` to `anonymous_129` do. Those of one series get neighbouring buckets, so only
+/// the first waits for memory. The high bits still tell them apart.
+#[inline]
+pub fn hash_text(text: &[u8]) -> u32 {
+    let (&last, stem) = text.split_last().unwrap_or((&0, text));
+    hash(stem).wrapping_add(u32::from(last).wrapping_mul(1 << 26 | 1))
+}
+
 /// Items in order of insertion, found by a hash that the caller computes.
 ///
 /// A bucket is only a hint, which a lookup checks against the item. So buckets are filled but never freed: a rollback

@@ -51,7 +51,10 @@ impl Store {
 
     fn intern_type(&mut self, data: TypeData) -> Type {
         let hash = if let TypeData::Record(classes) = &data { hash(classes) } else { hash(&data) };
-        Type(self.types.find(hash, |known| *known == data).unwrap_or_else(|| self.types.push(hash, data)))
+        Type(self.types.find(hash, |known| *known == data).unwrap_or_else(|| {
+            self.records_before_type.push(self.records.len());
+            self.types.push(hash, data)
+        }))
     }
 
     pub fn ty(&self, ty: Type) -> &TypeData {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tdlens_syntax::{Operator, Symbol};
 
 use super::arena::Run;
-use super::table::hash;
+use super::table::{hash, hash_text};
 use super::{ClassId, MulticlassId, Origin, RecordId, Store, Type};
 
 /// The two low bits say what the others hold: a finished node, a pending node, a small integer or an atom.
@@ -227,7 +227,12 @@ impl Store {
 
     #[inline]
     pub fn as_string(&self, value: Value) -> Option<&[u8]> {
-        self.node(value).filter(|node| matches!(node.head, Head::String { .. })).map(|node| &self.text[node.items])
+        self.text_of(value).map(|text| &self.text[text])
+    }
+
+    #[inline]
+    pub(super) fn text_of(&self, value: Value) -> Option<Run> {
+        self.node(value).filter(|node| matches!(node.head, Head::String { .. })).map(|node| node.items)
     }
 
     pub fn is_code(&self, value: Value) -> bool {
@@ -273,7 +278,7 @@ impl Store {
     }
 
     pub fn string(&mut self, bytes: &[u8], is_code: bool) -> Value {
-        let (head, hash) = (Head::String { is_code }, hash(bytes));
+        let (head, hash) = (Head::String { is_code }, hash_text(bytes));
         let is_alike = |node: &Node| matches!(node.head, Head::String { is_code: other } if other == is_code);
         let known = self.nodes.find(hash, |node| is_alike(node) && self.text[node.items] == *bytes);
         let index = known.unwrap_or_else(|| {

@@ -90,7 +90,11 @@ impl<'a> Class<'a> {
 
     /// In order of definition.
     pub fn instances(self) -> Vec<Record<'a>> {
-        self.records.store.instances_of(self.id).into_iter().map(|id| self.records.record(id)).collect()
+        self.records.store.instances_of(self.id).map(|id| self.records.record(id)).collect()
+    }
+
+    pub fn last_instance(self) -> Option<Record<'a>> {
+        self.records.store.instances_of(self.id).next_back().map(|id| self.records.record(id))
     }
 }
 

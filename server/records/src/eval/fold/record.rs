@@ -46,7 +46,7 @@ impl Machine<'_> {
                 return Some(self.store.record(id).name);
             }
             if let Some(number) = self.store.to_int(value) {
-                return Some(self.store.string(number.to_string().as_bytes(), false));
+                return Some(self.store.string(itoa::Buffer::new().format(number).as_bytes(), false));
             }
         } else if self.store.as_string(value).is_some() && self.store.classes_of(ty).is_some() {
             return self.cast_name(stage, value, ty);
@@ -132,7 +132,7 @@ impl Machine<'_> {
     pub(super) fn instances(&mut self, stage: Stage, pattern: Value, asked: Type, ty: Type) -> Option<Value> {
         let pattern = self.store.as_string(pattern).filter(|_| stage.is_final || !stage.in_record)?.to_vec();
         let class = self.store.classes_of(asked).and_then(|classes| classes.first().copied());
-        let records = class.map_or(Vec::new(), |class| self.store.instances_of(class));
+        let records = class.map_or(Vec::new(), |class| self.store.instances_of(class).collect());
         self.steps += u64::from(self.store.records.len()) / 4 + records.len() as u64 * 16;
         let names: Vec<Vec<u8>> = records.iter().map(|&id| self.store.record_name(id).to_vec()).collect();
         let Some(verdicts) = self.matching(&pattern, &names.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {

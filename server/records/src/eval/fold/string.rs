@@ -31,7 +31,7 @@ impl Machine<'_> {
             if has_strings {
                 text.extend(store.as_string(element)?);
             } else {
-                text.extend(store.to_int(element)?.to_string().bytes());
+                text.extend(itoa::Buffer::new().format(store.to_int(element)?).bytes());
             }
         }
         let is_code = elements.iter().skip(1).any(|&element| store.is_code(element));

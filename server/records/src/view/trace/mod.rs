@@ -160,7 +160,17 @@ impl<'a> Record<'a> {
     }
 
     pub fn argument(self, class: Class<'_>, index: usize) -> Option<Value<'a>> {
-        Place::of(self).argument_value(store::Owner::Class(class.id), index).map(|value| self.records.value(value))
+        // A class value holds its own arguments. Any other is found through the syntax.
+        let (store, owner) = (&*self.records.store, store::Owner::Class(class.id));
+        let held = match self.data().kind {
+            _ if !self.derives_from(class) => return None,
+            RecordKind::Instance(key) if store.parents[self.data().parents] == [class.id] => {
+                store.given(store.items(key)).find(|&(position, value)| position == index && !value.is_pending())
+            }
+            _ => None,
+        };
+        let value = held.map(|(_, value)| value).or_else(|| Place::of(self).argument_value(owner, index))?;
+        Some(self.records.value(value))
     }
 }
 
