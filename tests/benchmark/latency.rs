@@ -47,6 +47,7 @@ pub fn settling(checkout: &Path) {
         ("a comment", IN_SSE.0, comment, IN_X86, 0.02),
         ("a comment", "llvm/lib/Target/RISCV/RISCVInstrInfo.td", comment, IN_RISCV, 0.02),
         ("a string", IN_SSE.0, "\"mov|aps\"", IN_X86, 0.15),
+        ("a multiclass", IN_SSE.0, "\\t|{$src2, $src1", IN_X86, 0.15),
     ];
     for (what, file, place, theirs, target) in rows {
         let measure = format!("Keystroke to the settled root, {what} in {}", file_name(file));

@@ -145,3 +145,25 @@ fn a_new_comment_silences_documents_and_moves_what_follows() {
     assert_eq!(starts, [document.position("int |m")]);
     assert!(hover(&mut client, &document, "x : |A").contains("The first."));
 }
+
+#[test]
+fn an_edit_inside_an_instruction_is_judged_and_shown_with_all_below_it() {
+    let classes = include_str!("../../server/dialects/src/target/classes.td");
+    let toy = include_str!("../../server/dialects/src/target/toy.td");
+    let below =
+        "foreach i = 0...99 in def Copy#i : Inst<(outs), (ins), \"\">;\ndef Last : Inst<(outs), (ins), \"$x\">;\n";
+    let workspace = Workspace::new(&[("a.td", &format!("{classes}{toy}{below}"))]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    let starts = |found: Vec<Value>| Vec::from_iter(found.into_iter().map(|each| each["range"]["start"].clone()));
+    assert_eq!(starts(client.settled(&document)), [document.position("\"|$x\"")]);
+
+    let at = document.offset("\"add $rd, $l|hs");
+    client.edit(&mut document, at..at, "eft_\"\n  \"");
+    assert_eq!(starts(client.settled(&document)), [document.position("|$left_"), document.position("\"|$x\"")]);
+    assert!(hover(&mut client, &document, "def A|DD").contains("$left_hs"));
+    assert!(hover(&mut client, &document, "def L|ast").contains("$x"));
+
+    client.replace(&mut document, "\"$x\"", "ADD.AsmString");
+    let found = client.settled(&document);
+    assert!(found.iter().any(|each| each["message"].as_str().unwrap().starts_with("`Last` has no operand `$rd`")));
+}

@@ -4,12 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use tdlens_syntax::{Diagnostic, FileId, Unit};
+use tdlens_syntax::{Diagnostic, FileId, Location, Unit};
 
 use crate::eval::{Machine, Memo};
 use crate::plan::{Plan, Position, Step};
-use crate::store::{Arena, Checkpoint, RecordId, Relocation, Rewind, Store};
+use crate::store::{Arena, Checkpoint, RecordId, Relocation, Rewind, Store, Stretch};
 use crate::view::{self, Records};
+
+/// Amending moves the locations of the whole root, which costs more than making a smaller part of its records than this.
+const WORTH_AMENDING: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -48,6 +51,14 @@ pub(crate) struct History {
     plan: Arc<Plan>,
     /// The store before each step that is done.
     checkpoints: Arena<Checkpoint>,
+}
+
+impl History {
+    /// `None` if the step has not been run.
+    fn stretch<'a>(&self, store: &'a Store, step: u32, statement: Location) -> Option<Stretch<'a>> {
+        let to = self.checkpoints.get(step + 1).copied().unwrap_or_else(|| store.checkpoint());
+        Some(Stretch { store, from: *self.checkpoints.get(step)?, to, statement })
+    }
 }
 
 impl Evaluator {
@@ -133,6 +144,37 @@ impl Evaluator {
             self.next.step += 1;
         }
         true
+    }
+
+    /// What the whole root comes to, without running the rest of it. That takes an `earlier` complete snapshot from which
+    /// it differs in one statement at most. That statement must have been run, and the rest must not depend on the difference.
+    pub fn amend(&self, earlier: &Records) -> Option<Records> {
+        let (History { options, plan, checkpoints }, own) = (&*earlier.history, &self.history);
+        let records = earlier.store.records.len();
+        let ahead = records - checkpoints.get(own.checkpoints.len())?.records();
+        let is_comparable = options.references && own.options == *options && earlier.is_complete();
+        if !is_comparable || earlier.unit().version() != self.unit.version() || ahead < records / WORTH_AMENDING {
+            return None;
+        }
+        let mut edited = None;
+        let (shared, moves) = own.plan.shared_but_for(plan, checkpoints.len(), |step, [before, now]| {
+            let (old, new) =
+                (earlier.history.stretch(&earlier.store, step, before)?, own.stretch(&self.store, step, now)?);
+            let spans = (edited.is_none() && new.is_like(&old)).then(|| new.moves_from(&old).collect())?;
+            edited = Some((old, new));
+            Some(spans)
+        });
+        let is_whole = shared == checkpoints.len() && own.plan.after_steps(shared) == own.plan.end();
+        if !is_whole || !has_same_includers(earlier.unit(), &self.unit, &moves) {
+            return None;
+        }
+        let mut store = Store::clone(&earlier.store);
+        match edited {
+            Some((old, new)) => new.replace(&old, &mut store, &moves)?,
+            None => store.relocate(&moves),
+        }
+        // Without checkpoints, no evaluator takes over from it.
+        Some(Records::new(self.unit.clone(), store, History::default(), true))
     }
 
     /// Just after [`Evaluator::update`], whether a record of the evaluation before is kept.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tdlens_syntax::ast::{Defset, Let, Statement, StatementKind};
-use tdlens_syntax::{FileId, Likeness, Span, Statements, Unit};
+use tdlens_syntax::{FileId, Likeness, Location, Span, Statements, Unit};
 
 use crate::limits::deeper;
 use crate::store::Relocation;
@@ -98,6 +98,14 @@ impl Segment {
         const GAP: &[Step] = &[Step::Gap];
         self.piece.as_ref().and_then(|(pieces, index)| pieces.get(*index)).map_or(GAP, |piece| &piece.steps)
     }
+
+    /// The statement of one of its steps, if that leaves nothing in scope but records.
+    fn record_maker(&self, step: &Step) -> Option<Location> {
+        use StatementKind::{Def, Defm, Foreach, If};
+        let Step::Run(statement) = step else { return None };
+        let makes_records = matches!(statement.kind, Def(_) | Defm(_) | Foreach(_) | If(_));
+        (makes_records && !self.is_shadow).then_some(Location { file: self.file, span: statement.span })
+    }
 }
 
 /// The point before a step.
@@ -171,14 +179,29 @@ impl Plan {
 
     /// How many of the first `done` steps of an earlier plan this one starts with, and where their text is now.
     pub fn shared_with(&self, earlier: &Plan, done: u32) -> (u32, Relocation) {
+        self.shared_but_for(earlier, done, |_, _| None)
+    }
+
+    /// Goes on past statements that differ but only make records, if `excuse` can pair their spans. It gets the number
+    /// of the step, and the old and the new statement.
+    pub fn shared_but_for(
+        &self,
+        earlier: &Plan,
+        done: u32,
+        mut excuse: impl FnMut(u32, [Location; 2]) -> Option<Vec<[Span; 2]>>,
+    ) -> (u32, Relocation) {
         let (mut count, mut moves, mut spans) = (0, Relocation::default(), Vec::new());
         for ((old, old_step), (new, new_step)) in earlier.steps().zip(self.steps()) {
             spans.clear();
+            let mut is_excused = |spans: &mut Vec<[Span; 2]>| {
+                let statements = old.record_maker(old_step).zip(new.record_maker(new_step));
+                statements.and_then(|both| excuse(count, both.into())).map(|pairs| *spans = pairs).is_some()
+            };
             // Only its id tells which `include` of a loop a file belongs to.
             let is_shared = count < done
                 && old.is_shadow == new.is_shadow
                 && (!old.is_shadow || old.file == new.file)
-                && old_step.is_like(new_step, &mut spans)
+                && (old_step.is_like(new_step, &mut spans) || is_excused(&mut spans))
                 && moves.pair_files(old.file, new.file)
                 && moves.pair_spans(old.file, &spans);
             if !is_shared {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use tdlens_dialects::{Dialects, Verdicts};
-use tdlens_records::{Evaluator, Options, Until};
+use tdlens_records::{Evaluator, Options, Records, Until};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use super::publish::FindingsByFile;
@@ -19,6 +19,9 @@ use crate::{Analysis, lint};
 /// A root that is evaluated within this time usually replays an edit within a few milliseconds.
 const QUICK: Duration = Duration::from_millis(400);
 
+/// Keys that come faster than this are amended one after another, with no replay between them.
+const PAUSE: Duration = Duration::from_millis(300);
+
 pub(super) fn run(shared: &Shared, path: PathBuf) {
     let cancel = shared.state.lock().roots[&path].cancel.clone();
     let mut worker = Worker {
@@ -27,6 +30,7 @@ pub(super) fn run(shared: &Shared, path: PathBuf) {
         cancel: &cancel,
         started: Instant::now(),
         evaluator: None,
+        evaluated: None,
         verdicts: Verdicts::default(),
         shown: None,
         has_panicked: false,
@@ -58,6 +62,8 @@ struct Worker<'a> {
     cancel: &'a AtomicBool,
     started: Instant,
     evaluator: Option<Evaluator>,
+    /// Its last complete snapshot.
+    evaluated: Option<Records>,
     verdicts: Verdicts,
     shown: Option<Report>,
     has_panicked: bool,
@@ -91,7 +97,7 @@ impl Worker<'_> {
         if let Some(outcome) = contained(|| self.pass()) {
             return outcome;
         }
-        (self.evaluator, self.has_panicked) = (None, true);
+        (self.evaluator, self.evaluated, self.has_panicked) = (None, None, true);
         if !was_from_scratch {
             return self.pass_or_fail();
         }
@@ -128,11 +134,35 @@ impl Worker<'_> {
             self.show_partial(&unit, &settings, Until::Past(file, offset), false)?;
         }
         self.advance(Stage::Loaded, |state| self.root(state).unanswered_edit = None)?;
+        if let Some(records) = self.evaluated.as_ref().and_then(|earlier| self.evaluator.as_ref()?.amend(earlier)) {
+            self.conclude(records, &settings)?;
+            return self.catch_up(&settings);
+        }
         if let Some((file, _)) = edit {
             // The end of an included file may be far from the end of the root, so the editor hears of its version now.
             self.show_partial(&unit, &settings, Until::EndOf(file), file != FileId::ROOT)?;
         }
-        self.finish(unit, &settings)
+        let (records, _older) = self.evaluate()?;
+        self.conclude(records, &settings)
+    }
+
+    /// Also returns the snapshot before, so that freeing it can wait until the user has an answer.
+    fn evaluate(&mut self) -> Option<(Records, Option<Records>)> {
+        let evaluator = self.evaluator.as_mut()?;
+        let records = evaluator.run(Until::End, self.cancel).then(|| evaluator.snapshot())?;
+        Some((records.clone(), self.evaluated.replace(records)))
+    }
+
+    /// Runs what amending has spared, once the user pauses. An edit further down would otherwise have to wait for it.
+    fn catch_up(&mut self, settings: &Settings) -> Option<()> {
+        let is_quiet = |state: &mut State| !state.is_stopped && self.root(state).stage == Stage::Done;
+        let has_paused = self.shared.changed.wait_while_for(&mut self.shared.state.lock(), is_quiet, PAUSE).timed_out();
+        let (records, _) = has_paused.then(|| self.evaluate())??;
+        // The amended records say the same, but would be a second copy.
+        let analysis = Arc::new(Analysis::new(records, &settings.dialects));
+        drop(self.shared.update(|state| self.root(state).analysis.replace(analysis)));
+        self.shared.project.sweep();
+        Some(())
     }
 
     /// It takes over what another root has evaluated of the same statements, except after a panic.
@@ -164,10 +194,10 @@ impl Worker<'_> {
         Some(())
     }
 
-    fn finish(&mut self, unit: Arc<Unit>, settings: &Settings) -> Option<()> {
-        let evaluator = self.evaluator.as_mut()?;
-        evaluator.run(Until::End, self.cancel).then_some(())?;
-        let analysis = Arc::new(Analysis::new(evaluator.snapshot(), &settings.dialects));
+    /// Runs the rules on the records of the whole root.
+    fn conclude(&mut self, records: Records, settings: &Settings) -> Option<()> {
+        let unit = records.unit().clone();
+        let analysis = Arc::new(Analysis::new(records, &settings.dialects));
         // Even if it is out of date by now, readers have nothing newer.
         let old_analysis = self.shared.update(|state| {
             let root = self.root(state);

@@ -8,7 +8,7 @@ use tdlens_records::{Class, Columns, Record, Records, Value};
 use super::c_type::{Access, Attributes, CType, Space};
 use super::interner::Id;
 use super::language::Versions;
-use super::table::{self, Builtin, Excess, Family, Generic, MAX_OVERLOADS, Signature, Table, TypeDef};
+use super::table::{self, Builtin, Excess, Family, Generic, Indexes, MAX_OVERLOADS, Signature, Table, TypeDef};
 use super::zip;
 
 /// A table has both.
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
 
     fn read_generic(&mut self, record: Record<'a>) -> Option<usize> {
         let list_in = |field: &str| list(record.get(field)?.as_record()?);
-        let elements = self.type_indexes(&list_in("TypeList")?)?;
+        let elements = self.type_indexes(list_in("TypeList")?)?;
         let widths = list_in("VectorList")?.iter().map(|width| width.as_int()).collect::<Option<_>>()?;
         self.table.generics.push(Generic { record: record.id(), elements, widths });
         Some(self.table.generics.len() - 1)
@@ -176,8 +176,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn type_indexes(&self, values: &[Value<'a>]) -> Option<Vec<usize>> {
-        values.iter().map(|value| self.table.type_of_record.get(&value.as_record()?.id()).copied()).collect()
+    fn type_indexes(&self, values: impl IntoIterator<Item = Value<'a>>) -> Option<Indexes> {
+        values.into_iter().map(|value| self.table.type_of_record.get(&value.as_record()?.id()).copied()).collect()
     }
 
     fn read_builtin(&mut self, record: Record<'a>, fields: [Option<Value<'a>>; 8]) -> Option<()> {
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
 
         let Table { families, signatures, builtins, .. } = &mut self.table;
         let family = *self.families.entry(name).or_insert_with(|| {
-            families.push(Family { name: String::from_utf8_lossy(name).into_owned(), builtins: Vec::new() });
+            families.push(Family { name: String::from_utf8_lossy(name).into_owned(), builtins: Indexes::new() });
             families.len() - 1
         });
         self.overloads += signatures[signature].shapes.len();
@@ -224,16 +224,16 @@ impl<'a> Reader<'a> {
         if let Some(&known) = self.signatures.get(&value) {
             return known;
         }
-        let signature = value.as_list().and_then(|list| self.type_indexes(&list)).map(|types| self.expand(types));
+        let signature = value.elements().and_then(|list| self.type_indexes(list)).map(|types| self.expand(types));
         self.signatures.insert(value, signature);
         signature
     }
 
-    fn expand(&mut self, types: Vec<usize>) -> Result<usize, Excess> {
+    fn expand(&mut self, types: Indexes) -> Result<usize, Excess> {
         let count = zip::overload_count(&self.table, &types)?;
         self.admit(count)?;
         let (shapes, fault) = (zip::shapes(&mut self.table, &types, count), zip::fault(&self.table, &types, count));
-        self.table.signatures.push(Signature { types, shapes, builtins: Vec::new(), fault });
+        self.table.signatures.push(Signature { types, shapes, builtins: Indexes::new(), fault });
         Ok(self.table.signatures.len() - 1)
     }
 

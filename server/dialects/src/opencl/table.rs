@@ -1,6 +1,7 @@
 //! The model of a table of builtins. Overloads are not stored: each is a builtin and an index into its signature.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdlens_records::RecordId;
 
 use super::c_type::{self, Attributes, CType};
@@ -13,6 +14,9 @@ pub const MAX_OVERLOADS: usize = 1_000_000;
 pub const MAX_OVERLOADS_EACH: usize = 4096;
 /// The most types in a signature.
 pub const MAX_SIGNATURE: usize = 32;
+
+/// A table has thousands of short lists and is read at each key, where allocating them would take a third of the time.
+pub type Indexes = SmallVec<[usize; 12]>;
 
 #[derive(Default)]
 pub struct Table {
@@ -66,16 +70,16 @@ pub struct TypeDef {
 pub struct Generic {
     pub record: RecordId,
     /// Indexes into `Table::types`.
-    pub elements: Vec<usize>,
+    pub elements: Indexes,
     pub widths: Vec<i64>,
 }
 
 /// A list of type records: the result, then the parameters.
 pub struct Signature {
-    pub types: Vec<usize>,
+    pub types: Indexes,
     /// One per overload.
-    pub shapes: Vec<Shape>,
-    pub builtins: Vec<usize>,
+    pub shapes: SmallVec<[Shape; 2]>,
+    pub builtins: Indexes,
     pub fault: Option<Fault>,
 }
 
@@ -121,7 +125,7 @@ pub struct Builtin {
 /// The builtins of one name.
 pub struct Family {
     pub name: String,
-    pub builtins: Vec<usize>,
+    pub builtins: Indexes,
 }
 
 /// One of the concrete types that a type record stands for.

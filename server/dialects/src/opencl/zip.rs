@@ -1,8 +1,10 @@
 //! Zips the lists of a signature into overloads.
 
+use smallvec::SmallVec;
+
 use super::c_type::{CType, STORAGE_HALF};
 use super::interner::Id;
-use super::table::{Excess, Fault, MAX_OVERLOADS_EACH, MAX_SIGNATURE, Shape, Table};
+use super::table::{Excess, Fault, Indexes, MAX_OVERLOADS_EACH, MAX_SIGNATURE, Shape, Table};
 
 /// The longest list gives the count. An empty list leaves no overload.
 pub fn overload_count(table: &Table, types: &[usize]) -> Result<usize, Excess> {
@@ -15,10 +17,10 @@ pub fn overload_count(table: &Table, types: &[usize]) -> Result<usize, Excess> {
     }
 }
 
-pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> Vec<Shape> {
+pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> SmallVec<[Shape; 2]> {
     let (storage_half, half) = (table.words.intern(STORAGE_HALF), table.words.intern("half"));
-    let (mut parameters, mut macros) = (Vec::new(), Vec::new());
-    let mut shapes = Vec::with_capacity(count);
+    let (mut parameters, mut macros) = (SmallVec::<[CType; 8]>::new(), SmallVec::<[Id; 8]>::new());
+    let mut shapes = SmallVec::with_capacity(count);
     for index in 0..count {
         parameters.clear();
         macros.clear();
@@ -45,7 +47,7 @@ pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<Fault> {
         1 => return None,
         _ => {}
     }
-    let (elements, widths): (Vec<_>, Vec<_>) = types.iter().map(|&index| table.extent(&table.types[index])).unzip();
+    let (elements, widths): (Indexes, Indexes) = types.iter().map(|&index| table.extent(&table.types[index])).unzip();
     if let Some((odd, usual)) = odd_one_out(&elements) {
         return Some(Fault::ElementCounts { odd, usual });
     }

@@ -134,7 +134,7 @@ impl<'a> Model<'a> {
 }
 
 fn read_pattern<'a>(record: Record<'a>, [source, results]: [Option<Value<'a>>; 2]) -> Option<Pattern<'a>> {
-    let result = *results.filter(is_readable)?.as_list()?.first()?;
+    let result = results.filter(is_readable)?.elements()?.next()?;
     Some(Pattern { record, source: source.filter(is_readable_dag)?, result })
 }
 

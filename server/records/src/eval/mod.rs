@@ -84,6 +84,8 @@ pub struct Machine<'a> {
     is_guessing: bool,
     /// The `!cast` or `!exists` that is being applied, if references are kept.
     lookup: Option<Location>,
+    /// Some of the records that the statement has noted as read. It reads a few of them over and over.
+    recent_reads: [Option<RecordId>; 32],
     /// Cancelled, or past a limit.
     is_stopped: bool,
 }
@@ -120,6 +122,7 @@ impl<'a> Machine<'a> {
             is_quiet: false,
             is_guessing: false,
             lookup: None,
+            recent_reads: Default::default(),
             is_stopped: false,
         }
     }
@@ -128,6 +131,7 @@ impl<'a> Machine<'a> {
     pub fn begin(&mut self, file: FileId, span: Span) {
         (self.file, self.statement) = (file, Location { file, span });
         (self.steps, self.next_check, self.waiting_bytes) = (0, 0, 0);
+        self.recent_reads = Default::default();
         self.is_stopped = self.store.state.is_halted;
     }
 

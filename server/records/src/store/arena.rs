@@ -44,6 +44,10 @@ impl<T: Clone> Arena<T> {
         self.frozen.extend(Arc::<[T]>::from_iter(self.tail.drain(..)).try_into().ok());
     }
 
+    pub fn get(&self, index: u32) -> Option<&T> {
+        (index < self.len()).then(|| &self[index])
+    }
+
     /// Copies the chunk first if a snapshot shares it.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> &mut T {

@@ -1,6 +1,7 @@
 //! Everything that evaluation produces. It only grows, but for the redefinitions that `replaced_classes` logs.
 //! A part that holds locations must also be listed in `relocate`.
 
+mod amend;
 mod arena;
 mod convert;
 mod model;
@@ -13,6 +14,7 @@ mod value;
 
 use std::sync::Arc;
 
+pub use amend::Stretch;
 use arena::Pool;
 pub use arena::{Arena, Rewind, Run};
 pub use convert::Bits;
@@ -150,6 +152,8 @@ store! {
     /// Where each `!cast` or `!exists` that still waits for its name was first written.
     pending_lookups: Map<Value, Location>,
     variable_values: Map<(Location, Value), ()>,
+    /// The records whose fields were read, at least once for each statement that did.
+    reads: Arena<RecordId>,
 }
 
 impl Store {

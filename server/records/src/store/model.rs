@@ -23,7 +23,7 @@ pub struct MulticlassId(pub u32);
 pub struct Origin(pub u32);
 
 /// A name or value in the source, and the item or statement around it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Written {
     pub location: Location,
     pub whole: Span,
@@ -38,7 +38,7 @@ impl Written {
 /// The newest entry of a list that is linked through an arena. Such a list is saved by copying this.
 pub type Link = Option<u32>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FieldDeclaration {
     pub name: Symbol,
     pub ty: Type,
@@ -89,7 +89,7 @@ pub struct Merge {
     pub positions: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {
     pub value: Value,
     pub origin: Origin,

@@ -84,13 +84,17 @@ impl<T: Clone> Table<T> {
 
     #[inline]
     pub fn push(&mut self, hash: u32, item: T) -> u32 {
+        self.add_hint(hash, self.len());
+        self.hashes.push(hash);
+        self.items.push(item)
+    }
+
+    #[inline]
+    fn add_hint(&mut self, hash: u32, index: u32) {
         if self.room == 0 {
             self.rehash();
         }
-        let index = self.items.push(item);
-        self.hashes.push(hash);
         self.room -= u32::from(fill(&self.buckets, hash, index));
-        index
     }
 
     pub fn len(&self) -> u32 {
@@ -149,13 +153,22 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
         is_new
     }
 
+    pub fn replace(&mut self, index: u32, entry: (K, V)) {
+        let hash = hash(&entry.0);
+        if hash != self.hashes[index] {
+            self.add_hint(hash, index);
+            self.hashes.replace(index, hash);
+        }
+        self.items.replace(index, entry);
+    }
+
     /// Replaces each entry that `change` has another for, in its place in the order.
     pub fn rewrite(&mut self, change: impl Fn(&(K, V)) -> Option<(K, V)>) {
-        let Some(first) = self.iter().position(|entry| change(entry).is_some()) else { return };
-        let changed = |entry: &(K, V)| change(entry).unwrap_or_else(|| entry.clone());
-        let entries: Vec<_> = self.iter().skip(first).map(changed).collect();
-        self.rewind(first as u32);
-        entries.into_iter().for_each(|entry| _ = self.push(hash(&entry.0), entry));
+        for index in 0..self.len() {
+            if let Some(entry) = change(&self.items[index]) {
+                self.replace(index, entry);
+            }
+        }
     }
 }
 

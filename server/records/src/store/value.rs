@@ -54,6 +54,11 @@ impl Value {
         self.0 & 3 == PENDING
     }
 
+    #[inline]
+    pub fn node_index(self) -> Option<u32> {
+        (self.0 & 3 <= PENDING).then_some(self.0 >> 2)
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize >> 2
     }
@@ -171,14 +176,10 @@ pub struct Node {
     pub items: Run,
 }
 
-fn value_at(index: u32, flags: u32) -> Value {
-    Value::tagged(index, if flags == 0 { FINISHED } else { PENDING })
-}
-
 impl Store {
     #[inline]
     pub fn node(&self, value: Value) -> Option<&Node> {
-        (value.0 & 3 <= PENDING).then(|| &self.nodes[value.0 >> 2])
+        value.node_index().map(|index| &self.nodes[index])
     }
 
     #[inline]
@@ -322,7 +323,12 @@ impl Store {
     #[inline(always)]
     fn find_hashed(&self, hash: u32, head: Head, ty: Type, items: &[Value]) -> Option<Value> {
         let is_same = |node: &Node| node.ty == ty && node.head == head && self.items[node.items] == *items;
-        self.nodes.find(hash, is_same).map(|index| value_at(index, self.nodes[index].flags))
+        self.nodes.find(hash, is_same).map(|index| self.value_at(index))
+    }
+
+    #[inline]
+    pub(super) fn value_at(&self, index: u32) -> Value {
+        Value::tagged(index, if self.nodes[index].flags == 0 { FINISHED } else { PENDING })
     }
 
     #[inline]
@@ -339,7 +345,8 @@ impl Store {
             other => other,
         };
         let flags = self.flags_for(head, ty, items);
-        value_at(self.nodes.push(hash, Node { head, ty, flags, items: self.items.push(items) }), flags)
+        let index = self.nodes.push(hash, Node { head, ty, flags, items: self.items.push(items) });
+        self.value_at(index)
     }
 
     fn flags_for(&self, head: Head, ty: Type, items: &[Value]) -> u32 {

@@ -23,6 +23,6 @@ impl<'a, const N: usize> Columns<'a, N> {
         if !self.shape.replace(shape).is_some_and(|last| std::ptr::eq(last, shape)) {
             self.positions = self.names.map(|name| shape.position(name));
         }
-        self.positions.map(|position| Some(record.records.value(slots[position?].value)))
+        std::array::from_fn(|column| Some(record.records.value(slots[self.positions[column]?].value)))
     }
 }

@@ -52,7 +52,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn as_list(self) -> Option<Vec<Value<'a>>> {
-        Some(self.store().as_list(self.id)?.iter().map(|&element| self.records.value(element)).collect())
+        self.elements().map(Vec::from_iter)
+    }
+
+    /// Of a list.
+    pub fn elements(self) -> Option<impl Iterator<Item = Value<'a>>> {
+        Some(self.store().as_list(self.id)?.iter().map(move |&element| self.records.value(element)))
     }
 
     /// Bit 0 first.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use fastrand::Rng;
-use tdlens_records::{Evaluator, Options, Records, Until};
-use tdlens_syntax::{FileId, Flags, Loader, Source, Unit, tokens};
+use tdlens_records::{Evaluator, Options, Records, Role, Until, Value};
+use tdlens_syntax::{FileId, Flags, Loader, Source, Token, TokenKind, Unit, tokens};
 
 use crate::generator::{Generator, PRELUDE};
 use crate::mutated::mutate;
@@ -83,6 +83,40 @@ impl Project {
         }
     }
 
+    /// Adds statements to the root, as far as they have no error.
+    fn grow(&mut self, loader: &Loader) {
+        self.files[1].truncate(1);
+        self.files[2].clear();
+        self.files[0].truncate(3);
+        for _ in 0..24 {
+            self.files[0].push(self.generator.top_level());
+            if evaluated(self.load(loader)).has_errors() {
+                self.files[0].pop();
+            }
+        }
+    }
+
+    /// Replaces a token by another that may fit there, as one does to change a value. Says where.
+    fn edit_token(&mut self) -> Option<(&'static str, u32)> {
+        let file = self.rng.usize(..3 * FILES.len()).saturating_sub(2 * FILES.len());
+        let at = self.rng.choice(0..self.files[file].len())?;
+        let statement = &self.files[file][at];
+        let all: Vec<_> = tokens(statement).collect();
+        let is_value = |token: &&Token| {
+            matches!(token.kind, TokenKind::StringLiteral | TokenKind::Integer | TokenKind::Identifier)
+        };
+        let old = self.rng.choice(Vec::from_iter(all.iter().filter(is_value)))?;
+        let other = self.rng.choice(Vec::from_iter(all.iter().filter(|it| it.kind == old.kind)))?;
+        let new = match old.kind {
+            TokenKind::StringLiteral => format!("\"{}\"", "x".repeat(self.rng.usize(..4))),
+            TokenKind::Integer => self.rng.u8(..12).to_string(),
+            _ => statement[other.span.range()].to_owned(),
+        };
+        self.files[file][at].replace_range(old.span.range(), &new);
+        let before: usize = self.files[file][..at].iter().map(|it| it.len() + 1).sum();
+        Some((FILES[file], before as u32 + old.span.start))
+    }
+
     fn load(&self, loader: &Loader) -> Arc<Unit> {
         self.load_root(loader, None)
     }
@@ -107,8 +141,15 @@ fn contents(records: &Records) -> String {
         .chain(records.multiclasses().map(|it| it.location()))
         .chain(records.globals().map(|it| it.location))
         .chain(records.lookups().map(|(_, at)| at));
-    let values = records.references().map(|each| records.values_of(each.target).len());
+    // What still has variables in it may take megabytes to print.
+    let known = |value| Some(value).filter(|it: &Value<'_>| !it.is_pending());
+    let values = records.references().filter(|each| each.role == Role::Declaration);
+    let values = values.map(|each| Vec::from_iter(records.values_of(each.target).into_iter().map(known)));
+    let rounds = Vec::from_iter(records.defs().flat_map(|def| def.chain()).map(|step| step.description));
+    let arguments = records.defs().flat_map(|def| def.parents().into_iter().map(move |class| def.argument(class, 0)));
+    let arguments = arguments.map(|argument| argument.and_then(known));
     let rest = (references, places, traces, Vec::from_iter(declarations), Vec::from_iter(values));
+    let rest = (rest, rounds, Vec::from_iter(arguments));
     format!("{}\n{:#?}\n{rest:?}", printed(records), records.diagnostics())
 }
 
@@ -164,6 +205,86 @@ fn an_edit_of_comments_and_white_space_evaluates_nothing_and_moves_every_locatio
             assert!(contents(&evaluator.snapshot()) == fresh, "seed {seed}, edit {edit}: {:#?}", project.files);
         }
     }
+}
+
+#[test]
+fn amended_equals_fresh() {
+    let mut amended = 0;
+    for seed in seeds(100) {
+        let (mut project, loader) = (Project::new(seed), Loader::new());
+        project.grow(&loader);
+        (0..seed % 3 / 2).for_each(|_| project.edit());
+        let mut evaluator = Evaluator::new(project.load(&loader), Options { references: true });
+        for edit in 0..40 {
+            assert!(evaluator.run(Until::End, &NEVER));
+            let (earlier, files) = (evaluator.snapshot(), project.files.clone());
+            // The second key comes before the evaluator has caught up.
+            for _ in 0..2 {
+                if project.rng.u8(..4) == 0 {
+                    project.edit_layout();
+                }
+                let Some((path, offset)) = project.edit_token() else { continue };
+                let unit = project.load(&loader);
+                evaluator.update(unit.clone());
+                assert!(unit.find(path.as_ref()).is_none_or(|file| evaluator.run(Until::Past(file, offset), &NEVER)));
+                if let Some(records) = evaluator.amend(&earlier) {
+                    let fresh = contents(&evaluated(project.load(&Loader::new())));
+                    assert!(contents(&records) == fresh, "seed {seed}, edit {edit}: {files:#?} {:#?}", project.files);
+                    amended += 1;
+                }
+            }
+            project.files = files;
+            evaluator.update(project.load(&loader));
+        }
+    }
+    assert!(amended > 50, "only {amended} edits were amended");
+}
+
+#[test]
+fn an_edit_is_amended_unless_a_later_statement_can_tell() {
+    let is_amended = |statement: &str, later: &str, [old, new]: [&str; 2]| {
+        let start = "class C<string text> { string s = text; list<C> l = []; }\nclass D : C<\"\">;\n\
+            multiclass M<string text> { def a : C<text>; def b : C<\"b\">; foreach i = [1] in def c#i : D; }\n\
+            multiclass Each<list<int> all> { foreach i = all in def : D; }\ndef p : D;\ndef q : D;\n";
+        let end = "foreach i = 0...9 in def : D;";
+        let unit =
+            |value| Unit::from_texts(&[("a.td", &format!("{start}{}\n{later}\n{end}", statement.replace('@', value)))]);
+        let mut evaluator = Evaluator::new(unit(old), Options { references: true });
+        assert!(evaluator.run(Until::End, &NEVER));
+        let earlier = evaluator.snapshot();
+        evaluator.update(unit(new));
+        assert!(evaluator.run(Until::Past(FileId::ROOT, start.len() as u32), &NEVER));
+        let amended = evaluator.amend(&earlier);
+        amended.inspect(|records| assert_eq!(contents(records), contents(&evaluated(unit(new))))).is_some()
+    };
+    let strings = ["\"old\"", "\"newer\""];
+    assert!(is_amended("def x : C<@>;", "def y : D { let l = [x]; }", strings));
+    assert!(is_amended("defm x : M<@>;", "def y : C<xb.s>;", strings));
+    assert!(is_amended("foreach t = [@, \"t\"] in def : C<t>;", "", strings));
+    assert!(is_amended("def x : D { let l = [@]; bit own = 1; }", "def y { bit b = !isa<C>(x); }", ["p", "q"]));
+
+    assert!(!is_amended("defm x : M<@>;", "def y : C<xa.s>;", strings));
+    assert!(!is_amended("def x : C<@>;", "def y : C<!repr(x)>;", strings));
+    assert!(!is_amended("def x : C<@>;", "class Later<C c> : C<c.s>;\ndef y : Later<x>;", strings));
+    assert!(!is_amended("def x : C<@>;", "def y : Missing;", strings));
+    assert!(!is_amended("def x#@ : D;", "", strings));
+    assert!(!is_amended("def x : D { let l = [C<@>]; }", "def y : D { let l = [C<\"old\">]; }", strings));
+    assert!(!is_amended("defvar x = @;", "def y : C<x>;", strings));
+    assert!(!is_amended("def x { @ f; }", "", ["int", "bit"]));
+    assert!(!is_amended("def x : D { assert @, \"no\"; }", "", ["1", "0"]));
+    assert!(!is_amended("defm x : Each<[@]>;", "defm y : Each<[2]>;", ["2", "3"]));
+}
+
+#[test]
+fn an_edit_that_is_undone_before_its_pass_ends_is_not_replayed() {
+    let unit = |first: &str| Unit::from_texts(&[("a.td", &format!("class {first};\ndef a : C;\ndef b : C;\n"))]);
+    let mut evaluator = Evaluator::new(unit("C"), Options { references: true });
+    assert!(evaluator.run(Until::End, &NEVER));
+    let earlier = evaluator.snapshot();
+    evaluator.update(unit("Cq"));
+    assert!(evaluator.amend(&earlier).is_none());
+    evaluator.update(unit("  C"));
+    assert_eq!(contents(&evaluator.amend(&earlier).unwrap()), contents(&evaluated(unit("  C"))));
 }
 
 #[test]

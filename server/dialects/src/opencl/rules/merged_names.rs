@@ -8,7 +8,7 @@ use crate::opencl::c_type::Attributes;
 use crate::opencl::context::Context;
 use crate::opencl::interner::Id;
 use crate::opencl::language::Versions;
-use crate::opencl::table::{Builtin, Family, Table};
+use crate::opencl::table::{Builtin, Family, Indexes, Table};
 use crate::prose;
 
 rule! {
@@ -49,7 +49,7 @@ pub fn check(cx: &mut Context<'_>) {
         return;
     }
     let signatures = |family: &&Family| {
-        let mut signatures: Vec<usize> = table.builtins_at(&family.builtins).map(|builtin| builtin.signature).collect();
+        let mut signatures: Indexes = table.builtins_at(&family.builtins).map(|builtin| builtin.signature).collect();
         signatures.sort_unstable();
         signatures
     };
@@ -73,9 +73,8 @@ fn traits(builtin: &Builtin) -> (Attributes, Versions, Id) {
 }
 
 fn is_uniform(table: &Table, group: &[&Family]) -> bool {
-    let rows =
-        |family: &Family| table.builtins_at(&family.builtins).map(|it| (it.signature, traits(it))).collect::<Vec<_>>();
-    group.windows(2).all(|pair| rows(pair[0]) == rows(pair[1]))
+    let rows = |index: usize| table.builtins_at(&group[index].builtins).map(|it| (it.signature, traits(it)));
+    (1..group.len()).all(|index| rows(index - 1).eq(rows(index)))
 }
 
 /// Clang goes through the builtins in the order of their records' names, and compares two names place by place.

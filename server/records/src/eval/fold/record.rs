@@ -16,6 +16,14 @@ impl Machine<'_> {
         }
     }
 
+    /// Before a record's values are used, so that an edit of them is known to reach this statement.
+    pub(super) fn note_read(&mut self, id: RecordId) {
+        let count = self.recent_reads.len();
+        if self.options.references && self.recent_reads[id.0 as usize % count].replace(id) != Some(id) {
+            self.store.reads.push(id);
+        }
+    }
+
     /// `base.name`, whose type is `ty`.
     pub(in crate::eval) fn read_member(&mut self, base: Value, name: Symbol, ty: Type) -> Value {
         if self.store.is_poison(base) {
@@ -26,6 +34,7 @@ impl Machine<'_> {
                 let message = format!("a record cannot read its own field through itself; write just `{name}`");
                 return self.fail(&crate::FAILED_OPERATION, message);
             }
+            self.note_read(id);
             let record = self.store.record(id);
             // Any field may hold what it does because a `let` was lost.
             if record.health != Health::Sound {

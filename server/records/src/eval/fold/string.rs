@@ -103,6 +103,7 @@ impl Machine<'_> {
         if value.is_pending() {
             return None;
         }
+        value.as_record().into_iter().for_each(|id| self.note_read(id));
         let mut printer = Printer::new(self.store, STRING_LENGTH);
         match value.as_record() {
             Some(id) => printer.record(id, self.slots_of(id)),

@@ -1,0 +1,214 @@
+//! Puts what an edited statement makes now in the place of what it made before, in a store that has run to the end.
+//!
+//! That is sound if no later statement can tell the two apart: the same records by name, class and layout, and other
+//! values only in records whose fields nothing has read since. The result is for reading, and cannot be rolled back.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tdlens_syntax::{Location, Span};
+
+use super::{
+    ChainKind, ChainStep, Checkpoint, Head, Origin, RecordId, RecordKind, Relocation, Slot, State, Store, Value, Values,
+};
+
+/// What one statement has added to a store.
+pub struct Stretch<'a> {
+    pub store: &'a Store,
+    pub from: Checkpoint,
+    pub to: Checkpoint,
+    pub statement: Location,
+}
+
+/// The indexes that a stretch has in a part of its store.
+macro_rules! range {
+    ($stretch:expr, $part:ident) => {
+        $stretch.from.$part..$stretch.to.$part
+    };
+}
+
+impl Checkpoint {
+    /// Every part of the store is listed here, so that a new one cannot be overlooked.
+    fn layout(&self) -> ([u32; 12], [u32; 12]) {
+        #[rustfmt::skip]
+        let &Checkpoint {
+            types, records, origins, joins, chains, arguments, mentions, field_writes, lookups_by_name, pending_lookups,
+            variable_values, state: State { anonymous_names, .. },
+
+            classes, class_names, replaced_classes, multiclasses, multiclass_names, globals, type_aliases, lost_names,
+            findings, missing_names, repeated_files, said,
+
+            // Values, which are carried over as they are needed, and what follows from the records.
+            nodes: _, items: _, text: _, slots: _, parents: _, records_before_type: _, record_types: _, defs: _,
+            instances: _, merges: _, reads: _,
+            // Scopes, which end with the statement.
+            locals: _, variables: _, lets: _, defsets: _,
+        } = self;
+        #[rustfmt::skip]
+        let must_grow_alike = [
+            types, records, origins, joins, chains, arguments, mentions, field_writes, lookups_by_name, pending_lookups,
+            variable_values, anonymous_names,
+        ];
+        #[rustfmt::skip]
+        let must_not_grow = [
+            classes, class_names, replaced_classes, multiclasses, multiclass_names, globals, type_aliases, lost_names,
+            findings, missing_names, repeated_files, said,
+        ];
+        (must_grow_alike, must_not_grow)
+    }
+
+    pub fn records(&self) -> u32 {
+        self.records
+    }
+}
+
+impl Stretch<'_> {
+    /// Whether it makes the records that the old one made, but for their values, and neither does anything else.
+    pub fn is_like(&self, old: &Stretch<'_>) -> bool {
+        let is_alike = |id: RecordId| {
+            let (now, before) = (self.store.record(id), old.store.record(id));
+            (now.origin, now.chain, now.health, now.is_listed)
+                == (before.origin, before.chain, before.health, before.is_listed)
+                && self.store.record_name(id) == old.store.record_name(id)
+                && self.store.parents[now.parents] == old.store.parents[before.parents]
+                && (Arc::ptr_eq(&now.shape, &before.shape) || now.shape.fields() == before.shape.fields())
+        };
+        let effects = |state: &State| (state.errors, state.is_halted, state.has_unread_include);
+        (self.from.layout(), self.to.layout(), self.from.nodes) == (old.from.layout(), old.to.layout(), old.from.nodes)
+            && self.from.layout().1 == self.to.layout().1
+            // The message of a later error may quote any value.
+            && [&self.to.state, &old.to.state].iter().all(|state| effects(state) == effects(&old.store.state))
+            && range!(self, types).all(|index| self.store.types[index] == old.store.types[index])
+            && range!(self, records).map(RecordId).all(is_alike)
+    }
+
+    /// The old and the new span of each place in the statement that the rest of the store may point to.
+    pub fn moves_from<'a>(&'a self, old: &'a Stretch<'_>) -> impl Iterator<Item = [Span; 2]> {
+        let inside = old.places().zip(self.places()).filter(|&(before, _)| old.statement.covers(before));
+        inside.map(|(before, now)| [before.span, now.span])
+    }
+
+    fn places(&self) -> impl Iterator<Item = Location> {
+        let origins = range!(self, origins).map(|index| self.store.origins[index]);
+        let mentions = range!(self, mentions).map(|index| self.store.mentions[index].location);
+        origins.flat_map(|written| [written.location, written.whole()]).chain(mentions).chain([self.statement])
+    }
+
+    /// Takes the place of a stretch that it is like, in a clone of that one's store. `None` if later statements could tell.
+    pub fn replace(&self, old: &Stretch<'_>, store: &mut Store, moves: &Relocation) -> Option<()> {
+        let values = Import::new(self, store);
+        let changed = self.changed_records(old, &values)?;
+        let is_changed = |read: &RecordId| changed.binary_search(read).is_ok();
+        if (old.to.reads..store.reads.len()).any(|index| is_changed(&store.reads[index])) {
+            return None;
+        }
+        store.relocate(moves);
+        if !self.leaves_the_same_notes(store, &values) {
+            return None;
+        }
+        for id in changed {
+            let slots = Vec::from_iter(self.slots(id, &values));
+            store.records.get_mut(id.0).slots = store.slots.push(&slots);
+        }
+        for index in range!(self, chains) {
+            let step = self.store.chains[index];
+            let kind = match step.kind {
+                ChainKind::Round { variable, value } => ChainKind::Round { variable, value: values.of(value) },
+                defm => defm,
+            };
+            store.chains.replace(index, ChainStep { kind, ..step });
+        }
+        for index in range!(self, arguments) {
+            let (parent, given) = self.store.arguments[index];
+            store.arguments.replace(index, (parent, store.items.push(&values.of_all(&self.store.items[given]))));
+        }
+        for index in range!(self, variable_values) {
+            let ((variable, value), ()) = self.store.variable_values[index];
+            store.variable_values.replace(index, ((variable, values.of(value)), ()));
+        }
+        range!(self, mentions).for_each(|index| _ = store.mentions.replace(index, self.store.mentions[index]));
+        Some(())
+    }
+
+    fn slots(&self, id: RecordId, values: &Import) -> impl Iterator<Item = Slot> {
+        let slots = &self.store.slots[self.store.record(id).slots];
+        slots.iter().map(|slot| Slot { value: values.of(slot.value), ..*slot })
+    }
+
+    /// In order. `None` if the class values differ, since later statements share those.
+    fn changed_records(&self, old: &Stretch<'_>, values: &Import) -> Option<Vec<RecordId>> {
+        let class_values = self.class_values().map(|(value, origin)| (values.of(value), origin));
+        let has_same_kind = |id: RecordId| match self.store.record(id).kind {
+            RecordKind::Instance(key) => RecordKind::Instance(values.of(key)) == old.store.record(id).kind,
+            kind => kind == old.store.record(id).kind,
+        };
+        let differs =
+            |&id: &RecordId| !self.slots(id, values).eq(old.store.slots[old.store.record(id).slots].iter().copied());
+        let ids = range!(self, records).map(RecordId);
+        (class_values.eq(old.class_values()) && ids.clone().all(has_same_kind)).then(|| ids.filter(differs).collect())
+    }
+
+    /// Each `Class<arguments>` that is first written here.
+    fn class_values(&self) -> impl Iterator<Item = (Value, Origin)> {
+        range!(self, nodes).filter_map(|index| match self.store.nodes[index].head {
+            Head::Instance(_, origin) => Some((self.store.value_at(index), origin.0)),
+            _ => None,
+        })
+    }
+
+    /// A note is made only once, so a later statement may have left its own out for one of these.
+    fn leaves_the_same_notes(&self, moved: &Store, values: &Import) -> bool {
+        macro_rules! same {
+            ($part:ident, $entry:pat => $imported:expr) => {
+                range!(self, $part).all(|index| {
+                    let $entry = self.store.$part[index];
+                    moved.$part[index] == $imported
+                })
+            };
+        }
+        let is_own_or_same = |index: u32| {
+            let (((variable, value), ()), (before, ())) =
+                (self.store.variable_values[index], moved.variable_values[index]);
+            before.0 == variable && (self.statement.covers(variable) || before.1 == values.of(value))
+        };
+        same!(origins, entry => entry)
+            && same!(joins, entry => entry)
+            && same!(field_writes, entry => entry)
+            && same!(lookups_by_name, entry => entry)
+            && same!(pending_lookups, (lookup, place) => (values.of(lookup), place))
+            && range!(self, arguments).all(|index| moved.arguments[index].0 == self.store.arguments[index].0)
+            && range!(self, variable_values).all(is_own_or_same)
+    }
+}
+
+/// The values that a stretch has made, as another store has them. Older ones are the same in both.
+struct Import {
+    nodes: Range<u32>,
+    values: Vec<Value>,
+}
+
+impl Import {
+    fn new(stretch: &Stretch<'_>, into: &mut Store) -> Import {
+        let mut import = Import { nodes: range!(stretch, nodes), values: Vec::new() };
+        for node in import.nodes.clone().map(|index| stretch.store.nodes[index]) {
+            let head = match node.head {
+                Head::BitOf { whole, index } => Head::BitOf { whole: import.of(whole), index },
+                head => head,
+            };
+            import.values.push(match head {
+                Head::String { is_code } => into.string(&stretch.store.text[node.items], is_code),
+                _ => into.intern(head, node.ty, &import.of_all(&stretch.store.items[node.items])),
+            });
+        }
+        import
+    }
+
+    fn of(&self, value: Value) -> Value {
+        let made = value.node_index().filter(|index| self.nodes.contains(index));
+        made.map_or(value, |index| self.values[(index - self.nodes.start) as usize])
+    }
+
+    fn of_all(&self, values: &[Value]) -> Values {
+        values.iter().map(|&value| self.of(value)).collect()
+    }
+}
