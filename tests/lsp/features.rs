@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, merged};
 use crate::document::Document;
-use crate::workspace::{Workspace, hover};
+use crate::workspace::{Workspace, example, hover};
 
 const SHAPES: &str = "// Has corners.\nclass Shape<int corners, string label = \"\"> {\n  int Corners = corners;\n}\n";
 const ROOT: &str = "include \"shapes.td\"
@@ -187,4 +187,14 @@ fn text_from_the_source_stays_text_in_a_hover() {
         workspace.serve("a.td", json!({ "textDocument": { "hover": { "contentFormat": ["plaintext"] } } }));
     let plain = hover(&mut client, &document, "def |A");
     assert!(plain.contains(markup) && !plain.contains("\\*"), "{plain}");
+}
+
+#[test]
+fn the_class_of_a_nameless_builtin_shows_its_prototypes() {
+    let workspace = Workspace::new(&[("a.td", &example("opencl.td"))]);
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    client.settled(&document);
+    let page = hover(&mut client, &document, "Buil|tin<\"get_global_id\"");
+    assert!(page.contains("class Builtin<") && page.contains("size_t get_global_id(uint);"), "{page}");
+    assert!(!hover(&mut client, &document, "Pointer|Type<RealN, space>").contains("fract"));
 }

@@ -89,6 +89,8 @@ impl<'a> Page<'a> {
                 self.code(&with_parents(head, &class_names(&class.parents())));
                 self.blocks.extend(documentation(unit, class.location()));
                 self.blocks.extend(self.dialect(Subject::Class(class)));
+                let def = self.nameless_def_of(reference.location.span);
+                self.blocks.extend(def.and_then(|def| self.dialect(Subject::Statement(def))));
                 let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
                 self.blocks.push(format!("{} · {fields} · {defs}", markdown::code(&position(unit, class.location()))));
             }
@@ -115,6 +117,13 @@ impl<'a> Page<'a> {
             }
         }
         Some(())
+    }
+
+    /// A def without a name is known by its first parent, so that stands for it.
+    fn nameless_def_of(&self, parent: Span) -> Option<Location> {
+        let statement = statements(self.nodes).next()?;
+        let StatementKind::Def(def) = &statement.kind else { return None };
+        (def.name.is_none() && def.parents.first()?.name.span == parent).then(|| self.here(statement.span))
     }
 
     /// The text that declares a name, without a body. `None` for the variable of an operator.
