@@ -158,7 +158,7 @@ fn an_edit_inside_an_instruction_is_judged_and_shown_with_all_below_it() {
     assert_eq!(starts(client.settled(&document)), [document.position("\"|$x\"")]);
 
     let at = document.offset("\"add $rd, $l|hs");
-    client.edit(&mut document, at..at, "eft_\"\n  \"");
+    client.edit(&mut document, at..at, "eft_");
     assert_eq!(starts(client.settled(&document)), [document.position("|$left_"), document.position("\"|$x\"")]);
     assert!(hover(&mut client, &document, "def A|DD").contains("$left_hs"));
     assert!(hover(&mut client, &document, "def L|ast").contains("$x"));

@@ -132,7 +132,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
             let uses = group.iter().take(MAX_RELATED).map(|&(index, _)| self.findings[index].location);
             let related = uses.map(|location| Related { location, message: "shows here".to_owned() }).collect();
             for &(index, _) in &group[1..] {
-                let Diagnostic { record, parts, .. } = self.findings[index].clone();
+                let (record, parts) = (self.findings[index].record.clone(), self.findings[index].parts.clone());
                 let parts = parts.iter().flat_map(|(part, &count)| std::iter::repeat_n(part, count));
                 self.findings[first].stands_for(parts.chain(&record));
             }

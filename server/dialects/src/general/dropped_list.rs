@@ -1,8 +1,8 @@
-use tdlens_records::{Record, WriteKind, Writes};
+use tdlens_records::{Record, WriteKind};
 use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::{Diagnostic, rule};
 
-use super::{Context, one_of_each_making};
+use super::Context;
 use crate::prose::code_list;
 
 rule! {
@@ -37,8 +37,8 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let mut writes = Writes::new(cx.records);
-    for record in cx.each(one_of_each_making(cx.records)) {
+    let mut writes = cx.model.writes.borrow_mut();
+    for record in cx.each(cx.model.one_of_each_making()).filter(|record| record.is_from_defm()) {
         let groups = writes.by_maker(record);
         let all = || groups.iter().flat_map(|group| group.iter());
         for outer in all().filter(|it| matches!(it.target.kind, StatementKind::Defm(_)) && !it.is_partial()) {

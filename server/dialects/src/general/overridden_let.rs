@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tdlens_records::{Write, WriteKind, Writes};
+use tdlens_records::{Write, WriteKind};
 use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::{Diagnostic, Location, rule};
 
-use super::{Context, one_of_each_making};
+use super::Context;
 
 rule! {
     /// A `let` changes no record, because another always overrides it.
@@ -33,7 +33,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let (final_expressions, mut writes) = (cx.records.final_expressions(), Writes::new(cx.records));
+    let (final_expressions, mut writes) = (cx.records.final_expressions(), cx.model.writes.borrow_mut());
     let is_suspect = |write: &Write<'_>| {
         // A `let` in a class is a default, which is there to be overridden.
         let is_default = write.kind == WriteKind::Item && matches!(write.target.kind, StatementKind::Class(_));
@@ -43,7 +43,7 @@ pub fn check(cx: &mut Context<'_>) {
     let mut suspects = FxHashMap::<_, Vec<usize>>::default();
     // A record and what overrides the `let` there. `None` once it has held in some record.
     let mut verdicts = BTreeMap::<Location, Option<_>>::new();
-    for record in cx.each(one_of_each_making(cx.records)) {
+    for record in cx.each(cx.model.one_of_each_making()) {
         let groups = writes.by_statement(record);
         for (position, group) in groups.iter().enumerate() {
             let all = || (0..group.len()).filter(|&index| is_suspect(&group[index])).collect();

@@ -123,6 +123,10 @@ impl<'a> Record<'a> {
         locations
     }
 
+    pub fn is_from_defm(self) -> bool {
+        self.store().chain(self.data().chain).any(|step| matches!(step.kind, ChainKind::Defm { .. }))
+    }
+
     /// Whether a reported mistake has cost it a parent, a field or a value.
     pub fn is_poisoned(self) -> bool {
         !self.is_whole() || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))

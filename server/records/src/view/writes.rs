@@ -67,11 +67,13 @@ struct Site<'a> {
 pub struct Writes<'a> {
     records: &'a Records,
     sites: FxHashMap<Location, Rc<Site<'a>>>,
+    /// The statements around each file's `include`, outermost first.
+    around_files: FxHashMap<FileId, Vec<(FileId, &'a Statement)>>,
 }
 
 impl<'a> Writes<'a> {
     pub fn new(records: &'a Records) -> Writes<'a> {
-        Writes { records, sites: FxHashMap::default() }
+        Writes { records, sites: FxHashMap::default(), around_files: FxHashMap::default() }
     }
 
     pub fn of(&mut self, record: Record<'a>, field: &str) -> Vec<Write<'a>> {
@@ -114,17 +116,25 @@ impl<'a> Writes<'a> {
     }
 
     fn site(&mut self, at: Location) -> Rc<Site<'a>> {
-        let records = self.records;
-        self.sites.entry(at).or_insert_with(|| Rc::new(read_site(records, at).unwrap_or_default())).clone()
+        let Writes { records, sites, around_files } = self;
+        let read = || {
+            let outside = around_files.entry(at.file).or_insert_with(|| {
+                let includes = Vec::from_iter(records.unit.include_chain(at.file));
+                includes.into_iter().rev().flat_map(|include| statements_around(records, include)).collect()
+            });
+            let around = Vec::from_iter(outside.iter().copied().chain(statements_around(records, at)));
+            Rc::new(read_site(records, at, around).unwrap_or_default())
+        };
+        sites.entry(at).or_insert_with(read).clone()
     }
 }
 
-fn read_site(records: &Records, at: Location) -> Option<Site<'_>> {
-    let places = Vec::from_iter([at].into_iter().chain(records.unit.include_chain(at.file)));
-    let around = Vec::from_iter(places.iter().rev().flat_map(|place| {
-        let path = path_to(&records.unit.file(place.file).statements, place.span.start).into_iter();
-        path.filter_map(|node| if let Node::Statement(statement) = node { Some((place.file, statement)) } else { None })
-    }));
+fn statements_around(records: &Records, at: Location) -> impl Iterator<Item = (FileId, &Statement)> {
+    let path = path_to(&records.unit.file(at.file).statements, at.span.start).into_iter();
+    path.filter_map(move |node| if let Node::Statement(statement) = node { Some((at.file, statement)) } else { None })
+}
+
+fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a Statement)>) -> Option<Site<'a>> {
     let (_, target) = *around.last()?;
     let class_of = |parent: &ClassRef| records.store.class_names.get(&parent.name.symbol).copied();
     let (parents, items): (&[ClassRef], &[Item]) = match &target.kind {
