@@ -11,7 +11,7 @@ use crate::plan::{Plan, Position, Step};
 use crate::store::{Arena, Checkpoint, RecordId, Relocation, Rewind, Store, Stretch};
 use crate::view::{self, Records};
 
-/// Amending moves the locations of the whole root, which costs more than making a smaller part of its records than this.
+/// Amending moves the locations of the whole root. With less than an eighth of the records ahead, a replay is quicker.
 const WORTH_AMENDING: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,8 +146,8 @@ impl Evaluator {
         true
     }
 
-    /// What the whole root comes to, without running the rest of it. That takes an `earlier` complete snapshot from which
-    /// it differs in one statement at most. That statement must have been run, and the rest must not depend on the difference.
+    /// What the whole root comes to, without running the rest of it. That takes an `earlier` complete snapshot that
+    /// differs in one statement at most. That one must have been run, and the rest must not depend on the difference.
     pub fn amend(&self, earlier: &Records) -> Option<Records> {
         let (History { options, plan, checkpoints }, own) = (&*earlier.history, &self.history);
         let records = earlier.store.records.len();
