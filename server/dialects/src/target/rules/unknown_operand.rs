@@ -39,7 +39,8 @@ pub fn check(cx: &mut Context<'_>) {
     let (model, mut declared, mut used) = (cx.model, Vec::new(), Vec::new());
     for instruction in cx.each(&model.instructions) {
         declared.clear();
-        for (operand, name) in instruction.lists.into_iter().flat_map(operands) {
+        let listed = instruction.lists.into_iter().flat_map(operands);
+        for (operand, name) in listed.filter(|&(operand, _)| model.role(operand) != Role::VariableOps) {
             declared.push(name);
             collect_names(operand, &mut declared);
         }
@@ -97,6 +98,8 @@ mod tests {
             //                               ^^^^ error: `C` has no operand
             def D : Inst<(outs GPR:$rd), (ins), "", [(set GPR:$r, (i32 1))]>;
             //                                                ^^ error: did you mean `$rd`?
+            def E : Inst<(outs), (ins variable_ops:$rest), "e $rest">;
+            //                                                ^^^^^ error: `E` has no operand `$rest`
             "#,
         );
     }
