@@ -15,7 +15,7 @@ pub const MAX_OVERLOADS_EACH: usize = 4096;
 /// The most types in a signature.
 pub const MAX_SIGNATURE: usize = 32;
 
-/// A table has thousands of short lists and is read at each key, where allocating them would take a third of the time.
+/// A table has thousands of short lists and is read at each key, so they are not allocated one by one.
 pub type Indexes = SmallVec<[usize; 12]>;
 
 #[derive(Default)]

@@ -65,7 +65,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn anonymous_spelling(&mut self, number: u32) -> Value {
-        // Most records are anonymous, and `format!` would cost each as much as its fields do.
+        // A target has tens of thousands of these, and `format!` would allocate for each.
         let mut name = SmallVec::<[u8; 32]>::from_slice(b"anonymous_");
         name.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         self.store.string(&name, false)
