@@ -167,3 +167,32 @@ fn an_edit_inside_an_instruction_is_judged_and_shown_with_all_below_it() {
     let found = client.settled(&document);
     assert!(found.iter().any(|each| each["message"].as_str().unwrap().starts_with("`Last` has no operand `$rd`")));
 }
+
+#[test]
+fn findings_about_lets_follow_comments_and_end_with_their_cause() {
+    let workspace = Workspace::new(&[
+        ("tdlens.toml", "[rules]\ntd-overridden-let = \"warning\"\n"),
+        ("a.td", "class A { int x = 0; }\nlet x = 1 in def a : A { let x = 2; }\n"),
+    ]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    let assert_marked = |client: &mut Client, document: &Document, text: &str| {
+        let start = document.text.find(text).unwrap();
+        let [finding] = &client.settled(document)[..] else { panic!("not one finding in {}", document.text) };
+        assert_eq!(finding["range"], document.range_of(start..start + text.len()));
+    };
+    assert_marked(&mut client, &document, "x = 1");
+    client.edit(&mut document, 0..0, "// Above.\n");
+    assert_marked(&mut client, &document, "x = 1");
+    client.replace(&mut document, "x = 1", "x /* inside */ = 1");
+    assert_marked(&mut client, &document, "x /* inside */ = 1");
+
+    // Only the last statement keeps the new `let` from being at fault.
+    let end = document.text.len();
+    client.edit(&mut document, end..end, "let x = 3 in class B : A;\ndef b : B { let x = 4; }\ndef c : B;\n");
+    assert_marked(&mut client, &document, "x /* inside */ = 1");
+    client.replace(&mut document, "def c : B;\n", "");
+    assert_eq!(client.settled(&document).len(), 2);
+    let end = document.text.len();
+    client.edit(&mut document, end..end, "def c : B;\n");
+    assert_marked(&mut client, &document, "x /* inside */ = 1");
+}

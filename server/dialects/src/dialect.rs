@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 use tdlens_records::{Class, Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule};
 
+use crate::verdicts::Basis;
 use crate::{Run, Settings};
 
 type DefinesClass<'a> = &'a dyn Fn(&str) -> bool;
@@ -29,10 +30,7 @@ pub struct Family {
     /// Drops the TableGen errors that one of the findings says better.
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
     pub(crate) completes: bool,
-    /// If its rules read only the records of these classes and what those refer to, an edit below them reruns none.
-    pub(crate) judged_classes: &'static [&'static str],
-    /// Its rules also read the names of this class's records.
-    pub(crate) named_class: Option<&'static str>,
+    pub(crate) basis: Basis,
     /// Its findings are what a generator stops at. A lit test runs only some generator, or expects it to complain.
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
@@ -51,8 +49,7 @@ impl Family {
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,
-        judged_classes: &[],
-        named_class: None,
+        basis: Basis::Anything,
         skips_tests: false,
         name_dags: |_| &[],
     };

@@ -98,8 +98,8 @@ impl Dialects {
     pub fn check(&self, records: &Records, run: Run<'_>, mut verdicts: Option<&mut Verdicts>) -> Vec<Diagnostic> {
         let wanted = self.found.iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
         let check = |(family, dialect): &(&Family, Box<dyn Dialect>)| match &mut verdicts {
-            Some(verdicts) if !family.judged_classes.is_empty() => verdicts.check(family, &**dialect, records, run),
-            _ => dialect.check(records, run),
+            Some(verdicts) => verdicts.check(family, &**dialect, records, run),
+            None => dialect.check(records, run),
         };
         wanted.flat_map(check).collect()
     }

@@ -4,6 +4,7 @@
 //! rule under test, unless it names another: `// ^^^ warning[other-rule]: ...`. Every finding must be annotated,
 //! TableGen errors too.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use tdlens_records::{Options, Records};
@@ -29,7 +30,10 @@ impl Fixture {
         let root = "include \"prelude.td\"\ninclude \"source.td\"\n";
         let header = settings.companion().map(|header| ("opencl-c.h", header.text()));
         let files = [("root.td", root), ("prelude.td", prelude), ("source.td", source)].into_iter().chain(header);
-        let unit = Unit::from_texts(&files.collect::<Vec<_>>());
+        Fixture::of(Unit::from_texts(&files.collect::<Vec<_>>()), settings)
+    }
+
+    pub(crate) fn of(unit: Arc<Unit>, settings: &Settings) -> Fixture {
         let records = tdlens_records::evaluate(unit, Options::default(), &AtomicBool::new(false));
         let dialects = Dialects::new(&records, settings);
         Fixture { records, dialects }

@@ -1,38 +1,70 @@
 //! What the families found in the last evaluation of a root. Judging all intrinsics and instructions again would
 //! take longer than most edits do.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use tdlens_records::{RecordId, Records};
-use tdlens_syntax::{Diagnostic, FileId, Source};
+use tdlens_records::{Kept, RecordId, Records};
+use tdlens_syntax::Diagnostic;
 
 use crate::Run;
 use crate::dialect::{Dialect, Family};
+
+/// What the findings of a family follow from, and so which edits they outlast.
+pub(crate) enum Basis {
+    /// More than the root, or so little that nothing is worth keeping.
+    Anything,
+    /// The records of the `judged` classes with what those refer to, and the names of the records of the `named` one.
+    Classes { judged: &'static [&'static str], named: Option<&'static str> },
+    /// All statements, but not their comments or layout.
+    Statements,
+}
 
 #[derive(Default)]
 pub struct Verdicts(Vec<Verdict>);
 
 struct Verdict {
-    question: Question,
+    rules: Vec<&'static str>,
+    subject: Subject,
     findings: Vec<Diagnostic>,
-    /// The files that the findings point into.
-    sources: Vec<(FileId, Arc<Source>)>,
 }
 
-/// Which rules were asked about which records. A record refers only to those made before it or with it.
+/// A [`Basis`] in one evaluation.
 #[derive(PartialEq)]
-struct Question {
-    rules: Vec<&'static str>,
-    last_record: Option<RecordId>,
-    names: Vec<String>,
+enum Subject {
+    /// A record refers only to those made before it or with it, so the last stands for all.
+    Records {
+        last: Option<RecordId>,
+        names: Vec<String>,
+    },
+    Statements {
+        has_errors: bool,
+    },
+}
+
+impl Basis {
+    fn subject(&self, records: &Records) -> Option<Subject> {
+        match *self {
+            Basis::Anything => None,
+            Basis::Classes { judged, named } => {
+                let last = judged.iter().filter_map(|name| Some(records.class(name)?.last_instance()?.id())).max();
+                let named = named.and_then(|name| records.class(name)).into_iter().flat_map(|class| class.instances());
+                Some(Subject::Records { last, names: named.map(|record| record.name().into_owned()).collect() })
+            }
+            Basis::Statements => Some(Subject::Statements { has_errors: records.has_errors() }),
+        }
+    }
 }
 
 impl Verdicts {
-    /// Call it when the evaluator has gone back, with whether that still has a record.
-    pub fn retain(&mut self, is_kept: impl Fn(RecordId) -> bool) {
-        self.0.retain(|verdict| verdict.question.last_record.is_none_or(&is_kept));
+    /// Call it after each edit.
+    pub fn follow(&mut self, kept: &Kept) {
+        self.0.retain_mut(|verdict| {
+            let stands = match verdict.subject {
+                Subject::Records { last, .. } => last.is_none_or(|id| kept.has_record(id)),
+                Subject::Statements { .. } => kept.is_everything,
+            };
+            stands && verdict.findings.iter_mut().all(|finding| kept.carry(finding))
+        });
     }
 
     pub(crate) fn check(
@@ -42,28 +74,16 @@ impl Verdicts {
         records: &Records,
         run: Run<'_>,
     ) -> Vec<Diagnostic> {
-        let classes = family.judged_classes.iter().filter_map(|name| records.class(name));
-        let named = family.named_class.and_then(|name| records.class(name)).map(|class| class.instances());
-        let question = Question {
-            rules: (family.rules)().into_iter().filter(|rule| (run.is_enabled)(rule)).map(|rule| rule.name).collect(),
-            last_record: classes.filter_map(|class| Some(class.last_instance()?.id())).max(),
-            names: named.iter().flatten().map(|record| record.name().into_owned()).collect(),
-        };
-        let unit = records.unit();
-        let is_unchanged = |(id, old): &(FileId, _)| {
-            unit.files().nth(id.index()).is_some_and(|(_, file)| Arc::ptr_eq(&file.source, old))
-        };
-        self.0.retain(|it| {
-            it.question.rules != question.rules || it.question == question && it.sources.iter().all(is_unchanged)
-        });
-        if let Some(known) = self.0.iter().find(|it| it.question == question) {
+        let Some(subject) = family.basis.subject(records) else { return dialect.check(records, run) };
+        let enabled = (family.rules)().into_iter().filter(|rule| (run.is_enabled)(rule));
+        let rules = Vec::from_iter(enabled.map(|rule| rule.name));
+        self.0.retain(|it| it.rules != rules || it.subject == subject);
+        if let Some(known) = self.0.iter().find(|it| it.rules == rules) {
             return known.findings.clone();
         }
-        let mut findings = dialect.check(records, run);
+        let findings = dialect.check(records, run);
         if !run.cancel.load(Ordering::Relaxed) {
-            let files = BTreeSet::from_iter(findings.iter_mut().flat_map(|it| it.locations_mut()).map(|at| at.file));
-            let sources = files.into_iter().map(|id| (id, unit.source(id).clone())).collect();
-            self.0.push(Verdict { question, findings: findings.clone(), sources });
+            self.0.push(Verdict { rules, subject, findings: findings.clone() });
         }
         findings
     }

@@ -7,8 +7,9 @@ use std::sync::atomic::AtomicBool;
 use tdlens_syntax::{Diagnostic, FileId, Location, Unit};
 
 use crate::eval::{Machine, Memo};
+use crate::kept::Kept;
 use crate::plan::{Plan, Position, Step};
-use crate::store::{Arena, Checkpoint, RecordId, Relocation, Rewind, Store, Stretch};
+use crate::store::{Arena, Checkpoint, Relocation, Rewind, Store, Stretch};
 use crate::view::{self, Records};
 
 /// Amending moves the locations of the whole root. With less than an eighth of the records ahead, a replay is quicker.
@@ -82,7 +83,8 @@ impl Evaluator {
     }
 
     /// Rolls back to the first statement that differs in the new unit.
-    pub fn update(&mut self, unit: Arc<Unit>) {
+    pub fn update(&mut self, unit: Arc<Unit>) -> Kept {
+        let was_complete = self.is_complete();
         let plan = Plan::new(&unit, &self.history.plan);
         let done = if unit.version() == self.unit.version() { self.history.checkpoints.len() } else { 0 };
         let (shared, moves) = plan.shared_with(&self.history.plan, done);
@@ -94,7 +96,10 @@ impl Evaluator {
         }
         self.store.relocate(&moves);
         self.next = plan.after_steps(self.history.checkpoints.len());
-        (self.unit, self.history.plan) = (unit, Arc::new(plan));
+        self.history.plan = Arc::new(plan);
+        let is_everything = was_complete && self.is_complete() && self.history.checkpoints.len() == done;
+        let units = [std::mem::replace(&mut self.unit, unit.clone()), unit];
+        Kept { records: self.store.records.len(), is_everything, units, moves }
     }
 
     fn roll_back(&mut self, kept_steps: u32) {
@@ -175,11 +180,6 @@ impl Evaluator {
         }
         // Without checkpoints, no evaluator takes over from it.
         Some(Records::new(self.unit.clone(), store, History::default(), true))
-    }
-
-    /// Just after [`Evaluator::update`], whether a record of the evaluation before is kept.
-    pub fn has_record(&self, id: RecordId) -> bool {
-        id.0 < self.store.records.len()
     }
 
     pub fn is_complete(&self) -> bool {

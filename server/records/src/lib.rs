@@ -5,6 +5,7 @@
 
 mod eval;
 mod evaluator;
+mod kept;
 pub mod limits;
 mod plan;
 mod rules;
@@ -12,6 +13,7 @@ mod store;
 mod view;
 
 pub use evaluator::{Evaluator, Options, Until, evaluate};
+pub use kept::Kept;
 pub use rules::*;
 pub use store::RecordId;
 pub use view::*;

@@ -50,7 +50,6 @@ impl Step {
     fn is_like(&self, other: &Step, spans: &mut Vec<[Span; 2]>) -> bool {
         use StatementKind::{Defset, Let};
         match (self, other) {
-            (Step::Run(a), Step::Run(b)) if Arc::ptr_eq(a, b) => a.span.is_like(&b.span, spans),
             (Step::Run(a), Step::Run(b)) => a.is_like(b, spans),
             (Step::Open(a), Step::Open(b)) => match (&a.kind, &b.kind) {
                 (Let(a), Let(b)) => a.bindings.is_like(&b.bindings, spans) && a.body.braced == b.body.braced,
@@ -197,13 +196,16 @@ impl Plan {
                 let statements = old.record_maker(old_step).zip(new.record_maker(new_step));
                 statements.and_then(|both| excuse(count, both.into())).map(|pairs| *spans = pairs).is_some()
             };
+            // Most steps are in files that have not changed, and are not worth fetching from memory.
+            let is_in_place = std::ptr::eq(old_step, new_step) && moves.is_unmoved(old.file, new.file);
             // Only its id tells which `include` of a loop a file belongs to.
             let is_shared = count < done
                 && old.is_shadow == new.is_shadow
                 && (!old.is_shadow || old.file == new.file)
-                && (old_step.is_like(new_step, &mut spans) || is_excused(&mut spans))
-                && moves.pair_files(old.file, new.file)
-                && moves.pair_spans(old.file, &spans);
+                && (is_in_place
+                    || (old_step.is_like(new_step, &mut spans) || is_excused(&mut spans))
+                        && moves.pair_files(old.file, new.file)
+                        && moves.pair_spans(old.file, &spans));
             if !is_shared {
                 break;
             }

@@ -216,6 +216,11 @@ pub struct Binding {
 }
 
 impl Binding {
+    /// Whether it keeps some of the earlier value, as `let append` and `let X{3-0}` do.
+    pub fn is_partial(&self) -> bool {
+        !self.bits.is_empty() || self.mode.is_some()
+    }
+
     pub fn joining(&self) -> Option<Joining> {
         Joining::from_word(self.mode?.symbol.as_str())
     }

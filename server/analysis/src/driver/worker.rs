@@ -122,10 +122,7 @@ impl Worker<'_> {
             (root.unanswered_edit.clone(), root.unit.replace(unit.clone()))
         })?;
         match &mut self.evaluator {
-            Some(evaluator) => {
-                evaluator.update(unit.clone());
-                self.verdicts.retain(|record| evaluator.has_record(record));
-            }
+            Some(evaluator) => self.verdicts.follow(&evaluator.update(unit.clone())),
             None => (self.evaluator, self.verdicts) = (Some(self.first_evaluator(unit.clone())), Verdicts::default()),
         }
 

@@ -1,5 +1,5 @@
 use tdlens_records::{Record, WriteKind};
-use tdlens_syntax::ast::StatementKind;
+use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
@@ -38,7 +38,8 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let mut writes = cx.model.writes.borrow_mut();
-    for record in cx.each(cx.model.one_of_each_making()).filter(|record| record.is_from_defm()) {
+    let reached = cx.model.defs_reached(|each| each.may_reach_defm && may_be_list(&each.binding.value));
+    for record in cx.each(reached).filter(|record| record.is_from_defm()) {
         let groups = writes.by_maker(record);
         let all = || groups.iter().flat_map(|group| group.iter());
         for outer in all().filter(|it| matches!(it.target.kind, StatementKind::Defm(_)) && !it.is_partial()) {
@@ -70,6 +71,11 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
+fn may_be_list(value: &Expr) -> bool {
+    use ExprKind::*;
+    !matches!(value.kind, Int(_) | Binary { .. } | Bool(_) | String(_) | Code(_) | Unset | Bits(_) | Dag(_))
+}
+
 #[cfg(test)]
 mod tests {
     use super::RULE;
@@ -85,6 +91,9 @@ mod tests {
             //  ^^^^^^^ warning: drops `p`
             let l = [q, p] in defm z : M<p>;
             let append l = [q] in defm w : M<p>;
+            multiclass Outer<list<I> given> { let l = given in foreach i = [0] in defm _#i : M<q>; }
+            //                                    ^^^^^^^^^ warning: drops `q`
+            defm v : Outer<[p]>;
             "#,
         );
     }

@@ -2,23 +2,28 @@
 
 mod dropped_list;
 mod duplicate_feature;
+mod lets;
 mod overridden_let;
 
-use std::cell::{OnceCell, RefCell};
-
-use rustc_hash::FxHashSet;
-use tdlens_records::{Record, Records, Writes};
+use tdlens_records::Records;
 use tdlens_syntax::{Diagnostic, Rule, Symbol};
 
+use self::lets::Lets;
 use crate::Run;
 use crate::dialect::{Dialect, Family};
 use crate::engine::{self, rules_of};
+use crate::verdicts::Basis;
 
-pub(crate) static FAMILY: Family =
-    Family { title: "TableGen", detect: |_, _| Some(Box::new(General)), rules: || rules_of(RULES), ..Family::PLAIN };
+pub(crate) static FAMILY: Family = Family {
+    title: "TableGen",
+    detect: |_, _| Some(Box::new(General)),
+    rules: || rules_of(RULES),
+    basis: Basis::Statements,
+    ..Family::PLAIN
+};
 
 /// A rule blames a field.
-type Context<'a> = engine::Context<'a, Model<'a>, Symbol>;
+type Context<'a> = engine::Context<'a, Lets<'a>, Symbol>;
 type Check = fn(&mut Context<'_>);
 
 static RULES: &[(&Rule, Check)] = &[
@@ -29,31 +34,15 @@ static RULES: &[(&Rule, Check)] = &[
 
 struct General;
 
-/// What the rules for `let`s share. They are off by default, so it is read when one asks.
-struct Model<'a> {
-    records: &'a Records,
-    makings: OnceCell<Vec<Record<'a>>>,
-    writes: RefCell<Writes<'a>>,
-}
-
 impl Dialect for General {
     /// What a broken statement would have made might change each verdict.
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        let model = Model { records, makings: OnceCell::new(), writes: RefCell::new(Writes::new(records)) };
-        let mut cx = Context::new(&model, records, run);
+        let lets = Lets::new(records);
+        let mut cx = Context::new(&lets, records, run);
         if !records.has_errors() {
             cx.run(RULES, |cx, check| check(cx));
         }
         cx.finish()
-    }
-}
-
-impl<'a> Model<'a> {
-    /// One def for each way through the `defm`s. The rounds of a loop all meet the same `let`s.
-    fn one_of_each_making(&self) -> impl Iterator<Item = Record<'a>> {
-        let mut seen = FxHashSet::default();
-        let is_first = |def: &Record<'_>| !def.is_class_value() && seen.insert((def.statement(), def.step_locations()));
-        self.makings.get_or_init(|| self.records.defs().filter(is_first).collect()).iter().copied()
     }
 }
 

@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use tdlens_records::{Write, WriteKind};
-use tdlens_syntax::ast::StatementKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::Write;
 use tdlens_syntax::{Diagnostic, Location, rule};
 
 use super::Context;
+use super::lets::Let;
 
 rule! {
     /// A `let` changes no record, because another always overrides it.
@@ -34,16 +34,13 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let (final_expressions, mut writes) = (cx.records.final_expressions(), cx.model.writes.borrow_mut());
-    let is_suspect = |write: &Write<'_>| {
-        // A `let` in a class is a default, which is there to be overridden.
-        let is_default = write.kind == WriteKind::Item && matches!(write.target.kind, StatementKind::Class(_));
-        let is_let = write.kind != WriteKind::Declaration && !is_default && !write.is_partial();
-        is_let && write.value.is_some_and(|value| !final_expressions.contains(&value))
-    };
+    let values = cx.model.all().iter().map(Let::value);
+    let lost = FxHashSet::from_iter(values.filter(|value| !final_expressions.contains(value)));
+    let is_suspect = |write: &Write<'_>| write.value.is_some_and(|value| lost.contains(&value));
     let mut suspects = FxHashMap::<_, Vec<usize>>::default();
     // A record and what overrides the `let` there. `None` once it has held in some record.
     let mut verdicts = BTreeMap::<Location, Option<_>>::new();
-    for record in cx.each(cx.model.one_of_each_making()) {
+    for record in cx.each(cx.model.defs_reached(|each| lost.contains(&each.value()))) {
         let groups = writes.by_statement(record);
         for (position, group) in groups.iter().enumerate() {
             let all = || (0..group.len()).filter(|&index| is_suspect(&group[index])).collect();
@@ -71,8 +68,12 @@ pub fn check(cx: &mut Context<'_>) {
 
 #[cfg(test)]
 mod tests {
+    use tdlens_syntax::Unit;
+
     use super::RULE;
+    use crate::Settings;
     use crate::general::check;
+    use crate::testing::Fixture;
 
     #[test]
     fn reports_a_let_that_loses_everywhere() {
@@ -89,6 +90,19 @@ mod tests {
             def c : C;
             "#,
         );
+    }
+
+    #[test]
+    fn follows_a_let_into_an_included_file() {
+        let root = r#"
+            class I { int x = 0; }
+            let x = 1 in { def a : I { let x = 2; } include "inner.td" }
+            let x = 3 in def b : I { let x = 4; }
+        "#;
+        let unit = Unit::from_texts(&[("root.td", root), ("inner.td", "def c : I { let x = 5; }")]);
+        let findings = Fixture::of(unit, &Settings::default()).findings_of(&|rule| *rule == RULE);
+        // In `c`, another file overrides the first.
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| &root[it.location.span.range()])), ["x = 3"]);
     }
 
     #[test]

@@ -16,6 +16,7 @@ use tdlens_syntax::Diagnostic;
 pub(crate) use types::{Concrete, Element, IrType, Kind, Relation, Shape};
 
 use crate::dialect::{Dialect, Family};
+use crate::verdicts::Basis;
 use crate::{Filter, Run, Settings, Signatures, Subject};
 
 pub(crate) static FAMILY: Family = Family {
@@ -24,8 +25,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: include_str!("prelude.td"),
     supersede: rules::supersede,
-    judged_classes: &["Intrinsic"],
-    named_class: Some("Target"),
+    basis: Basis::Classes { judged: &["Intrinsic"], named: Some("Target") },
     ..Family::PLAIN
 };
 

@@ -30,6 +30,9 @@ impl<'a> Context<'a> {
         let table = self.model;
         let found: Vec<Option<T>> = table.types.iter().map(find).collect();
         let mut slots = Vec::new();
+        if found.iter().all(Option::is_none) {
+            return slots;
+        }
         for signature in table.signatures.iter().filter(|signature| !signature.shapes.is_empty()) {
             for (position, &index) in signature.types.iter().enumerate() {
                 slots.extend(found[index].map(|it| (Slot { signature, position, def: &table.types[index] }, it)));

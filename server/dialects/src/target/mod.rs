@@ -8,6 +8,7 @@ use tdlens_records::{Record, Records};
 use tdlens_syntax::Diagnostic;
 
 use crate::dialect::{Dialect, Family};
+use crate::verdicts::Basis;
 use crate::{Run, Settings};
 
 pub(crate) static FAMILY: Family = Family {
@@ -17,7 +18,7 @@ pub(crate) static FAMILY: Family = Family {
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags,
     skips_tests: true,
-    judged_classes: &["Instruction", "Pattern", "Target"],
+    basis: Basis::Classes { judged: &["Instruction", "Pattern", "Target"], named: None },
     ..Family::PLAIN
 };
 

@@ -52,6 +52,11 @@ impl Relocation {
         self.files[old.index()].as_ref().is_some_and(|file| file.id == new)
     }
 
+    /// Whether the two are paired, and nothing in them has moved so far.
+    pub fn is_unmoved(&self, old: FileId, new: FileId) -> bool {
+        matches!(self.files.get(old.index()), Some(Some(file)) if file.id == new && file.distances.is_empty())
+    }
+
     /// Takes the old and new spans of a paired file's next statement. False if one old place has two new ones.
     pub fn pair_spans(&mut self, old: FileId, spans: &[[Span; 2]]) -> bool {
         let Some(file) = &mut self.files[old.index()] else { return false };
@@ -82,7 +87,7 @@ impl Relocation {
     }
 
     #[inline]
-    fn of(&self, at: Location) -> Location {
+    pub fn of(&self, at: Location) -> Location {
         let Some(Some(file)) = self.files.get(at.file.index()) else { return at };
         let [start, end] = points(at.span).map(|point| file.distance(point));
         let span = Span::new(at.span.start.wrapping_add_signed(start), at.span.end.wrapping_add_signed(end));

@@ -36,9 +36,8 @@ pub struct Write<'a> {
 }
 
 impl<'a> Write<'a> {
-    /// Whether it keeps some of the earlier value, as `let append` and `let X{3-0}` do.
     pub fn is_partial(&self) -> bool {
-        self.binding.is_some_and(|binding| !binding.bits.is_empty() || binding.mode.is_some())
+        self.binding.is_some_and(Binding::is_partial)
     }
 
     /// Which of `width` bits it sets. `None` if that is computed.
@@ -187,6 +186,22 @@ fn of_binding<'a>(
 }
 
 impl Records {
+    /// The first def for each way through the `defm`s, of those whose `def`, `defm` or superclass is at such a place.
+    pub fn makings_through(&self, is_wanted: impl Fn(Location) -> bool) -> Vec<Record<'_>> {
+        let (store, mut seen) = (&*self.store, FxHashSet::default());
+        let is_own = Vec::from_iter(store.classes.iter().map(|class| is_wanted(store.location(class.body.origin))));
+        let classes = store.classes.iter().zip(&is_own);
+        let is_inherited =
+            Vec::from_iter(classes.map(|(class, &own)| own || class.ancestors.iter().any(|id| is_own[id.0 as usize])));
+        let passes = |def: &Record<'_>| {
+            is_wanted(def.location())
+                || store.chain(def.data().chain).any(|step| is_wanted(step.location))
+                || store.parents[def.data().parents].iter().any(|id| is_inherited[id.0 as usize])
+        };
+        let wanted = self.defs().filter(|def| !def.is_class_value() && passes(def));
+        wanted.filter(|def| seen.insert((def.statement(), def.step_locations()))).collect()
+    }
+
     /// Each expression that was the last to set a field of some record.
     pub fn final_expressions(&self) -> FxHashSet<Location> {
         let store = &*self.store;
