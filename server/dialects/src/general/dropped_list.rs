@@ -1,5 +1,5 @@
 use tdlens_records::{Record, WriteKind};
-use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
+use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
@@ -38,7 +38,8 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let mut writes = cx.model.writes.borrow_mut();
-    let reached = cx.model.defs_reached(|each| each.may_reach_defm && may_be_list(&each.binding.value));
+    let lists = cx.records.list_fields();
+    let reached = cx.model.defs_reached(|each| each.may_reach_defm && lists.contains(&each.binding.name.symbol));
     for record in cx.each(reached).filter(|record| record.is_from_defm()) {
         let groups = writes.by_maker(record);
         let all = || groups.iter().flat_map(|group| group.iter());
@@ -69,11 +70,6 @@ pub fn check(cx: &mut Context<'_>) {
             }
         }
     }
-}
-
-fn may_be_list(value: &Expr) -> bool {
-    use ExprKind::*;
-    !matches!(value.kind, Int(_) | Binary { .. } | Bool(_) | String(_) | Code(_) | Unset | Bits(_) | Dag(_))
 }
 
 #[cfg(test)]

@@ -59,6 +59,7 @@ pub fn table(records: &Records) -> Option<Table> {
     reader.read_types(records, ty);
     let (builtins, mut fields) = (builtin.instances(), Columns::new(BUILTIN_FIELDS));
     reader.table.builtins.reserve(builtins.len());
+    reader.table.signatures.reserve(builtins.len());
     for record in builtins {
         if reader.read_builtin(record, fields.of(record)).is_none() {
             reader.table.is_whole = false;

@@ -3,6 +3,7 @@
 //! The store keeps only the last one. The others are read from the syntax when they are asked for.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::ast::{Binding, ClassRef, Item, ItemKind, Statement, StatementKind};
@@ -200,6 +201,14 @@ impl Records {
         };
         let wanted = self.defs().filter(|def| !def.is_class_value() && passes(def));
         wanted.filter(|def| seen.insert((def.statement(), def.step_locations()))).collect()
+    }
+
+    /// The names of the fields that are lists in some record.
+    pub fn list_fields(&self) -> FxHashSet<Symbol> {
+        let (store, mut seen) = (&*self.store, FxHashSet::default());
+        let shapes = store.records.iter().map(|record| &record.shape).filter(|shape| seen.insert(Arc::as_ptr(shape)));
+        let lists = shapes.flat_map(|shape| shape.fields()).filter(|field| store.element_type(field.ty).is_some());
+        lists.map(|field| field.name).collect()
     }
 
     /// Each expression that was the last to set a field of some record.
