@@ -8,14 +8,17 @@ use crate::workspace::{Workspace, example, hover};
 
 #[test]
 fn a_trigger_character_opens_a_list_only_where_the_line_cannot_end() {
-    let text = "include \"inc.td\"\n/* a comment */\ndefvar v = bag.n;\n";
+    let text = "include \"inc.td\"\n/* a comment */\ndefvar v = bag.n;\nforeach i = 0...v in def;\n";
     let workspace = Workspace::new(&[("a.td", text), ("inc.td", "def bag { int n = 0; }")]);
     let (mut client, document) = workspace.serve("a.td", json!({}));
-    let first_labels = ["include \"|", "bag.|", "inc.td\"|", "*/|"].map(|place| {
-        let params = merged(document.at(place), json!({ "context": { "triggerKind": 2 } }));
-        client.ask("textDocument/completion", params)["items"][0]["label"].clone()
-    });
-    assert_eq!(first_labels, [json!("a.td"), json!("n"), json!(null), json!(null)]);
+    // VS Code may repeat the request of a trigger character (2) as if the user had asked (1).
+    for kind in [2, 1] {
+        let first_labels = ["include \"|", "bag.|", "inc.td\"|", "*/|", "0...|"].map(|place| {
+            let params = merged(document.at(place), json!({ "context": { "triggerKind": kind } }));
+            client.ask("textDocument/completion", params)["items"][0]["label"].clone()
+        });
+        assert_eq!(first_labels, [json!("a.td"), json!("n"), json!(null), json!(null), json!(null)]);
+    }
 }
 
 #[test]

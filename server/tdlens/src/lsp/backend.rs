@@ -155,9 +155,7 @@ impl LanguageServer for Backend {
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let is_triggered = params.context.is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
-        self.read_at(params.text_document_position, move |request, at| assist::completion(request, at, is_triggered))
-            .await
+        self.read_at(params.text_document_position, assist::completion).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use tdlens_syntax::ColumnUnit;
 use tower_lsp::lsp_types::*;
 
-use super::handlers::{commands, formatting};
+use super::handlers::{assist, commands, formatting};
 use super::to_proto;
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Capabilities {
             hover_provider: Some(true.into()),
             completion_provider: Some(CompletionOptions {
                 // A line may end with `<`, `:` or `[`, and Enter would then accept an item.
-                trigger_characters: strings(&["!", ".", "\"", "/", "$"]),
+                trigger_characters: strings(&assist::COMPLETION_TRIGGERS),
                 ..Default::default()
             }),
             signature_help_provider: Some(SignatureHelpOptions {

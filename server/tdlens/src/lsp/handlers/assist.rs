@@ -15,12 +15,18 @@ pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
     })
 }
 
-/// `is_triggered` says that a trigger character asked, and not the user.
-pub fn completion(request: &Request<'_>, position: Position, is_triggered: bool) -> Option<CompletionResponse> {
+/// The characters at which an editor asks for completions by itself.
+pub const COMPLETION_TRIGGERS: [&str; 5] = ["!", ".", "\"", "/", "$"];
+
+pub fn completion(request: &Request<'_>, position: Position) -> Option<CompletionResponse> {
     let snapshot = request.newest_up_to(position)?;
     let list_folder = |folder: &str| request.session.driver.project().list_includes(&snapshot.view.root, folder);
     let offset = request.offset(position);
     let found = features::completions(snapshot.analysis(), snapshot.file(), &request.text, offset, &list_folder);
+    // The text tells whether a trigger character asked, and the request's own word does not: when another provider of
+    // completions starts up, VS Code repeats a pending request as if the user had made it.
+    let before = request.text.slice(Span::new(0, offset));
+    let is_triggered = COMPLETION_TRIGGERS.iter().any(|trigger| before.ends_with(trigger));
     if is_triggered && !found.is_awaited {
         return None;
     }
