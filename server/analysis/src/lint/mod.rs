@@ -5,6 +5,7 @@ mod catalog;
 mod fixes;
 mod fragment;
 mod policy;
+mod safety;
 mod suppression;
 
 use std::sync::atomic::AtomicBool;
@@ -35,7 +36,8 @@ pub fn findings(
 
     let is_enabled = |rule: &Rule| policy.severity(rule, rule.severity).is_some();
     let from_rules = dialects.check(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
-    let from_rules = shown(unit, from_rules, policy, &mut suppressions);
+    let mut from_rules = shown(unit, from_rules, policy, &mut suppressions);
+    safety::demote_doubtful_fixes(unit, &mut from_rules);
     let mut from_tablegen = records.diagnostics();
     Dialects::supersede(&mut from_tablegen, &from_rules);
     let mut findings = shown(unit, from_tablegen, policy, &mut suppressions);
