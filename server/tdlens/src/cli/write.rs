@@ -1,12 +1,14 @@
 //! Replaces files so that each is either the old one or the new one, whatever goes wrong.
 
+use std::ffi::c_int;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::{flag, low_level};
 use tdlens_analysis::project::read_file;
 use tdlens_syntax::Source;
 use tempfile::TempPath;
@@ -35,22 +37,74 @@ impl Rewrite {
     }
 }
 
+/// Holds back the signals that would end the process while staged files lie beside the user's.
+struct Interruptions {
+    /// The last signal that came, or 0.
+    pending: Arc<AtomicUsize>,
+    is_over: Arc<AtomicBool>,
+}
+
+impl Interruptions {
+    fn hold() -> Result<Interruptions, String> {
+        let held = Interruptions { pending: Arc::default(), is_over: Arc::default() };
+        for signal in ending_signals() {
+            flag::register_conditional_default(signal, held.is_over.clone())
+                .and_then(|_| flag::register_usize(signal, held.pending.clone(), signal as usize))
+                .map_err(|why| format!("cannot catch a signal: {why}"))?;
+        }
+        Ok(held)
+    }
+
+    fn require_none(&self) -> Result<(), String> {
+        match self.pending.swap(0, Ordering::SeqCst) {
+            0 => Ok(()),
+            _ => Err("interrupted; no file was changed".to_owned()),
+        }
+    }
+}
+
+impl Drop for Interruptions {
+    /// A signal that came too late to call the writing off takes effect now.
+    fn drop(&mut self) {
+        self.is_over.store(true, Ordering::SeqCst);
+        if let signal @ 1.. = self.pending.load(Ordering::SeqCst) {
+            _ = low_level::emulate_default_handler(signal as c_int);
+        }
+    }
+}
+
+/// A signal that is ignored, as under `nohup`, stays ignored.
+#[cfg(unix)]
+fn ending_signals() -> impl Iterator<Item = c_int> {
+    TERM_SIGNALS.iter().copied().chain([libc::SIGHUP]).filter(|&signal| {
+        // SAFETY: all zeros is a valid `sigaction`, and without a new action the call only fills in the present one.
+        unsafe {
+            let mut present: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut present) == 0 && present.sa_sigaction != libc::SIG_IGN
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn ending_signals() -> impl Iterator<Item = c_int> {
+    TERM_SIGNALS.iter().copied()
+}
+
+/// Writes a file that need not exist yet.
+pub fn one(target: &Path, text: &str) -> Result<(), String> {
+    let _interruptions = Interruptions::hold()?;
+    stage(target, text).and_then(|staged| Ok(staged.persist(target)?)).map_err(|why| why.to_string())
+}
+
 /// Nothing is replaced until all new texts are on disk. `verb` says what the change is, for the messages.
 pub fn all(files: &[Rewrite], verb: &str, names: &Names) -> Result<(), String> {
     let failure = |file: &Rewrite, why: io::Error| format!("cannot {verb} {}: {why}", names.of(file.path()));
-    // Ctrl-C would end the process with the staged files still there.
-    let is_interrupted = Arc::new(AtomicBool::new(false));
-    for &signal in TERM_SIGNALS.iter().filter(|_| !files.is_empty()) {
-        signal_hook::flag::register(signal, is_interrupted.clone())
-            .map_err(|why| format!("cannot catch a signal: {why}"))?;
-    }
+    let interruptions = Interruptions::hold()?;
     let mut staged = Vec::new();
     for file in files {
         let ready = file.require_replaceable().and_then(|()| stage(file.path(), file.after.text()));
         staged.push(ready.map_err(|why| failure(file, why))?);
-        if is_interrupted.load(Ordering::Relaxed) {
-            return Err("interrupted; no file was changed".to_owned());
-        }
+        interruptions.require_none()?;
     }
     let failures = Vec::from_iter(files.iter().zip(staged).filter_map(|(file, staged)| {
         let replaced = file.require_replaceable().and_then(|()| Ok(staged.persist(file.path())?));
@@ -60,7 +114,7 @@ pub fn all(files: &[Rewrite], verb: &str, names: &Names) -> Result<(), String> {
 }
 
 /// Writes the text beside `target`, with its permissions and owner.
-pub fn stage(target: &Path, text: &str) -> io::Result<TempPath> {
+fn stage(target: &Path, text: &str) -> io::Result<TempPath> {
     // A plain new file, unlike tempfile's own, gets the permissions that the umask allows.
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
     let mut staged = tempfile::Builder::new().prefix(".tdlens").make_in(target.parent().unwrap_or(target), create)?;

@@ -45,7 +45,6 @@ pub fn write(path: &Path, report: &Report, checker: &Checker<'_>) -> Result<(), 
         let relative = source.path().strip_prefix(checker.base(source.path())).unwrap_or(source.path());
         baseline.add(with_slashes(relative), finding, source);
     }
-    let target = normalize(path);
-    let written = write::stage(&target, &baseline.to_json()).and_then(|staged| Ok(staged.persist(&target)?));
+    let written = write::one(&normalize(path), &baseline.to_json());
     written.map_err(|why| format!("cannot write the baseline {}: {why}", path.display()))
 }
