@@ -91,6 +91,7 @@ runs:
         IFS=$'\r\n' read -r -d '' -a paths <<< "$PATHS" || true
         check() { "$RUNNER_TEMP/tdlens/bin/tdlens" check --format "$1" "${flags[@]}" -- "${paths[@]}"; }
         if [ -n "$SARIF_FILE" ]; then
-          check sarif > "$SARIF_FILE" || [ $? = 1 ]
+          # An empty or partial log would close the alerts of all that was not checked.
+          check sarif > "$SARIF_FILE" || [ $? = 1 ] || { rm -f -- "$SARIF_FILE"; exit 2; }
         fi
         check github

@@ -5,6 +5,20 @@ use std::fmt::Write;
 /// GitHub's runner takes this for the start of a command anywhere in a line.
 const RUNNER_COMMAND: &str = "##[";
 
+/// The commands of the runner that start a line, as `::error::` does. The others have a hyphen, as `::add-mask::` has.
+const PLAIN_COMMANDS: [&str; 7] = ["debug", "echo", "endgroup", "error", "group", "notice", "warning"];
+
+/// Whether GitHub's runner would act on the line. C++ such as `::mlir::Value` names no command.
+pub fn is_runner_command(line: &str) -> bool {
+    line.contains(RUNNER_COMMAND) || starts_with_command(line)
+}
+
+fn starts_with_command(line: &str) -> bool {
+    let head = line.trim_start().strip_prefix("::").and_then(|rest| rest.split_once("::"));
+    let name = head.and_then(|(head, _)| head.split(' ').next());
+    name.is_some_and(|name| name.contains('-') || PLAIN_COMMANDS.iter().any(|it| it.eq_ignore_ascii_case(name)))
+}
+
 /// Control characters, and those that reorder or break a line.
 fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -19,7 +33,8 @@ pub fn line(text: &str) -> String {
         _ if is_active(character) => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
-    text.chars().map(visible).collect::<String>().replace(RUNNER_COMMAND, "##\u{2045}")
+    let shown = text.chars().map(visible).collect::<String>().replace(RUNNER_COMMAND, "##\u{2045}");
+    if starts_with_command(&shown) { shown.replacen(':', "\u{2236}", 1) } else { shown }
 }
 
 pub fn lines(text: &str) -> String {

@@ -8,12 +8,13 @@ use similar::TextDiff;
 use super::write::Rewrite;
 use super::{Names, escape, output};
 
-/// In a pipe or a file the patch is exact, so that `patch -p0` can apply it.
+/// In a pipe or a file the patch is exact, so that `patch -p0` can apply it. `patch` passes over the lines that keep
+/// GitHub's runner from acting on it.
 pub fn print(files: &[Rewrite], names: &Names, is_for_github: bool) -> Result<(), String> {
     let patch: String = files.iter().map(|file| diff(file, &escape::line(&names.of(file.path())))).collect();
     if io::stdout().is_terminal() {
         output::print(&escape::lines(&patch))
-    } else if is_for_github && !patch.is_empty() {
+    } else if is_for_github && !patch.is_empty() || patch.split(['\n', '\r']).any(escape::is_runner_command) {
         let token = RandomState::new().hash_one(&patch);
         output::print(&format!("::stop-commands::{token:x}\n{patch}::{token:x}::\n"))
     } else {
