@@ -1,8 +1,9 @@
 //! `--fix`, `--unsafe-fixes` and `--diff`.
 
 use std::fs;
+use std::process::{Command, Stdio};
 
-use crate::sandbox::{DXIL, NONE, Sandbox};
+use crate::sandbox::{DXIL, NONE, Run, Sandbox};
 
 /// A safe fix removes it.
 const UNUSED: &str = "// tdlens: ignore[td-duplicate-macro]\n";
@@ -60,10 +61,7 @@ fn a_read_only_file_is_refused_before_any_is_written() {
 
 #[cfg(unix)]
 mod while_files_are_staged {
-    use std::process::{Command, Stdio};
-
     use super::*;
-    use crate::sandbox::Run;
 
     const FILES: usize = 300;
 
@@ -77,7 +75,7 @@ mod while_files_are_staged {
         for _attempt in 0..50 {
             let sandbox = Sandbox::new(&[]);
             (0..FILES).for_each(|number| sandbox.write(format!("{number:03}.td"), UNUSED));
-            let mut command = sandbox.command("check --fix");
+            let mut command = with_default_signals(sandbox.command("check --fix"));
             let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
             let id = child.id();
             let signal = |name: &str| _ = Run::of(Command::new("sh").args(["-c", &format!("kill -{name} {id}")]));
@@ -105,11 +103,86 @@ mod while_files_are_staged {
     }
 
     #[test]
-    fn ctrl_c_changes_nothing() {
-        let (sandbox, complaint) = fix_with(|_, signal| signal("INT"));
-        assert!(complaint.contains("no file was changed"), "{complaint}");
-        assert_eq!(sandbox.read("000.td"), UNUSED);
+    fn ctrl_c_or_a_closed_terminal_changes_nothing() {
+        for name in ["TERM", "HUP", "INT"] {
+            let (sandbox, complaint) = fix_with(|_, signal| signal(name));
+            assert!(complaint.contains("no file was changed"), "{complaint}");
+            assert_eq!(sandbox.read("000.td"), UNUSED);
+        }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_works_again_once_the_files_are_written() {
+    use std::io::Read;
+    use std::os::unix::process::ExitStatusExt;
+
+    // The report comes after the writing, and is longer than a pipe holds, so the process waits for its reader.
+    let errors = String::from_iter((0..2000).map(|number| format!("def Broken{number} : Missing{number};\n")));
+    let sandbox = Sandbox::new(&[("a.td", UNUSED), ("b.td", &errors)]);
+    let mut child = with_default_signals(sandbox.command("check --fix")).stdout(Stdio::piped()).spawn().unwrap();
+    let mut output = child.stdout.take().unwrap();
+    output.read_exact(&mut [0]).unwrap();
+    Run::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).exits(0);
+    std::io::copy(&mut output, &mut std::io::sink()).unwrap();
+    assert_eq!((child.wait().unwrap().signal(), &*sandbox.read("a.td")), (Some(libc::SIGINT), ""));
+}
+
+/// Tests that run in the background or under `nohup` would pass their ignored signals on.
+#[cfg(unix)]
+fn with_default_signals(mut command: Command) -> Command {
+    let reset = || {
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        [libc::SIGINT, libc::SIGHUP].into_iter().for_each(|signal| _ = unsafe { libc::signal(signal, libc::SIG_DFL) });
+        Ok(())
+    };
+    // SAFETY: `reset` allocates nothing and takes no lock.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, reset) };
+    command
+}
+
+/// The safety of each fix of the rule, after an operation has been added to the example with this text around it.
+fn safeties(rule: &str, above: &str, fields: &str) -> Vec<String> {
+    let common = "let arguments = [OverloadTy]; let result = OverloadTy;";
+    let text = format!("{DXIL}\n{above}\ndef Added : DXILOp<4000, unary> {{\n{common}\n{fields}\n}}\n");
+    let findings = Sandbox::new(&[("a.td", &text)]).run(&format!("check --format json --select {rule}")).entries();
+    let fixes = findings.iter().flat_map(|finding| finding["fixes"].as_array().unwrap());
+    fixes.map(|fix| crate::sandbox::text(fix, "safety").to_owned()).collect()
+}
+
+#[test]
+fn a_fix_that_would_lose_a_comment_is_a_guess() {
+    let twice =
+        |comment| format!("let stages = [Stages<DXIL1_0, [all_stages]>, Stages<DXIL1_0, {comment}[all_stages]>];");
+    assert_eq!(safeties("dxil-duplicate-version", "", &twice("")), ["safe"]);
+    assert_eq!(safeties("dxil-duplicate-version", "", &twice("/* why */")), ["guess"]);
+
+    let empty = DXIL.replacen("[all_stages]", "[ // To do.\n]", 1);
+    let sandbox = Sandbox::new(&[("a.td", &empty)]);
+    sandbox.run("check --fix --unsafe-fixes").exits(1).prints("dxil-missing-stages");
+    assert!(sandbox.read("a.td").contains("// To do."));
+}
+
+#[test]
+fn a_fix_that_holds_only_without_some_macro_is_a_guess() {
+    let safety = |above, types: &str| {
+        safeties("dxil-duplicate-overload", above, &format!("let overloads = [Overloads<DXIL1_0, [{types}]>];"))
+    };
+    assert_eq!(safety("#ifndef OTHER\ndefvar unrelated = 1;\n#endif", "HalfTy, HalfTy"), ["safe"]);
+    assert_eq!(safety("", "\n#ifndef SMALL\nHalfTy,\n#endif\nHalfTy"), ["guess"]);
+    let chosen = "#ifdef WIDE\ndefvar inner = FloatTy;\n#else\ndefvar inner = HalfTy;\n#endif\ndefvar first = !if(1, inner, inner);";
+    assert_eq!(safety(chosen, "first, HalfTy"), ["guess"]);
+    assert_eq!(safety("#ifdef OLD\nlet Doc = \"\" in\n#endif", "HalfTy, HalfTy"), ["guess"]);
+}
+
+#[test]
+fn a_fix_must_not_break_a_root_that_was_not_asked_for() {
+    let other = "include \"../dxil.td\"\nassert !empty(MakeDouble.overloads), \"no overloads, please\";\n";
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("tdlens.toml", "roots = [\"dxil.td\"]"), ("far/other.td", other)]);
+    let run = sandbox.run("check --fix --unsafe-fixes dxil.td").exits(2);
+    run.says("did not fix dxil.td: the result would have a new error in far/other.td");
+    assert_eq!(sandbox.read("dxil.td"), DXIL);
 }
 
 #[test]
@@ -117,7 +190,7 @@ fn a_fix_that_would_break_the_build_is_not_written() {
     let guarded = format!("{DXIL}assert !empty(MakeDouble.overloads), \"no overloads, please\";\n");
     let sandbox = Sandbox::new(&[("dxil.td", &guarded), ("other.td", UNUSED)]);
     let run = sandbox.run("check --fix --unsafe-fixes --ignore td-failed-assertion").exits(2).prints("MakeDouble");
-    run.says("did not fix dxil.td: the result would have a new error").says("no overloads, please");
+    run.says("did not fix dxil.td: the result would have a new error in dxil.td").says("no overloads, please");
     assert_eq!(sandbox.read("dxil.td"), guarded);
     assert_eq!(sandbox.read("other.td"), "");
 }

@@ -107,6 +107,29 @@ fn github_names_files_from_the_workspace() {
 }
 
 #[test]
+fn a_repository_below_the_workspace_names_files_from_its_own_top() {
+    let sandbox = Sandbox::new(&[("checkout/src/a.td", WARNING)]);
+    sandbox.commit_in("checkout");
+    for folder in ["", "checkout", "checkout/src"] {
+        let run = |format| {
+            let mut command = sandbox.command(&format!("check --format {format}"));
+            Run::of(command.current_dir(sandbox.path(folder)).env("GITHUB_WORKSPACE", sandbox.path("")))
+        };
+        run("github").prints("::warning file=src/a.td,");
+        run("sarif").prints("\"uri\": \"src/a.td\"");
+    }
+}
+
+#[test]
+fn no_line_of_a_record_or_a_patch_is_a_command_to_a_runner() {
+    let source = "def  A {\n  code C = [{\n::error::x\n  ::Add-Mask title=y::z\n::mlir::Value v;\n}];\n}\n";
+    let sandbox = Sandbox::new(&[("a.td", source)]);
+    let shown = sandbox.run("show a.td").exits(0).out;
+    assert_eq!(Vec::from_iter(shown.lines().map(str::trim).filter(|it| it.starts_with("::"))), ["::mlir::Value v;"]);
+    assert!(sandbox.run("fmt --diff").prints("\n ::error::x\n").out.starts_with("::stop-commands::"));
+}
+
+#[test]
 fn source_text_and_paths_cannot_act_on_a_terminal_or_a_runner() {
     let active = "\x1b[2J \u{9b}0m \u{202e} ##[error]x %0A";
     let source = format!("assert 0, \"{active}\\n::error::made up\"; /* {active}\n::error::made up */ def A : B;\n");

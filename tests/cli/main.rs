@@ -9,6 +9,7 @@ mod diff;
 mod fixes;
 mod fmt;
 mod formats;
+mod git;
 mod llvm;
 mod opencl;
 mod roots;

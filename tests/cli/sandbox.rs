@@ -61,9 +61,39 @@ impl Sandbox {
 
     /// Commits all files, to a new repository if there is none.
     pub fn commit(&self) {
-        for arguments in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm change"] {
-            Run::of(Command::new("git").current_dir(self.0.path()).args(arguments.split(' '))).exits(0);
+        self.commit_in("");
+    }
+
+    pub fn commit_in(&self, folder: &str) {
+        for arguments in ["init -q -b main", "add -A", "commit -q --allow-empty -m change"] {
+            self.git(&format!("-C ./{folder} {arguments}"));
         }
+    }
+
+    /// Runs a Git command that must succeed, and returns its output without the last line ending.
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        Run::of(&mut self.git_command(arguments)).exits(0).out.trim_end().to_owned()
+    }
+
+    pub fn git_command(&self, arguments: &str) -> Command {
+        let mut git = Command::new("git");
+        let settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"];
+        git.current_dir(self.0.path()).args(settings.iter().flat_map(|it| ["-c", it]));
+        git.args(arguments.split_whitespace());
+        git
+    }
+
+    /// Makes a link, or points one elsewhere.
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        _ = fs::remove_file(self.path(name));
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    }
+
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Run {
+        Run::of(&mut tdlens(&self.path(folder), arguments))
     }
 
     pub fn command(&self, arguments: &str) -> Command {

@@ -71,6 +71,18 @@ fn the_changes_follow_the_unsaved_text_and_the_last_commit() {
     client.process.wait().unwrap();
 }
 
+#[cfg(unix)]
+#[test]
+fn showing_the_changes_runs_no_command_of_the_repository() {
+    let workspace = Workspace::new(&[("a.td", "include \"new.td\"\n"), (".gitignore", "new.td\n"), ("new.td", "")]);
+    workspace.commit();
+    let config = std::fs::read_to_string(workspace.path(".git/config")).unwrap();
+    workspace.write(".git/config", format!("{config}[core]\nfsmonitor = \"touch ran; false\"\n"));
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    assert_eq!(text(&client.ask("tdlens/diff", document.whole())), "no change\n");
+    assert!(!workspace.path("ran").exists());
+}
+
 fn lens_command(client: &mut Client, document: &Document, place: &str) -> Value {
     let lenses = client.ask("textDocument/codeLens", document.whole());
     let on_line = |lens: &&Value| lens["range"]["start"]["line"] == document.position(place)["line"];

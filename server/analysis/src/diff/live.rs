@@ -57,7 +57,7 @@ impl LiveDiff {
         if !root.is_absolute() {
             return Err("it has never been saved".to_owned());
         }
-        let key = (root.to_owned(), Revision::find(root, BASE)?, project.overrides());
+        let key = (root.to_owned(), Revision::last(root)?, project.overrides());
         let known = self.0.lock().take().filter(|base| base.key == key);
         let base = known.map_or_else(|| Base::load(project, key, new, cancel).map(Arc::new), Ok)?;
         *self.0.lock() = Some(base.clone());
@@ -75,8 +75,10 @@ impl Base {
         new: &Analysis,
         cancel: &AtomicBool,
     ) -> Result<Base, String> {
-        let (root, project) = (&key.0, now.at(key.1.clone())?);
-        let side = project.has_file(root).then(|| project.load(root)).transpose()?.map(|unit| {
+        let (root, project) = (&key.0, now.at(&key.1)?);
+        let unit = project.has_file(root).then(|| project.load(root));
+        project.require_objects()?;
+        let side = unit.transpose()?.map(|unit| {
             // With the editor's options, it can take over the statements above the first change.
             let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
             let analysis = Analysis::new(records, &project.settings(root).dialects);

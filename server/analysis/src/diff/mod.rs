@@ -27,7 +27,7 @@ use crate::project::Project;
 use edits::Edits;
 pub use live::LiveDiff;
 pub use render::{markdown, text};
-pub use roots::{Pair, Sides};
+pub use roots::{Pair, Roots, roots};
 
 /// A root without TableGen errors, before or after the change.
 #[derive(Clone, Copy)]

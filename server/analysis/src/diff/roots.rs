@@ -1,19 +1,11 @@
 //! The roots that a change may bear on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::edits::pair_files;
 use super::{NEW, OLD};
-use crate::project::{Project, Request, Revision, Search, Workload};
-
-/// A project before and after a change.
-pub struct Sides {
-    pub projects: [Project; 2],
-    base: Revision,
-    /// `None` for the work tree.
-    head: Option<Revision>,
-}
+use crate::project::{ChangeSet, Project, Request, Search, Workload, is_tablegen};
 
 /// One root's path on each side that has it.
 pub struct Pair {
@@ -21,55 +13,48 @@ pub struct Pair {
     pub workload: Workload,
 }
 
-impl Sides {
-    pub fn new(work_tree: Project, base: Revision, head: Option<Revision>) -> Result<Sides, String> {
-        let old = work_tree.at(base.clone())?;
-        let new = head.clone().map(|head| work_tree.at(head)).transpose()?.unwrap_or(work_tree);
-        Ok(Sides { projects: [old, new], base, head })
-    }
+#[derive(Default)]
+pub struct Roots {
+    /// By the root's new path, or else its old.
+    pub pairs: BTreeMap<PathBuf, Pair>,
+    /// The lit tests that are not compared, because they are meant to fail.
+    pub left_out: BTreeSet<PathBuf>,
+}
 
-    /// By its new path, or else its old: the best root of each file, and all roots of what has changed in each folder.
-    pub fn roots(
-        &self,
-        files: &[PathBuf],
-        folders: &[PathBuf],
-        search: &Search,
-    ) -> Result<BTreeMap<PathBuf, Pair>, String> {
-        let [old, new] = &self.projects;
-        let must_look = !folders.is_empty() || files.iter().any(|file| old.has_file(file) != new.has_file(file));
-        let changed = if must_look { self.base.changed_files(self.head.as_ref())? } else { Vec::new() };
-        let is_gone = |file: &PathBuf| old.has_file(file) && !new.has_file(file);
-        let mut roots = BTreeMap::new();
-        // What the new side still has is found there. The old one is searched only for the rest.
-        for (side, project) in [(NEW, new), (OLD, old)] {
-            let own = |all: &[PathBuf]| Vec::from_iter(all.iter().filter(|it| side == NEW || is_gone(it)).cloned());
-            let (mut named, causes) = (own(files), own(&changed));
-            named.retain(|file| project.has_file(file));
-            let searched = folders.iter().filter(|_| !causes.is_empty());
-            let candidates = Vec::from_iter(searched.flat_map(|folder| project.files_in(folder, search)));
-            let mut affected = project.affected_by(&causes, &candidates, search);
-            affected.retain(|file| !project.settings(file).policy.excludes(file));
-            roots.extend(project.plan(Request { files: &named, named: &named, all_roots: false }, search).roots);
-            roots.extend(project.plan(Request { files: &affected, named: &[], all_roots: true }, search).roots);
-        }
-        let renames = self.renames(&changed);
-        let mut pairs = BTreeMap::new();
-        for (root, workload) in roots {
-            let renamed = renames.iter().find(|paths| paths.contains(&root)).cloned();
-            let paths = renamed
-                .map_or_else(|| [old, new].map(|it| it.has_file(&root).then(|| root.clone())), |it| it.map(Some));
-            pairs.insert(paths[NEW].clone().unwrap_or(root), Pair { paths, workload });
-        }
-        Ok(pairs)
-    }
+/// The best root of each file, and all roots of what has changed in each folder.
+pub fn roots(change: &ChangeSet, files: &[PathBuf], folders: &[PathBuf], search: &Search) -> Roots {
+    let ([old, new], mut found, mut workloads) = (change.sides(), Roots::default(), BTreeMap::new());
+    let affected = |side| if folders.is_empty() { Vec::new() } else { change.affected(side, folders, search) };
+    let mut add = |side: &Project, named: &[PathBuf], affected: &[PathBuf]| {
+        workloads.extend(side.plan(Request { files: named, named, all_roots: false }, search).roots);
+        let plan = side.plan(Request { files: affected, named: &[], all_roots: true }, search);
+        workloads.extend(plan.roots);
+        found.left_out.extend(plan.left_out);
+    };
+    let (kept_files, gone_files): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| new.has_file(file));
+    let (affected_now, lone_files) = (affected(new), change.deleted_and_added());
+    // Searching a revision is slow, and finds other roots only if the files include each other in another way.
+    let may_have_other_roots = !lone_files[OLD].is_empty()
+        || affected_now.iter().any(|file| change.has_new_includes(file) || !is_tablegen(file));
+    add(old, &gone_files, &if may_have_other_roots { affected(old) } else { Vec::new() });
+    add(new, &kept_files, &affected_now);
 
-    /// The old and the new path of each TableGen file that has moved.
-    fn renames(&self, changed: &[PathBuf]) -> Vec<[PathBuf; 2]> {
-        let is_tablegen = |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "td");
-        let [gone, added] = [OLD, NEW].map(|side| {
-            let lone = changed.iter().filter(is_tablegen).filter(|file| !self.projects[1 - side].has_file(file));
-            Vec::from_iter(lone.filter_map(|file| self.projects[side].source(file).ok()))
-        });
-        pair_files(&gone, &added).into_iter().map(|pair| pair.map(|it| Path::to_owned(it.path()))).collect()
+    let renames = renames(change, &lone_files);
+    for (root, workload) in workloads {
+        let renamed = renames.iter().find(|paths| paths.contains(&root)).cloned();
+        let paths =
+            renamed.map_or_else(|| [old, new].map(|it| it.has_file(&root).then(|| root.clone())), |it| it.map(Some));
+        found.pairs.insert(paths[NEW].clone().unwrap_or(root), Pair { paths, workload });
     }
+    found
+}
+
+/// The old and the new path of each TableGen file that has moved.
+fn renames(change: &ChangeSet, lone_files: &[Vec<PathBuf>; 2]) -> Vec<[PathBuf; 2]> {
+    if lone_files.iter().any(Vec::is_empty) {
+        return Vec::new();
+    }
+    let [gone, added] = [OLD, NEW]
+        .map(|side| Vec::from_iter(lone_files[side].iter().filter_map(|file| change.sides()[side].source(file).ok())));
+    pair_files(&gone, &added).into_iter().map(|pair| pair.map(|it| Path::to_owned(it.path()))).collect()
 }

@@ -1,60 +1,137 @@
-//! The TableGen files that a change to some other file bears on.
+//! The TableGen files that a change bears on: through their text, through what they include, or through their settings.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
 use super::vocabulary::word;
-use super::{Project, Search, cmake, config, listing, version};
+use super::{ChangeSet, Project, Search, cmake, config, is_tablegen, version};
+
+impl ChangeSet {
+    /// The files of one side whose roots must be looked at again. `side` is one of [`ChangeSet::sides`].
+    ///
+    /// The `paths` narrow the changed `.td` files. Any other changed file counts if a file below the paths reads it.
+    pub fn affected(&self, side: &Project, paths: &[PathBuf], search: &Search) -> Vec<PathBuf> {
+        if self.status.is_empty() {
+            return Vec::new();
+        }
+        let listed = self.tops().iter().flat_map(|top| side.files_in(top, search));
+        // A walk of the top passes over a hidden folder, which the user may have named.
+        let named = paths.iter().flat_map(|path| match side.has_folder(path) {
+            true => side.files_in(path, search),
+            false => Vec::from_iter(Some(path.clone()).filter(|file| is_tablegen(file) && side.has_file(file))),
+        });
+        let mut files = Vec::from_iter(BTreeSet::from_iter(listed.chain(named)));
+        let mut graph = Graph::new(side, search);
+        graph.scan(&files);
+        let readers = files.par_iter().filter(|file| !graph.is_excluded(file));
+        let other = if std::ptr::eq(side, &*self.new) { &self.old } else { &self.new };
+        let tracer = Tracer { change: self, side, other, paths };
+        let mut affected: BTreeSet<_> = readers.flat_map_iter(|file| tracer.changes_read_by(file)).collect();
+
+        files.retain(|file| tracer.is_named(file));
+        affected.extend(tracer.with_new_settings(&files, &graph));
+        Vec::from_iter(affected)
+    }
+}
+
+struct Tracer<'a> {
+    change: &'a ChangeSet,
+    side: &'a Project,
+    other: &'a Project,
+    paths: &'a [PathBuf],
+}
+
+impl Tracer<'_> {
+    fn is_named(&self, file: &Path) -> bool {
+        self.paths.iter().any(|path| file.starts_with(path))
+    }
+
+    /// Follows the includes of a root. Returns the changed files, and the files with an `include` that finds another
+    /// file on the other side. A file of a submodule is not the user's, so the file that includes it stands for it.
+    fn changes_read_by(&self, root: &Path) -> Vec<PathBuf> {
+        let (folders, is_root_named) = (&self.side.settings(root).include_dirs, self.is_named(root));
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([root.to_owned()]));
+        let mut pending = vec![(root.to_owned(), root.to_owned())];
+        while let Some((file, owner)) = pending.pop() {
+            let counts = self.is_named(&file) || is_root_named && (file != owner || !is_tablegen(&file));
+            let mut is_affected = counts && self.change.is_changed(&file);
+            for name in &self.side.files.includes(&file).names {
+                let targets = [self.side, self.other].map(|side| side.files.find(name, folders));
+                if targets[0] != targets[1] {
+                    is_affected |= is_root_named || targets.iter().flatten().chain([&file]).any(|it| self.is_named(it));
+                }
+                let [target, _] = targets;
+                if let Some(target) = target.filter(|target| seen.insert(target.clone())) {
+                    let owner = if self.change.submodule_of(&target).is_some() { &owner } else { &target };
+                    pending.push((target.clone(), owner.clone()));
+                }
+            }
+            found.extend(is_affected.then_some(owner));
+        }
+        found
+    }
+
+    /// Those of the files whose configuration, build files, version or second source have changed.
+    fn with_new_settings(&self, files: &[PathBuf], graph: &Graph<'_>) -> Vec<PathBuf> {
+        let names = [config::FILE_NAME, cmake::FILE_NAME, version::CHECKOUT_FILE];
+        let mut sources = FxHashSet::from_iter(graph.view.overrides.config.clone());
+        sources.extend(self.change.candidates().filter(|file| names.iter().any(|it| file.ends_with(it))).cloned());
+        for file in files {
+            sources.extend(graph.view.settings(file).dialects.second_sources().map(Path::to_owned));
+        }
+        sources.retain(|file| self.change.is_changed(file));
+
+        // A build file or a link can move a root's include folders, and a submodule can bring another version.
+        let build_files = Vec::from_iter(sources.iter().filter(|file| file.ends_with(cmake::FILE_NAME)));
+        let is_read_otherwise = |file: &Path| {
+            let is_near_build_file = || {
+                let folders = graph.view.near_folders(file);
+                build_files.iter().filter_map(|it| it.parent()).any(|folder| folders.contains(&folder))
+            };
+            (self.change.status.has_redirection || is_near_build_file())
+                && !self.side.settings(file).reads_like(&self.other.settings(file))
+        };
+        let is_affected = |file: &&PathBuf| {
+            !graph.is_excluded(file) && (sources.iter().any(|it| graph.obeys(file, it)) || is_read_otherwise(file))
+        };
+        files.par_iter().filter(is_affected).cloned().collect()
+    }
+}
 
 impl Project {
-    /// Those of `candidates` that must be checked again after a change to `changed`, which may have been its deletion.
-    pub fn affected_by(&self, changed: &[PathBuf], candidates: &[PathBuf], search: &Search) -> Vec<PathBuf> {
+    /// Those of `candidates` that depend on a file that is no `.td` file, such as a configuration or a header.
+    pub fn depending_on(&self, source: &Path, candidates: &[PathBuf], search: &Search) -> Vec<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan(candidates);
-        // Two revisions may differ in thousands of files that nothing here reads.
-        let mut named = FxHashSet::from_iter(graph.view.overrides.config.clone());
-        for file in candidates {
-            named.extend(graph.view.settings(file).dialects.second_sources().map(Path::to_owned));
-        }
-        let may_matter = |file: &&PathBuf| {
-            let is_setting =
-                [config::FILE_NAME, cmake::FILE_NAME, version::CHECKOUT_FILE].iter().any(|it| file.ends_with(it));
-            is_setting || listing::is_tablegen(file) || named.contains(*file) || !graph.named_by(file).is_empty()
-        };
-        let changed = Vec::from_iter(changed.iter().filter(may_matter));
-        let is_affected = |file: &&PathBuf| changed.iter().any(|changed| graph.depends_on(file, changed));
-        candidates.iter().filter(is_affected).cloned().collect()
+        // An included file may have any extension.
+        let depends = |file: &&PathBuf| graph.obeys(file, source) || graph.closure(file).contains(source);
+        candidates.par_iter().filter(depends).cloned().collect()
     }
 }
 
 impl Graph<'_> {
-    fn depends_on(&self, file: &Path, changed: &Path) -> bool {
-        let (files, name) = (&self.project.files, changed.file_name().and_then(OsStr::to_str).unwrap_or_default());
-        let names_it = || files.includes(file).names.iter().any(|include| Path::new(include).ends_with(name));
-        if listing::is_tablegen(changed) {
-            return file == changed || !files.exists(changed) && names_it();
-        }
-        // An included file may have any extension.
-        if names_it() {
-            return true;
-        }
-        let settings = self.view.settings(file);
-        let lies_below = |levels: usize| changed.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
+    /// Whether the file's settings come from `source`, which may have been deleted.
+    fn obeys(&self, file: &Path, source: &Path) -> bool {
+        let (settings, name) =
+            (self.view.settings(file), source.file_name().and_then(OsStr::to_str).unwrap_or_default());
+        let lies_below = |levels: usize| source.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
         // A dialect is known by its classes, so no file that lacks them can be a table.
-        let defines = |class: &str| files.vocabulary(file).templates.contains(&word(class));
-        if let Some(family) = settings.dialects.family_reading(changed) {
+        let defines = |class: &str| self.project.files.vocabulary(file).templates.contains(&word(class));
+        if let Some(family) = settings.dialects.family_reading(source) {
             (family.may_be_table)(&defines)
         } else if let Some(given) =
-            self.view.overrides.config.as_ref().filter(|given| *given == changed || name == config::FILE_NAME)
+            self.view.overrides.config.as_ref().filter(|given| *given == source || name == config::FILE_NAME)
         {
-            given == changed
-        } else if changed.ends_with(version::CHECKOUT_FILE) {
+            given == source
+        } else if source.ends_with(version::CHECKOUT_FILE) {
             lies_below(Path::new(version::CHECKOUT_FILE).iter().count())
         } else if name == cmake::FILE_NAME {
-            changed.parent().is_some_and(|folder| self.view.hints(folder).roots.iter().any(|root| root == file))
+            source.parent().is_some_and(|folder| self.view.hints(folder).roots.iter().any(|root| root == file))
         } else {
             name == config::FILE_NAME && lies_below(1)
         }

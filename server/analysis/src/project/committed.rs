@@ -1,49 +1,82 @@
-//! The files of a Git revision, as if they lay in the work tree. Only the folders on the way to a file are read.
+//! The files that Git holds, as if they lay in the work tree: those of a revision, or those that a sparse checkout
+//! leaves out. Only the folders on the way to a file are read.
 //!
-//! What Git does not keep is taken from the disk: ignored files, submodules, and all outside the repository.
+//! What Git does not keep is taken from the disk: ignored files, nested repositories, and all outside the repository.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
-use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
-use super::files::{MAX_FILE_BYTES, too_large};
-use super::{Revision, normalize, remembered};
+use super::git::{Kind, Object, Objects, Revision};
+use super::{is_repository, normalize, remembered};
 
 /// Links may go round in a circle.
 const MOST_LINKS: usize = 8;
 
-/// Each string is the id of an object.
+/// What is at a path.
 #[derive(Clone)]
 pub(super) enum Entry {
     Missing,
     OnDisk,
-    Folder(String),
-    File(String),
-    Link(String),
+    /// A folder of the work tree, of which a sparse checkout leaves out some or all.
+    SparseFolder,
+    Stored(Arc<Objects>, Object),
 }
 
-type Folder = Arc<BTreeMap<String, Entry>>;
+struct Checkout {
+    objects: Arc<Objects>,
+    /// `None` for the work tree.
+    tree: Option<String>,
+    /// The tree on the other side of the change, or `None` if that is the work tree.
+    other_tree: Option<String>,
+}
 
+#[derive(Default)]
 pub(super) struct Committed {
-    pub(super) revision: Revision,
-    /// One `git cat-file` serves all reads.
-    reader: Mutex<Child>,
-    folders: DashMap<String, Folder>,
+    /// By the top of each repository.
+    checkouts: BTreeMap<PathBuf, Checkout>,
+    /// What sparse checkouts leave out, and the folders above it.
+    left_out: FxHashMap<PathBuf, Entry>,
     located: DashMap<PathBuf, (PathBuf, Entry)>,
+    submodules: DashMap<PathBuf, Entry>,
+    /// The first object that Git lacked. Every answer is in doubt after that.
+    absent: OnceLock<String>,
 }
 
 impl Committed {
-    pub(super) fn new(revision: Revision) -> Result<Committed, String> {
-        let mut command = Command::new("git");
-        command.current_dir(&revision.top).args(["cat-file", "--batch"]);
-        let reader = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let reader = Mutex::new(reader.map_err(|why| format!("cannot run git: {why}"))?);
-        Ok(Committed { revision, reader, folders: DashMap::new(), located: DashMap::new() })
+    /// `other` is the other side of the change, unless that is the work tree.
+    pub(super) fn add_revision(&mut self, revision: &Revision, other: Option<&Revision>) -> Result<(), String> {
+        let objects = Arc::new(Objects::new(revision.repository.clone())?);
+        let (tree, other_tree) = (Some(revision.tree.clone()), other.map(|other| other.tree.clone()));
+        self.checkouts.insert(revision.top().to_owned(), Checkout { objects, tree, other_tree });
+        Ok(())
+    }
+
+    pub(super) fn add_sparse_checkout(&mut self, base: &Revision, files: Vec<(PathBuf, Object)>) -> Result<(), String> {
+        let objects = Arc::new(Objects::new(base.repository.clone())?);
+        for (path, object) in files {
+            for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(base.top())) {
+                if self.left_out.insert(folder.to_owned(), Entry::SparseFolder).is_some() {
+                    break;
+                }
+            }
+            self.left_out.insert(path, Entry::Stored(objects.clone(), object));
+        }
+        self.checkouts.insert(base.top().to_owned(), Checkout { objects, tree: None, other_tree: None });
+        Ok(())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.checkouts.is_empty()
+    }
+
+    /// Says which object Git lacked, if any.
+    pub(super) fn absent(&self) -> Option<&String> {
+        self.absent.get()
     }
 
     /// The path with links and `..` resolved, and what is there. That is never a link.
@@ -51,84 +84,127 @@ impl Committed {
         remembered(&self.located, path, || self.follow(path, MOST_LINKS))
     }
 
-    fn follow(&self, path: &Path, links: usize) -> (PathBuf, Entry) {
-        let Revision { top, tree } = &self.revision;
-        if path == top {
-            return (top.clone(), Entry::Folder(tree.clone()));
-        }
-        let Some(parent) = path.parent().filter(|_| path.starts_with(top)) else {
-            let normal = normalize(path);
-            return if normal.starts_with(top) { self.follow(&normal, links) } else { (normal, Entry::OnDisk) };
+    pub(super) fn read(&self, path: &Path, objects: &Objects, id: &str) -> io::Result<Vec<u8>> {
+        objects.read(id).unwrap_or_else(|| Err(io::Error::other(self.note_absent(path, objects).clone())))
+    }
+
+    /// The paths in a folder of a revision: at any depth, or only its own. `None` if the folder is read from the disk.
+    pub(super) fn list(&self, folder: &Path, is_deep: bool) -> Option<Vec<PathBuf>> {
+        let (folder, entry) = self.locate(folder);
+        let (objects, id) = match self.enter(&folder, entry) {
+            Entry::OnDisk | Entry::SparseFolder => return None,
+            Entry::Stored(objects, Object { kind: Kind::Folder, id }) => (objects, id),
+            Entry::Stored(..) | Entry::Missing => return Some(Vec::new()),
         };
-        let (folder, around) = if links == MOST_LINKS { self.locate(parent) } else { self.follow(parent, links) };
+        let own = || Some(objects.tree(&id)?.keys().map(PathBuf::from).collect());
+        let names = if is_deep { objects.files(&id) } else { own() };
+        if names.is_none() {
+            self.note_absent(&folder, &objects);
+        }
+        Some(names.into_iter().flatten().map(|name| folder.join(name)).collect())
+    }
+
+    fn note_absent(&self, path: &Path, objects: &Objects) -> &String {
+        let repository = &objects.repository;
+        self.absent.get_or_init(|| repository.explain_absent(&format!("a version of {}", self.name_of(path))))
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let below_top = self.checkout(path).and_then(|(top, _)| path.strip_prefix(top).ok());
+        below_top.filter(|name| *name != Path::new("")).unwrap_or(path).display().to_string()
+    }
+
+    /// The innermost one that holds the path.
+    fn checkout(&self, path: &Path) -> Option<(&PathBuf, &Checkout)> {
+        self.checkouts.iter().rfind(|(top, _)| path.starts_with(top))
+    }
+
+    fn follow(&self, path: &Path, links: usize) -> (PathBuf, Entry) {
+        let Some((top, checkout)) = self.checkout(path) else {
+            let normal = normalize(path);
+            return if self.checkout(&normal).is_some() {
+                self.follow(&normal, links)
+            } else {
+                (normal, Entry::OnDisk)
+            };
+        };
+        let Some(parent) = path.parent().filter(|_| path != top) else {
+            let stored = |id| Entry::Stored(checkout.objects.clone(), Object { kind: Kind::Folder, id });
+            return (top.clone(), checkout.tree.clone().map_or(Entry::SparseFolder, stored));
+        };
+        let follow = |path: &Path| if links == MOST_LINKS { self.locate(path) } else { self.follow(path, links) };
+        let (folder, around) = follow(parent);
         let Some(Component::Normal(name)) = path.components().next_back() else {
-            return self.follow(folder.parent().unwrap_or(&folder), links);
+            return follow(folder.parent().unwrap_or(&folder));
         };
         let here = folder.join(name);
-        let entry = match around {
-            Entry::OnDisk => return (normalize(&here), Entry::OnDisk),
-            Entry::Folder(id) => self.folder(&id).get(&*name.to_string_lossy()).cloned(),
-            _ => None,
+        // A link or `..` may have led elsewhere, even into another repository.
+        if folder != parent && !matches!(around, Entry::Missing) {
+            return follow(&here);
+        }
+        let follow_link = |target: Option<PathBuf>| match (target, links.checked_sub(1)) {
+            (Some(target), Some(links)) => self.follow(&folder.join(target), links),
+            _ => (here.clone(), Entry::Missing),
+        };
+        let entry = match self.enter(&folder, around) {
+            Entry::OnDisk => Entry::OnDisk,
+            Entry::SparseFolder => self.left_out.get(&here).cloned().unwrap_or(Entry::OnDisk),
+            Entry::Stored(objects, Object { kind: Kind::Folder, id }) => {
+                let tree = objects.tree(&id);
+                if tree.is_none() {
+                    self.note_absent(&folder, &objects);
+                }
+                match tree.and_then(|tree| tree.get(name).cloned()) {
+                    Some(object) => Entry::Stored(objects, object),
+                    None => unstored(&here, &objects),
+                }
+            }
+            Entry::Stored(..) => Entry::Missing,
+            Entry::Missing => unstored(&here, &checkout.objects),
         };
         match entry {
-            Some(Entry::Link(id)) => match (self.read(&id), links.checked_sub(1)) {
-                (Ok(target), Some(links)) => self.follow(&folder.join(&*String::from_utf8_lossy(&target)), links),
-                _ => (here, Entry::Missing),
-            },
-            Some(entry) => (here, entry),
-            None if here.exists() && (name == ".git" || self.revision.ignores(&here)) => {
-                (normalize(&here), Entry::OnDisk)
+            Entry::OnDisk if here.is_symlink() => follow_link(here.read_link().ok()),
+            Entry::Stored(objects, Object { kind: Kind::Link, id }) => {
+                follow_link(self.read(&here, &objects, &id).ok().map(|it| String::from_utf8_lossy(&it).as_ref().into()))
             }
-            None => (here, Entry::Missing),
+            entry => (here, entry),
         }
     }
 
-    /// Each entry of a tree object is a mode, a space, a name, a zero and the bytes of an id.
-    pub(super) fn folder(&self, id: &str) -> Folder {
-        remembered(&self.folders, id, || {
-            let (bytes, mut entries) = (self.read(id).unwrap_or_default(), BTreeMap::new());
-            let mut rest = &bytes[..];
-            while let Some(end) = memchr::memchr(0, rest)
-                && let Some((own, after)) = rest[end + 1..].split_at_checked(id.len() / 2)
-                && let Some((mode, name)) = String::from_utf8_lossy(&rest[..end]).split_once(' ')
-            {
-                let own = own.iter().map(|byte| format!("{byte:02x}")).collect();
-                let entry = match mode {
-                    "40000" => Entry::Folder(own),
-                    "120000" => Entry::Link(own),
-                    "160000" => Entry::OnDisk,
-                    _ => Entry::File(own),
-                };
-                entries.insert(name.to_owned(), entry);
-                rest = after;
+    /// Turns a submodule into the folder of its commit. Any other entry stays as it is.
+    fn enter(&self, path: &Path, entry: Entry) -> Entry {
+        let (Entry::Stored(outer, Object { kind: Kind::Submodule, id }), Some((_, checkout))) =
+            (&entry, self.checkout(path))
+        else {
+            return entry;
+        };
+        remembered(&self.submodules, path, || {
+            let other_tree = checkout.other_tree.as_deref();
+            let has_moved = outer.submodule_commit(path, other_tree).as_ref() != Some(id);
+            if !has_moved && !is_repository(path) {
+                return Entry::OnDisk;
             }
-            Arc::new(entries)
+            let stored = || {
+                let repository = outer.submodule(path, checkout.tree.as_deref()?)?;
+                let id = repository.resolve(&format!("{id}^{{tree}}"))?;
+                Some(Entry::Stored(Arc::new(Objects::new(repository.into()).ok()?), Object { kind: Kind::Folder, id }))
+            };
+            // Two revisions that agree on the commit can share whatever is checked out.
+            stored().or((!has_moved && other_tree.is_some()).then_some(Entry::OnDisk)).unwrap_or_else(|| {
+                let name = self.name_of(path);
+                _ = self.absent.set(format!(
+                    "the submodule {name} has moved, and the objects of its commit {id:.12} are absent; \
+                     check the submodule out, and run `git -C {name} fetch origin {id}`"
+                ));
+                Entry::Missing
+            })
         })
-    }
-
-    pub(super) fn read(&self, id: &str) -> io::Result<Vec<u8>> {
-        let lacking = || io::Error::other(format!("Git cannot read its object {id}"));
-        let reader = &mut *self.reader.lock();
-        reader.stdin.as_mut().ok_or_else(lacking)?.write_all(format!("{id}\n").as_bytes())?;
-        // Git writes nothing after its answer, so the buffer can be dropped with it.
-        let (mut answer, mut header) = (BufReader::new(reader.stdout.as_mut().ok_or_else(lacking)?), String::new());
-        answer.read_line(&mut header)?;
-        let size: u64 = header.split_whitespace().nth(2).and_then(|size| size.parse().ok()).ok_or_else(lacking)?;
-        let (mut with_line_end, mut bytes) = (answer.take(size + 1), Vec::new());
-        if size > MAX_FILE_BYTES {
-            io::copy(&mut with_line_end, &mut io::sink())?;
-            return Err(too_large());
-        }
-        bytes.reserve_exact(size as usize + 1);
-        with_line_end.read_to_end(&mut bytes)?;
-        bytes.pop();
-        Some(bytes).filter(|bytes| bytes.len() as u64 == size).ok_or_else(lacking)
     }
 }
 
-impl Drop for Committed {
-    /// Waiting closes Git's input, which ends it.
-    fn drop(&mut self) {
-        _ = self.reader.get_mut().wait();
-    }
+/// What a revision has at a path that its tree lacks.
+fn unstored(path: &Path, objects: &Objects) -> Entry {
+    let is_nested_repository = || is_repository(path) && objects.submodule_commit(path, None).is_none();
+    let is_outside_git = || path.ends_with(".git") || is_nested_repository() || objects.repository.ignores(path);
+    if path.exists() && is_outside_git() { Entry::OnDisk } else { Entry::Missing }
 }

@@ -10,6 +10,7 @@ use dashmap::DashMap;
 use tdlens_syntax::{Source, limits, scan_includes, tokens};
 
 use super::committed::{Committed, Entry};
+use super::git::Kind;
 use super::lit::LitTest;
 use super::remembered;
 use super::vocabulary::Vocabulary;
@@ -29,6 +30,11 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// Whether the folder is the top of a Git work tree, which may be a linked one or a submodule.
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
 }
 
 /// Reads a regular file of bounded size. A pipe or a device could block or never end, so it is not even opened.
@@ -109,7 +115,7 @@ struct Overlay {
 
 #[derive(Default)]
 pub(super) struct Files {
-    /// Stands in for the work tree.
+    /// Stands in for the work tree, or for what a sparse checkout leaves out of it.
     pub(super) committed: Option<Committed>,
     overlays: DashMap<PathBuf, Overlay>,
     /// Every path that was looked at, the missing ones too, so that any change that matters can be noticed.
@@ -123,7 +129,7 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn of(committed: Committed) -> Files {
-        Files { committed: Some(committed), ..Files::default() }
+        Files { committed: Some(committed).filter(|it| !it.is_empty()), ..Files::default() }
     }
 
     /// Returns what the earlier overlay included, and what this one does.
@@ -144,6 +150,15 @@ impl Files {
 
     pub(super) fn is_folder(&self, path: &Path) -> bool {
         self.state(path) == State::Folder
+    }
+
+    pub(super) fn is_file(&self, path: &Path) -> bool {
+        matches!(self.state(path), State::File { .. })
+    }
+
+    /// In a revision, a look into a submodule needs that submodule's objects.
+    pub(super) fn is_stored_submodule(&self, path: &Path) -> bool {
+        matches!(self.entry(path), Entry::Stored(_, object) if object.kind == Kind::Submodule)
     }
 
     pub(super) fn exists(&self, path: &Path) -> bool {
@@ -228,19 +243,21 @@ impl Files {
     fn state(&self, path: &Path) -> State {
         remembered(&self.states, path, || match self.entry(path) {
             Entry::OnDisk => State::of(path),
-            Entry::Folder(_) => State::Folder,
-            Entry::File(_) => State::File { size: 0, modified: None },
-            Entry::Missing | Entry::Link(_) => State::Missing,
+            Entry::Stored(_, object) if object.kind == Kind::File => State::File { size: 0, modified: None },
+            Entry::Stored(..) | Entry::SparseFolder => State::Folder,
+            Entry::Missing => State::Missing,
         })
     }
 
-    pub(super) fn entry(&self, path: &Path) -> Entry {
+    fn entry(&self, path: &Path) -> Entry {
         self.committed.as_ref().map_or(Entry::OnDisk, |committed| committed.locate(path).1)
     }
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+    pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match (self.entry(path), &self.committed) {
-            (Entry::File(id), Some(committed)) => committed.read(&id),
+            (Entry::Stored(objects, object), Some(committed)) if object.kind == Kind::File => {
+                committed.read(path, &objects, &object.id)
+            }
             (Entry::OnDisk, _) => read_file(path),
             _ => Err(io::Error::other("the revision has no such file")),
         }

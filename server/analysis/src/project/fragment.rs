@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use tdlens_records::{Records, UNKNOWN_NAME};
 use tdlens_syntax::FileId;
 
+use super::change::Earlier;
 use super::graph::Graph;
 use super::vocabulary::{Word, word};
 use super::{Project, Search, remembered};
@@ -32,6 +33,10 @@ pub(super) fn is_merge_copy(file: &Path) -> bool {
     let mut words = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default().rsplit('_');
     words.next().is_some_and(|number| number.parse::<u32>().is_ok())
         && words.next().is_some_and(|side| ["BACKUP", "BASE", "LOCAL", "REMOTE"].contains(&side))
+}
+
+fn shares_most(own: &FxHashSet<Word>, other: &FxHashSet<Word>) -> bool {
+    own.intersection(other).count() * 2 > own.len()
 }
 
 impl Project {
@@ -100,21 +105,42 @@ impl Graph<'_> {
         let (host, mut supplied) = best.min_by_key(|(host, supplied)| {
             (Reverse(count(supplied)), !self.view.settings(host).is_known_root, includers(host), self.size(host))
         })?;
+        if self.was_root(root) {
+            return None;
+        }
         let most_used = supplied.iter().max()?.1.clone();
         supplied.retain(|(_, _, file)| !self.closure(host).contains(file));
         Some(Lack { host: host.clone(), most_used, own_uses: count(&supplied) })
     }
 
+    /// Whether the file was a root before the change that is being judged, under this name or under a deleted one.
+    /// A root that has lost its `include` looks just like a fragment.
+    fn was_root(&self, file: &Path) -> bool {
+        let Some(Earlier { project, deleted }) = &self.project.earlier else { return false };
+        let search = Search::quiet();
+        let mut before = Graph::new(project, &search);
+        let old_names = match project.has_file(file) {
+            true => vec![file],
+            false => {
+                let own = self.contents(file);
+                deleted.iter().filter(|old| shares_most(&own, &before.contents(old))).map(PathBuf::as_path).collect()
+            }
+        };
+        old_names.into_iter().any(|old| before.likely_roots(old)[0] == old && before.fragment(old).is_none())
+    }
+
     /// Whether most of what the file defines and includes is also in one of the files that the host includes.
     fn is_copy(&self, file: &Path, host: &Path) -> bool {
-        let contents = |file: &Path| {
-            let mut words = self.project.files.vocabulary(file).defined.clone();
-            words.extend(self.project.files.includes(file).names.iter().map(|name| word(name)));
-            words
-        };
-        let own = contents(file);
-        let is_original = |other: &PathBuf| own.intersection(&contents(other)).count() * 2 > own.len();
+        let own = self.contents(file);
+        let is_original = |other: &PathBuf| shares_most(&own, &self.contents(other));
         self.closure(host).iter().filter(|other| *other != host && other.parent() == file.parent()).any(is_original)
+    }
+
+    /// The names that the file defines and includes.
+    fn contents(&self, file: &Path) -> FxHashSet<Word> {
+        let mut words = self.project.files.vocabulary(file).defined.clone();
+        words.extend(self.project.files.includes(file).names.iter().map(|name| word(name)));
+        words
     }
 
     fn templates(&self, root: &Path) -> FxHashSet<Word> {

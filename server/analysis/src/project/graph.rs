@@ -56,8 +56,24 @@ impl<'a> Graph<'a> {
     pub(super) fn scan_project(&mut self, file: &Path) {
         let (view, layout) = (self.view.clone(), self.view.layout(file));
         if folder_of(file).is_some() {
-            layout.top.iter().chain(&view.overrides.folders).for_each(|top| self.scan_tree(top));
+            let tops = layout.searched_trees().chain(&view.overrides.folders).chain(&self.project.repositories);
+            tops.for_each(|top| self.scan_tree(top));
         }
+    }
+
+    /// Finds the includers that file names alone do not show: those that reach a file through a link, or through a file
+    /// that no folder lists, such as an `.inc` or a hidden one.
+    pub(super) fn link_indirect_includers(&mut self) {
+        let closures: Vec<_> = self.scanned.par_iter().map(|file| (file, self.closure(file))).collect();
+        for (includer, closure) in closures {
+            for name in closure.iter().filter(|file| *file != includer).filter_map(|file| file.file_name()) {
+                self.includers.entry(name.to_owned()).or_default().push(includer.clone());
+            }
+        }
+    }
+
+    pub(super) fn scanned(&self) -> impl Iterator<Item = &PathBuf> {
+        self.scanned.iter()
     }
 
     pub(super) fn scan_tree(&mut self, top: &Path) {

@@ -18,6 +18,8 @@ pub(super) struct Layout {
     pub(super) checkout: Option<PathBuf>,
     /// The checkout, or else the nearest folder with a configuration or a repository.
     pub(super) top: Option<PathBuf>,
+    /// The top of the nearest repository, which may be a submodule below `top`.
+    pub(super) repository: Option<PathBuf>,
     pub(super) config: Option<PathBuf>,
     pub(super) include_dirs: Vec<PathBuf>,
 }
@@ -27,7 +29,7 @@ pub(super) fn build_folders(top: &Path, files: &Files) -> Vec<PathBuf> {
     let mut folders = vec![top.to_owned(), top.join("build"), top.join("llvm").join("build")];
     for parent in [top.to_owned(), top.join("build"), top.join("out")] {
         let first = folders.len();
-        folders.extend(listing::entries(&parent).filter(|entry| files.is_folder(entry)));
+        folders.extend(listing::entries(&parent).filter(|it| files.is_folder(it) && !files.is_stored_submodule(it)));
         folders[first..].sort();
     }
     folders
@@ -41,10 +43,8 @@ impl Layout {
         };
         let checkout = nearest(&is_checkout);
         let configured = nearest(&|each| files.exists(&each.join(config::FILE_NAME)));
-        let top = checkout
-            .clone()
-            .or_else(|| configured.clone())
-            .or_else(|| nearest(&|each| files.exists(&each.join(".git"))));
+        let repository = nearest(&|each| files.exists(&each.join(".git")));
+        let top = checkout.clone().or_else(|| configured.clone()).or_else(|| repository.clone());
 
         let inside = folder.ancestors().take_while(|each| top.as_ref().is_none_or(|top| each.starts_with(top)));
         let own = inside.map(|each| each.join("include")).filter(|each| files.is_folder(each));
@@ -62,7 +62,7 @@ impl Layout {
         }
         // A file in a folder named `include` may name its neighbours as that folder's users do.
         include_dirs.extend(folder.parent().filter(|_| folder.ends_with("include")).map(Path::to_owned));
-        Layout { checkout, top, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
+        Layout { checkout, top, repository, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
     }
 
     /// In a checkout, a file below an `include` folder may be included from anywhere.
@@ -73,7 +73,14 @@ impl Layout {
     /// For any other file of a checkout, the part that its includers lie in, such as `llvm/lib`.
     pub(super) fn private_part(&self, file: &Path) -> Option<PathBuf> {
         let folder = self.within_checkout(file).filter(|_| !self.is_public(file))?.parent()?;
-        Some(self.checkout.iter().map(|top| top.as_os_str()).chain(folder.iter().take(2)).collect())
+        let part: PathBuf = self.checkout.iter().map(|top| top.as_os_str()).chain(folder.iter().take(2)).collect();
+        Some(self.repository.clone().filter(|nested| nested.starts_with(&part)).unwrap_or(part))
+    }
+
+    /// The folders to search for the includers of a file. A walk of `top` stays out of the file's own submodule.
+    pub(super) fn searched_trees(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_nested = |repository: &&PathBuf| self.top.as_ref().is_some_and(|top| repository.starts_with(top));
+        self.top.iter().chain(self.repository.iter().filter(is_nested))
     }
 
     pub(super) fn opencl_header(&self, files: &Files) -> Option<PathBuf> {

@@ -11,15 +11,17 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::committed::{Committed, Entry};
 use super::files::Files;
-use super::{Search, cmake, normalize, remembered};
+use super::{Search, cmake, is_repository, normalize, remembered};
 
 /// Sorted.
 type Listing = Arc<[PathBuf]>;
 
 pub(super) struct Listings {
     files: Arc<Files>,
+    /// Set for the work tree of a change. A file that Git tracks then counts even if it is hidden, ignored, or left out
+    /// by a sparse checkout, as it does in a revision.
+    tracked: Option<Listing>,
     folders: DashMap<PathBuf, Listing>,
     trees: DashMap<PathBuf, Arc<Tree>>,
 }
@@ -53,29 +55,25 @@ impl Tree {
 }
 
 impl Listings {
-    pub(super) fn new(files: Arc<Files>) -> Listings {
-        Listings { files, folders: DashMap::new(), trees: DashMap::new() }
+    pub(super) fn new(files: Arc<Files>, tracked: Option<Vec<PathBuf>>) -> Listings {
+        Listings { files, tracked: tracked.map(sorted), folders: DashMap::new(), trees: DashMap::new() }
     }
 
     /// The files directly in the folder.
     pub(super) fn in_folder(&self, folder: &Path) -> Listing {
-        remembered(&self.folders, folder, || match self.committed(folder) {
-            Some((committed, id)) => {
-                let entries = id.map(|id| committed.folder(&id)).unwrap_or_default();
-                committed_listing(committed, folder, entries.keys().map(|name| folder.join(name)))
-            }
-            None => list_folder(folder),
+        remembered(&self.folders, folder, || {
+            self.stored(folder, false).unwrap_or_else(|| self.with_tracked(list_folder(folder), folder, false))
         })
     }
 
-    /// The files at any depth, but for hidden and ignored ones.
+    /// The files at any depth, but for hidden and ignored ones, and those of submodules and nested repositories.
     pub(super) fn in_tree(&self, top: &Path, search: &Search) -> Listing {
-        let list = || match self.committed(top) {
-            Some((committed, _)) => Tree {
-                files: committed_listing(committed, top, committed.revision.files().into_iter()),
-                stamps: Mutex::default(),
-            },
-            None => walk(top, search),
+        let list = || match self.stored(top, true) {
+            Some(files) => Tree { files, stamps: Mutex::default() },
+            None => {
+                let tree = walk(top, search);
+                Tree { files: self.with_tracked(tree.files, top, true), ..tree }
+            }
         };
         let listing = remembered(&self.trees, top, || Arc::new(list())).files.clone();
         if search.cancel.load(Ordering::Relaxed) {
@@ -84,14 +82,24 @@ impl Listings {
         listing
     }
 
-    /// The revision and the folder's id there, unless the folder is read from the disk.
-    fn committed(&self, folder: &Path) -> Option<(&Committed, Option<String>)> {
-        let id = match self.files.entry(folder) {
-            Entry::OnDisk => return None,
-            Entry::Folder(id) => Some(id),
-            _ => None,
-        };
-        Some((self.files.committed.as_ref()?, id))
+    /// The files of a folder in a revision. `None` if the folder is read from the disk.
+    fn stored(&self, folder: &Path, is_deep: bool) -> Option<Listing> {
+        let paths = self.files.committed.as_ref()?.list(folder, is_deep)?;
+        Some(sorted(self.resolved(paths.iter().filter(|path| is_tablegen(path))).collect()))
+    }
+
+    fn with_tracked(&self, listed: Listing, folder: &Path, is_deep: bool) -> Listing {
+        let Some(tracked) = &self.tracked else { return listed };
+        let from_folder_on = &tracked[tracked.partition_point(|path| path.as_path() < folder)..];
+        let below = from_folder_on.iter().take_while(|path| path.starts_with(folder));
+        let wanted = below.filter(|path| is_deep || path.parent() == Some(folder));
+        let unlisted = wanted.filter(|path| listed.binary_search(path).is_err());
+        sorted(self.resolved(unlisted).chain(listed.iter().cloned()).collect())
+    }
+
+    /// Keeps the regular files. A link counts as its target.
+    fn resolved<'a>(&self, paths: impl Iterator<Item = &'a PathBuf>) -> impl Iterator<Item = PathBuf> {
+        paths.map(|path| self.files.normalize(path)).filter(|path| self.files.is_file(path))
     }
 
     pub(super) fn changed_folders(&self) -> Vec<PathBuf> {
@@ -112,7 +120,7 @@ impl Listings {
     }
 }
 
-pub(super) fn is_tablegen(path: &Path) -> bool {
+pub fn is_tablegen(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "td")
 }
 
@@ -126,10 +134,20 @@ fn list_folder(folder: &Path) -> Listing {
     listing(entries(folder).filter(|path| is_tablegen(path)))
 }
 
+pub(super) fn is_nested_repository(folder: &Path) -> bool {
+    is_repository(folder) && folder.ancestors().skip(1).any(is_repository)
+}
+
 fn walker(top: &Path) -> WalkBuilder {
     // An exported tree still has its .gitignore files, but those above it are someone else's.
-    let in_repository = top.ancestors().any(|folder| folder.join(".git").exists());
-    WalkBuilder::new(top).require_git(in_repository).parents(in_repository).clone()
+    let in_repository = top.ancestors().any(is_repository);
+    // Submodules and nested repositories are someone else's too. A plain folder may hold the user's own repositories.
+    let is_foreign = |entry: &DirEntry| {
+        entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) && is_nested_repository(entry.path())
+    };
+    let mut builder = WalkBuilder::new(top);
+    builder.require_git(in_repository).parents(in_repository).filter_entry(move |entry| !is_foreign(entry));
+    builder
 }
 
 fn walk(top: &Path, search: &Search) -> Tree {
@@ -165,14 +183,6 @@ fn modified(path: &Path) -> Option<SystemTime> {
 fn listing(paths: impl Iterator<Item = PathBuf>) -> Listing {
     let resolved = paths.map(|path| if path.is_symlink() { normalize(&path) } else { path });
     sorted(resolved.filter(|path| path.is_file()).collect())
-}
-
-/// Keeps the `.td` files below the folder that are not hidden there.
-fn committed_listing(committed: &Committed, folder: &Path, paths: impl Iterator<Item = PathBuf>) -> Listing {
-    let is_visible = |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
-    let wanted = paths.filter(|path| is_tablegen(path) && path.strip_prefix(folder).is_ok_and(is_visible));
-    let located = wanted.map(|path| committed.locate(&path));
-    sorted(located.filter(|(_, entry)| matches!(entry, Entry::File(_))).map(|(path, _)| path).collect())
 }
 
 fn sorted(mut files: Vec<PathBuf>) -> Listing {

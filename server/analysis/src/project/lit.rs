@@ -19,6 +19,9 @@ pub(super) struct LitTest {
     pub(super) inputs: Vec<PathBuf>,
     /// False if every run is meant to fail, or reads what another program has made of the file.
     pub(super) must_build: bool,
+    /// The test may break when spaces change: it expects a diagnostic, which has a column and quotes its line, or
+    /// another program rewrites it.
+    pub(super) checks_layout: bool,
 }
 
 /// One command that runs a TableGen tool on the test.
@@ -40,12 +43,14 @@ impl LitTest {
         let is_expected_to_fail =
             comments(text).any(|line| line.strip_prefix("XFAIL:").is_some_and(|on| on.trim() == "*"));
         let must_build = !is_expected_to_fail && runs.iter().any(|run| run.must_succeed);
+        let words = commands.iter().flat_map(|command| &command.words);
+        let reads_diagnostics = words.clone().any(|word| word.starts_with("2>") || word == "|&" || word == "&>");
+        let checks_layout = !must_build || reads_diagnostics || runs.iter().any(|run| !run.must_succeed);
         runs.retain(|run| run.must_succeed || !must_build);
 
-        let words = commands.iter().flat_map(|command| &command.words);
         let inputs = words.filter(|word| word.ends_with(".td")).filter_map(|word| path(word, folder)).collect();
         let first = runs.first()?;
-        let mut test = LitTest { inputs, must_build, ..LitTest::default() };
+        let mut test = LitTest { inputs, must_build, checks_layout, ..LitTest::default() };
         if first.part.is_none() {
             (test.include_dirs, test.defines) = (first.include_dirs.clone(), first.defines.clone());
             return Some(test);

@@ -4,6 +4,7 @@
 //! Every path that goes in or comes out is [`normalize`]d.
 
 mod affected;
+mod change;
 mod cmake;
 mod committed;
 mod compile_commands;
@@ -35,12 +36,15 @@ use parking_lot::RwLock;
 use tdlens_syntax::{Loader, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
+pub use change::ChangeSet;
+use change::Earlier;
 use committed::Committed;
 use files::Files;
-pub use files::{normalize, read_file};
-pub use git::Revision;
+pub use files::{is_repository, normalize, read_file};
+pub use git::{ChangedLines, LineFinder, Revision, Since};
 use includes::IncludePath;
 use listing::Listings;
+pub use listing::is_tablegen;
 pub use plan::{Plan, Request, Workload};
 use settings::View;
 pub use settings::{Settings, parse_define};
@@ -128,24 +132,41 @@ pub struct Project {
     /// Replaced whole when it may be out of date, so that work under way cannot put old answers into the new one.
     view: RwLock<Arc<View>>,
     chosen_roots: DashMap<PathBuf, PathBuf>,
+    /// For a side of a change, the tops of its repositories. They are searched for roots too.
+    repositories: Vec<PathBuf>,
+    /// For the new side of a change, the old one.
+    earlier: Option<Earlier>,
 }
 
 impl Project {
     pub fn new(overrides: Overrides) -> Project {
-        Project::of(Files::default(), overrides)
+        Project::of(Committed::default(), None, overrides)
     }
 
-    /// The same project, as it is in a revision.
-    pub fn at(&self, revision: Revision) -> Result<Project, String> {
-        let project = Project::of(Files::of(Committed::new(revision)?), self.overrides());
-        Ok(Project { loader: self.loader.clone(), loading: self.loading.clone(), ..project })
+    /// The same project, as it is in a revision that is to be compared with the work tree.
+    pub fn at(&self, revision: &Revision) -> Result<Project, String> {
+        let mut committed = Committed::default();
+        committed.add_revision(revision, None)?;
+        Ok(self.beside(committed))
     }
 
-    fn of(files: Files, overrides: Overrides) -> Project {
-        let files = Arc::new(files);
+    /// The same project with other files.
+    fn beside(&self, committed: Committed) -> Project {
+        let (loader, loading, repositories) = (self.loader.clone(), self.loading.clone(), self.repositories.clone());
+        Project { loader, loading, repositories, ..Project::of(committed, None, self.overrides()) }
+    }
+
+    fn of(committed: Committed, tracked: Option<Vec<PathBuf>>, overrides: Overrides) -> Project {
+        let files = Arc::new(Files::of(committed));
         let view = RwLock::new(Arc::new(View::new(files.clone(), Arc::default(), overrides)));
-        let (loader, loading, chosen_roots) = Default::default();
-        Project { listings: Listings::new(files.clone()), files, loader, loading, view, chosen_roots }
+        let listings = Listings::new(files.clone(), tracked);
+        let (loader, loading, chosen_roots, repositories, earlier) = Default::default();
+        Project { files, listings, loader, loading, view, chosen_roots, repositories, earlier }
+    }
+
+    /// Fails if Git has lacked an object. Whatever was worked out from this project is in doubt then.
+    pub fn require_objects(&self) -> Result<(), String> {
+        self.files.committed.as_ref().and_then(Committed::absent).cloned().map_or(Ok(()), Err)
     }
 
     pub fn overrides(&self) -> Overrides {
@@ -220,6 +241,11 @@ impl Project {
     /// The checkout, configured folder or repository that holds the file.
     pub fn top(&self, file: &Path) -> Option<PathBuf> {
         self.view().layout(file).top.clone()
+    }
+
+    /// The submodule or nested repository that holds the file, if one does.
+    pub fn nested_repository(&self, file: &Path) -> Option<PathBuf> {
+        self.view().layout(file).repository.clone().filter(|top| listing::is_nested_repository(top))
     }
 
     /// Where to put a new file: into `folder` of the checkout that holds `near`, or else beside that. `None` if a file

@@ -12,9 +12,10 @@ use super::{Project, Search};
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     pub files: &'a [PathBuf],
-    /// Those of the files that the user named. Each gets its best root, and none is left out.
+    /// Those of the files that the user named. Each gets its best root.
     pub named: &'a [PathBuf],
-    /// Whether to take every root that includes one of the files.
+    /// Whether to take every root that includes one of the files. That is how a hook names the files of a commit, so
+    /// lit tests that are meant to fail are then left out even if they are named.
     pub all_roots: bool,
 }
 
@@ -44,21 +45,67 @@ impl Project {
         let mut planner =
             Planner { graph: Graph::new(self, search), plan: Plan::default(), covered: FxHashMap::default() };
         planner.graph.scan(request.files);
-        let named = FxHashSet::from_iter(request.named);
-        let is_left_out = |file: &&PathBuf| !named.contains(file) && planner.graph.is_failing_test(file);
-        planner.plan.left_out = request.files.iter().filter(is_left_out).cloned().collect();
-        let inputs = FxHashSet::from_iter(planner.plan.left_out.iter().flat_map(|test| planner.inputs_of(test)));
+        if request.all_roots {
+            for file in request.files {
+                planner.graph.scan_near(file);
+                planner.graph.scan_project(file);
+            }
+            planner.graph.link_indirect_includers();
+        }
+        let (graph, named) = (&planner.graph, FxHashSet::from_iter(request.named));
+        // A changed file may be the input of a test that has not changed.
+        let known = if request.all_roots { Vec::from_iter(graph.scanned()) } else { Vec::from_iter(request.files) };
+        let is_demanded = |file: &PathBuf| !request.all_roots && named.contains(file);
+        let failing = known.into_iter().filter(|file| !is_demanded(file) && graph.is_failing_test(file));
+        let (asked, mut inputs) = (FxHashSet::from_iter(request.files), FxHashSet::default());
+        for test in failing {
+            let own = graph.inputs_of(test);
+            planner.plan.left_out.extend(own.iter().any(|file| asked.contains(file)).then(|| test.clone()));
+            inputs.extend(own);
+        }
 
-        let is_wanted = |file: &&PathBuf| named.contains(file) || !inputs.contains(*file);
+        let is_wanted = |file: &&PathBuf| is_demanded(file) || !inputs.contains(*file) && !graph.is_excluded(file);
         let (tops, included): (Vec<_>, Vec<_>) =
-            request.files.iter().filter(is_wanted).partition(|file| planner.graph.is_root(file));
+            request.files.iter().filter(is_wanted).partition(|file| graph.is_root(file));
         for file in tops.into_iter().chain(included) {
-            planner.add_best_root(file, named.contains(file));
+            let root = planner.best_root(file, named.contains(file));
+            if planner.graph.is_failing_test(&root) && !is_demanded(file) {
+                planner.plan.left_out.insert(root);
+            } else {
+                planner.add(file, &root);
+            }
         }
         if request.all_roots {
             request.files.iter().for_each(|file| planner.add_all_roots(file));
         }
         planner.plan
+    }
+
+    /// Those of the files whose layout a lit test depends on: such a test itself, and the files that only tests read.
+    pub fn tied_to_layout(&self, files: &[PathBuf], search: &Search) -> BTreeSet<PathBuf> {
+        let mut graph = Graph::new(self, search);
+        graph.scan(files);
+        files.iter().for_each(|file| graph.scan_near(file));
+        let is_tied = |file: &&PathBuf| self.files.includes(file).test.as_ref().is_some_and(|test| test.checks_layout);
+        let inputs = FxHashSet::from_iter(graph.scanned().filter(is_tied).flat_map(|test| graph.inputs_of(test)));
+        files.iter().filter(|file| inputs.contains(*file)).cloned().collect()
+    }
+}
+
+impl Graph<'_> {
+    /// The test, and the files beside or below it that it reads and that nothing else is known to need.
+    fn inputs_of(&self, test: &Path) -> Vec<PathBuf> {
+        let mut inputs = FxHashSet::clone(&self.closure(test));
+        for input in self.project.files.includes(test).test.iter().flat_map(|test| &test.inputs) {
+            self.reach(&self.project.files.normalize(input), test, &mut inputs);
+        }
+        let is_near = |file: &Path| test.parent().is_some_and(|folder| file.starts_with(folder));
+        let is_input = |file: &PathBuf| file == test || is_near(file) && !self.view.settings(file).is_known_root;
+        inputs.into_iter().filter(is_input).collect()
+    }
+
+    pub(super) fn is_excluded(&self, file: &Path) -> bool {
+        self.view.settings(file).policy.excludes(file)
     }
 }
 
@@ -70,35 +117,21 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// The test, and the files beside or below it that it reads and that nothing else is known to need.
-    fn inputs_of(&self, test: &Path) -> Vec<PathBuf> {
-        let (graph, mut inputs) = (&self.graph, FxHashSet::clone(&self.graph.closure(test)));
-        for input in graph.project.files.includes(test).test.iter().flat_map(|test| &test.inputs) {
-            graph.reach(&graph.project.files.normalize(input), test, &mut inputs);
-        }
-        let is_near = |file: &Path| test.parent().is_some_and(|folder| file.starts_with(folder));
-        inputs
-            .into_iter()
-            .filter(|file| file == test || is_near(file) && !graph.view.settings(file).is_known_root)
-            .collect()
-    }
-
-    fn add_best_root(&mut self, file: &Path, is_named: bool) {
+    fn best_root(&mut self, file: &Path, is_named: bool) -> PathBuf {
         let needs_own_choice = is_named || self.graph.view.settings(file).is_known_root;
         let mut planned = self.covered.get(file).filter(|_| !needs_own_choice).into_iter().flatten();
         let planned = planned.find(|root| self.graph.is_trusted(root)).cloned();
-        let root = planned.unwrap_or_else(|| self.graph.likely_roots(file).swap_remove(0));
-        self.add(file, &root);
+        planned.unwrap_or_else(|| self.graph.likely_roots(file).swap_remove(0))
     }
 
     fn add_all_roots(&mut self, file: &Path) {
-        self.graph.scan_near(file);
-        self.graph.scan_project(file);
         for root in self.graph.unordered_roots(file) {
-            if self.plan.roots.contains_key(&root) || self.graph.view.settings(&root).policy.excludes(&root) {
+            if self.graph.is_excluded(&root) {
                 continue;
             }
-            if self.graph.is_failing_test(&root) {
+            if self.plan.roots.contains_key(&root) {
+                self.graph.reach(file, &root, &mut self.plan.reached);
+            } else if self.graph.is_failing_test(&root) {
                 self.plan.left_out.insert(root);
             } else if root != file && !is_merge_copy(&root) && self.graph.fragment(&root).is_none() {
                 self.add(file, &root);

@@ -30,6 +30,15 @@ pub struct Settings {
     pub(super) is_known_root: bool,
 }
 
+impl Settings {
+    /// Whether a root is read in the same way, and from the same places, with both.
+    pub(super) fn reads_like(&self, other: &Settings) -> bool {
+        (&self.include_dirs, &self.flags, self.is_known_root)
+            == (&other.include_dirs, &other.flags, other.is_known_root)
+            && self.dialects.second_sources().eq(other.dialects.second_sources())
+    }
+}
+
 /// Checks the name of a preprocessor macro.
 pub fn parse_define(name: &str) -> Result<String, String> {
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit())

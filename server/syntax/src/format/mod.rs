@@ -29,18 +29,26 @@ pub struct Formatted {
 }
 
 /// Only the lines that `is_wanted` takes are changed. They count from 0. A generated file has none.
-pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Formatted {
+///
+/// The error says why the formatter has given up, which is a defect of its own and not of the text.
+pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<Formatted, String> {
     let first = Sheet::read(source);
     let is_wanted = if first.is_generated() { &|_| false } else { is_wanted };
-    let (mut text, mut before) = (write::text(&first, is_wanted), source.clone());
+    settle(first, |sheet| write::text(sheet, is_wanted))
+}
+
+/// Rewrites the text until it stays the same.
+fn settle(first: Sheet<'_>, rewrite: impl Fn(&Sheet<'_>) -> String) -> Result<Formatted, String> {
+    let (mut text, mut before) = (rewrite(&first), first.source.clone());
     for _ in 0..MOST_ROUNDS {
         if text == before.text() {
-            return Formatted { edits: edits(&first, &before).unwrap_or_default(), errors: first.errors };
+            let edits = edits(&first, &before).ok_or("the result would differ in more than white space")?;
+            return Ok(Formatted { edits, errors: first.errors });
         }
-        before = Arc::new(Source::new(source.path().to_owned(), text));
-        text = write::text(&Sheet::read(&before), is_wanted);
+        before = Arc::new(Source::new(before.path().to_owned(), text));
+        text = rewrite(&Sheet::read(&before));
     }
-    Formatted { edits: Vec::new(), errors: first.errors }
+    Err(format!("its layout does not settle in {MOST_ROUNDS} rounds"))
 }
 
 /// Text that the preprocessor skips need not be TableGen, so it is split up apart from the rest.
@@ -89,4 +97,21 @@ fn edit(start: u32, [old, new]: [&str; 2]) -> Option<(Span, String)> {
     let shared = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
     let shared = old.get(..shared).map_or(0, |common| common.trim_end_matches('\r').len());
     (old != new).then(|| (Span::new(start + shared as u32, start + old.len() as u32), new[shared..].to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn failure(rewrite: impl Fn(&str) -> String) -> Option<String> {
+        let source = Arc::new(Source::new("a.td".into(), "def a;\n".to_owned()));
+        settle(Sheet::read(&source), |sheet| rewrite(sheet.source.text())).err()
+    }
+
+    #[test]
+    fn giving_up_is_an_error() {
+        assert_eq!(failure(|_| " def a ;\n".to_owned()), None);
+        assert_eq!(failure(|_| "def b;\n".to_owned()).unwrap(), "the result would differ in more than white space");
+        assert_eq!(failure(|text| format!(" {text}")).unwrap(), "its layout does not settle in 8 rounds");
+    }
 }

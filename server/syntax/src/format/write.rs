@@ -178,7 +178,16 @@ impl Writer<'_> {
         let first_ending =
             ["\r\n", "\n", "\r"].into_iter().find(|it| rest.trim_start_matches([' ', '\t']).starts_with(it));
         let ending = if pieces.is_empty() { "" } else { first_ending.unwrap_or(source.line_ending()) };
-        text + if is_kept || !is_wanted(last_line) { rest } else { ending }
+        if is_kept {
+            return text + rest;
+        }
+        // Blank lines at the end go, but only those that are wanted.
+        let start_of = |line| if line < source.lines().len() { source.lines().line_span(line).start } else { u32::MAX };
+        let mut lines = (last_line..source.lines().len()).filter(|&line| (start_of(line) as usize) < old.len());
+        let Some(last_kept) = lines.rfind(|&line| !is_wanted(line)) else { return text + ending };
+        let (above, own) = (start_of(last_kept) as usize, old.len().min(start_of(last_kept + 1) as usize));
+        push_trimmed(&mut text, &old[offset..above.max(offset)], |back| is_wanted(last_kept - back));
+        text + &old[above.max(offset)..own]
     }
 }
 

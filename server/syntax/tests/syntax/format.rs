@@ -13,7 +13,12 @@ fn source(text: &str) -> Arc<Source> {
 
 fn formatted_in(text: &str, is_wanted: &dyn Fn(u32) -> bool) -> String {
     let mut result = text.to_owned();
-    format(&source(text), is_wanted).edits.iter().rev().for_each(|(span, new)| result.replace_range(span.range(), new));
+    format(&source(text), is_wanted)
+        .unwrap()
+        .edits
+        .iter()
+        .rev()
+        .for_each(|(span, new)| result.replace_range(span.range(), new));
     result
 }
 
@@ -100,14 +105,14 @@ fn obeys_comments() {
 fn a_broken_statement_stays_and_is_reported() {
     let text = "def a:B;\n  def b:B<1 ,;\nmulticlass M {\ndef c {\nint x=;\nint y=1;\n}\n}\n";
     check(text, "def a : B;\n  def b:B<1 ,;\nmulticlass M {\n  def c {\nint x=;\n    int y = 1;\n  }\n}\n");
-    assert_eq!(format(&source(text), &|_| true).errors.len(), 2);
+    assert_eq!(format(&source(text), &|_| true).unwrap().errors.len(), 2);
 }
 
 #[test]
 fn a_disabled_region_is_formatted_if_it_parses() {
     let text = "#ifdef A\n def a:B;\n#endif\n#ifdef B\n no  TableGen, [{ \n#endif\n def b:B;\n";
     check(text, &text.replace(" def a:B", "def a : B").replace(" def b:B", "def b : B"));
-    assert!(format(&source(text), &|_| true).errors.is_empty());
+    assert!(format(&source(text), &|_| true).unwrap().errors.is_empty());
 }
 
 #[test]
@@ -127,6 +132,12 @@ fn a_new_line_is_indented_by_what_is_open_above_it() {
         let found = indentation_at(&source(&(above + line.trim_start())), number);
         assert_eq!(found, Some(expected).filter(|_| !line.contains("second")), "{line}");
     }
+}
+
+#[test]
+fn blank_lines_at_the_end_go_only_if_they_are_wanted() {
+    assert_eq!(formatted_in("def a ; \n \n\n", &|line| line == 0), "def a;\n \n\n");
+    assert_eq!(formatted_in("def a ; \n \n\n ", &|line| line > 1), "def a ; \n \n");
 }
 
 const SCRAPS: &[&str] = &[

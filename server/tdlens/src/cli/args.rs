@@ -125,7 +125,7 @@ pub struct Check {
     /// Check every root that includes one of the files, not only the best one
     #[arg(long)]
     pub all_roots: bool,
-    /// Check all roots of the files that differ from this Git revision
+    /// Check all roots of the files that have changed since the merge base with this Git revision
     #[arg(long, value_name = "REV")]
     pub changed: Option<String>,
     /// How to print the findings
@@ -197,7 +197,7 @@ pub struct Diff {
     /// Files to compare in their roots, and folders to look for changes in [default: the whole repository]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// The Git revision before the change
+    /// The tag or commit before the change. A branch, or `REV...`, stands for the merge base
     #[arg(long, value_name = "REV", default_value = "HEAD")]
     pub base: String,
     /// The Git revision after the change [default: the work tree]
@@ -272,7 +272,7 @@ pub struct Fmt {
     /// Print the changes as a patch, and change no file
     #[arg(long)]
     pub diff: bool,
-    /// Touch only the lines that differ from this Git revision
+    /// Touch only the lines that have changed since the merge base with this Git revision
     #[arg(long, value_name = "REV")]
     pub changed: Option<String>,
 }

@@ -1,14 +1,13 @@
 //! `tdlens fmt`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use similar::{DiffTag, TextDiff};
 use tdlens_analysis::lint::apply_edits;
-use tdlens_analysis::project::{Overrides, Project, Revision, Search};
+use tdlens_analysis::project::{ChangedLines, LineFinder, Overrides, Project, Search, Since};
 use tdlens_syntax::format::{Formatted, format};
 use tdlens_syntax::{Source, limits};
 
@@ -16,7 +15,7 @@ use super::args::Fmt;
 use super::output::counted;
 use super::report::Report;
 use super::write::{self, Rewrite};
-use super::{Names, Outcome, escape, existing, exit_code, fail, output, patch, require_settings};
+use super::{Names, Outcome, announce, escape, existing, exit_code, fail, output, patch, require_settings};
 
 const STDIN: &str = "-";
 
@@ -26,8 +25,11 @@ pub fn run(args: &Fmt) -> Outcome {
     if is_piped && (written.len() > 1 || args.changed.is_some()) {
         return Err("`-` stands alone, without other paths and without --changed".into());
     }
-    let results =
-        if is_piped { vec![formatted(read_stdin()?, None, &names)] } else { format_files(written, args, &names)? };
+    let results = if is_piped {
+        vec![formatted(read_stdin()?, &ChangedLines::All, &names)]
+    } else {
+        format_files(written, args, &names)?
+    };
     let (mut rewrites, mut errors, mut failures) = (Vec::new(), Report::default(), Vec::new());
     for result in results {
         match result {
@@ -77,36 +79,32 @@ fn format_files(written: &[PathBuf], args: &Fmt, names: &Names) -> Result<Vec<Fo
     let list =
         |path: &PathBuf| if path.is_dir() { project.files_in(path, &Search::quiet()) } else { vec![path.clone()] };
     let mut files = BTreeSet::from_iter(paths.iter().flat_map(list));
-    let mut base = None;
-    if let Some(name) = &args.changed {
-        let revision = Revision::find(&paths[0], name)?;
-        files = &files & &BTreeSet::from_iter(revision.changed_files(None)?);
-        base = Some(project.at(revision)?);
-    }
+    let finder = args.changed.as_ref().map(|it| LineFinder::new(&paths, Since::MergeBase(it))).transpose()?;
+    announce(finder.iter().flat_map(LineFinder::bases), names);
+    files.retain(|file| finder.as_ref().is_none_or(|finder| finder.may_differ(file)));
     require_settings(&project, &files, names)?;
     files.retain(|file| !project.settings(file).policy.excludes(file));
-    // A file that the revision lacks has only new lines.
-    let old = |file| base.as_ref().and_then(|base| base.source(file).ok());
-    Ok(files.par_iter().map(|file| formatted(project.source(file)?, old(file).as_deref(), names)).collect())
+
+    let tests = project.tied_to_layout(&Vec::from_iter(files.iter().cloned()), &Search::quiet());
+    if !tests.is_empty() {
+        output::note(&format!("left {} of lit tests alone, which may check columns", counted(tests.len(), "file")));
+    }
+    let format_file = |file: &PathBuf| {
+        let source = project.source(file)?;
+        let lines = finder.as_ref().map_or(Ok(ChangedLines::All), |finder| finder.lines(&source));
+        let lines = lines.map_err(|why| format!("cannot format {}: {why}", names.of(file)))?;
+        (!lines.is_empty()).then(|| formatted(source, &lines, names)).transpose()
+    };
+    Ok((&files - &tests).par_iter().filter_map(|file| format_file(file).transpose()).collect())
 }
 
-/// With an `old` text, only the lines that differ from it.
-fn formatted(before: Arc<Source>, old: Option<&Source>, names: &Names) -> Formatting {
+fn formatted(before: Arc<Source>, lines: &ChangedLines, names: &Names) -> Formatting {
     let refusal = |why: &str| format!("cannot format {}: {why}", names.of(before.path()));
     if !before.is_utf8() {
         return Err(refusal("it is not UTF-8"));
     }
-    let changed = old.map(|old| changed_lines(old, &before));
-    let Formatted { edits, errors } =
-        format(&before, &|line| changed.as_ref().is_none_or(|it| it.contains(&(line as usize))));
+    let Formatted { edits, errors } = format(&before, &|line| lines.contains(line)).map_err(|why| refusal(&why))?;
     let text = apply_edits(before.text(), &edits).ok_or_else(|| refusal("its edits overlap"))?;
     let (after, report) = (Arc::new(Source::new(before.path().to_owned(), text)), Report::of_source(&before, errors));
     Ok((Rewrite { before, after }, report))
-}
-
-fn changed_lines(old: &Source, new: &Source) -> HashSet<usize> {
-    let [old, new] =
-        [old, new].map(|it| Vec::from_iter((0..it.lines().len()).map(|line| it.slice(it.lines().line_span(line)))));
-    let diff = TextDiff::from_slices(&old, &new);
-    diff.ops().iter().filter(|hunk| hunk.tag() != DiffTag::Equal).flat_map(|hunk| hunk.new_range()).collect()
 }

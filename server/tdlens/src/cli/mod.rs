@@ -27,7 +27,7 @@ use std::sync::atomic::AtomicBool;
 
 use clap::CommandFactory;
 use tdlens_analysis::Analysis;
-use tdlens_analysis::project::{Problem, Project, Search, normalize};
+use tdlens_analysis::project::{Problem, Project, Revision, Search, normalize};
 use tdlens_records::{Options, evaluate};
 
 use names::Names;
@@ -54,6 +54,16 @@ pub fn completions(shell: clap_complete::Shell) -> Outcome {
 
 fn exit_code(has_errors: bool) -> ExitCode {
     ExitCode::from(u8::from(has_errors))
+}
+
+/// Says which commits a change is measured from, since a branch's name may stand for a merge base.
+fn announce<'a>(bases: impl IntoIterator<Item = &'a Revision>, names: &Names) {
+    let bases = Vec::from_iter(bases);
+    for base in &bases {
+        let Some(commit) = &base.description else { continue };
+        let top = Some(names.of(base.top())).filter(|top| bases.len() > 1 && !top.is_empty());
+        output::note(&format!("comparing {}with {commit}", top.map(|top| top + " ").unwrap_or_default()));
+    }
 }
 
 /// The normal path of a file or folder that the user named.

@@ -261,11 +261,12 @@ impl LanguageServer for Backend {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.read(params.text_document, |request| formatting::edits(request, None)).await
+        about(&self.session, params.text_document.uri, |request| formatting::edits(request, None).map(Some)).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.read(params.text_document, move |request| formatting::edits(request, Some(params.range))).await
+        let range = Some(params.range);
+        about(&self.session, params.text_document.uri, move |request| formatting::edits(request, range).map(Some)).await
     }
 
     async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {

@@ -42,18 +42,21 @@ impl<'a> Checker<'a> {
         Checker { project, names, args, paths, accepted, planned: BTreeMap::new(), wanted: HashSet::new(), left_out: 0 }
     }
 
-    pub fn check_paths(&mut self) -> Result<Results, String> {
-        let results = self.check_selection()?;
+    pub fn check(&mut self, selection: Selection) -> Result<Results, String> {
+        let results = self.check_selection(selection)?;
+        // A submodule serves includes, but its findings are someone else's unless the user has named a path in it.
+        let is_named = |repository: PathBuf| self.paths.iter().any(|path| path.starts_with(&repository));
+        self.wanted.retain(|file| self.project.nested_repository(file).is_none_or(is_named));
         self.wanted.extend(results.checked().filter_map(|(_, checked)| checked.companion.clone()));
         Ok(results)
     }
 
-    fn check_selection(&mut self) -> Result<Results, String> {
-        let Selection { mut files, mut named, causes } = Selection::new(self.project, self.args, self.paths)?;
+    fn check_selection(&mut self, Selection { mut files, mut named }: Selection) -> Result<Results, String> {
         require_settings(self.project, &files, self.names)?;
-        files.retain(|file| !self.is_excluded(file));
-        named.retain(|file| !self.is_excluded(file));
         let all_roots = self.args.all_roots || self.args.changed.is_some();
+        // A change to an excluded file can still break the roots that include it.
+        files.retain(|file| all_roots || !self.is_excluded(file));
+        named.retain(|file| !self.is_excluded(file));
         let mut results = Results::default();
 
         // One file with `-I` is how a build names a root. If it stands alone, nothing need be searched.
@@ -68,7 +71,8 @@ impl<'a> Checker<'a> {
         }
 
         let plan = searching(|search| self.project.plan(Request { files: &files, named: &named, all_roots }, search));
-        self.wanted.extend(plan.reached.into_iter().chain(causes));
+        named.retain(|file| plan.reached.contains(file));
+        self.wanted.extend(plan.reached);
         (self.planned, self.left_out) = (plan.roots, plan.left_out.len());
         results.0.retain(|root, _| self.planned.contains_key(root));
         self.add_roots(self.planned.keys().cloned().collect(), &mut results)?;
@@ -150,7 +154,8 @@ impl<'a> Checker<'a> {
             let top = self.project.top(file);
             top.is_some() && self.paths.iter().any(|path| !path.is_dir() && self.project.top(path) == top)
         };
-        self.wanted.contains(file) && !self.is_excluded(file) && (is_near || is_in_project())
+        // A sparse checkout may have left the file out.
+        self.wanted.contains(file) && !self.is_excluded(file) && file.exists() && (is_near || is_in_project())
     }
 
     /// Those that were asked for, and those of the files that were.

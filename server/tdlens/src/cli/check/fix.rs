@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdlens_analysis::lint::{apply_edits, compatible_fixes, ordered_edits};
+use tdlens_analysis::project::Request;
 use tdlens_syntax::{Edit, FileId, Fix, Source};
 
 use super::checker::Checker;
 use super::root::Results;
+use super::selection::is_header;
 use crate::cli::escape;
 use crate::cli::output::counted;
+use crate::cli::progress::searching;
 use crate::cli::report::Report;
 use crate::cli::write::Rewrite;
 
@@ -39,7 +42,8 @@ impl Fixes {
 pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -> Fixes {
     let mut refused = BTreeMap::new();
     loop {
-        let mut attempt = Attempt { checker, unsafe_too, results: results.clone(), files: BTreeMap::new(), applied: 0 };
+        let (bystanders, files) = Default::default();
+        let mut attempt = Attempt { checker, unsafe_too, results: results.clone(), bystanders, files, applied: 0 };
         match attempt.run(&refused) {
             Ok(()) => {
                 *results = attempt.results;
@@ -68,6 +72,8 @@ struct Attempt<'a> {
     checker: &'a Checker<'a>,
     unsafe_too: bool,
     results: Results,
+    /// The other roots that include a fixed file. Their findings are not reported, but a fix must not break them.
+    bystanders: Results,
     files: BTreeMap<PathBuf, Rewrite>,
     applied: usize,
 }
@@ -77,17 +83,28 @@ impl Attempt<'_> {
         let mut changed = Vec::new();
         for _ in 0..ROUNDS {
             let (report, _) = self.checker.report(&self.results);
-            changed = self.apply(report, refused)?;
+            let texts = self.fixed_texts(report, refused)?;
+            changed = Vec::from_iter(texts.iter().map(|file| file.path().to_owned()));
             if changed.is_empty() {
                 return Ok(());
+            }
+            self.add_bystanders(&changed);
+            for Rewrite { before, after } in texts {
+                self.checker.project.set_text(after.clone());
+                let before = self.files.remove(after.path()).map_or(before, |earlier| earlier.before);
+                self.files.insert(after.path().to_owned(), Rewrite { before, after });
             }
             self.check_again(&changed)?;
         }
         Err(Refusal { files: changed, reason: format!("the fixes did not settle in {ROUNDS} rounds") })
     }
 
-    /// Returns the files that it changed.
-    fn apply(&mut self, mut report: Report, refused: &BTreeMap<PathBuf, String>) -> Result<Vec<PathBuf>, Refusal> {
+    /// The files that one round of fixes changes.
+    fn fixed_texts(
+        &mut self,
+        mut report: Report,
+        refused: &BTreeMap<PathBuf, String>,
+    ) -> Result<Vec<Rewrite>, Refusal> {
         let mut findings = std::mem::take(&mut report.findings);
         let may_change = |path: &Path| !refused.contains_key(path) && self.checker.owns(path);
         let is_allowed = |fix: &Fix| fix.edits.iter().all(|edit| may_change(report.path(edit.location)));
@@ -107,29 +124,41 @@ impl Attempt<'_> {
             }
             let text = apply_edits(source.text(), &ordered_edits(source, edits));
             let after = Arc::new(Source::new(path.to_owned(), text.ok_or_else(|| refuse("its fixes overlap"))?));
-            self.checker.project.set_text(after.clone());
-            let before = self.files.remove(path).map_or_else(|| source.clone(), |earlier| earlier.before);
-            self.files.insert(path.to_owned(), Rewrite { before, after });
-            changed.push(path.to_owned());
+            changed.push(Rewrite { before: source.clone(), after });
         }
         Ok(changed)
     }
 
+    /// Checks the other roots of the files that are about to be fixed for the first time.
+    fn add_bystanders(&mut self, changed: &[PathBuf]) {
+        let files =
+            Vec::from_iter(changed.iter().filter(|it| !self.files.contains_key(*it) && !is_header(it)).cloned());
+        let request = Request { files: &files, named: &[], all_roots: true };
+        let roots = searching(|search| self.checker.project.plan(request, search)).roots.into_keys();
+        let is_new = |root: &PathBuf| !self.results.0.contains_key(root) && !self.bystanders.0.contains_key(root);
+        let checked = self.checker.check_roots(Vec::from_iter(roots.filter(is_new)));
+        self.bystanders.0.extend(checked.0);
+    }
+
     fn check_again(&mut self, changed: &[PathBuf]) -> Result<(), Refusal> {
-        let roots: BTreeSet<_> = changed.iter().flat_map(|file| self.results.roots_holding(file)).cloned().collect();
-        let fresh = self.checker.check_roots(roots);
-        for (root, before) in self.results.checked() {
-            let reason = match fresh.0.get(root) {
-                None => None,
-                Some(Ok(after)) => after.new_error(before).map(|it| format!("the result would have a new error: {it}")),
-                Some(Err(why)) => Some(why.clone()),
-            };
-            if let Some(reason) = reason {
-                let files = changed.iter().filter(|file| before.holds(file)).cloned().collect();
-                return Err(Refusal { files, reason });
+        for results in [&mut self.results, &mut self.bystanders] {
+            let roots: BTreeSet<_> = changed.iter().flat_map(|file| results.roots_holding(file)).cloned().collect();
+            let fresh = self.checker.check_roots(roots);
+            for (root, before) in results.checked() {
+                let explain =
+                    |error| format!("the result would have a new error in {}: {error}", self.checker.names.of(root));
+                let reason = match fresh.0.get(root) {
+                    None => None,
+                    Some(Ok(after)) => after.new_error(before).map(explain),
+                    Some(Err(why)) => Some(why.clone()),
+                };
+                if let Some(reason) = reason {
+                    let files = changed.iter().filter(|file| before.holds(file)).cloned().collect();
+                    return Err(Refusal { files, reason });
+                }
             }
+            results.0.extend(fresh.0);
         }
-        self.results.0.extend(fresh.0);
         Ok(())
     }
 }

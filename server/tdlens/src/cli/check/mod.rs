@@ -11,14 +11,16 @@ mod summary;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use tdlens_analysis::project::{Overrides, Project};
+use tdlens_analysis::project::{ChangeSet, Overrides, Project, Since};
 use tdlens_syntax::Severity;
 
 use super::args::{Check, Format};
 use super::report::Report;
-use super::{Names, Outcome, existing, exit_code, fail, format, output, patch, write};
+use super::{Names, Outcome, announce, existing, exit_code, fail, format, output, patch, write};
 use checker::Checker;
+use selection::Selection;
 use summary::Summary;
 
 pub fn run(args: &Check) -> Outcome {
@@ -33,8 +35,12 @@ pub fn run(args: &Check) -> Outcome {
 
     let mut overrides = args.overrides();
     overrides.folders = paths.iter().filter(|path| path.is_dir()).cloned().collect();
+    let change = args.changed.as_ref().map(|it| ChangeSet::new(overrides.clone(), &paths, Since::MergeBase(it), None));
     // The process ends after this, which frees memory faster than destructors do.
-    let project = ManuallyDrop::new(Project::new(overrides.clone()));
+    let change = ManuallyDrop::new(change.transpose()?);
+    announce(change.iter().flat_map(|change| &change.revisions).map(|(base, _)| base), &names);
+    let whole = || Arc::new(Project::new(overrides.clone()));
+    let project = ManuallyDrop::new(change.as_ref().map_or_else(whole, |change| change.new.clone()));
     // A header that is named on its own is the one to compare with, unless a hook merely says that it has changed.
     if let Some(header) = paths.iter().find(|path| selection::is_header(path))
         && overrides.opencl_header.is_none()
@@ -43,7 +49,13 @@ pub fn run(args: &Check) -> Outcome {
         project.set_overrides(Overrides { opencl_header: Some(header.clone()), ..overrides });
     }
     let mut checker = Checker::new(&project, args, &paths, &names, accepted);
-    let mut results = checker.check_paths()?;
+    let selection = match &*change {
+        Some(change) => Selection::of_change(change, &paths),
+        None => Selection::of_paths(&project, args, &paths)?,
+    };
+    let results = checker.check(selection);
+    change.iter().try_for_each(ChangeSet::require_objects)?;
+    let mut results = results?;
     let (mut report, mut in_baseline) = checker.report(&results);
 
     if let Some(path) = &args.write_baseline {

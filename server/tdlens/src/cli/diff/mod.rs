@@ -2,18 +2,21 @@
 
 mod print;
 
+use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use tdlens_analysis::diff::{self, Changes, Pair, Side, Sides};
-use tdlens_analysis::project::{Project, Revision, normalize};
+use tdlens_analysis::diff::{self, Changes, Pair, Roots, Side};
+use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
 use tdlens_records::{Evaluator, Options};
+use tdlens_syntax::{FileId, Unit};
 
 use super::pool::Pool;
 use super::progress::searching;
 use super::report::range;
-use super::{NEVER, Names, Outcome, args, escape, exit_code, fail, require_settings};
+use super::{NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings};
 
 /// A thread's last root, before and after the change.
 type Analyses = [Option<Analysis>; 2];
@@ -21,34 +24,36 @@ type Analyses = [Option<Analysis>; 2];
 pub fn run(args: &args::Diff) -> Outcome {
     let paths = Vec::from_iter(args.paths.iter().map(|path| normalize(path)));
     let names = Names::new(args.paths.iter().chain(&args.input.include_dirs));
-    let near = paths.first().cloned().unwrap_or_else(|| normalize(Path::new(".")));
-    let base = Revision::find(&near, &args.base)?;
-    let head = args.head.as_ref().map(|head| Revision::find(&near, head)).transpose()?;
-    let top = base.top().to_owned();
-    let mut overrides = args.input.overrides();
-    overrides.folders = vec![top.clone()];
+    let near = if paths.is_empty() { vec![normalize(Path::new("."))] } else { paths.clone() };
+    let since = Since::Revision(&args.base);
+    let head = args.head.as_deref().or(since.end());
     // The process ends after this, which frees memory faster than destructors do.
-    let sides = ManuallyDrop::new(Sides::new(Project::new(overrides), base, head)?);
+    let change = ManuallyDrop::new(ChangeSet::new(args.input.overrides(), &near, since, head)?);
+    announce(change.revisions.iter().map(|(base, _)| base), &names);
+    let sides = change.sides();
+    sides.iter().for_each(|side| side.set_overrides(Overrides { folders: change.tops().to_vec(), ..side.overrides() }));
 
-    let is_folder = |path: &PathBuf| sides.projects.iter().any(|project| project.has_folder(path));
+    let is_folder = |path: &PathBuf| sides.iter().any(|side| side.has_folder(path));
     let (mut folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_folder);
-    let complain = |path: &Path, what: &str| Err(escape::line(&format!("{} {what}", names.of(path))));
-    if let Some(path) = paths.iter().find(|path| !path.starts_with(&top)) {
-        return complain(path, &format!("is not in the repository at {}", top.display()));
+    if let Some(file) = files.iter().find(|file| !sides.iter().any(|side| side.has_file(file))) {
+        change.require_objects()?;
+        return Err(escape::line(&format!("{} exists on neither side", names.of(file))));
     }
-    if let Some(file) = files.iter().find(|file| !sides.projects.iter().any(|project| project.has_file(file))) {
-        return complain(file, "exists on neither side");
+    folders.extend(change.tops().iter().filter(|_| paths.is_empty()).cloned());
+    let Roots { pairs, left_out } = searching(|search| diff::roots(&change, &files, &folders, search));
+    change.require_objects()?;
+    require_settings(&change.new, pairs.keys(), &names)?;
+    if !left_out.is_empty() {
+        let tests = output::counted(left_out.len(), "lit test");
+        output::note(&format!("left out {tests} that should fail or that another program rewrites first"));
     }
-    folders.extend(paths.is_empty().then_some(top));
-    let pairs = searching(|search| sides.roots(&files, &folders, search))?;
-    require_settings(&sides.projects[1], pairs.keys(), &names)?;
 
-    let places =
-        [format!("in {}", args.base), args.head.as_ref().map_or("in the work tree".into(), |it| format!("in {it}"))];
-    let comparer = Comparer { sides: &sides, names: &names, named: &files, places };
+    let places = [format!("in {}", args.base), head.map_or("in the work tree".into(), |it| format!("in {it}"))];
+    let comparer = Comparer { sides, pairs: &pairs, names: &names, named: &files, places };
     let pool = Pool { activity: "Comparing", names: &names, jobs: args.jobs, is_last: true };
     let roots = pairs.iter().map(|(root, pair)| (root.clone(), pair.workload.clone())).collect();
     let mut results = pool.run(roots, |root, previous| comparer.compare(root, &pairs[root], previous));
+    change.require_objects()?;
     results.sort_by(|left, right| left.0.cmp(&right.0));
     let (mut changes, mut failures) = (Vec::new(), Vec::new());
     for (_, result) in results {
@@ -66,7 +71,8 @@ pub fn run(args: &args::Diff) -> Outcome {
 }
 
 struct Comparer<'a> {
-    sides: &'a Sides,
+    sides: [&'a Project; 2],
+    pairs: &'a BTreeMap<PathBuf, Pair>,
     names: &'a Names,
     named: &'a [PathBuf],
     /// How messages name each side.
@@ -76,7 +82,7 @@ struct Comparer<'a> {
 impl Comparer<'_> {
     /// `None` if there is nothing to compare.
     fn compare(&self, root: &Path, pair: &Pair, kept: &mut Analyses) -> Result<Option<Changes>, String> {
-        let projects = self.sides.projects.each_ref();
+        let projects = self.sides;
         let [old, new] = [0, 1].map(|side| pair.paths[side].as_ref().map(|path| projects[side].load(path)).transpose());
         let units = [old?, new?];
         let is_named = self.named.iter().any(|file| units.iter().flatten().any(|unit| unit.find(file).is_some()));
@@ -88,23 +94,39 @@ impl Comparer<'_> {
         }
         let mut findings = [None, None];
         for (side, (unit, path)) in units.into_iter().zip(&pair.paths).enumerate() {
-            let (Some(unit), Some(path)) = (unit, path) else { continue };
-            let evaluator = Evaluator::sharing(unit, Options::default(), kept.iter().flatten().map(|it| &it.records));
-            if kept[side].take().is_some() {
-                projects[side].sweep();
+            let (Some(unit), Some(mut path)) = (unit, path.clone()) else { continue };
+            let mut analysis = self.evaluate(unit, side, kept);
+            // The change may have made a root part of another one, or the other way round.
+            if analysis.records.has_errors() && pair.paths.iter().all(Option::is_some) {
+                let includer = projects[side].root_for(&path, &Search::quiet());
+                if includer != path && projects[side].is_trusted_root(&includer) {
+                    if projects[1 - side].has_file(&includer) && !is_named && self.pairs.contains_key(&includer) {
+                        return Ok(None);
+                    }
+                    analysis = self.evaluate(projects[side].load(&includer)?, side, kept);
+                    path = includer;
+                }
             }
-            let settings = projects[side].settings(path);
-            let analysis = kept[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects));
             if !analysis.records.has_errors() {
-                findings[side] = Some(lint::findings(analysis, &settings.policy, &NEVER, None));
+                findings[side] = Some(lint::findings(analysis, &projects[side].settings(&path).policy, &NEVER, None));
             } else if is_named || projects[side].fragment(&analysis.records).is_none() {
-                return Err(self.first_error(path, side, analysis));
+                return Err(self.first_error(&path, side, analysis));
             }
         }
         let sides =
             [0, 1].map(|side| Some(Side { analysis: kept[side].as_ref()?, findings: findings[side].as_ref()? }));
         let lacking = projects[usize::from(sides[0].is_some())];
         Ok(sides.iter().any(Option::is_some).then(|| diff::compare(root, sides, |path| lacking.source(path).ok())))
+    }
+
+    /// The result takes the place of the side's last root in `kept`.
+    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, kept: &'a mut Analyses) -> &'a Analysis {
+        let settings = self.sides[side].settings(unit.source(FileId::ROOT).path());
+        let evaluator = Evaluator::sharing(unit, Options::default(), kept.iter().flatten().map(|it| &it.records));
+        if kept[side].take().is_some() {
+            self.sides[side].sweep();
+        }
+        kept[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {

@@ -3,12 +3,11 @@
 use std::env;
 use std::fs::OpenOptions;
 use std::io::Write;
-use std::path::Path;
 
-use tdlens_analysis::project::normalize;
 use tdlens_dialects::markdown;
 use tdlens_syntax::{Diagnostic, Location, Severity};
 
+use super::repositories::Repositories;
 use super::{best_fix, severity_name};
 use crate::cli::names::with_slashes;
 use crate::cli::report::{Range, Report};
@@ -18,11 +17,10 @@ use crate::cli::{Names, escape, output};
 const SUMMARY_LIMIT: usize = 1_000_000;
 
 pub fn print(report: &Report, names: &Names, summary: &str) -> Result<(), String> {
-    // GitHub looks files up from the top of the repository, wherever the step runs.
-    let workspace = normalize(Path::new(&env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into())));
+    let repositories = Repositories::new();
     let name = |at: Location| {
         let path = report.path(at);
-        path.strip_prefix(&workspace).map_or_else(|_| names.of(path), with_slashes)
+        path.strip_prefix(repositories.top_for(path)).map_or_else(|_| names.of(path), with_slashes)
     };
     output::print(&(String::from_iter(report.findings.iter().map(|it| annotation(it, report, name))) + summary))?;
     let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| !report.findings.is_empty()) else { return Ok(()) };

@@ -2,6 +2,7 @@
 
 pub mod github;
 pub mod json;
+mod repositories;
 pub mod sarif;
 pub mod text;
 

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tdlens_analysis::lint;
-use tdlens_analysis::project::normalize;
 use tdlens_syntax::{Diagnostic, Fix, Location, Rule, Severity};
 use url::Url;
 
+use super::repositories::Repositories;
 use super::safety_name;
 use crate::cli::escape;
 use crate::cli::report::Report;
@@ -17,9 +17,9 @@ use crate::cli::report::Report;
 const BASE_ID: &str = "%SRCROOT%";
 
 pub fn render(report: &Report) -> String {
-    // GitHub resolves paths from the top of the repository, wherever the step runs.
-    let working_dir = normalize(Path::new("."));
-    let top = working_dir.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&working_dir);
+    let repositories = Repositories::new();
+    let first_file = report.findings.first().map(|finding| report.path(finding.location));
+    let top = repositories.top_for(first_file.unwrap_or(&repositories.working_dir));
     let base = Url::from_directory_path(top).ok().map(strict_uri);
     let log = Log { report, base: base.as_deref() };
     let driver = json!({

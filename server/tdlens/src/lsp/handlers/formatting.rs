@@ -5,19 +5,20 @@ use std::sync::Arc;
 use tdlens_analysis::lint::apply_edits;
 use tdlens_syntax::format::{format, indentation_at};
 use tdlens_syntax::{Source, Span};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::request::Request;
+use crate::lsp::request::{Request, refusal};
 
 /// The first is the one that every client must send.
 pub const TRIGGERS: [&str; 7] = ["\n", ";", "{", "}", "]", ")", ">"];
 
 /// Of the lines that the range reaches into, or else of all.
-pub fn edits(request: &Request<'_>, range: Option<Range>) -> Option<Vec<TextEdit>> {
+pub fn edits(request: &Request<'_>, range: Option<Range>) -> Result<Vec<TextEdit>> {
     let last = |Range { start, end }| end.line - u32::from(end.character == 0 && end.line > start.line);
     let is_wanted = |line| range.is_none_or(|range| (range.start.line..=last(range)).contains(&line));
-    let edits = format(&request.text, &is_wanted).edits.into_iter();
-    Some(edits.map(|(span, text)| TextEdit::new(request.range(span), text)).collect())
+    let formatted = format(&request.text, &is_wanted).map_err(|why| refusal(format!("cannot format: {why}")))?;
+    Ok(formatted.edits.into_iter().map(|(span, text)| TextEdit::new(request.range(span), text)).collect())
 }
 
 /// `;` tidies its line. A new line is indented, and so is a bracket that starts one, or an `else` on the line above.
@@ -26,7 +27,7 @@ pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option
     let before = text.slice(Span::new(line.start, request.offset(position)));
     if typed == ";" {
         // The space behind the cursor may be about to be used.
-        let mut edits = edits(request, Some(Range::new(position, position)))?;
+        let mut edits = edits(request, Some(Range::new(position, position))).ok()?;
         edits.retain(|edit| edit.range.start < position);
         return Some(edits);
     }
