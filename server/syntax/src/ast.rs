@@ -304,6 +304,11 @@ pub enum ExprKind {
     String(Box<str>),
     /// The text between `[{` and `}]`.
     Code(Box<str>),
+    /// A string or code that is not UTF-8.
+    Bytes {
+        bytes: Box<[u8]>,
+        is_code: bool,
+    },
     Unset,
     Identifier(Symbol),
     /// `Class<arguments>`.

@@ -1,5 +1,6 @@
 //! The text of one file.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -11,7 +12,8 @@ use crate::{LineIndex, Span};
 pub struct Source {
     path: PathBuf,
     text: String,
-    is_utf8: bool,
+    /// The offset of each U+FFFD that stands for bytes which are not UTF-8, and those bytes, padded with zeros.
+    replaced: Vec<(u32, [u8; 3])>,
     is_utf16: bool,
     lines: OnceLock<LineIndex>,
     pub(crate) memo: Memo,
@@ -45,16 +47,24 @@ impl ColumnUnit {
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Source {
         let is_utf16 = looks_like_utf16(text.as_bytes());
-        Source { path, text, is_utf8: !is_utf16, is_utf16, lines: OnceLock::new(), memo: Memo::default() }
+        Source { path, text, replaced: Vec::new(), is_utf16, lines: OnceLock::new(), memo: Memo::default() }
     }
 
-    /// Bytes that are not UTF-8 become U+FFFD.
+    /// Bytes that are not UTF-8 become U+FFFD in the text. String literals keep them.
     pub fn from_bytes(path: PathBuf, bytes: Vec<u8>) -> Source {
         match String::from_utf8(bytes) {
             Ok(text) => Source::new(path, text),
             Err(error) => {
-                let (text, is_utf16) = (String::from_utf8_lossy(error.as_bytes()), looks_like_utf16(error.as_bytes()));
-                Source { is_utf8: false, is_utf16, ..Source::new(path, text.into_owned()) }
+                let (mut text, mut replaced) = (String::new(), Vec::new());
+                for chunk in error.as_bytes().utf8_chunks() {
+                    text += chunk.valid();
+                    if !chunk.invalid().is_empty() {
+                        let padded = std::array::from_fn(|index| chunk.invalid().get(index).copied().unwrap_or(0));
+                        replaced.push((text.len() as u32, padded));
+                        text.push(char::REPLACEMENT_CHARACTER);
+                    }
+                }
+                Source { replaced, is_utf16: looks_like_utf16(error.as_bytes()), ..Source::new(path, text) }
             }
         }
     }
@@ -69,7 +79,28 @@ impl Source {
 
     /// If not, an edited copy of the text must not be written over the file.
     pub fn is_utf8(&self) -> bool {
-        self.is_utf8
+        self.replaced.is_empty() && !self.is_utf16
+    }
+
+    /// Two files can have the same text and still differ in bytes that are not UTF-8.
+    pub fn has_same_bytes(&self, other: &Source) -> bool {
+        self.text == other.text && self.replaced == other.replaced
+    }
+
+    /// The bytes that the file has in the span.
+    pub(crate) fn bytes(&self, span: Span) -> Cow<'_, [u8]> {
+        let [first, end] = [span.start, span.end].map(|offset| self.replaced.partition_point(|&(at, _)| at < offset));
+        if first >= end {
+            return self.slice(span).as_bytes().into();
+        }
+        let (mut bytes, mut start) = (Vec::new(), span.start);
+        for &(offset, padded) in &self.replaced[first..end] {
+            bytes.extend(self.slice(Span::new(start, offset)).bytes());
+            bytes.extend(padded.into_iter().filter(|&byte| byte != 0));
+            start = offset + char::REPLACEMENT_CHARACTER.len_utf8() as u32;
+        }
+        bytes.extend(self.slice(Span::new(start, span.end)).bytes());
+        bytes.into()
     }
 
     pub(crate) fn is_utf16(&self) -> bool {

@@ -160,12 +160,17 @@ pub(crate) fn escaped(character: u8) -> Option<char> {
 
 /// The value of a string token that has no flaw.
 pub(crate) fn string_value(quoted: &str) -> String {
+    String::from_utf8_lossy(&string_bytes(quoted.as_bytes())).into_owned()
+}
+
+pub(crate) fn string_bytes(quoted: &[u8]) -> Vec<u8> {
     let mut rest = &quoted[1..quoted.len() - 1];
-    let mut value = String::with_capacity(rest.len());
-    while let Some((plain, escape)) = rest.split_once('\\') {
-        value.push_str(plain);
-        value.extend(escaped(escape.as_bytes()[0]));
-        rest = &escape[1..];
+    let mut value = Vec::with_capacity(rest.len());
+    while let Some(backslash) = rest.iter().position(|&byte| byte == b'\\') {
+        value.extend(&rest[..backslash]);
+        value.extend(escaped(rest[backslash + 1]).map(|character| character as u8));
+        rest = &rest[backslash + 2..];
     }
-    value + rest
+    value.extend(rest);
+    value
 }

@@ -175,6 +175,7 @@ fn operands<'a>(kind: &'a ExprKind, visit: Visit<'a, '_>) {
         | ExprKind::Bool(_)
         | ExprKind::String(_)
         | ExprKind::Code(_)
+        | ExprKind::Bytes { .. }
         | ExprKind::Unset
         | ExprKind::Identifier(_)
         | ExprKind::Error => {}

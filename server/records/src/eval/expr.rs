@@ -38,6 +38,7 @@ impl Machine<'_> {
             }
             ExprKind::String(text) => self.store.string(text.as_bytes(), false),
             ExprKind::Code(text) => self.store.string(text.as_bytes(), true),
+            ExprKind::Bytes { bytes, is_code } => self.store.string(bytes, *is_code),
             ExprKind::Unset => Value::UNSET,
             &ExprKind::Identifier(name) => self.identifier(mode, name, expr.span, expected),
             _ => self

@@ -61,7 +61,7 @@ type Reported = FxHashMap<PathBuf, FxHashSet<(Span, String)>>;
 
 impl Known {
     fn has_text_of(&self, source: &Arc<Source>) -> bool {
-        Arc::ptr_eq(&self.source, source) || self.source.text() == source.text()
+        Arc::ptr_eq(&self.source, source) || self.source.has_same_bytes(source)
     }
 
     fn variant(&self, hidden: &[Span]) -> Option<Arc<Parsed>> {

@@ -8,6 +8,7 @@ mod skeleton;
 mod statement;
 mod value;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -198,6 +199,12 @@ impl<'a> Lowerer<'a> {
         let text = self.source.slice(self.span);
         self.advance();
         text
+    }
+
+    fn bytes(&mut self) -> Cow<'a, [u8]> {
+        let bytes = self.source.bytes(self.span);
+        self.advance();
+        bytes
     }
 
     fn symbol(&mut self, text: &'a str) -> Symbol {

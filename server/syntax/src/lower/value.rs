@@ -2,7 +2,7 @@
 
 use super::{Bone, Kind, Lowerer};
 use crate::ast::*;
-use crate::token::{integer_value, string_value};
+use crate::token::{integer_value, string_bytes};
 use crate::{Operator, Symbol, TokenKind};
 
 impl Lowerer<'_> {
@@ -21,10 +21,10 @@ impl Lowerer<'_> {
                 integer_value(self.text()).map_or(ExprKind::Error, binary)
             }
             Kind::Boolean => ExprKind::Bool(self.text() == "true"),
-            Kind::String | Kind::ConcatenatedString => ExprKind::String(self.string().into()),
+            Kind::String | Kind::ConcatenatedString => text_literal(self.string_bytes(), false),
             Kind::Code => {
-                let text = self.text();
-                ExprKind::Code(text["[{".len()..text.len() - "}]".len()].into())
+                let bytes = self.bytes();
+                text_literal(bytes["[{".len()..bytes.len() - "}]".len()].into(), true)
             }
             Kind::Unset => {
                 self.advance();
@@ -59,9 +59,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn string(&mut self) -> String {
+        String::from_utf8_lossy(&self.string_bytes()).into_owned()
+    }
+
+    fn string_bytes(&mut self) -> Vec<u8> {
         match self.kind {
-            Some(Kind::String) => string_value(self.text()),
-            _ => self.inside(|this| this.rest(Self::string)).concat(),
+            Some(Kind::String) => string_bytes(&self.bytes()),
+            _ => self.inside(|this| this.rest(Self::string_bytes)).concat(),
         }
     }
 
@@ -146,5 +150,13 @@ impl Lowerer<'_> {
             },
         };
         Type { span, kind }
+    }
+}
+
+fn text_literal(bytes: Vec<u8>, is_code: bool) -> ExprKind {
+    match String::from_utf8(bytes) {
+        Ok(text) if is_code => ExprKind::Code(text.into()),
+        Ok(text) => ExprKind::String(text.into()),
+        Err(error) => ExprKind::Bytes { bytes: error.into_bytes().into(), is_code },
     }
 }

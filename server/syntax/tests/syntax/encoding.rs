@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tdlens_syntax::{ColumnUnit, Loader, Position, Source, Unit};
+use tdlens_syntax::ast::{ExprKind, StatementKind};
+use tdlens_syntax::{ColumnUnit, FileId, Loader, Position, Source, Unit};
 
 use crate::recovery::leaves;
 use crate::{SAMPLE, intact, load, load_alone, messages, source};
@@ -21,6 +22,20 @@ fn line_endings_tabs_and_comments_change_nothing() {
         let unit = load_bytes(bytes);
         assert_eq!((words(&unit), messages(&unit)), (words(&load(SAMPLE)), vec![]));
     }
+}
+
+#[test]
+fn strings_and_code_keep_bytes_that_are_not_utf_8() {
+    let value = |literal: &[u8]| {
+        let unit = load_bytes([b"/* \xff */ defvar v = ", literal, b";"].concat());
+        let statement = unit.file(FileId::ROOT).statements.iter().next().unwrap().clone();
+        let StatementKind::Defvar(defvar) = &statement.kind else { panic!("{statement:?}") };
+        defvar.value.kind.clone()
+    };
+    let bytes = |bytes: &[u8], is_code| ExprKind::Bytes { bytes: bytes.into(), is_code };
+    assert_eq!(value(b"\"\xe9\\n\xf0\x9f\" /* \xfe */ \"\xef\xbf\xbd\""), bytes(b"\xe9\n\xf0\x9f\xef\xbf\xbd", false));
+    assert_eq!(value(b"[{\xe8}]"), bytes(b"\xe8", true));
+    assert_eq!(value(b"\"a\" /* \xfe */ \"b\""), ExprKind::String("ab".into()));
 }
 
 #[test]

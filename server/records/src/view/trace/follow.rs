@@ -91,6 +91,7 @@ impl<'a> Place<'a> {
             Some(&ExprKind::Int(number)) => store.to_int(value) == Some(number),
             Some(&ExprKind::Bool(truth)) => store.to_int(value) == Some(truth.into()),
             Some(ExprKind::String(text) | ExprKind::Code(text)) => store.as_string(value) == Some(text.as_bytes()),
+            Some(ExprKind::Bytes { bytes, .. }) => store.as_string(value) == Some(bytes),
             Some(ExprKind::Unset) => value == Value::UNSET,
             Some(ExprKind::Identifier(_) | ExprKind::Member(_)) => self.named_value() == Some(value),
             Some(ExprKind::List(elements)) => {
