@@ -35,6 +35,8 @@ pub struct Family {
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
     pub(crate) name_dags: fn(Record<'_>) -> &'static [&'static str],
+    /// The fields that a reviewer checks in a new record, wherever they were set. Empty for a record of no known kind.
+    pub(crate) key_fields: fn(Record<'_>) -> &'static [&'static str],
 }
 
 impl Family {
@@ -52,6 +54,7 @@ impl Family {
         basis: Basis::Anything,
         skips_tests: false,
         name_dags: |_| &[],
+        key_fields: |_| &[],
     };
 
     pub fn has(&self, rule: &Rule) -> bool {

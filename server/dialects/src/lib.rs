@@ -119,6 +119,12 @@ impl Dialects {
         self.each().find_map(|dialect| dialect.signature_fields(record))
     }
 
+    /// The fields that a reviewer checks in a new record, such as an instruction's assembly and encoding.
+    pub fn key_fields(&self, record: Record<'_>) -> &'static [&'static str] {
+        let mut all = self.found.iter().map(|(family, _)| (family.key_fields)(record));
+        all.find(|fields| !fields.is_empty()).unwrap_or_default()
+    }
+
     /// The fields that [`Dialects::hover`] says in other words.
     pub fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
         self.each().flat_map(|dialect| dialect.described_fields(record)).collect()

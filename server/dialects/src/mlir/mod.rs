@@ -15,6 +15,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: || vec![&unknown_variable::RULE],
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags,
+    key_fields,
     skips_tests: true,
     ..Family::PLAIN
 };
@@ -34,6 +35,15 @@ fn detect(records: &Records, _: &Settings) -> Option<Box<dyn Dialect>> {
 
 fn name_dags(record: Record<'_>) -> &'static [&'static str] {
     CLASSES.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, dags)| dags)
+}
+
+fn key_fields(record: Record<'_>) -> &'static [&'static str] {
+    const KINDS: [(&str, &[&str]); 3] = [
+        ("Op", &["opName", "arguments", "results", "regions", "successors", "traits", FORMAT]),
+        ("AttrOrTypeDef", &["mnemonic", "parameters", FORMAT]),
+        ("Pattern", &["sourcePattern", "resultPatterns", "constraints"]),
+    ];
+    KINDS.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, fields)| fields)
 }
 
 impl Dialect for Mlir {

@@ -17,6 +17,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags,
+    key_fields,
     skips_tests: true,
     basis: Basis::Classes { judged: &["Instruction", "Pattern", "Target"], named: None },
     ..Family::PLAIN
@@ -35,6 +36,16 @@ fn name_dags(record: Record<'_>) -> &'static [&'static str] {
         &model::OPERAND_LISTS
     } else if record.is_a("Pattern") {
         &["PatternToMatch"]
+    } else {
+        &[]
+    }
+}
+
+fn key_fields(record: Record<'_>) -> &'static [&'static str] {
+    if record.is_a("Instruction") {
+        &["OutOperandList", "InOperandList", "AsmString", "Inst", "Pattern", "Constraints", "Predicates"]
+    } else if record.is_a("Pattern") {
+        &["PatternToMatch", "ResultInstrs", "Predicates", "AddedComplexity"]
     } else {
         &[]
     }
