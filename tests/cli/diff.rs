@@ -55,7 +55,7 @@ fn json_has_each_record_of_each_root_that_includes_the_file() {
     });
     assert_eq!((all.len(), &all[4]), (5, &expected));
     assert_eq!(entries(&sandbox, "b/b.td"), ["changed b/b.td:2"]);
-    sandbox.run("diff").exits(0).prints("=== a/a.td\n\n4 records changed").prints("5 records changed\n");
+    sandbox.run("diff").exits(0).prints("5 records changed\n\n=== a/a.td\n\n4 records changed");
 }
 
 #[test]
@@ -128,11 +128,11 @@ fn overloads_are_grouped_by_function() {
     let sandbox = Sandbox::new(&[("a.td", &OPENCL.replace("Double, Half]", "Double]"))]);
     sandbox.commit();
     sandbox.write("a.td", OPENCL.replace("let MinVersion = CL12", "let MinVersion = CL20"));
-    let run = sandbox.run("diff").prints("`fract`: 24 overloads added, for `half` (a.td:");
+    let run = sandbox.run("diff").prints("`Reals` gained `Half`: 53 overloads of `cos`, `sin`, `sqrt`, … added (a.td:");
     let run =
         run.prints("`popcount`: 12 overloads changed (a.td:").prints("- min_version = 1.2\n+ min_version = 2.0\n");
     assert!(!run.out.contains("record"), "{}", run.out);
-    sandbox.run("diff --format markdown").prints("<details><summary>Signatures (6)</summary>\n\n```diff\n");
+    sandbox.run("diff --format markdown").prints("<details><summary>Signatures (2)</summary>\n\n```diff\n");
 }
 
 #[test]
@@ -217,5 +217,5 @@ fn in_x86_one_pattern_is_one_record_and_a_renamed_class_one_entry() {
         let path = entry.unwrap().path();
         fs::write(&path, fs::read_to_string(&path).unwrap().replace("X86Inst<", "X86Instruction<")).unwrap();
     }
-    sandbox.run("diff").prints("class `X86Inst` renamed to `X86Instruction`, in ").prints("\n\n1 class renamed\n");
+    sandbox.run("diff").prints("class `X86Inst` renamed to `X86Instruction`, in ").prints("1 class renamed\n\n");
 }

@@ -59,7 +59,7 @@ fn the_changes_follow_the_unsaved_text_and_the_last_commit() {
 
     client.replace(&mut document, "= |1", "2");
     let changes = client.ask("workspace/executeCommand", json!({ "command": "tdlens.diff" }));
-    assert!(text(&changes).starts_with("`a` changed (a.td:1)\n- x = 1\n+ x = 2\n"), "{changes}");
+    assert!(text(&changes).starts_with("1 record changed\n\n`a` changed (a.td:1)\n- x = 1\n+ x = 2\n"), "{changes}");
     client.replace(&mut document, "= |2", "two");
     let broken = client.ask("tdlens/diff", document.whole());
     assert!(title(&broken).contains("has errors") && text(&broken) == text(&changes), "{broken}");

@@ -15,5 +15,5 @@ mod view;
 pub use evaluator::{Evaluator, Options, Until, evaluate};
 pub use kept::Kept;
 pub use rules::*;
-pub use store::RecordId;
+pub use store::{RecordId, natural_order};
 pub use view::*;

@@ -2,32 +2,43 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
 use tdlens_dialects::groups::group_by;
 use tdlens_records::{Class, Records};
 
-use super::digest::is_numbered;
+use super::digest::{Digests, Renames, SpelledNumbers, is_numbered};
 use super::{Change, ChangedField, Difference, Entry, Line, NEW, OLD, Subject};
 
-/// From old names to new ones.
-pub(super) type Renames<'a> = FxHashMap<&'a str, &'a str>;
-
-/// A class that is gone has become a new one if that has its fields, and of the defs on both sides the same ones.
-pub(super) fn renamed(sides: [&Records; 2]) -> Vec<[Class<'_>; 2]> {
+/// A class that is gone has become a new class if the two have the same fields, and have records in common.
+pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> Vec<[Class<'a>; 2]> {
     let lone = [OLD, NEW].map(|side| {
         Vec::from_iter(sides[side].classes().filter(|class| sides[1 - side].class(class.name()).is_none()))
     });
     if lone.iter().any(Vec::is_empty) {
         return Vec::new();
     }
-    let candidates = [OLD, NEW].into_iter().flat_map(|side| lone[side].iter().map(move |&class| (side, class)));
-    let used = candidates.map(|(side, class)| (side, class, class.instances())).filter(|(.., all)| !all.is_empty());
-    let alike = group_by(used, |(side, class, instances)| {
-        let named = instances.iter().filter(|record| !is_numbered(**record)).map(|record| record.name());
-        let kept = BTreeSet::from_iter(named.filter(|name| sides[1 - side].def(name).is_some()));
-        // Without a def in common, only its parents tell it from another class that has no fields.
-        let depth = kept.is_empty().then(|| class.superclasses().len());
-        (BTreeSet::from_iter(class.fields().iter().map(|field| field.name)), class.parameters().len(), kept, depth)
+    // Anonymous records are compared by content. Any of the lone classes may be renamed, so their names must not count.
+    let nameless = Renames::from_iter(lone.iter().flatten().map(|class| (class.name(), "?")));
+    let mut digests = [OLD, NEW].map(|_| Digests::new(&nameless, numbers));
+    let mut contents = |side: usize, class: Class<'a>| {
+        let numbered = class.instances().into_iter().filter(|&record| is_numbered(record));
+        BTreeSet::from_iter(numbered.map(|record| digests[side].record(record)))
+    };
+    let anonymous = [OLD, NEW].map(|side| Vec::from_iter(lone[side].iter().map(|&class| contents(side, class))));
+    let all_anonymous = anonymous.each_ref().map(|sets| BTreeSet::from_iter(sets.iter().flatten().copied()));
+
+    let candidates = [OLD, NEW].into_iter().flat_map(|side| (0..lone[side].len()).map(move |index| (side, index)));
+    let with_common_records = candidates.filter_map(|(side, index)| {
+        let class = lone[side][index];
+        let named = class.instances().into_iter().filter(|&record| !is_numbered(record));
+        let kept = named.filter(|record| record.namesake_in(sides[1 - side]).is_some());
+        let names = BTreeSet::from_iter(kept.map(|record| record.name_bytes()));
+        let common =
+            anonymous[side][index].iter().filter(|it| names.is_empty() && all_anonymous[1 - side].contains(it));
+        let records = (Vec::from_iter(common), names);
+        (!records.0.is_empty() || !records.1.is_empty()).then_some((side, class, records))
+    });
+    let alike = group_by(with_common_records, |(_, class, records)| {
+        (BTreeSet::from_iter(class.fields().iter().map(|field| field.name)), class.parameters().len(), records.clone())
     });
     let in_order = alike.iter().flat_map(|group| {
         let of = |side| group.iter().filter(move |it| it.0 == side).map(|it| it.1);
@@ -39,11 +50,6 @@ pub(super) fn renamed(sides: [&Records; 2]) -> Vec<[Class<'_>; 2]> {
 pub(super) fn entry(records: &Records, [old, new]: [Class<'_>; 2]) -> Entry {
     let at = Line::of(records.unit(), new.location());
     let whole = Difference { name: "!class".into(), old: Some(old.name().into()), new: Some(new.name().into()) };
-    Entry {
-        subject: Subject::Class { records: new.instances().len() },
-        change: Change::Changed,
-        name: new.name().into(),
-        fields: vec![ChangedField { whole, parts: Vec::new(), at: at.clone() }],
-        at,
-    }
+    let fields = vec![ChangedField::new(whole, Vec::new(), &at)];
+    Entry::new(Subject::Class { records: new.instances().len() }, Change::Changed, new.name().into(), at, fields)
 }

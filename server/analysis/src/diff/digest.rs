@@ -1,23 +1,55 @@
-//! A number for the content of each value and record. Places and the numbers of anonymous records have no part in it.
+//! A hash of the content of each value and record.
+//!
+//! Places, the numbers of anonymous records and the order of fields and superclasses have no part in a digest.
 
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::limits::deeper;
-use tdlens_records::{Record, RecordId, Value};
-use tdlens_syntax::Symbol;
+use tdlens_records::{Class, Field, Record, RecordId, Type, TypeKind, Value};
+use tdlens_syntax::{Symbol, Unit, tokens};
 
-use super::classes::Renames;
-use crate::lint::{ANONYMOUS, without_number_after};
+use crate::lint::ANONYMOUS;
 
-pub(super) struct Digests<'a> {
-    renames: &'a Renames<'a>,
-    values: FxHashMap<Value<'a>, u64>,
-    records: FxHashMap<RecordId, u64>,
-    /// The last field that was seen at each position. Records in a row have most of their values in common.
-    recent: Vec<Option<((Symbol, Value<'a>), u64)>>,
-    /// By the names of the parents.
-    superclasses: FxHashMap<Vec<&'a str>, u64>,
+/// From the names of classes to the names under which they are compared.
+pub(super) type Renames<'a> = FxHashMap<&'a str, &'a str>;
+
+/// The numbers that the source text itself writes after `anonymous_`. The evaluator did not make them up, so they count.
+#[derive(Default)]
+pub(super) struct SpelledNumbers(FxHashSet<Vec<u8>>);
+
+impl SpelledNumbers {
+    pub(super) fn of<'a>(units: impl IntoIterator<Item = &'a Unit>) -> SpelledNumbers {
+        let texts = units.into_iter().flat_map(Unit::files).map(|(_, file)| file.source.text());
+        let mut numbers = FxHashSet::default();
+        for text in texts.filter(|text| memmem::find(text.as_bytes(), ANONYMOUS.as_bytes()).is_some()) {
+            for token in tokens(text).filter(|token| !token.kind.is_comment()) {
+                let after_prefix = text[token.span.range()].split(ANONYMOUS).skip(1);
+                numbers.extend(after_prefix.map(|rest| leading_digits(rest.as_bytes()).to_vec()));
+            }
+        }
+        SpelledNumbers(numbers)
+    }
+
+    /// The text without the numbers of anonymous records, and with the line endings that Git may have converted.
+    pub(super) fn plain<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        if !text.contains(&b'\r') && memmem::find(text, ANONYMOUS.as_bytes()).is_none() {
+            return text.into();
+        }
+        let (mut plain, mut rest) = (Vec::with_capacity(text.len()), text);
+        while let Some((&byte, after)) = rest.split_first() {
+            plain.extend((!rest.starts_with(b"\r\n")).then_some(byte));
+            let number = if plain.ends_with(ANONYMOUS.as_bytes()) { leading_digits(after) } else { &[] };
+            rest = if number.is_empty() || self.0.contains(number) { after } else { &after[number.len()..] };
+        }
+        plain.into()
+    }
+}
+
+fn leading_digits(text: &[u8]) -> &[u8] {
+    &text[..text.iter().take_while(|byte| byte.is_ascii_digit()).count()]
 }
 
 /// A `defm` without a name gives its records names such as `anonymous_12rr`.
@@ -25,11 +57,33 @@ pub(super) fn is_numbered(record: Record<'_>) -> bool {
     record.is_anonymous() || record.name().contains(ANONYMOUS)
 }
 
+/// The digests of a record's superclasses.
+#[derive(Clone, Copy)]
+pub(super) struct Hierarchy {
+    /// Of the classes, and of which derives directly from which.
+    pub(super) content: u64,
+    pub(super) order: u64,
+}
+
+/// The digests of one side.
+pub(super) struct Digests<'a> {
+    renames: &'a Renames<'a>,
+    pub(super) numbers: &'a SpelledNumbers,
+    values: FxHashMap<Value<'a>, u64>,
+    records: FxHashMap<RecordId, u64>,
+    /// The last field that was seen at each position. Records in a row have most of their values in common.
+    recent: Vec<Option<((Symbol, Value<'a>), u64)>>,
+    /// By the names of the parents.
+    hierarchies: FxHashMap<Vec<&'a str>, Hierarchy>,
+    /// By [`Record::layout_id`].
+    declarations: FxHashMap<usize, u64>,
+    types: FxHashMap<Type<'a>, u64>,
+}
+
 impl<'a> Digests<'a> {
-    /// Classes count under their new names.
-    pub(super) fn new(renames: &'a Renames<'a>) -> Digests<'a> {
-        let (values, records, recent, superclasses) = Default::default();
-        Digests { renames, values, records, recent, superclasses }
+    pub(super) fn new(renames: &'a Renames<'a>, numbers: &'a SpelledNumbers) -> Digests<'a> {
+        let (values, records, recent, hierarchies, declarations, types) = Default::default();
+        Digests { renames, numbers, values, records, recent, hierarchies, declarations, types }
     }
 
     pub(super) fn record(&mut self, record: Record<'a>) -> u64 {
@@ -38,13 +92,17 @@ impl<'a> Digests<'a> {
         }
         // A record may hold itself.
         self.records.insert(record.id(), 0);
-        // A sum, because the order of the fields means nothing.
-        let fields = record.values().enumerate().map(|(position, field)| self.field(position, field));
-        let fields = fields.fold(0, u64::wrapping_add);
-        let name = if record.is_anonymous() { String::new() } else { plain(&record.name()) };
-        let whole = digest((name, self.classes(record), fields));
+        let name = (!record.is_anonymous()).then(|| self.numbers.plain(record.name_bytes()));
+        let whole = digest((name, self.without_name(record)));
         self.records.insert(record.id(), whole);
         whole
+    }
+
+    pub(super) fn without_name(&mut self, record: Record<'a>) -> (u64, u64, u64) {
+        // A sum does not depend on the order of the fields.
+        let fields = record.values().enumerate().map(|(position, field)| self.field(position, field));
+        let fields = fields.fold(0, u64::wrapping_add);
+        (self.hierarchy(record).content, self.declarations(record), fields)
     }
 
     pub(super) fn field(&mut self, position: usize, field: (Symbol, Value<'a>)) -> u64 {
@@ -53,23 +111,66 @@ impl<'a> Digests<'a> {
             Some(_) => {}
             None => self.recent.resize(position + 1, None),
         }
-        let product = u128::from(self.value(field.1)) * u128::from(u64::from(field.0.stable_hash()) << 31 | 1);
-        self.recent[position].insert((field, product as u64 ^ (product >> 64) as u64)).1
+        let named = with_name(self.value(field.1), field.0);
+        self.recent[position].insert((field, named)).1
     }
 
-    pub(super) fn classes(&mut self, record: Record<'a>) -> u64 {
-        let parents = Vec::from_iter(record.parents().iter().map(|class| class.name()));
-        if let Some(&known) = self.superclasses.get(&parents) {
+    /// Of the names, the declared types and the `field` marks of the record's fields.
+    pub(super) fn declarations(&mut self, record: Record<'a>) -> u64 {
+        if let Some(&known) = self.declarations.get(&record.layout_id()) {
             return known;
         }
-        let mut names = self.class_names(record);
-        names.sort_unstable();
-        *self.superclasses.entry(parents).or_insert(digest(names))
+        let fields = record.values().zip(record.fields());
+        let all = fields.map(|((name, _), field)| with_name(self.declaration(&field), name)).fold(0, u64::wrapping_add);
+        *self.declarations.entry(record.layout_id()).or_insert(all)
+    }
+
+    pub(super) fn declaration(&mut self, field: &Field<'a>) -> u64 {
+        self.ty(field.ty) ^ u64::from(field.is_marked)
+    }
+
+    fn ty(&mut self, ty: Type<'a>) -> u64 {
+        if let Some(&known) = self.types.get(&ty) {
+            return known;
+        }
+        let fresh = match ty.kind() {
+            TypeKind::List(element) => digest(("list", deeper(|| self.ty(element)))),
+            TypeKind::Record(classes) => digest(("record", self.sorted_names(&classes))),
+            _ => digest(ty.to_string()),
+        };
+        *self.types.entry(ty).or_insert(fresh)
+    }
+
+    pub(super) fn hierarchy(&mut self, record: Record<'a>) -> Hierarchy {
+        let parents = Vec::from_iter(record.parents().iter().map(|class| class.name()));
+        if let Some(&known) = self.hierarchies.get(&parents) {
+            return known;
+        }
+        let hierarchy = Hierarchy { content: digest(self.parentage(record)), order: digest(self.class_names(record)) };
+        *self.hierarchies.entry(parents).or_insert(hierarchy)
+    }
+
+    /// The direct parents of the record, under an empty name, and those of each superclass. All names are sorted.
+    pub(super) fn parentage(&self, record: Record<'a>) -> Vec<(&'a str, Vec<&'a str>)> {
+        let classes = record.superclasses().into_iter().map(|class| (self.name(class), class.parents()));
+        let all = [("", record.parents())].into_iter().chain(classes);
+        let mut parentage = Vec::from_iter(all.map(|(name, parents)| (name, self.sorted_names(&parents))));
+        parentage.sort_unstable();
+        parentage
     }
 
     pub(super) fn class_names(&self, record: Record<'a>) -> Vec<&'a str> {
-        let renamed = |name| self.renames.get(name).copied().unwrap_or(name);
-        record.superclasses().iter().map(|class| renamed(class.name())).collect()
+        record.superclasses().into_iter().map(|class| self.name(class)).collect()
+    }
+
+    fn sorted_names(&self, classes: &[Class<'a>]) -> Vec<&'a str> {
+        let mut names = Vec::from_iter(classes.iter().map(|&class| self.name(class)));
+        names.sort_unstable();
+        names
+    }
+
+    fn name(&self, class: Class<'a>) -> &'a str {
+        self.renames.get(class.name()).copied().unwrap_or(class.name())
     }
 
     pub(super) fn value(&mut self, value: Value<'a>) -> u64 {
@@ -81,34 +182,38 @@ impl<'a> Digests<'a> {
         fresh
     }
 
-    pub(super) fn values(&mut self, values: &[Value<'a>]) -> Vec<u64> {
-        values.iter().map(|&value| self.value(value)).collect()
+    pub(super) fn values(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Vec<u64> {
+        values.into_iter().map(|value| self.value(value)).collect()
     }
 
     fn fresh(&mut self, value: Value<'a>) -> u64 {
         if let Some(record) = value.as_record() {
-            if is_numbered(record) { self.record(record) } else { digest(("def", record.name())) }
-        } else if let Some(text) = value.as_str() {
-            digest(("string", plain(&text)))
+            if is_numbered(record) { self.record(record) } else { digest(("def", record.name_bytes())) }
+        } else if let Some(text) = value.as_bytes() {
+            digest(("string", value.is_code(), self.numbers.plain(text)))
         } else if let Some(bits) = value.as_bits() {
-            digest(("bits", self.values(&bits)))
-        } else if let Some(elements) = value.as_list() {
-            digest(("list", self.values(&elements)))
-        } else if let Some(dag) = value.as_dag() {
-            let arguments = Vec::from_iter(dag.arguments.into_iter().map(|(value, name)| (self.value(value), name)));
-            digest(("dag", self.value(dag.operator), dag.name, arguments))
+            digest(("bits", self.values(bits)))
+        } else if let Some(elements) = value.elements() {
+            digest(("list", self.values(elements)))
+        } else if let Some(parts) = value.dag_parts() {
+            let name = |name: Value<'a>| name.as_bytes().map(|text| self.numbers.plain(text));
+            let names = Vec::from_iter(parts.clone().map(|part| name(part.1)));
+            digest(("dag", self.values(parts.map(|part| part.0)), names))
         } else {
-            digest(plain(&value.to_string()))
+            // In a dag, a generator that expects the `int` 1 does not take the `bit` 1.
+            let is_bit = !value.is_pending() && value.ty().is_some_and(|ty| matches!(ty.kind(), TypeKind::Bit));
+            digest((is_bit, self.numbers.plain(value.to_string().as_bytes())))
         }
     }
 }
 
-/// Git may convert line endings, and a string may hold the name of an anonymous record.
-pub(super) fn plain(text: &str) -> String {
-    without_number_after(ANONYMOUS, &text.replace("\r\n", "\n"))
+/// Mixes a field's name into a digest. It runs for millions of fields, so it is cheaper than [`digest`].
+fn with_name(content: u64, name: Symbol) -> u64 {
+    let product = u128::from(content) * u128::from(u64::from(name.stable_hash()) << 31 | 1);
+    product as u64 ^ (product >> 64) as u64
 }
 
-fn digest(content: impl Hash) -> u64 {
+pub(super) fn digest(content: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     content.hash(&mut hasher);
     hasher.finish()

@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, DiffTag};
+use tdlens_records::Record;
 use tdlens_syntax::{Location, Source, Unit};
 
 use super::{Line, NEW, OLD};
+use crate::features::resolve::{makers, statement_at};
 
 /// After this long a comparison of two sequences settles for a coarser answer.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -35,7 +37,7 @@ impl Edits {
         for [before, after] in pair_files(old, new) {
             edits.indices[OLD].insert(before.path().to_owned(), edits.files.len());
             edits.indices[NEW].insert(after.path().to_owned(), edits.files.len());
-            let hunks = (before.text() != after.text()).then(|| align(&lines(before), &lines(after)));
+            let hunks = (!before.has_same_bytes(after)).then(|| align(&lines(before), &lines(after)));
             edits.files.push(EditedFile { hunks });
         }
         edits
@@ -47,6 +49,11 @@ impl Edits {
         let end = |hunk: &DiffOp| if side == OLD { hunk.old_range().end } else { hunk.new_range().end };
         let hunks = self.files[index].hunks.as_deref().unwrap_or_default();
         Some((index, hunks.get(hunks.partition_point(|hunk| end(hunk) <= line))))
+    }
+
+    /// Whether the other side lacks the file, or has other text in it.
+    pub(super) fn is_edited(&self, side: usize, file: &Path) -> bool {
+        self.indices[side].get(file).is_none_or(|&index| self.files[index].hunks.is_some())
     }
 
     /// Whether the other side lacks the line.
@@ -68,8 +75,20 @@ impl Edits {
         first != last || first.is_some_and(|hunk| hunk.tag() != DiffTag::Equal)
     }
 
-    /// `None` in a file that the other side lacks.
-    pub(super) fn anchor(&self, side: usize, unit: &Unit, at: Location) -> Option<Anchor> {
+    /// The outermost `defm` or `def` that made the record and that the change has touched.
+    pub(super) fn touched_maker(&self, side: usize, unit: &Unit, record: Record<'_>) -> Option<Location> {
+        makers(unit, record).into_iter().find(|&at| {
+            let whole = statement_at(unit, at).map_or(at, |statement| Location { span: statement.span, ..at });
+            self.touches_any(side, unit, whole)
+        })
+    }
+
+    /// One for each of the record's [`places`]. `None` if one is in a file that the other side lacks.
+    pub(super) fn anchors(&self, side: usize, unit: &Unit, record: Record<'_>) -> Option<Vec<Anchor>> {
+        places(record).map(|at| self.anchor(side, unit, at)).collect()
+    }
+
+    fn anchor(&self, side: usize, unit: &Unit, at: Location) -> Option<Anchor> {
         let source = unit.source(at.file);
         let line = source.lines().line(at.span.start) as usize;
         Some(match self.hunk(side, source.path(), line)? {
@@ -78,6 +97,11 @@ impl Edits {
             (file, _) => (file, line),
         })
     }
+}
+
+/// The record's `def`, and the `defm`s and loops that it came through.
+pub(super) fn places(record: Record<'_>) -> impl Iterator<Item = Location> {
+    [record.statement()].into_iter().chain(record.step_locations())
 }
 
 /// The runs in which two sequences are equal or differ.

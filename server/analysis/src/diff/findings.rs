@@ -27,6 +27,7 @@ pub(super) fn compare(sides: [Option<Side<'_>>; 2]) -> Vec<ChangedFinding> {
             rule: it.rule.name,
             severity: it.severity,
             message: it.message.clone(),
+            record: it.record.as_deref().map(String::from),
             at: Line::of(unit, it.location),
         })
     });

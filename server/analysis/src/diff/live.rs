@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, FileId};
 
-use super::{Side, compare, text};
+use super::{Report, Side, compare};
 use crate::features::Preview;
 use crate::project::{Overrides, Project, Revision};
 use crate::{Analysis, lint};
@@ -41,7 +41,9 @@ impl LiveDiff {
             Ok(base) => {
                 let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
                 let changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
-                let shown = text(&[changes], &|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+                let shown =
+                    Report::new(&[changes], &|path| path.file_name().unwrap_or_default().to_string_lossy().into())
+                        .text();
                 base.last_text.lock().clone_from(&shown);
                 (format!("Changes of {name} since {BASE}"), shown)
             }

@@ -1,18 +1,25 @@
 //! What a change to the text does to what a root generates.
 //!
-//! `roots` finds the roots to compare, [`compare`] lists the changes of one, and `summary` groups them for a reader.
+//! `roots` finds the roots to compare, [`compare`] lists the changes of one, and `report` groups them for a reader.
 
+mod causes;
 mod classes;
 mod digest;
 mod edits;
+mod excerpt;
 mod fields;
+mod filter;
 mod findings;
+mod inventory;
 mod live;
+mod matching;
+mod order;
+mod origins;
+mod outline;
 mod records;
-mod render;
+mod report;
 mod roots;
 mod signatures;
-mod summary;
 #[cfg(test)]
 mod tests;
 
@@ -20,13 +27,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
+use tdlens_records::RecordId;
 use tdlens_syntax::{Diagnostic, Location, Severity, Source, Unit};
 
 use crate::Analysis;
 use crate::project::Project;
 use edits::Edits;
+pub use filter::Filter;
+pub use inventory::drop_kept_elsewhere;
+use inventory::{Identity, Inventory};
 pub use live::LiveDiff;
-pub use render::{markdown, text};
+pub use report::Report;
 pub use roots::{Pair, Roots, roots};
 
 /// A root without TableGen errors, before or after the change.
@@ -39,8 +50,11 @@ pub struct Side<'a> {
 /// The changes of one root. They hold nothing of its records.
 pub struct Changes {
     pub root: PathBuf,
+    /// `Changed` for a root that both sides have.
+    pub change: Change,
     pub entries: Vec<Entry>,
     pub findings: Vec<ChangedFinding>,
+    inventory: Inventory,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -51,21 +65,31 @@ pub enum Change {
     Changed,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Signature,
+    Record,
+    Order,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Signature {
         declaration: String,
-        /// A type that it has and no overload on both sides does.
+        /// A type that the overload has, and no overload that is on both sides.
         new_type: Option<String>,
     },
     Record {
-        /// Its name, or for an anonymous one `Class<arguments>`.
+        /// The record's name, or for an anonymous one `Class<arguments>`.
         label: String,
-        /// The `def` of an added or removed record, and what it says of itself if its statement makes no other.
-        body: Vec<String>,
+        /// `def Name : Parents`, for an added or removed record.
+        header: String,
     },
-    /// It has another name, and so have the superclasses of this many records.
+    /// A class has another name, and so have the superclasses of this many records.
     Class { records: usize },
+    /// A record has moved among the others, or has its fields or superclasses in another order.
+    Order { label: String },
 }
 
 #[derive(Clone, Debug)]
@@ -75,15 +99,106 @@ pub struct Entry {
     pub name: String,
     /// On the old side for what was removed, and else on the new.
     pub at: Line,
+    /// The fields that differ. For what was added or removed, the fields that a reviewer checks.
     pub fields: Vec<ChangedField>,
+    /// For a signature, the changed records that it is made of, such as a list of types.
+    pub causes: Vec<Arc<Entry>>,
+    /// Whether the signatures of the report stand for this record.
+    pub is_folded: bool,
+    /// Whether the change has edited the file of `at`.
+    is_in_edited_file: bool,
+    /// Whether the change has edited the record's own `def`, or a `defm` that made it.
+    is_edited: bool,
+    /// An added and a removed record have the same key if they are written in one place and differ only in name.
+    rename_key: Option<u64>,
+    identity: Identity,
 }
 
 #[derive(Clone, Debug)]
 pub struct ChangedField {
     pub whole: Difference,
-    /// The bits, elements, lines or inner fields that differ. Empty if it can only be shown whole.
+    /// The bits, elements, lines or inner fields that differ. Empty if the field can only be shown whole.
     pub parts: Vec<Difference>,
     pub at: Line,
+    /// The change that this one is computed from.
+    pub follows: Option<Origin>,
+    /// Whether the signatures of the report stand for this change.
+    pub is_folded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    /// Another field of the same record.
+    Field(String),
+    Record(String),
+}
+
+impl Origin {
+    fn name(&self) -> &str {
+        let (Origin::Field(name) | Origin::Record(name)) = self;
+        name
+    }
+}
+
+impl Change {
+    /// The change of something that only this side has.
+    fn of_side(side: usize) -> Change {
+        if side == OLD { Change::Removed } else { Change::Added }
+    }
+}
+
+impl Entry {
+    fn new(subject: Subject, change: Change, name: String, at: Line, fields: Vec<ChangedField>) -> Entry {
+        let (causes, is_folded, is_in_edited_file, is_edited, rename_key, identity) = Default::default();
+        Entry {
+            subject,
+            change,
+            name,
+            at,
+            fields,
+            causes,
+            is_folded,
+            is_in_edited_file,
+            is_edited,
+            rename_key,
+            identity,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.subject {
+            Subject::Signature { .. } => Kind::Signature,
+            Subject::Record { .. } | Subject::Class { .. } => Kind::Record,
+            Subject::Order { .. } => Kind::Order,
+        }
+    }
+
+    /// The name that a reader knows the entry by.
+    fn label(&self) -> &str {
+        match &self.subject {
+            Subject::Record { label, .. } | Subject::Order { label } => label,
+            Subject::Signature { .. } | Subject::Class { .. } => &self.name,
+        }
+    }
+
+    /// The fields that no signature stands for.
+    pub fn listed_fields(&self) -> impl Iterator<Item = &ChangedField> {
+        self.fields.iter().filter(|field| !field.is_folded)
+    }
+}
+
+impl Changes {
+    /// The entries that no signature stands for.
+    pub fn listed(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !entry.is_folded)
+    }
+}
+
+impl ChangedField {
+    fn new(whole: Difference, parts: Vec<Difference>, at: &Line) -> ChangedField {
+        ChangedField { whole, parts, at: at.clone(), follows: None, is_folded: false }
+    }
 }
 
 /// `None` stands for what one side lacks.
@@ -94,12 +209,21 @@ pub struct Difference {
     pub new: Option<String>,
 }
 
+impl Difference {
+    /// A value that only one side has.
+    fn of_side(side: usize, name: String, text: String) -> Difference {
+        let (old, new) = if side == OLD { (Some(text), None) } else { (None, Some(text)) };
+        Difference { name, old, new }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ChangedFinding {
     pub is_added: bool,
     pub rule: &'static str,
     pub severity: Severity,
     pub message: String,
+    pub record: Option<String>,
     pub at: Line,
 }
 
@@ -108,6 +232,16 @@ pub struct Line {
     pub file: PathBuf,
     /// From 1.
     pub number: u32,
+}
+
+/// The records that an entry is about, on each side.
+type Defs = [Vec<RecordId>; 2];
+
+/// The signatures or the records of one root, compared.
+#[derive(Default)]
+struct Compared {
+    entries: Vec<(Entry, Defs)>,
+    inventory: Inventory,
 }
 
 impl Line {
@@ -130,15 +264,21 @@ pub fn compare(root: &Path, sides: [Option<Side<'_>>; 2], unrooted: impl Fn(&Pat
         [None, new] => new.map(|new| Edits::new(&elsewhere(&new), &new)).unwrap_or_default(),
     };
     let analyses = sides.map(|side| side.map(|side| side.analysis));
-    let (mut entries, records) = rayon::join(|| signatures::compare(analyses), || records::compare(analyses, &edits));
-    entries.extend(records);
-    let mut findings = findings::compare(sides);
-    if let [None, _] | [_, None] = sides {
-        let side = usize::from(sides[1].is_some());
+    let (signatures, records) = rayon::join(|| signatures::compare(analyses), || records::compare(analyses, &edits));
+    let (mut inventory, mut findings) = (records.inventory, findings::compare(sides));
+    inventory.extend(signatures.inventory);
+    let mut entries = causes::fold(analyses, &edits, signatures.entries, records.entries);
+    for entry in &mut entries {
+        let side = if entry.change == Change::Removed { OLD } else { NEW };
+        entry.is_in_edited_file = edits.is_edited(side, &entry.at.file);
+    }
+    let only_side = [OLD, NEW].into_iter().find(|side| sides[1 - side].is_none());
+    if let Some(side) = only_side {
         entries.retain(|entry| edits.touches(side, &entry.at));
         findings.retain(|finding| edits.touches(side, &finding.at));
     }
-    Changes { root: root.to_owned(), entries, findings }
+    let change = only_side.map_or(Change::Changed, Change::of_side);
+    Changes { root: root.to_owned(), change, entries, findings, inventory }
 }
 
 /// Whether the two must evaluate alike and draw the same findings, as far as the files that they read tell.
@@ -150,7 +290,8 @@ pub fn read_the_same(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
         Vec::from_iter(unit.files().map(|(_, file)| file.source.clone()).chain(others))
     };
     let (before, after) = (texts(projects[0], old), texts(projects[1], new));
-    old.flags() == new.flags() && before.iter().map(|it| it.text()).eq(after.iter().map(|it| it.text()))
+    let have_same_bytes = before.len() == after.len() && before.iter().zip(&after).all(|(a, b)| a.has_same_bytes(b));
+    old.flags() == new.flags() && have_same_bytes
 }
 
 /// The indices of the old side and the new one, in every pair of this module.

@@ -2,47 +2,99 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use tdlens_dialects::groups::group_by;
 use tdlens_dialects::{Details, Filter, Signature, Style};
 
-use super::{Change, ChangedField, Difference, Entry, Line, NEW, OLD, Subject};
+use super::digest::digest;
+use super::inventory::Identity;
+use super::{Change, ChangedField, Compared, Difference, Entry, Line, NEW, OLD, Subject};
 use crate::Analysis;
 
 /// A table may declare one function several times, under different guards.
 type Copies<'a> = Vec<(usize, &'a Signature)>;
 
-pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Vec<Entry> {
+pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Compared {
     let filter = Filter { style: Style::Nothing, ..Filter::default() };
     let list = |side: Option<&Analysis>| Some(side?.dialects.signatures(&side?.records, &filter)?.entries);
     let lists = <[_; 2]>::from(rayon::join(|| list(sides[OLD]), || list(sides[NEW]))).map(Option::unwrap_or_default);
     let all = [NEW, OLD].into_iter().flat_map(|side| lists[side].iter().map(move |signature| (side, signature)));
-    let functions = group_by(all, |(_, signature)| (&signature.record, &signature.declaration));
-    let is_kept = |copies: &Copies<'_>| copies[0].0 != copies[copies.len() - 1].0;
-
-    let mut kept_words = FxHashMap::<&str, FxHashSet<&str>>::default();
-    kept_words.extend(functions.iter().filter(|it| !is_kept(it)).map(|it| (&*it[0].1.record, FxHashSet::default())));
-    for (_, signature) in functions.iter().filter(|copies| is_kept(copies)).map(|copies| copies[0]) {
-        kept_words.entry(&signature.record).and_modify(|known| known.extend(words(&signature.declaration)));
-    }
-    let entry = |copies: &Copies<'_>| {
-        let (side, Signature { record, declaration, location, .. }) = copies[0];
-        if details(copies, OLD).eq(details(copies, NEW)) {
-            return None;
+    let mut compared = Compared::default();
+    all.clone().for_each(|(side, signature)| compared.inventory.add(side, identity(signature)));
+    for function in group_by(all, |(_, signature)| &signature.record) {
+        let overloads = group_by(function, |(_, signature)| &signature.declaration);
+        let differs = |copies: &&Copies<'_>| !details(copies, OLD).eq(details(copies, NEW));
+        if !overloads.iter().any(|copies| differs(&copies)) {
+            continue;
         }
-        let at = Line::of(sides[side]?.unit(), (*location)?);
-        let (change, fields) = match side {
-            _ if is_kept(copies) => (Change::Changed, Some(fields(copies, &at)).filter(|it| !it.is_empty())?),
-            OLD => (Change::Removed, Vec::new()),
-            _ => (Change::Added, Vec::new()),
-        };
-        let known = kept_words.get(record.as_str()).filter(|known| !known.is_empty());
-        let new_type = known.and_then(|known| words(declaration).find(|word| !known.contains(word))).map(String::from);
-        let subject = Subject::Signature { declaration: declaration.clone(), new_type };
-        Some(Entry { subject, change, name: record.clone(), at, fields })
+        let siblings = Siblings::of(&overloads);
+        for copies in overloads.iter().filter(differs) {
+            let def = |&(side, signature): &(usize, &Signature)| {
+                signature.def.or_else(|| Some(sides[side]?.records.def(&signature.record)?.id()))
+            };
+            let defs = [OLD, NEW].map(|side| copies.iter().filter(|it| it.0 == side).filter_map(def).collect());
+            compared.entries.extend(entry(sides, copies, &siblings).map(|entry| (entry, defs)));
+        }
+    }
+    compared
+}
+
+fn identity(signature: &Signature) -> Identity {
+    Identity::of_content(digest((&signature.record, &signature.declaration)))
+}
+
+fn is_kept(copies: &Copies<'_>) -> bool {
+    copies[0].0 != copies[copies.len() - 1].0
+}
+
+/// What the overloads of one function have in common, which need not be said of an added or removed one.
+struct Siblings<'a> {
+    /// The words in the declarations that both sides have.
+    words: FxHashSet<&'a str>,
+    /// The details of each side.
+    details: [FxHashSet<(&'a String, &'a Value)>; 2],
+}
+
+impl<'a> Siblings<'a> {
+    fn of(overloads: &[Copies<'a>]) -> Siblings<'a> {
+        let kept = overloads.iter().filter(|copies| is_kept(copies));
+        Siblings {
+            words: kept.flat_map(|copies| words(&copies[0].1.declaration)).collect(),
+            details: [OLD, NEW]
+                .map(|side| overloads.iter().flat_map(|it| details(it, side)).flat_map(|it| it.iter()).collect()),
+        }
+    }
+}
+
+fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings<'_>) -> Option<Entry> {
+    let (side, signature) = copies[0];
+    let at = Line::of(sides[side]?.unit(), signature.location?);
+    let (change, differences) = match is_kept(copies) {
+        true => (Change::Changed, Some(changed_details(copies)).filter(|it| !it.is_empty())?),
+        false => (Change::of_side(side), own_details(side, signature, siblings)),
     };
-    functions.iter().filter_map(entry).collect()
+    let fields = differences.into_iter().map(|whole| ChangedField::new(whole, Vec::new(), &at)).collect();
+    let new_type =
+        words(&signature.declaration).find(|word| !siblings.words.is_empty() && !siblings.words.contains(word));
+    let subject =
+        Subject::Signature { declaration: signature.declaration.clone(), new_type: new_type.map(String::from) };
+    Some(Entry { identity: identity(signature), ..Entry::new(subject, change, signature.record.clone(), at, fields) })
+}
+
+/// The details of an added or removed overload that neither its declaration nor an overload of the other side shows.
+fn own_details(side: usize, signature: &Signature, siblings: &Siblings<'_>) -> Vec<Difference> {
+    let is_in_declaration = |detail: &Value| {
+        detail.as_str().is_some_and(|name| name.contains(char::is_alphabetic) && signature.declaration.contains(name))
+    };
+    let is_empty_list = |detail: &Value| detail.as_array().is_some_and(Vec::is_empty);
+    let own = signature.details.iter().filter(|&(key, detail)| {
+        !(detail.is_null()
+            || is_empty_list(detail)
+            || is_in_declaration(detail)
+            || siblings.details[1 - side].contains(&(key, detail)))
+    });
+    own.map(|(key, detail)| Difference::of_side(side, key.clone(), text(detail))).collect()
 }
 
 /// Those of the parameters come first. `half4` counts as `half`, and `i16` as itself.
@@ -57,7 +109,7 @@ fn details<'a>(copies: &Copies<'a>, side: usize) -> impl Iterator<Item = &'a Det
     copies.iter().filter(move |it| it.0 == side).map(|it| &it.1.details)
 }
 
-fn fields(copies: &Copies<'_>, at: &Line) -> Vec<ChangedField> {
+fn changed_details(copies: &Copies<'_>) -> Vec<Difference> {
     let variants = [OLD, NEW].map(|side| {
         let all = details(copies, side);
         BTreeSet::from_iter(all.map(|details| BTreeMap::from_iter(details.iter().map(|(key, it)| (key, text(it))))))
@@ -70,7 +122,7 @@ fn fields(copies: &Copies<'_>, at: &Line) -> Vec<ChangedField> {
             Some(column.join(" | "))
         });
         let whole = Difference { name: key.to_string(), old, new };
-        (whole.old != whole.new).then(|| ChangedField { whole, parts: Vec::new(), at: at.clone() })
+        (whole.old != whole.new).then_some(whole)
     };
     keys.into_iter().filter_map(field).collect()
 }

@@ -46,7 +46,7 @@ pub(crate) fn by_decider<'a>(
 }
 
 /// Whether it says nothing: `?`, zero, or empty.
-fn is_blank(value: Value<'_>) -> bool {
+pub(crate) fn is_blank(value: Value<'_>) -> bool {
     let is_nothing = |part: &Value<'_>| part.is_unset() || part.as_int() == Some(0);
     is_nothing(&value)
         || value.as_bits().is_some_and(|bits| bits.iter().all(is_nothing))

@@ -2,21 +2,42 @@
 
 use std::ops::RangeInclusive;
 
-use tdlens_records::{Record, TypeKind, Value};
+use tdlens_records::{Record, Traced, TypeKind, Value};
 
 use super::describe::{LINE_WIDTH, cut};
 
+/// A value, and optionally the place that wrote it. With the place, a number is shown with the name of its `defvar`.
+#[derive(Clone, Copy)]
+pub(crate) struct Written<'a> {
+    pub(crate) value: Value<'a>,
+    pub(crate) trace: Option<Traced<'a>>,
+}
+
+impl<'a> From<Value<'a>> for Written<'a> {
+    fn from(value: Value<'a>) -> Written<'a> {
+        Written { value, trace: None }
+    }
+}
+
+impl<'a> Written<'a> {
+    /// `None` if the value is no list.
+    pub(crate) fn elements(&self) -> Option<Vec<Written<'a>>> {
+        let mut traces = self.trace.iter().flat_map(Traced::elements);
+        Some(self.value.elements()?.map(|value| Written { value, trace: traces.next() }).collect())
+    }
+}
+
 /// On one line, and cut to the width.
-pub(crate) fn show(value: Value<'_>, width: usize) -> String {
+pub(crate) fn show<'a>(value: impl Into<Written<'a>>, width: usize) -> String {
     let mut writer = Writer { text: String::new(), limit: 4 * width };
-    writer.value(value);
+    writer.value(value.into());
     cut(&writer.text, width)
 }
 
 /// Its name, or for an anonymous record `Class<arguments>`.
 pub(crate) fn name_of(record: Record<'_>, width: usize) -> String {
     let mut writer = Writer { text: String::new(), limit: 4 * width };
-    writer.record(record);
+    writer.record(record, None);
     cut(&writer.text, width)
 }
 
@@ -60,11 +81,12 @@ struct Writer {
 }
 
 impl Writer {
-    fn value(&mut self, value: Value<'_>) {
+    fn value(&mut self, written: Written<'_>) {
+        let Written { value, trace } = written;
         if self.text.len() > self.limit {
             return;
         }
-        if let Some(elements) = value.as_list() {
+        if let Some(elements) = written.elements() {
             self.enclosed("[", elements, Writer::value, "]");
         } else if let Some(dag) = value.as_dag() {
             self.text.push('(');
@@ -72,9 +94,11 @@ impl Writer {
             let gap = if dag.arguments.is_empty() { "" } else { " " };
             self.enclosed(gap, dag.arguments, |this, (value, name)| this.dag_argument(value, name.as_deref()), ")");
         } else if let Some(record) = value.as_record() {
-            self.record(record);
-        } else if let Some(text) = value.as_str() {
-            self.string(&text);
+            self.record(record, trace);
+        } else if let Some(bytes) = value.as_bytes() {
+            self.text.push('"');
+            self.escaped(bytes, &['"', '\\']);
+            self.text.push('"');
         } else if let (Some(TypeKind::Bits(width)), Some(number)) = (value.ty().map(|ty| ty.kind()), value.as_int()) {
             let digits = width as usize;
             self.text += &if width <= 8 { format!("0b{number:0digits$b}") } else { format!("{number:#x}") };
@@ -88,16 +112,23 @@ impl Writer {
         } else {
             self.text += &cut(&value.to_string(), self.limit).replace(char::is_control, " ");
         }
+        if let Some(constant) = trace.filter(|_| value.as_int().is_some()).and_then(|trace| trace.constant()) {
+            self.text += &format!(" /* {constant} */");
+        }
     }
 
-    fn record(&mut self, record: Record<'_>) {
+    fn record<'a>(&mut self, record: Record<'a>, trace: Option<Traced<'a>>) {
         let Some(&class) = record.parents().first().filter(|_| record.is_anonymous()) else {
-            self.text += &cut(&record.name(), self.limit).replace(char::is_control, " ");
-            return;
+            return self.escaped(record.name_bytes(), &[]);
         };
         self.text += class.name();
         if record.is_class_value() {
-            return self.enclosed("<", record.arguments(), Writer::value, ">");
+            let argument = |(index, value)| {
+                let trace = trace.and_then(|trace| trace.argument(class, index)).filter(|it| it.value() == value);
+                Written { value, trace }
+            };
+            let arguments = record.arguments().into_iter().enumerate().map(argument).collect();
+            return self.enclosed("<", arguments, Writer::value, ">");
         }
         // What a `def` in a loop or multiclass was given is not always known afterwards.
         let parameters = class.parameters();
@@ -107,7 +138,7 @@ impl Writer {
         }
         match arguments.into_iter().map(|it| it.filter(|value| !value.is_pending())).collect::<Option<Vec<_>>>() {
             Some(known) if known.is_empty() => {}
-            Some(known) => self.enclosed("<", known, Writer::value, ">"),
+            Some(known) => self.enclosed("<", known, |this, value| this.value(value.into()), ">"),
             None => self.text += "<…>",
         }
     }
@@ -126,7 +157,7 @@ impl Writer {
 
     fn dag_argument(&mut self, value: Value<'_>, name: Option<&str>) {
         if name.is_none() || !value.is_unset() {
-            self.value(value);
+            self.value(value.into());
             self.text += if name.is_some() { ":" } else { "" };
         }
         if let Some(name) = name {
@@ -134,16 +165,18 @@ impl Writer {
         }
     }
 
-    fn string(&mut self, text: &str) {
-        self.text.push('"');
-        for character in text.chars().take(self.limit) {
-            match character {
-                '"' | '\\' => self.text.extend(['\\', character]),
-                _ if character.is_control() => self.text.extend(character.escape_default()),
-                _ => self.text.push(character),
+    /// A byte that is not UTF-8 is written as `\xe9`.
+    fn escaped(&mut self, bytes: &[u8], special: &[char]) {
+        for chunk in bytes[..bytes.len().min(self.limit + 4)].utf8_chunks() {
+            for character in chunk.valid().chars() {
+                match character {
+                    _ if special.contains(&character) => self.text.extend(['\\', character]),
+                    _ if character.is_control() => self.text.extend(character.escape_default()),
+                    _ => self.text.push(character),
+                }
             }
+            self.text += &chunk.invalid().escape_ascii().to_string();
         }
-        self.text.push('"');
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use tdlens_syntax::{Location, Symbol};
 
@@ -22,6 +23,8 @@ pub struct Field<'a> {
     pub name: &'a str,
     pub ty: Type<'a>,
     pub value: Value<'a>,
+    /// Whether it is declared with the keyword `field`.
+    pub is_marked: bool,
     pub declaration: Location,
     /// The value as it was last written, or the name if none was.
     pub set_at: Location,
@@ -48,6 +51,7 @@ impl Records {
             name: field.name.as_str(),
             ty: self.ty(field.ty),
             value: self.value(slot.value),
+            is_marked: field.marked,
             declaration: self.store.location(field.origin),
             set_at: self.store.location(slot.origin),
         }
@@ -85,6 +89,21 @@ impl<'a> Record<'a> {
 
     pub fn name(self) -> Cow<'a, str> {
         String::from_utf8_lossy(self.store().record_name(self.id))
+    }
+
+    /// The name as it is, which need not be UTF-8.
+    pub fn name_bytes(self) -> &'a [u8] {
+        self.store().record_name(self.id)
+    }
+
+    /// The def with this record's name among other records.
+    pub fn namesake_in(self, other: &Records) -> Option<Record<'_>> {
+        other.store.find_def(self.name_bytes()).map(|id| other.record(id))
+    }
+
+    /// Records of one root with the same number declare the same fields in the same order. Most records share theirs.
+    pub fn layout_id(self) -> usize {
+        Arc::as_ptr(&self.data().shape) as usize
     }
 
     pub fn is_anonymous(self) -> bool {

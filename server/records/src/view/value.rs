@@ -47,6 +47,11 @@ impl<'a> Value<'a> {
         self.store().as_string(self.id)
     }
 
+    /// Whether it is a string that was written as `[{code}]`.
+    pub fn is_code(self) -> bool {
+        self.store().is_code(self.id)
+    }
+
     pub fn as_record(self) -> Option<Record<'a>> {
         self.id.as_record().map(|id| self.records.record(id))
     }
@@ -177,6 +182,20 @@ impl<'a> Type<'a> {
                 TypeKind::Record(classes.iter().map(|&id| self.records.class_at(id)).collect())
             }
         }
+    }
+}
+
+impl PartialEq for Type<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Type<'_> {}
+
+impl Hash for Type<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
     }
 }
 

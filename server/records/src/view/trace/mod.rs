@@ -10,7 +10,7 @@ mod sources;
 
 pub use sources::Source;
 use tdlens_syntax::Location;
-use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining};
+use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 
 use super::{Class, Record, Records, Value};
@@ -192,6 +192,15 @@ impl<'a> Traced<'a> {
     /// Whether it was written in a class, and not by the record or the `let`s around it.
     pub fn is_inherited(&self) -> bool {
         self.place.is_inherited
+    }
+
+    /// The name of the `defvar` that the value was written in, if that holds nothing else.
+    pub fn constant(&self) -> Option<&'a str> {
+        let defvar = self.place.path().into_iter().rev().find_map(|node| match node {
+            Node::Statement(Statement { kind: StatementKind::Defvar(defvar), .. }) => Some(defvar),
+            _ => None,
+        })?;
+        (self.is_whole && defvar.value.span == self.location().span).then(|| defvar.name.symbol.as_str())
     }
 
     /// The whole `let` or declaration that last set the field.

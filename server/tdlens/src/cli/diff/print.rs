@@ -5,22 +5,23 @@ use std::path::Path;
 use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
-use tdlens_analysis::diff::{self, Change, Changes, Difference, Entry, Subject};
+use tdlens_analysis::diff::{Change, Changes, Difference, Entry, Kind, Origin, Report, Subject};
 
 use crate::cli::args::DiffFormat;
 use crate::cli::{Names, escape, output};
 
 pub fn changes(all: &[Changes], names: &Names, format: DiffFormat) -> Result<(), String> {
     let name_of = |path: &Path| names.of(path);
+    let report = Report::new(all, &name_of);
     match format {
         DiffFormat::Text => {
-            let text = escape::lines(&diff::text(all, &name_of));
+            let text = escape::lines(&report.text());
             let is_plain = anstream::stdout().current_choice() == ColorChoice::Never;
             output::print_styled(|_| if is_plain { text } else { text.lines().map(coloured).collect() })
         }
-        DiffFormat::Markdown => output::print(&escape::lines(&diff::markdown(all, &name_of))),
+        DiffFormat::Markdown => output::print(&escape::lines(&report.markdown())),
         DiffFormat::Json => {
-            let entries = all.iter().flat_map(|root| root.entries.iter().map(|entry| object(&root.root, entry, names)));
+            let entries = all.iter().flat_map(|root| root.listed().map(|entry| object(&root.root, entry, names)));
             output::print(&escape::json(&Vec::from_iter(entries)))
         }
     }
@@ -39,13 +40,15 @@ fn coloured(line: &str) -> String {
 #[derive(Serialize)]
 struct Object<'a> {
     root: String,
-    kind: &'static str,
+    kind: Kind,
     change: Change,
     name: &'a str,
     file: String,
     line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     declaration: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<&'a str>,
     fields: Vec<Field<'a>>,
 }
 
@@ -56,28 +59,32 @@ struct Field<'a> {
     parts: &'a [Difference],
     file: String,
     line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    follows: Option<&'a Origin>,
 }
 
 fn object<'a>(root: &Path, entry: &'a Entry, names: &Names) -> Object<'a> {
-    let (kind, declaration) = match &entry.subject {
-        Subject::Signature { declaration, .. } => ("signature", Some(declaration.as_str())),
-        Subject::Record { .. } | Subject::Class { .. } => ("record", None),
+    let declaration = match &entry.subject {
+        Subject::Signature { declaration, .. } => Some(declaration.as_str()),
+        _ => None,
     };
-    let fields = entry.fields.iter().map(|it| Field {
+    let fields = entry.listed_fields().map(|it| Field {
         whole: &it.whole,
         parts: &it.parts,
         file: names.of(&it.at.file),
         line: it.at.number,
+        follows: it.follows.as_ref(),
     });
     let (file, line) = (names.of(&entry.at.file), entry.at.number);
     Object {
         root: names.of(root),
-        kind,
+        kind: entry.kind(),
         change: entry.change,
         name: &entry.name,
         file,
         line,
         declaration,
+        causes: entry.causes.iter().map(|cause| cause.name.as_str()).collect(),
         fields: fields.collect(),
     }
 }

@@ -1,0 +1,176 @@
+//! Folds the changes of records under the signatures that explain them.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::limits::deeper;
+use tdlens_records::{Record, RecordId, Value};
+
+use super::edits::Edits;
+use super::{Change, ChangedField, Defs, Entry, NEW, OLD};
+use crate::Analysis;
+
+/// Returns the signatures, each with its causes, and then the records, with marks on what the signatures explain.
+pub(super) fn fold(
+    sides: [Option<&Analysis>; 2],
+    edits: &Edits,
+    mut signatures: Vec<(Entry, Defs)>,
+    mut records: Vec<(Entry, Defs)>,
+) -> Vec<Entry> {
+    if !signatures.is_empty() {
+        let mut folder = Folder::new(sides, &records);
+        folder.fold_declaring_records(&mut signatures, &mut records);
+        folder.find_causes(edits, &mut signatures, &mut records);
+    }
+    signatures.into_iter().chain(records).map(|(entry, _)| entry).collect()
+}
+
+struct Folder<'a> {
+    sides: [Option<&'a Analysis>; 2],
+    /// For each side, the index of the entry of each record that has a part in signatures.
+    entry_of: [FxHashMap<RecordId, usize>; 2],
+    /// For each of those entries, the fields that signatures are made of.
+    signature_fields: FxHashMap<usize, &'static [&'static str]>,
+}
+
+impl<'a> Folder<'a> {
+    fn new(sides: [Option<&'a Analysis>; 2], records: &[(Entry, Defs)]) -> Folder<'a> {
+        let mut folder = Folder { sides, entry_of: Default::default(), signature_fields: FxHashMap::default() };
+        for (index, (_, defs)) in records.iter().enumerate() {
+            for (side, analysis, record) in folder.records(defs) {
+                if let Some(fields) = analysis.dialects.signature_fields(record) {
+                    folder.entry_of[side].insert(record.id(), index);
+                    folder.signature_fields.insert(index, fields);
+                }
+            }
+        }
+        folder
+    }
+
+    fn records(&self, defs: &Defs) -> Vec<(usize, &'a Analysis, Record<'a>)> {
+        let sides = [OLD, NEW].into_iter().filter_map(|side| Some((side, self.sides[side]?)));
+        sides.flat_map(|(side, it)| defs[side].iter().map(move |&id| (side, it, it.records.record(id)))).collect()
+    }
+
+    /// Folds the operations and builtins whose own signatures have changed.
+    fn fold_declaring_records(&mut self, signatures: &mut [(Entry, Defs)], records: &mut [(Entry, Defs)]) {
+        let mut declared = FxHashMap::<usize, Vec<usize>>::default();
+        for (signature, (_, defs)) in signatures.iter().enumerate() {
+            let entries = [OLD, NEW]
+                .map(|side| defs[side].iter().filter_map(|id| self.entry_of[side].get(id)).collect::<Vec<_>>());
+            BTreeSet::from_iter(entries.concat())
+                .into_iter()
+                .for_each(|&it| declared.entry(it).or_default().push(signature));
+        }
+        for (index, own) in declared {
+            let (record, shown) = (&mut records[index].0, self.signature_fields[&index]);
+            let is_shown = |field: &ChangedField| shown.contains(&field.whole.name.as_str());
+            if record.change == Change::Changed {
+                let changed_details =
+                    own.iter().flat_map(|&it| &signatures[it].0.fields).map(|it| it.whole.name.as_str());
+                let changed_details = FxHashSet::from_iter(changed_details);
+                let is_explained = |field: &ChangedField| {
+                    let detail = field.whole.name.to_lowercase();
+                    !DETAILS.contains(&detail.as_str()) || changed_details.contains(detail.as_str())
+                };
+                record.fields.iter_mut().for_each(|field| field.is_folded = is_shown(field) && is_explained(field));
+                record.is_folded = record.fields.iter().all(|field| field.is_folded);
+                continue;
+            }
+            record.is_folded = true;
+            // What the record says besides its signatures, such as its intrinsics, is shown with them.
+            for signature in own {
+                let signature = &mut signatures[signature].0;
+                let is_new = |field: &&ChangedField| {
+                    !is_shown(field)
+                        && signature.fields.iter().all(|it| !it.whole.name.eq_ignore_ascii_case(&field.whole.name))
+                };
+                let others = Vec::from_iter(record.fields.iter().filter(is_new).cloned());
+                signature.fields.extend(others.into_iter().filter(|_| signature.change == record.change));
+            }
+        }
+    }
+
+    /// A signature whose own statement is untouched has changed because of the changed records that it is made of.
+    fn find_causes(&mut self, edits: &Edits, signatures: &mut [(Entry, Defs)], records: &mut [(Entry, Defs)]) {
+        let is_candidate = |index: usize| {
+            let entry = &records[index].0;
+            entry.change == Change::Changed && entry.fields.iter().any(|it| self.is_signature_field(index, it))
+        };
+        let mut reaches = [OLD, NEW].map(|side| {
+            let candidates = self.entry_of[side].iter().filter(|&(_, &index)| is_candidate(index));
+            Reach { candidates: candidates.map(|(&id, &index)| (id, index)).collect(), known: FxHashMap::default() }
+        });
+        let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<Entry>>::default());
+        for (signature, defs) in signatures {
+            let indices: &BTreeSet<usize> = causes_of.entry(defs.clone()).or_insert_with(|| {
+                let declaring = self.records(defs);
+                let is_touched =
+                    declaring.iter().any(|&(side, it, def)| edits.touched_maker(side, it.unit(), def).is_some());
+                let reached = declaring.into_iter().filter(|_| !is_touched);
+                reached.flat_map(|(side, _, def)| reaches[side].of_fields(def)).collect()
+            });
+            for &index in indices {
+                let cause = causes.entry(index).or_insert_with(|| self.fold_cause(index, &mut records[index].0));
+                signature.causes.push(cause.clone());
+            }
+        }
+    }
+
+    fn is_signature_field(&self, entry: usize, field: &ChangedField) -> bool {
+        self.signature_fields[&entry].contains(&field.whole.name.as_str())
+    }
+
+    /// Returns the part of the entry that the signatures explain.
+    fn fold_cause(&self, index: usize, entry: &mut Entry) -> Arc<Entry> {
+        let mut cause = entry.clone();
+        cause.fields.retain(|field| self.is_signature_field(index, field));
+        entry.fields.iter_mut().for_each(|field| field.is_folded = self.is_signature_field(index, field));
+        entry.is_folded = entry.fields.iter().all(|field| field.is_folded);
+        Arc::new(cause)
+    }
+}
+
+/// A field with the name of one of these details is only explained by a change of that detail. A new overload does not
+/// explain an empty `Attributes` entry.
+const DETAILS: [&str; 3] = ["opcode", "stages", "attributes"];
+
+/// Finds the candidates that a value holds at any depth.
+struct Reach<'a> {
+    /// The index of the entry of each record that can be a cause.
+    candidates: FxHashMap<RecordId, usize>,
+    known: FxHashMap<Value<'a>, Rc<BTreeSet<usize>>>,
+}
+
+impl<'a> Reach<'a> {
+    fn of_fields(&mut self, record: Record<'a>) -> BTreeSet<usize> {
+        // `VectorType<Half, 4>` copies the fields of `Half`, and holds the def only as an argument.
+        self.of_all(record.values().map(|(_, value)| value).chain(record.arguments()))
+    }
+
+    fn of_all(&mut self, values: impl Iterator<Item = Value<'a>>) -> BTreeSet<usize> {
+        let mut found = BTreeSet::new();
+        values.for_each(|value| found.extend(self.of_value(value).iter()));
+        found
+    }
+
+    fn of_value(&mut self, value: Value<'a>) -> Rc<BTreeSet<usize>> {
+        if let Some(known) = self.known.get(&value) {
+            return known.clone();
+        }
+        // A record may hold itself.
+        self.known.insert(value, Rc::default());
+        let found = Rc::new(deeper(|| match value.as_record() {
+            Some(record) => {
+                let mut found = self.of_fields(record);
+                found.extend(self.candidates.get(&record.id()));
+                found
+            }
+            None => self.of_all(value.elements().into_iter().flatten()),
+        }));
+        self.known.insert(value, found.clone());
+        found
+    }
+}

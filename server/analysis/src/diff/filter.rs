@@ -1,0 +1,38 @@
+//! Narrows the changes to some names and kinds.
+
+use tdlens_dialects::Names;
+
+use super::{Changes, Entry, Kind};
+
+pub struct Filter {
+    /// `None` takes every name.
+    pub names: Option<Names>,
+    pub kinds: Vec<Kind>,
+}
+
+impl Filter {
+    /// Returns whether an entry was left out.
+    pub fn apply(&self, changes: &mut Changes) -> bool {
+        let before = changes.entries.len();
+        changes.entries.retain(|entry| self.kinds.contains(&entry.kind()) && self.has_name_of(entry));
+        if let Some(names) = &self.names {
+            changes.findings.retain(|finding| finding.record.as_ref().is_some_and(|record| names.matches(record)));
+        }
+        // No signature is left to stand for the folded records.
+        if changes.entries.iter().all(|entry| entry.kind() != Kind::Signature) {
+            for entry in &mut changes.entries {
+                entry.is_folded = false;
+                entry.fields.iter_mut().for_each(|field| field.is_folded = false);
+            }
+        }
+        changes.entries.len() < before
+    }
+
+    /// An anonymous record also goes by its class, and a signature by its causes.
+    fn has_name_of(&self, entry: &Entry) -> bool {
+        let Some(names) = &self.names else { return true };
+        let class = entry.label().split('<').next().unwrap_or_default();
+        let causes = entry.causes.iter().map(|cause| cause.name.as_str());
+        [&entry.name, entry.label(), class].into_iter().chain(causes).any(|name| names.matches(name))
+    }
+}

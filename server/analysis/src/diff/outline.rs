@@ -1,0 +1,86 @@
+//! What is shown of an added or removed record.
+
+use tdlens_records::{Dag, Field, Record, Value};
+
+use super::Difference;
+use super::fields::{MOST_PARTS, VALUE_WIDTH};
+use crate::Analysis;
+use crate::features::decided::{Decider, by_decider, is_blank};
+use crate::features::describe::{LINE_WIDTH, cut, def_header};
+use crate::features::values::{Written, name_of, show};
+
+/// `def Name : Parents`, or `Class<arguments>`.
+pub(super) fn header(record: Record<'_>) -> String {
+    if record.is_class_value() { name_of(record, 3 * LINE_WIDTH) } else { def_header(record) }
+}
+
+/// The fields that a reviewer checks in a record of its kind. `with_own` adds those that its own statement has set.
+pub(super) fn fields(
+    analysis: &Analysis,
+    side: usize,
+    record: Record<'_>,
+    with_own: bool,
+) -> Vec<(Difference, Vec<Difference>)> {
+    let dialects = &analysis.dialects;
+    let keys = match dialects.signature_fields(record) {
+        Some(_) => dialects.described_fields(record),
+        None => dialects.key_fields(record).to_vec(),
+    };
+    let mut fields = Vec::from_iter(keys.iter().filter_map(|name| record.field(name)));
+    fields.retain(|field| !is_empty(field.value));
+    if with_own {
+        let others = by_decider(analysis.unit(), record, |name| !keys.contains(&name));
+        fields.extend(others.into_iter().filter(|&(decider, _)| decider == Decider::Record).map(|(_, field)| field));
+    }
+    let outline = |field: Field<'_>| {
+        let whole = Difference::of_side(side, field.name.into(), show(field.value, VALUE_WIDTH));
+        let written = Written { value: field.value, trace: with_own.then(|| record.trace(field.name)).flatten() };
+        let parts = pieces(field.name, written, keys.contains(&field.name));
+        let parts = parts.into_iter().map(|(name, text)| Difference::of_side(side, name, text));
+        let parts = parts.filter(|part| *part != whole).collect();
+        (whole, parts)
+    };
+    fields.into_iter().map(outline).collect()
+}
+
+/// A long list or operand list is split into its members. Of prose or code on several lines, only the start is shown.
+fn pieces(name: &str, written: Written<'_>, is_key: bool) -> Vec<(String, String)> {
+    let whole = show(written, VALUE_WIDTH);
+    let is_long = whole.len() > LINE_WIDTH;
+    if let Some(elements) = written.elements().filter(|all| is_long && all.iter().any(|it| !is_name(it))) {
+        let piece = |(index, element)| (format!("{name}[{index}]"), show(element, VALUE_WIDTH));
+        elements.into_iter().enumerate().take(MOST_PARTS).map(piece).collect()
+    } else if let Some(dag) = written.value.as_dag().filter(|dag| is_long && is_operand_list(dag)) {
+        let piece =
+            |(value, operand): (_, Option<_>)| Some((format!("{name}[${}]", operand?), show(value, VALUE_WIDTH)));
+        dag.arguments.into_iter().take(MOST_PARTS).filter_map(piece).collect()
+    } else if let Some(text) = written.value.as_str().filter(|text| written.value.is_code() && text.contains('\n')) {
+        let words = Vec::from_iter(text.split_whitespace()).join(" ");
+        vec![(name.into(), format!("[{{ {} }}]", cut(&words, if is_key { VALUE_WIDTH } else { LINE_WIDTH })))]
+    } else {
+        vec![(name.into(), whole)]
+    }
+}
+
+/// An encoding of zeros is not empty.
+fn is_empty(value: Value<'_>) -> bool {
+    match (value.as_bits(), value.as_dag()) {
+        (Some(bits), _) => bits.iter().all(|bit| bit.is_unset()),
+        (_, Some(dag)) => dag.arguments.is_empty() && is_declaration(&dag),
+        _ => is_blank(value),
+    }
+}
+
+fn is_name(written: &Written<'_>) -> bool {
+    written.value.as_int().is_some() || written.value.as_record().is_some_and(|record| !record.is_anonymous())
+}
+
+/// Whether the dag only declares named operands, as `(ins I32:$a, I32:$b)` does.
+fn is_operand_list(dag: &Dag<'_>) -> bool {
+    is_declaration(dag) && !dag.arguments.is_empty() && dag.arguments.iter().all(|(_, name)| name.is_some())
+}
+
+/// Operators such as `ins` and `region` are bare markers, where an operation or an instruction has classes.
+fn is_declaration(dag: &Dag<'_>) -> bool {
+    dag.operator.as_record().is_some_and(|operator| !operator.has_parents())
+}
