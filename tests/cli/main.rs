@@ -6,6 +6,7 @@ mod check;
 mod commands;
 mod configuration;
 mod diff;
+mod diff_backends;
 mod fixes;
 mod fmt;
 mod formats;
