@@ -76,6 +76,38 @@ fn files_may_be_added_deleted_and_renamed() {
 }
 
 #[test]
+fn a_deleted_root_does_not_take_the_records_that_another_root_has() {
+    let sandbox = repository();
+    sandbox.write("b/b.td", "include \"shared.td\"\ndef B : Reg<2>;\ndef Own : Reg<3>;\n");
+    sandbox.write("b/twin.td", "include \"shared.td\"\ninclude \"../a/part.td\"\ndef Twin : Reg<3>;\n");
+    sandbox.commit();
+    fs::remove_file(sandbox.path("b/twin.td")).unwrap();
+    assert_eq!(entries(&sandbox, ""), ["removed b/twin.td:3"]);
+
+    fs::remove_file(sandbox.path("b/b.td")).unwrap();
+    sandbox.write("a/a.td", sandbox.read("a/a.td") + "def B : Reg<2>;\n");
+    assert_eq!(entries(&sandbox, ""), ["added a/a.td:4", "removed b/b.td:3", "removed b/twin.td:3"]);
+}
+
+#[test]
+fn names_and_kinds_filter_the_report_and_the_exit_code() {
+    let sandbox = repository();
+    sandbox.write("a/part.td", "def : Reg<11>;\ndef : Reg<12>;\ndef : Reg<10>;\n");
+    let moved = sandbox.run("diff --exit-code --format json").exits(1).entries();
+    assert_eq!((moved.len(), text(&moved[0], "kind"), &moved[0]["line"]), (1, "order", &json!(3)));
+    assert_eq!(sandbox.run("diff --exit-code --ignore-order").exits(0).out, "no change\n");
+    assert_eq!(sandbox.run("diff --exit-code --kind record").exits(0).out, "the filters leave out all changes\n");
+
+    sandbox.write("b/b.td", sandbox.read("b/b.td").replace("<2>", "<3>"));
+    assert_eq!(entries(&sandbox, "--kind record,order"), ["changed a/part.td:3", "changed b/b.td:2"]);
+    assert_eq!(entries(&sandbox, "--kind order"), ["changed a/part.td:3"]);
+    assert_eq!(entries(&sandbox, "--name A,B*"), ["changed b/b.td:2"]);
+    assert_eq!(entries(&sandbox, "--name Reg"), ["changed a/part.td:3"]);
+    sandbox.run("diff --exit-code --ignore-order").exits(1);
+    sandbox.run("diff --name [").exits(2).says("unclosed character class");
+}
+
+#[test]
 fn two_revisions_are_compared_whatever_the_work_tree_holds() {
     let sandbox = repository();
     sandbox.write("a/part.td", sandbox.read("a/part.td") + "def New : Reg<13>;\n");

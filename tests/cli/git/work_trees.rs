@@ -102,8 +102,5 @@ fn paths_in_two_repositories_are_both_served() {
         sandbox.run(&format!("{command} one loose")).exits(2).says("not a git repository");
     }
     sandbox.run("fmt --changed HEAD one two").exits(0);
-    assert_eq!(
-        ["one/a.td", "two/a.td"].map(|it| sandbox.read(it)),
-        ["def Old ;\ndef One;\n", "def Old ;\ndef Two;\n"]
-    );
+    assert_eq!(["one/a.td", "two/a.td"].map(|it| sandbox.read(it)), ["def Old ;\ndef One;\n", "def Old ;\ndef Two;\n"]);
 }

@@ -7,6 +7,7 @@ use super::{Changes, Entry, Kind};
 pub struct Filter {
     /// `None` takes every name.
     pub names: Option<Names>,
+    /// An empty list takes every kind.
     pub kinds: Vec<Kind>,
 }
 
@@ -14,7 +15,8 @@ impl Filter {
     /// Returns whether an entry was left out.
     pub fn apply(&self, changes: &mut Changes) -> bool {
         let before = changes.entries.len();
-        changes.entries.retain(|entry| self.kinds.contains(&entry.kind()) && self.has_name_of(entry));
+        let has_kind_of = |entry: &Entry| self.kinds.is_empty() || self.kinds.contains(&entry.kind());
+        changes.entries.retain(|entry| has_kind_of(entry) && self.has_name_of(entry));
         if let Some(names) = &self.names {
             changes.findings.retain(|finding| finding.record.as_ref().is_some_and(|record| names.matches(record)));
         }

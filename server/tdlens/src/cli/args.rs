@@ -203,9 +203,18 @@ pub struct Diff {
     /// The Git revision after the change [default: the work tree]
     #[arg(long, value_name = "REV")]
     pub head: Option<String>,
-    /// Exit with 1 if a signature or record differs
+    /// Exit with 1 if a signature, a record or their order differs
     #[arg(long)]
     pub exit_code: bool,
+    /// Only the changes of these records, classes, operations or builtins, in full. `*` and `?` are wildcards
+    #[arg(long = "name", value_name = "GLOBS", value_delimiter = ',')]
+    pub names: Vec<String>,
+    /// Only changes of these kinds
+    #[arg(long = "kind", value_name = "KINDS", value_enum, value_delimiter = ',')]
+    pub kinds: Vec<DiffKind>,
+    /// Leave out the records that have only moved
+    #[arg(long)]
+    pub ignore_order: bool,
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     pub format: DiffFormat,
@@ -214,6 +223,13 @@ pub struct Diff {
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub input: Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffKind {
+    Signature,
+    Record,
+    Order,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -23,8 +23,8 @@ const SHARED: usize = 3;
 const MOST_LINES: usize = 24;
 
 pub struct Report<'a> {
-    all: &'a [Changes],
-    name_of: &'a dyn Fn(&Path) -> String,
+    pub all: &'a [Changes],
+    pub name_of: &'a dyn Fn(&Path) -> String,
     /// Whether each change is shown in full, with nothing folded or cut.
     pub is_detailed: bool,
     /// Whether a filter has left out entries, so that an empty report must not claim that nothing has changed.

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tdlens_analysis::diff::{self, Changes, Pair, Roots, Side};
+use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, Report, Roots, Side};
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
 use tdlens_records::{Evaluator, Options};
@@ -22,6 +22,7 @@ use super::{NEVER, Names, Outcome, announce, args, escape, exit_code, fail, outp
 type Analyses = [Option<Analysis>; 2];
 
 pub fn run(args: &args::Diff) -> Outcome {
+    let filter = filter(args)?;
     let paths = Vec::from_iter(args.paths.iter().map(|path| normalize(path)));
     let names = Names::new(args.paths.iter().chain(&args.input.include_dirs));
     let near = if paths.is_empty() { vec![normalize(Path::new("."))] } else { paths.clone() };
@@ -62,12 +63,30 @@ pub fn run(args: &args::Diff) -> Outcome {
             Err(why) => failures.push(escape::line(&why)),
         }
     }
-    // "no change" would be a false word on the roots that could not be compared.
+    diff::drop_kept_elsewhere(&mut changes);
+    let mut is_filtered = false;
+    for root in &mut changes {
+        root.entries.retain(|entry| !args.ignore_order || entry.kind() != Kind::Order);
+        is_filtered |= filter.apply(root);
+    }
+    // "no change" would be false if a root could not be compared.
     let differs = changes.iter().any(|root| !root.entries.is_empty());
     if failures.is_empty() || differs {
-        print::changes(&changes, &names, args.format)?;
+        let name_of = |path: &Path| names.of(path);
+        let report = Report { all: &changes, name_of: &name_of, is_detailed: filter.names.is_some(), is_filtered };
+        print::report(&report, &names, args.format)?;
     }
     Ok(if failures.is_empty() { exit_code(args.exit_code && differs) } else { fail(&failures.join("\n")) })
+}
+
+fn filter(args: &args::Diff) -> Result<Filter, String> {
+    let kinds = args.kinds.iter().map(|kind| match kind {
+        args::DiffKind::Signature => Kind::Signature,
+        args::DiffKind::Record => Kind::Record,
+        args::DiffKind::Order => Kind::Order,
+    });
+    let names = (!args.names.is_empty()).then(|| tdlens_dialects::Names::new(&args.names)).transpose()?;
+    Ok(Filter { names, kinds: kinds.collect() })
 }
 
 struct Comparer<'a> {

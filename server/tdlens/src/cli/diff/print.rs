@@ -5,14 +5,12 @@ use std::path::Path;
 use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
-use tdlens_analysis::diff::{Change, Changes, Difference, Entry, Kind, Origin, Report, Subject};
+use tdlens_analysis::diff::{Change, Difference, Entry, Kind, Origin, Report, Subject};
 
 use crate::cli::args::DiffFormat;
 use crate::cli::{Names, escape, output};
 
-pub fn changes(all: &[Changes], names: &Names, format: DiffFormat) -> Result<(), String> {
-    let name_of = |path: &Path| names.of(path);
-    let report = Report::new(all, &name_of);
+pub fn report(report: &Report<'_>, names: &Names, format: DiffFormat) -> Result<(), String> {
     match format {
         DiffFormat::Text => {
             let text = escape::lines(&report.text());
@@ -21,7 +19,8 @@ pub fn changes(all: &[Changes], names: &Names, format: DiffFormat) -> Result<(),
         }
         DiffFormat::Markdown => output::print(&escape::lines(&report.markdown())),
         DiffFormat::Json => {
-            let entries = all.iter().flat_map(|root| root.listed().map(|entry| object(&root.root, entry, names)));
+            let entries =
+                report.all.iter().flat_map(|root| root.listed().map(|entry| object(&root.root, entry, names)));
             output::print(&escape::json(&Vec::from_iter(entries)))
         }
     }
