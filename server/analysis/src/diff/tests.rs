@@ -313,11 +313,11 @@ fn the_cause_leads_the_signatures() {
     `Half` changed: 53 overloads of `cos`, `sin`, `sqrt`, … changed (a.td:109)
     - Half.Extension = TypeExtension<"cl_khr_fp16">
     + Half.Extension = TypeExtension<"cl_khr_half">
+    - extensions = cl_khr_fp16
+    + extensions = cl_khr_half
       half cos(half)
       half2 cos(half2)
       half3 cos(half3)
-    -   extensions = cl_khr_fp16
-    +   extensions = cl_khr_half
       … `--name Half` lists them all
     "#);
 }
@@ -412,9 +412,8 @@ fn fields_that_follow_from_another_change_are_folded() {
     + cases[2] = third
       `parser` changed with `cases`
 
-    `Wrapped` changed (a.td:7)
-    - parser = …on; expected first or second; padding"
-    + parser = …on; expected first or second or third; padding"
+    1 record changed with `Mode`: `Wrapped` (a.td:9)
+      in `parser`
     "#);
 }
 
