@@ -5,7 +5,7 @@ class Version<int major, int minor> {
   int Major = major;
   int Minor = minor;
 }
-foreach minor = 0...8 in
+foreach minor = 0...9 in
   def DXIL1_ # minor : Version<1, minor>;
 
 class DXILOpParamType;
@@ -53,7 +53,7 @@ def IsInf : DXILOp<9, isSpecialFloat> {
   let Doc = "Tells whether a number is infinite.";
   let arguments = [OverloadTy];
   let result = Int1Ty;
-  let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+  let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
   let stages = [Stages<DXIL1_0, [all_stages]>];
   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
 }

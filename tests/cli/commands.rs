@@ -46,8 +46,7 @@ fn declarations(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
 
 #[test]
 fn signatures_of_dxil_can_be_filtered() {
-    let later = DXIL.replacen("[HalfTy, FloatTy]>]", "[FloatTy]>, Overloads<DXIL1_2, [HalfTy, FloatTy]>]", 1);
-    let sandbox = Sandbox::new(&[("dxil.td", &later)]);
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL)]);
     let float = "declare i1 @dx.op.isSpecialFloat.f32(i32, float)";
     sandbox.run("signatures dxil.td").exits(0).prints(float);
     assert_eq!(declarations(&sandbox, "dxil.td").len(), 7);
@@ -58,6 +57,27 @@ fn signatures_of_dxil_can_be_filtered() {
     assert_eq!(["Tan", "Sin"].map(|name| missing.iter().any(|each| each["record"] == name)), [true, false]);
     let first = &sandbox.run("signatures dxil.td --name IsInf --format json").json()[0];
     assert!(first["file"] == "dxil.td" && first["line"].as_u64() > Some(1), "{first}");
+}
+
+#[test]
+fn signatures_of_dxil_say_what_is_wrong_and_what_has_no_test() {
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL)]);
+    sandbox
+        .run("signatures dxil.td --name MakeDouble")
+        .exits(0)
+        .prints("; tdlens check calls this wrong: `MakeDouble`");
+    let entries = sandbox.run("signatures dxil.td --name MakeDouble --format json").json();
+    assert_eq!(entries[0]["errors"][0], "dxil-missing-suffix");
+    let run = sandbox.run("signatures dxil.td --name Sin --format lit").exits(0);
+    assert_eq!(run.err, "note: no test for `Sin`: the record names no intrinsic for the test to call\n");
+    sandbox.run("signatures dxil.td --name Absent --format lit").exits(0).says("no signature matches");
+}
+
+#[test]
+fn a_version_that_a_spreadsheet_shortened_is_an_error_at_its_line() {
+    let table = include_str!("../../server/dialects/src/dxil/dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t");
+    let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("ops.tsv", &table)]);
+    sandbox.run("check dxil.td --dxil-table ops.tsv").exits(2).says("ops.tsv:314").says("turns 1.10 into 1.1");
 }
 
 #[test]
@@ -111,6 +131,6 @@ fn the_manual_has_every_flag() {
 #[test]
 fn a_lit_test_is_for_dxil_only() {
     let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("opencl.td", OPENCL)]);
-    sandbox.run("signatures dxil.td --format lit").exits(0).says("no signature matches");
+    sandbox.run("signatures dxil.td --format lit").exits(0).says("no test for `IsInf`");
     sandbox.run("signatures opencl.td --format lit").exits(2).says("are for DXIL tables");
 }

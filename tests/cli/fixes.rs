@@ -158,10 +158,12 @@ fn a_fix_that_would_lose_a_comment_is_a_guess() {
     assert_eq!(safeties("dxil-duplicate-version", "", &twice("")), ["safe"]);
     assert_eq!(safeties("dxil-duplicate-version", "", &twice("/* why */")), ["guess"]);
 
-    let empty = DXIL.replacen("[all_stages]", "[ // To do.\n]", 1);
-    let sandbox = Sandbox::new(&[("a.td", &empty)]);
-    sandbox.run("check --fix --unsafe-fixes").exits(1).prints("dxil-missing-stages");
-    assert!(sandbox.read("a.td").contains("// To do."));
+    // The first fix replaces the whole list, and the second only adds to a list.
+    let commented =
+        DXIL.replacen("[FloatTy]", "[ // Wrong.\nDoubleTy]", 1).replacen("[all_stages]", "[ // To do.\n]", 1);
+    let sandbox = Sandbox::new(&[("a.td", &commented)]);
+    sandbox.run("check --fix --unsafe-fixes").exits(1).prints("dxil-extra-overload");
+    assert!(["// Wrong.", "// To do."].iter().all(|comment| sandbox.read("a.td").contains(comment)));
 }
 
 #[test]

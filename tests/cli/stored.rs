@@ -1,7 +1,7 @@
 //! What users keep in their repositories. Each folder of `stored/` was written for a release, and every later
 //! release must read it in the same way: add folders, and change none.
 
-use crate::sandbox::{NONE, Sandbox, repository};
+use crate::sandbox::{DXIL, NONE, Sandbox, repository, text};
 
 fn version_1() -> Sandbox {
     Sandbox::copy_of(&repository().join("tests/cli/stored/v1"))
@@ -33,6 +33,27 @@ fn the_baseline_of_version_2_holds_and_is_written_alike() {
     assert_eq!((run.entries().len(), run.err.as_str()), (0, ""));
     sandbox.run("check --write-baseline new.json").exits(0);
     assert_eq!(sandbox.read("new.json"), sandbox.read("baseline.json"));
+}
+
+/// The functions that a stored table of opcodes has in a version of DXIL and that the example does not define.
+fn missing_functions(folder: &str, example: &str, version: &str) -> Vec<String> {
+    let sandbox = Sandbox::copy_of(&repository().join("tests/cli/stored").join(folder));
+    sandbox.write("dxil.td", example);
+    let command = format!("signatures dxil.td --dxil-table ops.tsv --missing --dxil-version {version} --format json");
+    sandbox.run(&command).exits(0).entries().iter().map(|each| text(each, "function").to_owned()).collect()
+}
+
+#[test]
+fn a_table_of_opcodes_without_the_column_later_holds() {
+    let without_sin = DXIL.replace("DXILOp<13,", "DXILOp<400,");
+    assert_eq!(missing_functions("v1", &without_sin, "1.0"), ["dx.op.unary.f16", "dx.op.unary.f32"]);
+}
+
+#[test]
+fn a_table_of_opcodes_with_later_arrivals_and_dimensions_holds() {
+    let functions = |version| missing_functions("dxil-table-v2", DXIL, version);
+    assert_eq!(functions("1.5"), ["dx.op.atomicBinOp.i32", "dx.op.unary.f16", "dx.op.unary.f32"]);
+    assert_eq!(["1.6", "1.9", "1.10"].map(|version| functions(version).len()), [4, 4 + 2, 6 + 36 + 1]);
 }
 
 #[test]

@@ -39,8 +39,11 @@ fn a_file_in_the_middle_of_a_target_has_navigation() {
 #[test]
 #[ignore = "needs TDLENS_LLVM"]
 fn constants_intrinsics_and_tests_of_an_operation_are_at_hand() {
-    let can_create = json!({ "workspace": { "workspaceEdit": { "resourceOperations": ["create"] } } });
-    let mut client = Client::start_with(&checkout(), can_create);
+    let capabilities = json!({
+        "workspace": { "workspaceEdit": { "resourceOperations": ["create"] } },
+        "textDocument": { "codeAction": { "disabledSupport": true } },
+    });
+    let mut client = Client::start_with(&checkout(), capabilities);
     let mut document = client.open(&checkout().join("llvm/lib/Target/DirectX/DXIL.td"));
     let place = "IntrinArgI8<|WaveOpKind_Max>";
     let hover = client.ask("textDocument/hover", document.at(place));
@@ -58,6 +61,9 @@ fn constants_intrinsics_and_tests_of_an_operation_are_at_hand() {
     let creation = &client.ask("textDocument/codeAction", range(&document, "def |IsInf"))[0]["edit"]["documentChanges"];
     assert!(creation[0]["uri"].as_str().unwrap().ends_with("/IsInf.ll"), "{creation}");
     assert!(creation[1]["edits"][0]["newText"].as_str().unwrap().contains("@llvm.dx.isinf.f32(float %value)"));
+
+    let impossible = &client.ask("textDocument/codeAction", range(&document, "def |BufferLoad"))[0];
+    assert!(impossible["disabled"]["reason"].as_str().unwrap().contains("DXILOpLowering.cpp"), "{impossible}");
 
     client.replace(&mut document, "|let intrinsics = [IntrinSelect<int_dx_isinf>];", "//");
     let action = &client.ask("textDocument/codeAction", range(&document, "def |IsInf"))[0];

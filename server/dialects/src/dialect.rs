@@ -246,13 +246,16 @@ pub struct Signatures {
     /// The entries as source text in `language`, ready to print.
     pub text: String,
     pub entries: Vec<Signature>,
+    /// What the user should know besides, such as why something that was asked for is not in the text.
+    pub notes: Vec<String>,
 }
 
 impl Signatures {
     /// For what two dialects have in one root.
-    pub(crate) fn followed_by(mut self, other: Signatures) -> Signatures {
+    pub(crate) fn followed_by(mut self, mut other: Signatures) -> Signatures {
+        self.notes.append(&mut other.notes);
         if self.entries.is_empty() {
-            return other;
+            return Signatures { notes: self.notes, ..other };
         }
         if !other.entries.is_empty() {
             self.text = format!("{}\n{}", self.text, other.text);
@@ -335,6 +338,14 @@ pub struct Action {
     pub title: String,
     pub edits: Vec<Edit>,
     pub new_file: Option<NewFile>,
+    /// Why the action cannot be taken here. It then has no edits and no file.
+    pub obstacle: Option<String>,
+}
+
+impl Action {
+    pub(crate) fn impossible(title: String, obstacle: String) -> Action {
+        Action { title, edits: Vec::new(), new_file: None, obstacle: Some(obstacle) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

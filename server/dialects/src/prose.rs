@@ -41,3 +41,30 @@ pub fn comment(prefix: &str, items: impl IntoIterator<Item = String>) -> String 
     }
     lines.join(",\n") + "\n"
 }
+
+/// `wave_prefix_op` for `WavePrefixOp`, and `uav_fence` for `UAVFence`.
+pub(crate) fn snake_case(name: &str) -> String {
+    let (bytes, mut words) = (name.as_bytes(), String::new());
+    for (index, character) in name.char_indices() {
+        let (before, next) = (index.checked_sub(1).map_or(b'_', |it| bytes[it]), bytes.get(index + 1));
+        // A single capital belongs to the word behind it, as in `UMax`.
+        let ends_capitals =
+            index > 1 && bytes[index - 2].is_ascii_uppercase() && next.is_some_and(u8::is_ascii_lowercase);
+        if character.is_ascii_uppercase() && before != b'_' && (!before.is_ascii_uppercase() || ends_capitals) {
+            words.push('_');
+        }
+        words.push(character.to_ascii_lowercase());
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_are_split_into_words() {
+        let names =
+            ["UMax", "WavePrefixOp", "CalculateLOD", "GSInstanceID", "RayQuery_Abort", "Pack4x8", "Dot2AddHalf"];
+        let expected = "umax wave_prefix_op calculate_lod gs_instance_id ray_query_abort pack4x8 dot2_add_half";
+        assert_eq!(names.map(super::snake_case).join(" "), expected);
+    }
+}

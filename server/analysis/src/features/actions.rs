@@ -29,6 +29,8 @@ pub struct CodeAction {
     pub findings: Vec<usize>,
     pub edits: Vec<FileEdits>,
     pub new_file: Option<NewFile>,
+    /// Why the action cannot be taken here.
+    pub obstacle: Option<String>,
 }
 
 pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings: &[Diagnostic]) -> Vec<CodeAction> {
@@ -79,6 +81,7 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
         findings: Vec::new(),
         edits: by_file(unit, action.edits.iter()),
         new_file: action.new_file,
+        obstacle: action.obstacle,
     }));
     // Editors run this one on saving, so it has only the safe fixes.
     let fixes = actions.compatible(&in_file, false);
@@ -115,6 +118,7 @@ impl Actions<'_> {
                 findings,
                 edits,
                 new_file: None,
+                obstacle: None,
             }),
         }
     }

@@ -6,6 +6,7 @@ use tdlens_syntax::Location;
 use super::locate::{Part, Text};
 use super::lowering::Select;
 use super::model::{Model, Operation};
+use super::opcode::Opcode;
 use super::operands::Constant;
 use crate::markdown::code;
 use crate::{ArgumentSite, Label, ValueCompletion};
@@ -56,7 +57,7 @@ pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) ->
             return None;
         };
         let is_constant = site.field == "intrinsics" && class != "IntrinArgIndex";
-        model.table.row(site.record.get("OpCode")?.as_int()?).filter(|_| is_constant)?.constant(argument)
+        model.table.row(Opcode::new(site.record.get("OpCode")?.as_int()?)).filter(|_| is_constant)?.constant(argument)
     };
     let Some(constant) = constant() else { return Vec::new() };
     let completion = |value| {

@@ -6,7 +6,8 @@ use super::difference::Difference;
 use super::locate::{Part, Text};
 use super::lowering::{Lowering, Misfit};
 use super::model::{List, Model, Operation, Position};
-use super::table::Row;
+use super::overload::Overload;
+use super::row::Row;
 use super::types::Type;
 use crate::edit::{self, Edits};
 use crate::engine;
@@ -33,6 +34,10 @@ impl Finding {
             related: Vec::new(),
             fixes: Vec::new(),
         }
+    }
+
+    pub fn info_if(self, is_remark: bool) -> Finding {
+        Finding { severity: if is_remark { Severity::Info } else { self.severity }, ..self }
     }
 
     pub fn warning_if(self, is_mild: bool) -> Finding {
@@ -86,19 +91,19 @@ impl<'a> Context<'a> {
         listed.filter(|&(part, _)| operation.position().is_some() && !self.is_blamed(operation, part)).collect()
     }
 
-    /// The overloads to check the other types with. Just `None` if there is no sound one.
-    pub fn sound_overloads(&self, operation: &Operation) -> Vec<Option<Type>> {
+    /// The overloads to check the other types with. Just [`Overload::NONE`] if there is no sound one.
+    pub fn sound_overloads(&self, operation: &Operation) -> Vec<Overload> {
         let mut overloads = Vec::new();
         for (_, ty) in self.sound_items(operation) {
-            if !overloads.contains(&Some(ty)) {
-                overloads.push(Some(ty));
+            if !overloads.contains(&Overload::of(ty)) {
+                overloads.push(Overload::of(ty));
             }
         }
-        if overloads.is_empty() { vec![None] } else { overloads }
+        if overloads.is_empty() { vec![Overload::NONE] } else { overloads }
     }
 
     /// Where an intrinsic does not fit types that have no finding.
-    pub fn misfits(&self, operation: &Operation, lowering: &Lowering, overload: Option<Type>) -> Vec<Misfit> {
+    pub fn misfits(&self, operation: &Operation, lowering: &Lowering, overload: Overload) -> Vec<Misfit> {
         let mut misfits = lowering.misfits(operation, overload);
         misfits.retain(|misfit| !self.is_blamed(operation, Part::Type(misfit.position)));
         misfits
@@ -110,7 +115,7 @@ impl<'a> Context<'a> {
         operation: &Operation,
         row: &Row,
         position: Position,
-        overloads: &[Option<Type>],
+        overloads: &[Overload],
     ) -> Option<Difference> {
         let pattern = row.pattern(position)?;
         let (_, written) = operation.types().find(|&(at, _)| at == position)?;

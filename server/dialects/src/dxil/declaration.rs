@@ -5,15 +5,17 @@ use std::fmt;
 use tdlens_syntax::Symbol;
 
 use super::model::{Operation, Schema, in_force};
-use super::table::Row;
-use super::types::Type;
+use super::overload::{Arrival, Overload};
+use super::row::Row;
+use super::types::{Type, Vector};
 use crate::Version;
 use crate::intrinsic::ir_name;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Declaration<'a> {
     pub class: &'a str,
-    pub suffix: Option<&'static str>,
+    /// Always [bare](Overload::bare), so that equal functions have equal declarations.
+    pub overload: Overload,
     pub result: Type,
     /// Without the opcode.
     pub arguments: Vec<Type>,
@@ -28,13 +30,22 @@ pub struct Period<'a> {
 }
 
 /// `dx.op.unary.f32`.
-pub fn function_name(class: &str, suffix: Option<&str>) -> String {
-    suffix.map_or_else(|| format!("dx.op.{class}"), |suffix| format!("dx.op.{class}.{suffix}"))
+pub fn function_name(class: &str, overload: Overload) -> String {
+    format!("dx.op.{class}{}", ending(overload))
+}
+
+/// `.f32`, or `.?` where tdlens does not know the suffix.
+fn ending(overload: Overload) -> String {
+    match overload.suffix() {
+        Some(suffix) => format!(".{suffix}"),
+        None if overload == Overload::NONE => String::new(),
+        None => ".?".to_owned(),
+    }
 }
 
 impl Declaration<'_> {
     pub fn name(&self) -> String {
-        function_name(self.class, self.suffix)
+        function_name(self.class, self.overload)
     }
 
     pub fn types(&self) -> impl Iterator<Item = Type> {
@@ -44,23 +55,29 @@ impl Declaration<'_> {
 
 impl fmt::Display for Declaration<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "declare {} @{}(i32", self.result, ir_name(&self.name()))?;
+        // A name with a placeholder is only ever shown in a comment, where quotes and escapes would hide it.
+        let has_placeholder = self.overload.dimensions().any(|ty| !matches!(ty, Type::Scalar(_)));
+        let name = match has_placeholder {
+            true => ir_name(&function_name(self.class, Overload::NONE)) + &ending(self.overload),
+            false => ir_name(&self.name()),
+        };
+        write!(f, "declare {} @{name}(i32", self.result)?;
         self.arguments.iter().try_for_each(|argument| write!(f, ", {argument}"))?;
         f.write_str(")")
     }
 }
 
 impl Operation {
-    /// One for each function, in any version. An operation without `OverloadTy` has just `None`.
-    pub fn overloads(&self) -> Vec<Option<Type>> {
+    /// One for each function, in any version. An operation without `OverloadTy` has just [`Overload::NONE`].
+    pub fn overloads(&self) -> Vec<Overload> {
         if self.position().is_none() {
-            return vec![None];
+            return vec![Overload::NONE];
         }
         let mut overloads = Vec::new();
         // Where LLVM takes any type, those that DXIL has are the ones that matter.
         let unrestricted = self.row.iter().filter(|_| self.is_unrestricted()).flat_map(|row| row.listed_overloads());
-        for ty in self.listed_overloads().map(|(.., ty)| ty).chain(unrestricted).filter(|ty| ty.suffix().is_some()) {
-            let overload = Some(self.concrete(Type::Overload, Some(ty)));
+        let types = self.listed_overloads().map(|(.., ty)| ty).chain(unrestricted.map(|it| it.item));
+        for overload in types.filter(|ty| ty.can_be_overload()).map(|ty| self.overload_of(ty)) {
             if !overloads.contains(&overload) {
                 overloads.push(overload);
             }
@@ -68,29 +85,52 @@ impl Operation {
         overloads
     }
 
+    /// The overload that a type in `overloads` stands for.
+    pub fn overload_of(&self, listed: Type) -> Overload {
+        Overload::of(self.concrete(Type::Overload, Overload::of(listed)))
+    }
+
+    /// The vector overloads of DXIL that this record lacks. Empty if it lists a type that may be one of them.
+    pub fn lacking_vectors(&self) -> Vec<Arrival<Overload>> {
+        let is_understood = self.listed_overloads().all(|(.., ty)| !ty.is_unknown());
+        self.row.as_ref().filter(|_| is_understood).map_or(Vec::new(), |row| row.vectors())
+    }
+
     /// `None` without a result.
-    pub fn declaration(&self, overload: Option<Type>) -> Option<Declaration<'_>> {
+    pub fn declaration(&self, overload: Overload) -> Option<Declaration<'_>> {
         Some(Declaration {
             class: &self.class,
-            suffix: overload.and_then(Type::suffix),
+            overload: overload.bare(),
             result: self.concrete(self.result?, overload),
             arguments: self.arguments.iter().map(|&ty| self.concrete(ty, overload)).collect(),
         })
     }
 
-    pub fn declarations(&self) -> Vec<(Option<Type>, Declaration<'_>)> {
+    /// Why one of the operation's declarations is no function that a module could have.
+    pub fn caveat(&self, declaration: &Declaration<'_>) -> Option<&'static str> {
+        let has_only_vectors = |row: &Row| row.scalars().next().is_none() && !row.vectors().is_empty();
+        Some(match declaration.overload.dimension(0) {
+            _ if declaration.arguments.contains(&Type::Void) => "an argument cannot be void",
+            _ if self.is_always_refused() => "never emitted: `overloads` without `OverloadTy`",
+            Some(Type::Unknown(_)) => "tdlens does not know the suffix of this overload",
+            Some(_) if self.row.as_deref().is_some_and(has_only_vectors) => "DXIL has this operation only for vectors",
+            _ => return None,
+        })
+    }
+
+    pub fn declarations(&self) -> Vec<(Overload, Declaration<'_>)> {
         self.overloads().into_iter().filter_map(|overload| Some((overload, self.declaration(overload)?))).collect()
     }
 
-    pub fn function_name(&self, overload: Option<Type>) -> String {
-        function_name(&self.class, overload.and_then(Type::suffix))
+    pub fn function_name(&self, overload: Overload) -> String {
+        function_name(&self.class, overload)
     }
 
     /// The stages of an overload in one version. `None` if it does not exist then; empty in a schema without stages.
-    pub fn stages_in(&self, version: Version, overload: Option<Type>) -> Option<&[Symbol]> {
-        if !self.overloads.is_empty() && (overload.is_some() || self.origin.schema == Schema::DxilTypes) {
+    pub fn stages_in(&self, version: Version, overload: Overload) -> Option<&[Symbol]> {
+        if !self.overloads.is_empty() && (overload != Overload::NONE || self.origin.schema == Schema::DxilTypes) {
             let (_, entry) = in_force(&self.overloads, version)?;
-            let is_listed = entry.items.iter().any(|&ty| Some(self.concrete(Type::Overload, Some(ty))) == overload);
+            let is_listed = entry.items.iter().any(|&ty| self.overload_of(ty) == overload);
             (entry.items.is_empty() || is_listed).then_some(())?;
         }
         let Some(stages) = &self.stages else { return Some(&[]) };
@@ -99,7 +139,7 @@ impl Operation {
     }
 
     /// Empty in a schema without versions.
-    pub fn periods(&self, overload: Option<Type>) -> Vec<Period<'_>> {
+    pub fn periods(&self, overload: Overload) -> Vec<Period<'_>> {
         let Some(stages) = &self.stages else { return Vec::new() };
         let mut changes: Vec<_> =
             stages.iter().map(|it| it.version).chain(self.overloads.iter().map(|it| it.version)).collect();
@@ -119,25 +159,25 @@ impl Operation {
 }
 
 impl Row {
-    pub fn declaration(&self, overload: Option<Type>) -> Declaration<'_> {
-        Declaration {
-            class: &self.class,
-            suffix: overload.and_then(Type::suffix),
-            result: self.result.with(overload),
-            arguments: self.arguments.iter().map(|argument| argument.pattern.with(overload)).collect(),
-        }
+    pub fn declaration(&self, overload: Overload) -> Declaration<'_> {
+        let result = match (self.result.with(overload), overload.dimension(0)) {
+            (Type::Scalar(element), Some(Type::Vector(vector))) if self.result_follows_length() => {
+                Type::Vector(Vector { element, ..vector })
+            }
+            (result, _) => result,
+        };
+        let arguments = self.arguments.iter().map(|argument| argument.pattern.with(overload)).collect();
+        Declaration { class: &self.class, overload: overload.bare(), result, arguments }
     }
 
-    /// For an operation that has only vector overloads, those of their elements.
-    pub fn declarations(&self) -> Vec<Declaration<'_>> {
-        match self.allowed() {
-            [] => vec![self.declaration(None)],
-            overloads => overloads.iter().map(|&overload| self.declaration(Some(overload))).collect(),
-        }
+    /// Its overloads, without the vectors that it has besides scalars.
+    pub fn main_overloads(&self) -> Vec<Arrival<Overload>> {
+        let scalars: Vec<_> = self.scalars().map(|it| it.map(Overload::of)).collect();
+        if scalars.is_empty() { self.overloads() } else { scalars }
     }
 
     /// "`dx.op.unary.f16` and `dx.op.unary.f32`".
     pub fn function_names(&self) -> String {
-        crate::prose::code_list(self.declarations().iter().map(Declaration::name))
+        crate::prose::code_list(self.main_overloads().iter().map(|it| function_name(&self.class, it.item)))
     }
 }

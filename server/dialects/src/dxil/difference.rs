@@ -1,14 +1,16 @@
 //! A type of an operation that is not DXIL's.
 
 use super::model::{Operation, Position};
-use super::table::{Pattern, Row};
+use super::overload::Overload;
+use super::pattern::Pattern;
+use super::row::Row;
 use super::types::Type;
 
 pub struct Difference {
     pub position: Position,
     pub pattern: Pattern,
     /// The overload in which they differ.
-    pub overload: Option<Type>,
+    pub overload: Overload,
     pub found: Type,
     pub wanted: Type,
 }

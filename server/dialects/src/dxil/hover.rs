@@ -2,11 +2,14 @@
 
 use tdlens_records::{Record, Records};
 
-use super::declaration::Period;
-use super::listing::{self, type_definitions};
+use super::declaration::{Period, function_name};
+use super::listing;
 use super::lowering::{Lowering, Select};
 use super::model::{ALL_STAGES, List, Model, Operation, REMOVED, items};
-use super::types::Type;
+use super::module::type_definitions;
+use super::new_intrinsic;
+use super::overload::{Overload, describe_arrivals};
+use super::types::{Type, Vector};
 use crate::markdown::{code, escape, fenced};
 use crate::prose::{commas, count};
 use crate::{Filter, Subject, Version};
@@ -73,8 +76,19 @@ fn of_operation(operation: &Operation, record: Record<'_>) -> String {
         declarations(operation),
         (operation.position().is_some() && operation.is_unrestricted()).then(|| UNRESTRICTED.to_owned()),
         availability(operation),
+        later_arrivals(operation),
+        vector_forms(operation),
+        operation.opcode.is_experimental().then(|| {
+            format!(
+                "Experimental: it needs shader model 6.10, and IR has the opcode as `i32 {}`.",
+                operation.opcode.in_ir()
+            )
+        }),
         labelled("Attributes", attributes),
         labelled("Lowered from", operation.lowerings.iter().map(|it| code(&call(operation, it))).collect()),
+        new_intrinsic::obstacle(operation)
+            .filter(|_| operation.lowerings.is_empty() && record.get("intrinsics").is_some())
+            .map(|why| format!("`DXIL.td` alone cannot lower an intrinsic to it: {why}.")),
     ];
     sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
@@ -88,7 +102,10 @@ fn declarations(operation: &Operation) -> Option<String> {
         let names = row.arguments.iter().map(|argument| argument.name.as_str());
         lines.push(format!("; ({})", commas(std::iter::once("opcode").chain(names))));
     }
-    lines.extend(declarations.iter().map(|(_, declaration)| declaration.to_string()));
+    lines.extend(declarations.iter().map(|(_, declaration)| match operation.caveat(declaration) {
+        Some(caveat) => format!("; {declaration} ; {caveat}"),
+        None => declaration.to_string(),
+    }));
     Some(fenced("llvm", &lines.join("\n")))
 }
 
@@ -97,7 +114,7 @@ fn availability(operation: &Operation) -> Option<String> {
     let mut periods: Vec<(String, Vec<String>)> = Vec::new();
     for overload in operation.overloads() {
         for period in operation.periods(overload) {
-            let (period, suffix) = (describe_period(&period), overload.and_then(Type::suffix).map(code));
+            let (period, suffix) = (describe_period(&period), overload_name(overload));
             match periods.iter_mut().find(|(known, _)| *known == period) {
                 Some((_, suffixes)) => suffixes.extend(suffix),
                 None => periods.push((period, Vec::from_iter(suffix))),
@@ -109,6 +126,37 @@ fn availability(operation: &Operation) -> Option<String> {
         _ => format!("- {}: {period}", suffixes.join(", ")),
     };
     (!periods.is_empty()).then(|| periods.iter().map(item).collect::<Vec<_>>().join("\n"))
+}
+
+/// The suffix, or the name of the record where tdlens knows no suffix.
+fn overload_name(overload: Overload) -> Option<String> {
+    overload.suffix().or_else(|| overload.dimension(0)?.record()).map(|name| code(&name))
+}
+
+/// The overloads and stages that DXIL adds to the operation after its first version.
+fn later_arrivals(operation: &Operation) -> Option<String> {
+    let row = operation.row.as_ref()?;
+    let overloads = row.scalars().filter(|it| it.since > row.since);
+    let overloads = overloads.map(|it| it.map(|ty| ty.suffix().unwrap_or_default()));
+    let later: Vec<_> = overloads.chain(row.later_stages.iter().map(|it| it.map(|it| it.as_str().into()))).collect();
+    (!later.is_empty()).then(|| format!("Valid only in later versions: {}.", describe_arrivals(&later, row.since)))
+}
+
+fn vector_forms(operation: &Operation) -> Option<String> {
+    let row = operation.row.as_ref()?;
+    let vectors = row.vectors();
+    let since = vectors.iter().map(|it| it.since).min()?;
+    let names: Vec<_> = vectors.iter().map(|it| it.map(|it| function_name(&row.class, it))).collect();
+    let also = if row.scalars().next().is_some() { "also" } else { "only" };
+    let text = format!(
+        "From DXIL {since} there are {also} vector forms: {} ({}).",
+        describe_arrivals(&names, since),
+        Vector::LENGTHS
+    );
+    Some(match operation.lacking_vectors().is_empty() {
+        true => text,
+        false => text + " This record does not give them, as `overloads` cannot list a vector.",
+    })
 }
 
 fn describe_period(period: &Period<'_>) -> String {

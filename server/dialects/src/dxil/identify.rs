@@ -5,11 +5,25 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Model, Operation, REMOVED, UNKNOWN_CLASS, Verdict, items};
-use super::table::Row;
+use super::evidence::{Evidence, has_name};
+use super::model::{Model, Operation, UNKNOWN_CLASS, Verdict};
+use super::opcode::Opcode;
+use super::row::Row;
+
+/// How much more must speak for another operation before the opcode is called wrong. A wrong class tends to come with
+/// that class's signature, and a changed opcode makes the call compute something else, so a small lead is a tie.
+const CLEAR_LEAD: i32 = 3;
+
+/// An operation of DXIL with another opcode, which a record may be meant to be.
+struct Rival<'a> {
+    row: &'a Arc<Row>,
+    evidence: Evidence,
+    /// No other rival has as much evidence.
+    is_alone: bool,
+}
 
 pub fn identify(model: &mut Model) {
-    let mut keepers: FxHashMap<i64, usize> = FxHashMap::default();
+    let mut keepers: FxHashMap<Opcode, usize> = FxHashMap::default();
     for (index, operation) in model.operations.iter().enumerate() {
         let keeper = keepers.entry(operation.opcode).or_insert(index);
         if *keeper != index && claim(model, index) > claim(model, *keeper) {
@@ -28,28 +42,34 @@ pub fn identify(model: &mut Model) {
 }
 
 fn judge<'a>(model: &'a Model, operation: &Operation) -> (Verdict, Option<&'a Arc<Row>>) {
-    if !(0..=i32::MAX.into()).contains(&operation.opcode) {
-        return (Verdict::WrongOpcode, intended(model, operation));
-    }
     if model.table.is_reserved(operation.opcode) {
         return (Verdict::Reserved, intended(model, operation));
     }
-    let Some(row) = model.table.row(operation.opcode) else { return (Verdict::UnknownOpcode, None) };
-    let has_class = row.class == operation.class;
-    let own = (if has_class { Verdict::Agrees } else { Verdict::WrongClass }, Some(row));
-    if has_name(operation, row) || operation.class == UNKNOWN_CLASS {
-        return own;
+    let Some(owner) = model.table.row(operation.opcode) else {
+        return match operation.opcode.is_in_range() {
+            true => (Verdict::UnknownOpcode, None),
+            false => (Verdict::WrongOpcode, intended(model, operation)),
+        };
+    };
+    let has_class = owner.class == operation.class;
+    let verdict = if has_class { Verdict::Agrees } else { Verdict::WrongClass };
+    if has_name(operation, owner) || operation.class == UNKNOWN_CLASS {
+        return (verdict, Some(owner));
     }
-    if let Some(namesake) = namesake(model, operation) {
-        return (Verdict::WrongOpcode, Some(namesake));
-    }
-    if has_class {
-        return own;
-    }
-    match (fits(operation, row), candidates(model, operation).next().is_some()) {
-        (true, false) => own,
-        (false, true) => (Verdict::WrongOpcode, intended(model, operation)),
-        _ => (Verdict::WrongClass, None),
+    let own = Evidence::weigh(operation, owner);
+    // Where opcode and class agree, only a name can tell that another operation is meant.
+    let is_serious = |rival: &Rival<'_>| {
+        let is_named = rival.evidence.is_named() && (rival.row.class == operation.class || own.differences > 0);
+        is_named || (!has_class && rival.evidence.total() >= own.total())
+    };
+    match best_rival(model, operation).filter(is_serious) {
+        None => (verdict, Some(owner).filter(|_| has_class || own.total() > 0)),
+        Some(rival)
+            if rival.evidence.total() - own.total() >= CLEAR_LEAD && !own.has_a_closer_name(&rival.evidence) =>
+        {
+            (Verdict::WrongOpcode, rival.is_alone.then_some(rival.row))
+        }
+        Some(rival) => (Verdict::Undecided(rival.row.opcode), None),
     }
 }
 
@@ -58,46 +78,29 @@ fn claim(model: &Model, index: usize) -> impl Ord {
     let operation = &model.operations[index];
     let row = model.table.row(operation.opcode)?;
     // Files are sorted by opcode, so the one that lies further from its neighbours is the one that changed.
-    let gap = |earlier: &Operation, later: &Operation| later.opcode.abs_diff(earlier.opcode.saturating_add(1));
+    let gap = |earlier: &Operation, later: &Operation| {
+        later.opcode.number().abs_diff(earlier.opcode.number().saturating_add(1))
+    };
     let before = index.checked_sub(1).map_or(0, |before| gap(&model.operations[before], operation));
     let after = model.operations.get(index + 1).map_or(before, |after| gap(operation, after));
-    let is_another = namesake(model, operation).is_some();
-    let likeness = (has_name(operation, row), !is_another, row.class == operation.class, fits(operation, row));
+    let is_another = best_rival(model, operation).is_some_and(|rival| rival.evidence.is_named());
+    let likeness = (has_name(operation, row), !is_another, Evidence::weigh(operation, row).total());
     Some((likeness, Reverse(before.saturating_add(after))))
 }
 
-/// The row that an operation with a wrong opcode should have.
+/// The row that an operation should have whose opcode is certain to be wrong.
 fn intended<'a>(model: &'a Model, operation: &Operation) -> Option<&'a Arc<Row>> {
-    namesake(model, operation).or_else(|| {
-        let mut candidates = candidates(model, operation);
-        candidates.next().filter(|_| candidates.next().is_none())
-    })
+    let is_convincing = |it: &Rival<'_>| it.is_alone && (it.evidence.is_named() || it.evidence.differences == 0);
+    best_rival(model, operation).filter(is_convincing).map(|rival| rival.row)
 }
 
-fn has_name(operation: &Operation, row: &Row) -> bool {
-    operation.name.eq_ignore_ascii_case(&row.name)
-}
-
-/// The row of another opcode with the operation's name and class.
-fn namesake<'a>(model: &'a Model, operation: &Operation) -> Option<&'a Arc<Row>> {
-    model.table.rows_of(&operation.class).iter().find(|row| row.opcode != operation.opcode && has_name(operation, row))
-}
-
-/// The rows of the operation's class that it fits and that no record has.
-fn candidates<'a>(model: &'a Model, operation: &Operation) -> impl Iterator<Item = &'a Arc<Row>> {
-    let rows = model.table.rows_of(&operation.class).iter();
-    rows.filter(|row| !model.opcodes.contains(&row.opcode) && fits(operation, row))
-}
-
-/// Whether the types, overloads and stages are ones that the row allows.
-fn fits(operation: &Operation, row: &Row) -> bool {
-    let has_types = |overload| {
-        let has_type = |(position, ty)| {
-            row.pattern(position).is_some_and(|it| !it.with(overload).differs_from(operation.concrete(ty, overload)))
-        };
-        operation.arguments.len() == row.arguments.len() && operation.types().all(has_type)
-    };
-    let mut stages = items(operation.stage_entries()).map(|(.., stage)| stage);
-    operation.overloads().into_iter().all(|it| it.is_none_or(|ty| row.allows(ty)) && has_types(it))
-        && stages.all(|it| it.as_str() == REMOVED || row.allows_stage(it))
+/// Weighs the rows with the record's name, and those of its class that no record has.
+fn best_rival<'a>(model: &'a Model, operation: &Operation) -> Option<Rival<'a>> {
+    let is_free = |row: &&Arc<Row>| !model.opcodes.contains(&row.opcode) && !has_name(operation, row);
+    let rows = model.table.rows_of(&operation.class).iter().filter(is_free);
+    let rows = rows.chain(model.table.row_named(&operation.name)).filter(|row| row.opcode != operation.opcode);
+    let weighed: Vec<_> = rows.map(|row| (row, Evidence::weigh(operation, row))).collect();
+    let &(row, evidence) = weighed.iter().min_by_key(|(_, it)| Reverse(it.total())).filter(|it| it.1.total() > 0)?;
+    let is_alone = weighed.iter().filter(|(_, other)| other.total() == evidence.total()).count() == 1;
+    Some(Rival { row, evidence, is_alone })
 }

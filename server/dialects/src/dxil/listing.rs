@@ -1,46 +1,73 @@
-//! The declarations of many operations, as a module of LLVM IR.
+//! The declarations of many operations, as entries and as a module of LLVM IR.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 use tdlens_records::Records;
-use tdlens_syntax::{FileId, Location};
+use tdlens_syntax::{Diagnostic, FileId, Location};
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, function_name};
+use super::faults::Faults;
 use super::model::{Model, Operation, REMOVED};
-use super::table::Row;
+use super::module;
+use super::opcode::Opcode;
+use super::overload::{Arrival, Overload};
+use super::row::Row;
 use super::types::Type;
 use crate::dialect::details;
-use crate::intrinsic::ir_name;
-use crate::{Expansion, Filter, Language, Signature, Signatures, Version};
+use crate::{Expansion, Filter, Language, Signature, Signatures, Style, Version};
 
 /// Names that hold from each version on.
 type Timeline = BTreeMap<String, BTreeSet<&'static str>>;
 
 /// One overload of one operation.
-struct Function<'a> {
-    operation: &'a str,
-    opcode: i64,
+pub struct Function<'a> {
+    pub operation: &'a str,
+    pub opcode: Opcode,
     location: Option<Location>,
     since: Option<Version>,
-    declaration: Declaration<'a>,
+    pub declaration: Declaration<'a>,
     stages: Timeline,
     attributes: Timeline,
     /// Why it is no function that a module could declare.
-    caveat: Option<&'static str>,
+    pub caveat: Option<&'static str>,
+    /// The vector overloads that DXIL has for the operation and that no record gives.
+    pub vectors: Vec<Arrival<Overload>>,
+    /// What `check` finds wrong with it.
+    pub errors: Vec<&'a Diagnostic>,
 }
 
 pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatures {
+    let wanted = wanted(model, records, filter);
+    let has_remarks = filter.style != Style::Nothing;
+    let faults =
+        if has_remarks && !wanted.is_empty() { Faults::find(model, records, &wanted) } else { Faults::default() };
     let mut functions: Vec<Function<'_>> = if filter.missing {
         model.missing().flat_map(|row| of_row(row, filter)).collect()
     } else {
-        model.operations.iter().flat_map(|operation| of_operation(operation, records, filter)).collect()
+        wanted.iter().flat_map(|operation| of_operation(operation, records, filter, &faults)).collect()
     };
     if let Some(name) = &filter.ty {
         functions.retain(|function| function.declaration.types().any(|ty| is_called(ty, name)));
     }
-    Signatures { language: Language::Llvm, text: module(&functions), entries: functions.iter().map(entry).collect() }
+    for function in &mut functions {
+        let is_wanted = |vector: &Arrival<Overload>| {
+            let has_element = filter.ty.is_none() || is_vector_of(vector.item, function.declaration.overload);
+            has_element && filter.dxil_version.is_none_or(|version| vector.since <= version)
+        };
+        function.vectors.retain(is_wanted);
+    }
+    let left_out = wanted.iter().flat_map(|operation| {
+        let overloads = operation.overloads().into_iter().filter(|&it| is_offered(operation, it, filter));
+        overloads.filter_map(|it| Some(format!("left out: {}", too_early(operation, it, filter.dxil_version?)?)))
+    });
+    Signatures {
+        language: Language::Llvm,
+        text: if has_remarks { module::write(&functions) } else { String::new() },
+        entries: functions.iter().map(|function| entry(function, has_remarks)).collect(),
+        notes: left_out.collect(),
+    }
 }
 
 pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansion> {
@@ -55,38 +82,64 @@ pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansi
     counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "declaration" }).collect()
 }
 
-/// A range that has one of its intrinsics has the operation too.
-pub fn is_wanted(operation: &Operation, records: &Records, filter: &Filter) -> bool {
-    let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
-    let mut own = operation.lowerings.iter().map(|it| it.intrinsic.record).chain([operation.origin.record]);
-    filter.has_name(&[&operation.name, &operation.class, dxil_name]) && own.any(|id| filter.reaches(records.record(id)))
+/// The operations that a filter asks for. A range that has one of its intrinsics has the operation too.
+pub fn wanted<'a>(model: &'a Model, records: &Records, filter: &Filter) -> Vec<&'a Operation> {
+    let is_wanted = |operation: &&Operation| {
+        let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
+        let mut own = operation.lowerings.iter().map(|it| it.intrinsic.record).chain([operation.origin.record]);
+        filter.has_name(&[&operation.name, &operation.class, dxil_name])
+            && own.any(|id| filter.reaches(records.record(id)))
+    };
+    model.operations.iter().filter(|_| !filter.missing).filter(is_wanted).collect()
 }
 
 pub fn is_called(ty: Type, name: &str) -> bool {
-    ty.to_string() == name || ty.suffix() == Some(name) || ty.record().as_deref() == Some(name)
+    match ty {
+        Type::Vector(vector) => is_called(Type::Scalar(vector.element), name),
+        _ => ty.to_string() == name || ty.suffix().as_deref() == Some(name) || ty.record().as_deref() == Some(name),
+    }
 }
 
-fn of_operation<'a>(operation: &'a Operation, records: &Records, filter: &Filter) -> Vec<Function<'a>> {
-    let record = records.record(operation.origin.record);
-    if !is_wanted(operation, records, filter) {
-        return Vec::new();
-    }
-    let exists = |overload| filter.dxil_version.is_none_or(|version| operation.stages_in(version, overload).is_some());
-    let function = |(overload, declaration): (Option<Type>, Declaration<'a>)| Function {
+/// Says so if DXIL adds an overload to the operation only after a version.
+pub fn too_early(operation: &Operation, overload: Overload, version: Version) -> Option<String> {
+    let since = operation.row.as_ref()?.later_version_of(overload).filter(|&since| since > version)?;
+    Some(format!("DXIL has `{}` of `{}` only from {since}", operation.function_name(overload), operation.name))
+}
+
+fn is_offered(operation: &Operation, overload: Overload, filter: &Filter) -> bool {
+    filter.dxil_version.is_none_or(|version| operation.stages_in(version, overload).is_some())
+}
+
+fn is_vector_of(vector: Overload, scalar: Overload) -> bool {
+    matches!(vector.dimension(0), Some(Type::Vector(it)) if Overload::of(Type::Scalar(it.element)) == scalar)
+}
+
+fn of_operation<'a>(
+    operation: &'a Operation,
+    records: &Records,
+    filter: &Filter,
+    faults: &'a Faults,
+) -> Vec<Function<'a>> {
+    let exists = |overload| {
+        is_offered(operation, overload, filter)
+            && filter.dxil_version.is_none_or(|version| too_early(operation, overload, version).is_none())
+    };
+    let function = |(overload, declaration): (Overload, Declaration<'a>)| Function {
         operation: &operation.name,
         opcode: operation.opcode,
-        location: Some(record.location()),
+        location: Some(records.record(operation.origin.record).location()),
         since: operation.periods(overload).first().map(|period| period.first),
-        caveat: (declaration.arguments.contains(&Type::Void).then_some("an argument cannot be void"))
-            .or(operation.is_always_refused().then_some("never emitted: `overloads` without `OverloadTy`")),
+        caveat: operation.caveat(&declaration),
         declaration,
         stages: stages(operation, overload),
         attributes: attributes(operation),
+        vectors: operation.lacking_vectors(),
+        errors: faults.of(operation, overload).collect(),
     };
     operation.declarations().into_iter().filter(|&(overload, _)| exists(overload)).map(function).collect()
 }
 
-fn stages(operation: &Operation, overload: Option<Type>) -> Timeline {
+fn stages(operation: &Operation, overload: Overload) -> Timeline {
     let mut timeline = Timeline::new();
     for period in operation.periods(overload) {
         let stages = period.stages.iter().map(|stage| stage.as_str()).filter(|&stage| stage != REMOVED);
@@ -105,70 +158,58 @@ fn attributes(operation: &Operation) -> Timeline {
 }
 
 fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
-    if !filter.has_name(&[&row.name, &row.class]) || filter.dxil_version.is_some_and(|version| version < row.since) {
+    if !filter.has_name(&[&row.name, &row.class]) {
         return Vec::new();
     }
-    let caveat = match row.overloads.first() {
-        Some(Type::Foreign(_)) => Some("overloaded on a type of the shader's own"),
-        None if !row.vector_overloads.is_empty() => Some("overloaded on vectors of this element only"),
-        _ => None,
+    let stages = row.stage_arrivals();
+    let stages_from = |version: Version| {
+        (version.to_string(), stages.iter().filter(|it| it.since <= version).map(|it| it.item).collect())
     };
-    let (opcode, since) = (row.opcode, Some(row.since));
-    let function = |declaration| {
-        let (stages, attributes) = Default::default();
-        Function { operation: &row.name, opcode, location: None, since, declaration, stages, attributes, caveat }
+    let function = |Arrival { item: overload, since }: Arrival<Overload>| Function {
+        operation: &row.name,
+        opcode: row.opcode,
+        location: None,
+        since: Some(since),
+        declaration: row.declaration(overload),
+        stages: stages.iter().map(|stage| stages_from(stage.since.max(since))).collect(),
+        attributes: row.attribute.iter().map(|name| (row.since.to_string(), [name.as_str()].into())).collect(),
+        caveat: overload.dimensions().find_map(|ty| match ty {
+            Type::Scalar(_) => None,
+            Type::Vector(_) => Some("for vectors, where N is 2 to 1024"),
+            Type::Matrix => Some("for matrices, where X names the kind of matrix"),
+            _ => Some("overloaded on a type of the shader's own"),
+        }),
+        vectors: if overload.has_vector() { Vec::new() } else { row.vectors() },
+        errors: Vec::new(),
     };
-    row.declarations().into_iter().map(function).collect()
+    let overloads = row.main_overloads().into_iter();
+    overloads.filter(|it| filter.dxil_version.is_none_or(|version| it.since <= version)).map(function).collect()
 }
 
-fn entry(function: &Function<'_>) -> Signature {
+/// The remarks are about DXIL and not about the record, so a comparison of two records goes without them.
+fn entry(function: &Function<'_>, has_remarks: bool) -> Signature {
     let Function { declaration, .. } = function;
-    let fields = [
-        ("opcode", json!(function.opcode)),
+    let mut details = details([
+        ("opcode", json!(function.opcode.number())),
         ("class", json!(declaration.class)),
         ("function", json!(declaration.name())),
-        ("overload", json!(declaration.suffix)),
+        ("overload", json!(declaration.overload.suffix())),
         ("since", json!(function.since.map(|version| version.to_string()))),
         ("stages", json!(function.stages)),
         ("attributes", json!(function.attributes)),
-    ];
+    ]);
+    if has_remarks {
+        let vector = function.vectors.iter().find(|it| is_vector_of(it.item, declaration.overload));
+        let vector = vector
+            .map(|it| json!({ "function": function_name(declaration.class, it.item), "since": it.since.to_string() }));
+        let errors: BTreeSet<_> = function.errors.iter().map(|finding| finding.rule.name).collect();
+        Arc::make_mut(&mut details).extend([("vector".into(), json!(vector)), ("errors".into(), json!(errors))]);
+    }
     Signature {
         record: function.operation.to_owned(),
         declaration: declaration.to_string(),
         location: function.location,
         def: None,
-        details: details(fields),
+        details,
     }
-}
-
-/// The lines that define the struct types of some declarations, each once.
-pub fn type_definitions<'a>(declarations: impl Iterator<Item = &'a Declaration<'a>>) -> Vec<String> {
-    let mut seen = FxHashSet::default();
-    declarations.flat_map(Declaration::types).filter(|&ty| seen.insert(ty)).filter_map(Type::definition).collect()
-}
-
-/// Struct types, then each declaration once. What llvm-as would refuse is a comment.
-fn module(functions: &[Function<'_>]) -> String {
-    let mut users: FxHashMap<&Declaration<'_>, Vec<String>> = FxHashMap::default();
-    for Function { operation, opcode, declaration, .. } in functions {
-        users.entry(declaration).or_default().push(format!("{} ({opcode})", ir_name(operation)));
-    }
-    let declarable = functions.iter().filter(|function| function.caveat.is_none());
-    let mut lines = type_definitions(declarable.map(|function| &function.declaration));
-    let mut declared = FxHashSet::default();
-    let mut heading = Vec::new();
-    for Function { declaration, caveat, .. } in functions {
-        let Some(operations) = users.remove(declaration) else { continue };
-        if operations != heading {
-            lines.extend((!lines.is_empty()).then(String::new));
-            lines.extend(operations.chunks(8).map(|chunk| format!("; {}", chunk.join(", "))));
-            heading = operations;
-        }
-        let taken = || (!declared.insert(declaration.name())).then_some("this name has another signature above");
-        lines.push(match caveat.or_else(taken) {
-            Some(caveat) => format!("; {declaration} ; {caveat}"),
-            None => declaration.to_string(),
-        });
-    }
-    lines.iter().flat_map(|line| [line, "\n"]).collect()
 }

@@ -4,13 +4,17 @@ use std::fmt::Write;
 
 use tdlens_records::Records;
 
-use super::listing::{is_called, is_wanted};
+use super::faults::{self, Faults};
+use super::listing::{is_called, too_early, wanted};
 use super::lowering::{Lowering, Select};
 use super::model::{ALL_STAGES, Model, Operation, Position, REMOVED, Schema};
+use super::new_intrinsic;
+use super::overload::Overload;
+use super::rules;
 use super::types::Type;
 use crate::groups::group_by;
 use crate::intrinsic::{Concrete, Function, Intrinsic, IrType, Relation, ir_name};
-use crate::prose::commas;
+use crate::prose::{code_list, commas, count};
 use crate::{Action, Filter, Language, NewFile, Signature, Signatures, Version};
 
 /// The first version with libraries, which is what most of LLVM's tests are compiled as.
@@ -23,20 +27,53 @@ struct Case {
     declaration: String,
     definition: String,
     entry: Signature,
+    /// What `check` finds wrong with the call, as comments.
+    errors: Vec<String>,
+}
+
+/// What was written for one operation.
+#[derive(Default)]
+struct Outcome {
+    cases: Vec<Case>,
+    /// Why the operation, or one of its intrinsics, has no case.
+    obstacles: Vec<String>,
 }
 
 pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatures {
-    let wanted = model.operations.iter().filter(|it| is_wanted(it, records, filter) && !filter.missing);
-    let cases: Vec<_> = wanted.flat_map(|operation| cases(operation, records, filter)).collect();
-    Signatures { language: Language::Llvm, text: test(&cases), entries: cases.into_iter().map(|it| it.entry).collect() }
+    let operations = wanted(model, records, filter);
+    let faults = Faults::find(model, records, &operations);
+    let (mut all, mut notes, mut faulty) = (Vec::new(), Vec::new(), Vec::new());
+    for operation in operations {
+        let Outcome { cases, obstacles } = outcome(operation, records, filter, &faults);
+        let extent = if cases.is_empty() { "no test" } else { "an incomplete test" };
+        notes.extend(obstacles.iter().map(|why| format!("{extent} for `{}`: {why}", operation.name)));
+        faulty.extend(cases.iter().any(|case| !case.errors.is_empty()).then_some(&operation.name));
+        all.extend(cases);
+    }
+    if filter.missing {
+        notes.push("no test for an operation that the file does not define: write its record first".to_owned());
+    }
+    if !faulty.is_empty() {
+        notes.push(format!("`tdlens check` finds errors in {}, which the test repeats", code_list(faulty)));
+    }
+    Signatures {
+        language: Language::Llvm,
+        text: test(&all),
+        entries: all.into_iter().map(|it| it.entry).collect(),
+        notes,
+    }
 }
 
-pub fn action(operation: &Operation, records: &Records) -> Option<Action> {
-    let cases = Some(cases(operation, records, &Filter::default())).filter(|cases| !cases.is_empty())?;
+pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option<Action> {
     let name = format!("{}.ll", Some(&operation.name).filter(|name| tdlens_syntax::is_identifier(name))?);
     let title = format!("Write the lit test {name}");
+    let faults = Faults::find(model, records, &[operation]);
+    let Outcome { cases, obstacles } = outcome(operation, records, &Filter::default(), &faults);
+    if cases.is_empty() {
+        return Some(Action::impossible(title, obstacles.join("; ")));
+    }
     let new_file = Some(NewFile { folder: "llvm/test/CodeGen/DirectX", name, text: test(&cases) });
-    Some(Action { title, edits: Vec::new(), new_file })
+    Some(Action { title, edits: Vec::new(), new_file, obstacle: None })
 }
 
 /// A module has one target, so cases for several make a test that `split-file` takes apart.
@@ -58,7 +95,11 @@ fn test(cases: &[Case]) -> String {
         if is_split {
             _ = write!(modules, "\n;--- {name}\n");
         }
-        part.iter().for_each(|case| modules.extend(["\n", &case.definition]));
+        for case in part {
+            modules.push('\n');
+            case.errors.iter().for_each(|error| modules.extend([error, "\n"]));
+            modules += &case.definition;
+        }
         modules.push('\n');
         for case in part {
             if !declared.contains(&&case.declaration) {
@@ -70,41 +111,68 @@ fn test(cases: &[Case]) -> String {
     runs + &modules
 }
 
-fn cases(operation: &Operation, records: &Records, filter: &Filter) -> Vec<Case> {
-    let lowerings = operation.lowerings.iter().filter(|it| it.count() == operation.arguments.len());
-    let pairs = lowerings.flat_map(|lowering| operation.overloads().into_iter().map(move |it| (lowering, it)));
-    let has_type = |&(_, overload): &(&Lowering, Option<Type>)| {
-        let types = || operation.types().map(|(_, ty)| operation.concrete(ty, overload));
-        filter.ty.as_ref().is_none_or(|name| types().any(|ty| is_called(ty, name)))
+fn outcome(operation: &Operation, records: &Records, filter: &Filter, faults: &Faults) -> Outcome {
+    let has_type = |&overload: &Overload| {
+        let mut types = operation.types().map(|(_, ty)| operation.concrete(ty, overload));
+        filter.ty.as_ref().is_none_or(|name| types.any(|ty| is_called(ty, name)))
     };
-    pairs
-        .filter(has_type)
-        .filter_map(|(lowering, overload)| case(operation, lowering, overload, records, filter))
-        .collect()
+    let all = operation.overloads();
+    let overloads: Vec<_> = all.iter().copied().filter(has_type).collect();
+    let mut outcome = Outcome::default();
+    if all.is_empty() {
+        outcome.obstacles.push("it lists no overload".to_owned());
+    } else if operation.lowerings.is_empty() && !overloads.is_empty() {
+        outcome.obstacles.push(match new_intrinsic::obstacle(operation) {
+            Some(why) => format!("the record names no intrinsic, and {why}"),
+            None => "the record names no intrinsic for the test to call".to_owned(),
+        });
+    }
+    for lowering in &operation.lowerings {
+        let (before, mut obstacle) = (outcome.cases.len(), None);
+        for &overload in &overloads {
+            match case(operation, lowering, overload, records, filter, faults) {
+                Ok(case) => outcome.cases.push(case),
+                Err(why) => _ = obstacle.get_or_insert(why),
+            }
+        }
+        // The intrinsics of an operation may share its overloads among them, so one case for each is enough.
+        let is_new = |why: &String| outcome.cases.len() == before && !outcome.obstacles.contains(why);
+        outcome.obstacles.extend(obstacle.filter(is_new));
+    }
+    outcome
 }
 
 fn case(
     operation: &Operation,
     lowering: &Lowering,
-    overload: Option<Type>,
+    overload: Overload,
     records: &Records,
     filter: &Filter,
-) -> Option<Case> {
+    faults: &Faults,
+) -> Result<Case, String> {
+    let callee = operation.declaration(overload).ok_or("it has no result type")?;
+    operation.caveat(&callee).map_or(Ok(()), Err)?;
     let target = target(operation, overload, filter.dxil_version)?;
-    let (callee, record) = (operation.declaration(overload)?, records.record(lowering.intrinsic.record));
-    let intrinsic = Intrinsic::read(record)?;
-    let function = instance(operation, lowering, overload, &intrinsic, records)?;
+    let about_intrinsic = |why: String| format!("the intrinsic `{}` {why}", lowering.intrinsic.name);
+    let intrinsic = Intrinsic::read(records.record(lowering.intrinsic.record));
+    let intrinsic = intrinsic.ok_or_else(|| about_intrinsic("has an error".to_owned()))?;
+    let function = instance(operation, lowering, overload, &intrinsic, records).map_err(about_intrinsic)?;
 
     let operands: Vec<_> =
         (0..function.parameters.len()).map(|it| operand(operation, lowering, &intrinsic, &function, it)).collect();
-    let mut expected = vec![format!("i32 {}", operation.opcode)];
+    let mut expected = vec![format!("i32 {}", operation.opcode.in_ir())];
     for argument in 0..operation.arguments.len() {
         expected.push(match lowering.selects.get(argument) {
             // IR prints a constant with its sign.
             Some(&Select::Constant(ty, value)) => {
                 format!("{} {}", ty.name(), value << (64 - ty.bits()) >> (64 - ty.bits()))
             }
-            _ => operands[lowering.source(argument)?].clone(),
+            _ => {
+                let source = lowering.source(argument).and_then(|index| operands.get(index));
+                source
+                    .ok_or_else(|| about_intrinsic(format!("has nothing to pass as argument {}", argument + 1)))?
+                    .clone()
+            }
         });
     }
     let name = ir_name(&format!("test_{}", function.name.trim_start_matches("llvm.").replace('.', "_")));
@@ -131,61 +199,89 @@ fn case(
     let (location, details) = (Some(records.record(operation.origin.record).location()), Default::default());
     let entry =
         Signature { record: operation.name.clone(), declaration: callee.to_string(), location, def: None, details };
-    Some(Case { target, declaration: function.declaration(|_| Vec::new()), definition, entry })
+    let is_on_time = operation.row.as_ref().is_some_and(|row| {
+        row.has_stage_in(target.0, target.1) && row.since_of(overload).is_some_and(|since| since <= target.1)
+    });
+    let errors = faults.of(operation, overload).filter(|it| !(is_on_time && rules::is_about_availability(it)));
+    let errors = errors.map(faults::comment).collect();
+    Ok(Case { target, declaration: function.declaration(|_| Vec::new()), definition, entry, errors })
 }
 
-/// A library if the overload may be in one, and else the first stage and version that it has.
-fn target(operation: &Operation, overload: Option<Type>, asked: Option<Version>) -> Option<(&'static str, Version)> {
+/// A library if the overload may be in one, and else its first stage and version. Where the record allows more than
+/// DXIL does, the test keeps to what both allow.
+fn target(
+    operation: &Operation,
+    overload: Overload,
+    asked: Option<Version>,
+) -> Result<(&'static str, Version), String> {
     if operation.origin.schema == Schema::Mapping {
-        return Some(("library", asked.unwrap_or(FIRST_LIBRARY)));
+        return Ok(("library", asked.unwrap_or(FIRST_LIBRARY)));
     }
-    let first = operation.periods(overload).last()?.first;
-    let version = asked.or(Some(first.max(FIRST_LIBRARY)).filter(|&it| operation.stages_in(it, overload).is_some()));
-    let version = version.unwrap_or(first);
-    let stages: Vec<_> = operation.stages_in(version, overload)?.iter().map(|stage| stage.as_str()).collect();
-    let is_allowed = |stage: &&str| {
-        (stages.contains(stage) || stages.contains(&ALL_STAGES)) && (*stage != "library" || version >= FIRST_LIBRARY)
+    asked.and_then(|version| too_early(operation, overload, version)).map_or(Ok(()), Err)?;
+    let first = operation.periods(overload).last().ok_or("LLVM emits it in no version and stage")?.first;
+    let row = operation.row.as_deref();
+    let valid = first.max(row.and_then(|row| row.since_of(overload)).unwrap_or(first));
+    let versions = asked.map_or(vec![valid.max(FIRST_LIBRARY), valid, first], |version| vec![version]);
+    let offered = versions.iter().find_map(|&version| Some((version, operation.stages_in(version, overload)?)));
+    let (version, stages) = offered.ok_or_else(|| format!("the record does not offer it in DXIL {}", versions[0]))?;
+    let stages: Vec<_> = stages.iter().map(|stage| stage.as_str()).collect();
+    let is_offered = |stage: &&str| {
+        (stages.contains(stage) || stages.contains(&ALL_STAGES))
+            && (*stage != "library" || version >= FIRST_LIBRARY)
+            && ![REMOVED, ALL_STAGES].contains(stage)
+            && tdlens_syntax::is_identifier(stage)
     };
-    let mut candidates = ["library", "compute"].into_iter().chain(stages.iter().copied());
-    Some((
-        candidates.find(|stage| is_allowed(stage) && *stage != REMOVED && tdlens_syntax::is_identifier(stage))?,
-        version,
-    ))
+    let is_valid = |stage: &&str| row.is_none_or(|row| row.has_stage_in(stage, version));
+    let candidates = ["library", "compute", "pixel"].into_iter().chain(stages.iter().copied());
+    let candidates: Vec<_> =
+        candidates.chain(row.iter().flat_map(|row| row.stage_names())).filter(is_offered).collect();
+    let stage = candidates.iter().copied().find(is_valid).or(candidates.first().copied());
+    Ok((stage.ok_or_else(|| format!("it has no stage to compile for in DXIL {version}"))?, version))
 }
 
-/// The intrinsic with the types of one overload. `None` unless LLVM can hand its operands on as they are.
+/// The intrinsic with the types of one overload. The error says why LLVM cannot hand its operands on as they are, and
+/// follows the name of the intrinsic.
 fn instance(
     operation: &Operation,
     lowering: &Lowering,
-    overload: Option<Type>,
+    overload: Overload,
     intrinsic: &Intrinsic,
     records: &Records,
-) -> Option<Function> {
+) -> Result<Function, String> {
+    if intrinsic.types.iter().any(|ty| matches!(ty, IrType::Derived { relation: Relation::Element, .. })) {
+        return Err("takes vectors, which only C++ code splits".to_owned());
+    }
+    if lowering.count() != operation.arguments.len() {
+        let (passed, taken) = (count(lowering.count(), "argument"), operation.arguments.len());
+        return Err(format!("passes {passed}, and the operation takes {taken}"));
+    }
+    if let Some(misfit) = lowering.misfits(operation, overload).first() {
+        return Err(format!("{}, where the operation has `{}`", misfit.clause(), misfit.expected));
+    }
     let mut wanted: Vec<(usize, Concrete)> = Vec::new();
     for (position, ty) in operation.types().map(|(position, ty)| (position, operation.concrete(ty, overload))) {
-        let scalars = if let Type::Scalar(scalar) = ty {
-            Some(vec![scalar])
-        } else {
-            ty.fields().filter(|_| position == Position::Result)
+        let scalars = match ty {
+            Type::Void => Some(Vec::new()),
+            Type::Scalar(scalar) => Some(vec![scalar]),
+            _ => ty.fields().filter(|it| position == Position::Result && it.len() == intrinsic.result_count),
         };
-        let scalars = scalars.or((ty == Type::Void).then(Vec::new))?.into_iter().map(|it| Concrete::named(it.name()));
+        let scalars = scalars.ok_or_else(|| format!("needs C++ code for {position}, which is `{ty}`"))?;
+        let scalars = scalars.into_iter().map(|it| Concrete::named(it.name()));
         match position {
-            Position::Result if scalars.len() != intrinsic.result_count => return None,
             Position::Result => wanted.extend(scalars.enumerate()),
             Position::Argument(index) => {
                 wanted.extend(lowering.source(index).map(|it| it + intrinsic.result_count).into_iter().zip(scalars))
             }
         }
     }
-    let needs_vector = |ty: &IrType| matches!(ty, IrType::Derived { relation: Relation::Element, .. });
-    if !lowering.misfits(operation, overload).is_empty() || intrinsic.types.iter().any(needs_vector) {
-        return None;
-    }
     let chosen =
         |origin| wanted.iter().find(|(position, _)| intrinsic.origin(*position) == origin).map(|it| it.1.clone());
-    let function = intrinsic.function(records.record(lowering.intrinsic.record), &chosen)?;
-    let types: Vec<_> = function.results.iter().chain(&function.parameters).collect();
-    wanted.iter().all(|(position, ty)| types.get(*position) == Some(&ty)).then_some(function)
+    let has_wanted_types = |function: &Function| {
+        let types: Vec<_> = function.results.iter().chain(&function.parameters).collect();
+        wanted.iter().all(|(position, ty)| types.get(*position) == Some(&ty))
+    };
+    let function = intrinsic.function(records.record(lowering.intrinsic.record), &chosen).filter(has_wanted_types);
+    function.ok_or_else(|| format!("cannot have the types of `{}`", operation.function_name(overload)))
 }
 
 /// A parameter of the test's function, named as in DXIL, or a constant where one is needed.

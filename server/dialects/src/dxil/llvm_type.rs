@@ -44,7 +44,9 @@ impl Range {
     pub fn record_of(overloads: &[Type]) -> Option<String> {
         let (word, _) = RANGES.iter().find(|(_, range)| {
             let scalars = range.scalars();
-            scalars.len() == overloads.len() && scalars.iter().all(|&each| overloads.contains(&Type::Scalar(each)))
+            !scalars.is_empty()
+                && scalars.len() == overloads.len()
+                && scalars.iter().all(|&each| overloads.contains(&Type::Scalar(each)))
         })?;
         Some(format!("llvm_{word}_ty"))
     }

@@ -5,7 +5,11 @@ use tdlens_syntax::Symbol;
 
 use super::llvm_type::{LlvmType, Range};
 use super::model::{Operation, Position};
+use super::overload::Overload;
 use super::types::{Scalar, Type};
+
+/// The property that has LLVM split a call on vectors into one call for each element. LLVM 21 lacks it.
+pub const SCALARIZABLE: &str = "IntrTriviallyScalarizable";
 
 pub struct Intrinsic {
     pub record: RecordId,
@@ -93,7 +97,7 @@ impl Lowering {
     }
 
     /// Pairs each type of the operation with the intrinsic's. Constants and unpaired arguments are left out.
-    pub fn misfits(&self, operation: &Operation, overload: Option<Type>) -> Vec<Misfit> {
+    pub fn misfits(&self, operation: &Operation, overload: Overload) -> Vec<Misfit> {
         let results = self.intrinsic.results.len();
         let mut misfits = Vec::new();
         let mut bound: Vec<(usize, Type)> = Vec::new();

@@ -5,7 +5,10 @@ mod constants;
 mod context;
 mod declaration;
 mod difference;
+mod early;
 mod edit;
+mod evidence;
+mod faults;
 mod hover;
 mod identify;
 mod listing;
@@ -14,9 +17,15 @@ mod llvm_type;
 mod locate;
 mod lowering;
 mod model;
+mod module;
 mod new_intrinsic;
+mod opcode;
 mod operands;
+mod overload;
+mod pattern;
+mod prerequisites;
 mod read;
+mod row;
 mod rules;
 mod table;
 #[cfg(test)]
@@ -56,7 +65,7 @@ fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
 
 impl Dialect for Model {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        rules::check(context::Context::new(self, records, run))
+        rules::check(context::Context::new(self, records, run), &|_| true)
     }
 
     fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
@@ -102,9 +111,7 @@ impl Dialect for Model {
 
     fn actions(&self, records: &Records, at: Location) -> Vec<Action> {
         let here = self.operations.iter().find(|it| records.record(it.origin.record).statement().covers(at));
-        here.into_iter()
-            .flat_map(|it| [new_intrinsic::action(it, records), lit::action(it, records)])
-            .flatten()
-            .collect()
+        let actions = |it| [new_intrinsic::action(self, it, records), lit::action(self, it, records)];
+        here.into_iter().flat_map(actions).flatten().collect()
     }
 }

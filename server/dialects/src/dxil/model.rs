@@ -1,6 +1,7 @@
 //! The operations of one root, the same for every schema.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -9,7 +10,9 @@ use tdlens_syntax::Symbol;
 
 use super::DxilTable;
 use super::lowering::Lowering;
-use super::table::Row;
+use super::opcode::Opcode;
+use super::overload::Overload;
+use super::row::Row;
 use super::types::Type;
 use crate::Version;
 
@@ -43,7 +46,7 @@ pub struct Model {
     pub operations: Vec<Operation>,
     pub unreadable: Vec<Unreadable>,
     /// Of the readable operations and the others.
-    pub opcodes: FxHashSet<i64>,
+    pub opcodes: FxHashSet<Opcode>,
     /// The schema in which to write a new operation.
     pub schema: Schema,
 }
@@ -73,7 +76,7 @@ pub struct Origin {
 pub(crate) struct Operation {
     pub origin: Origin,
     pub name: String,
-    pub opcode: i64,
+    pub opcode: Opcode,
     pub class: String,
     pub result: Option<Type>,
     pub arguments: Vec<Type>,
@@ -102,6 +105,8 @@ pub enum Verdict {
     Reserved,
     WrongOpcode,
     WrongClass,
+    /// The opcode may be right, or the record may be meant as the operation that has this other opcode.
+    Undecided(Opcode),
     /// The operation at this index has the better claim to the opcode.
     Taken(usize),
 }
@@ -189,10 +194,10 @@ impl Operation {
     }
 
     /// What a written type is in one overload. A call passes the element of a struct that is listed for an argument.
-    pub fn concrete(&self, ty: Type, overload: Option<Type>) -> Type {
-        match (ty, overload) {
+    pub fn concrete(&self, ty: Type, overload: Overload) -> Type {
+        match (ty, overload.dimension(0)) {
             (Type::Overload, Some(overload)) if self.position() == Some(Position::Result) => overload,
-            (Type::Overload, Some(overload)) => overload.element().map_or(overload, Type::Scalar),
+            (Type::Overload, Some(overload)) => overload.bare(),
             _ => ty,
         }
     }
@@ -234,6 +239,18 @@ impl Operation {
         }
     }
 
+    /// The versions in which an entry is the one in force and both LLVM and DXIL have the operation.
+    pub fn span_of(&self, list: List, entry: usize) -> Range<Version> {
+        let versions = self.versions(list);
+        let own = versions[entry];
+        let earliest = self.first_version().max(self.row.as_ref().map(|row| row.since)).unwrap_or(own);
+        let stages = self.stage_entries().iter();
+        let last_offer = stages.clone().filter(|it| it.has_a_stage()).map(|it| it.version).max();
+        let removals = stages.filter(|it| it.has(REMOVED) && last_offer.is_some_and(|last| it.version > last));
+        let removals = removals.map(|it| it.version);
+        own.max(earliest)..versions.into_iter().filter(|&it| it > own).chain(removals).min().unwrap_or(NEWEST)
+    }
+
     /// The index and version of the oldest entry that offers something. An empty entry of `overloads` offers any type.
     pub fn start(&self, list: List) -> Option<(usize, Version)> {
         fn oldest<T>(entries: &[Entry<T>], counts: impl Fn(&Entry<T>) -> bool) -> Option<(usize, Version)> {
@@ -263,6 +280,12 @@ pub fn items<T: Copy>(entries: &[Entry<T>]) -> impl Iterator<Item = (usize, usiz
 }
 
 impl Model {
+    /// The other operation of DXIL that a record may be meant to be, where the evidence does not decide.
+    pub fn rival_of(&self, operation: &Operation) -> Option<&Row> {
+        let Verdict::Undecided(opcode) = operation.verdict else { return None };
+        self.table.row(opcode).map(Arc::as_ref)
+    }
+
     /// DXIL's operations that no record has the opcode of.
     pub fn missing(&self) -> impl Iterator<Item = &Row> {
         self.table.rows().map(Arc::as_ref).filter(|row| !self.opcodes.contains(&row.opcode))

@@ -2,17 +2,22 @@
 
 use tdlens_records::{Record, Records};
 
-use super::completion::{WIDTH, is_free};
+use super::completion::WIDTH;
 use super::constants::variable_for;
 use super::locate::Text;
-use super::model::{Operation, Schema};
-use super::operands::convergence;
+use super::lowering::SCALARIZABLE;
+use super::model::{Model, Operation, Position, Schema};
+use super::operands::{convergence, is_across_lanes};
+use super::prerequisites::is_free;
+use super::row::Row;
 use super::types::{Scalar, Type};
 use crate::Action;
 use crate::edit::{self, Body};
-use crate::prose::commas;
+use crate::markdown::code;
+use crate::prose::{commas, snake_case};
 
 const PREFIX: &str = "int_dx_";
+const SAME_WIDTH: &str = "LLVMScalarOrSameVectorWidth";
 
 /// An intrinsic to write: its name, and the value of each enum operand by its argument.
 #[derive(Clone)]
@@ -21,50 +26,64 @@ struct Variant {
     values: Vec<(usize, i64)>,
 }
 
-/// `None` where LLVM cannot lower an intrinsic from `DXIL.td` alone: a handle or a struct needs code of its own.
-pub fn action(operation: &Operation, records: &Records) -> Option<Action> {
-    let text = Text::new(records, operation.origin);
-    let has_none = text.record.get("intrinsics")?.as_list()?.is_empty() && text.record.step_locations().is_empty();
+/// `None` for an operation that has intrinsics, and in a schema that does not list them.
+pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option<Action> {
+    let has_none = records.record(operation.origin.record).get("intrinsics")?.as_list()?.is_empty();
     (has_none && operation.origin.schema == Schema::DxilTypes).then_some(())?;
-    let variants =
-        [snake_case(&operation.name), snake_case(&operation.name) + "_op"].map(|it| variants(operation, &it));
-    let variants = variants.into_iter().find(|all| all.iter().all(|it| is_free(records, &it.name)))?;
+    let title = || format!("Add an intrinsic for `{}`", operation.name);
+    Some(write(model, operation, records).unwrap_or_else(|why| Action::impossible(title(), why)))
+}
+
+/// Why LLVM cannot lower any intrinsic to the operation from `DXIL.td` alone.
+pub fn obstacle(operation: &Operation) -> Option<String> {
+    let overloads = operation.overloads();
+    let (position, ty) = operation.types().find_map(|(position, written)| {
+        let is_plain = |ty: &Type| match ty {
+            Type::Scalar(_) => true,
+            _ if position != Position::Result => false,
+            _ => *ty == Type::Void || (written != Type::Overload && ty.fields().is_some()),
+        };
+        Some((position, overloads.iter().map(|&it| operation.concrete(written, it)).find(|ty| !is_plain(ty))?))
+    })?;
+    Some(format!("{position} is {}, which needs code in `DXILOpLowering.cpp`", code(&ty.to_string())))
+}
+
+fn write(model: &Model, operation: &Operation, records: &Records) -> Result<Action, String> {
+    obstacle(operation).map_or(Ok(()), Err)?;
+    let text = Text::new(records, operation.origin);
+    if !text.record.step_locations().is_empty() {
+        return Err("a loop or a multiclass makes the record, so it has no body of its own".to_owned());
+    }
+    let stem = snake_case(&operation.name);
+    let variants = [stem.clone(), format!("{stem}_op")].map(|it| variants(operation, &it));
+    let variants = variants.into_iter().find(|all| all.iter().all(|it| is_free(records, &it.name)));
+    let variants = variants.ok_or_else(|| format!("`{PREFIX}{stem}` is taken, or is no name"))?;
 
     let is_directx = |it: &Record<'_>| it.name().starts_with(PREFIX) && it.step_locations().is_empty();
-    let last = records.class("Intrinsic")?.instances().into_iter().rfind(is_directx)?.statement();
-    let (class, lists) = (intrinsic_class(records), lists(operation, records, &variants[0])?);
-    let indent = edit::indent_at(records, last);
+    let last = records.class("Intrinsic").and_then(|class| class.instances().into_iter().rfind(is_directx));
+    let last = last.ok_or_else(|| format!("there is no `{PREFIX}` intrinsic to put it behind"))?.statement();
+    let lists = lists(model, operation, records, &variants[0]).ok_or("the record lacks its result or its overloads")?;
+    let (class, indent) = (intrinsic_class(records), edit::indent_at(records, last));
     let definitions: Vec<_> = variants.iter().map(|it| definition(indent, &it.name, class, &lists)).collect();
 
-    let selects = variants.iter().map(|it| select(operation, records, it)).collect::<Option<Vec<_>>>()?;
-    let step = Body::of(records, text.record)?.step().unwrap_or("  ");
-    let value = match &selects[..] {
-        [(name, None)] => format!("[IntrinSelect<{name}>]"),
-        _ => format!("[\n{}{step}]", selects.iter().map(|it| select_lines(it, &step.repeat(2))).collect::<String>()),
-    };
-    let edits =
-        edit::all([edit::insert_after(records, last, &definitions.join("\n")), text.set("intrinsics", Some(value))])?;
+    let edits = intrinsics_value(operation, records, &variants).and_then(|value| {
+        edit::all([edit::insert_after(records, last, &definitions.join("\n")), text.set("intrinsics", Some(value))])
+    });
+    let edits = edits.ok_or("the field `intrinsics` cannot be set without losing a comment")?;
     let title = match &variants[..] {
         [only] => format!("Add the intrinsic `{}`", only.name),
         several => format!("Add {} intrinsics for `{}`", several.len(), operation.name),
     };
-    Some(Action { title, edits, new_file: None })
+    Ok(Action { title, edits, new_file: None, obstacle: None })
 }
 
-/// `wave_prefix_op` for `WavePrefixOp`, and `uav_fence` for `UAVFence`.
-fn snake_case(name: &str) -> String {
-    let (bytes, mut words) = (name.as_bytes(), String::new());
-    for (index, character) in name.char_indices() {
-        let (before, next) = (index.checked_sub(1).map_or(b'_', |it| bytes[it]), bytes.get(index + 1));
-        // A single capital belongs to the word behind it, as in `UMax`.
-        let ends_capitals =
-            index > 1 && bytes[index - 2].is_ascii_uppercase() && next.is_some_and(u8::is_ascii_lowercase);
-        if character.is_ascii_uppercase() && before != b'_' && (!before.is_ascii_uppercase() || ends_capitals) {
-            words.push('_');
-        }
-        words.push(character.to_ascii_lowercase());
-    }
-    words
+fn intrinsics_value(operation: &Operation, records: &Records, variants: &[Variant]) -> Option<String> {
+    let selects = variants.iter().map(|it| select(operation, records, it)).collect::<Option<Vec<_>>>()?;
+    let step = Body::of(records, records.record(operation.origin.record))?.step().unwrap_or("  ");
+    Some(match &selects[..] {
+        [(name, None)] => format!("[IntrinSelect<{name}>]"),
+        _ => format!("[\n{}{step}]", selects.iter().map(|it| select_lines(it, &step.repeat(2))).collect::<String>()),
+    })
 }
 
 fn variants(operation: &Operation, stem: &str) -> Vec<Variant> {
@@ -90,10 +109,9 @@ fn intrinsic_class(records: &Records) -> &'static str {
 }
 
 /// Its results, parameters and properties.
-fn lists(operation: &Operation, records: &Records, variant: &Variant) -> Option<[Vec<String>; 3]> {
-    let overloads =
-        operation.overloads().into_iter().flatten().map(|ty| if let Type::Scalar(it) = ty { Some(it) } else { None });
-    let overloads: Vec<Scalar> = overloads.collect::<Option<_>>()?;
+fn lists(model: &Model, operation: &Operation, records: &Records, variant: &Variant) -> Option<[Vec<String>; 3]> {
+    let overloads = operation.overloads().into_iter().filter_map(|it| it.dimension(0)?.element());
+    let overloads: Vec<Scalar> = overloads.collect();
     let mut any = Some(match overloads.iter().filter(|it| it.is_float()).count() {
         _ if overloads.is_empty() => "llvm_any_ty",
         0 => "llvm_anyint_ty",
@@ -105,28 +123,59 @@ fn lists(operation: &Operation, records: &Records, variant: &Variant) -> Option<
         Type::Scalar(scalar) => Some(format!("llvm_{}_ty", scalar.name())),
         _ => None,
     };
-    let results = match operation.result? {
+    let result = operation.result?;
+    let results = match result {
         Type::Void => Vec::new(),
         ty => ty.fields().map_or(vec![ty], |fields| fields.into_iter().map(Type::Scalar).collect()),
     };
-    let results = results.into_iter().map(&mut spell).collect::<Option<Vec<_>>>()?;
+    let mut results = results.into_iter().map(&mut spell).collect::<Option<Vec<_>>>()?;
     let passed = (0..operation.arguments.len()).filter(|argument| variant.values.iter().all(|it| it.0 != *argument));
     let parameters = passed.clone().map(|argument| spell(operation.arguments[argument])).collect::<Option<_>>()?;
 
+    let is_overloaded = operation.arguments.contains(&Type::Overload);
+    let follows_width = is_overloaded
+        && matches!(result, Type::Scalar(_))
+        && operation.row.as_deref().is_some_and(Row::result_follows_length)
+        && records.class(SAME_WIDTH).is_some();
+    if follows_width {
+        results[0] = format!("{SAME_WIDTH}<0, {}>", results[0]);
+    }
+    let takes_vectors = follows_width || (is_overloaded && result == Type::Overload);
+    let named = properties(model, operation, takes_vectors).into_iter().filter(|name| records.def(name).is_some());
+    let constants = passed.enumerate().filter(|&(_, argument)| operation.constant(argument).is_some());
+    let properties = named.map(str::to_owned).chain(constants.map(|it| format!("ImmArg<ArgIndex<{}>>", it.0)));
+    Some([results, parameters, properties.collect()])
+}
+
+/// The properties that follow from the operation, and those that all DirectX intrinsics of its class have.
+/// `takes_vectors` says whether the intrinsic's types allow a vector of results for vectors of arguments.
+fn properties(model: &Model, operation: &Operation, takes_vectors: bool) -> Vec<&'static str> {
+    let siblings = model.operations.iter().filter(|it| it.class == operation.class).flat_map(|it| &it.lowerings);
+    let siblings: Vec<_> = siblings.map(|it| &it.intrinsic).filter(|it| it.name.starts_with(PREFIX)).collect();
+    let mut shared: Vec<_> = siblings.iter().take(1).flat_map(|it| &it.properties).map(|it| it.as_str()).collect();
+    shared.retain(|property| siblings.iter().all(|it| it.has(property)));
+
     let has = |attribute| operation.attribute(attribute).is_some();
-    let properties = [
+    let has_result = operation.result != Some(Type::Void);
+    let is_across_lanes = is_across_lanes(&operation.class);
+    // Lanes exchange their operands without memory. `IntrConvergent` is what keeps such a call in its place.
+    let exchanges = is_across_lanes && has_result && (!operation.arguments.is_empty() || has("ReadOnly"));
+    let is_pure = has("ReadNone") || exchanges || (has_result && !has("ReadOnly") && shared.contains(&"IntrNoMem"));
+    let is_elementwise =
+        is_across_lanes || operation.row.as_deref().is_some_and(Row::is_elementwise) || shared.contains(&SCALARIZABLE);
+    let decided = [
         ("IntrConvergent", convergence(&operation.class, operation.row.as_deref()).is_some()),
-        ("IntrNoMem", has("ReadNone")),
-        ("IntrReadMem", has("ReadOnly") && !has("ReadNone")),
+        ("IntrNoMem", is_pure),
+        ("IntrReadMem", has("ReadOnly") && !is_pure),
         // Or else a call would be dropped for being unused.
-        ("IntrHasSideEffects", results.is_empty() && (has("ReadNone") || has("ReadOnly"))),
+        ("IntrHasSideEffects", !has_result && (is_pure || has("ReadOnly"))),
         ("IntrNoDuplicate", has("NoDuplicate")),
         ("IntrNoReturn", has("NoReturn")),
+        (SCALARIZABLE, takes_vectors && is_elementwise),
     ];
-    let named = properties.into_iter().filter(|&(name, is_needed)| is_needed && records.def(name).is_some());
-    let constants = passed.enumerate().filter(|&(_, argument)| operation.constant(argument).is_some());
-    let properties = named.map(|it| it.0.to_owned()).chain(constants.map(|it| format!("ImmArg<ArgIndex<{}>>", it.0)));
-    Some([results, parameters, properties.collect()])
+    // What a sibling does with memory, and whether its operands commute, says nothing about another operation.
+    shared.retain(|it| !it.contains("Mem") && *it != "Commutative" && decided.iter().all(|(name, _)| name != it));
+    decided.into_iter().filter(|&(_, is_needed)| is_needed).map(|(name, _)| name).chain(shared).collect()
 }
 
 fn definition(indent: &str, name: &str, class: &str, lists: &[Vec<String>; 3]) -> String {
@@ -178,15 +227,4 @@ fn select_lines((name, selects): &(&str, Option<Vec<String>>), indent: &str) -> 
         format!(",\n{inner} ")
     };
     format!("{indent}IntrinSelect<{name},\n{inner}[{}]>,\n", selects.join(&separator))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_are_split_into_words() {
-        let names =
-            ["UMax", "WavePrefixOp", "CalculateLOD", "GSInstanceID", "RayQuery_Abort", "Pack4x8", "Dot2AddHalf"];
-        let expected = "umax wave_prefix_op calculate_lod gs_instance_id ray_query_abort pack4x8 dot2_add_half";
-        assert_eq!(names.map(super::snake_case).join(" "), expected);
-    }
 }

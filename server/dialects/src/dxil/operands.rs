@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::table::Row;
+use super::opcode::Opcode;
+use super::row::Row;
 use crate::prose::{code_list, commas};
 
 /// Read from the operation database of Microsoft's DirectXShaderCompiler.
@@ -30,7 +31,7 @@ const RIVAL_FENCES: [&str; 2] = ["UAVFenceGlobal", "UAVFenceThreadGroup"];
 
 /// An operand that must be a constant.
 pub struct Constant {
-    opcode: i64,
+    opcode: Opcode,
     pub operand: &'static str,
     pub is_flags: bool,
     /// Empty if it may be any number.
@@ -42,6 +43,11 @@ impl Row {
         let name = &self.arguments.get(argument)?.name;
         CONSTANTS.iter().find(|it| it.opcode == self.opcode && it.operand == name)
     }
+}
+
+/// Whether the operations of a class work across the lanes of a wave or a quad.
+pub fn is_across_lanes(class: &str) -> bool {
+    class.starts_with("wave") || class.starts_with("quad")
 }
 
 /// Why the intrinsics of an operation must be convergent, as a predicate for a message.

@@ -7,7 +7,7 @@ class Version<int major, int minor> {
   int Major = major;
   int Minor = minor;
 }
-foreach minor = 0...8 in
+foreach minor = 0...9 in
   def DXIL1_ # minor : Version<1, minor>;
 
 class DXILOpParamType;
@@ -18,9 +18,9 @@ foreach wrapper = ["", "ResRet", "CBufRet"] in
     def wrapper # name # Ty : DXILOpParamType;
 
 class DXILOpClass;
-foreach name = ["annotateHandle", "barrier", "binary", "bufferLoad", "bufferStore", "createHandle", "discard", "dot2",
-                "dot4AddPacked", "isSpecialFloat", "makeDouble", "sample", "splitDouble", "threadId", "unary",
-                "unaryBits", "waveActiveBit", "waveAnyTrue", "waveGetLaneIndex", "future", "UnknownOpClass"] in
+foreach name = ["annotateHandle", "atomicBinOp", "barrier", "binary", "bufferLoad", "bufferStore", "createHandle",
+                "discard", "dot2", "dot4AddPacked", "isSpecialFloat", "makeDouble", "sample", "splitDouble", "threadId",
+                "unary", "unaryBits", "waveActiveBit", "waveAnyTrue", "waveGetLaneIndex", "future", "UnknownOpClass"] in
   def name : DXILOpClass;
 
 class DXILShaderStage;

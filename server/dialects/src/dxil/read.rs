@@ -9,6 +9,7 @@ use tdlens_syntax::Symbol;
 use super::llvm_type::LlvmType;
 use super::lowering::{Intrinsic, Lowering, Select};
 use super::model::{Entry, LONGEST_LIST, List, Model, Operation, Origin, Schema, UNKNOWN_CLASS, Unreadable, Verdict};
+use super::opcode::Opcode;
 use super::types::{Scalar, Type};
 use super::{DxilTable, identify};
 use crate::{Settings, Version};
@@ -21,7 +22,7 @@ pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     for (class, schema) in classes {
         for record in class.instances() {
             let reader = Reader { origin: Origin { record: record.id(), schema }, is_oversized: Cell::new(false) };
-            model.opcodes.extend(record.get("OpCode").and_then(|it| it.as_int()));
+            model.opcodes.extend(record.get("OpCode").and_then(|it| it.as_int()).map(Opcode::new));
             match reader.operation(record, &model.table) {
                 Some(operation) => model.operations.push(operation),
                 None => {
@@ -87,7 +88,7 @@ impl Reader {
         let mut operation = Operation {
             origin: self.origin,
             name: record.name().into_owned(),
-            opcode: record.get("OpCode")?.as_int()?,
+            opcode: Opcode::new(record.get("OpCode")?.as_int()?),
             class: if class.is_unset() { UNKNOWN_CLASS.into() } else { class.as_record()?.name().into_owned() },
             result: None,
             arguments: Vec::new(),

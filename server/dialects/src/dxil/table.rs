@@ -1,18 +1,41 @@
 //! The facts about DXIL's opcodes that operations are compared with.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
-use tdlens_syntax::{Symbol, is_identifier};
+use tdlens_syntax::Symbol;
 
-use super::model::Position;
-use super::types::{Scalar, Type};
+use super::model::STAGES;
+use super::opcode::Opcode;
+use super::overload::{Arrival, FIRST_WITH_VECTORS, MOST_DIMENSIONS};
+use super::pattern::Pattern;
+use super::row::{Parameter, Row};
+use super::types::{Type, Vector, is_word};
 use crate::Version;
 
-const COLUMNS: [&str; 10] =
-    ["opcode", "name", "class", "since", "overloads", "vector_overloads", "result", "arguments", "attribute", "stages"];
+const COLUMNS: [&str; 11] = [
+    "opcode",
+    "name",
+    "class",
+    "since",
+    "overloads",
+    "vector_overloads",
+    "result",
+    "arguments",
+    "attribute",
+    "stages",
+    LATER,
+];
+
+/// The only column that a table may lack.
+const LATER: &str = "later";
+
+/// The dimensions of a row multiply, and every combination is listed. DXIL's largest row has 216.
+const MOST_COMBINATIONS: usize = 4096;
+
+/// What a spreadsheet makes of the version 1.10.
+const SHORTENED_TEN: Version = Version::new(1, 1);
 
 /// Read from the operation database of Microsoft's DirectXShaderCompiler.
 static BUILT_IN: LazyLock<Arc<DxilTable>> =
@@ -22,8 +45,10 @@ static BUILT_IN: LazyLock<Arc<DxilTable>> =
 #[derive(Debug, Default)]
 pub struct DxilTable {
     /// `None` for a reserved opcode.
-    by_opcode: BTreeMap<i64, Option<Arc<Row>>>,
+    by_opcode: BTreeMap<Opcode, Option<Arc<Row>>>,
     by_class: FxHashMap<String, Vec<Arc<Row>>>,
+    /// The keys are in lower case.
+    by_name: FxHashMap<String, Arc<Row>>,
 }
 
 /// Why a table of opcodes cannot be read.
@@ -32,40 +57,6 @@ pub struct TableError {
     /// From 1.
     pub line: usize,
     pub message: String,
-}
-
-/// One of DXIL's operations.
-#[derive(Debug)]
-pub(crate) struct Row {
-    pub opcode: i64,
-    pub name: String,
-    pub class: String,
-    pub since: Version,
-    /// Scalars, or a word such as `udt` for the shader's own types.
-    pub overloads: Vec<Type>,
-    /// The elements of its vector overloads.
-    pub vector_overloads: Vec<Type>,
-    pub result: Pattern,
-    pub arguments: Vec<Parameter>,
-    pub attribute: Option<Symbol>,
-    /// `None`: all.
-    pub stages: Option<Vec<Symbol>>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Parameter {
-    pub name: String,
-    pub pattern: Pattern,
-}
-
-/// A type that may depend on the overload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pattern {
-    Fixed(Type),
-    Overload,
-    ResRet,
-    CBufRet,
-    Four,
 }
 
 impl DxilTable {
@@ -87,38 +78,65 @@ impl DxilTable {
             TableError { line: before.split(['\r', '\n']).count(), message }
         };
         let header = records.next().unwrap_or_default();
-        let mut places = [0; COLUMNS.len()];
-        for (place, column) in places.iter_mut().zip(COLUMNS) {
+        let names = |cell: &str, column| cell.replace(' ', "_").eq_ignore_ascii_case(column);
+        let places = COLUMNS.map(|column| header.iter().position(|cell| names(cell, column)));
+        if let Some((column, _)) = COLUMNS.iter().zip(places).find(|&(&it, place)| place.is_none() && it != LATER) {
             let message = format!("the first line must name the columns, separated by tabs, and lacks `{column}`");
-            let names = |cell: &str| cell.replace(' ', "_").eq_ignore_ascii_case(column);
-            *place = header.iter().position(names).ok_or_else(|| error(&header, message))?;
+            return Err(error(&header, message));
         }
-        let mut table = DxilTable::default();
+        let (mut table, mut added) = (DxilTable::default(), Vec::new());
         for record in records {
-            let cells = places.map(|place| record.get(place).unwrap_or_default());
-            table.add(cells).map_err(|message| error(&record, message))?;
+            let cells = places.map(|place| place.and_then(|it| record.get(it)).unwrap_or_default());
+            added.push((table.add(cells).map_err(|message| error(&record, message))?, record));
         }
-        Ok(table)
+        match added.iter().find_map(|(opcode, record)| Some((record, table.shortened_version(*opcode)?))) {
+            Some((record, message)) => Err(error(record, message)),
+            None => Ok(table),
+        }
     }
 
-    fn add(&mut self, cells: [&str; COLUMNS.len()]) -> Result<(), String> {
+    fn add(&mut self, cells: [&str; COLUMNS.len()]) -> Result<Opcode, String> {
         let [opcode, name, ..] = cells;
-        let opcode: u32 = opcode.parse().map_err(|_| format!("expected an opcode, found {opcode:?}"))?;
-        let row = if name == "reserved" { None } else { Some(Arc::new(Row::parse(opcode.into(), cells)?)) };
+        let opcode: Opcode = opcode.parse()?;
+        let row = if name == "reserved" { None } else { Some(Arc::new(parse_row(opcode, cells)?)) };
         if let Some(row) = &row {
             self.by_class.entry(row.class.clone()).or_default().push(row.clone());
+            self.by_name.entry(row.name.to_ascii_lowercase()).or_insert_with(|| row.clone());
         }
-        match self.by_opcode.insert(opcode.into(), row) {
+        match self.by_opcode.insert(opcode, row) {
             Some(_) => Err(format!("opcode {opcode} has a row already")),
-            None => Ok(()),
+            None => Ok(opcode),
         }
     }
 
-    pub(crate) fn row(&self, opcode: i64) -> Option<&Arc<Row>> {
+    /// Says why a row cannot be from DXIL 1.1, if it claims to be. DXIL gives out opcodes in order, so an operation
+    /// that directly follows one of DXIL 1.9 is no older than that.
+    fn shortened_version(&self, opcode: Opcode) -> Option<String> {
+        let row = self.row(opcode).filter(|row| row.since == SHORTENED_TEN)?;
+        let cause = if opcode.is_experimental() {
+            "experimental operations need 1.10".to_owned()
+        } else {
+            let mut adjacent = (0..opcode.number()).rev().map_while(|it| self.by_opcode.get(&Opcode::new(it)));
+            let before = adjacent.find_map(Option::as_ref).filter(|it| it.since >= Version::new(1, 9))?;
+            format!("the operation before it, `{}`, is from {}", before.name, before.since)
+        };
+        Some(format!(
+            "`{}` cannot be from DXIL 1.1: {cause}. A spreadsheet turns 1.10 into 1.1, so write 1.10 again and \
+             format the column `since` as text",
+            row.name
+        ))
+    }
+
+    pub(crate) fn row(&self, opcode: Opcode) -> Option<&Arc<Row>> {
         self.by_opcode.get(&opcode)?.as_ref()
     }
 
-    pub(crate) fn is_reserved(&self, opcode: i64) -> bool {
+    /// The case of the name does not matter.
+    pub(crate) fn row_named(&self, name: &str) -> Option<&Arc<Row>> {
+        self.by_name.get(&name.to_ascii_lowercase())
+    }
+
+    pub(crate) fn is_reserved(&self, opcode: Opcode) -> bool {
         matches!(self.by_opcode.get(&opcode), Some(None))
     }
 
@@ -132,142 +150,198 @@ impl DxilTable {
     }
 }
 
-impl Row {
-    fn parse(opcode: i64, cells: [&str; COLUMNS.len()]) -> Result<Row, String> {
-        let [_, name, class, since, overloads, vector_overloads, result, arguments, attribute, stages] = cells;
-        let types = |cell: &str| -> Result<Vec<Type>, String> {
-            let overload =
-                |text| Some(Type::of_table(word("an overload", text).ok()?)).filter(|it| it.suffix().is_some());
-            let each = |text| overload(text).ok_or_else(|| format!("expected an overload such as f32, found {text:?}"));
-            cell.split_whitespace().map(each).collect()
-        };
-        let parameter = |text: &str| {
-            let (name, ty) = text.split_once(':').ok_or_else(|| format!("expected `name:type`, found {text:?}"))?;
-            Ok(Parameter { name: word("an argument's name", name)?.to_owned(), pattern: Pattern::parse(ty)? })
-        };
-        let stage = |text| word("a stage", text).map(Symbol::new);
-        let row = Row {
-            opcode,
-            name: word("a name", name)?.to_owned(),
-            class: word("a class", class)?.to_owned(),
-            // A spreadsheet saves `1.0` as `1`.
-            since: since.parse().or_else(|why| format!("{since}.0").parse().map_err(|_| why))?,
-            overloads: types(overloads)?,
-            vector_overloads: types(vector_overloads)?,
-            result: Pattern::parse(result)?,
-            arguments: arguments.split_whitespace().map(parameter).collect::<Result<_, String>>()?,
-            attribute: if attribute.is_empty() { None } else { Some(Symbol::new(word("an attribute", attribute)?)) },
-            stages: match stages {
-                "" => return Err("expected `all` or a list of stages in the last column".into()),
-                "all" => None,
-                _ => Some(stages.split_whitespace().map(stage).collect::<Result<_, _>>()?),
-            },
-        };
-        match (row.position(), row.allowed().is_empty()) {
-            (Some(_), true) => Err(format!("`{name}` uses `T` and has no overloads")),
-            (None, false) => Err(format!("`{name}` has overloads and does not use `T`")),
-            _ => Ok(row),
-        }
-    }
-
-    /// The overloads that a record may list. LLVM has no vector types there, so elements stand for vectors.
-    pub fn allowed(&self) -> &[Type] {
-        if self.overloads.is_empty() { &self.vector_overloads } else { &self.overloads }
-    }
-
-    pub fn allows(&self, overload: Type) -> bool {
-        overload.element().is_none_or(|scalar| self.allowed().contains(&Type::Scalar(scalar)))
-    }
-
-    pub fn allows_stage(&self, stage: Symbol) -> bool {
-        self.stages.as_ref().is_none_or(|stages| stages.contains(&stage))
-    }
-
-    /// The type that gives its name the suffix.
-    pub fn position(&self) -> Option<Position> {
-        let argument = self.arguments.iter().position(|it| it.pattern.is_overloaded());
-        argument.map(Position::Argument).or(self.result.is_overloaded().then_some(Position::Result))
-    }
-
-    pub fn pattern(&self, position: Position) -> Option<Pattern> {
-        match position {
-            Position::Result => Some(self.result),
-            Position::Argument(index) => self.arguments.get(index).map(|it| it.pattern),
-        }
-    }
-
-    /// An overload as a record lists it: `ResRetFloatTy` for `f32` where the result is a `ResRet`.
-    pub fn listed(&self, overload: Type) -> Type {
-        self.position().and_then(|it| self.pattern(it)).map_or(overload, |it| it.with(Some(overload)))
-    }
-
-    pub fn listed_overloads(&self) -> Vec<Type> {
-        self.allowed().iter().map(|&overload| self.listed(overload)).collect()
-    }
-
-    /// As a record lists them.
-    pub fn stage_names(&self) -> Vec<&'static str> {
-        self.stages.as_ref().map_or(vec![super::model::ALL_STAGES], |all| all.iter().map(|it| it.as_str()).collect())
-    }
+fn parse_row(opcode: Opcode, cells: [&str; COLUMNS.len()]) -> Result<Row, String> {
+    let [_, name, class, since, overloads, vector_overloads, result, arguments, attribute, stages, later] = cells;
+    let parameter = |text: &str| {
+        let (name, ty) = text.split_once(':').ok_or_else(|| format!("expected `name:type`, found {text:?}"))?;
+        Ok(Parameter { name: word("an argument's name", name)?.to_owned(), pattern: parse_pattern(ty)? })
+    };
+    let stage = |text| word("a stage", text).map(Symbol::new);
+    let (name, class) = (word("a name", name)?.to_owned(), word("a class", class)?.to_owned());
+    // A spreadsheet saves `1.0` as `1`.
+    let since = since.parse().or_else(|why| format!("{since}.0").parse().map_err(|_| why))?;
+    let mut row = Row {
+        opcode,
+        name,
+        class,
+        since,
+        dimensions: parse_dimensions(overloads, vector_overloads, since)?,
+        result: parse_pattern(result)?,
+        arguments: arguments.split_whitespace().map(parameter).collect::<Result<_, String>>()?,
+        attribute: if attribute.is_empty() { None } else { Some(Symbol::new(word("an attribute", attribute)?)) },
+        stages: match stages {
+            "" => return Err("expected `all` or a list of stages in the column `stages`".into()),
+            "all" => None,
+            _ => Some(stages.split_whitespace().map(stage).collect::<Result<_, _>>()?),
+        },
+        later_stages: Vec::new(),
+    };
+    later.split_whitespace().try_for_each(|text| delay(&mut row, text))?;
+    check_dimensions(&row).map(|()| row)
 }
 
-impl Pattern {
-    fn parse(text: &str) -> Result<Pattern, String> {
-        Ok(match text {
-            "T" | "element<T>" => Pattern::Overload,
-            "ResRet<T>" => Pattern::ResRet,
-            "CBufRet<T>" => Pattern::CBufRet,
-            "four<T>" => Pattern::Four,
-            _ => Pattern::Fixed(word("a type", text.trim_end_matches('*')).map(|_| Type::of_table(text))?),
-        })
-    }
+fn parse_pattern(text: &str) -> Result<Pattern, String> {
+    Pattern::parse(text).ok_or_else(|| format!("expected a type, found {text:?}"))
+}
 
-    pub fn is_overloaded(self) -> bool {
-        !matches!(self, Pattern::Fixed(_))
-    }
-
-    /// As a record writes it.
-    pub fn written(self) -> Type {
-        self.with(None)
-    }
-
-    pub fn with(self, overload: Option<Type>) -> Type {
-        let wrap: fn(Scalar) -> Type = match self {
-            Pattern::Fixed(ty) => return ty,
-            Pattern::Overload => Type::Scalar,
-            Pattern::ResRet => Type::ResRet,
-            Pattern::CBufRet => Type::CBufRet,
-            Pattern::Four => Type::Four,
+/// In both cells, `;` separates the dimensions, and `-` is a dimension that has nothing in that cell.
+fn parse_dimensions(plain: &str, vectors: &str, since: Version) -> Result<Vec<Vec<Arrival<Type>>>, String> {
+    let split = |cell: &str| -> Result<Vec<Vec<Type>>, String> {
+        let overload = |text: &str| {
+            let ty = Type::of_table(text).filter(|it| it.suffix().is_some());
+            ty.ok_or_else(|| format!("expected an overload such as f32, found {text:?}"))
         };
-        overload.map_or(Type::Overload, |overload| overload.element().map_or(overload, wrap))
+        let dimension = |text: &str| text.split_whitespace().filter(|&it| it != "-").map(overload).collect();
+        cell.split(';').filter(|_| !cell.is_empty()).map(dimension).collect()
+    };
+    let (plain, vectors) = (split(plain)?, split(vectors)?);
+    let count = plain.len().max(vectors.len());
+    if count > MOST_DIMENSIONS {
+        return Err(format!("an overload has at most {MOST_DIMENSIONS} dimensions, and this one has {count}"));
     }
+    if ![plain.len(), vectors.len()].iter().all(|&it| it == 0 || it == count) {
+        return Err("`overloads` and `vector_overloads` have different numbers of dimensions".into());
+    }
+    let vector = |&ty: &Type| {
+        let item = ty.element().map_or(ty, |element| Type::Vector(Vector { element, length: None }));
+        Arrival { item, since: since.max(FIRST_WITH_VECTORS) }
+    };
+    let dimension = |index: usize| {
+        let plain = plain.get(index).into_iter().flatten().map(|&item| Arrival { item, since });
+        plain.chain(vectors.get(index).into_iter().flatten().map(vector)).collect()
+    };
+    Ok((0..count).map(dimension).collect())
 }
 
-impl fmt::Display for Row {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "DXIL's `{}`", self.name)
+/// Applies one item of the column `later`, such as `compute@1.6` or `i32@1.7`. A vector arrives no earlier than its
+/// element.
+fn delay(row: &mut Row, text: &str) -> Result<(), String> {
+    let (name, version) =
+        text.split_once('@').ok_or_else(|| format!("expected a later arrival such as i32@1.7, found {text:?}"))?;
+    let since: Version = version.parse()?;
+    if since <= row.since {
+        return Err(format!("`{text}` is not later than `{}` itself, which is from {}", row.name, row.since));
     }
+    let named = Type::of_table(name);
+    let is_named = |ty: Type| match ty {
+        Type::Vector(vector) => named == Some(Type::Scalar(vector.element)),
+        _ => named == Some(ty),
+    };
+    let mut choices = row.dimensions.iter_mut().flatten().filter(|it| is_named(it.item)).peekable();
+    if choices.peek().is_some() {
+        choices.for_each(|choice| choice.since = choice.since.max(since));
+    } else if row.stages.as_ref().map_or(STAGES.contains(&name), |all| all.iter().any(|it| it.as_str() == name)) {
+        row.later_stages.push(Arrival { item: Symbol::new(name), since });
+    } else {
+        return Err(format!("`{name}` in the column `later` is no overload and no stage of `{}`", row.name));
+    }
+    Ok(())
 }
 
-/// The table's words end up in source text, through fixes and completions.
+/// Every dimension must have a type and be used, and every `T` must have a dimension.
+fn check_dimensions(row: &Row) -> Result<(), String> {
+    let (name, count) = (&row.name, row.dimensions.len());
+    let variable = |index: usize| if index == 0 && count <= 1 { "T".to_owned() } else { format!("T{index}") };
+    let used: Vec<usize> = row.patterns().filter_map(Pattern::dimension).collect();
+    if let Some(&index) = used.iter().find(|&&index| row.dimensions.get(index).is_none_or(Vec::is_empty)) {
+        return Err(format!("`{name}` uses `{}` and has no overloads for it", variable(index)));
+    }
+    if let Some(index) = (0..count).find(|index| !used.contains(index)) {
+        return Err(format!("`{name}` has overloads and does not use `{}`", variable(index)));
+    }
+    if row.dimensions.iter().fold(1, |all: usize, it| all.saturating_mul(it.len())) > MOST_COMBINATIONS {
+        return Err(format!("`{name}` has more than {MOST_COMBINATIONS} overloads"));
+    }
+    Ok(())
+}
+
 fn word<'a>(what: &str, text: &'a str) -> Result<&'a str, String> {
-    let is_word = is_identifier(text) || (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    if is_word { Ok(text) } else { Err(format!("expected {what}, found {text:?}")) }
+    if is_word(text) { Ok(text) } else { Err(format!("expected {what}, found {text:?}")) }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::overload::Overload;
     use super::*;
 
     fn parse(rows: &str) -> Result<DxilTable, TableError> {
         DxilTable::parse(&format!("{}\n{}", COLUMNS.join("\t"), rows.replace('|', "\t")))
     }
 
+    fn row(name: &str) -> Arc<Row> {
+        DxilTable::built_in().rows().find(|row| row.name == name).unwrap().clone()
+    }
+
+    /// Each declaration behind its first version.
+    fn declarations(name: &str) -> Vec<String> {
+        let row = row(name);
+        row.overloads().iter().map(|it| format!("{} {}", it.since, row.declaration(it.item))).collect()
+    }
+
     #[test]
-    fn the_built_in_table_has_every_core_opcode() {
+    fn the_built_in_table_has_every_opcode() {
         let table = DxilTable::built_in();
-        assert!((0..312).all(|opcode| table.row(opcode).is_some() != table.is_reserved(opcode)));
-        assert!(table.row(312).is_none() && !table.is_reserved(312));
+        let is_known = |number| table.row(Opcode::new(number)).is_some() || table.is_reserved(Opcode::new(number));
+        assert!((0..312).chain(0x8000_0000..0x8000_0023).all(is_known));
+        assert!(!is_known(312) && !is_known(0x8000_0023));
+        assert_eq!(table.rows().filter(|row| row.opcode.is_experimental()).count(), 34);
+    }
+
+    #[test]
+    fn each_overload_has_its_declaration_and_its_version() {
+        assert_eq!(
+            declarations("IsInf"),
+            [
+                "1.9 declare i1 @dx.op.isSpecialFloat.f16(i32, half)",
+                "1.0 declare i1 @dx.op.isSpecialFloat.f32(i32, float)",
+                "1.9 declare <N x i1> @dx.op.isSpecialFloat.v<N>f16(i32, <N x half>)",
+                "1.9 declare <N x i1> @dx.op.isSpecialFloat.v<N>f32(i32, <N x float>)",
+            ]
+        );
+        for (name, index, expected) in [
+            ("FDot", 1, "1.9 declare float @dx.op.dot.v<N>f32(i32, <N x float>, <N x float>)"),
+            ("WaveMatch", 7, "1.9 declare %dx.types.fouri32 @dx.op.waveMatch.v<N>f16(i32, <N x half>)"),
+            ("RawBufferVectorLoad", 7, "1.9 declare %dx.types.ResRet.v<N>f32 @dx.op.rawBufferVectorLoad.v<N>f32(i32"),
+            ("CallShader", 0, "1.3 declare void @dx.op.callShader.<struct>(i32, i32, ptr)"),
+            ("TriangleObjectPosition", 0, "1.10 declare <9 x float> @dx.op.triangleObjectPosition.f32(i32)"),
+            ("LinAlgConvert", 1, "1.10 declare <N x half> @dx.op.linAlgConvert.v<N>f16.v<N>f32(i32, <N x float>, i32"),
+            (
+                "LinAlgMatrixLoadFromMemory",
+                0,
+                "1.10 declare %dx.types.LinAlgMatrix<X> @dx.op.linAlgMatrixLoadFromMemory.m<X>.f16(i32, ptr addrspace(3),",
+            ),
+        ] {
+            let found = &declarations(name)[index];
+            assert!(found.starts_with(expected), "{found}");
+        }
+        assert_eq!(declarations("LinAlgMatVecMulAdd").len(), 216);
+    }
+
+    #[test]
+    fn the_first_version_of_an_overload_can_be_looked_up() {
+        for row in DxilTable::built_in().rows() {
+            assert!(row.overloads().iter().all(|it| row.since_of(it.item) == Some(it.since)), "{row}");
+        }
+        let since = |name, ty| row(name).since_of(Overload::of(Type::of_record(ty))).map(|it| it.to_string());
+        assert_eq!(since("Sample", "ResRetInt32Ty").unwrap(), "1.7");
+        assert_eq!([since("FDot", "FloatTy"), since("LinAlgMatrixGetElement", "FloatTy")], [None, None]);
+    }
+
+    #[test]
+    fn a_table_need_not_have_the_column_later() {
+        let lines = include_str!("dxil-ops.tsv").lines().map(|line| line.rsplit_once('\t').unwrap().0);
+        let table = DxilTable::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
+        assert_eq!(table.rows().count(), DxilTable::built_in().rows().count());
+        assert!(table.rows().all(|row| row.later_stages.is_empty()));
+    }
+
+    #[test]
+    fn version_1_1_is_refused_only_where_it_cannot_be_right() {
+        let error = DxilTable::parse(&include_str!("dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t")).unwrap_err();
+        assert!(error.line == 314 && error.message.contains("turns 1.10 into 1.1"), "{error:?}");
+        let error = parse("313|B|b|1.1|||void|||all\n311|A|a|1.9|||void|||all\n312|reserved").unwrap_err();
+        assert!(error.line == 2 && error.message.contains("`A`, is from 1.9"), "{error:?}");
+        assert!(parse("311|A|a|1.9|||void|||all\n4000|Private|b|1.1|||void|||all").is_ok());
     }
 
     #[test]
@@ -300,6 +374,15 @@ mod tests {
             ("1|A|a|1.0|void||T|||all", 2, "expected an overload"),
             ("1|A {|a|1.0|||void|||all", 2, "expected a name"),
             ("1|A|a|1.0|||void", 2, "list of stages"),
+            ("1|A|a|1.0|f32||T|||all|f32", 2, "expected a later arrival"),
+            ("1|A|a|1.0|f32||T|||all|f32@soon", 2, "expected a version"),
+            ("1|A|a|1.6|f32||T|||all|f32@1.1", 2, "is not later"),
+            ("1|A|a|1.0|f32||T|||pixel|mesh@1.6", 2, "no overload and no stage"),
+            ("1|A|a|1.0|f32 ; i32||T0|||all", 2, "does not use `T1`"),
+            ("1|A|a|1.0|f32 ; -||T0|x:T1||all", 2, "uses `T1` and has no overloads"),
+            ("1|A|a|1.0|f32 ; i32|f32|T0|x:T1||all", 2, "different numbers of dimensions"),
+            ("1|A|a|1.0|i1;i1;i1;i1;i1||T|||all", 2, "at most 4 dimensions"),
+            ("1|A|a|1.0|f32||vector<T>|||all", 2, "expected a type"),
         ] {
             let error = parse(rows).unwrap_err();
             assert!(error.line == line && error.message.contains(cause), "{rows}: {error:?}");

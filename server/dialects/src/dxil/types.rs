@@ -1,8 +1,9 @@
 //! The types that DXIL operations take and return.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use tdlens_syntax::Symbol;
+use tdlens_syntax::{Symbol, is_identifier};
 
 use crate::intrinsic::ir_name;
 
@@ -50,6 +51,23 @@ impl Scalar {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Vector {
+    pub element: Scalar,
+    /// `None` stands for every length that DXIL allows, and is shown as `N`.
+    pub length: Option<u16>,
+}
+
+impl Vector {
+    /// The lengths that the `N` of a vector overload stands for.
+    pub const LENGTHS: &str = "N is 2 to 1024";
+
+    fn suffix(self) -> String {
+        let length = self.length.map_or("<N>".to_owned(), |length| length.to_string());
+        format!("v{length}{}", self.element.suffix())
+    }
+}
+
 /// A struct that does not vary with the overload.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Struct {
@@ -88,9 +106,18 @@ pub enum Type {
     Handle,
     Struct(&'static Struct),
     Pointer,
+    GroupSharedPointer,
+    Vector(Vector),
+    ResRetVector(Vector),
+    /// Any `%dx.types.LinAlgMatrixX`.
+    Matrix,
+    /// Any struct of the shader's own, passed by value.
+    OwnStruct,
+    /// Any struct of the shader's own, passed by pointer.
+    OwnStructPointer,
     /// A type of DXIL's table for which LLVM has no record that we know.
     Foreign(Symbol),
-    /// A record that we do not know. It causes no finding.
+    /// A record that we do not know. It is compared with no other type, and has no suffix.
     Unknown(Symbol),
 }
 
@@ -112,9 +139,12 @@ impl Type {
         }
     }
 
-    /// What a word of DXIL's table means.
-    pub fn of_table(word: &str) -> Type {
-        match word {
+    /// What a word of DXIL's table means. `None` if it is no word.
+    pub fn of_table(word: &str) -> Option<Type> {
+        is_word(word.trim_end_matches('*')).then(|| match word {
+            "matrix" => Type::Matrix,
+            "object" => Type::OwnStruct,
+            "udt" => Type::OwnStructPointer,
             "void" => Type::Void,
             "Handle" => Type::Handle,
             "fouri32" => Type::Four(I32),
@@ -122,7 +152,7 @@ impl Type {
             _ => (Scalar::find(Scalar::name, word).or_else(|| Scalar::find(Scalar::suffix, word)).map(Type::Scalar))
                 .or_else(|| STRUCTS.iter().find(|each| each.name == word).map(Type::Struct))
                 .unwrap_or_else(|| Type::Foreign(Symbol::new(word))),
-        }
+        })
     }
 
     /// The name of its `DXILOpParamType`.
@@ -138,7 +168,7 @@ impl Type {
             Type::Struct(known) => known.record.into(),
             Type::Unknown(name) => name.to_string(),
             Type::Pointer => "PointerTy".into(),
-            Type::Four(_) | Type::Foreign(_) => return None,
+            _ => return None,
         })
     }
 
@@ -159,12 +189,26 @@ impl Type {
         }
     }
 
-    /// `None` for a type that cannot be an overload.
-    pub fn suffix(self) -> Option<&'static str> {
-        match self {
-            Type::Unknown(name) | Type::Foreign(name) => Some(name.as_str()),
-            _ => self.element().map(Scalar::suffix),
-        }
+    /// The element of a struct such as `ResRet.f32`, or else the type itself.
+    pub fn bare(self) -> Type {
+        self.element().map_or(self, Type::Scalar)
+    }
+
+    /// What it adds to the name of a function as an overload, with the part that varies in angle brackets.
+    /// `None` for a type that cannot be an overload, and for one that tdlens does not know.
+    pub fn suffix(self) -> Option<Cow<'static, str>> {
+        Some(match self {
+            Type::Vector(vector) => vector.suffix().into(),
+            Type::Matrix => "m<X>".into(),
+            Type::OwnStruct | Type::OwnStructPointer => "<struct>".into(),
+            Type::Foreign(name) => name.as_str().into(),
+            _ => self.element()?.suffix().into(),
+        })
+    }
+
+    /// A type that tdlens does not know gets the benefit of the doubt.
+    pub fn can_be_overload(self) -> bool {
+        self.is_unknown() || self.suffix().is_some()
     }
 
     /// Of a struct of scalars.
@@ -204,9 +248,20 @@ impl fmt::Display for Type {
             Type::Four(scalar) => write!(f, "%dx.types.four{}", scalar.suffix()),
             Type::Handle => f.write_str("%dx.types.Handle"),
             Type::Struct(known) => write!(f, "%dx.types.{}", known.name),
-            Type::Pointer => f.write_str("ptr"),
+            Type::Pointer | Type::OwnStructPointer => f.write_str("ptr"),
+            Type::GroupSharedPointer => f.write_str("ptr addrspace(3)"),
+            Type::Vector(Vector { element, length: Some(length) }) => write!(f, "<{length} x {}>", element.name()),
+            Type::Vector(Vector { element, length: None }) => write!(f, "<N x {}>", element.name()),
+            Type::ResRetVector(vector) => write!(f, "%dx.types.ResRet.{}", vector.suffix()),
+            Type::Matrix => f.write_str("%dx.types.LinAlgMatrix<X>"),
+            Type::OwnStruct => f.write_str("%<struct>"),
             Type::Foreign(name) => write!(f, "%{}", ir_name(&format!("dx.types.{name}"))),
             Type::Unknown(name) => write!(f, "%{}", ir_name(name.as_str())),
         }
     }
+}
+
+/// The words of DXIL's table end up in source text, through fixes and completions.
+pub fn is_word(text: &str) -> bool {
+    is_identifier(text) || (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }

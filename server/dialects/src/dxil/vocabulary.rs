@@ -1,12 +1,15 @@
 //! Spells types, versions and entries with the records that a file defines. `None` where it lacks one.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ops::Range;
 
 use tdlens_records::Records;
 
-use super::model::{List, Schema};
+use super::model::{Entry, List, NEWEST, Schema};
+use super::overload::Arrival;
 use super::read;
-use super::table::Row;
+use super::row::Row;
 use super::types::Type;
 use crate::Version;
 use crate::prose::commas;
@@ -18,6 +21,9 @@ pub struct Vocabulary<'a> {
     /// The defs that will be added together with the text.
     pub planned: &'a [String],
 }
+
+/// What to write in one entry of `overloads`, `stages` or `attributes`.
+pub type Draft = Entry<String>;
 
 impl Vocabulary<'_> {
     pub fn def(self, name: &str, class: &str) -> Option<String> {
@@ -61,28 +67,54 @@ impl Vocabulary<'_> {
     }
 
     /// `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.
-    pub fn entry(self, list: List, version: Version, items: &str) -> Option<String> {
+    pub fn entry(self, list: List, draft: &Draft) -> Option<String> {
         self.records.class(list.class()).filter(|class| class.parameters().len() == 2)?;
-        Some(format!("{}<{}, {items}>", list.class(), self.version(version)?))
+        Some(format!("{}<{}, [{}]>", list.class(), self.version(draft.version)?, commas(&draft.items)))
     }
 
-    /// What DXIL's operation has in an entry of a list.
-    pub fn items_of(self, row: &Row, list: List) -> Option<String> {
+    /// What DXIL's operation has in a list, each item with its first version.
+    pub fn items_of(self, row: &Row, list: List) -> Option<Vec<Arrival<String>>> {
+        let since = row.since;
         match list {
-            List::Overloads => self.types(row.listed_overloads()),
-            List::Stages => bracketed(row.stage_names().into_iter().map(|name| self.stage(name))),
-            List::Attributes => bracketed(row.attribute.iter().map(|name| self.attribute(name.as_str()))),
+            List::Overloads => spell(row.listed_overloads(), |ty| self.ty(ty)),
+            List::Stages => spell(row.stage_arrivals(), |name| self.stage(name)),
+            List::Attributes => {
+                spell(row.attribute.map(|item| Arrival { item, since }), |name| self.attribute(name.as_str()))
+            }
         }
     }
 
-    /// The whole value of a list for DXIL's operation.
-    pub fn list_of(self, row: &Row, list: List, version: Version) -> Option<String> {
-        Some(format!("[{}]", self.entry(list, version, &self.items_of(row, list)?)?))
+    /// The entries of a list for DXIL's operation, from a version on. What arrives in a version that the file does not
+    /// define is left out.
+    pub fn entries_of(self, row: &Row, list: List, start: Version) -> Option<Vec<String>> {
+        let mut items = self.items_of(row, list)?;
+        items.retain(|it| it.since <= start || self.version(it.since).is_some());
+        let drafts = Some(drafts(&items, start..NEWEST)).filter(|drafts| !drafts.is_empty())?;
+        drafts.iter().map(|draft| self.entry(list, draft)).collect()
     }
 
     pub fn arguments_of(self, row: &Row) -> Option<String> {
         self.types(row.arguments.iter().map(|argument| argument.pattern.written()))
     }
+}
+
+/// Gives each item its name in the file. `None` if one of them has none.
+pub fn spell<T>(
+    items: impl IntoIterator<Item = Arrival<T>>,
+    name: impl Fn(T) -> Option<String>,
+) -> Option<Vec<Arrival<String>>> {
+    items.into_iter().map(|it| Some(Arrival { item: name(it.item)?, since: it.since })).collect()
+}
+
+/// One entry for each of these versions in which something arrives. Entries do not add up, so each entry repeats the
+/// items of the one before it.
+pub fn drafts(items: &[Arrival<String>], versions: Range<Version>) -> Vec<Draft> {
+    let starts: BTreeSet<_> = items.iter().map(|it| it.since.max(versions.start)).collect();
+    let draft = |version| Draft {
+        version,
+        items: items.iter().filter(|it| it.since <= version).map(|it| it.item.clone()).collect(),
+    };
+    starts.into_iter().filter(|it| versions.contains(it)).map(draft).collect()
 }
 
 pub fn version_name(version: Version) -> String {

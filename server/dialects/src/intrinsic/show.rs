@@ -20,7 +20,12 @@ pub fn signatures(records: &Records, filter: &Filter) -> Option<Signatures> {
     let is_wanted = |&record: &Record<'_>| filter.reaches(record) && filter.has_name(&[&record.name()]);
     let wanted = class(records)?.instances().into_iter().filter(is_wanted);
     let (blocks, entries): (Vec<_>, Vec<_>) = wanted.filter_map(|record| describe(records, record)).unzip();
-    (!entries.is_empty()).then(|| Signatures { language: Language::Llvm, text: blocks.join("\n"), entries })
+    (!entries.is_empty()).then(|| Signatures {
+        language: Language::Llvm,
+        text: blocks.join("\n"),
+        entries,
+        notes: Vec::new(),
+    })
 }
 
 pub fn hover(records: &Records, subject: Subject<'_>) -> Option<String> {

@@ -39,7 +39,7 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
         Style::Nothing => String::new(),
         _ => text(table, records, filter, &overloads),
     };
-    Signatures { language: Language::Opencl, text, entries }
+    Signatures { language: Language::Opencl, text, entries, notes: Vec::new() }
 }
 
 /// `all` stands for every macro that Clang's `-cl-ext` can switch, also those that are part of OpenCL C 2.0.

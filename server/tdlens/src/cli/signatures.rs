@@ -34,7 +34,8 @@ pub fn run(args: &args::Signatures) -> Outcome {
     args.needing.as_ref().and_then(unknown).map_or(Ok(()), Err)?;
     let switched = args.extensions.iter().map(|(name, _)| name).filter(|&name| name != "all");
     switched.filter_map(unknown).for_each(|message| output::note(&message));
-    if signatures.entries.is_empty() {
+    signatures.notes.iter().for_each(|note| output::note(note));
+    if signatures.entries.is_empty() && signatures.notes.is_empty() {
         output::note("no signature matches");
     }
     output::print(&match args.format {

@@ -169,7 +169,12 @@ fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
     // A number does not narrow the list of names down.
     list.may_widen = true;
     for def in analysis.dialects.def_completions(&analysis.records) {
-        let filter = if is_number { def.number.to_string() } else { def.label.clone() };
+        let filter = match typed.strip_prefix("0x") {
+            Some(digits) if digits.contains(char::is_lowercase) => format!("{:#x}", def.number),
+            Some(_) => format!("{:#X}", def.number),
+            None if is_number => def.number.to_string(),
+            None => def.label.clone(),
+        };
         if is_number && !filter.starts_with(typed) {
             continue;
         }

@@ -60,6 +60,13 @@ fn dxil_versions_and_types_are_offered() {
 }
 
 #[test]
+fn an_experimental_operation_is_found_by_its_opcode_in_hexadecimal() {
+    let found = |typed: &str| labels(&at_cursor(&format!("{DXIL}def {typed}$0")));
+    assert_eq!(found("0x80000021"), "DebugBreak");
+    assert_eq!([found("0x8000001E"), found("0x8000001e"), found("2147483678")], ["LinAlgConvert"; 3]);
+}
+
+#[test]
 fn any_value_is_offered_when_none_of_the_type_matches() {
     check("def : Op<i8, f3$0", "f32");
     check("def : Op<oth$0", "other");

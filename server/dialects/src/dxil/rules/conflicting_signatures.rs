@@ -5,6 +5,7 @@ use crate::dxil::context::{Context, Finding};
 use crate::dxil::declaration::Declaration;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{Operation, Position};
+use crate::dxil::overload::Overload;
 
 rule! {
     /// Two operations give one `dx.op` name different signatures.
@@ -58,10 +59,12 @@ pub fn check(cx: &mut Context<'_>) {
     operations.sort_by_key(|op| op.row.is_none());
     let mut declared: FxHashMap<_, (&Operation, Declaration<'_>)> = FxHashMap::default();
     for op in operations {
-        for overload in cx.sound_overloads(op).into_iter().filter(|it| it.is_some() == op.position().is_some()) {
+        for overload in
+            cx.sound_overloads(op).into_iter().filter(|it| (*it == Overload::NONE) == op.position().is_none())
+        {
             let Some(ours) = op.declaration(overload) else { continue };
-            let Some((first, theirs)) = declared.get(&(ours.class, ours.suffix)) else {
-                declared.insert((ours.class, ours.suffix), (op, ours));
+            let Some((first, theirs)) = declared.get(&(ours.class, ours.overload)) else {
+                declared.insert((ours.class, ours.overload), (op, ours));
                 continue;
             };
             let Some(part) = difference(&ours, theirs) else { continue };

@@ -3,7 +3,9 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation, Position};
-use crate::dxil::table::{Pattern, Row};
+use crate::dxil::overload::Overload;
+use crate::dxil::pattern::Pattern;
+use crate::dxil::row::Row;
 use crate::dxil::types::Type;
 use crate::edit;
 
@@ -30,7 +32,7 @@ rule! {
     /// def IsInf : DXILOp<9, isSpecialFloat> {
     ///   let arguments = [OverloadTy];
     ///   let result = Int1Ty;
-    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
     ///   let stages = [Stages<DXIL1_0, [all_stages]>];
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
@@ -49,9 +51,10 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         return;
     }
     let overloads = cx.sound_items(op);
-    let Some(&(_, stray)) = overloads.iter().find(|(_, ty)| ty.suffix() != fixed.suffix()) else { return };
-    let Some(emitted) = op.declaration(Some(stray)) else { return };
-    let wanted = row.declaration(if row.allows(fixed) { Some(fixed) } else { row.allowed().first().copied() });
+    let Some(&(_, stray)) = overloads.iter().find(|(_, ty)| ty.element() != fixed.element()) else { return };
+    let Some(emitted) = op.declaration(Overload::of(stray)) else { return };
+    let Some(first) = row.main_overloads().first().copied() else { return };
+    let wanted = row.declaration(if row.allows(fixed) { Overload::of(fixed) } else { first.item });
     let message = format!(
         "`{}` takes its suffix from {ours}, and DXIL from {theirs}: LLVM would emit `{emitted}` where DXIL wants `{wanted}`",
         op.name
@@ -141,7 +144,11 @@ mod tests {
               let attributes = [Attributes<DXIL1_0, [ReadNone]>];
             }
             "#,
-            &[("[Int1Ty]", "[HalfTy, FloatTy]"), ("= OverloadTy", "= Int1Ty"), ("= [FloatTy]", "= [OverloadTy]")],
+            &[
+                ("[Int1Ty]", "[FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]"),
+                ("= OverloadTy", "= Int1Ty"),
+                ("= [FloatTy]", "= [OverloadTy]"),
+            ],
         );
     }
 }

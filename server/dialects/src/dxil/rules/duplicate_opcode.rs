@@ -7,8 +7,8 @@ use crate::dxil::model::{Operation, Verdict};
 rule! {
     /// Two operations have the same opcode.
     ///
-    /// A driver tells the operations of a class apart by the opcode alone, so one of them runs as the other. The
-    /// finding is on the operation that is less like DXIL's for that opcode.
+    /// A driver tells the operations of a class apart by the opcode alone, and LLVM's generator stops at such a pair.
+    /// The finding is on the operation that is less like DXIL's for that opcode.
     ///
     /// ## Bad
     ///
@@ -53,10 +53,7 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let Verdict::Taken(keeper) = op.verdict else { return };
     let keeper = &cx.model.operations[keeper];
-    let mut message = format!(
-        "`{}` has opcode {}, so LLVM would emit it as `{}`, which has the same",
-        op.name, op.opcode, keeper.name
-    );
+    let mut message = format!("`{}` has opcode {}, the same as `{}`", op.name, op.opcode, keeper.name);
     if let Some(row) = &op.row {
         message += &format!("; {row} is {}", row.opcode);
     }
@@ -80,7 +77,7 @@ mod tests {
             r#"
             def A : Op<400>;
             def B : Op<400>;
-            //         ^^^ error: would emit it as `A`
+            //         ^^^ error: the same as `A`
             def C : Op<401>;
             "#,
         );

@@ -3,6 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation};
+use crate::dxil::overload::Overload;
 
 rule! {
     /// One entry of `overloads` lists an overload twice.
@@ -36,11 +37,11 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    for (entry, item, ty) in op.listed_overloads().filter(|(.., ty)| ty.suffix().is_some()) {
+    for (entry, item, ty) in op.listed_overloads().filter(|(.., ty)| ty.can_be_overload()) {
         let earlier = &op.overloads[entry].items[..item];
-        let Some(first) = earlier.iter().position(|it| it.suffix() == ty.suffix()) else { continue };
+        let Some(first) = earlier.iter().position(|it| it.bare() == ty.bare()) else { continue };
         let (text, part) = (cx.text(op), Part::Item(List::Overloads, entry, item));
-        let message = format!("`{}` lists the overload `{}` twice", op.name, op.function_name(Some(ty)));
+        let message = format!("`{}` lists the overload `{}` twice", op.name, op.function_name(Overload::of(ty)));
         let safety = if earlier[first] == ty { Safety::Safe } else { Safety::Guess };
         let first = text.location(Part::Item(List::Overloads, entry, first));
         let edits = text.remove(part).filter(|_| first != text.location(part));

@@ -7,8 +7,8 @@ use crate::dxil::model::{List, Operation};
 rule! {
     /// Two entries of `overloads`, `stages` or `attributes` are for one version.
     ///
-    /// LLVM takes overloads and stages from one entry only, so the other is lost. Attributes add up, so there it is a
-    /// warning.
+    /// LLVM takes overloads and stages from one entry only, so the other is lost. Two entries of attributes become
+    /// two `case`s of one value in the generated code, which does not compile.
     ///
     /// ## Bad
     ///
@@ -42,12 +42,14 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         for (index, version) in versions.iter().enumerate() {
             let Some(first) = versions[..index].iter().position(|it| it == version) else { continue };
             let text = cx.text(op);
-            let effect = if list == List::Attributes { "" } else { ", and LLVM uses only one" };
+            let effect = match list {
+                List::Attributes => ", and LLVM's generated code does not compile with both",
+                _ => ", and LLVM uses only one",
+            };
             let message = format!("`{}` has two entries of `{}` for DXIL {version}{effect}", op.name, list.field());
             let value = |entry| text.trace(Part::Items(list, entry)).map(|it| it.value());
             let edits = text.remove(Part::Entry(list, index)).filter(|_| value(first) == value(index));
             let finding = Finding::new(&RULE, Part::Version(list, index), message)
-                .warning_if(list == List::Attributes)
                 .related(text.location(Part::Version(list, first)), "the first entry")
                 .fix("Remove the repeated entry", Safety::Safe, edits);
             cx.blame(op, [Part::List(list)]);
@@ -74,7 +76,7 @@ mod tests {
               let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_0, [mesh]>];
             //                                               ^^^^^^^ error: `stages`
               let attributes = [Attributes<DXIL1_0, [ReadNone]>, Attributes<DXIL1_0, [NoDuplicate]>];
-            //                                                              ^^^^^^^ warning: `attributes`
+            //                                                              ^^^^^^^ error: `attributes`
             }
             def B : Op<401> { let stages = [Stages<DXIL1_2, [pixel, mesh]>, Stages<DXIL1_0, [pixel]>]; }
             "#,

@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation};
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 use crate::edit;
 
 rule! {

@@ -4,14 +4,15 @@ use crate::dxil::context::{Context, Finding};
 use crate::dxil::llvm_type::Range;
 use crate::dxil::locate::{Part, Text};
 use crate::dxil::model::{List, Operation, Schema};
-use crate::dxil::table::Row;
+use crate::dxil::overload::Overload;
+use crate::dxil::row::Row;
 use crate::edit::{self, Edits};
-use crate::prose::code_list;
 
 rule! {
     /// An operation has an overload that DXIL lacks.
     ///
-    /// LLVM would emit the function instead of refusing the shader, and DXC's validator rejects it.
+    /// LLVM would emit the function instead of refusing the shader, and DXC's validator rejects it. A few
+    /// operations, such as `FDot`, have only vector overloads, so no scalar is right for them.
     ///
     /// ## Bad
     ///
@@ -48,8 +49,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         let message = format!(
             "`{}` would be emitted as `{}`, but {row} has only {}",
             op.name,
-            op.function_name(Some(ty)),
-            code_list(row.allowed().iter().filter_map(|ty| ty.suffix()))
+            op.function_name(Overload::of(ty)),
+            row.describe_overloads()
         );
         let finding = Finding::new(&RULE, part, message);
         let siblings = &op.overloads[entry].items;
@@ -60,7 +61,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         } else {
             // A list of the wrong kind is one mistake.
             cx.blame(op, (0..siblings.len()).map(|item| Part::Item(List::Overloads, entry, item)));
-            let edits = text.replace(Part::Items(List::Overloads, entry), text.words.items_of(row, List::Overloads));
+            let edits = text.use_items_of(op, row, List::Overloads, entry);
             finding.fix("Use DXIL's overloads", Safety::Unsafe, edits)
         };
         cx.report(op, finding);
@@ -70,7 +71,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
 /// Changes `llvm_anyfloat_ty` to `llvm_halforfloat_ty`, and the like.
 fn narrow(text: Text<'_>, row: &Row) -> Edits {
     let traced = text.trace(Part::Item(List::Overloads, 0, 0)).filter(|it| it.is_exact())?;
-    edit::replace_at(traced.location(), &text.words.def(&Range::record_of(row.allowed())?, "LLVMType")?)
+    let scalars: Vec<_> = row.scalars().map(|it| it.item).collect();
+    edit::replace_at(traced.location(), &text.words.def(&Range::record_of(&scalars)?, "LLVMType")?)
 }
 
 #[cfg(test)]
@@ -78,7 +80,7 @@ mod tests {
     use tdlens_syntax::Safety;
 
     use super::RULE;
-    use crate::dxil::tests::{check, check_fix, check_with, mapping};
+    use crate::dxil::tests::{check, check_fix, check_with, fixture, mapping};
 
     #[test]
     fn points_at_the_type() {
@@ -128,5 +130,22 @@ mod tests {
             "#,
             &[("Int16Ty, Int32Ty", "HalfTy, FloatTy")],
         );
+    }
+
+    #[test]
+    fn no_scalar_is_right_for_an_operation_on_vectors() {
+        let source = r#"
+            def dot : DXILOpClass;
+            def FDot : Op<311, dot> {
+              let arguments = [OverloadTy, OverloadTy];
+              let result = OverloadTy;
+              let overloads = [Overloads<DXIL1_9, [HalfTy, FloatTy]>];
+            //                                     ^^^^^^ error: has only vector overloads, `v<N>f16` and `v<N>f32`
+              let stages = [Stages<DXIL1_9, [all_stages]>];
+              let attributes = [Attributes<DXIL1_9, [ReadNone]>];
+            }
+            "#;
+        check(&RULE, source);
+        assert!(fixture(source).findings()[0].fixes.is_empty());
     }
 }

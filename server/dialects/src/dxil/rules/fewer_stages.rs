@@ -3,7 +3,8 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{ALL_STAGES, List, Operation, STAGES};
-use crate::dxil::table::Row;
+use crate::dxil::overload::{Arrival, describe_arrivals};
+use crate::dxil::row::Row;
 use crate::prose::code_list;
 
 rule! {
@@ -43,24 +44,20 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     if entry.has(ALL_STAGES) || cx.has_fault_in(op, List::Stages) {
         return;
     }
-    let mut lacking = if row.stages.is_some() { row.stage_names() } else { STAGES.to_vec() };
-    lacking.retain(|stage| !entry.has(stage));
+    let span = op.span_of(List::Stages, index);
+    let stages = if row.stages.is_some() { row.stage_names() } else { STAGES.to_vec() };
+    let stages = stages.into_iter().map(|item| Arrival { item, since: row.since_of_stage(item) });
+    let lacking: Vec<_> = stages.filter(|it| !entry.has(it.item) && it.since < span.end).collect();
     if lacking.is_empty() {
         return;
     }
-    let (text, part) = (cx.text(op), Part::Items(List::Stages, index));
     let message = match row.stages {
-        Some(_) => format!("`{}` is not allowed in {}, but {row} is", op.name, code_list(&lacking)),
+        Some(_) => format!("`{}` lacks stages that {row} has: {}", op.name, describe_arrivals(&lacking, span.start)),
         None => format!("`{}` is allowed only in {}, but {row} in all stages", op.name, code_list(&entry.items)),
     };
-    cx.report(
-        op,
-        Finding::new(&RULE, part, message).listing(lacking).change(
-            text,
-            text.words.items_of(row, List::Stages),
-            Safety::Guess,
-        ),
-    );
+    let edits = cx.text(op).use_items_of(op, row, List::Stages, index);
+    let finding = Finding::new(&RULE, Part::Items(List::Stages, index), message);
+    cx.report(op, finding.listing(lacking.iter().map(|it| it.item)).fix("Use DXIL's stages", Safety::Guess, edits));
 }
 
 #[cfg(test)]
@@ -77,8 +74,8 @@ mod tests {
             r#"
             def Sin : Unary<13> { let stages = [Stages<DXIL1_0, [pixel]>]; }
             //                                                  ^^^^^^^ info: in all stages
-            def DerivFineX : Unary<85> { let stages = [Stages<DXIL1_0, [pixel, library, compute, mesh]>]; }
-            //                                                         ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ info: `amplification` and `node`
+            def DerivFineX : Unary<85> { let stages = [Stages<DXIL1_0, [pixel, library]>]; }
+            //                                                         ^^^^^^^^^^^^^^^^ info: `node`, and `amplification`, `compute` and `mesh` from DXIL 1.6
             def Cos : Unary<12> { let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_2, [all_stages]>, Stages<DXIL1_6, [removed]>]; }
             "#,
         );
@@ -100,5 +97,16 @@ mod tests {
             "#,
             &[("pixel", "all_stages")],
         );
+    }
+
+    #[test]
+    fn gives_each_stage_from_its_own_version() {
+        let source = "
+            def DerivFineX : Unary<85> {
+              let stages = [Stages<DXIL1_0, [library, pixel]>];
+            }";
+        let later = "Stages<DXIL1_6, [amplification, compute, library, mesh, node, pixel]>";
+        let entries = format!("[library, node, pixel]>,\n                            {later}");
+        check_fix(&RULE, Safety::Guess, source, &[("[library, pixel]>", &entries)]);
     }
 }

@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, Symbol, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{ALL_STAGES, List, Operation, STAGES, items};
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 use crate::prose::code_list;
 
 rule! {
@@ -43,7 +43,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         let finding = if op.stage_entries()[entry].items.iter().any(|&it| row.allows_stage(it)) {
             finding.fix(format!("Remove `{stage}`"), Safety::Unsafe, text.remove(part))
         } else {
-            let edits = text.replace(Part::Items(List::Stages, entry), text.words.items_of(row, List::Stages));
+            let edits = text.use_items_of(op, row, List::Stages, entry);
             finding.fix("Use DXIL's stages", Safety::Unsafe, edits)
         };
         cx.report(op, finding);

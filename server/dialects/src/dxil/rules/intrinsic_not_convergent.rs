@@ -73,7 +73,7 @@ mod tests {
             def A : Op<400, waveAnyTrue> { let intrinsics = [IntrinSelect<int_a>, IntrinSelect<int_b>]; }
             //                                                            ^^^^^ warning: a wave operation
             def C : Op<401> { let intrinsics = [IntrinSelect<int_c>]; }
-            def DerivFineX : Unary<85> { let intrinsics = [IntrinSelect<int_sin>]; let stages = [Stages<DXIL1_0, [amplification, compute, library, mesh, node, pixel]>]; }
+            def DerivFineX : Unary<85> { let intrinsics = [IntrinSelect<int_sin>]; let stages = [Stages<DXIL1_0, [pixel]>, Stages<DXIL1_6, [amplification, compute, library, mesh, node, pixel]>]; }
             //                                                          ^^^^^^^ warning: takes derivatives
             "#,
         );

@@ -4,6 +4,7 @@ use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::lowering::{Lowering, Misfit};
 use crate::dxil::model::Operation;
+use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 
 rule! {
@@ -51,7 +52,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     }
     let overloads = cx.sound_items(op);
     let refusal = |lowering: &Lowering, &(_, ty): &(Part, Type)| {
-        cx.misfits(op, lowering, Some(ty)).into_iter().find(|misfit| misfit.is_overloaded)
+        cx.misfits(op, lowering, Overload::of(ty)).into_iter().find(|misfit| misfit.is_overloaded)
     };
     let refusals: Vec<Vec<Option<Misfit>>> =
         lowerings.iter().map(|lowering| overloads.iter().map(|it| refusal(lowering, it)).collect()).collect();
@@ -75,7 +76,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let message = format!(
         "no intrinsic of `{}` gives `{}`: `{}` {}",
         op.name,
-        op.function_name(Some(ty)),
+        op.function_name(Overload::of(ty)),
         lowerings[0].intrinsic.name,
         misfit.clause()
     );

@@ -7,8 +7,8 @@ use crate::dxil::model::{List, Operation};
 rule! {
     /// A type in `overloads` cannot be an overload.
     ///
-    /// Only scalars and the structs that hold one kind of scalar, such as `ResRetFloatTy`, have a suffix. LLVM gives
-    /// any other type the suffix of an unrelated one, or none.
+    /// Only scalars and the structs that hold one kind of scalar, such as `ResRetFloatTy`, have a suffix. LLVM's
+    /// generator has no case for any other type: it crashes, or allows an unrelated overload instead.
     ///
     /// ## Bad
     ///
@@ -37,12 +37,12 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    for (entry, item, ty) in op.listed_overloads().filter(|(.., ty)| ty.suffix().is_none()) {
+    for (entry, item, ty) in op.listed_overloads().filter(|(.., ty)| !ty.can_be_overload()) {
         let part = Part::Item(List::Overloads, entry, item);
         let name = ty.record().unwrap_or_default();
         let message = format!("`{name}` has no suffix, so it cannot be an overload of `{}`", op.name);
         let edits =
-            cx.text(op).remove(part).filter(|_| op.overloads[entry].items.iter().any(|ty| ty.suffix().is_some()));
+            cx.text(op).remove(part).filter(|_| op.overloads[entry].items.iter().any(|ty| ty.can_be_overload()));
         cx.report(op, Finding::new(&RULE, part, message).fix(format!("Remove `{name}`"), Safety::Unsafe, edits));
     }
 }
@@ -74,6 +74,7 @@ mod tests {
             r#"
             def NewTy : DXILOpParamType;
             def Sin : Unary<13> { let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy, NewTy]>]; }
+            //                                                                          ^^^^^ warning[dxil-unknown-overload]:
             "#,
         );
     }

@@ -21,7 +21,7 @@ rule! {
     /// def IsNaN : DXILOp<8, isSpecialFloat> {
     ///   let arguments = [OverloadTy];
     ///   let result = llvm_i1_ty;
-    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
     ///   let stages = [Stages<DXIL1_0, [all_stages]>];
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
@@ -33,7 +33,7 @@ rule! {
     /// def IsNaN : DXILOp<8, isSpecialFloat> {
     ///   let arguments = [OverloadTy];
     ///   let result = Int1Ty;
-    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
     ///   let stages = [Stages<DXIL1_0, [all_stages]>];
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
@@ -183,7 +183,8 @@ mod tests {
             def Sin : DXILOpMapping<13, unary, int_sin, [llvm_halforfloat_ty, LLVMMatchType<0>]>;
             //                                           ^^^^^^^^^^^^^^^^^^^ info: `OverloadTy`
             //                                                                ^^^^^^^^^^^^^^^^ info: `OverloadTy`
-            def Abs : DXILOpMapping<6, unary, int_cos>;
+            def int_abs : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem]>;
+            def Abs : DXILOpMapping<6, unary, int_abs>;
             "#,
         );
     }

@@ -2,6 +2,7 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::model::{Operation, Position};
+use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 use crate::edit;
 
@@ -49,7 +50,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     }
     let structs: Vec<_> = overloads.into_iter().filter(|(_, ty)| !matches!(ty, Type::Scalar(_))).collect();
     let Some(&(part, ty)) = structs.first() else { return };
-    let element = |ty| op.concrete(Type::Overload, Some(ty));
+    let element = |ty| op.concrete(Type::Overload, Overload::of(ty));
     let message = format!(
         "`{}` lists the struct `{}` as the overload of an argument, but LLVM would pass `{}`",
         op.name,

@@ -55,7 +55,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
             || op.listed_overloads().next().is_none()
         {
             let part = Part::Items(List::Overloads, index);
-            let edits = row.and_then(|row| text.replace(part, text.words.items_of(row, List::Overloads)));
+            let edits = row.and_then(|row| text.use_items_of(op, row, List::Overloads, index));
             let message = message(&format!(" in DXIL {}", entry.version));
             cx.report(op, Finding::new(&RULE, part, message).fix(title, Safety::Unsafe, edits));
         }

@@ -44,7 +44,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         let part = Part::Items(List::Stages, index);
         let message =
             format!("`{}` lists no stage for DXIL {}; to end an operation, list `{REMOVED}`", op.name, entry.version);
-        let edits = row.and_then(|row| text.replace(part, text.words.items_of(row, List::Stages)));
+        let edits = row.and_then(|row| text.use_items_of(op, row, List::Stages, index));
         let safety = if stages.len() == 1 { Safety::Safe } else { Safety::Guess };
         cx.report(op, Finding::new(&RULE, part, message).fix(title, safety, edits));
     }

@@ -3,7 +3,9 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation, Position};
-use crate::dxil::table::{Pattern, Row};
+use crate::dxil::overload::Overload;
+use crate::dxil::pattern::Pattern;
+use crate::dxil::row::Row;
 use crate::dxil::types::Type;
 use crate::edit;
 
@@ -11,7 +13,8 @@ rule! {
     /// An operation is not overloaded, and DXIL's is.
     ///
     /// DXIL puts a suffix on the name even where there is only one overload. LLVM adds it only if the result or an
-    /// argument is `OverloadTy`, and DXC's validator does not know the name without it.
+    /// argument is `OverloadTy`, and DXC's validator does not know the name without it. Some experimental operations
+    /// have several suffixes, which no record can give.
     ///
     /// ## Bad
     ///
@@ -39,6 +42,9 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
+    if row.dimensions.len() > 1 {
+        return report_dimensions(cx, op, row);
+    }
     if op.position().is_some() || op.result.is_none() {
         return;
     }
@@ -53,8 +59,9 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let changes: Vec<_> = fixed.iter().map(|&(position, _)| (position, Type::Overload)).collect();
     let overloads = op.listed_overloads().next().is_none().then(|| text.set_list(op, row, List::Overloads));
     let edits = edit::all([text.retype(op, &changes)].into_iter().chain(overloads));
-    let wanted = if row.allows(written) && written.suffix().is_some() {
-        format!("`{}`", row.declaration(Some(written)).name())
+    let edits = edits.filter(|_| row.obstacle().is_none());
+    let wanted = if row.allows(written) && written.element().is_some() {
+        format!("`{}`", row.declaration(Overload::of(written)).name())
     } else {
         row.function_names()
     };
@@ -66,6 +73,24 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let message = format!("`{}` has no `OverloadTy`, so LLVM {effect} where DXIL wants {wanted}", op.name);
     let part = Part::Type(if last == Position::Result { last } else { fixed[0].0 });
     cx.report(op, Finding::new(&RULE, part, message).fix("Overload it as DXIL does", Safety::Unsafe, edits));
+}
+
+/// A record gives at most one suffix, so none of its types can be compared with those of such an operation.
+fn report_dimensions(cx: &mut Context<'_>, op: &Operation, row: &Row) {
+    let part = Part::Type(op.position().unwrap_or(Position::Result));
+    let mut types = op.types().map(|(_, ty)| ty).chain(op.listed_overloads().map(|(.., ty)| ty));
+    let is_understood = !cx.is_blamed(op, part) && !types.any(Type::is_unknown);
+    cx.blame(op, op.types().map(|(position, _)| Part::Type(position)));
+    cx.blame_overloads(op);
+    if let Some(example) = row.overloads().first().filter(|_| is_understood) {
+        let message = format!(
+            "LLVM gives `{}` at most one suffix, but {row} has {}, as in `{}`",
+            op.name,
+            row.dimensions.len(),
+            row.declaration(example.item).name()
+        );
+        cx.report(op, Finding::new(&RULE, part, message));
+    }
 }
 
 #[cfg(test)]
@@ -154,6 +179,24 @@ mod tests {
                 ("!listsplat(Int32Ty, 3)", "[OverloadTy, Int32Ty, Int32Ty]"),
                 ("DXIL1_0, []", "DXIL1_4, [Int32Ty]"),
             ],
+        );
+    }
+
+    #[test]
+    fn is_the_only_finding_where_dxil_has_several_suffixes() {
+        check(
+            &RULE,
+            r#"
+            def DXIL1_10 : Version<1, 10>;
+            def linAlgConvert : DXILOpClass;
+            def LinAlgConvert : DXILOp<0x8000001E, linAlgConvert> {
+              let arguments = [OverloadTy, Int32Ty, Int32Ty];
+            //                 ^^^^^^^^^^ error: has 2, as in `dx.op.linAlgConvert.v<N>f16.v<N>f16`
+              let result = OverloadTy;
+              let overloads = [Overloads<DXIL1_10, [HalfTy, FloatTy]>];
+              let stages = [Stages<DXIL1_10, [all_stages]>];
+            }
+            "#,
         );
     }
 }

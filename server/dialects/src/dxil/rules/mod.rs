@@ -10,6 +10,8 @@ mod duplicate_lowering;
 mod duplicate_opcode;
 mod duplicate_overload;
 mod duplicate_version;
+mod early_overload;
+mod early_stage;
 mod early_version;
 mod extra_overload;
 mod fewer_overloads;
@@ -21,6 +23,8 @@ mod intrinsic_index;
 mod intrinsic_memory;
 mod intrinsic_no_effect;
 mod intrinsic_not_convergent;
+mod intrinsic_not_scalarizable;
+mod intrinsic_overloaded_argument;
 mod intrinsic_overloads;
 mod intrinsic_types;
 mod invalid_constant;
@@ -38,6 +42,7 @@ mod redundant_stage;
 mod replaced_overloads;
 mod reserved_opcode;
 mod unknown_class;
+mod unknown_overload;
 mod unreadable_schema;
 mod unused_overloads;
 mod version_mismatch;
@@ -49,13 +54,14 @@ mod wrong_opcode;
 mod wrong_result;
 
 pub use llvm_type::supersede;
-use tdlens_syntax::{Diagnostic, Rule};
+use tdlens_syntax::{Diagnostic, Rule, Severity};
 
 use super::context::Context;
 use super::locate::Part;
 use super::lowering::Lowering;
 use super::model::Operation;
-use super::table::Row;
+use super::overload::Overload;
+use super::row::Row;
 use crate::engine::rules_of;
 
 /// What a rule is called with.
@@ -99,6 +105,7 @@ static RULES: &[(&Rule, Check)] = &[
     (&forbidden_stage::RULE, AgainstDxil(forbidden_stage::check)),
     (&redundant_stage::RULE, Each(redundant_stage::check)),
     (&early_version::RULE, AgainstDxil(early_version::check)),
+    (&early_stage::RULE, AgainstDxil(early_stage::check)),
     (&version_mismatch::RULE, Each(version_mismatch::check)),
     (&contradictory_attributes::RULE, Each(contradictory_attributes::check)),
     (&duplicate_attribute::RULE, Each(duplicate_attribute::check)),
@@ -112,22 +119,48 @@ static RULES: &[(&Rule, Check)] = &[
     (&duplicate_lowering::RULE, Each(duplicate_lowering::check)),
     (&intrinsic_overloads::RULE, Each(intrinsic_overloads::check)),
     (&intrinsic_types::RULE, Lowered(intrinsic_types::check)),
+    (&intrinsic_overloaded_argument::RULE, Lowered(intrinsic_overloaded_argument::check)),
     (&intrinsic_memory::RULE, Lowered(intrinsic_memory::check)),
     (&intrinsic_not_convergent::RULE, Lowered(intrinsic_not_convergent::check)),
     (&intrinsic_no_effect::RULE, Lowered(intrinsic_no_effect::check)),
+    (&intrinsic_not_scalarizable::RULE, Lowered(intrinsic_not_scalarizable::check)),
+    (&early_overload::RULE, AgainstDxil(early_overload::check)),
     (&fewer_overloads::RULE, AgainstDxil(fewer_overloads::check)),
     (&fewer_stages::RULE, AgainstDxil(fewer_stages::check)),
     (&late_version::RULE, AgainstDxil(late_version::check)),
     (&misplaced_overload::RULE, Each(misplaced_overload::check)),
+    (&unknown_overload::RULE, Together(unknown_overload::check)),
 ];
 
 pub fn all() -> Vec<&'static Rule> {
     rules_of(RULES)
 }
 
-pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
+/// Whether a finding means that LLVM emits something else than DXIL has, or nothing at all.
+pub fn makes_calls_wrong(finding: &Diagnostic) -> bool {
+    finding.severity == Severity::Error || finding.rule.name == wrong_opcode::RULE.name
+}
+
+/// Whether a finding is only about the versions and stages in which an operation is offered.
+pub fn is_about_availability(finding: &Diagnostic) -> bool {
+    let rules = [&forbidden_stage::RULE, &early_version::RULE, &early_stage::RULE, &early_overload::RULE];
+    rules.iter().any(|rule| rule.name == finding.rule.name)
+}
+
+/// Whether a finding about an operation holds for one of its overloads. Most hold for all of them.
+pub fn concerns(finding: &Diagnostic, op: &Operation, overload: Overload) -> bool {
+    let since = op.row.as_ref().and_then(|row| row.since_of(overload));
+    match finding.rule.name {
+        name if name == extra_overload::RULE.name => since.is_none(),
+        name if name == early_overload::RULE.name => op.periods(overload).iter().any(|it| Some(it.first) < since),
+        name => name != invalid_overload::RULE.name,
+    }
+}
+
+/// The rules that look at one operation at a time leave out those that `is_judged` refuses.
+pub fn check(mut cx: Context<'_>, is_judged: &dyn Fn(&Operation) -> bool) -> Vec<Diagnostic> {
     cx.run(RULES, |cx, check| {
-        let operations = cx.each(&cx.model.operations);
+        let operations = cx.each(&cx.model.operations).filter(|op| is_judged(op));
         match check {
             Together(check) => check(cx),
             Each(check) => operations.for_each(|op| check(cx, op)),

@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::Operation;
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 use crate::dxil::types::Type;
 use crate::edit;
 
@@ -41,8 +41,9 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let text = cx.text(op);
     let emitted = op
         .overloads()
-        .first()
-        .map_or_else(|| "with a suffix".to_owned(), |&it| format!("as `{}`", op.function_name(it)));
+        .into_iter()
+        .find(|it| it.suffix().is_some())
+        .map_or_else(|| "with a suffix".to_owned(), |it| format!("as `{}`", op.function_name(it)));
     let message = format!("`{}` would be emitted {emitted}, but {row} is plain `dx.op.{}`", op.name, row.class);
     let overloaded: Vec<_> = op.types().filter(|&(_, ty)| ty == Type::Overload).map(|(position, _)| position).collect();
     let changes: Option<Vec<_>> = overloaded.iter().map(|&it| Some((it, row.pattern(it)?.written()))).collect();

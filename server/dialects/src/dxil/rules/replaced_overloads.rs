@@ -3,6 +3,8 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation};
+use crate::dxil::overload::Overload;
+use crate::dxil::types::Type;
 use crate::prose::{code_list, commas};
 
 rule! {
@@ -47,23 +49,32 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
             continue;
         };
         if before.items.is_empty()
-            || before.items.iter().any(|old| entry.items.iter().any(|new| old.suffix() == new.suffix()))
+            || before.items.iter().any(|old| entry.items.iter().any(|new| old.bare() == new.bare()))
         {
             continue;
         }
         let (text, part) = (cx.text(op), Part::Items(List::Overloads, index));
-        let lost = Vec::from_iter(before.items.iter().map(|&ty| op.function_name(Some(ty))));
+        let lost = Vec::from_iter(before.items.iter().map(|&ty| op.function_name(Overload::of(ty))));
         let message = format!(
             "`{}` loses {} in DXIL {}, as entries of `overloads` do not add up",
             op.name,
             code_list(&lost),
             entry.version
         );
+        // Baselines have stored an overload of unknown suffix under the name of its record.
+        let stored = before.items.iter().zip(&lost).map(|(ty, function)| match ty {
+            Type::Unknown(name) => format!("dx.op.{}.{name}", op.class),
+            _ => function.clone(),
+        });
         let names: Option<Vec<_>> = before.items.iter().map(|&ty| text.words.ty(ty)).collect();
         let edits = text.append(part, names.map(commas));
         cx.report(
             op,
-            Finding::new(&RULE, part, message).listing(lost).fix("Repeat the earlier overloads", Safety::Guess, edits),
+            Finding::new(&RULE, part, message).listing(stored).fix(
+                "Repeat the earlier overloads",
+                Safety::Guess,
+                edits,
+            ),
         );
     }
 }

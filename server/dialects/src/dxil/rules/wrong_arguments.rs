@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{Operation, Position};
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 use crate::prose::{commas, count};
 
 rule! {

@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{List, Operation, items};
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 
 rule! {
     /// An operation's attributes are not those of DXIL's.

@@ -8,7 +8,8 @@ rule! {
     /// An operation has another class than DXIL gives its opcode.
     ///
     /// The class is part of the function's name, and DXC's validator rejects a call whose name does not go with its
-    /// opcode.
+    /// opcode. Where the record's name, intrinsics and signature do not tell whether the class or the opcode is the
+    /// mistake, the finding names both and has no fix.
     ///
     /// ## Bad
     ///
@@ -38,13 +39,18 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let Some(owner) = cx.model.table.row(op.opcode) else { return };
-    if op.verdict != Verdict::WrongClass || cx.is_blamed(op, Part::Class) {
+    let is_wrong = matches!(op.verdict, Verdict::WrongClass | Verdict::Undecided(_)) && op.class != owner.class;
+    if !is_wrong || cx.is_blamed(op, Part::Class) {
         return;
     }
     let message = format!(
         "`{}` would be emitted as `dx.op.{}`, but opcode {} is {owner}, which is `dx.op.{}`",
         op.name, op.class, op.opcode, owner.class
     );
+    if let Some(rival) = cx.model.rival_of(op) {
+        let message = format!("{message}; or the opcode is the mistake, and {rival} ({}) is meant", rival.opcode);
+        return cx.report(op, Finding::new(&RULE, Part::Class, message));
+    }
     let text = cx.text(op);
     let safety = if op.row.is_some() { Safety::Unsafe } else { Safety::Guess };
     cx.report(op, Finding::new(&RULE, Part::Class, message).change(text, text.words.class(&owner.class), safety));
@@ -55,7 +61,7 @@ mod tests {
     use tdlens_syntax::Safety;
 
     use super::RULE;
-    use crate::dxil::tests::{check, check_fix};
+    use crate::dxil::tests::{check, check_fix, fixture};
 
     #[test]
     fn reports_only_the_class() {
@@ -92,5 +98,39 @@ mod tests {
             "#,
             &[("binary", "unary")],
         );
+    }
+
+    #[test]
+    fn a_class_that_brings_its_signature_along_does_not_outvote_the_opcode() {
+        let source = r#"
+            def int_top_signed_bit : Intrinsic<[llvm_anyint_ty], [LLVMMatchType<0>], [IntrNoMem]>;
+            def TopSignedBit : Op<34, unary> {
+            //                        ^^^^^ error: which is `dx.op.unaryBits`
+              let intrinsics = [IntrinSelect<int_top_signed_bit>];
+              let arguments = [OverloadTy];
+              let result = OverloadTy;
+            //             ^^^^^^^^^^ error[dxil-wrong-result]: has `i32`
+              let overloads = [Overloads<DXIL1_0, [Int16Ty, Int32Ty, Int64Ty]>];
+              let attributes = [Attributes<DXIL1_0, [ReadNone]>];
+            }
+            "#;
+        check(&RULE, source);
+        let fixes = fixture(source).findings().into_iter().flat_map(|it| it.fixes);
+        assert_eq!(Vec::from_iter(fixes.map(|fix| fix.edits[0].text.clone())), ["unaryBits", "Int32Ty"]);
+    }
+
+    #[test]
+    fn a_tie_has_no_fix() {
+        let source = r#"
+            def A : Unary<34, unary> { let overloads = [Overloads<DXIL1_0, [Int16Ty, Int32Ty, Int64Ty]>]; }
+            //                ^^^^^ error: or the opcode is the mistake, and DXIL's `Bfrev` (30) is meant
+            def B : Unary<94, threadId> {
+            //                ^^^^^^^^ error: DXIL's `ThreadId` (93) is meant
+              let overloads = [Overloads<DXIL1_0, [Int32Ty]>];
+              let stages = [Stages<DXIL1_0, [compute]>];
+            }
+            "#;
+        check(&RULE, source);
+        assert!(fixture(source).findings().iter().all(|it| it.fixes.is_empty()));
     }
 }

@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::dxil::context::{Context, Finding};
 use crate::dxil::locate::Part;
 use crate::dxil::model::{Operation, Position};
-use crate::dxil::table::Row;
+use crate::dxil::row::Row;
 use crate::dxil::types::Type;
 use crate::edit;
 
@@ -19,7 +19,7 @@ rule! {
     /// def IsInf : DXILOp<9, isSpecialFloat> {
     ///   let arguments = [OverloadTy];
     ///   let result = OverloadTy;
-    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
     ///   let stages = [Stages<DXIL1_0, [all_stages]>];
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
@@ -31,7 +31,7 @@ rule! {
     /// def IsInf : DXILOp<9, isSpecialFloat> {
     ///   let arguments = [OverloadTy];
     ///   let result = Int1Ty;
-    ///   let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+    ///   let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
     ///   let stages = [Stages<DXIL1_0, [all_stages]>];
     ///   let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     /// }
@@ -126,7 +126,7 @@ mod tests {
             def IsInf : DXILOp<9, isSpecialFloat> {
               let arguments = [OverloadTy];
               let result = OverloadTy;
-              let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];
+              let overloads = [Overloads<DXIL1_0, [FloatTy]>, Overloads<DXIL1_9, [HalfTy, FloatTy]>];
               let stages = [Stages<DXIL1_0, [all_stages]>];
               let attributes = [Attributes<DXIL1_0, [ReadNone]>];
             }

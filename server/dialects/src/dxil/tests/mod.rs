@@ -28,7 +28,7 @@ const SHORTHANDS: &str = "
       let attributes = [Attributes<DXIL1_0, [ReadNone]>];
     }";
 
-fn prelude() -> String {
+pub fn prelude() -> String {
     format!("{PRELUDE}{SHORTHANDS}")
 }
 
@@ -70,7 +70,7 @@ fn rule_names(fixture: &Fixture) -> Vec<&'static str> {
 }
 
 /// The rules of the errors and warnings.
-fn faults(fixture: &Fixture) -> Vec<&'static str> {
+pub fn faults(fixture: &Fixture) -> Vec<&'static str> {
     fixture.findings().iter().filter(|it| it.severity != Severity::Info).map(|it| it.rule.name).collect()
 }
 
@@ -108,7 +108,7 @@ fn a_tablegen_error_in_an_operation_is_the_only_finding() {
 fn a_rule_that_is_off_hides_no_other() {
     let fixture =
         fixture("def IsInf : Unary<9, isSpecialFloat> { let arguments = [OverloadTy, VoidTy]; let result = Int1Ty; }");
-    assert_eq!(rule_names(&fixture), ["dxil-void-argument"]);
+    assert_eq!(faults(&fixture), ["dxil-void-argument"]);
     assert_eq!(fixture.findings_of(&|rule| rule.name == "dxil-wrong-arguments").len(), 1);
 }
 

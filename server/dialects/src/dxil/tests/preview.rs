@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::{fixture, prelude, rule_names};
 use crate::testing::Fixture;
-use crate::{Filter, Names, Subject, Version};
+use crate::{Filter, Names, Signatures, Subject, Version};
 
 const SOURCE: &str = r#"
     def Sin : Unary<13> { let intrinsics = [IntrinSelect<int_sin>]; }
@@ -18,9 +18,24 @@ const SOURCE: &str = r#"
       let attributes = [Attributes<DXIL1_0, [ReadOnly]>, Attributes<DXIL1_3, [NoDuplicate]>];
     }"#;
 
-fn listing(source: &str, filter: Filter) -> String {
+const IS_INF: &str = "def IsInf : Unary<9, isSpecialFloat> { let result = Int1Ty; }";
+
+fn signatures(source: &str, filter: Filter) -> Signatures {
     let fixture = fixture(source);
-    fixture.dialects.signatures(&fixture.records, &filter).unwrap().text
+    fixture.dialects.signatures(&fixture.records, &filter).unwrap()
+}
+
+fn listing(source: &str, filter: Filter) -> String {
+    signatures(source, filter).text
+}
+
+/// One field of each entry, as JSON.
+fn column(signatures: &Signatures, key: &str) -> Vec<String> {
+    signatures.entries.iter().map(|entry| entry.details[key].to_string()).collect()
+}
+
+fn in_version(minor: u32) -> Filter {
+    Filter { dxil_version: Some(Version::new(1, minor)), ..Filter::default() }
 }
 
 fn hover(source: &str, def: &str) -> String {
@@ -46,6 +61,10 @@ fn a_module_has_its_types_and_each_declaration_once() {
     ; BufferLoad (68)
     declare %dx.types.ResRet.f16 @dx.op.bufferLoad.f16(i32, %dx.types.Handle, i32, i32)
     declare %dx.types.ResRet.f32 @dx.op.bufferLoad.f32(i32, %dx.types.Handle, i32, i32)
+
+    ; DXIL also has these vector forms (N is 2 to 1024), which no record gives:
+    ; Sin (13), Cosine (12)
+    ;   from DXIL 1.9: dx.op.unary.v<N>f16, dx.op.unary.v<N>f32
     "#);
 }
 
@@ -64,9 +83,11 @@ fn what_llvm_as_would_refuse_is_a_comment() {
     declare void @dx.op.future(i32, %NewTy)
 
     ; "B\0AC" (401)
+    ; tdlens check calls this wrong: `B C` would be emitted as `declare void @dx.op.future(i32)`, but `A` as `declare void @dx.op.future(i32, %NewTy)` [dxil-conflicting-signatures]
     ; declare void @dx.op.future(i32) ; this name has another signature above
 
     ; D (402)
+    ; tdlens check calls this wrong: argument 1 of `D` is `void`, which no function can take [dxil-void-argument]
     ; declare void @"dx.op.odd\20class"(i32, void) ; an argument cannot be void
     "#);
 }
@@ -74,8 +95,7 @@ fn what_llvm_as_would_refuse_is_a_comment() {
 #[test]
 fn filters_choose_declarations() {
     let count = |filter| listing(SOURCE, filter).matches("declare").count();
-    let in_version = |minor| count(Filter { dxil_version: Some(Version::new(1, minor)), ..Filter::default() });
-    assert_eq!([0, 1, 2, 5, 6].map(in_version), [3, 3, 4, 4, 2]);
+    assert_eq!([0, 1, 2, 5, 6].map(in_version).map(count), [3, 3, 4, 4, 2]);
     let named = |name| count(Filter { names: names(&[name]), ..Filter::default() });
     assert_eq!(["Cosine", "Cos", "bufferLoad", "Tan"].map(named), [2, 2, 2, 0]);
     let with = |ty: &str| count(Filter { ty: Some(ty.into()), ..Filter::default() });
@@ -84,7 +104,7 @@ fn filters_choose_declarations() {
 
 #[test]
 fn missing_lists_what_dxil_has_and_the_file_lacks() {
-    let wanted = names(&["Sin", "Tan", "GetDimensions", "CallShader", "FDot"]);
+    let wanted = names(&["Sin", "Tan", "GetDimensions", "CallShader", "FDot", "LinAlgFillMatrix"]);
     assert_snapshot!(listing(SOURCE, Filter { missing: true, names: wanted, ..Filter::default() }), @r#"
     %dx.types.Dimensions = type { i32, i32, i32, i32 }
     %dx.types.Handle = type { ptr }
@@ -97,11 +117,19 @@ fn missing_lists_what_dxil_has_and_the_file_lacks() {
     declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32)
 
     ; CallShader (159)
-    ; declare void @dx.op.callShader.udt(i32, i32, %dx.types.udt) ; overloaded on a type of the shader's own
+    ; declare void @dx.op.callShader.<struct>(i32, i32, ptr) ; overloaded on a type of the shader's own
 
     ; FDot (311)
-    ; declare half @dx.op.dot.f16(i32, half, half) ; overloaded on vectors of this element only
-    ; declare float @dx.op.dot.f32(i32, float, float) ; overloaded on vectors of this element only
+    ; declare half @dx.op.dot.v<N>f16(i32, <N x half>, <N x half>) ; for vectors, where N is 2 to 1024
+    ; declare float @dx.op.dot.v<N>f32(i32, <N x float>, <N x float>) ; for vectors, where N is 2 to 1024
+
+    ; LinAlgFillMatrix (0x8000000C)
+    ; declare %dx.types.LinAlgMatrix<X> @dx.op.linAlgFillMatrix.m<X>.f16(i32, half) ; for matrices, where X names the kind of matrix
+    ; and 5 more, with the suffixes .{m<X>}.{f16,f32,f64,i16,i32,i64}
+
+    ; DXIL also has these vector forms (N is 2 to 1024), which no record gives:
+    ; Tan (14)
+    ;   from DXIL 1.9: dx.op.unary.v<N>f16, dx.op.unary.v<N>f32
     "#);
 }
 
@@ -126,6 +154,8 @@ fn hover_on_an_operation() {
     - `f32`: DXIL 1.0 to 1.1 (shader model 6.0 to 6.1), in pixel
 
     Attributes: `ReadOnly`, `NoDuplicate` from DXIL 1.3
+
+    `DXIL.td` alone cannot lower an intrinsic to it: argument 1 is `%dx.types.Handle`, which needs code in `DXILOpLowering.cpp`.
     "#);
     assert!(hover(SOURCE, "Cosine").contains("opcode 12 (`Cos` in DXC)"));
     assert!(hover(SOURCE, "Sin").ends_with("Lowered from: `int_sin`"));
@@ -193,4 +223,57 @@ fn overloads_and_stages_mean_what_they_mean_to_llvm() {
     assert!(hover(source, "Late").contains("- DXIL 1.4 and later"));
     assert!(!hover(source, "Never").contains("- DXIL"));
     assert!(hover(source, "Kept").ends_with("- DXIL 1.0 and later (shader model 6.0 and later), in pixel"));
+}
+
+#[test]
+fn a_version_has_only_the_overloads_that_have_arrived() {
+    let sample = |minor| signatures("", Filter { missing: true, names: names(&["Sample"]), ..in_version(minor) });
+    assert_eq!(column(&sample(6), "overload"), [r#""f16""#, r#""f32""#]);
+    assert_eq!(column(&sample(7), "since"), [r#""1.0""#, r#""1.0""#, r#""1.7""#, r#""1.7""#]);
+    let stages =
+        r#"{"1.0":["library","node","pixel"],"1.6":["amplification","compute","library","mesh","node","pixel"]}"#;
+    assert_eq!(column(&sample(7), "stages")[0], stages);
+
+    let before = signatures(IS_INF, in_version(8));
+    assert_eq!(before.text, "; IsInf (9)\ndeclare i1 @dx.op.isSpecialFloat.f32(i32, float)\n");
+    assert_eq!(before.notes, ["left out: DXIL has `dx.op.isSpecialFloat.f16` of `IsInf` only from 1.9"]);
+    let after = signatures(IS_INF, in_version(9));
+    assert_eq!((after.entries.len(), after.notes.len()), (2, 0));
+    assert_eq!(column(&after, "vector")[1], r#"{"function":"dx.op.isSpecialFloat.v<N>f32","since":"1.9"}"#);
+}
+
+#[test]
+fn hover_tells_what_dxil_adds_later() {
+    let text = hover(IS_INF, "IsInf");
+    assert!(text.contains("Valid only in later versions: `f16` from DXIL 1.9."), "{text}");
+    let vectors = "From DXIL 1.9 there are also vector forms: `dx.op.isSpecialFloat.v<N>f16` and \
+                   `dx.op.isSpecialFloat.v<N>f32` (N is 2 to 1024). This record does not give them";
+    assert!(text.contains(vectors), "{text}");
+    let text = hover("def nop : DXILOpClass; def Nop : Op<-2147483648, nop>;", "Nop");
+    assert!(text.contains("opcode 0x80000000 (`ExperimentalNop` in DXC)") && text.contains("`i32 -2147483648`"));
+}
+
+#[test]
+fn a_type_that_tdlens_does_not_know_gets_no_suffix() {
+    let source = "def Float4Ty : DXILOpParamType;
+        def Sin : Unary<13> { let overloads = [Overloads<DXIL1_0, [FloatTy, Float4Ty]>]; }";
+    let listed = signatures(source, Filter::default());
+    assert_snapshot!(listed.text, @r"
+    ; Sin (13)
+    declare float @dx.op.unary.f32(i32, float)
+    ; declare %Float4Ty @dx.op.unary.?(i32, %Float4Ty) ; tdlens does not know the suffix of this overload
+    ");
+    assert_eq!(column(&listed, "overload"), [r#""f32""#, "null"]);
+    assert!(!hover(source, "Sin").contains("does not give them"), "the new type may be a vector");
+}
+
+#[test]
+fn an_error_marks_the_overloads_that_it_is_about() {
+    let source = "def Cos : Unary<12>;
+        def Sin : Unary<13> { let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy, DoubleTy]>]; }
+        foreach i = [14, 15] in def T # i : Unary<i> { let result = Int1Ty; }";
+    let errors = |name| column(&signatures(source, Filter { names: names(&[name]), ..Filter::default() }), "errors");
+    assert_eq!(errors("Cos"), ["[]", "[]"]);
+    assert_eq!(errors("Sin"), ["[]", "[]", r#"["dxil-extra-overload"]"#]);
+    assert_eq!(errors("T15"), [r#"["dxil-wrong-result"]"#; 2], "the loop has one finding for both records");
 }

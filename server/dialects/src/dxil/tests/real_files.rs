@@ -7,7 +7,7 @@ use tdlens_syntax::{FileId, Fix, Safety, Severity};
 
 use super::checkout::{Checkout, apply, assert_accepts};
 use crate::testing::Fixture;
-use crate::{Filter, Names, Style};
+use crate::{Filter, Names, Signature, Style, Version};
 
 const EXPECTED: [(u32, &str); 3] = [
     (19, include_str!("expected/dxil-19.tsv")),
@@ -98,9 +98,9 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let mut checkout = Checkout::new(21);
     let released = checkout.released();
     let mut completions = released.dialects.def_completions(&released.records);
-    assert_eq!(completions.len(), 210);
+    assert_eq!(completions.len(), 210 + 34);
     completions.retain(|it| it.text.is_some());
-    assert_eq!(completions.len(), 195);
+    assert_eq!(completions.len(), 195 + 10);
     let mut prerequisites: Vec<_> = completions.iter().flat_map(|it| it.prerequisites.clone()).collect();
     prerequisites.sort_by(|a, b| a.text.cmp(&b.text));
     prerequisites.dedup();
@@ -111,7 +111,7 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let Fixture { records, dialects } = checkout.analyse(&text);
     let actions =
         completions.iter().flat_map(|it| dialects.actions(&records, records.def(&it.label).unwrap().location()));
-    let actions: Vec<_> = actions.collect();
+    let actions: Vec<_> = actions.filter(|action| action.obstacle.is_none()).collect();
     assert!(actions.len() > 100, "{}", actions.len());
     let edits: Vec<_> = actions.into_iter().flat_map(|action| action.edits).collect();
     let intrinsics = edits[0].location.file.max(edits[1].location.file);
@@ -120,12 +120,21 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let text = apply(&edits, FileId::ROOT, &text);
     checkout.assert_tblgen_accepts(&text);
     let whole = checkout.analyse(&text);
-    assert_eq!(faulty(&whole), faulty(&released));
+    let messages = |fixture: &Fixture| Vec::from_iter(fixture.findings().into_iter().map(|it| it.message));
+    assert_eq!(messages(&whole), messages(&released));
 
     let names = Names::new(&Vec::from_iter(completions.iter().map(|it| &it.label))).unwrap();
-    let (wanted, lines) = (Filter { missing: true, names, ..Filter::default() }, declarations(&whole));
-    for entry in released.dialects.signatures(&released.records, &wanted).unwrap().entries {
-        assert!(lines.contains(&format!("{}\t{}", entry.record, entry.declaration)), "{entry:?}");
+    for minor in 0..=10 {
+        let list = |Fixture { records, dialects }: &Fixture, missing| {
+            let (names, dxil_version) = (names.clone(), Some(Version::new(1, minor)));
+            let listed = dialects.signatures(records, &Filter { missing, names, dxil_version, ..Filter::default() });
+            let (entries, notes) = listed.map(|it| (it.entries, it.notes)).unwrap();
+            assert_eq!(notes, [""; 0]);
+            let line = |it: &Signature| format!("{} {} {:?}", it.record, it.declaration, it.details);
+            BTreeSet::from_iter(entries.iter().map(line))
+        };
+        let (written, table) = (list(&whole, false), list(&released, true));
+        assert!(written == table, "DXIL 1.{minor}: {:#?}", Vec::from_iter(written.symmetric_difference(&table)));
     }
     for Fixture { records, dialects } in [whole, Checkout::new(20).released(), Checkout::new(19).released()] {
         let test = dialects.signatures(&records, &Filter { style: Style::LitTest, ..Filter::default() }).unwrap();

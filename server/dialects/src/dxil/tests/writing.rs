@@ -5,7 +5,7 @@ use tdlens_syntax::{Fix, Location, Safety, Span};
 
 use super::{faults, fixture};
 use crate::testing::Fixture;
-use crate::{Action, ArgumentSite, Filter, Style};
+use crate::{Action, ArgumentSite, Filter, Signatures, Style};
 
 const BIT: &str = "let TargetPrefix = \"dx\" in {
 def int_dx_first : Intrinsic<[]>;
@@ -24,10 +24,19 @@ fn actions(fixture: &Fixture, operation: &str) -> Vec<Action> {
     fixture.dialects.actions(&fixture.records, fixture.records.def(operation).unwrap().location())
 }
 
-fn with_intrinsics() -> String {
-    let before = fixture(BIT);
-    let Action { title, edits, .. } = actions(&before, "WaveActiveBit").remove(0);
+fn add_intrinsics(source: &str, operation: &str) -> String {
+    let before = fixture(source);
+    let Action { title, edits, .. } = actions(&before, operation).remove(0);
     before.fixed(&Fix { title, safety: Safety::Guess, edits })
+}
+
+fn with_intrinsics() -> String {
+    add_intrinsics(BIT, "WaveActiveBit")
+}
+
+fn lit_test(source: &str) -> Signatures {
+    let Fixture { records, dialects } = fixture(source);
+    dialects.signatures(&records, &Filter { style: Style::LitTest, ..Filter::default() }).unwrap()
 }
 
 #[test]
@@ -40,17 +49,17 @@ fn an_enum_operand_gets_an_intrinsic_for_each_value() {
         : Intrinsic<
               [llvm_anyint_ty],
               [LLVMMatchType<0>],
-              [IntrConvergent]>;
+              [IntrConvergent, IntrNoMem, IntrTriviallyScalarizable]>;
     def int_dx_wave_active_bit_or
         : Intrinsic<
               [llvm_anyint_ty],
               [LLVMMatchType<0>],
-              [IntrConvergent]>;
+              [IntrConvergent, IntrNoMem, IntrTriviallyScalarizable]>;
     def int_dx_wave_active_bit_xor
         : Intrinsic<
               [llvm_anyint_ty],
               [LLVMMatchType<0>],
-              [IntrConvergent]>;
+              [IntrConvergent, IntrNoMem, IntrTriviallyScalarizable]>;
     }
     defvar Bit_And = 0; defvar Bit_Or = 1; defvar Bit_Xor = 2;
     def WaveActiveBit : DXILOp<120, waveActiveBit> {
@@ -73,9 +82,123 @@ fn an_enum_operand_gets_an_intrinsic_for_each_value() {
 }
 
 #[test]
-fn an_operation_on_a_handle_gets_no_intrinsic() {
+fn an_operation_on_a_handle_says_why_it_gets_no_intrinsic_and_no_test() {
     let source = "def int_dx_first : Intrinsic<[]>; def A : Op<400> { let arguments = [HandleTy]; }";
-    assert_eq!(actions(&fixture(source), "A"), []);
+    let why = "argument 1 is `%dx.types.Handle`, which needs code in `DXILOpLowering.cpp`";
+    let obstacles = Vec::from_iter(actions(&fixture(source), "A").into_iter().filter_map(|it| it.obstacle));
+    assert_eq!(obstacles, [why.to_owned(), format!("the record names no intrinsic, and {why}")]);
+}
+
+#[test]
+fn a_new_intrinsic_is_like_its_siblings() {
+    let source = r#"def IntrWillReturn : IntrinsicProperty;
+let TargetPrefix = "dx" in {
+def int_dx_a : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem, IntrWillReturn, IntrTriviallyScalarizable]>;
+}
+def A : Unary<400, future> { let intrinsics = [IntrinSelect<int_dx_a>]; }
+def B : Unary<401, future> { let attributes = []; }
+def IsNaN : Unary<8, isSpecialFloat> { let result = Int1Ty; }
+def Dot2 : Unary<54, dot2> { let arguments = !listsplat(OverloadTy, 4); }"#;
+    for (operation, expected) in [
+        ("B", "[LLVMMatchType<0>],[IntrNoMem,IntrTriviallyScalarizable,IntrWillReturn]>"),
+        (
+            "IsNaN",
+            "[LLVMScalarOrSameVectorWidth<0,llvm_i1_ty>],[llvm_anyfloat_ty],[IntrNoMem,IntrTriviallyScalarizable]>",
+        ),
+        ("Dot2", "LLVMMatchType<0>],[IntrNoMem]>"),
+    ] {
+        let text = add_intrinsics(source, operation);
+        assert!(String::from_iter(text.split_whitespace()).contains(expected), "{text}");
+        assert_eq!(faults(&fixture(&text)), [""; 0]);
+    }
+}
+
+#[test]
+fn what_has_no_lit_test_says_why() {
+    let test = lit_test(
+        "def int_dot : Intrinsic<[LLVMVectorElementType<0>], [llvm_anyfloat_ty, LLVMMatchType<0>], [IntrNoMem]>;
+        def int_bump : Intrinsic<[], [llvm_any_ty]>;
+        def int_half : Intrinsic<[], [llvm_half_ty]>;
+        def Tan : Unary<14>;
+        def Dot2 : Unary<54, dot2> { let intrinsics = [IntrinSelect<int_dot>]; let arguments = !listsplat(OverloadTy, 4); }
+        def A : Op<400> { let intrinsics = [IntrinSelect<int_bump>]; let arguments = [HandleTy]; }
+        def B : Op<401, binary> { let intrinsics = [IntrinSelect<int_half>]; let arguments = [FloatTy]; }
+        def C : Unary<402> { let intrinsics = [IntrinSelect<int_sin>, IntrinSelect<int_cos, [IntrinArgIndex<1>]>]; }",
+    );
+    assert_snapshot!(test.notes.join("\n"), @r"
+    no test for `Tan`: the record names no intrinsic for the test to call
+    no test for `Dot2`: the intrinsic `int_dot` takes vectors, which only C++ code splits
+    no test for `A`: the intrinsic `int_bump` needs C++ code for argument 1, which is `%dx.types.Handle`
+    no test for `B`: the intrinsic `int_half` passes `half` as argument 1, where the operation has `float`
+    an incomplete test for `C`: the intrinsic `int_cos` has nothing to pass as argument 1
+    `tdlens check` finds errors in `C`, which the test repeats
+    ");
+}
+
+#[test]
+fn a_lit_test_compiles_for_a_version_in_which_the_call_is_valid() {
+    let test = lit_test(
+        "def int_a : Intrinsic<[llvm_i1_ty], [llvm_anyfloat_ty], [IntrNoMem]>;
+        def IsInf : Unary<9, isSpecialFloat> { let intrinsics = [IntrinSelect<int_a>]; let result = Int1Ty; }
+        def DXIL1_10 : Version<1, 10>;
+        def debugBreak : DXILOpClass;
+        def int_b : Intrinsic<[]>;
+        def DebugBreak : Op<0x80000021, debugBreak> {
+          let intrinsics = [IntrinSelect<int_b>];
+          let stages = [Stages<DXIL1_10, [all_stages]>];
+        }",
+    );
+    let outline: Vec<_> =
+        test.text.lines().filter(|line| line.starts_with(";---") || line.contains("CHECK:")).collect();
+    assert_snapshot!(outline.join("\n"), @r"
+    ;--- library-6.9.ll
+      ; CHECK: call i1 @dx.op.isSpecialFloat.f16(i32 9, half %value)
+    ;--- library-6.3.ll
+      ; CHECK: call i1 @dx.op.isSpecialFloat.f32(i32 9, float %value)
+    ;--- library-6.10.ll
+      ; CHECK: call void @dx.op.debugBreak(i32 -2147483615)
+    ");
+}
+
+#[test]
+fn a_lit_test_says_so_when_it_expects_a_wrong_call() {
+    let test = lit_test(
+        "def int_a : Intrinsic<[llvm_double_ty], [llvm_i32_ty, llvm_i32_ty]>;
+        def MakeDouble : Op<101, makeDouble> {
+          let intrinsics = [IntrinSelect<int_a>]; let arguments = [Int32Ty, Int32Ty]; let result = DoubleTy;
+        }
+        def int_b : Intrinsic<[], [llvm_i1_ty]>;
+        // The record has too many stages, but the test compiles for a right one.
+        def Discard : Op<82, discard> { let intrinsics = [IntrinSelect<int_b>]; let arguments = [Int1Ty]; }",
+    );
+    assert!(test.text.contains("wants `dx.op.makeDouble.f64` [dxil-missing-suffix]\n; CHECK-LABEL"), "{}", test.text);
+    assert_eq!(test.notes, ["`tdlens check` finds errors in `MakeDouble`, which the test repeats"]);
+}
+
+#[test]
+fn a_completion_has_an_entry_for_each_version_that_adds_something() {
+    let Fixture { records, dialects } = fixture("");
+    let completions = dialects.def_completions(&records);
+    let named = |label: &str| completions.iter().find(|it| it.label == label).unwrap();
+    let sample = named("Sample").text.as_ref().unwrap();
+    assert_snapshot!(sample[sample.find("let overloads").unwrap()..], @r"
+    let overloads = [
+        Overloads<DXIL1_0, [ResRetHalfTy, ResRetFloatTy]>,
+        Overloads<DXIL1_7, [
+          ResRetHalfTy, ResRetFloatTy, ResRetInt16Ty, ResRetInt32Ty
+        ]>
+      ];
+      let stages = [
+        Stages<DXIL1_0, [library, node, pixel]>,
+        Stages<DXIL1_6, [amplification, compute, library, mesh, node, pixel]>
+      ];
+      let attributes = [Attributes<DXIL1_0, [ReadOnly]>];
+    }
+    ");
+    let experimental = named("DebugBreak");
+    assert!(experimental.text.as_ref().unwrap().starts_with("def DebugBreak : DXILOp<0x80000021, debugBreak>"));
+    assert_eq!(experimental.prerequisites[0].text, "\ndef DXIL1_10 : Version<1, 10>;");
+    assert!(named("LinAlgConvert").detail.contains("overloaded on several types"));
 }
 
 #[test]
@@ -123,8 +246,7 @@ fn operations_for_several_stages_make_a_split_test() {
         def Discard : Op<82, discard> {
           let intrinsics = [IntrinSelect<int_kill>]; let arguments = [Int1Ty]; let stages = [Stages<DXIL1_0, [pixel]>];
         }";
-    let Fixture { records, dialects } = fixture(source);
-    let text = dialects.signatures(&records, &Filter { style: Style::LitTest, ..Filter::default() }).unwrap().text;
+    let text = lit_test(source).text;
     let outline: Vec<_> = text.lines().filter(|line| line.starts_with("; RUN") || line.starts_with(";---")).collect();
     assert_snapshot!(outline.join("\n"), @r"
     ; RUN: split-file %s %t

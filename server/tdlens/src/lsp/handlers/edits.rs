@@ -90,6 +90,13 @@ pub fn code_actions(
         if !is_wanted(&kind) {
             continue;
         }
+        if let Some(reason) = action.obstacle {
+            if capabilities.has("/textDocument/codeAction/disabledSupport") && capabilities.has_action_literals() {
+                let (title, disabled) = (action.title, Some(CodeActionDisabled { reason }));
+                actions.push(CodeAction { title, kind: Some(kind), disabled, ..Default::default() }.into());
+            }
+            continue;
+        }
         let edit = match action.new_file {
             Some(file) => file_creation(request, file),
             None => Some(workspace_edit(request.session, action.edits)?),

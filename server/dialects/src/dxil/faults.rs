@@ -1,0 +1,45 @@
+//! The errors that `check` reports for some operations, so that what is printed for them can say so.
+
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::FxHashSet;
+use tdlens_records::Records;
+use tdlens_syntax::Diagnostic;
+
+use super::context::Context;
+use super::model::{Model, Operation};
+use super::overload::Overload;
+use super::rules;
+use crate::Run;
+
+#[derive(Default)]
+pub struct Faults(Vec<Diagnostic>);
+
+impl Faults {
+    pub fn find(model: &Model, records: &Records, operations: &[&Operation]) -> Faults {
+        // The operations of one class are compared with each other, so all of them are judged.
+        let classes: FxHashSet<&str> = operations.iter().map(|it| it.class.as_str()).collect();
+        let run = Run { is_enabled: &|rule| rule.is_default, cancel: &AtomicBool::new(false) };
+        let mut findings = rules::check(Context::new(model, records, run), &|it| classes.contains(it.class.as_str()));
+        findings.retain(rules::makes_calls_wrong);
+        Faults(findings)
+    }
+
+    /// The errors that concern one overload of an operation.
+    pub fn of(&self, operation: &Operation, overload: Overload) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter().filter(move |finding| {
+            let is_about =
+                finding.record.as_ref() == Some(&operation.name) || finding.parts.contains_key(&operation.name);
+            is_about && rules::concerns(finding, operation, overload)
+        })
+    }
+}
+
+/// The finding as a comment of LLVM IR.
+pub fn comment(finding: &Diagnostic) -> String {
+    format!(
+        "; tdlens check calls this wrong: {} [{}]",
+        finding.message.replace(char::is_control, " "),
+        finding.rule.name
+    )
+}
