@@ -37,9 +37,9 @@ pub(super) fn differing_parts(texts: [&str; 2], width: usize) -> [String; 2] {
     excerpts.map(|text| cut(&text, 4 * width))
 }
 
-/// Runs of letters and digits, and each other character by itself.
+/// Runs of letters and digits, with the `$` of an operand's name, and each other character by itself.
 fn words(text: &str) -> Vec<&str> {
-    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let is_in_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let (mut words, mut rest) = (Vec::new(), text);
     while let Some(first) = rest.chars().next() {
         let word = rest.chars().take(LONGEST_WORD).take_while(|&character| is_in_word(character));

@@ -1,17 +1,26 @@
 //! What is shown of an added or removed record.
 
 use tdlens_records::{Dag, Field, Record, Value};
+use tdlens_syntax::Unit;
 
 use super::Difference;
 use super::fields::{MOST_PARTS, VALUE_WIDTH};
 use crate::Analysis;
 use crate::features::decided::{Decider, by_decider, is_blank};
-use crate::features::describe::{LINE_WIDTH, cut, def_header};
+use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
 use crate::features::values::{Written, name_of, show};
 
-/// `def Name : Parents`, or `Class<arguments>`.
-pub(super) fn header(record: Record<'_>) -> String {
-    if record.is_class_value() { name_of(record, 3 * LINE_WIDTH) } else { def_header(record) }
+/// `def Name : Parents`, or `Class<arguments>`. If no field of a named record is shown, the arguments of its parents are
+/// all that there is to check, so the statement is shown as it is written.
+pub(super) fn header(unit: &Unit, record: Record<'_>, has_fields: bool) -> String {
+    let at = record.statement();
+    if record.is_class_value() {
+        name_of(record, 3 * LINE_WIDTH)
+    } else if has_fields || record.is_anonymous() || !record.step_locations().is_empty() {
+        def_header(record)
+    } else {
+        excerpt(unit.source(at.file), at.span, 3 * LINE_WIDTH).trim_end_matches(';').to_owned()
+    }
 }
 
 /// The fields that a reviewer checks in a record of its kind. `with_own` adds those that its own statement has set.

@@ -129,8 +129,9 @@ impl<'a> Lister<'a> {
         for group in group_by(placed, |(at, _)| at.clone()) {
             for (at, record) in &group {
                 let outline = outline::fields(self.analysis(side), side, *record, group.len() <= MOST_OUTLINED);
+                let header = outline::header(self.analysis(side).unit(), *record, !outline.is_empty());
                 let fields = outline.into_iter().map(|(whole, parts)| ChangedField::new(whole, parts, at)).collect();
-                let subject = Subject::Record { label: label(*record), header: outline::header(*record) };
+                let subject = Subject::Record { label: label(*record), header };
                 let mut entry = Entry::new(subject, Change::of_side(side), record.name().into(), at.clone(), fields);
                 entry.identity = self.identity(side, *record);
                 entry.rename_key = self.rename_key(side, *record);

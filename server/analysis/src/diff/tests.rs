@@ -275,8 +275,8 @@ fn what_the_signatures_do_not_show_is_listed_as_a_record() {
     error added: dxil-extra-overload (a.td:56)
     + `IsInf` would be emitted as `dx.op.isSpecialFloat.f64`, but DXIL's `IsInf` has only `f16` and `f32`
 
-    warning added: dxil-duplicate-version (a.td:58)
-    + `IsInf` has two entries of `attributes` for DXIL 1.0
+    error added: dxil-duplicate-version (a.td:58)
+    + `IsInf` has two entries of `attributes` for DXIL 1.0, and LLVM's generated code does not compile with both
 
     `IsInf`: 1 overload added, for `double` (a.td:52)
     + declare i1 @dx.op.isSpecialFloat.f64(i32, double)
@@ -332,11 +332,11 @@ fn a_new_operation_shows_what_must_be_checked() {
     `IsInf`: 2 overloads added (a.td:52)
     + attributes = ReadNone from 1.0
     + opcode = 9
-    + since = 1.0
-    + stages = all_stages from 1.0
     + Doc = "Tells whether a number is infinite."
-    + declare i1 @dx.op.isSpecialFloat.f16(i32, half)
+      with since = 1.0 and stages = all_stages from 1.0:
     + declare i1 @dx.op.isSpecialFloat.f32(i32, float)
+      with since = 1.9 and stages = all_stages from 1.9:
+    + declare i1 @dx.op.isSpecialFloat.f16(i32, half)
     "#);
 }
 

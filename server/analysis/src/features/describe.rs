@@ -14,7 +14,7 @@ pub(crate) const LINE_WIDTH: usize = 100;
 const DOC_LINES: usize = 40;
 
 /// Source text on one line, without comments, and cut to the width.
-pub(super) fn excerpt(source: &Source, span: Span, width: usize) -> String {
+pub(crate) fn excerpt(source: &Source, span: Span, width: usize) -> String {
     let text = source.slice(span);
     let (mut line, mut end) = (String::new(), 0);
     for token in tokens(text).filter(|token| !token.kind.is_comment()) {

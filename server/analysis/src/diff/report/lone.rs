@@ -46,7 +46,11 @@ pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
         is_joined
     });
     let item = |Batch { verb, records, lines }| {
-        Item::of_records(&records, format!("{} {verb}", count(records.len(), "record")), &records[0].at, lines)
+        let subject = match records[..] {
+            [named] if named.label() == named.name && verb != "renamed" => format!("`{}`", named.name),
+            _ => count(records.len(), "record"),
+        };
+        Item::of_records(&records, format!("{subject} {verb}"), &records[0].at, lines)
     };
     batches.into_iter().map(item).collect()
 }
