@@ -12,6 +12,7 @@ mod lexer;
 mod likeness;
 pub mod limits;
 mod lines;
+pub mod lit;
 mod loader;
 mod lower;
 mod operator;

@@ -2,11 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use shlex::Shlex;
 use tdlens_syntax::PartFlags;
-
-/// Substitutions can double a line again and again.
-const LONGEST_LINE: usize = 10_000;
+use tdlens_syntax::lit::{Command, commands, is_expected_to_fail, run_lines};
 
 /// The flags of the first run that should succeed, or else of the first run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,9 +37,7 @@ impl LitTest {
         let folder = file.parent()?;
         let commands = Vec::from_iter(run_lines(text).iter().flat_map(|line| commands(line)));
         let mut runs = runs(&commands, folder);
-        let is_expected_to_fail =
-            comments(text).any(|line| line.strip_prefix("XFAIL:").is_some_and(|on| on.trim() == "*"));
-        let must_build = !is_expected_to_fail && runs.iter().any(|run| run.must_succeed);
+        let must_build = !is_expected_to_fail(text) && runs.iter().any(|run| run.must_succeed);
         let words = commands.iter().flat_map(|command| &command.words);
         let reads_diagnostics = words.clone().any(|word| word.starts_with("2>") || word == "|&" || word == "&>");
         let checks_layout = !must_build || reads_diagnostics || runs.iter().any(|run| !run.must_succeed);
@@ -61,61 +56,6 @@ impl LitTest {
         }
         Some(test)
     }
-}
-
-fn comments(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r']).map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t', '/', '*', '#', ';']).trim_end())
-}
-
-/// With continued lines joined, and the substitutions of `DEFINE:` made.
-fn run_lines(text: &str) -> Vec<String> {
-    let (mut lines, mut open, mut substitutions) = (Vec::new(), String::new(), Vec::<(String, String)>::new());
-    for (keyword, rest) in comments(text).filter_map(|line| line.split_once(':')) {
-        if !["RUN", "DEFINE", "REDEFINE"].contains(&keyword) {
-            continue;
-        }
-        open.push_str(rest.trim_end_matches('\\'));
-        if rest.ends_with('\\') {
-            continue;
-        }
-        let mut line = std::mem::take(&mut open);
-        if keyword == "RUN" {
-            for (name, value) in substitutions.iter().rev() {
-                if line.len() + line.matches(name).count() * value.len() <= LONGEST_LINE {
-                    line = line.replace(name, value);
-                }
-            }
-            lines.push(line);
-        } else if let Some((name, value)) = line.trim().split_once('=').filter(|(name, _)| name.starts_with("%{")) {
-            match substitutions.iter_mut().find(|(known, _)| known == name.trim()) {
-                Some((_, known)) => *known = value.trim().to_owned(),
-                None => substitutions.push((name.trim().to_owned(), value.trim().to_owned())),
-            }
-        }
-    }
-    lines
-}
-
-struct Command {
-    /// Without `not`.
-    words: Vec<String>,
-    may_fail: bool,
-    is_piped_on: bool,
-}
-
-fn commands(line: &str) -> Vec<Command> {
-    let words = Vec::from_iter(Shlex::new(line));
-    let is_separator = |word: &String| ["|", "||", "&&", ";"].contains(&word.as_str());
-    let command = |words: &[String]| {
-        let separator = words.last().filter(|last| is_separator(last)).map(String::as_str);
-        let words = &words[..words.len() - usize::from(separator.is_some())];
-        let start =
-            words.iter().take_while(|word| ["not", "--crash", "env"].contains(&word.as_str()) || word.contains('='));
-        let (start, words) = words.split_at(start.count());
-        let may_fail = start.iter().any(|word| word == "not") || separator == Some("||");
-        Command { words: words.to_vec(), may_fail, is_piped_on: separator == Some("|") }
-    };
-    words.split_inclusive(is_separator).map(command).collect()
 }
 
 fn runs(commands: &[Command], folder: &Path) -> Vec<Run> {

@@ -1,0 +1,67 @@
+//! The directives in the comments of a lit test, which may be TableGen or LLVM IR.
+
+use shlex::Shlex;
+
+/// Substitutions can double a line again and again.
+const LONGEST_LINE: usize = 10_000;
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).map(|line| line.trim_start_matches(['\u{feff}', ' ', '\t', '/', '*', '#', ';']).trim_end())
+}
+
+/// Whether the test is marked as failing on every platform.
+pub fn is_expected_to_fail(text: &str) -> bool {
+    comments(text).any(|line| line.strip_prefix("XFAIL:").is_some_and(|on| on.trim() == "*"))
+}
+
+/// The `RUN:` lines, with continued lines joined and the substitutions of `DEFINE:` made.
+pub fn run_lines(text: &str) -> Vec<String> {
+    let (mut lines, mut open, mut substitutions) = (Vec::new(), String::new(), Vec::<(String, String)>::new());
+    for (keyword, rest) in comments(text).filter_map(|line| line.split_once(':')) {
+        if !["RUN", "DEFINE", "REDEFINE"].contains(&keyword) {
+            continue;
+        }
+        open.push_str(rest.trim_end_matches('\\'));
+        if rest.ends_with('\\') {
+            continue;
+        }
+        let mut line = std::mem::take(&mut open);
+        if keyword == "RUN" {
+            for (name, value) in substitutions.iter().rev() {
+                if line.len() + line.matches(name).count() * value.len() <= LONGEST_LINE {
+                    line = line.replace(name, value);
+                }
+            }
+            lines.push(line);
+        } else if let Some((name, value)) = line.trim().split_once('=').filter(|(name, _)| name.starts_with("%{")) {
+            match substitutions.iter_mut().find(|(known, _)| known == name.trim()) {
+                Some((_, known)) => *known = value.trim().to_owned(),
+                None => substitutions.push((name.trim().to_owned(), value.trim().to_owned())),
+            }
+        }
+    }
+    lines
+}
+
+/// One program of a `RUN:` line, with its arguments.
+pub struct Command {
+    /// Without `not`.
+    pub words: Vec<String>,
+    pub may_fail: bool,
+    pub is_piped_on: bool,
+}
+
+pub fn commands(line: &str) -> Vec<Command> {
+    let words = Vec::from_iter(Shlex::new(line));
+    let is_separator = |word: &String| ["|", "||", "&&", ";"].contains(&word.as_str());
+    let command = |words: &[String]| {
+        let separator = words.last().filter(|last| is_separator(last)).map(String::as_str);
+        let words = &words[..words.len() - usize::from(separator.is_some())];
+        let start =
+            words.iter().take_while(|word| ["not", "--crash", "env"].contains(&word.as_str()) || word.contains('='));
+        let (start, words) = words.split_at(start.count());
+        let may_fail = start.iter().any(|word| word == "not") || separator == Some("||");
+        Command { words: words.to_vec(), may_fail, is_piped_on: separator == Some("|") }
+    };
+    words.split_inclusive(is_separator).map(command).collect()
+}
