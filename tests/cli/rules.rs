@@ -19,6 +19,9 @@ fn block<'a>(markdown: &'a str, language: &str) -> Option<&'a str> {
 fn run_example(rule: &Rule, heading: &str, flags: &str) -> Vec<(String, String)> {
     let page = explanation(rule);
     let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap_or_default();
+    if let Some(module) = block(section, "llvm") {
+        return found(&Sandbox::new(&[("a.ll", module)]), &format!("a.ll{flags}"));
+    }
     let example = block(section, "tablegen").unwrap_or_else(|| panic!("{} has no {heading} example", rule.name));
     let prelude = FAMILIES.iter().find(|family| family.has(rule)).map_or("", |family| family.example_prelude);
     let sandbox = Sandbox::new(&[("a.td", &format!("{prelude}{example}"))]);
@@ -32,7 +35,11 @@ fn run_example(rule: &Rule, heading: &str, flags: &str) -> Vec<(String, String)>
     if let Some(configuration) = block(&page, "toml") {
         sandbox.write("tdlens.toml", configuration);
     }
-    let findings = sandbox.run(&format!("check a.td --format json{flags}")).entries();
+    found(&sandbox, &format!("a.td{flags}"))
+}
+
+fn found(sandbox: &Sandbox, arguments: &str) -> Vec<(String, String)> {
+    let findings = sandbox.run(&format!("check --format json {arguments}")).entries();
     findings.iter().map(|each| (text(each, "rule").to_owned(), text(each, "severity").to_owned())).collect()
 }
 

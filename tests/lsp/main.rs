@@ -5,6 +5,7 @@ mod client;
 mod clients;
 mod diagnostics;
 mod document;
+mod elsewhere;
 mod extensions;
 mod features;
 mod files;

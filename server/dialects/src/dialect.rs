@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use tdlens_records::{Class, Record, RecordId, Records};
-use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule};
+use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule, Span};
 
 use crate::verdicts::Basis;
-use crate::{Run, Settings};
+use crate::{Run, Settings, Spelling};
 
 type DefinesClass<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -35,6 +35,8 @@ pub struct Family {
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
     pub(crate) name_dags: fn(Record<'_>) -> &'static [&'static str],
+    /// How its records are named in C++ and in IR.
+    pub(crate) spellings: &'static [Spelling],
     /// The fields that a reviewer checks in a new record, wherever they were set. Empty for a record of no known kind.
     pub(crate) key_fields: fn(Record<'_>) -> &'static [&'static str],
 }
@@ -54,6 +56,7 @@ impl Family {
         basis: Basis::Anything,
         skips_tests: false,
         name_dags: |_| &[],
+        spellings: &[],
         key_fields: |_| &[],
     };
 
@@ -88,6 +91,15 @@ pub(crate) trait Dialect: Send + Sync {
     }
 
     fn labels(&self, _: &Records, _within: Location) -> Vec<Label> {
+        Vec::new()
+    }
+
+    fn explain(&self, records: &Records, at: Location) -> Option<Explanation> {
+        let Label { location, documentation, .. } = self.labels(records, at).pop()?;
+        Some(Explanation { span: location.span, markdown: documentation, definitions: Vec::new() })
+    }
+
+    fn ir_names(&self, _: &Records) -> Vec<(String, RecordId)> {
         Vec::new()
     }
 
@@ -216,6 +228,11 @@ impl Filter {
         names.iter().any(|name| self.names.matches(name))
     }
 
+    /// Whether a name of IR is asked for, which may be pasted with its `@`.
+    pub(crate) fn has_ir_name(&self, name: &str) -> bool {
+        self.has_name(&[name, &format!("@{name}")])
+    }
+
     /// Whether the record's own statement, or a `defm` that made it, lies in `within`.
     pub(crate) fn reaches(&self, record: Record<'_>) -> bool {
         self.within.is_none_or(|range| {
@@ -301,6 +318,14 @@ pub struct Label {
     pub text: String,
     /// Markdown.
     pub documentation: String,
+}
+
+/// What hover says of a piece of text, and where definition leads from it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Explanation {
+    pub span: Span,
+    pub markdown: String,
+    pub definitions: Vec<Location>,
 }
 
 /// A whole record to offer after `def`.

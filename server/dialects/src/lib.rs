@@ -12,6 +12,7 @@ pub mod markdown;
 mod mlir;
 mod opencl;
 pub mod prose;
+mod spelling;
 mod target;
 #[cfg(test)]
 mod testing;
@@ -22,13 +23,15 @@ use std::sync::Arc;
 
 use dialect::Dialect;
 pub use dialect::{
-    Action, ArgumentSite, DefCompletion, Details, Expansion, Family, Filter, Label, Language, Names, NewFile,
-    Signature, Signatures, Style, Subject, ValueCompletion, Version,
+    Action, ArgumentSite, DefCompletion, Details, Expansion, Explanation, Family, Filter, Label, Language, Names,
+    NewFile, Signature, Signatures, Style, Subject, ValueCompletion, Version,
 };
 pub use dollar::{declared_names, name_declarations};
+pub use dxil::calls::{DxilRecords, comment_start, expects_error, has_calls as has_dxil_calls};
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
 pub use opencl::{OpenclHeader, unknown_extension};
+pub use spelling::{CPP_EXTENSIONS, Finder, Spelling, spellings};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 pub use verdicts::Verdicts;
@@ -44,6 +47,8 @@ pub struct Settings {
     pub dxil_table: Option<Arc<DxilTable>>,
     /// Where that table is, also if it could not be read.
     pub dxil_table_path: Option<PathBuf>,
+    /// For a file of IR, the records of its checkout.
+    pub dxil_records: Option<Arc<DxilRecords>>,
     pub opencl_header: Option<Arc<OpenclHeader>>,
 }
 
@@ -141,6 +146,16 @@ impl Dialects {
 
     pub fn labels(&self, records: &Records, within: Location) -> Vec<Label> {
         self.each().flat_map(|dialect| dialect.labels(records, within)).collect()
+    }
+
+    /// What a dialect knows of the text at a place, apart from the records there.
+    pub fn explain(&self, records: &Records, at: Location) -> Option<Explanation> {
+        self.each().find_map(|dialect| dialect.explain(records, at))
+    }
+
+    /// The names by which IR knows the records, such as `llvm.dx.dot` or the opcode `13`.
+    pub fn ir_names(&self, records: &Records) -> Vec<(String, RecordId)> {
+        self.each().flat_map(|dialect| dialect.ir_names(records)).collect()
     }
 
     /// The functions whose names are not those of their records, with each record that declares one.

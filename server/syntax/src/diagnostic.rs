@@ -26,7 +26,7 @@ pub struct Rule {
 /// Declares a rule whose doc comment is also its page in `tdlens explain` and `docs/rules.md`.
 ///
 /// The comment is Markdown: a one-line summary, why it matters, then `## Bad` and `## Good`, each with one fenced
-/// `tablegen` block. A test runs both blocks. `default: false` behind the severity turns the rule off until it is asked for.
+/// `tablegen` or `llvm` block. A test runs both blocks. `default: false` behind the severity turns the rule off until it is asked for.
 #[macro_export]
 macro_rules! rule {
     ($(#[doc = $doc:literal])+ $visibility:vis static $constant:ident = $name:literal, $severity:ident $(, default: $is_default:literal)?;) => {

@@ -3,6 +3,9 @@
 /// Bytes in one file.
 pub const FILE_SIZE: usize = 12 << 20;
 
+/// Bytes in one file of LLVM IR.
+pub const IR_FILE_SIZE: usize = 512 << 20;
+
 /// Bytes in a root and all that it includes. A file counts each time that it is included.
 pub const UNIT_SIZE: usize = 128 << 20;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
-use crate::{Token, tokens};
+use crate::{Token, UNSUPPORTED_ENCODING, tokens};
 
 /// How llvm-tblgen is run on a root, besides where it looks for includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,11 +27,12 @@ pub struct PartFlags {
 #[derive(Debug)]
 pub struct Unit {
     pub(crate) files: Vec<File>,
-    /// A file that is no TableGen, and that findings may point into. Its id follows those of the others.
+    /// A file in another language than the root, which findings may point into. Its id follows those of the others.
     pub(crate) companion: Option<File>,
     pub(crate) flags: Flags,
     pub(crate) version: TableGenVersion,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) is_ir: bool,
 }
 
 /// One inclusion of a file.
@@ -70,6 +71,25 @@ impl File {
 }
 
 impl Unit {
+    /// A file of LLVM IR as a root without statements, so that its findings take the same way as all others.
+    pub fn of_ir(source: Arc<Source>, companion: Option<Arc<Source>>) -> Arc<Unit> {
+        let (start, message) = (Location::default(), "the file is UTF-16, which LLVM rejects; save it as UTF-8");
+        let refusal = source.is_utf16().then(|| Diagnostic::new(&UNSUPPORTED_ENCODING, start, message));
+        Arc::new(Unit {
+            files: vec![File { unreadable: refusal.is_some(), ..File::without_statements(source) }],
+            companion: companion.map(File::without_statements),
+            flags: Flags::default(),
+            version: TableGenVersion::OLDEST,
+            diagnostics: Vec::from_iter(refusal),
+            is_ir: true,
+        })
+    }
+
+    /// Whether the root is LLVM IR and not TableGen.
+    pub fn is_ir(&self) -> bool {
+        self.is_ir
+    }
+
     pub fn file(&self, id: FileId) -> &File {
         self.companion.as_ref().filter(|_| id.index() == self.files.len()).unwrap_or_else(|| &self.files[id.index()])
     }

@@ -28,7 +28,7 @@ pub use publish::Finding;
 use state::State;
 pub use view::{Need, Syntax, View};
 
-use crate::project::{Overrides, Problem, Project};
+use crate::project::{Overrides, Problem, Project, is_ir};
 
 /// What the driver tells its owner, in order.
 pub enum Event {
@@ -116,8 +116,20 @@ impl Driver {
         });
     }
 
+    /// Keeps the text of a document that is not to be analysed.
+    pub fn open_unanalysed(&self, path: &Path, text: String, version: i32) {
+        self.shared.state.lock().unanalysed.insert(path.to_owned(), Document::new(path.to_owned(), text, version));
+    }
+
+    pub fn is_analysed(&self, path: &Path) -> bool {
+        self.shared.state.lock().documents.contains_key(path)
+    }
+
     pub fn change(&self, path: &Path, changes: Vec<Change>, unit: ColumnUnit, version: i32) {
         self.shared.update(|state| {
+            if let Some(document) = state.unanalysed.get_mut(path) {
+                return document.apply(changes, unit, version);
+            }
             let Some(document) = state.documents.get_mut(path) else { return };
             let before = document.source.clone();
             document.apply(changes, unit, version);
@@ -133,8 +145,15 @@ impl Driver {
 
     pub fn close(&self, path: &Path) {
         self.shared.update(|state| {
-            self.project().close(path);
+            let was_analysed = state.unanalysed.remove(path).is_none();
             state.documents.remove(path);
+            if state.unanalysed.is_empty() && !state.documents.keys().any(|other| is_ir(other)) {
+                self.project().forget_consulted();
+            }
+            if !was_analysed {
+                return;
+            }
+            self.project().close(path);
             (state.must_refresh, state.must_place_all) = (true, true);
             state.invalidate_readers_of(path);
             state.retire_unused_roots();
@@ -172,7 +191,8 @@ impl Driver {
 
     /// The newest text of an open document, and its version.
     pub fn document(&self, path: &Path) -> Option<(Arc<Source>, i32)> {
-        self.shared.state.lock().documents.get(path).map(|document| (document.source.clone(), document.version))
+        let state = self.shared.state.lock();
+        state.documents.get(path).or(state.unanalysed.get(path)).map(|it| (it.source.clone(), it.version))
     }
 }
 

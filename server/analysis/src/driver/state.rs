@@ -21,6 +21,8 @@ pub(super) struct State {
     /// `None` until the driver is configured.
     pub(super) overrides: Option<Overrides>,
     pub(super) documents: BTreeMap<PathBuf, Document>,
+    /// The open files of C++. They have no root, and their text is read only when a request is about it.
+    pub(super) unanalysed: BTreeMap<PathBuf, Document>,
     pub(super) with_chosen_root: BTreeSet<PathBuf>,
     /// Each has a worker, which alone removes it.
     pub(super) roots: BTreeMap<PathBuf, Root>,
@@ -75,8 +77,11 @@ impl Root {
     }
 
     fn may_read(&self, path: &Path) -> bool {
-        self.stage == Stage::Loading
-            || self.unit.as_ref().is_none_or(|unit| unit.find(path).is_some() || unit.has_unread_include())
+        let reads = |unit: &Arc<Unit>| {
+            let is_companion = unit.companion().is_some_and(|file| unit.source(file).path() == path);
+            unit.find(path).is_some() || is_companion || unit.has_unread_include()
+        };
+        self.stage == Stage::Loading || self.unit.as_ref().is_none_or(reads)
     }
 }
 

@@ -156,7 +156,7 @@ impl Worker<'_> {
         let has_paused = self.shared.changed.wait_while_for(&mut self.shared.state.lock(), is_quiet, PAUSE).timed_out();
         let (records, _) = has_paused.then(|| self.evaluate())??;
         // The amended records say the same, but would be a second copy.
-        let analysis = Arc::new(Analysis::new(records, &settings.dialects));
+        let analysis = Arc::new(self.shared.project.analyse(records, settings));
         drop(self.shared.update(|state| self.root(state).analysis.replace(analysis)));
         self.shared.project.sweep();
         Some(())
@@ -194,7 +194,7 @@ impl Worker<'_> {
     /// Runs the rules on the records of the whole root.
     fn conclude(&mut self, records: Records, settings: &Settings) -> Option<()> {
         let unit = records.unit().clone();
-        let analysis = Arc::new(Analysis::new(records, &settings.dialects));
+        let analysis = Arc::new(self.shared.project.analyse(records, settings));
         // Even if it is out of date by now, readers have nothing newer.
         let old_analysis = self.shared.update(|state| {
             let root = self.root(state);

@@ -28,6 +28,11 @@ pub fn definition(analysis: &Analysis, file: FileId, offset: u32) -> Option<Defi
     if let Some(definition) = dollar_names::definition(records, file, offset) {
         return Some(definition);
     }
+    if let Some(found) = analysis.dialects.explain(records, Location { file, span: Span::new(offset, offset) })
+        && !found.definitions.is_empty()
+    {
+        return Some(Definition { origin: found.span, targets: found.definitions });
+    }
     let link = include_links(unit, file).into_iter().find(|link| link.span.touches(offset))?;
     Some(Definition { origin: link.span, targets: vec![Location { file: link.target, span: Span::default() }] })
 }
@@ -45,7 +50,7 @@ fn declarations(records: &Records, reference: &Reference<'_>) -> Vec<Location> {
 }
 
 /// The outermost `defm`, which gave the record its name, and the `def`, which gave it its body.
-fn origins(records: &Records, record: Record<'_>) -> Vec<Location> {
+pub(super) fn origins(records: &Records, record: Record<'_>) -> Vec<Location> {
     let mut names = makers(records.unit(), record);
     if names.len() > 2 {
         names.drain(1..names.len() - 1);

@@ -1,4 +1,5 @@
-//! Editor features: pure functions of an analysis and a place in it. They know no LSP and do no I/O.
+//! Editor features: pure functions of an analysis and a place in it. They know no LSP, and reach other files only
+//! through `project`.
 //!
 //! Offsets and spans are bytes of the text that was analysed. The exceptions are completion and signature help, which
 //! work in the newest text. The features that take a `Unit` need no evaluation.
@@ -10,6 +11,7 @@ pub(crate) mod decided;
 mod definition;
 pub(crate) mod describe;
 mod dollar_names;
+mod elsewhere;
 mod expansion;
 mod folding;
 mod hierarchy;
@@ -43,6 +45,7 @@ use std::sync::Arc;
 pub use actions::{ActionKind, CodeAction, code_actions};
 pub use completion::{Completion, Completions, completions};
 pub use definition::{Definition, definition};
+pub use elsewhere::{Spelled, Spellings, spelled_at, uses_elsewhere};
 pub use folding::{Fold, FoldKind, folds};
 pub use hierarchy::{HierarchyItem, hierarchy_item, subtypes, supertypes};
 pub use hover::{Hover, hover};

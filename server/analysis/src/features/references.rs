@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use tdlens_records::{Records, Role, Target, TargetKind};
+use tdlens_records::{RecordId, Records, Role, Target, TargetKind};
 use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
@@ -59,6 +59,14 @@ pub fn references(
     places
 }
 
+/// The defs that the name at the cursor stands for.
+pub(super) fn defs_at(analysis: &Analysis, file: FileId, offset: u32) -> Vec<RecordId> {
+    match Wanted::at(&analysis.records, file, offset) {
+        Some(Wanted::Defs(ids, _)) => ids.into_iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
 pub struct Highlight {
     pub span: Span,
     pub is_write: bool,
@@ -78,7 +86,7 @@ pub fn highlights(analysis: &Analysis, file: FileId, offset: u32) -> Vec<Highlig
 enum Wanted {
     Declared(Vec<Target>),
     /// The records of one name, or all those of a `def` or `defm`, and that statement's name.
-    Defs(FxHashSet<tdlens_records::RecordId>, Option<Location>),
+    Defs(FxHashSet<RecordId>, Option<Location>),
 }
 
 impl Wanted {

@@ -1,10 +1,11 @@
 //! Workspace symbols.
 
 use rustc_hash::FxHashSet;
+use tdlens_records::RecordId;
 use tdlens_syntax::Location;
 
 use super::describe::class_names;
-use super::matching::{Best, quality};
+use super::matching::{Best, Quality, quality};
 use super::resolve::makers;
 use super::{Kind, Place};
 use crate::Analysis;
@@ -20,7 +21,7 @@ pub struct WorkspaceSymbol {
 
 /// The best matches first.
 pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSymbol> {
-    let query = query.trim();
+    let query = query.trim().trim_start_matches('@');
     let mut best = Best::new(LIMIT);
     // Roots share files.
     let mut seen = FxHashSet::default();
@@ -53,8 +54,38 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
         for def in records.defs() {
             offer(&def.name(), Kind::Def, def.is_anonymous(), &|| (makers(unit, def)[0], class_names(&def.parents())));
         }
+        for (name, def) in ir_matches(analysis, query).into_iter().map(|(name, id)| (name, records.record(id))) {
+            // An editor filters the symbols by the query again, so the name must hold it.
+            let name = format!("{} ({name})", def.name());
+            offer(&name, Kind::Def, false, &|| (makers(unit, def)[0], class_names(&def.parents())));
+        }
     }
     best.into_items().collect()
+}
+
+/// The records that a query names as IR does, each with its shortest such name. A number must be a whole opcode. A name
+/// with a dot may be the start of a function's, or an intrinsic's with the suffixes of an overload.
+fn ir_matches(analysis: &Analysis, query: &str) -> Vec<(String, RecordId)> {
+    if !query.contains('.') && !query.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit()) {
+        return Vec::new();
+    }
+    let names = analysis.dialects.ir_names(&analysis.records);
+    let is_match = |name: &str| match query.contains('.') {
+        true => quality(query, name).is_some_and(|it| it < Quality::Scattered),
+        false => name.eq_ignore_ascii_case(query),
+    };
+    let mut found = Vec::from_iter(names.iter().filter(|(name, _)| is_match(name)).cloned());
+    if found.is_empty() {
+        let mut shorter = query.rmatch_indices('.').map(|(dot, _)| &query[..dot]);
+        let base = shorter.find(|base| names.iter().any(|(name, _)| name == base));
+        found.extend(
+            names.iter().filter(|(name, _)| Some(name.as_str()) == base).map(|&(_, id)| (query.to_owned(), id)),
+        );
+    }
+    found.sort_by_key(|(name, _)| name.len());
+    let mut seen = FxHashSet::default();
+    found.retain(|&(_, id)| seen.insert(id));
+    found
 }
 
 #[cfg(test)]

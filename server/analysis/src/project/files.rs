@@ -12,8 +12,8 @@ use tdlens_syntax::{Source, limits, scan_includes, tokens};
 use super::committed::{Committed, Entry};
 use super::git::Kind;
 use super::lit::LitTest;
-use super::remembered;
 use super::vocabulary::Vocabulary;
+use super::{is_ir, remembered};
 
 /// Larger files are refused without being read.
 pub(super) const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
@@ -43,19 +43,19 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     if !metadata.is_file() {
         return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }));
     }
-    let mut bytes = Vec::new();
-    if metadata.len() <= MAX_FILE_BYTES {
+    let (mut bytes, limit) = (Vec::new(), if is_ir(path) { limits::IR_FILE_SIZE as u64 } else { MAX_FILE_BYTES });
+    if metadata.len() <= limit {
         bytes.reserve_exact(metadata.len() as usize);
-        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    if metadata.len().max(bytes.len() as u64) > MAX_FILE_BYTES {
-        return Err(too_large());
+    if metadata.len().max(bytes.len() as u64) > limit {
+        return Err(too_large(limit));
     }
     Ok(bytes)
 }
 
-pub(super) fn too_large() -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+pub(super) fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,6 +96,9 @@ pub(super) struct Includes {
 
 impl Includes {
     fn of(source: &Source) -> Arc<Includes> {
+        if is_ir(source.path()) {
+            return Arc::default();
+        }
         let (text, test) = (source.text(), LitTest::read(source.text(), source.path()));
         let first = tokens(text).find(|token| !token.kind.is_comment()).map(|token| &text[token.span.range()]);
         Arc::new(Includes {
@@ -201,7 +204,7 @@ impl Files {
         if let Some(overlay) = self.overlays.get(path) {
             return overlay.includes.clone();
         }
-        self.current(&self.includes, path, || self.scan(path, Includes::of))
+        self.current(&self.includes, path, || if is_ir(path) { Arc::default() } else { self.scan(path, Includes::of) })
     }
 
     pub(super) fn vocabulary(&self, path: &Path) -> Arc<Vocabulary> {

@@ -124,6 +124,11 @@ pub fn is_tablegen(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "td")
 }
 
+/// Whether the file is LLVM IR, in which only the `dx.op` calls are read.
+pub fn is_ir(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "ll")
+}
+
 /// Everything in a folder that is not hidden.
 pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let all = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -138,7 +143,7 @@ pub(super) fn is_nested_repository(folder: &Path) -> bool {
     is_repository(folder) && folder.ancestors().skip(1).any(is_repository)
 }
 
-fn walker(top: &Path) -> WalkBuilder {
+pub(super) fn walker(top: &Path) -> WalkBuilder {
     // An exported tree still has its .gitignore files, but those above it are someone else's.
     let in_repository = top.ancestors().any(is_repository);
     // Submodules and nested repositories are someone else's too. A plain folder may hold the user's own repositories.

@@ -9,6 +9,7 @@ mod cmake;
 mod committed;
 mod compile_commands;
 mod config;
+mod consult;
 mod files;
 mod fragment;
 mod git;
@@ -22,6 +23,7 @@ mod roots;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod text_search;
 mod version;
 mod vocabulary;
 
@@ -39,15 +41,18 @@ use crate::lint::Selector;
 pub use change::ChangeSet;
 use change::Earlier;
 use committed::Committed;
+use consult::Consulted;
 use files::Files;
 pub use files::{is_repository, normalize, read_file};
 pub use git::{ChangedLines, LineFinder, Revision, Since};
 use includes::IncludePath;
 use listing::Listings;
-pub use listing::is_tablegen;
+pub use listing::{is_ir, is_tablegen};
 pub use plan::{Plan, Request, Workload};
 use settings::View;
 pub use settings::{Settings, parse_define};
+pub use text_search::IrFile;
+pub(crate) use text_search::search_files;
 
 /// The files whose changes [`Project::files_changed`] wants to hear of.
 pub const WATCHED: &[&str] = &[
@@ -136,6 +141,7 @@ pub struct Project {
     repositories: Vec<PathBuf>,
     /// For the new side of a change, the old one.
     earlier: Option<Earlier>,
+    consulted: Consulted,
 }
 
 impl Project {
@@ -160,8 +166,8 @@ impl Project {
         let files = Arc::new(Files::of(committed));
         let view = RwLock::new(Arc::new(View::new(files.clone(), Arc::default(), overrides)));
         let listings = Listings::new(files.clone(), tracked);
-        let (loader, loading, chosen_roots, repositories, earlier) = Default::default();
-        Project { files, listings, loader, loading, view, chosen_roots, repositories, earlier }
+        let (loader, loading, chosen_roots, repositories, earlier, consulted) = Default::default();
+        Project { files, listings, loader, loading, view, chosen_roots, repositories, earlier, consulted }
     }
 
     /// Fails if Git has lacked an object. Whatever was worked out from this project is in doubt then.
@@ -258,6 +264,9 @@ impl Project {
     }
 
     pub fn load(&self, root: &Path) -> Result<Arc<Unit>, String> {
+        if is_ir(root) {
+            return Ok(self.load_ir(self.source(root)?));
+        }
         self.load_with(root, &self.settings(root), false)
     }
 

@@ -8,13 +8,16 @@ use rayon::prelude::*;
 
 use super::fragment::is_merge_copy;
 use super::graph::Graph;
-use super::{Project, Search};
+use super::{Project, Search, is_ir};
 
 const TEST_FOLDERS: [&str; 3] = ["test", "tests", "unittests"];
 
 impl Project {
     /// The root to analyse the file in: the chosen one, the best one, or the file itself.
     pub fn root_for(&self, file: &Path, search: &Search) -> PathBuf {
+        if is_ir(file) {
+            return file.to_owned();
+        }
         // Include lines say too much, since the preprocessor may turn them off.
         let holds_file = |root: &PathBuf| root == file || self.load(root).is_ok_and(|unit| unit.find(file).is_some());
         let chosen = self.chosen_roots.get(file).map(|root| root.clone()).filter(holds_file);

@@ -182,6 +182,7 @@ impl View {
         let dialects = tdlens_dialects::Settings {
             dxil_table: usable(table.map(|path| self.dxil_table(path)), &mut problems),
             dxil_table_path: table.cloned(),
+            dxil_records: None,
             opencl_header: usable(header, &mut problems),
         };
 

@@ -16,6 +16,7 @@ use super::overload::{Arrival, Overload};
 use super::row::Row;
 use super::types::Type;
 use crate::dialect::details;
+use crate::intrinsic::ir_base_name;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Style, Version};
 
 /// Names that hold from each version on.
@@ -87,10 +88,34 @@ pub fn wanted<'a>(model: &'a Model, records: &Records, filter: &Filter) -> Vec<&
     let is_wanted = |operation: &&Operation| {
         let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
         let mut own = operation.lowerings.iter().map(|it| it.intrinsic.record).chain([operation.origin.record]);
-        filter.has_name(&[&operation.name, &operation.class, dxil_name])
-            && own.any(|id| filter.reaches(records.record(id)))
+        let intrinsics = operation.lowerings.iter().map(|it| ir_base_name(records.record(it.intrinsic.record)));
+        let mut in_ir = std::iter::once_with(|| ir_names(operation)).flatten().chain(intrinsics);
+        own.any(|id| filter.reaches(records.record(id)))
+            && (filter.has_name(&[&operation.name, &operation.class, dxil_name])
+                || in_ir.any(|it| filter.has_ir_name(&it)))
     };
     model.operations.iter().filter(|_| !filter.missing).filter(is_wanted).collect()
+}
+
+/// What IR calls an operation: its opcode, and its functions with and without their suffixes. Where the record is wrong,
+/// both its own names and DXIL's count.
+pub fn ir_names(operation: &Operation) -> Vec<String> {
+    let own = operation.overloads().into_iter().chain([Overload::NONE]).map(|it| operation.function_name(it));
+    let mut names = operation.row.as_deref().map_or(Vec::new(), ir_names_of_row);
+    names.extend(own.chain(opcode_names(operation.opcode)));
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn ir_names_of_row(row: &Row) -> Vec<String> {
+    let overloads = row.scalars().map(|it| Overload::of(it.item)).chain([Overload::NONE]);
+    overloads.map(|it| function_name(&row.class, it)).chain(opcode_names(row.opcode)).collect()
+}
+
+/// An experimental opcode is negative in IR.
+fn opcode_names(opcode: Opcode) -> [String; 2] {
+    [opcode.to_string(), opcode.in_ir().to_string()]
 }
 
 pub fn is_called(ty: Type, name: &str) -> bool {
@@ -158,7 +183,7 @@ fn attributes(operation: &Operation) -> Timeline {
 }
 
 fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
-    if !filter.has_name(&[&row.name, &row.class]) {
+    if !filter.has_name(&[&row.name, &row.class]) && !ir_names_of_row(row).iter().any(|it| filter.has_ir_name(it)) {
         return Vec::new();
     }
     let stages = row.stage_arrivals();

@@ -1,5 +1,6 @@
 //! DXIL operations, as LLVM's `DXIL.td` declares them.
 
+pub(crate) mod calls;
 mod completion;
 mod constants;
 mod context;
@@ -33,12 +34,15 @@ mod tests;
 mod types;
 mod vocabulary;
 
+use std::iter::repeat;
+
 pub use table::{DxilTable, TableError};
-use tdlens_records::{Record, Records};
+use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location};
 
 use self::model::Model;
 use crate::dialect::{Dialect, Family};
+use crate::spelling::{Form, Spelling};
 use crate::{
     Action, ArgumentSite, DefCompletion, Expansion, Filter, Label, Run, Settings, Signatures, Style, Subject,
     ValueCompletion,
@@ -50,16 +54,37 @@ const PRELUDE: &str = concat!(include_str!("../intrinsic/prelude.td"), include_s
 pub(crate) static FAMILY: Family = Family {
     title: "DXIL",
     detect,
-    rules: rules::all,
+    rules: || [rules::all(), calls::rules::all()].concat(),
     example_prelude: PRELUDE,
     second_source: |settings| settings.dxil_table_path.as_deref(),
     may_be_table: |defines| read::OPERATION_CLASSES.into_iter().any(defines),
     supersede: rules::supersede,
     completes: true,
+    spellings: &SPELLINGS,
     ..Family::PLAIN
 };
 
+static SPELLINGS: [Spelling; 2] = [
+    Spelling {
+        classes: &read::OPERATION_CLASSES,
+        form: Form::Qualified,
+        write: |_, name| Some(format!("OpCode::{name}")),
+        root: |name| name.starts_with("OpCode::").then(|| calls::DxilRecords::PATH.to_owned()),
+        only_in: "DirectX",
+    },
+    Spelling {
+        classes: &read::OPERATION_CLASSES,
+        form: Form::DxilCall,
+        write: |record, _| Some(opcode::Opcode::new(record.get("OpCode")?.as_int()?).in_ir().to_string()),
+        root: |_| Some(calls::DxilRecords::PATH.to_owned()),
+        only_in: "",
+    },
+];
+
 fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
+    if records.unit().is_ir() {
+        return Some(Box::new(calls::Calls::new(settings)));
+    }
     Some(Box::new(read::model(records, settings)?))
 }
 
@@ -95,6 +120,12 @@ impl Dialect for Model {
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
         listing::expansions(self, records, file)
+    }
+
+    fn ir_names(&self, _: &Records) -> Vec<(String, RecordId)> {
+        let of =
+            |it: &model::Operation| Vec::from_iter(listing::ir_names(it).into_iter().zip(repeat(it.origin.record)));
+        self.operations.iter().flat_map(of).collect()
     }
 
     fn def_completions(&self, records: &Records) -> Vec<DefCompletion> {

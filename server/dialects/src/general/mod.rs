@@ -12,6 +12,7 @@ use self::lets::Lets;
 use crate::Run;
 use crate::dialect::{Dialect, Family};
 use crate::engine::{self, rules_of};
+use crate::spelling::{Form, Spelling};
 use crate::verdicts::Basis;
 
 pub(crate) static FAMILY: Family = Family {
@@ -19,6 +20,14 @@ pub(crate) static FAMILY: Family = Family {
     detect: |_, _| Some(Box::new(General)),
     rules: || rules_of(RULES),
     basis: Basis::Statements,
+    // Clang's diagnostics have no rules, and so no family of their own.
+    spellings: &[Spelling {
+        classes: &["Diagnostic"],
+        form: Form::Qualified,
+        write: |_, name| Some(format!("diag::{name}")),
+        root: |name| name.starts_with("diag::").then(|| "clang/include/clang/Basic/Diagnostic.td".to_owned()),
+        only_in: "",
+    }],
     ..Family::PLAIN
 };
 

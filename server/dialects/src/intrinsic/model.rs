@@ -138,7 +138,11 @@ impl Intrinsic {
 
 /// Its name in IR, without the suffixes of overloads.
 pub fn ir_base_name(record: Record<'_>) -> String {
+    ir_base_name_as(record, &record.name())
+}
+
+/// [`ir_base_name`], if the record had this name.
+pub fn ir_base_name_as(record: Record<'_>, name: &str) -> String {
     let given = record.get("LLVMName").and_then(|it| it.as_str()).filter(|name| !name.is_empty());
-    let name = record.name();
-    given.map_or_else(|| format!("llvm.{}", name.strip_prefix("int_").unwrap_or(&name).replace('_', ".")), Into::into)
+    given.map_or_else(|| format!("llvm.{}", name.strip_prefix("int_").unwrap_or(name).replace('_', ".")), Into::into)
 }

@@ -17,7 +17,9 @@ const MOST_SHOWN: usize = 8;
 /// Only for a part of a root, because every target has all of them.
 pub fn signatures(records: &Records, filter: &Filter) -> Option<Signatures> {
     filter.within.filter(|_| filter.style == Style::Declarations && !filter.missing)?;
-    let is_wanted = |&record: &Record<'_>| filter.reaches(record) && filter.has_name(&[&record.name()]);
+    let is_wanted = |&record: &Record<'_>| {
+        filter.reaches(record) && (filter.has_name(&[&record.name()]) || filter.has_ir_name(&ir_base_name(record)))
+    };
     let wanted = class(records)?.instances().into_iter().filter(is_wanted);
     let (blocks, entries): (Vec<_>, Vec<_>) = wanted.filter_map(|record| describe(records, record)).unzip();
     (!entries.is_empty()).then(|| Signatures {

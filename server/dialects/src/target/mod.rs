@@ -8,6 +8,7 @@ use tdlens_records::{Record, Records};
 use tdlens_syntax::Diagnostic;
 
 use crate::dialect::{Dialect, Family};
+use crate::spelling::{Form, Spelling};
 use crate::verdicts::Basis;
 use crate::{Run, Settings};
 
@@ -20,8 +21,24 @@ pub(crate) static FAMILY: Family = Family {
     key_fields,
     skips_tests: true,
     basis: Basis::Classes { judged: &["Instruction", "Pattern", "Target"], named: None },
+    spellings: &[Spelling {
+        classes: &["Instruction", "Register"],
+        form: Form::Qualified,
+        write: |record, name| Some(format!("{}::{name}", record.get("Namespace")?.as_str()?)),
+        root: root_of_namespace,
+        only_in: "",
+    }],
     ..Family::PLAIN
 };
+
+/// Nearly every target's root is named after its namespace.
+fn root_of_namespace(name: &str) -> Option<String> {
+    Some(match name.split_once("::")?.0 {
+        "TargetOpcode" => "llvm/include/llvm/Target/Target.td".to_owned(),
+        "SP" => "llvm/lib/Target/Sparc/Sparc.td".to_owned(),
+        namespace => format!("llvm/lib/Target/*/{namespace}.td"),
+    })
+}
 
 /// A target has tens of thousands of instructions and patterns, so they are read only for a check.
 struct Target;

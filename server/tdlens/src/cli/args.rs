@@ -128,6 +128,9 @@ pub struct Check {
     /// Check all roots of the files that have changed since the merge base with this Git revision
     #[arg(long, value_name = "REV")]
     pub changed: Option<String>,
+    /// In folders and changes, also check the dx.op calls of .ll files. A .ll file that is named needs no flag
+    #[arg(long)]
+    pub ir: bool,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,

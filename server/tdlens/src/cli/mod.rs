@@ -27,7 +27,7 @@ use std::sync::atomic::AtomicBool;
 
 use clap::CommandFactory;
 use tdlens_analysis::Analysis;
-use tdlens_analysis::project::{Problem, Project, Revision, Search, normalize};
+use tdlens_analysis::project::{Problem, Project, Revision, Search, is_ir, normalize};
 use tdlens_records::{Options, evaluate};
 
 use names::Names;
@@ -74,6 +74,7 @@ fn existing(path: &Path) -> Result<PathBuf, String> {
 
 /// Evaluates a file by itself, or in its best root if it does not stand alone or `needs_root` says so.
 fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> Result<ManuallyDrop<Analysis>, String> {
+    require_tablegen(file, names)?;
     let in_root = |root: &Path| {
         require_settings(project, [&root.to_owned()], names)?;
         let records = evaluate(project.load(root)?, Options::default(), &NEVER);
@@ -86,6 +87,11 @@ fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> R
         _ => project.root_for(file, &Search::quiet()),
     };
     alone.filter(|_| root == file).map_or_else(|| in_root(&root), Ok)
+}
+
+fn require_tablegen(file: &Path, names: &Names) -> Result<(), String> {
+    let refusal = || escape::line(&format!("{} is LLVM IR, which only `tdlens check` reads", names.of(file)));
+    if is_ir(file) { Err(refusal()) } else { Ok(()) }
 }
 
 /// A command does not go on with half of its settings: the result would look right and be wrong.

@@ -1,16 +1,19 @@
 //! Routes each LSP method to its handler.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 use tdlens_analysis::driver::{Driver, Event};
 use tdlens_analysis::features;
+use tdlens_analysis::project::{is_ir, is_tablegen};
+use tdlens_dialects::CPP_EXTENSIONS;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::handlers::{assist, commands, decorations, edits, formatting, navigation, structure};
-use super::request::{Request, about, in_background};
+use super::request::{Language, Request, about, about_any, in_background};
 use super::session::Session;
 use super::{Options, events, from_proto, settings, uris};
 
@@ -84,6 +87,14 @@ impl Backend {
     }
 }
 
+/// A document is TableGen unless its name or its language says otherwise. IR is known by its name alone, since editors
+/// have several names for that language, or take it for another.
+fn is_analysed(path: &Path, language: &str) -> bool {
+    let has_cpp_name = path.extension().is_some_and(|extension| CPP_EXTENSIONS.iter().any(|it| extension == *it));
+    let is_foreign = has_cpp_name || ["c", "cpp", "llvm"].contains(&language);
+    is_ir(path) || is_tablegen(path) || language == "tablegen" || !is_foreign
+}
+
 /// Notifications do their work before any `.await`, which is what keeps them in order.
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
@@ -105,11 +116,17 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        let TextDocumentItem { uri, version, text, .. } = params.text_document;
-        if !self.session.preview_files.contains(&uris::resolved(&uri)) {
-            self.session.driver.open(&self.session.uris.open(&uri), text, version);
-            *self.session.last_used.lock() = Some(uri);
+        let TextDocumentItem { uri, language_id, version, text } = params.text_document;
+        if self.session.preview_files.contains(&uris::resolved(&uri)) {
+            return;
         }
+        let path = self.session.uris.open(&uri);
+        if is_analysed(&path, &language_id) {
+            self.session.driver.open(&path, text, version);
+        } else {
+            self.session.driver.open_unanalysed(&path, text, version);
+        }
+        self.session.note_use(&uri, &path);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -117,7 +134,7 @@ impl LanguageServer for Backend {
         if let Some(path) = self.session.uris.path(&uri) {
             let changes = params.content_changes.into_iter().map(from_proto::change).collect();
             self.session.driver.change(&path, changes, self.session.capabilities().column_unit(), version);
-            *self.session.last_used.lock() = Some(uri);
+            self.session.note_use(&uri, &path);
         }
     }
 
@@ -151,7 +168,8 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.read_at(params.text_document_position_params, assist::hover).await
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        about_any(&self.session, text_document.uri, Language::Cpp, move |it| Ok(assist::hover(it, position))).await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -163,7 +181,9 @@ impl LanguageServer for Backend {
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.read_at(params.text_document_position_params, navigation::definition).await
+        let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        about_any(&self.session, text_document.uri, Language::Cpp, move |it| Ok(navigation::definition(it, position)))
+            .await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
@@ -234,7 +254,8 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.read(params.text_document, move |request| decorations::inlay_hints(request, params.range)).await
+        let (uri, range) = (params.text_document.uri, params.range);
+        about_any(&self.session, uri, Language::Ir, move |request| Ok(decorations::inlay_hints(request, range))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
@@ -242,7 +263,8 @@ impl LanguageServer for Backend {
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
-        let items = self.read(params.text_document, edits::diagnostics).await?.unwrap_or_default();
+        let found = about_any(&self.session, params.text_document.uri, Language::Ir, |it| Ok(edits::diagnostics(it)));
+        let items = found.await?.unwrap_or_default();
         let report = RelatedFullDocumentDiagnosticReport {
             related_documents: None,
             full_document_diagnostic_report: FullDocumentDiagnosticReport { result_id: None, items },
@@ -280,7 +302,7 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (range, only) = (params.range, params.context.only);
-        about(&self.session, params.text_document.uri, move |request| {
+        about_any(&self.session, params.text_document.uri, Language::Ir, move |request| {
             edits::code_actions(request, range, only.as_deref())
         })
         .await

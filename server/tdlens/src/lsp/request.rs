@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
-use tdlens_analysis::features::Place;
+use tdlens_analysis::features::{self, Place, Spelled};
 use tdlens_syntax::{FileId, Location, Source, Span, Unit};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types as lsp;
@@ -37,18 +37,42 @@ pub(super) async fn in_background<T: Send + 'static>(
     outcome.unwrap_or_else(|_panic| Err(transport::internal_error()))
 }
 
-/// The answer is `None` for a document that is not open.
+/// What an open document is written in. Each gets the answers that those after it get, and more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Language {
+    TableGen,
+    /// Gets findings, their fixes, and inlay hints.
+    Ir,
+    /// Gets hover and definition on the names of records.
+    Cpp,
+}
+
+/// The answer is `None` for a document that is not open, or is not TableGen.
 pub(super) async fn about<T: Send + 'static>(
     session: &Arc<Session>,
     uri: lsp::Url,
     handler: impl FnOnce(&Request<'_>) -> Result<Option<T>> + Send + 'static,
 ) -> Result<Option<T>> {
+    about_any(session, uri, Language::TableGen, handler).await
+}
+
+/// Like [`about`], for the languages up to `last`.
+pub(super) async fn about_any<T: Send + 'static>(
+    session: &Arc<Session>,
+    uri: lsp::Url,
+    last: Language,
+    handler: impl FnOnce(&Request<'_>) -> Result<Option<T>> + Send + 'static,
+) -> Result<Option<T>> {
     let Some((text, _)) = session.uris.path(&uri).and_then(|path| session.driver.document(&path)) else {
         return Ok(None);
     };
-    *session.last_used.lock() = Some(uri.clone());
+    let language = session.language(text.path());
+    if language > last {
+        return Ok(None);
+    }
+    session.note_use(&uri, text.path());
     in_background(session, move |session, cancel| {
-        handler(&Request { session, uri, text, cancel, convert: Converter::new(session) })
+        handler(&Request { session, uri, text, language, cancel, convert: Converter::new(session) })
     })
     .await
 }
@@ -59,6 +83,7 @@ pub(super) struct Request<'a> {
     pub(super) uri: lsp::Url,
     /// The text that the request's positions, and those of the answer, refer to.
     pub(super) text: Arc<Source>,
+    pub(super) language: Language,
     pub(super) cancel: &'a AtomicBool,
     pub(super) convert: Converter<'a>,
 }
@@ -124,6 +149,16 @@ impl Request<'_> {
         // Taken first, because the pass may end in between.
         let unfinished = self.session.driver.unfinished_view(self.path());
         ask(self.snapshot(Need::Latest)?).or_else(|| ask(self.reaching(unfinished?, position)?))
+    }
+
+    /// The records that a name in C++ or IR stands for.
+    pub(super) fn spelled_at(&self, position: lsp::Position) -> Option<Spelled> {
+        (self.language != Language::TableGen).then_some(())?;
+        let driver = &self.session.driver;
+        // With only C++ open, nothing else looks for changes on disk.
+        driver.refresh();
+        let loaded = Vec::from_iter(driver.analyses().into_iter().map(|(_, analysis)| analysis));
+        features::spelled_at(driver.project(), &loaded, &self.text, self.offset(position))
     }
 
     /// The snapshot, and the position in its text. `None` if the position is in text that it has not seen.

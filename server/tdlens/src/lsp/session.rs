@@ -1,6 +1,6 @@
 //! What the server knows about its client, and how settings reach the driver.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tdlens_analysis::diff::LiveDiff;
 use tdlens_analysis::driver::Driver;
-use tdlens_analysis::project::WATCHED;
+use tdlens_analysis::project::{WATCHED, is_ir};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{DidChangeConfiguration, DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::request::*;
@@ -18,6 +18,7 @@ use tower_lsp::lsp_types::*;
 use super::Options;
 use super::capabilities::Capabilities;
 use super::handlers::commands::PreviewFiles;
+use super::request::Language;
 use super::settings::{self, Decorations, Settings};
 use super::transport::ask;
 use super::uris::Uris;
@@ -64,6 +65,22 @@ impl Session {
 
     pub(super) fn decorations(&self) -> Decorations {
         self.settings.lock().decorations
+    }
+
+    /// For an open document.
+    pub(super) fn language(&self, path: &Path) -> Language {
+        match self.driver.is_analysed(path) {
+            true if is_ir(path) => Language::Ir,
+            true => Language::TableGen,
+            false => Language::Cpp,
+        }
+    }
+
+    /// Makes an open TableGen document the subject of the commands that name none.
+    pub(super) fn note_use(&self, uri: &Url, path: &Path) {
+        if self.language(path) == Language::TableGen {
+            *self.last_used.lock() = Some(uri.clone());
+        }
     }
 
     pub(super) fn initialize(&self, params: InitializeParams) {
@@ -159,6 +176,11 @@ impl Session {
     /// Sends a request whose answer does not matter.
     pub(super) fn tell<R: Request<Params: Send, Result: Send> + 'static>(&self, params: R::Params) {
         drop(ask::<R>(&self.client, params));
+    }
+
+    pub(super) fn log(&self, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.log_message(MessageType::INFO, message).await });
     }
 
     pub(super) fn show(&self, kind: MessageType, message: String) {

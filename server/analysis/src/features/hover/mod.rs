@@ -39,10 +39,19 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
             .or_else(|| page.statement(offset))
             .or_else(|| page.include(offset)),
     };
-    let label = analysis.dialects.labels(&analysis.records, Location { file, span: Span::new(offset, offset) }).pop();
-    let span = span.or(label.as_ref().map(|label| label.location.span));
-    page.blocks.splice(0..0, label.map(|label| label.documentation));
+    let explanation = analysis.dialects.explain(&analysis.records, Location { file, span: Span::new(offset, offset) });
+    let span = span.or(explanation.as_ref().map(|it| it.span));
+    page.blocks.splice(0..0, explanation.map(|it| it.markdown));
     Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
+}
+
+/// The page of a record, for a name in another language. It ends with the record's place.
+pub(super) fn of_record<'a>(analysis: &'a Analysis, record: Record<'a>) -> String {
+    let (unit, at) = (analysis.unit(), record.location());
+    let mut page = Page { analysis, unit, file: at.file, nodes: &[], blocks: Vec::new() };
+    page.record(record);
+    page.blocks.push(markdown::code(&position(unit, at)));
+    page.blocks.join("\n\n")
 }
 
 struct Page<'a> {

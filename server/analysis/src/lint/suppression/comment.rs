@@ -1,7 +1,8 @@
 //! Reads suppression comments, and works out what each covers.
 
+use tdlens_dialects::{comment_start, has_dxil_calls};
 use tdlens_syntax::visit::{self, Node};
-use tdlens_syntax::{File, Rule, Source, Span, Token};
+use tdlens_syntax::{File, FileId, Rule, Source, Span, Token, Unit};
 
 use crate::lint::Selector;
 
@@ -32,28 +33,50 @@ impl Entry {
     }
 }
 
-pub(super) fn all_in(file: &File) -> Vec<Comment> {
-    let source = &*file.source;
+pub(super) fn all_in(unit: &Unit, id: FileId) -> Vec<Comment> {
+    let (file, source) = (unit.file(id), &**unit.source(id));
     if memchr::memmem::find(source.text().as_bytes(), MARK.as_bytes()).is_none() {
         return Vec::new();
     }
+    if unit.is_ir() && id == FileId::ROOT {
+        return all_in_ir(source);
+    }
     let (comments, code): (Vec<_>, Vec<_>) = file.active_tokens().partition(|token| token.kind.is_comment());
     let statements = Statements::of(file);
-    let read = |token: Token| {
-        let directive = directive(source.slice(token.span))?;
-        let covers = match directive.starts_with("ignore-file") {
-            true => Span::new(0, source.text().len() as u32),
-            false => statements.around(source, target_line(source, &code, token.span)),
-        };
-        let start = token.span.end - directive.len() as u32;
-        Some(Comment { span: token.span, covers, list: list(directive, start) })
-    };
-    comments.into_iter().filter_map(read).collect()
+    let target = |comment: Span| statements.around(source, target_line(source, &code, comment));
+    comments.into_iter().filter_map(|token| read(source, token.span, || target(token.span))).collect()
+}
+
+/// In IR a comment covers the call on its own line, or else the next instruction or `CHECK` line with a call.
+fn all_in_ir(source: &Source) -> Vec<Comment> {
+    let (lines, mut comments) = (source.lines(), Vec::new());
+    // The lines are read from the last to the first, so that the statement below a comment is known.
+    let (mut below, mut next_line) = (Span::default(), Span::default());
+    for line in (0..lines.len()).rev().map(|line| lines.line_span(line)) {
+        let text = source.slice(line);
+        let start = comment_start(text).unwrap_or(text.len());
+        let code = text[..start].trim_start_matches('\u{feff}').trim();
+        next_line = if code.ends_with([',', '(']) { line.to(next_line) } else { line };
+        let comment = Span::new(line.start + start as u32, line.end);
+        let found = read(source, comment, || if code.is_empty() { below } else { next_line });
+        if !code.is_empty() || found.is_none() && has_dxil_calls(text.as_bytes()) {
+            below = next_line;
+        }
+        comments.extend(found);
+    }
+    comments
+}
+
+/// `None` for a comment that does not speak to tdlens. `target` gives the statement that the comment stands at.
+fn read(source: &Source, span: Span, target: impl FnOnce() -> Span) -> Option<Comment> {
+    let directive = directive(source.slice(span))?;
+    let covers = if directive.starts_with("ignore-file") { Span::new(0, source.text().len() as u32) } else { target() };
+    Some(Comment { span, covers, list: list(directive, span.end - directive.len() as u32) })
 }
 
 /// The rest of a comment that speaks to tdlens, as opposed to one that speaks of it.
 fn directive(comment: &str) -> Option<&str> {
-    let rest = comment.trim_start_matches(['/', '*']).trim_start().strip_prefix(MARK)?.trim_start();
+    let rest = comment.trim_start_matches(['/', '*', ';']).trim_start().strip_prefix(MARK)?.trim_start();
     let first_word = rest.split_whitespace().next()?;
     (first_word.starts_with("ignore") || first_word.contains('[')).then_some(rest)
 }

@@ -1,5 +1,6 @@
 //! Writes suppression comments.
 
+use tdlens_dialects::comment_start;
 use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{Diagnostic, File, Fix, Location, Safety, Span, Unit};
 
@@ -22,15 +23,17 @@ pub fn suppress(unit: &Unit, finding: &Diagnostic, scope: Scope) -> Option<Fix> 
     {
         return None;
     }
+    let opening = if unit.is_ir() { ";" } else { "//" };
     let (verb, place, line) = match scope {
+        Scope::Statement if unit.is_ir() => ("ignore", "this call", call_line(file, span.start)),
         Scope::Statement => ("ignore", "this statement", statement_line(file, span.start)?),
-        Scope::File => ("ignore-file", "this file", line_below_heading(file)),
+        Scope::File => ("ignore-file", "this file", line_below_heading(file, opening)),
     };
     let text = file.source.slice(line).trim_start_matches('\u{feff}');
     let indent = &text[..text.len() - text.trim_start_matches([' ', '\t']).len()];
     let start = line.end - text.len() as u32;
     let at = Location { file: id, span: Span::new(start, start) };
-    let comment = format!("{indent}// {MARK} {verb}[{name}]\n");
+    let comment = format!("{indent}{opening} {MARK} {verb}[{name}]\n");
     Some(Fix::replace(format!("Suppress `{name}` for {place}"), Safety::Guess, at, comment))
 }
 
@@ -44,9 +47,20 @@ fn statement_line(file: &File, offset: u32) -> Option<Span> {
     earlier.all(|token| token.span.end <= line.start).then_some(line)
 }
 
-/// The line after the comment that opens the file, which in LLVM must stay first for editors to see the mode line.
-fn line_below_heading(file: &File) -> Span {
+/// The first line of a call of IR, which may be wrapped.
+fn call_line(file: &File, offset: u32) -> Span {
     let lines = file.source.lines();
-    let is_heading = |line: &u32| file.source.slice(lines.line_span(*line)).starts_with("//");
+    let is_continued = |line: &u32| {
+        let text = file.source.slice(lines.line_span(*line));
+        text[..comment_start(text).unwrap_or(text.len())].trim_end().ends_with([',', '('])
+    };
+    let own = lines.line(offset);
+    lines.line_span((0..own).rev().take_while(is_continued).last().unwrap_or(own))
+}
+
+/// The line after the comment that opens the file, which in LLVM must stay first for editors to see the mode line.
+fn line_below_heading(file: &File, opening: &str) -> Span {
+    let lines = file.source.lines();
+    let is_heading = |line: &u32| file.source.slice(lines.line_span(*line)).starts_with(opening);
     lines.line_span((0..lines.len() - 1).take_while(is_heading).count() as u32)
 }

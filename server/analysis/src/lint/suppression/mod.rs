@@ -1,4 +1,4 @@
-//! Comments that silence rules: `// tdlens: ignore[a, b]` and `// tdlens: ignore-file[a]`.
+//! Comments that silence rules: `// tdlens: ignore[a, b]` and `// tdlens: ignore-file[a]`. In IR they start with `;`.
 
 mod comment;
 mod insert;
@@ -80,7 +80,7 @@ impl<'a> Suppressions<'a> {
             let Diagnostic { rule, location: Location { file, .. }, .. } = findings[alike[0]];
             // For each finding, where the longest run of silenced ones ends that starts with it.
             let mut run_ends = vec![0; alike.len()];
-            for comment in self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit.file(file))) {
+            for comment in self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit, file)) {
                 let first = alike.partition_point(|&index| start(index) < comment.covers.start);
                 let end = alike.partition_point(|&index| start(index) <= comment.covers.end);
                 for entry in comment.entries().iter().filter(|entry| first < end && entry.matches(rule)) {
@@ -104,7 +104,7 @@ impl<'a> Suppressions<'a> {
         let mut findings = Vec::new();
         for (file, content) in self.unit.files() {
             let (source, at) = (&*content.source, |span| Location { file, span });
-            let comments = self.comments.entry(file).or_insert_with(|| comment::all_in(content));
+            let comments = self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit, file));
             for comment in comments.iter().filter(|each| seen.insert((source.path(), each.span))) {
                 if let Err(message) = &comment.list {
                     findings.push(Diagnostic::new(&INVALID_SUPPRESSION, at(comment.span), message));

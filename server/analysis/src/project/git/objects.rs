@@ -69,7 +69,7 @@ impl Objects {
         let (mut with_line_end, mut bytes) = (answer.take(size + 1), Vec::new());
         if size > MAX_FILE_BYTES {
             io::copy(&mut with_line_end, &mut io::sink()).ok()?;
-            return Some(Err(too_large()));
+            return Some(Err(too_large(MAX_FILE_BYTES)));
         }
         bytes.reserve_exact(size as usize + 1);
         with_line_end.read_to_end(&mut bytes).ok()?;

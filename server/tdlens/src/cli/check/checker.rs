@@ -1,11 +1,11 @@
 //! From the paths on the command line to their findings.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
 use tdlens_analysis::lint::{self, Baseline, UNINCLUDED_FILE};
-use tdlens_analysis::project::{Project, Request, Workload};
+use tdlens_analysis::project::{IrFile, Project, Request, Workload};
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
 
@@ -42,8 +42,9 @@ impl<'a> Checker<'a> {
         Checker { project, names, args, paths, accepted, planned: BTreeMap::new(), wanted: HashSet::new(), left_out: 0 }
     }
 
-    pub fn check(&mut self, selection: Selection) -> Result<Results, String> {
-        let results = self.check_selection(selection)?;
+    pub fn check(&mut self, Selection { files, named, ir_files }: Selection) -> Result<Results, String> {
+        let mut results = self.check_tablegen(files, named)?;
+        self.check_ir(ir_files, &mut results)?;
         // A submodule serves includes, but its findings are someone else's unless the user has named a path in it.
         let is_named = |repository: PathBuf| self.paths.iter().any(|path| path.starts_with(&repository));
         self.wanted.retain(|file| self.project.nested_repository(file).is_none_or(is_named));
@@ -51,7 +52,17 @@ impl<'a> Checker<'a> {
         Ok(results)
     }
 
-    fn check_selection(&mut self, Selection { mut files, mut named }: Selection) -> Result<Results, String> {
+    /// Each file of IR is a root of its own.
+    fn check_ir(&mut self, files: Vec<IrFile>, results: &mut Results) -> Result<(), String> {
+        let files = files.into_iter().filter(|file| !self.is_excluded(&file.path));
+        let (left_out, checked): (Vec<_>, Vec<_>) = files.partition(|file| file.expects_error);
+        let roots = BTreeSet::from_iter(checked.into_iter().map(|file| file.path));
+        self.left_out += left_out.iter().filter(|file| !roots.contains(&file.path)).count();
+        self.wanted.extend(roots.iter().cloned());
+        self.add_roots(Vec::from_iter(roots), results)
+    }
+
+    fn check_tablegen(&mut self, mut files: Vec<PathBuf>, mut named: Vec<PathBuf>) -> Result<Results, String> {
         require_settings(self.project, &files, self.names)?;
         let all_roots = self.args.all_roots || self.args.changed.is_some();
         // A change to an excluded file can still break the roots that include it.
@@ -114,7 +125,7 @@ impl<'a> Checker<'a> {
         if previous.take().is_some() {
             self.project.sweep();
         }
-        let analysis = previous.insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects));
+        let analysis = previous.insert(self.project.analyse(evaluator.finish(&NEVER), &settings));
         Ok(Checked::new(analysis, self.project.fragment(&analysis.records), &settings.policy))
     }
 

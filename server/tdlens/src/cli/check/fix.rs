@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdlens_analysis::lint::{apply_edits, compatible_fixes, ordered_edits};
-use tdlens_analysis::project::Request;
+use tdlens_analysis::project::{Request, is_ir};
 use tdlens_syntax::{Edit, FileId, Fix, Source};
 
 use super::checker::Checker;
@@ -131,8 +131,9 @@ impl Attempt<'_> {
 
     /// Checks the other roots of the files that are about to be fixed for the first time.
     fn add_bystanders(&mut self, changed: &[PathBuf]) {
-        let files =
-            Vec::from_iter(changed.iter().filter(|it| !self.files.contains_key(*it) && !is_header(it)).cloned());
+        let files = Vec::from_iter(
+            changed.iter().filter(|it| !self.files.contains_key(*it) && !is_header(it) && !is_ir(it)).cloned(),
+        );
         let request = Request { files: &files, named: &[], all_roots: true };
         let roots = searching(|search| self.checker.project.plan(request, search)).roots.into_keys();
         let is_new = |root: &PathBuf| !self.results.0.contains_key(root) && !self.bystanders.0.contains_key(root);

@@ -50,7 +50,7 @@ pub fn run(args: &Check) -> Outcome {
     }
     let mut checker = Checker::new(&project, args, &paths, &names, accepted);
     let selection = match &*change {
-        Some(change) => Selection::of_change(change, &paths),
+        Some(change) => Selection::of_change(change, args, &paths),
         None => Selection::of_paths(&project, args, &paths)?,
     };
     let results = checker.check(selection);

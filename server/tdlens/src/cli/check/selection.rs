@@ -1,32 +1,43 @@
-//! From the paths on the command line to the TableGen files that they stand for.
+//! From the paths on the command line to the files that they stand for.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tdlens_analysis::project::{ChangeSet, Project, is_tablegen};
+use tdlens_analysis::project::{ChangeSet, IrFile, Project, is_ir, is_tablegen};
 
 use crate::cli::args::Check;
 use crate::cli::progress::searching;
 
 pub struct Selection {
-    /// Sorted.
+    /// The TableGen files, sorted.
     pub files: Vec<PathBuf>,
     /// Those of the files that the user chose, as opposed to a walk, Git or a hook.
     pub named: Vec<PathBuf>,
+    pub ir_files: Vec<IrFile>,
 }
 
 impl Selection {
-    pub fn of_change(change: &ChangeSet, paths: &[PathBuf]) -> Selection {
-        Selection { files: searching(|search| change.affected(&change.new, paths, search)), named: Vec::new() }
+    pub fn of_change(change: &ChangeSet, args: &Check, paths: &[PathBuf]) -> Selection {
+        let ir_paths = Vec::from_iter(paths.iter().filter(|path| args.ir || is_ir(path)).cloned());
+        let files = searching(|search| change.affected(&change.new, paths, search));
+        Selection { files, named: Vec::new(), ir_files: change.changed_ir_files(&ir_paths) }
     }
 
     pub fn of_paths(project: &Project, args: &Check, paths: &[PathBuf]) -> Result<Selection, String> {
         let list = |folder: &Path| searching(|search| project.files_in(folder, search));
-        let mut named = Vec::new();
+        let (mut named, mut ir_files) = (Vec::new(), Vec::new());
         let mut files = BTreeSet::new();
         for path in paths {
             if path.is_dir() {
                 files.extend(list(path));
+                if args.ir {
+                    ir_files.extend(searching(|search| project.ir_files_in(path, search)));
+                }
+            } else if is_ir(path) && args.all_roots {
+                // A hook names every changed file, also the tests that are meant to fail.
+                ir_files.extend(project.ir_file(path));
+            } else if is_ir(path) {
+                ir_files.push(IrFile { path: path.clone(), expects_error: false });
             } else if is_setting(path) && (args.all_roots || is_header(path)) {
                 let mut candidates = list(project.top(path).as_deref().or(path.parent()).unwrap_or(path));
                 candidates.extend(paths.iter().filter(|other| is_tablegen(other)).cloned());
@@ -41,7 +52,7 @@ impl Selection {
             }
         }
         files.extend(named.iter().cloned());
-        Ok(Selection { files: Vec::from_iter(files), named })
+        Ok(Selection { files: Vec::from_iter(files), named, ir_files })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tdlens_analysis::project::is_ir;
 use tdlens_syntax::{Diagnostic, Safety, Severity};
 
 use super::fix::Fixes;
@@ -28,7 +29,8 @@ impl fmt::Display for Summary<'_> {
         }
         if results.0.is_empty() {
             let changed = if args.changed.is_some() { " changed" } else { "" };
-            return writeln!(f, "Found no{changed} TableGen file to check.");
+            let ir = if args.ir { " and no dx.op call" } else { "" };
+            return writeln!(f, "Found no{changed} TableGen file{ir} to check.");
         }
         if !fixes.files.is_empty() {
             writeln!(f, "Fixed {} in {}.", fixes.count_findings(), fixes.count_files())?;
@@ -48,8 +50,15 @@ impl fmt::Display for Summary<'_> {
         let present = kinds.into_iter().filter(|(severity, _)| report.count(*severity) > 0);
         let counts =
             present.map(|(severity, noun)| counted(report.count(severity), noun)).collect::<Vec<_>>().join(", ");
-        let (files, roots) = (counted(results.count_files(), "file"), counted(results.checked().count(), "root"));
-        write!(f, "Checked {files} in {roots}: {}", if counts.is_empty() { "no findings" } else { &counts })?;
+        let of_ir = results.checked().filter(|(root, _)| is_ir(root)).count();
+        let (files, roots) = (results.count_files() - of_ir, results.checked().count() - of_ir);
+        let tablegen = format!("{} in {}", counted(files, "file"), counted(roots, "root"));
+        let checked = match (roots, of_ir) {
+            (_, 0) => tablegen,
+            (0, _) => format!("the dx.op calls of {}", counted(of_ir, "file")),
+            _ => format!("{tablegen}, and the dx.op calls of {}", counted(of_ir, "file")),
+        };
+        write!(f, "Checked {checked}: {}", if counts.is_empty() { "no findings" } else { &counts })?;
         if *in_baseline > 0 {
             write!(f, ", besides {in_baseline} in the baseline")?;
         }

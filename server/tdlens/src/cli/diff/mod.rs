@@ -16,7 +16,9 @@ use tdlens_syntax::{FileId, Unit};
 use super::pool::Pool;
 use super::progress::searching;
 use super::report::range;
-use super::{NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings};
+use super::{
+    NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings, require_tablegen,
+};
 
 /// A thread's last root, before and after the change.
 type Analyses = [Option<Analysis>; 2];
@@ -25,6 +27,7 @@ pub fn run(args: &args::Diff) -> Outcome {
     let filter = filter(args)?;
     let paths = Vec::from_iter(args.paths.iter().map(|path| normalize(path)));
     let names = Names::new(args.paths.iter().chain(&args.input.include_dirs));
+    paths.iter().try_for_each(|path| require_tablegen(path, &names))?;
     let near = if paths.is_empty() { vec![normalize(Path::new("."))] } else { paths.clone() };
     let since = Since::Revision(&args.base);
     let head = args.head.as_deref().or(since.end());

@@ -8,10 +8,13 @@ use crate::lsp::request::Request;
 use crate::lsp::to_proto;
 
 pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
-    let (snapshot, hover) = request.find_at(position, features::hover)?;
+    let (span, markdown) = match request.find_at(position, features::hover) {
+        Some((snapshot, hover)) => (snapshot.mapping.to_new(hover.span)?, hover.markdown),
+        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.markdown()))?,
+    };
     Some(Hover {
-        range: Some(request.range(snapshot.mapping.to_new(hover.span)?)),
-        contents: HoverContents::Markup(request.convert.markup(hover.markdown, "/textDocument/hover/contentFormat")),
+        range: Some(request.range(span)),
+        contents: HoverContents::Markup(request.convert.markup(markdown, "/textDocument/hover/contentFormat")),
     })
 }
 

@@ -6,14 +6,16 @@ use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 use tdlens_analysis::driver::{Finding, Need, Task};
-use tdlens_analysis::features::{self, ActionKind, FileEdits, Move, MovedIncludes};
+use tdlens_analysis::features::{self, ActionKind, FileEdits, Move, MovedIncludes, Place, Spellings};
 use tdlens_analysis::project::Search;
 use tdlens_dialects::NewFile;
+use tdlens_dialects::prose::{count, list};
 use tdlens_syntax::{Source, Span};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
 use super::commands;
+use crate::lsp::progress::file_name;
 use crate::lsp::request::{Request, refusal};
 use crate::lsp::session::Session;
 use crate::lsp::to_proto::{self, Converter};
@@ -40,10 +42,34 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
     let Some(snapshot) = request.exact_snapshot()? else { return Ok(None) };
     let units_including = |path: &Path| request.units_including(path);
     let offset = request.offset(position);
-    let edits = driver.with_progress(Task::Rename, request.cancel, |search| {
-        features::rename(snapshot.analysis(), snapshot.file(), offset, new_name, &units_including, search)
-    });
-    workspace_edit(request.session, edits.map_err(refusal)?).map(Some)
+    let (analysis, file) = (snapshot.analysis(), snapshot.file());
+    let (edit, stale) = driver.with_progress(Task::Rename, request.cancel, |search| {
+        let edits = features::rename(analysis, file, offset, new_name, &units_including, search).map_err(refusal)?;
+        let find =
+            || features::uses_elsewhere(driver.project(), analysis, (file, offset), Spellings::OfItsName, search);
+        let stale = if edits.is_empty() { Vec::new() } else { find() };
+        Ok::<_, Error>((workspace_edit(request.session, edits)?, stale))
+    })?;
+    warn_of_stale_names(request, &stale);
+    Ok(Some(edit))
+}
+
+/// The message names a few files. The log has them all, with their lines.
+fn warn_of_stale_names(request: &Request<'_>, places: &[Place]) {
+    let top = request.session.driver.project().top(request.path()).unwrap_or_default();
+    let files = Vec::from_iter(places.chunk_by(|a, b| a.source.path() == b.source.path()).map(|all| &all[0]));
+    if files.is_empty() {
+        return;
+    }
+    let names = Vec::from_iter(files.iter().map(|it| file_name(it.source.path())));
+    let start =
+        format!("Rename changes only TableGen names. The old name is still spelled in {}", count(files.len(), "file"));
+    request.session.show(MessageType::WARNING, format!("{start}: {}. The log has their paths.", list(&names)));
+    let line = |Place { source, span }: &&Place| {
+        let path = source.path().strip_prefix(&top).unwrap_or(source.path());
+        format!("\n  {}:{}", path.display(), source.lines().line(span.start) + 1)
+    };
+    request.session.log(format!("{start}:{}", String::from_iter(files.iter().map(line))));
 }
 
 /// The edits are made before the files move.

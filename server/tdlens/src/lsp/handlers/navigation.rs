@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use serde::{Deserialize, Serialize};
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::Task;
-use tdlens_analysis::features::{self, HierarchyItem, Kind};
+use tdlens_analysis::features::{self, HierarchyItem, Kind, Spellings};
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::request::{Request, place};
@@ -14,9 +14,14 @@ use crate::lsp::session::Session;
 use crate::lsp::to_proto::{self, Converter};
 
 pub fn definition(request: &Request<'_>, position: Position) -> Option<GotoDefinitionResponse> {
-    let (snapshot, found) = request.find_at(position, features::definition)?;
-    let origin = request.range(snapshot.mapping.to_new(found.origin)?);
-    let targets = found.targets.iter().filter_map(|&at| request.convert.location(&place(snapshot.analysis(), at)));
+    let (origin, places) = match request.find_at(position, features::definition) {
+        Some((snapshot, found)) => {
+            let places = found.targets.iter().map(|&at| place(snapshot.analysis(), at));
+            (snapshot.mapping.to_new(found.origin)?, places.collect())
+        }
+        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.definitions()))?,
+    };
+    let (origin, targets) = (request.range(origin), places.iter().filter_map(|it| request.convert.location(it)));
     if !request.session.capabilities().has("/textDocument/definition/linkSupport") {
         return Some(GotoDefinitionResponse::Array(targets.collect()));
     }
@@ -36,7 +41,10 @@ pub fn references(request: &Request<'_>, position: Position, with_declaration: b
         loaded.iter().filter(|(root, _)| *root != snapshot.view.root).map(|(_, analysis)| &**analysis).collect();
     let places = request.session.driver.with_progress(Task::FindReferences, request.cancel, |search| {
         let (at, units_including) = ((snapshot.file(), offset), |path: &Path| request.units_including(path));
-        features::references(snapshot.analysis(), at, with_declaration, &others, &units_including, search)
+        let (analysis, project) = (snapshot.analysis(), request.session.driver.project());
+        let mut places = features::references(analysis, at, with_declaration, &others, &units_including, search);
+        places.extend(features::uses_elsewhere(project, analysis, at, Spellings::All, search));
+        places
     });
     Some(places.iter().filter_map(|place| request.convert.location(place)).collect())
 }

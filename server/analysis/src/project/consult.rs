@@ -1,0 +1,77 @@
+//! Roots that are evaluated only to answer a question about a file in another language.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use tdlens_dialects::DxilRecords;
+use tdlens_records::{Options, Records, evaluate};
+use tdlens_syntax::{FileId, Source, Unit};
+
+use super::{Project, Search, Settings, listing};
+use crate::Analysis;
+
+/// A C++ file of a target names its instructions and LLVM's intrinsics, which two roots define.
+const MOST_KEPT: usize = 2;
+
+/// The roots that were consulted last, the latest first. Requests that come at once share one evaluation.
+#[derive(Default)]
+pub(super) struct Consulted(Mutex<Vec<(Arc<Unit>, Arc<OnceLock<Arc<Analysis>>>)>>);
+
+impl Project {
+    /// The analysis of a root, which is kept while its files stay the same. The evaluation cannot be cancelled: an editor
+    /// cancels a hover when the mouse moves, and the next hover needs the same root.
+    pub fn consult(&self, root: &Path) -> Option<Arc<Analysis>> {
+        let unit = self.load(root).ok()?;
+        let entry = {
+            let mut kept = self.consulted.0.lock();
+            let known = kept.iter().position(|(other, _)| has_same_input(other, &unit)).map(|index| kept.remove(index));
+            let entry = known.unwrap_or((unit, Arc::default()));
+            kept.retain(|(other, _)| other.source(FileId::ROOT).path() != root);
+            kept.insert(0, entry.clone());
+            kept.truncate(MOST_KEPT);
+            entry
+        };
+        let records = || evaluate(entry.0.clone(), Options::default(), Search::quiet().cancel);
+        Some(entry.1.get_or_init(|| Arc::new(Analysis::new(records(), &self.settings(root).dialects))).clone())
+    }
+
+    pub fn forget_consulted(&self) {
+        self.consulted.0.lock().clear();
+    }
+
+    /// Builds the models of a root. Those of a file of IR also get the records of its checkout's `DXIL.td`.
+    pub fn analyse(&self, records: Records, settings: &Settings) -> Analysis {
+        let unit = records.unit().clone();
+        let dxil_records = unit.companion().filter(|_| unit.is_ir()).and_then(|companion| {
+            let table = self.consult(unit.source(companion).path())?;
+            // The file may have been edited since the unit was loaded, and then another pass follows.
+            table.unit().source(FileId::ROOT).has_same_bytes(unit.source(companion)).then_some(())?;
+            DxilRecords::new(&table.records, &settings.dialects, companion).map(Arc::new)
+        });
+        Analysis::new(records, &tdlens_dialects::Settings { dxil_records, ..settings.dialects.clone() })
+    }
+
+    pub(super) fn load_ir(&self, source: Arc<Source>) -> Arc<Unit> {
+        let has_calls = tdlens_dialects::has_dxil_calls(source.text().as_bytes());
+        let table = self.in_checkout(source.path(), DxilRecords::PATH).filter(|_| has_calls);
+        Unit::of_ir(source, table.and_then(|path| self.source(&path).ok()))
+    }
+
+    /// The file at a path from the top of the LLVM checkout that holds `near`. A `*` stands for any one folder.
+    pub fn in_checkout(&self, near: &Path, path: &str) -> Option<PathBuf> {
+        let top = self.view().layout(near).checkout.clone()?;
+        let candidates = match path.split_once("/*/") {
+            Some((parent, name)) => listing::entries(&top.join(parent)).map(|folder| folder.join(name)).collect(),
+            None => vec![top.join(path)],
+        };
+        candidates.into_iter().filter(|file| file.is_file()).min().map(|file| self.files.normalize(&file))
+    }
+}
+
+fn has_same_input(a: &Unit, b: &Unit) -> bool {
+    let is_same = |a: &Arc<Source>, b: &Arc<Source>| Arc::ptr_eq(a, b) || a.path() == b.path() && a.has_same_bytes(b);
+    a.flags() == b.flags()
+        && a.files().count() == b.files().count()
+        && a.files().zip(b.files()).all(|((_, a), (_, b))| is_same(&a.source, &b.source))
+}

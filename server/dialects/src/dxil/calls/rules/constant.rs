@@ -1,0 +1,45 @@
+use tdlens_syntax::rule;
+
+use super::{Case, Mistake};
+use crate::dxil::calls::fit::Fit;
+use crate::dxil::calls::read::Value;
+use crate::dxil::lowering::Select;
+
+rule! {
+    /// An argument that DXIL wants as a constant is a variable, or has a value without a meaning.
+    ///
+    /// Such an argument chooses what the operation does, as the kind of a wave operation and the fences of a barrier do.
+    ///
+    /// ## Bad
+    ///
+    /// ```llvm
+    /// %sum = call i32 @dx.op.waveActiveOp.i32(i32 119, i32 %x, i8 4, i8 0)
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```llvm
+    /// %sum = call i32 @dx.op.waveActiveOp.i32(i32 119, i32 %x, i8 0, i8 0)
+    /// ```
+    pub static RULE = "dxil-call-constant", Error;
+}
+
+pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
+    let arguments = case.call.arguments(fit.row.arguments.len()).filter(|_| fit.has_count());
+    arguments.enumerate().find_map(|(index, argument)| {
+        let constant = fit.row.constant(index)?;
+        let place = || format!("`{}` of {}", constant.operand, case.subject(fit.row));
+        match argument.value {
+            Value::Variable => Some(Mistake::new(argument.span, format!("{} must be a constant", place()))),
+            Value::Integer(value) => {
+                let objection = constant.objection_to(value)?;
+                let is_same = move |select: &Select| matches!(select, Select::Constant(_, it) if *it == value);
+                let mistake = Mistake::new(argument.span, format!("{} is {value}, which {objection}", place()));
+                Some(
+                    mistake.made_by(move |it| it.lowerings.iter().any(|it| it.selects.get(index).is_some_and(is_same))),
+                )
+            }
+            Value::Unknown => None,
+        }
+    })
+}

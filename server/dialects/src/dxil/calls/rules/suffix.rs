@@ -1,0 +1,50 @@
+use tdlens_syntax::{Safety, rule};
+
+use super::{Case, Mistake};
+use crate::dxil::calls::fit::Fit;
+use crate::dxil::types::Type;
+
+rule! {
+    /// The name of a function lacks the suffix of its overload, or has another.
+    ///
+    /// DXC's validator works the overload out from the types, and knows the function only under that name. The suffix is there
+    /// even if the operation has only one overload. It follows the overloaded type, which need not be the result.
+    ///
+    /// ## Bad
+    ///
+    /// ```llvm
+    /// %inf = call i1 @dx.op.isSpecialFloat.i1(i32 9, float %x)
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```llvm
+    /// %inf = call i1 @dx.op.isSpecialFloat.f32(i32 9, float %x)
+    /// ```
+    pub static RULE = "dxil-call-suffix", Error;
+}
+
+pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
+    let (row, call) = (fit.row, case.call);
+    let (class, suffix) = call.class_and_suffix();
+    if class != row.class || fit.lacking_choice().is_some() {
+        return None;
+    }
+    let start = match call.opcode() {
+        Some(opcode) => format!("opcode {opcode} is `{}`, whose function", row.name),
+        None => format!("for these types, the function of {}", case.subject(row)),
+    };
+    let Some(function) = fit.function() else {
+        // The suffix of a struct can be anything, and any other has been understood if it is right.
+        let takes_struct =
+            row.dimensions.iter().flatten().any(|it| matches!(it.item, Type::OwnStruct | Type::OwnStructPointer));
+        let is_wrong = call.is_name_whole && (suffix.is_none() || !takes_struct);
+        let example = || row.declaration(row.main_overloads()[0].item).name();
+        return is_wrong.then(|| case.in_name(format!("{start} ends with its overload, as `{}` does", example())));
+    };
+    if function == call.name || !call.is_name_whole && function.starts_with(call.name) {
+        return None;
+    }
+    let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, Safety::Unsafe)).flatten();
+    Some(case.in_name(format!("{start} is `{function}`")).with_fix(fix))
+}

@@ -1,0 +1,179 @@
+//! How records are named outside TableGen: in C++, and in the IR of tests. Each family has a table of spellings.
+//!
+//! A spelling is found as text. No C++ is parsed, so a name in a comment counts, and one that a macro pastes does not.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::{Record, RecordId, Records};
+use tdlens_syntax::Span;
+
+use crate::FAMILIES;
+
+/// The extensions of C++ sources. TableGen files hold C++ too, in their code fragments.
+pub const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "h", "hpp", "m", "mm"];
+const OTHER_FILES_WITH_CPP: [&str; 3] = ["def", "inc", "td"];
+/// The extensions of tests that may hold IR, or `CHECK` lines that match IR.
+const TESTS: [&str; 10] = ["cl", "clcpp", "cu", "f90", "hip", "hlsl", "ll", "mir", "mlir", "test"];
+
+/// No name is longer, so a cursor is at most this far from the start of its name.
+const LONGEST_NAME: usize = 256;
+
+/// One way in which the records of some classes are written.
+pub struct Spelling {
+    pub(crate) classes: &'static [&'static str],
+    pub(crate) form: Form,
+    /// The spelled name of a record, if the record had the given name.
+    pub(crate) write: fn(Record<'_>, &str) -> Option<String>,
+    /// The root that may define a spelled name, from the top of an LLVM checkout. `*` stands for any one folder.
+    pub(crate) root: fn(&str) -> Option<String>,
+    /// A text that the path of each file with this spelling holds.
+    pub(crate) only_in: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// `X86::ADD32rr`.
+    Qualified,
+    /// `llvm.dx.dot`, which the suffixes of an overload may follow.
+    Dotted,
+    /// A word that is the last argument of a macro.
+    LastArgument,
+    /// `dx.op.unary.f32(i32 13`, whose name is the opcode alone.
+    DxilCall,
+}
+
+pub fn spellings() -> impl Iterator<Item = &'static Spelling> {
+    FAMILIES.iter().flat_map(|family| family.spellings)
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// The start of a text, as far as its characters are those of a word or one of `others`.
+fn run<'a>(text: &'a str, others: &str) -> &'a str {
+    let end = text
+        .bytes()
+        .take(LONGEST_NAME)
+        .take_while(|&it| is_word_character(it.into()) || others.as_bytes().contains(&it));
+    &text[..end.count()]
+}
+
+impl Form {
+    /// The names that the text at `start` can be, the longest first, each with the part of the text to point at.
+    fn readings(self, text: &str, start: usize) -> Vec<(Cow<'_, str>, Span)> {
+        let (before, rest) = text.split_at(start);
+        if before.ends_with(is_word_character) {
+            return Vec::new();
+        }
+        let whole = |name| (Cow::Borrowed(name), Span::of(start..start + str::len(name)));
+        let word = run(rest, "");
+        match self {
+            Form::Qualified => Vec::from_iter(rest[word.len()..].strip_prefix("::").map(|behind| {
+                let name = start + word.len() + 2..start + word.len() + 2 + run(behind, "").len();
+                (text[start..name.end].into(), Span::of(name))
+            })),
+            Form::Dotted if before.ends_with('.') => Vec::new(),
+            Form::Dotted => {
+                let shorter = |name: &&'_ str| name.rfind('.').map(|dot| &rest[..dot]);
+                std::iter::successors(Some(run(rest, ".")), shorter).map(whole).collect()
+            }
+            Form::LastArgument => {
+                let is_last = rest[word.len()..].starts_with(')') && before.trim_end().ends_with(',');
+                Vec::from_iter(is_last.then(|| whole(word)))
+            }
+            Form::DxilCall => {
+                let function = Some(run(rest, ".")).filter(|function| function.starts_with(DXIL_FUNCTION));
+                let opcode = function.and_then(|it| Some(run(rest[it.len()..].strip_prefix("(i32 ")?, "-")));
+                Vec::from_iter(function.zip(opcode).map(|(function, opcode)| (opcode.into(), whole(function).1)))
+            }
+        }
+    }
+}
+
+const DXIL_FUNCTION: &str = "dx.op.";
+
+impl Spelling {
+    /// Whether a file can have this spelling.
+    pub fn may_be_in(&self, file: &Path) -> bool {
+        let extension = file.extension().and_then(|it| it.to_str()).unwrap_or_default();
+        let is_cpp = CPP_EXTENSIONS.contains(&extension) || OTHER_FILES_WITH_CPP.contains(&extension);
+        let has_kind = match self.form {
+            Form::Qualified | Form::LastArgument => is_cpp,
+            Form::Dotted => is_cpp || TESTS.contains(&extension),
+            Form::DxilCall => ["ll", "hlsl"].contains(&extension),
+        };
+        has_kind && file.to_string_lossy().contains(self.only_in)
+    }
+
+    /// The names that the text at a cursor can be, the likeliest first.
+    pub fn names_at<'a>(&self, text: &'a str, offset: u32) -> Vec<(Cow<'a, str>, Span)> {
+        let starts = (offset as usize).saturating_sub(LONGEST_NAME)..=offset as usize;
+        let readings =
+            starts.filter(|&start| text.is_char_boundary(start)).map(|start| self.form.readings(text, start));
+        let mut here =
+            readings.filter(|all| all.first().is_some_and(|(name, span)| !name.is_empty() && span.touches(offset)));
+        here.next().unwrap_or_default()
+    }
+
+    /// The root that may define a name, from the top of an LLVM checkout. `*` stands for any one folder.
+    pub fn root_of(&self, name: &str) -> Option<String> {
+        (self.root)(name)
+    }
+
+    /// The records of a root by their spelled names.
+    pub fn index(&self, records: &Records) -> FxHashMap<String, Vec<RecordId>> {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for record in self.classes.iter().filter_map(|class| records.class(class)).flat_map(|it| it.instances()) {
+            if let Some(name) = (self.write)(record, &record.name()) {
+                index.entry(name).or_default().push(record.id());
+            }
+        }
+        index
+    }
+
+    /// `None` if none of the records is spelled in this way. With `only_by_name`, a record counts only if renaming it
+    /// would change the spelling.
+    pub fn finder(&'static self, records: &Records, wanted: &[RecordId], only_by_name: bool) -> Option<Finder> {
+        let spelled = |record: Record<'_>| {
+            let name =
+                self.classes.iter().any(|it| record.is_a(it)).then(|| (self.write)(record, &record.name()))??;
+            let follows_name = || (self.write)(record, &format!("{}_", record.name())).as_ref() != Some(&name);
+            (!only_by_name || follows_name()).then(|| name.clone())
+        };
+        let names: FxHashSet<String> = wanted.iter().filter_map(|&id| spelled(records.record(id))).collect();
+        let (first, last) = (names.iter().min()?, names.iter().max()?);
+        let shared: String = first.chars().zip(last.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
+        let start = if self.form == Form::DxilCall { DXIL_FUNCTION } else { &shared };
+        let others =
+            if self.form == Form::Dotted { self.index(records).into_keys().collect() } else { FxHashSet::default() };
+        Some(Finder { spelling: self, start: memchr::memmem::Finder::new(start).into_owned(), names, others })
+    }
+}
+
+/// Finds the spelled names of some records.
+pub struct Finder {
+    pub spelling: &'static Spelling,
+    /// The text that all the names start with.
+    start: memchr::memmem::Finder<'static>,
+    names: FxHashSet<String>,
+    /// The names of other records that may start with a wanted name, as `llvm.memcpy.inline` does.
+    others: FxHashSet<String>,
+}
+
+impl Finder {
+    /// A quick test, for which the file need not be decoded.
+    pub fn may_find(&self, bytes: &[u8]) -> bool {
+        self.start.find(bytes).is_some()
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Span> {
+        let starts = self.start.find_iter(text.as_bytes()).filter(|&start| text.is_char_boundary(start));
+        let is_known = |name: &str| self.names.contains(name) || self.others.contains(name);
+        let known =
+            starts.filter_map(|start| self.spelling.form.readings(text, start).into_iter().find(|it| is_known(&it.0)));
+        known.filter(|(name, _)| self.names.contains(&**name)).map(|(_, span)| span).collect()
+    }
+}
