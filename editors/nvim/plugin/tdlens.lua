@@ -15,3 +15,22 @@ end, { bar = true, desc = 'Select the root file in which this file is analysed' 
 command('TdlensBuildParser', function()
   require('tdlens.parser').build()
 end, { bar = true, desc = 'Compile and install the tree-sitter parser and its queries' })
+
+local group = vim.api.nvim_create_augroup('tdlens.guest', {})
+
+-- IR is known by the file's name, since Neovim takes some `.ll` files for another language.
+vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufWritePost' }, {
+  group = group,
+  pattern = '*.ll',
+  callback = function(event)
+    require('tdlens.guest').attach(event.buf, 'ir')
+  end,
+})
+
+vim.api.nvim_create_autocmd('FileType', {
+  group = group,
+  pattern = 'cpp',
+  callback = function(event)
+    require('tdlens.guest').attach(event.buf, 'cpp')
+  end,
+})

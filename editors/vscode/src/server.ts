@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
 
 import { findBinary, PATH_SETTING } from './binary';
+import { guestFeatures } from './guests';
 import { didAnalyzeNotification, tdlensCapability } from './protocol';
 import type { Analyzed } from './protocol';
 
@@ -96,6 +97,7 @@ export class Server {
       },
     );
     client.registerFeature(tdlensCapability);
+    client.registerFeature(guestFeatures(client));
     client.onNotification(didAnalyzeNotification, (analyzed) => {
       this.analyzed.fire(analyzed);
     });
