@@ -89,18 +89,25 @@ pub struct Overrides {
     pub ignore: Vec<Selector>,
 }
 
-/// Why a file of settings cannot be used.
+/// A mistake in a file of settings.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub path: PathBuf,
     /// From 1.
     pub line: Option<u32>,
     pub message: String,
+    /// The file is used in spite of the mistake.
+    pub is_warning: bool,
 }
 
 impl Problem {
     fn new(path: &Path, line: Option<usize>, message: impl Into<String>) -> Problem {
-        Problem { path: path.to_owned(), line: line.map(|line| line as u32), message: message.into() }
+        Problem {
+            path: path.to_owned(),
+            line: line.map(|line| line as u32),
+            message: message.into(),
+            is_warning: false,
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Settings {
     pub flags: Flags,
     pub dialects: tdlens_dialects::Settings,
     pub policy: Policy,
-    /// What could not be read. The rest holds.
+    /// What could not be read, and what looks wrong. The rest holds.
     pub problems: Vec<Problem>,
     /// The configuration or the compile commands call this file a root.
     pub(super) is_declared_root: bool,
@@ -185,6 +185,9 @@ impl View {
             dxil_records: None,
             opencl_header: usable(header, &mut problems),
         };
+        if let Some((path, warning)) = table.zip(dialects.dxil_table.as_deref().and_then(DxilTable::warning)) {
+            problems.push(Problem { is_warning: true, ..Problem::new(path, Some(warning.line), &warning.message) });
+        }
 
         let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
         let skipped = FAMILIES.iter().filter(|family| is_test && family.skips_tests);

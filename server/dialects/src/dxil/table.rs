@@ -13,6 +13,7 @@ use super::pattern::Pattern;
 use super::row::{Parameter, Row};
 use super::types::{Type, Vector, is_word};
 use crate::Version;
+use crate::prose::count;
 
 const COLUMNS: [&str; 11] = [
     "opcode",
@@ -37,6 +38,9 @@ const MOST_COMBINATIONS: usize = 4096;
 /// What a spreadsheet makes of the version 1.10.
 const SHORTENED_TEN: Version = Version::new(1, 1);
 
+/// DXIL gives out opcodes in order, and this is the last one of DXIL 1.1.
+const LAST_OPCODE_OF_1_1: i64 = 138;
+
 /// Read from the operation database of Microsoft's DirectXShaderCompiler.
 static BUILT_IN: LazyLock<Arc<DxilTable>> =
     LazyLock::new(|| Arc::new(DxilTable::parse(include_str!("dxil-ops.tsv")).expect("a test reads this table")));
@@ -49,9 +53,10 @@ pub struct DxilTable {
     by_class: FxHashMap<String, Vec<Arc<Row>>>,
     /// The keys are in lower case.
     by_name: FxHashMap<String, Arc<Row>>,
+    warning: Option<TableError>,
 }
 
-/// Why a table of opcodes cannot be read.
+/// A mistake in a table of opcodes.
 #[derive(Debug, PartialEq, Eq)]
 pub struct TableError {
     /// From 1.
@@ -84,15 +89,20 @@ impl DxilTable {
             let message = format!("the first line must name the columns, separated by tabs, and lacks `{column}`");
             return Err(error(&header, message));
         }
-        let (mut table, mut added) = (DxilTable::default(), Vec::new());
+        let (mut table, mut shortened) = (DxilTable::default(), Vec::new());
         for record in records {
             let cells = places.map(|place| place.and_then(|it| record.get(it)).unwrap_or_default());
-            added.push((table.add(cells).map_err(|message| error(&record, message))?, record));
+            let opcode = table.add(cells).map_err(|message| error(&record, message))?;
+            let row = table.row(opcode).filter(|row| row.since == SHORTENED_TEN);
+            shortened.extend(row.filter(|_| opcode.number() > LAST_OPCODE_OF_1_1).map(|row| (row.clone(), record)));
         }
-        match added.iter().find_map(|(opcode, record)| Some((record, table.shortened_version(*opcode)?))) {
-            Some((record, message)) => Err(error(record, message)),
-            None => Ok(table),
-        }
+        table.warning = shortened.first().map(|(row, record)| error(record, describe_shortened(row, shortened.len())));
+        Ok(table)
+    }
+
+    /// A mistake that does not keep the table from being used.
+    pub fn warning(&self) -> Option<&TableError> {
+        self.warning.as_ref()
     }
 
     fn add(&mut self, cells: [&str; COLUMNS.len()]) -> Result<Opcode, String> {
@@ -107,24 +117,6 @@ impl DxilTable {
             Some(_) => Err(format!("opcode {opcode} has a row already")),
             None => Ok(opcode),
         }
-    }
-
-    /// Says why a row cannot be from DXIL 1.1, if it claims to be. DXIL gives out opcodes in order, so an operation
-    /// that directly follows one of DXIL 1.9 is no older than that.
-    fn shortened_version(&self, opcode: Opcode) -> Option<String> {
-        let row = self.row(opcode).filter(|row| row.since == SHORTENED_TEN)?;
-        let cause = if opcode.is_experimental() {
-            "experimental operations need 1.10".to_owned()
-        } else {
-            let mut adjacent = (0..opcode.number()).rev().map_while(|it| self.by_opcode.get(&Opcode::new(it)));
-            let before = adjacent.find_map(Option::as_ref).filter(|it| it.since >= Version::new(1, 9))?;
-            format!("the operation before it, `{}`, is from {}", before.name, before.since)
-        };
-        Some(format!(
-            "`{}` cannot be from DXIL 1.1: {cause}. A spreadsheet turns 1.10 into 1.1, so write 1.10 again and \
-             format the column `since` as text",
-            row.name
-        ))
     }
 
     pub(crate) fn row(&self, opcode: Opcode) -> Option<&Arc<Row>> {
@@ -148,6 +140,16 @@ impl DxilTable {
     pub(crate) fn rows_of(&self, class: &str) -> &[Arc<Row>] {
         self.by_class.get(class).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The warning for the rows that claim DXIL 1.1 and are too new for it. `total` counts `first` too.
+fn describe_shortened(first: &Row, total: usize) -> String {
+    let others = if total > 1 { format!(" and {}", count(total - 1, "more operation")) } else { String::new() };
+    format!(
+        "`{}`{others} cannot be from DXIL 1.1, whose opcodes end at {LAST_OPCODE_OF_1_1}. A spreadsheet turns 1.10 \
+         into 1.1: format the column `since` as text, and write 1.10 again",
+        first.name
+    )
 }
 
 fn parse_row(opcode: Opcode, cells: [&str; COLUMNS.len()]) -> Result<Row, String> {
@@ -336,12 +338,14 @@ mod tests {
     }
 
     #[test]
-    fn version_1_1_is_refused_only_where_it_cannot_be_right() {
-        let error = DxilTable::parse(&include_str!("dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t")).unwrap_err();
-        assert!(error.line == 314 && error.message.contains("turns 1.10 into 1.1"), "{error:?}");
-        let error = parse("313|B|b|1.1|||void|||all\n311|A|a|1.9|||void|||all\n312|reserved").unwrap_err();
-        assert!(error.line == 2 && error.message.contains("`A`, is from 1.9"), "{error:?}");
-        assert!(parse("311|A|a|1.9|||void|||all\n4000|Private|b|1.1|||void|||all").is_ok());
+    fn version_1_1_draws_a_warning_only_where_it_cannot_be_right() {
+        let table = DxilTable::parse(&include_str!("dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t")).unwrap();
+        let TableError { line, message } = table.warning().unwrap();
+        assert!(*line == 314 && message.starts_with("`ExperimentalNop` and 33 more operations cannot"), "{message}");
+        let table = parse("138|A|a|1.1|||void|||all\n400|B|b|1.1|||void|||all").unwrap();
+        let TableError { line, message } = table.warning().unwrap();
+        assert!(*line == 3 && message.starts_with("`B` cannot be from DXIL 1.1"), "{message}");
+        assert_eq!(DxilTable::built_in().warning(), None);
     }
 
     #[test]

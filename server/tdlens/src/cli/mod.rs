@@ -104,6 +104,8 @@ fn require_settings<'a>(
     problems.sort();
     problems.dedup();
     let describe = |problem: Problem| Problem { path: names.of(&problem.path).into(), ..problem }.to_string();
-    let lines: Vec<_> = problems.into_iter().map(|problem| escape::line(&describe(problem))).collect();
+    let (warnings, errors): (Vec<_>, Vec<_>) = problems.into_iter().partition(|problem| problem.is_warning);
+    warnings.into_iter().for_each(|warning| output::warn_once(&describe(warning)));
+    let lines: Vec<_> = errors.into_iter().map(|problem| escape::line(&describe(problem))).collect();
     if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
 }

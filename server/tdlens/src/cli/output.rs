@@ -1,6 +1,8 @@
 //! Standard output and standard error.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::Mutex;
 
 use annotate_snippets::{Group, Level, Renderer};
 use anstream::ColorChoice;
@@ -31,6 +33,14 @@ pub fn eprint_styled(render: impl FnOnce(&Renderer) -> String) {
 
 pub fn error(message: &str) {
     tell(Level::ERROR, message);
+}
+
+/// Many roots share their settings, so a command comes across the same warning again and again.
+pub fn warn_once(message: &str) {
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if TOLD.lock().is_ok_and(|mut told| told.insert(message.to_owned())) {
+        tell(Level::WARNING, message);
+    }
 }
 
 pub fn note(message: &str) {

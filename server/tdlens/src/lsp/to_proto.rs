@@ -61,7 +61,7 @@ pub(super) fn problem(problem: &Problem) -> Diagnostic {
     let line = problem.line.unwrap_or(1).saturating_sub(1);
     Diagnostic {
         range: Range::new(Position::new(line, 0), Position::new(line + 1, 0)),
-        severity: Some(DiagnosticSeverity::ERROR),
+        severity: Some(if problem.is_warning { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::ERROR }),
         source: Some(SOURCE.into()),
         message: problem.message.clone(),
         ..Default::default()
