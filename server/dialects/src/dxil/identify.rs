@@ -22,6 +22,18 @@ struct Rival<'a> {
     is_alone: bool,
 }
 
+impl Rival<'_> {
+    /// Whether the rival is clearly meant, and not the operation that has the record's `opcode` and the evidence `own`.
+    /// Class and signature are not enough, because both may be copied from another record. A name must speak for the
+    /// rival too, or the opcode must be off by one.
+    fn outweighs(&self, own: &Evidence, opcode: Opcode) -> bool {
+        let is_off_by_one = opcode.number().abs_diff(self.row.opcode.number()) == 1;
+        self.evidence.total() - own.total() >= CLEAR_LEAD
+            && !own.has_a_closer_name(&self.evidence)
+            && (self.evidence.has_a_closer_name(own) || is_off_by_one)
+    }
+}
+
 pub fn identify(model: &mut Model) {
     let mut keepers: FxHashMap<Opcode, usize> = FxHashMap::default();
     for (index, operation) in model.operations.iter().enumerate() {
@@ -64,9 +76,7 @@ fn judge<'a>(model: &'a Model, operation: &Operation) -> (Verdict, Option<&'a Ar
     };
     match best_rival(model, operation).filter(is_serious) {
         None => (verdict, Some(owner).filter(|_| has_class || own.total() > 0)),
-        Some(rival)
-            if rival.evidence.total() - own.total() >= CLEAR_LEAD && !own.has_a_closer_name(&rival.evidence) =>
-        {
+        Some(rival) if rival.outweighs(&own, operation.opcode) => {
             (Verdict::WrongOpcode, rival.is_alone.then_some(rival.row))
         }
         Some(rival) => (Verdict::Undecided(rival.row.opcode), None),

@@ -48,7 +48,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         op.name, op.class, op.opcode, owner.class
     );
     if let Some(rival) = cx.model.rival_of(op) {
-        let message = format!("{message}; or the opcode is the mistake, and {rival} ({}) is meant", rival.opcode);
+        let message = format!("{message}; or the opcode is wrong, as the record also fits {rival} ({})", rival.opcode);
         return cx.report(op, Finding::new(&RULE, Part::Class, message));
     }
     let text = cx.text(op);
@@ -123,12 +123,15 @@ mod tests {
     fn a_tie_has_no_fix() {
         let source = r#"
             def A : Unary<34, unary> { let overloads = [Overloads<DXIL1_0, [Int16Ty, Int32Ty, Int64Ty]>]; }
-            //                ^^^^^ error: or the opcode is the mistake, and DXIL's `Bfrev` (30) is meant
+            //                ^^^^^ error: or the opcode is wrong, as the record also fits DXIL's `Bfrev` (30)
             def B : Unary<94, threadId> {
-            //                ^^^^^^^^ error: DXIL's `ThreadId` (93) is meant
+            //                ^^^^^^^^ error: also fits DXIL's `ThreadId` (93)
               let overloads = [Overloads<DXIL1_0, [Int32Ty]>];
               let stages = [Stages<DXIL1_0, [compute]>];
             }
+            // Nothing of the signature suits opcode 37, but no name speaks for the class either.
+            def SMax : Op<37, waveAnyTrue> { let arguments = [Int1Ty]; let result = Int1Ty; }
+            //                ^^^^^^^^^^^ error: also fits DXIL's `WaveAnyTrue` (113)
             "#;
         check(&RULE, source);
         assert!(fixture(source).findings().iter().all(|it| it.fixes.is_empty()));
