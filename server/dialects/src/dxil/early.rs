@@ -20,9 +20,8 @@ pub struct Early {
 }
 
 impl Early {
-    /// `versions` has the first version in DXIL of each item of the entry.
-    pub fn find(cx: &Context<'_>, op: &Operation, list: List, entry: usize, versions: Vec<Version>) -> Option<Early> {
-        let span = op.span_of(list, entry);
+    pub fn find(cx: &Context<'_>, op: &Operation, list: List, entry: usize) -> Option<Early> {
+        let (span, versions) = (op.span_of(list, entry), op.arrivals(list, entry)?);
         let all = versions.iter().enumerate().map(|(item, &since)| Arrival { item, since });
         let is_early =
             |it: &Arrival<usize>| it.since > span.start && !cx.is_blamed(op, Part::Item(list, entry, it.item));
@@ -30,8 +29,7 @@ impl Early {
         let first = indices.first().filter(|_| !span.is_empty())?.item;
 
         let text = cx.text(op);
-        let names = text.item_names(list, entry).unwrap_or_default();
-        let items: Vec<_> = names.into_iter().zip(versions).map(|(item, since)| Arrival { item, since }).collect();
+        let items = text.item_arrivals(op, list, entry).unwrap_or_default();
         let part = match &text.redraft(op, list, entry, &items)[..] {
             [only] if only.items.len() == items.len() => Part::Version(list, entry),
             _ => Part::Item(list, entry, first),

@@ -12,6 +12,7 @@ use super::prerequisites::Prerequisite;
 use super::row::Row;
 use super::types::Type;
 use super::vocabulary::{Draft, Vocabulary, drafts};
+use crate::Version;
 use crate::edit::{Body, Edits, all, append, remove, replace_at};
 use crate::prose::commas;
 
@@ -82,6 +83,26 @@ impl Text<'_> {
         items.iter().map(|item| Some(item.as_record()?.name().into_owned())).collect()
     }
 
+    /// The names of the items in one entry, each with the first version in which DXIL has it.
+    pub fn item_arrivals(self, operation: &Operation, list: List, entry: usize) -> Option<Vec<Arrival<String>>> {
+        let pairs = self.item_names(list, entry)?.into_iter().zip(operation.arrivals(list, entry)?);
+        Some(pairs.map(|(item, since)| Arrival { item, since }).collect())
+    }
+
+    /// Gives an entry another version. Items that DXIL adds after that version get entries of their own.
+    pub fn move_entry(self, operation: &Operation, list: List, entry: usize, version: Version) -> Edits {
+        if operation.hides_early_items(version) {
+            return None;
+        }
+        let items = self.item_arrivals(operation, list, entry).unwrap_or_default();
+        if items.iter().all(|it| it.since <= version) {
+            return self.replace(Part::Version(list, entry), self.words.version(version));
+        }
+        let drafts = drafts(&items, version..operation.span_of(list, entry).end);
+        drafts.first().filter(|first| first.version == version)?;
+        self.write_entries(operation, list, entry, &drafts)
+    }
+
     /// The entries that take the place of one entry, so that no item is offered before it arrives.
     pub fn redraft(self, operation: &Operation, list: List, entry: usize, items: &[Arrival<String>]) -> Vec<Draft> {
         let (versions, span) = (operation.versions(list), operation.span_of(list, entry));
@@ -100,14 +121,18 @@ impl Text<'_> {
         drafts
     }
 
-    /// Gives one entry these items. Items that arrive after its version get entries of their own, and the versions
-    /// of those entries are defined if the file lacks them.
+    /// Gives one entry these items. Items that arrive after its version get entries of their own.
     pub fn set_items(self, operation: &Operation, list: List, entry: usize, items: &[Arrival<String>]) -> Edits {
-        let (records, drafts) = (self.words.records, self.redraft(operation, list, entry, items));
+        self.write_entries(operation, list, entry, &self.redraft(operation, list, entry, items))
+    }
+
+    /// Puts the drafts in the place of one entry, and defines their versions if the file lacks them.
+    fn write_entries(self, operation: &Operation, list: List, entry: usize, drafts: &[Draft]) -> Edits {
+        let records = self.words.records;
         let needed: Vec<_> = drafts.iter().filter_map(|it| Prerequisite::version(self.words, it.version)).collect();
         let planned: Vec<_> = needed.iter().map(|it| it.name.clone()).collect();
         let text = Text { words: Vocabulary { planned: &planned, ..self.words }, ..self };
-        let change = match &drafts[..] {
+        let change = match drafts {
             [] => None,
             [only] => text.change_entry(operation, list, entry, only),
             several => text.split_entry(list, entry, several),

@@ -239,6 +239,29 @@ impl Operation {
         }
     }
 
+    /// For each item of an entry, the first version in which DXIL has it. `None` where DXIL has no such operation.
+    pub fn arrivals(&self, list: List, entry: usize) -> Option<Vec<Version>> {
+        let row = self.row.as_ref()?;
+        let of_overload = |&ty| row.since_of(Overload::of(ty)).unwrap_or(row.since);
+        let of_stage = |stage: &Symbol| row.since_of_stage(stage.as_str());
+        Some(match list {
+            List::Overloads => self.overloads[entry].items.iter().map(of_overload).collect(),
+            List::Stages => self.stage_entries()[entry].items.iter().map(of_stage).collect(),
+            List::Attributes => vec![row.since; self.attribute_entries()[entry].items.len()],
+        })
+    }
+
+    /// Whether an entry of `overloads` or `stages` is on time only because the other list starts later, and would come
+    /// too early if the operation started in `start`.
+    pub fn hides_early_items(&self, start: Version) -> bool {
+        [List::Overloads, List::Stages].into_iter().any(|list| {
+            self.versions(list).into_iter().enumerate().any(|(entry, own)| {
+                let (start, arrivals) = (own.max(start), self.arrivals(list, entry).unwrap_or_default());
+                start < self.span_of(list, entry).start && arrivals.into_iter().any(|since| since > start)
+            })
+        })
+    }
+
     /// The versions in which an entry is the one in force and both LLVM and DXIL have the operation.
     pub fn span_of(&self, list: List, entry: usize) -> Range<Version> {
         let versions = self.versions(list);

@@ -44,8 +44,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         return;
     }
     for (index, entry) in op.overloads.iter().enumerate() {
-        let versions = entry.items.iter().map(|&ty| row.since_of(Overload::of(ty)).unwrap_or(row.since)).collect();
-        let Some(early) = Early::find(cx, op, List::Overloads, index, versions) else { continue };
+        let Some(early) = Early::find(cx, op, List::Overloads, index) else { continue };
         let types = early.items(|item| entry.items[item]);
         let functions = early.items(|item| op.function_name(Overload::of(entry.items[item])));
         let is_avoided = row.class == "isSpecialFloat" && types.iter().all(|it| it.item == Type::Scalar(Scalar::F16));

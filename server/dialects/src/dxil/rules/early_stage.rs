@@ -45,8 +45,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         return;
     }
     for (index, entry) in op.stage_entries().iter().enumerate() {
-        let versions = entry.items.iter().map(|stage| row.since_of_stage(stage.as_str())).collect();
-        let Some(early) = Early::find(cx, op, List::Stages, index, versions) else { continue };
+        let Some(early) = Early::find(cx, op, List::Stages, index) else { continue };
         let stages = early.items(|item| entry.items[item].as_str());
         let message = format!(
             "`{}` is allowed in {} from DXIL {}, but {row} {}",

@@ -80,10 +80,8 @@ fn check_start(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         let message = format!("`{}` is offered from DXIL {first}, but {row} exists from {}", op.name, row.since);
         let text = cx.text(op);
         let lower = |list| {
-            Some(text.replace(
-                Part::Version(list, op.start(list).filter(|it| it.1 == first)?.0),
-                text.words.version(row.since),
-            ))
+            let (entry, _) = op.start(list).filter(|&(_, version)| version == first)?;
+            Some(text.move_entry(op, list, entry, row.since))
         };
         let edits = edit::all(List::ALL.into_iter().filter_map(lower));
         let finding = Finding::new(&RULE, Part::Version(List::Stages, entry), message);

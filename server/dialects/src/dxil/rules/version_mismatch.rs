@@ -54,10 +54,11 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let text = cx.text(op);
     let message =
         format!("the overloads of `{}` start in DXIL {}, but its stages in {}", op.name, overloads.1, stages.1);
-    let new = text.words.version(version).filter(|_| !op.versions(wrong).contains(&version));
+    let edits = text.move_entry(op, wrong, entry, version).filter(|_| !op.versions(wrong).contains(&version));
+    let safety = if since == Some(version) { Safety::Unsafe } else { Safety::Guess };
     let finding = Finding::new(&RULE, Part::Version(wrong, entry), message)
         .related(text.location(Part::Version(right, other)), format!("where its {} start", right.field()))
-        .change(text, new, if since == Some(version) { Safety::Unsafe } else { Safety::Guess });
+        .fix(format!("Start its {} in DXIL {version}", wrong.field()), safety, edits);
     cx.blame(op, [Part::List(wrong)]);
     cx.report(op, finding);
 }

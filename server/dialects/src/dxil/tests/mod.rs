@@ -1,6 +1,7 @@
 //! Helpers for the tests of rules, and tests of the dialect as a whole.
 
 mod checkout;
+mod later_arrivals;
 mod preview;
 mod real_files;
 mod schemas;
