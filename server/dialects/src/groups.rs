@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, mut key: impl FnMut(&T) -> K) -> Vec<Vec<T>> {
     let mut index_of = FxHashMap::default();
@@ -15,6 +15,12 @@ pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, mut key: im
         groups[index].push(item);
     }
     groups
+}
+
+/// Each item once.
+pub fn distinct<T: Clone + Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = FxHashSet::default();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }
 
 /// The index of the first of the largest groups.

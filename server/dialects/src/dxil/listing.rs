@@ -67,7 +67,7 @@ pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatur
         language: Language::Llvm,
         text: if has_remarks { module::write(&functions) } else { String::new() },
         entries: functions.iter().map(|function| entry(function, has_remarks)).collect(),
-        notes: left_out.collect(),
+        notes: left_out.chain(wanted.iter().filter_map(|it| without_overloads(it))).collect(),
     }
 }
 
@@ -131,7 +131,15 @@ pub fn too_early(operation: &Operation, overload: Overload, version: Version) ->
     Some(format!("DXIL has `{}` of `{}` only from {since}", operation.function_name(overload), operation.name))
 }
 
-fn is_offered(operation: &Operation, overload: Overload, filter: &Filter) -> bool {
+/// Says what DXIL has for an operation that has no declaration, because DXIL has no overload that a record can list.
+fn without_overloads(operation: &Operation) -> Option<String> {
+    let row =
+        operation.row.as_ref().filter(|row| row.scalars().next().is_none() && operation.overloads().is_empty())?;
+    row.dimensions.first()?;
+    Some(format!("`{}` lists no overload, and {row} has only {}", operation.name, row.describe_overloads()))
+}
+
+pub fn is_offered(operation: &Operation, overload: Overload, filter: &Filter) -> bool {
     filter.dxil_version.is_none_or(|version| operation.stages_in(version, overload).is_some())
 }
 

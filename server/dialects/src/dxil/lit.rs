@@ -5,14 +5,14 @@ use std::fmt::Write;
 use tdlens_records::Records;
 
 use super::faults::{self, Faults};
-use super::listing::{is_called, too_early, wanted};
+use super::listing::{is_called, is_offered, too_early, wanted};
 use super::lowering::{Lowering, Select};
 use super::model::{ALL_STAGES, Model, Operation, Position, REMOVED, Schema};
 use super::new_intrinsic;
 use super::overload::Overload;
 use super::rules;
 use super::types::Type;
-use crate::groups::group_by;
+use crate::groups::{distinct, group_by};
 use crate::intrinsic::{Concrete, Function, Intrinsic, IrType, Relation, ir_name};
 use crate::prose::{code_list, commas, count};
 use crate::{Action, Filter, Language, NewFile, Signature, Signatures, Version};
@@ -35,7 +35,7 @@ struct Case {
 #[derive(Default)]
 struct Outcome {
     cases: Vec<Case>,
-    /// Why the operation, or one of its intrinsics, has no case.
+    /// Why the operation, one of its intrinsics or one of its overloads has no case.
     obstacles: Vec<String>,
 }
 
@@ -127,18 +127,28 @@ fn outcome(operation: &Operation, records: &Records, filter: &Filter, faults: &F
             None => "the record names no intrinsic for the test to call".to_owned(),
         });
     }
+    // The intrinsics of an operation may share its overloads among them, so one case for each of both is enough.
+    let (mut tested, mut failures) = (Vec::new(), Vec::new());
     for lowering in &operation.lowerings {
-        let (before, mut obstacle) = (outcome.cases.len(), None);
         for &overload in &overloads {
             match case(operation, lowering, overload, records, filter, faults) {
-                Ok(case) => outcome.cases.push(case),
-                Err(why) => _ = obstacle.get_or_insert(why),
+                Ok(case) => {
+                    outcome.cases.push(case);
+                    tested.push((lowering.index, overload));
+                }
+                Err(why) => failures.push((lowering.index, overload, why)),
             }
         }
-        // The intrinsics of an operation may share its overloads among them, so one case for each is enough.
-        let is_new = |why: &String| outcome.cases.len() == before && !outcome.obstacles.contains(why);
-        outcome.obstacles.extend(obstacle.filter(is_new));
     }
+    let (partial, total): (Vec<_>, Vec<_>) =
+        failures.into_iter().partition(|(intrinsic, ..)| tested.iter().any(|(other, _)| other == intrinsic));
+    let lacks_case = |(_, overload, _): &(usize, Overload, String)| {
+        is_offered(operation, *overload, filter) && tested.iter().all(|(_, other)| other != overload)
+    };
+    let by_intrinsic = group_by(total, |&(intrinsic, ..)| intrinsic).into_iter().map(|all| all[0].2.clone());
+    let by_overload = group_by(partial.into_iter().filter(lacks_case), |&(_, overload, _)| overload).into_iter();
+    let by_overload = by_overload.map(|all| format!("for `{}`, {}", operation.function_name(all[0].1), all[0].2));
+    outcome.obstacles.extend(distinct(by_intrinsic.chain(by_overload)));
     outcome
 }
 
@@ -225,7 +235,7 @@ fn target(
     let offered = versions.iter().find_map(|&version| Some((version, operation.stages_in(version, overload)?)));
     let (version, stages) = offered.ok_or_else(|| format!("the record does not offer it in DXIL {}", versions[0]))?;
     let stages: Vec<_> = stages.iter().map(|stage| stage.as_str()).collect();
-    let is_offered = |stage: &&str| {
+    let is_allowed = |stage: &&str| {
         (stages.contains(stage) || stages.contains(&ALL_STAGES))
             && (*stage != "library" || version >= FIRST_LIBRARY)
             && ![REMOVED, ALL_STAGES].contains(stage)
@@ -234,7 +244,7 @@ fn target(
     let is_valid = |stage: &&str| row.is_none_or(|row| row.has_stage_in(stage, version));
     let candidates = ["library", "compute", "pixel"].into_iter().chain(stages.iter().copied());
     let candidates: Vec<_> =
-        candidates.chain(row.iter().flat_map(|row| row.stage_names())).filter(is_offered).collect();
+        candidates.chain(row.iter().flat_map(|row| row.stage_names())).filter(is_allowed).collect();
     let stage = candidates.iter().copied().find(is_valid).or(candidates.first().copied());
     Ok((stage.ok_or_else(|| format!("it has no stage to compile for in DXIL {version}"))?, version))
 }

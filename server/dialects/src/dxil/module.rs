@@ -7,7 +7,7 @@ use super::faults;
 use super::listing::Function;
 use super::overload::Overload;
 use super::types::{Type, Vector};
-use crate::groups::group_by;
+use crate::groups::{distinct, group_by};
 use crate::intrinsic::ir_name;
 use crate::prose::comment;
 
@@ -47,11 +47,6 @@ pub fn write(functions: &[Function<'_>]) -> String {
 /// The lines that define the struct types of some declarations, each once.
 pub fn type_definitions<'a>(declarations: impl Iterator<Item = &'a Declaration<'a>>) -> Vec<String> {
     distinct(declarations.flat_map(Declaration::types)).into_iter().filter_map(Type::definition).collect()
-}
-
-fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = FxHashSet::default();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
 }
 
 fn label(function: &Function<'_>) -> String {

@@ -92,15 +92,14 @@ fn fixes_give_llvm_20_the_declarations_of_21() {
     checkout.assert_tblgen_accepts(&text);
 }
 
-#[test]
-#[ignore = "needs TDLENS_LLVM, llvm-tblgen-22 and llvm-as-22"]
-fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
-    let mut checkout = Checkout::new(21);
+/// Takes every completion and adds every intrinsic. Asserts that this brings no finding, and that the new records
+/// agree with DXIL's table in every version. Returns the new text of `DXIL.td`.
+fn write_every_operation(checkout: &mut Checkout, missing: usize, writable: usize, fewest_intrinsics: usize) -> String {
     let released = checkout.released();
     let mut completions = released.dialects.def_completions(&released.records);
-    assert_eq!(completions.len(), 210 + 34);
+    assert_eq!(completions.len(), missing);
     completions.retain(|it| it.text.is_some());
-    assert_eq!(completions.len(), 195 + 10);
+    assert_eq!(completions.len(), writable);
     let mut prerequisites: Vec<_> = completions.iter().flat_map(|it| it.prerequisites.clone()).collect();
     prerequisites.sort_by(|a, b| a.text.cmp(&b.text));
     prerequisites.dedup();
@@ -112,13 +111,12 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
     let actions =
         completions.iter().flat_map(|it| dialects.actions(&records, records.def(&it.label).unwrap().location()));
     let actions: Vec<_> = actions.filter(|action| action.obstacle.is_none()).collect();
-    assert!(actions.len() > 100, "{}", actions.len());
+    assert!(actions.len() > fewest_intrinsics, "{}", actions.len());
     let edits: Vec<_> = actions.into_iter().flat_map(|action| action.edits).collect();
     let intrinsics = edits[0].location.file.max(edits[1].location.file);
     let name = "llvm/IR/IntrinsicsDirectX.td";
     checkout.replace_include(name, apply(&edits, intrinsics, records.unit().source(intrinsics).text()));
     let text = apply(&edits, FileId::ROOT, &text);
-    checkout.assert_tblgen_accepts(&text);
     let whole = checkout.analyse(&text);
     let messages = |fixture: &Fixture| Vec::from_iter(fixture.findings().into_iter().map(|it| it.message));
     assert_eq!(messages(&whole), messages(&released));
@@ -136,7 +134,24 @@ fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
         let (written, table) = (list(&whole, false), list(&released, true));
         assert!(written == table, "DXIL 1.{minor}: {:#?}", Vec::from_iter(written.symmetric_difference(&table)));
     }
-    for Fixture { records, dialects } in [whole, Checkout::new(20).released(), Checkout::new(19).released()] {
+    text
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn every_operation_can_be_written_on_a_development_branch() {
+    write_every_operation(&mut Checkout::new(24), 170 + 34, 155 + 10, 60);
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM, llvm-tblgen-22 and llvm-as-22"]
+fn every_operation_can_be_written_with_its_intrinsics_and_tests() {
+    let mut checkout = Checkout::new(21);
+    let text = write_every_operation(&mut checkout, 210 + 34, 195 + 10, 100);
+    checkout.assert_tblgen_accepts(&text);
+    for Fixture { records, dialects } in
+        [checkout.analyse(&text), Checkout::new(20).released(), Checkout::new(19).released()]
+    {
         let test = dialects.signatures(&records, &Filter { style: Style::LitTest, ..Filter::default() }).unwrap();
         assert!(test.entries.len() > 70);
         // LLVM 22 has intrinsics of these names with one more argument than DXIL's operations and LLVM 24 have.

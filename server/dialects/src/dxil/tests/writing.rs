@@ -123,7 +123,11 @@ fn what_has_no_lit_test_says_why() {
         def Dot2 : Unary<54, dot2> { let intrinsics = [IntrinSelect<int_dot>]; let arguments = !listsplat(OverloadTy, 4); }
         def A : Op<400> { let intrinsics = [IntrinSelect<int_bump>]; let arguments = [HandleTy]; }
         def B : Op<401, binary> { let intrinsics = [IntrinSelect<int_half>]; let arguments = [FloatTy]; }
-        def C : Unary<402> { let intrinsics = [IntrinSelect<int_sin>, IntrinSelect<int_cos, [IntrinArgIndex<1>]>]; }",
+        def C : Unary<402> { let intrinsics = [IntrinSelect<int_sin>, IntrinSelect<int_cos, [IntrinArgIndex<1>]>]; }
+        def int_d : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem]>;
+        def D : Unary<403> {
+          let intrinsics = [IntrinSelect<int_d>]; let overloads = [Overloads<DXIL1_0, [FloatTy, Int32Ty]>];
+        }",
     );
     assert_snapshot!(test.notes.join("\n"), @r"
     no test for `Tan`: the record names no intrinsic for the test to call
@@ -131,8 +135,20 @@ fn what_has_no_lit_test_says_why() {
     no test for `A`: the intrinsic `int_bump` needs C++ code for argument 1, which is `%dx.types.Handle`
     no test for `B`: the intrinsic `int_half` passes `half` as argument 1, where the operation has `float`
     an incomplete test for `C`: the intrinsic `int_cos` has nothing to pass as argument 1
+    an incomplete test for `D`: for `dx.op.unary.i32`, the intrinsic `int_d` passes a floating-point value as argument 1, where the operation has `i32`
     `tdlens check` finds errors in `C`, which the test repeats
     ");
+}
+
+#[test]
+fn an_operation_on_vectors_says_why_it_has_no_declaration() {
+    let Fixture { records, dialects } =
+        fixture("def dot : DXILOpClass; def FDot : Unary<311, dot> { let overloads = []; }");
+    let notes = dialects.signatures(&records, &Filter::default()).unwrap().notes;
+    assert_eq!(
+        notes,
+        ["`FDot` lists no overload, and DXIL's `FDot` has only vector overloads, `v<N>f16` and `v<N>f32`"]
+    );
 }
 
 #[test]
