@@ -25,10 +25,7 @@ pub struct Evidence {
 impl Evidence {
     pub fn weigh(operation: &Operation, row: &Row) -> Evidence {
         let dxil_name = letters(&row.name);
-        let intrinsics = operation
-            .lowerings
-            .iter()
-            .map(|it| likeness(it.intrinsic.name.trim_start_matches("int_").trim_start_matches("dx_"), &dxil_name));
+        let intrinsics = intrinsic_names(operation).map(|name| likeness(name, &dxil_name));
         Evidence {
             agreements: i32::from(operation.opcode == row.opcode) + i32::from(operation.class == row.class),
             name: likeness(&operation.name, &dxil_name),
@@ -54,6 +51,18 @@ impl Evidence {
 
 pub fn has_name(operation: &Operation, row: &Row) -> bool {
     operation.name.eq_ignore_ascii_case(&row.name)
+}
+
+/// Whether a word in the name of the record or of an intrinsic is in the name of `row`, and not in that of `other`.
+pub fn has_word_only_of(operation: &Operation, row: &Row, other: &Row) -> bool {
+    let (dxil_name, other_name) = (letters(&row.name), letters(&other.name));
+    let tells = |word: &str| word.len() >= SHORTEST_WORD && dxil_name.contains(word) && !other_name.contains(word);
+    intrinsic_names(operation).chain([operation.name.as_str()]).any(|name| snake_case(name).split('_').any(tells))
+}
+
+/// Without the prefixes that all of them have.
+fn intrinsic_names(operation: &Operation) -> impl Iterator<Item = &str> {
+    operation.lowerings.iter().map(|it| it.intrinsic.name.trim_start_matches("int_").trim_start_matches("dx_"))
 }
 
 fn letters(name: &str) -> String {

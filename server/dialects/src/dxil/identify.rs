@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::{Evidence, has_name};
+use super::evidence::{Evidence, has_name, has_word_only_of};
 use super::model::{Model, Operation, UNKNOWN_CLASS, Verdict};
 use super::opcode::Opcode;
 use super::row::Row;
@@ -23,14 +23,17 @@ struct Rival<'a> {
 }
 
 impl Rival<'_> {
-    /// Whether the rival is clearly meant, and not the operation that has the record's `opcode` and the evidence `own`.
-    /// Class and signature are not enough, because both may be copied from another record. A name must speak for the
-    /// rival too, or the opcode must be off by one.
-    fn outweighs(&self, own: &Evidence, opcode: Opcode) -> bool {
-        let is_off_by_one = opcode.number().abs_diff(self.row.opcode.number()) == 1;
-        self.evidence.total() - own.total() >= CLEAR_LEAD
-            && !own.has_a_closer_name(&self.evidence)
-            && (self.evidence.has_a_closer_name(own) || is_off_by_one)
+    /// Whether the record is clearly meant to be the rival, and not the `owner` of its opcode. Class and signature are
+    /// not enough, because both may be copied from another record. A name must speak for the rival too, or the opcode
+    /// must be off by one.
+    fn outweighs(&self, operation: &Operation, owner: &Row) -> bool {
+        let (own, rival) = (Evidence::weigh(operation, owner), self.evidence);
+        let is_off_by_one = owner.opcode.number().abs_diff(self.row.opcode.number()) == 1;
+        let is_contradicted =
+            own.has_a_closer_name(&rival) || (!rival.is_named() && has_word_only_of(operation, owner, self.row));
+        rival.total() - own.total() >= CLEAR_LEAD
+            && !is_contradicted
+            && (rival.has_a_closer_name(&own) || is_off_by_one)
     }
 }
 
@@ -76,9 +79,7 @@ fn judge<'a>(model: &'a Model, operation: &Operation) -> (Verdict, Option<&'a Ar
     };
     match best_rival(model, operation).filter(is_serious) {
         None => (verdict, Some(owner).filter(|_| has_class || own.total() > 0)),
-        Some(rival) if rival.outweighs(&own, operation.opcode) => {
-            (Verdict::WrongOpcode, rival.is_alone.then_some(rival.row))
-        }
+        Some(rival) if rival.outweighs(operation, owner) => (Verdict::WrongOpcode, rival.is_alone.then_some(rival.row)),
         Some(rival) => (Verdict::Undecided(rival.row.opcode), None),
     }
 }

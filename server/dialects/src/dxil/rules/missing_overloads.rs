@@ -7,8 +7,8 @@ use crate::dxil::model::{List, Operation, in_force};
 rule! {
     /// An operation has `OverloadTy` and no overloads.
     ///
-    /// LLVM checks a call's type only against a list that is not empty. So it emits a function for any type, also for
-    /// one that DXIL does not have.
+    /// LLVM checks a call's type only against a list that is not empty. So a type that DXIL does not have gets no
+    /// error: LLVM emits a function for it, or crashes.
     ///
     /// ## Bad
     ///

@@ -132,6 +132,12 @@ mod tests {
             // Nothing of the signature suits opcode 37, but no name speaks for the class either.
             def SMax : Op<37, waveAnyTrue> { let arguments = [Int1Ty]; let result = Int1Ty; }
             //                ^^^^^^^^^^^ error: also fits DXIL's `WaveAnyTrue` (113)
+            // The name has words of both operations.
+            def WaveCountbits : Unary<135, unaryBits> {
+            //                             ^^^^^^^^^ error: also fits DXIL's `Countbits` (31)
+              let result = Int32Ty;
+              let overloads = [Overloads<DXIL1_0, [Int16Ty, Int32Ty, Int64Ty]>];
+            }
             "#;
         check(&RULE, source);
         assert!(fixture(source).findings().iter().all(|it| it.fixes.is_empty()));
