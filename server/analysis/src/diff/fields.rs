@@ -11,6 +11,9 @@ use super::{Difference, NEW, OLD};
 use crate::features::describe::{LINE_WIDTH, cut};
 use crate::features::values::{Written, bit_range, bit_runs, show};
 
+/// The name of a class, and those of its direct parents.
+type Lineage<'a> = (&'a str, Vec<&'a str>);
+
 /// The characters of one value.
 pub(super) const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 /// How many values inside each other are opened to find what differs.
@@ -105,7 +108,7 @@ impl<'a> Comparer<'a> {
         let parts = match (only(&old, &new), only(&new, &old)) {
             (None, None) => {
                 let [old, new] = [OLD, NEW].map(|side| self.digests[side].parentage(records[side]));
-                let part = |((class, old), (_, new)): ((&str, Vec<&str>), (&str, Vec<&str>))| {
+                let part = |((class, old), (_, new)): (Lineage<'_>, Lineage<'_>)| {
                     let name = format!("{class}.!parents").trim_start_matches('.').to_owned();
                     Difference { name, old: Some(bracketed(&old)), new: Some(bracketed(&new)) }
                 };

@@ -16,7 +16,7 @@ impl Report<'_> {
         let mut blocks = vec![self.totals() + "\n"];
         let mut last_heading = None;
         for section in self.sections() {
-            let heading = self.heading(&section, |name| one_line(name));
+            let heading = self.heading(&section, one_line);
             if heading != last_heading {
                 blocks.extend(heading.iter().map(|heading| format!("=== {heading}\n")));
                 last_heading = heading;
