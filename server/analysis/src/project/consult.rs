@@ -14,9 +14,15 @@ use crate::Analysis;
 /// A C++ file of a target names its instructions and LLVM's intrinsics, which two roots define.
 const MOST_KEPT: usize = 2;
 
-/// The roots that were consulted last, the latest first. Requests that come at once share one evaluation.
+/// The roots that were consulted last, the latest first.
 #[derive(Default)]
-pub(super) struct Consulted(Mutex<Vec<(Arc<Unit>, Arc<OnceLock<Arc<Analysis>>>)>>);
+pub(super) struct Consulted(Mutex<Vec<Arc<ConsultedRoot>>>);
+
+struct ConsultedRoot {
+    unit: Arc<Unit>,
+    /// Requests that come at once share one evaluation.
+    analysis: OnceLock<Arc<Analysis>>,
+}
 
 impl Project {
     /// The analysis of a root, which is kept while its files stay the same. The evaluation cannot be cancelled: an editor
@@ -25,15 +31,16 @@ impl Project {
         let unit = self.load(root).ok()?;
         let entry = {
             let mut kept = self.consulted.0.lock();
-            let known = kept.iter().position(|(other, _)| has_same_input(other, &unit)).map(|index| kept.remove(index));
-            let entry = known.unwrap_or((unit, Arc::default()));
-            kept.retain(|(other, _)| other.source(FileId::ROOT).path() != root);
+            let known =
+                kept.iter().position(|other| has_same_input(&other.unit, &unit)).map(|index| kept.remove(index));
+            let entry = known.unwrap_or_else(|| Arc::new(ConsultedRoot { unit, analysis: OnceLock::new() }));
+            kept.retain(|other| other.unit.source(FileId::ROOT).path() != root);
             kept.insert(0, entry.clone());
             kept.truncate(MOST_KEPT);
             entry
         };
-        let records = || evaluate(entry.0.clone(), Options::default(), Search::quiet().cancel);
-        Some(entry.1.get_or_init(|| Arc::new(Analysis::new(records(), &self.settings(root).dialects))).clone())
+        let records = || evaluate(entry.unit.clone(), Options::default(), Search::quiet().cancel);
+        Some(entry.analysis.get_or_init(|| Arc::new(Analysis::new(records(), &self.settings(root).dialects))).clone())
     }
 
     pub fn forget_consulted(&self) {

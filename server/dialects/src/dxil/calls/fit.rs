@@ -106,6 +106,13 @@ impl<'a> Fit<'a> {
         })
     }
 
+    /// Whether the name has another overload that exists, and the types outvote it in no dimension.
+    pub fn is_tied_with_name(&self) -> bool {
+        let by_name = Fit { row: self.row, call: self.call, choices: self.choices_of_name() };
+        let witnesses = self.slots().filter(|(_, pattern, ..)| pattern.is_overloaded()).count();
+        by_name.overload().is_some() && by_name.lacking_choice().is_none() && witnesses <= self.choices.len()
+    }
+
     /// Whether the types that the call shows are those of an overload that exists.
     pub fn is_sound(&self) -> bool {
         self.has_count() && self.misfit().is_none() && self.lacking_choice().is_none()

@@ -88,8 +88,12 @@ pub fn calls(text: &str, within: Range<usize>) -> impl Iterator<Item = Call<'_>>
     })
 }
 
-/// The offset of the `;` that starts a line's comment.
+/// The offset of the `;` that starts a line's comment. Some tests write their directives behind `//`, in a part of the
+/// file that no tool reads as IR.
 pub fn comment_start(line: &str) -> Option<usize> {
+    if line.trim_start().starts_with("//") {
+        return line.find('/');
+    }
     let mut is_in_string = false;
     memchr::memchr2_iter(b';', b'"', line.as_bytes()).find(|&at| {
         is_in_string ^= line.as_bytes()[at] == b'"';
@@ -99,7 +103,7 @@ pub fn comment_start(line: &str) -> Option<usize> {
 
 /// The prefix and the pattern of a comment that may be a positive directive of FileCheck.
 fn check_directive(comment: &str) -> Option<(&str, &str)> {
-    let (directive, pattern) = comment.trim_start_matches([';', ' ', '\t']).split_once(':')?;
+    let (directive, pattern) = comment.trim_start_matches([';', '/', ' ', '\t']).split_once(':')?;
     let without_count = directive.trim_end_matches(|it: char| it.is_ascii_digit()).strip_suffix("-COUNT-");
     let without_kind = ["-NEXT", "-SAME", "-DAG", "-LABEL"].iter().find_map(|kind| directive.strip_suffix(kind));
     let prefix = without_count.or(without_kind).unwrap_or(directive);
@@ -129,7 +133,10 @@ fn floor(text: &str, offset: usize) -> usize {
 /// `head` is the text before the name. `None` for a mention of a function that is neither call nor declaration.
 fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: Option<&'a str>) -> Option<Call<'a>> {
     let is_quoted = text[head.clone()].ends_with("@\"");
-    let before = text[head.clone()].strip_suffix(if is_quoted { "@\"" } else { "@" })?;
+    let before = &text[head.clone()];
+    // A pattern may start behind the `@`.
+    let without_sign = Some(before).filter(|it| prefix.is_some() && it.trim().is_empty());
+    let before = before.strip_suffix(if is_quoted { "@\"" } else { "@" }).or(without_sign)?;
     let keyword = before.split_whitespace().rfind(|word| ["call", "declare", "define"].contains(word));
     if keyword == Some("define") || keyword.is_none() && prefix.is_none() {
         return None;
@@ -172,8 +179,8 @@ fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: 
 
 /// The type that the text ends with.
 fn result(text: &str, head: Range<usize>, is_pattern: bool) -> Option<(Written<'_>, Span)> {
-    // No type of DXIL has more words than `<4 x float> addrspace(3)*`.
-    const MOST_WORDS: usize = 4;
+    // This is enough for the largest of DXIL's structs, if it is written out.
+    const MOST_WORDS: usize = 10;
     let end = head.start + text[head.clone()].trim_end().len();
     let spaces = text[head.start..end].rmatch_indices([' ', '\t']).take(MOST_WORDS);
     spaces.map(|(space, _)| head.start + space + 1).find_map(|start| {

@@ -95,6 +95,9 @@ fn the_suffix_follows_the_types() {
         let stem = &head[..head[class_end..].find('.').map_or(head.len(), |dot| class_end + dot)];
         assert_eq!(fixed(&format!("{head}{tail}")), format!("{stem}{right}{tail}"));
     }
+    let safety = |text: &str| findings(text)[0].fixes[0].safety;
+    let tie = "call i1 @dx.op.isSpecialFloat.f16(i32 9, float %x)";
+    assert_eq!([safety(tie), safety(&format!("; CHECK: {tie}"))], [Safety::Unsafe, Safety::Guess]);
     let buffer = "call %dx.types.Handle @dx.op.createHandleForLib(i32 160, %\"class.Buffer<float>\" %b)";
     assert!(fixed(buffer).contains("@\"dx.op.createHandleForLib.class.Buffer<float>\"(i32"));
 }
@@ -131,7 +134,9 @@ fn an_opcode_that_the_table_lacks_may_be_new() {
 fn types_and_overloads() {
     check(
         "call double @dx.op.unary.f64(i32 13, double %x)",
-        &["overload at dx.op.unary.f64: `Sin` has no overload for `double`, only `f16` and `f32`, and vectors"],
+        &[
+            "overload at dx.op.unary.f64: `Sin` has no overload for `double`, only `f16` and `f32`, and vectors of 2 to 1024 of them",
+        ],
     );
     check(&SIN.replace("float %x", "i32 %x"), &["types at i32: `value` of `Sin` must be `float`, not `i32`"]);
     check(&SIN.replace("call float", "call half"), &["types at half: the result of `Sin` must be `float`, not `half`"]);
@@ -140,6 +145,11 @@ fn types_and_overloads() {
         &["types at dx.op.unary.f32: `Sin` takes 1 argument after the opcode, not 2: `value`"],
     );
     check_rules("call i1 @dx.op.isSpecialFloat.v2f32(i32 9, <2 x float> %x)", &["types"]);
+    check_rules("call <1 x float> @dx.op.unary.v1f32(i32 13, <1 x float> %x)", &["overload"]);
+    check(
+        "call { i32, i1 } @dx.op.binaryWithCarryOrBorrow.i32(i32 44, i32 1, i32 2)",
+        &["types at { i32, i1 }: the result of `UAddc` must be `%dx.types.i32c`, not `{ i32, i1 }`"],
+    );
     // With minimum precision, DXC's struct of halves has no `.8`.
     check("call %dx.types.CBufRet.f16 @dx.op.cbufferLoadLegacy.f16(i32 59, %dx.types.Handle %h, i32 0)", &[]);
     let input = "call float @dx.op.loadInput.f32(i32 4, i32 0, i32 0, i8 1, i32 undef)\n\
@@ -149,6 +159,8 @@ fn types_and_overloads() {
 
 #[test]
 fn constants() {
+    check_rules(&in_profile("6.0-pixel", "call void @dx.op.barrier(i32 80, i32 9)"), &["constant"]);
+    check(&in_profile("6.0-pixel", "call void @dx.op.barrier(i32 80, i32 2)"), &[]);
     check(
         "call void @dx.op.barrier(i32 80, i32 1)",
         &["constant at 1: `barrierMode` of `Barrier` is 1, which has no fence, and a barrier needs one"],
@@ -203,13 +215,14 @@ fn what_a_pattern_hides_is_unknown() {
         "call i16 @dx.op.unary.i16(i32 30, i1",
         "call %dx.types.Handle @dx.op.createHandle",
         "call float @dx.op.unary.f",
+        "call { {{.*}} } @dx.op.binaryWithCarryOrBorrow.i32(i32 44, [ [[N]] x i8] %a, i32 %b)",
         "call float @dx.op.unary.f32({{.*}})",
     ] {
         check(&format!("; CHECK: {pattern}  \n"), &[]);
     }
     for (pattern, rule) in [
         ("call {{.*}} @dx.op.unary(i32 13, {{.*}})", "suffix"),
-        ("@dx.op.unary.f64(i32 13,", "overload"),
+        ("dx.op.unary.f64(i32 13,", "overload"),
         ("call float @dx.op.binary.f32(i32 35, float %{{.*}}, half %{{.*}})", "types"),
         ("call float @dx.op.binary.f32(i32 35, float [[A]])", "types"),
         ("call float @dx.op.unary.{{.*}}(i32 35, float %a, float %b)", "class"),
@@ -228,6 +241,7 @@ fn only_the_positive_lines_of_a_run_that_succeeds_are_judged() {
     {
         assert_eq!(findings(&format!("{run}; {directive}: {wrong}")).len(), count, "{directive}");
     }
+    check_rules(&format!("// CHECK-NOT: {wrong}\n// CHECK: {wrong}"), &["suffix"]);
     check(&format!("; CHECK: note: at '{wrong}'"), &[]);
     assert!(expects_error(run) && !expects_error(run.lines().next().unwrap()));
     assert!(expects_error("; RUN: %dxv %s | FileCheck %s\n; CHECK: Opcode not valid"));

@@ -58,6 +58,11 @@ impl<'a> Written<'a> {
         if cursor.eat("%") {
             return Some(cursor.eat_while(is_name_character)).filter(|name| !name.is_empty()).map(Written::named);
         }
+        if !cursor.is_at_hole() && (cursor.eat("{") || cursor.eat("[") || cursor.eat("target(")) {
+            cursor.eat_while(|it| !"{}[]()\n\r".contains(it));
+            let is_closed = !cursor.is_at_hole() && (cursor.eat("}") || cursor.eat("]") || cursor.eat(")"));
+            return is_closed.then(|| Written::Other(&start.rest()[..cursor.offset - start.offset]));
+        }
         if cursor.eat("<") {
             let inner = cursor.eat_while(|it| it.is_ascii_alphanumeric() || it == ' ');
             cursor.eat(">").then_some(())?;
@@ -103,7 +108,9 @@ impl<'a> Written<'a> {
     pub fn overload_entry(self) -> Option<Type> {
         match self {
             Written::Plain(ty @ Type::Scalar(_)) => Some(ty),
-            Written::Plain(Type::Vector(vector)) => Some(Type::Vector(Vector { length: None, ..vector })),
+            Written::Plain(Type::Vector(Vector { element, length: Some(2..=1024) })) => {
+                Some(Type::Vector(Vector { element, length: None }))
+            }
             Written::Matrix(_) => Some(Type::Matrix),
             Written::Struct(_) | Written::Plain(Type::Handle) => Some(Type::OwnStruct),
             Written::Pointer(_) => Some(Type::OwnStructPointer),

@@ -2,8 +2,10 @@ use tdlens_syntax::rule;
 
 use super::{Case, Mistake};
 use crate::dxil::calls::fit::Fit;
+use crate::dxil::calls::profile::LIBRARY;
 use crate::dxil::calls::read::Value;
 use crate::dxil::lowering::Select;
+use crate::dxil::operands::Constant;
 
 rule! {
     /// An argument that DXIL wants as a constant is a variable, or has a value without a meaning.
@@ -32,7 +34,7 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
         match argument.value {
             Value::Variable => Some(Mistake::new(argument.span, format!("{} must be a constant", place()))),
             Value::Integer(value) => {
-                let objection = constant.objection_to(value)?;
+                let objection = constant.objection_to(value).or_else(|| objection_of_stage(case, constant, value))?;
                 let is_same = move |select: &Select| matches!(select, Select::Constant(_, it) if *it == value);
                 let mistake = Mistake::new(argument.span, format!("{} is {value}, which {objection}", place()));
                 Some(
@@ -42,4 +44,13 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
             Value::Unknown => None,
         }
     })
+}
+
+/// A stage without thread groups has only the global fence.
+fn objection_of_stage(case: &Case<'_>, constant: &Constant, value: i64) -> Option<String> {
+    const GLOBAL_FENCE: &str = "UAVFenceGlobal";
+    const WITH_GROUPS: [&str; 5] = ["amplification", "compute", LIBRARY, "mesh", "node"];
+    constant.values.iter().find(|&&(name, global)| name == GLOBAL_FENCE && value != global)?;
+    let stage = case.targets.iter().filter_map(|it| it.stage).find(|stage| !WITH_GROUPS.contains(stage))?;
+    Some(format!("needs a thread group; the stage `{stage}` has only `{GLOBAL_FENCE}`"))
 }

@@ -27,7 +27,7 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     if case.rows().len() == 1 && fit.row.dimensions.len() == 1 {
         message += &format!(", only {}", fit.row.describe_overloads());
         if fit.row.scalars().next().is_some() && !fit.row.vectors().is_empty() {
-            message += ", and vectors";
+            message += ", and vectors of 2 to 1024 of them";
         }
     }
     Some(case.in_name(message))

@@ -45,6 +45,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     if function == call.name || !call.is_name_whole && function.starts_with(call.name) {
         return None;
     }
-    let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, Safety::Unsafe)).flatten();
+    // In real code other instructions depend on the types. In a pattern, a type is as easily mistyped as the suffix.
+    let safety = if call.check_prefix.is_some() && fit.is_tied_with_name() { Safety::Guess } else { Safety::Unsafe };
+    let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, safety)).flatten();
     Some(case.in_name(format!("{start} is `{function}`")).with_fix(fix))
 }
