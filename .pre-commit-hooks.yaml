@@ -4,7 +4,7 @@
   description: Check TableGen files. Builds tdlens on first use.
   language: python
   entry: tdlens check --all-roots
-  files: (\.td|(^|/)(opencl-c\.h|tdlens\.toml))$
+  files: (\.td|(^|/)(opencl-c(-base)?\.h|OpenCLExtensions\.def|tdlens\.toml))$
   require_serial: true
 
 - id: tdlens-system
@@ -12,7 +12,7 @@
   description: Check TableGen files with the tdlens that is on PATH.
   language: system
   entry: tdlens check --all-roots
-  files: (\.td|(^|/)(opencl-c\.h|tdlens\.toml))$
+  files: (\.td|(^|/)(opencl-c(-base)?\.h|OpenCLExtensions\.def|tdlens\.toml))$
   require_serial: true
 
 - id: tdlens-fmt

@@ -73,6 +73,70 @@ fn signatures_are_chosen_by_pattern_and_extension() {
     sandbox.run("signatures table.td --name [a").exits(2).says("[a");
 }
 
+const LIST: &str = "clang/include/clang/Basic/OpenCLExtensions.def";
+const BASE: &str = "clang/lib/Headers/opencl-c-base.h";
+
+/// The example with one more builtin, in a committed checkout that defines every macro of the two.
+fn checkout_with_macros() -> Sandbox {
+    let turn = "let Extension = FunctionExtension<\"cl_acme_turn\"> in def : Builtin<\"turn\", [Int, Int]>;\n";
+    let sandbox = Sandbox::new(&[(TABLE, &format!("{OPENCL}{turn}"))]);
+    let entries = sandbox.run(&format!("signatures {TABLE} --format json")).exits(0).entries();
+    let names = entries.iter().flat_map(|it| it["extensions"].as_array().unwrap()).map(|it| it.as_str().unwrap());
+    let names = BTreeSet::from_iter(names.filter(|&name| name != "cl_acme_turn"));
+    sandbox.write(LIST, String::from_iter(names.iter().map(|name| format!("OPENCL_EXTENSION({name}, true, 100)\n"))));
+    sandbox.write(BASE, "#if __OPENCL_C_VERSION__ >= 200\n#define cl_acme_turn 1\n#endif\n");
+    sandbox.commit();
+    sandbox
+}
+
+#[test]
+fn signatures_say_why_the_checkout_hides_a_function() {
+    let sandbox = checkout_with_macros();
+    let run = |version: &str| sandbox.run(&format!("signatures {TABLE} --name turn --cl-std {version}"));
+    run("1.2").exits(0).says("`int turn(int)` needs `cl_acme_turn`, which opencl-c-base.h:2 defines only from 2.0");
+    run("CL3.1").exits(0).prints("int turn(int);");
+    run("3.2").exits(2).says("expected one of 1.0, 1.1, 1.2, 2.0, 3.0, 3.1");
+}
+
+#[test]
+fn an_edit_of_the_checkouts_macros_is_a_change() {
+    for (file, text) in [(LIST, "OPENCL_EXTENSION(cl_other, true, 100)\n"), (BASE, "#define OTHER\n")] {
+        let sandbox = checkout_with_macros();
+        assert_eq!(sandbox.findings(TABLE), [""; 0]);
+        sandbox.write(file, text);
+        for arguments in ["--changed HEAD", file, &format!("--all-roots {file}")] {
+            let findings = sandbox.findings(arguments);
+            let is_undefined = |it: &String| it.starts_with(TABLE) && it.ends_with("opencl-undefined-extension");
+            assert!(!findings.is_empty() && findings.iter().all(is_undefined), "{arguments}: {findings:?}");
+        }
+        sandbox.run("diff --base HEAD").prints("callable_from");
+    }
+    let sandbox = checkout_with_macros();
+    fs::remove_file(sandbox.path(BASE)).unwrap();
+    sandbox.run("diff --base HEAD").prints("callable_from");
+}
+
+/// A copy of Clang 24's files, with the messages of one rule after an edit of the table.
+fn messages_for_clang_24(old: &str, new: &str, rule: &str) -> Vec<String> {
+    let sandbox = Sandbox::copy_of(&checkout().with_file_name("clang-24"));
+    sandbox.write(TABLE, sandbox.read(TABLE).replacen(old, new, 1));
+    let entries = sandbox.run(&format!("check {TABLE} --format json --select {rule}")).entries();
+    entries.iter().map(|it| text(it, "message").to_owned()).collect()
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn one_cause_in_clang_24_is_one_finding_with_the_whole_count() {
+    let messages =
+        messages_for_clang_24("TypeList<[Float, Double, Half]>", "TypeList<[Float, Double]>", "opencl-not-in-table");
+    let of_half: Vec<_> = messages.iter().filter(|it| it.contains("lacks `half")).collect();
+    assert!(matches!(of_half[..], [only] if only.ends_with("(likewise 461 more overloads)")), "{of_half:#?}");
+    let messages = messages_for_clang_24("", "", "opencl-header-attributes");
+    assert!(matches!(&messages[..], [only] if only.ends_with("(likewise 11 more overloads)")), "{messages:#?}");
+    let messages = messages_for_clang_24("", "", "opencl-merged-names");
+    assert!(matches!(&messages[..], [only] if only.ends_with("24 overloads of `float` and `double`")), "{messages:#?}");
+}
+
 pub fn clang_includes() -> PathBuf {
     let output = Command::new("clang-22").arg("-print-resource-dir").output().unwrap();
     Path::new(String::from_utf8(output.stdout).unwrap().trim()).join("include")
@@ -88,9 +152,14 @@ fn clang(standard: &str, flags: &str, file: &Path) -> Result<String, String> {
 
 #[track_caller]
 fn assert_clang_accepts(header: &Path) {
-    for standard in ["CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021"] {
-        clang(standard, "-ferror-limit 3 -fsyntax-only", header)
-            .unwrap_or_else(|errors| panic!("{standard}: {errors}"));
+    // Images stay on, because Clang's own header takes them for granted on SPIR.
+    let with_everything = ["CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021"].map(|standard| (standard, "+all"));
+    for (standard, switches) in with_everything
+        .into_iter()
+        .chain([("CL3.0", "-all,+__opencl_c_images"), ("CL3.0", "-cl_khr_int64_base_atomics")])
+    {
+        clang(standard, &format!("-ferror-limit 3 -fsyntax-only -cl-ext={switches}"), header)
+            .unwrap_or_else(|errors| panic!("{standard} {switches}: {errors}"));
     }
 }
 
@@ -141,8 +210,12 @@ fn clang_accepts_the_whole_table_in_the_header_format() {
     assert_clang_accepts(&sandbox.path("opencl-c.h"));
     let mut differences = findings(&sandbox);
     differences.retain(|it| it.contains("opencl-header") || it.contains("opencl-not"));
-    // The table's own defect: it offers generic pointers to half atomics where there is no generic address space.
-    assert!(matches!(&differences[..], [only] if only.contains("__generic atomic_half")), "{differences:#?}");
+    // The table's own defects: it offers `atomic_uintptr_t` where there are no 64-bit atomics, and generic pointers to
+    // half atomics where there is no generic address space.
+    assert!(
+        matches!(&differences[..], [first, second] if first.contains("atomic_uintptr_t") && second.contains("__generic atomic_half")),
+        "{differences:#?}"
+    );
 }
 
 #[test]
@@ -194,7 +267,11 @@ fn switches_drop_what_they_drop_in_clang() {
     sandbox.write("empty.cl", "");
     let needs = |flags: &str| -> BTreeSet<Vec<String>> {
         let entries = sandbox.run(&format!("signatures table.td --format json {flags}")).exits(0).entries();
-        entries.iter().map(|it| serde_json::from_value(it["extensions"].clone()).unwrap()).collect()
+        // The written guards do not decide for two merged names, nor for a store that names `atomic_half` without its
+        // extension. `tests/llvm/compare-opencl` has Clang compile those.
+        let undecided = ["atomic_fetch_min", "atomic_fetch_max", "*, atomic_half"];
+        let entries = entries.iter().filter(|it| !undecided.iter().any(|part| text(it, "declaration").contains(part)));
+        entries.map(|it| serde_json::from_value(it["extensions"].clone()).unwrap()).collect()
     };
     for version in ["1.2", "2.0", "3.0"] {
         let everything = needs(&format!("--cl-std {version} --cl-ext=+all"));
@@ -211,9 +288,8 @@ fn switches_drop_what_they_drop_in_clang() {
             let flags = format!("-E -dM -finclude-default-header -fdeclare-opencl-builtins -cl-ext={switches}");
             let macros = clang(&format!("CL{version}"), &flags, &sandbox.path("empty.cl")).unwrap();
             let holds = |list: &&Vec<String>| list.iter().all(|name| macros.contains(&format!("#define {name} ")));
-            // Clang does not define the macros of Arm's extensions.
             let ours = needs(&format!("--cl-std {version} --cl-ext={switches}"));
-            let wrong = ours.iter().filter(|list| !holds(list) && !list[0].starts_with("cl_arm"));
+            let wrong = ours.iter().filter(|list| !holds(list));
             let lacking = everything.iter().filter(holds).filter(|list| !ours.contains(*list));
             assert_eq!(wrong.chain(lacking).next(), None, "{version} {switches}");
         }

@@ -29,6 +29,10 @@ fn run_example(rule: &Rule, heading: &str, flags: &str) -> Vec<(String, String)>
         sandbox.write("opencl-c.h", header);
         sandbox.write("tdlens.toml", "opencl-header = \"opencl-c.h\"\n");
     }
+    if let Some(list) = block(&page, "cpp") {
+        sandbox.write("clang/include/clang/Basic/OpenCLExtensions.def", list);
+        sandbox.write("clang/lib/Headers/opencl-c-base.h", "#define A\n");
+    }
     if let Some(neighbour) = block(page.split("\n## ").next().unwrap_or_default(), "tablegen") {
         sandbox.write("root.td", neighbour);
     }

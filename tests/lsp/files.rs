@@ -62,6 +62,24 @@ fn a_path_in_the_settings_may_start_with_the_workspace_variable() {
 }
 
 #[test]
+fn a_saved_list_of_extensions_is_read_again() {
+    let table = "class Type { string Name = \"int\"; int VecWidth = 1; }\ndef Int : Type;\n\
+                 class FunctionExtension<string s> { string ExtName = s; }\n\
+                 class Builtin { string Name = \"f\"; list<Type> Signature = [Int]; FunctionExtension Extension; }\n\
+                 let Extension = FunctionExtension<\"cl_acme_new\"> in def : Builtin;\n";
+    let list = "clang/include/clang/Basic/OpenCLExtensions.def";
+    let workspace = Workspace::new(&[
+        ("a.td", table),
+        (list, "OPENCL_EXTENSION(cl_khr_fp16, true, 100)\n"),
+        ("clang/lib/Headers/opencl-c-base.h", "#define A\n"),
+    ]);
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    assert_eq!(client.settled(&document)[0]["code"], "opencl-undefined-extension");
+    std::fs::write(workspace.path(list), "OPENCL_EXTENSION(cl_acme_new, false, 100)\n").unwrap();
+    client.diagnostics_until(&document.uri, <[_]>::is_empty);
+}
+
+#[test]
 fn a_saved_header_is_compared_again_and_shows_its_own_mistakes() {
     let header = "#define __ovld __attribute__((overloadable))\nint __ovld f(int);\n";
     let classes = "class Type<string n> { string Name = n; int VecWidth = 1; }\ndef Int : Type<\"int\">;\ndef Long : Type<\"long\">;\n\

@@ -24,8 +24,8 @@ pub struct Family {
     pub may_be_table: fn(DefinesClass<'_>) -> bool,
     /// Builds the model if the records have the dialect's classes. Nearly free if they have not.
     pub(crate) detect: fn(&Records, &Settings) -> Option<Box<dyn Dialect>>,
-    /// The file that its tables are compared with.
-    pub(crate) second_source: fn(&Settings) -> Option<&Path>,
+    /// The files that its tables are read or compared with.
+    pub(crate) second_sources: fn(&Settings) -> Vec<&Path>,
     pub(crate) can_run: fn(&Rule, &Settings) -> bool,
     /// Drops the TableGen errors that one of the findings says better.
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
@@ -49,7 +49,7 @@ impl Family {
         example_prelude: "",
         may_be_table: |_| false,
         detect: |_, _| None,
-        second_source: |_| None,
+        second_sources: |_| Vec::new(),
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,
@@ -71,6 +71,10 @@ pub(crate) trait Dialect: Send + Sync {
 
     fn signatures(&self, _: &Records, _: &Filter) -> Option<Signatures> {
         None
+    }
+
+    fn filter_notes(&self, _: &Records, _: &Filter) -> Vec<String> {
+        Vec::new()
     }
 
     fn signature_fields(&self, _: Record<'_>) -> Option<&'static [&'static str]> {
@@ -107,8 +111,8 @@ pub(crate) trait Dialect: Send + Sync {
         Vec::new()
     }
 
-    fn extensions(&self) -> Vec<&str> {
-        Vec::new()
+    fn unknown_extension(&self, _name: &str) -> Option<String> {
+        None
     }
 
     fn reads_companion(&self) -> bool {
@@ -192,12 +196,20 @@ pub struct Filter {
 
 /// Patterns with `*`, `?` and `[a-z]`. If there are none, every name matches.
 #[derive(Clone, Debug, Default)]
-pub struct Names(GlobSet);
+pub struct Names {
+    patterns: Vec<String>,
+    globs: GlobSet,
+}
 
 impl Names {
     pub fn new(patterns: &[impl AsRef<str>]) -> Result<Names, String> {
         let globs = patterns.iter().map(|pattern| Glob::new(pattern.as_ref())).collect::<Result<Vec<_>, _>>();
-        globs.and_then(GlobSet::new).map(Names).map_err(|error| error.to_string())
+        let globs = globs.and_then(GlobSet::new).map_err(|error| error.to_string())?;
+        Ok(Names { patterns: patterns.iter().map(|pattern| pattern.as_ref().to_owned()).collect(), globs })
+    }
+
+    pub(crate) fn patterns(&self) -> &[String] {
+        &self.patterns
     }
 
     pub fn exactly(name: &str) -> Names {
@@ -205,7 +217,7 @@ impl Names {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        self.0.is_empty() || self.0.is_match(name)
+        self.globs.is_empty() || self.globs.is_match(name)
     }
 }
 

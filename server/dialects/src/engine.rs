@@ -10,6 +10,7 @@ use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, Location, Related, Rule};
 
 use crate::groups::group_by;
+use crate::prose;
 
 /// How many other places or overloads one finding names.
 pub(crate) const MAX_RELATED: usize = 64;
@@ -21,6 +22,9 @@ pub struct Run<'a> {
     pub is_enabled: &'a dyn Fn(&Rule) -> bool,
     pub cancel: &'a AtomicBool,
 }
+
+/// A part of a message that shows one overload, and the number of overloads that it is true of.
+pub(crate) type Clause = (String, usize);
 
 /// What a rule works with: the model of its family, and the findings so far.
 ///
@@ -37,12 +41,14 @@ pub(crate) struct Context<'a, Model, Part = ()> {
     pub subjects: Vec<(usize, RecordId)>,
     /// The indexes of findings, each with a definition that may be its cause.
     pub causes: Vec<(usize, Location)>,
+    /// The messages that count overloads, by the index of their finding.
+    clauses: FxHashMap<usize, Vec<Clause>>,
 }
 
 impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
     pub fn new(model: &'a Model, records: &'a Records, run: Run<'a>) -> Self {
-        let (findings, reported, blamed, subjects, causes) = Default::default();
-        Context { model, records, findings, run, reported, blamed, subjects, causes }
+        let (findings, reported, blamed, subjects, causes, clauses) = Default::default();
+        Context { model, records, findings, run, reported, blamed, subjects, causes, clauses }
     }
 
     /// Has `call` run the check of each enabled rule, in the order of the list.
@@ -120,6 +126,11 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         self.causes.extend(cause.map(|cause| (self.findings.len() - 1, cause)));
     }
 
+    /// Gives the latest finding a message that counts overloads. If findings become one, their counts add up.
+    pub fn count_overloads(&mut self, clauses: Vec<Clause>) {
+        self.clauses.insert(self.findings.len() - 1, clauses);
+    }
+
     /// All findings. Several of one rule that suspect one place become one finding there.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let (mut settled, mut absorbed) = (FxHashSet::default(), FxHashSet::default());
@@ -135,14 +146,29 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
                 let (record, parts) = (self.findings[index].record.clone(), self.findings[index].parts.clone());
                 let parts = parts.iter().flat_map(|(part, &count)| std::iter::repeat_n(part, count));
                 self.findings[first].stands_for(parts.chain(&record));
+                let counted = self.clauses.remove(&index).unwrap_or_default();
+                self.clauses.entry(first).and_modify(|clauses| add_counts(clauses, counted));
             }
             let finding = &mut self.findings[first];
             (finding.location, finding.related, finding.fixes) = (cause, related, Vec::new());
             settled.extend(group.iter().map(|&(index, _)| index));
             absorbed.extend(group[1..].iter().map(|&(index, _)| index));
         }
+        for (index, clauses) in self.clauses {
+            self.findings[index].message =
+                clauses.into_iter().map(|(text, total)| text + &prose::more_overloads(total)).collect();
+        }
         let numbered = self.findings.into_iter().enumerate();
         numbered.filter_map(|(index, finding)| (!absorbed.contains(&index)).then_some(finding)).collect()
+    }
+}
+
+fn add_counts(clauses: &mut Vec<Clause>, others: Vec<Clause>) {
+    for (position, other) in others.into_iter().enumerate() {
+        match clauses.get_mut(position) {
+            Some((_, total)) => *total += other.1,
+            None => clauses.push(other),
+        }
     }
 }
 

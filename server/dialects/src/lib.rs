@@ -30,7 +30,7 @@ pub use dollar::{declared_names, name_declarations};
 pub use dxil::calls::{DxilRecords, comment_start, expects_error, has_calls as has_dxil_calls};
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
-pub use opencl::{OpenclHeader, unknown_extension};
+pub use opencl::{OpenclFiles, opencl_c_versions};
 pub use spelling::{CPP_EXTENSIONS, Finder, Spelling, spellings};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
@@ -49,7 +49,7 @@ pub struct Settings {
     pub dxil_table_path: Option<PathBuf>,
     /// For a file of IR, the records of its checkout.
     pub dxil_records: Option<Arc<DxilRecords>>,
-    pub opencl_header: Option<Arc<OpenclHeader>>,
+    pub opencl: Arc<OpenclFiles>,
 }
 
 impl Settings {
@@ -60,16 +60,16 @@ impl Settings {
 
     /// The second source that findings and fixes may point into.
     pub fn companion(&self) -> Option<&Arc<Source>> {
-        self.opencl_header.as_ref().map(|header| &header.source)
+        self.opencl.header.as_ref()
     }
 
     pub fn second_sources(&self) -> impl Iterator<Item = &Path> {
-        FAMILIES.iter().filter_map(|family| (family.second_source)(self))
+        FAMILIES.iter().flat_map(|family| (family.second_sources)(self))
     }
 
     /// The family whose tables are compared with this file.
     pub fn family_reading(&self, path: &Path) -> Option<&'static Family> {
-        FAMILIES.iter().copied().find(|family| (family.second_source)(self) == Some(path))
+        FAMILIES.iter().copied().find(|family| (family.second_sources)(self).contains(&path))
     }
 }
 
@@ -119,6 +119,11 @@ impl Dialects {
         self.each().filter_map(|dialect| dialect.signatures(records, filter)).reduce(Signatures::followed_by)
     }
 
+    /// Why the filter leaves no signature, and where it has another effect than the user may expect.
+    pub fn filter_notes(&self, records: &Records, filter: &Filter) -> Vec<String> {
+        self.each().flat_map(|dialect| dialect.filter_notes(records, filter)).collect()
+    }
+
     /// The fields of the record that matter only through the signatures. `None` if it has no part in any.
     pub fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
         self.each().find_map(|dialect| dialect.signature_fields(record))
@@ -163,9 +168,9 @@ impl Dialects {
         self.each().flat_map(|dialect| dialect.functions())
     }
 
-    /// The extension and feature macros that the root's table names.
-    pub fn extensions(&self) -> Vec<&str> {
-        self.each().flat_map(|dialect| dialect.extensions()).collect()
+    /// The message for an extension that neither Clang nor the root's table has.
+    pub fn unknown_extension(&self, name: &str) -> Option<String> {
+        self.each().find_map(|dialect| dialect.unknown_extension(name))
     }
 
     /// Whether the root is compared with the unit's companion.

@@ -29,6 +29,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The end of a message that shows one of `total` overloads.
+pub fn more_overloads(total: usize) -> String {
+    if total > 1 { format!(" (likewise {})", count(total - 1, "more overload")) } else { String::new() }
+}
+
 /// "a, b, c" on as many lines of a comment as it takes.
 pub fn comment(prefix: &str, items: impl IntoIterator<Item = String>) -> String {
     const WIDTH: usize = 100;

@@ -60,6 +60,8 @@ pub const WATCHED: &[&str] = &[
     "**/tdlens.toml",
     "**/tablegen_compile_commands.yml",
     "**/opencl-c.h",
+    "**/opencl-c-base.h",
+    "**/OpenCLExtensions.def",
     "**/*.tsv",
     "**/.gitignore",
     "**/LLVMVersion.cmake",
@@ -201,8 +203,8 @@ impl Project {
 
     /// Puts unsaved text over the file. True if that changes what it includes or how it is run, and so maybe the roots of others.
     pub fn set_text(&self, source: Arc<Source>) -> bool {
-        // Settings hold the header that they name.
-        let is_header = source.path().extension().is_some_and(|extension| extension == "h");
+        // Settings hold the OpenCL headers and the list of extensions.
+        let is_header = source.path().extension().is_some_and(|extension| extension == "h" || extension == "def");
         let (before, after) = self.files.set_overlay(source);
         if is_header || before.as_ref().and_then(|before| before.test.as_ref()) != after.test.as_ref() {
             self.renew_view();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use rustc_hash::FxHashSet;
-use tdlens_dialects::{DxilTable, FAMILIES, OpenclHeader};
+use tdlens_dialects::{DxilTable, FAMILIES, OpenclFiles};
 use tdlens_syntax::Flags;
 
 use super::cmake::BuildHints;
@@ -54,7 +54,7 @@ pub fn parse_define(name: &str) -> Result<String, String> {
 const NEAR_LEVELS: usize = 3;
 
 /// They outlast a view, because parsing one again on every save would be slow.
-type Headers = DashMap<PathBuf, Arc<OpenclHeader>>;
+type Headers = DashMap<Vec<PathBuf>, Arc<OpenclFiles>>;
 
 /// All that follows from the overrides and one state of the disk, computed on demand.
 pub(super) struct View {
@@ -177,13 +177,12 @@ impl View {
 
         let table = overrides.dxil_table.as_ref().or(config.dxil_table.as_ref());
         let header = overrides.opencl_header.as_ref().or(config.opencl_header.as_ref());
-        let header =
-            header.cloned().or_else(|| layout.opencl_header(&self.files)).map(|path| self.opencl_header(&path));
+        let header = header.cloned().or_else(|| layout.opencl_header(&self.files));
         let dialects = tdlens_dialects::Settings {
             dxil_table: usable(table.map(|path| self.dxil_table(path)), &mut problems),
             dxil_table_path: table.cloned(),
             dxil_records: None,
-            opencl_header: usable(header, &mut problems),
+            opencl: self.opencl_files(&layout, header.as_deref(), &mut problems),
         };
         if let Some((path, warning)) = table.zip(dialects.dxil_table.as_deref().and_then(DxilTable::warning)) {
             problems.push(Problem { is_warning: true, ..Problem::new(path, Some(warning.line), &warning.message) });
@@ -215,11 +214,22 @@ impl View {
         remembered(&self.databases, path, || CompileCommands::read(path, &self.files).map(Arc::new))
     }
 
-    fn opencl_header(&self, path: &Path) -> Result<Arc<OpenclHeader>, Problem> {
-        let source = self.files.source(path);
-        let source = source.map_err(|why| Problem::new(path, None, format!("cannot read the OpenCL header: {why}")))?;
-        self.headers.remove_if(path, |_, header| !Arc::ptr_eq(&header.source, &source));
-        Ok(remembered(&self.headers, path, || Arc::new(OpenclHeader::new(source))))
+    /// The macros are those of the table's checkout. A table outside one takes them from the checkout of its header.
+    fn opencl_files(&self, layout: &Layout, header: Option<&Path>, problems: &mut Vec<Problem>) -> Arc<OpenclFiles> {
+        let checkout = layout.checkout.clone().or_else(|| self.layout(header?).checkout.clone());
+        let macro_paths =
+            OpenclFiles::MACRO_FILES.map(|file| Some(self.files.normalize(&checkout.as_ref()?.join(file))));
+        let mut read = |path: Option<&Path>, what: &str| {
+            let problem = |path, why| Problem::new(path, None, format!("cannot read the OpenCL {what}: {why}"));
+            usable(path.map(|path| self.files.source(path).map_err(|why| problem(path, why))), problems)
+        };
+        let header = read(header, "header");
+        let macro_files =
+            macro_paths.each_ref().map(|it| read(it.as_deref().filter(|it| self.files.exists(it)), "macros"));
+        let files = OpenclFiles::new(header, macro_files, macro_paths.into_iter().flatten().collect());
+        let key = Vec::from_iter(files.paths().into_iter().map(Path::to_owned));
+        self.headers.remove_if(&key, |_, known| !known.is_like(&files));
+        self.headers.entry(key).or_insert_with(|| Arc::new(files)).clone()
     }
 
     fn dxil_table(&self, path: &Path) -> Result<Arc<DxilTable>, Problem> {

@@ -8,7 +8,6 @@ use super::header::{Declaration, Entry, Header};
 use super::interner::Id;
 use super::language::Versions;
 use super::table::{Overload, Table};
-use crate::prose;
 
 /// The entry that an overload without one was probably meant to be.
 #[derive(Clone, Copy)]
@@ -21,8 +20,6 @@ pub struct Meant {
 pub struct Comparison<'a> {
     table: &'a Table,
     pub header: &'a Header,
-    /// The header's file name.
-    pub file: String,
     /// Overloads with their index in the header's entries.
     pub pairs: Vec<(Overload<'a>, usize)>,
     pub only_in_table: Vec<(Overload<'a>, Option<Meant>)>,
@@ -44,11 +41,16 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// `is_broken` tells for each family of the table whether to leave it out.
-    pub fn new(table: &'a Table, header: &'a Header, file: String, is_broken: &[bool]) -> Comparison<'a> {
+    pub fn new(table: &'a Table, header: &'a Header, is_broken: &[bool]) -> Comparison<'a> {
         let everywhere = header.configs.select(|_| true);
         let mut defining = FxHashMap::default();
-        let mut defining =
-            |word: Id| *defining.entry(word).or_insert_with(|| header.configs.defining(&table.words[word]));
+        let mut defining = |word: Id| {
+            *defining.entry(word).or_insert_with(|| match &table.words[word] {
+                // A stray space has a finding of its own.
+                "" => everywhere,
+                name => header.configs.defining(name),
+            })
+        };
         let mut versions = FxHashMap::default();
         for range in table.builtins.iter().map(|builtin| builtin.versions) {
             versions.entry(range).or_insert_with(|| header.configs.select(|it| range.contains(it.standard.version)));
@@ -56,7 +58,6 @@ impl<'a> Comparison<'a> {
         let mut comparison = Comparison {
             table,
             header,
-            file,
             pairs: Vec::with_capacity(header.entries.len()),
             only_in_table: Vec::new(),
             only_in_header: Vec::new(),
@@ -196,13 +197,9 @@ impl<'a> Comparison<'a> {
         self.pairs.iter().filter_map(each).unzip()
     }
 
-    pub fn place(&self, line: u32) -> String {
-        format!("{}:{line}", self.file)
-    }
-
     /// An entry's prototype and its place, for a message.
     pub fn cite(&self, entry: &Entry) -> String {
-        format!("`{}` ({})", self.header.declaration(entry), self.place(entry.declarations[0].line))
+        format!("`{}` ({})", self.header.declaration(entry), self.header.place(entry.declarations[0].line))
     }
 }
 
@@ -219,11 +216,6 @@ fn shared_words(table: &Table, header: &Header) -> FxHashMap<(Id, u32), Id> {
         Some(((name, width), header.words.find(if base == STORAGE_HALF { "half" } else { &base })?))
     };
     keys.into_iter().filter_map(translate).collect()
-}
-
-/// The end of a message that shows one of `total` overloads.
-pub fn and_others(total: usize) -> String {
-    if total > 1 { format!(" (likewise {})", prose::count(total - 1, "more overload")) } else { String::new() }
 }
 
 /// How unlike two parameter lists are, and the position in the signature of the first difference.

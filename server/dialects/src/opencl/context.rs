@@ -1,8 +1,10 @@
 //! What the rules for builtins ask about the table, and how they report.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::RecordId;
 use tdlens_syntax::{Diagnostic, Rule};
 
+use super::interner::Id;
 use super::table::{Builtin, Overload, Signature, Table, TypeDef};
 use crate::edit::Spot;
 use crate::engine;
@@ -81,6 +83,21 @@ impl<'a> Context<'a> {
                 self.causes.extend(group.iter().map(|&&(index, _)| (index, cause)));
             }
         }
+    }
+
+    /// For those of the `wrong` builtins that have one, an extension macro all of whose builtins are wrong. That is one
+    /// mistake, though each of them shows it. Only the builtins that `could_be_wrong` count.
+    pub fn shared_extensions(
+        &self,
+        wrong: impl IntoIterator<Item = &'a Builtin>,
+        could_be_wrong: impl Fn(&Builtin) -> bool,
+    ) -> FxHashMap<RecordId, Id> {
+        let table = self.model;
+        let wrong: FxHashMap<RecordId, Id> = wrong.into_iter().map(|it| (it.record, it.macros)).collect();
+        let right = table.builtins.iter().filter(|it| could_be_wrong(it) && !wrong.contains_key(&it.record));
+        let innocent: FxHashSet<Id> = right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
+        let shared = |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !innocent.contains(word));
+        wrong.into_iter().filter_map(|(record, macros)| Some((record, shared(macros)?))).collect()
     }
 
     /// Reports a builtin for a rule that groups its findings itself.

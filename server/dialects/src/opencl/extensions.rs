@@ -1,18 +1,15 @@
 //! Tells a misspelt extension from a new one.
 
-/// The extension and feature macros that Clang 22 defines or tests.
-pub fn known() -> impl Iterator<Item = &'static str> {
-    include_str!("extensions.txt").lines()
-}
+use super::definitions::Definitions;
 
 /// The known name that an unknown one differs from by a slip. New extensions differ by more.
-pub fn meant<'a>(name: &str, others: &[&'a str]) -> Option<&'a str> {
-    if known().any(|it| it == name) || others.contains(&name) {
+pub fn meant<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
+    if is_known(name, definitions, others) {
         return None;
     }
     let slips = if name.len() > 24 { 2 } else { 1 };
-    let near =
-        known().map(|it| it as &str).chain(others.iter().copied()).filter(|it| it.len().abs_diff(name.len()) <= slips);
+    let known = definitions.known_names().chain(others.iter().copied());
+    let near = known.filter(|it| it.len().abs_diff(name.len()) <= slips);
     // Swapped letters are likelier than a wrong one.
     let letters = |text: &str| text.bytes().map(usize::from).sum::<usize>();
     near.map(|it| (strsim::osa_distance(name, it), letters(it) != letters(name), it))
@@ -21,8 +18,12 @@ pub fn meant<'a>(name: &str, others: &[&'a str]) -> Option<&'a str> {
         .map(|it| it.2)
 }
 
+fn is_known(name: &str, definitions: &Definitions, others: &[&str]) -> bool {
+    definitions.has(name) || others.contains(&name) || definitions.known_names().any(|it| it == name)
+}
+
 /// The message for a name that neither Clang nor the table has.
-pub fn unknown_extension(name: &str, of_table: &[&str]) -> Option<String> {
-    let hint = meant(name, of_table).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-    (!known().any(|it| it == name) && !of_table.contains(&name)).then(|| format!("unknown extension `{name}`{hint}"))
+pub fn unknown_extension(name: &str, definitions: &Definitions, of_table: &[&str]) -> Option<String> {
+    let hint = meant(name, definitions, of_table).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+    (!is_known(name, definitions, of_table)).then(|| format!("unknown extension `{name}`{hint}"))
 }

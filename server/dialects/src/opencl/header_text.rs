@@ -9,8 +9,9 @@ use super::comparison::Comparison;
 use super::context::Context;
 use super::header::configs::ConfigSet;
 use super::interner::Id;
-use super::language::{self, FP16, Guard, Versions};
+use super::language::{self, CPP_VERSIONS, FP16, FP64, GENERIC_SPACE, Guard, IMAGES, Versions};
 use super::table::{Overload, Table};
+use super::type_needs;
 use crate::groups::group_by;
 use crate::prose::commas;
 
@@ -41,28 +42,43 @@ impl Macros {
 
 /// Prototypes under their guards.
 pub fn text(table: &Table, overloads: &[Overload<'_>]) -> String {
-    let groups = group_by(overloads.iter().copied(), |&overload| guard(table, overload));
-    let blocks: Vec<_> =
-        groups.iter().map(|group| block(table, group, &guard(table, group[0]), Macros::CLANG)).collect();
-    blocks.join("\n")
+    let lines = overloads.iter().map(|&it| (terms(&guard(table, it)), prototype(table, it, Macros::CLANG)));
+    nested(&lines.collect::<Vec<_>>(), 0).join("\n")
 }
 
-/// Clang's table leaves it to the types that there are no images on some devices. A header must not name them there.
+/// A table may name a type where it does not exist, and Clang then leaves the overload alone. A header must not.
 fn guard<'a>(table: &Table, overload: Overload<'a>) -> Guard<'a> {
     let mut guard = overload.guard();
+    for needs in overload.types().filter(|_| table.is_opencl_c).map(|ty| type_needs::guard(&table.words[ty.name], ty)) {
+        // The header spells no generic address space, and it has a test of its own for images.
+        let macros = needs.macros.iter().filter(|name| ![GENERIC_SPACE, IMAGES].contains(name));
+        guard.macros.extend(Vec::from_iter(macros.filter(|name| !guard.macros.contains(name))));
+    }
     if overload.types().any(|ty| is_image(&table.words[ty.name]) || &table.words[ty.name] == "sampler_t") {
         guard.macros.insert(0, IMAGE_SUPPORT);
     }
     guard
 }
 
-fn block(table: &Table, overloads: &[Overload<'_>], guard: &Guard<'_>, macros: Macros) -> String {
-    let lines: String = overloads.iter().map(|&overload| prototype(table, overload, macros)).collect();
-    let pragma = if guard.macros.contains(&FP16) { "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" } else { "" };
-    match condition(guard) {
-        Some(condition) => format!("#if {condition}\n{pragma}{lines}#endif // {condition}\n"),
-        None => lines,
-    }
+/// The terms of a prototype's condition, and its text.
+type Line = (Vec<String>, String);
+
+/// Blocks in which the lines that start with the same terms share one `#if`. The first `depth` terms are tested already.
+fn nested(lines: &[Line], depth: usize) -> Vec<String> {
+    let block = |group: Vec<&Line>| {
+        let first = &group[0].0;
+        let is_shared = |&at: &usize| group.iter().all(|(terms, _)| terms.get(at) == first.get(at));
+        let shared = &first[depth..depth + (depth..first.len()).take_while(is_shared).count()];
+        if shared.is_empty() {
+            return group.iter().map(|(_, text)| text.as_str()).collect();
+        }
+        let inner = nested(&Vec::from_iter(group.iter().copied().cloned()), depth + shared.len()).concat();
+        let pragma =
+            if shared.contains(&defined(FP16)) { "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" } else { "" };
+        let condition = shared.join(" && ");
+        format!("#if {condition}\n{pragma}{inner}#endif // {condition}\n")
+    };
+    group_by(lines, |(terms, _)| terms.get(depth)).into_iter().map(block).collect()
 }
 
 fn prototype(table: &Table, overload: Overload<'_>, macros: Macros) -> String {
@@ -91,18 +107,24 @@ fn defined(name: &str) -> String {
     }
 }
 
-fn condition(guard: &Guard<'_>) -> Option<String> {
-    // C++ for OpenCL has no `__OPENCL_C_VERSION__`. Its 1.0 is like OpenCL C 2.0, and its 2021 like 3.0.
+/// The terms of a condition. Those that most overloads share come first.
+fn terms(guard: &Guard<'_>) -> Vec<String> {
+    // C++ for OpenCL has no `__OPENCL_C_VERSION__`. Each of its versions is like one of OpenCL C.
     let at_least = |number: u32| {
-        let cpp = if number > 200 { "__OPENCL_CPP_VERSION__ >= 202100" } else { "defined(__OPENCL_CPP_VERSION__)" };
         let version = language::version(number).to_string().replace('.', "_");
         let of_c = format!("(__OPENCL_C_VERSION__ >= CL_VERSION_{version})");
-        if number > 300 { of_c } else { format!("({cpp} || {of_c})") }
+        match CPP_VERSIONS.iter().position(|&(.., like)| like >= number) {
+            Some(0) => format!("(defined(__OPENCL_CPP_VERSION__) || {of_c})"),
+            Some(index) => format!("(__OPENCL_CPP_VERSION__ >= {} || {of_c})", CPP_VERSIONS[index].1),
+            None => of_c,
+        }
     };
     let mut terms: Vec<_> = guard.macros.iter().map(|&name| defined(name)).collect();
     terms.extend((guard.versions.min > Versions::ALL.min).then(|| at_least(guard.versions.min)));
     terms.extend(guard.versions.end().map(|end| format!("!{}", at_least(end))));
-    (!terms.is_empty()).then(|| terms.join(" && "))
+    // The overloads of one builtin differ in the extensions of their types.
+    terms.sort_by_key(|term| [FP16, FP64].iter().any(|name| *term == defined(name)));
+    terms
 }
 
 /// Knows where the header has the kin of each builtin.
@@ -137,9 +159,9 @@ impl<'a> Writer<'a> {
         let places = group_by(placed.collect::<Option<Vec<_>>>()?, |(line, _)| *line);
         let edit = |groups: Vec<(u32, Vec<Overload<'_>>)>| {
             let (line, overloads) = (groups[0].0, groups.into_iter().flat_map(|(_, group)| group));
-            let blocks = group_by(overloads, |&it| self.guard_after(cx, line, it)).into_iter();
-            let text: String =
-                blocks.map(|it| block(cx.model, &it, &self.guard_after(cx, line, it[0]), self.macros)).collect();
+            let lines =
+                overloads.map(|it| (terms(&self.guard_after(cx, line, it)), prototype(cx.model, it, self.macros)));
+            let text = nested(&lines.collect::<Vec<_>>(), 0).concat();
             let Location { file, span } = cx.header_line(line)?;
             Some(Edit {
                 location: Location { file, span: Span::new(span.end, span.end) },

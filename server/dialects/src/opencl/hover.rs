@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use tdlens_records::{Record, RecordId, Records};
 
 use super::c_type::STORAGE_HALF;
+use super::calls::Calls;
 use super::listing::{self, STORAGE_HALF_NOTE};
-use super::read;
 use super::table::{Member, Overload, Table, TypeDef};
+use super::{Opencl, language, read};
 use crate::groups::group_by;
 use crate::{Subject, markdown, prose};
 
@@ -16,13 +17,14 @@ const MAX_GUARDS: usize = 6;
 /// Shared out among the guards.
 const MAX_PROTOTYPES: usize = 24;
 
-pub fn hover(table: &Table, records: &Records, subject: Subject<'_>) -> Option<String> {
+pub fn hover(opencl: &Opencl, records: &Records, subject: Subject<'_>) -> Option<String> {
+    let table = &opencl.table;
     let defs = match subject {
         Subject::Class(_) => return None,
         Subject::Text(name) => {
             let builtins = table.builtins_at(&table.families.iter().find(|family| family.name == name)?.builtins);
             let overloads: Vec<_> = builtins.flat_map(|builtin| table.overloads(builtin)).collect();
-            return (!overloads.is_empty()).then(|| prototypes(table, &overloads));
+            return (!overloads.is_empty()).then(|| prototypes(table, &opencl.calls(records), &overloads));
         }
         Subject::Record(record) => vec![record],
         Subject::Statement(range) => records.defs_from(range),
@@ -34,7 +36,7 @@ pub fn hover(table: &Table, records: &Records, subject: Subject<'_>) -> Option<S
     let builtins = table.builtins.iter().filter(|builtin| ids.contains(&builtin.record));
     let overloads: Vec<Overload<'_>> = builtins.flat_map(|builtin| table.overloads(builtin)).collect();
     if !overloads.is_empty() {
-        return Some(prototypes(table, &overloads));
+        return Some(prototypes(table, &opencl.calls(records), &overloads));
     }
     // A statement also makes the anonymous records in its arguments.
     let own: Vec<Record<'_>> =
@@ -47,7 +49,7 @@ pub fn hover(table: &Table, records: &Records, subject: Subject<'_>) -> Option<S
     }
 }
 
-fn prototypes(table: &Table, overloads: &[Overload<'_>]) -> String {
+fn prototypes(table: &Table, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> String {
     let mut heading = format!("**{}**", prose::count(overloads.len(), "overload"));
     let names = overloads.iter().map(|overload| overload.builtin.family).collect::<FxHashSet<_>>().len();
     if names > 1 {
@@ -59,12 +61,16 @@ fn prototypes(table: &Table, overloads: &[Overload<'_>]) -> String {
         heading += &format!(", {attributes}");
     }
 
-    let groups = group_by(overloads.iter().copied(), |overload| overload.guard());
+    let groups = group_by(overloads.iter().copied(), |&overload| (overload.guard(), calls.first_version(overload)));
     let (shown, hidden) = groups.split_at(groups.len().min(MAX_GUARDS));
     let share = if overloads.len() <= MAX_PROTOTYPES { MAX_PROTOTYPES } else { MAX_PROTOTYPES / shown.len() };
     let mut code = String::new();
     for group in shown {
-        let mut lines = String::new();
+        let mut lines = match calls.first_version(group[0]) {
+            Some(first) if first == group[0].builtin.versions.min => String::new(),
+            Some(first) => format!("// Callable from OpenCL C {}.\n", language::version(first)),
+            None => "// Not callable in OpenCL C with the macros that Clang defines.\n".to_owned(),
+        };
         for overload in group.iter().take(share) {
             let names = overload.builtin.attributes.names();
             let remark =

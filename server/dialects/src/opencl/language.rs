@@ -1,4 +1,4 @@
-//! The versions of OpenCL, and which extension and feature macros Clang defines in each.
+//! The versions of OpenCL, and the facts about extension macros that are written only in Clang's C++.
 
 use std::fmt;
 
@@ -10,9 +10,16 @@ pub const READ_WRITE_IMAGES: &str = "__opencl_c_read_write_images";
 pub const IMAGE_3D_WRITES: &str = "cl_khr_3d_image_writes";
 pub const FP16: &str = "cl_khr_fp16";
 pub const FP64: &str = "cl_khr_fp64";
-pub const SUBGROUP_BUILTINS: &str = "__opencl_subgroup_builtins";
-const IMAGES: &str = "__opencl_c_images";
-const CPP: &str = "__cplusplus";
+pub const IMAGES: &str = "__opencl_c_images";
+/// Clang defines this feature in every compilation.
+pub const INT64: &str = "__opencl_c_int64";
+pub const CPP: &str = "__cplusplus";
+
+/// The versions of OpenCL C, oldest first. A new version needs only its number here.
+pub const C_VERSIONS: &[u32] = &[100, 110, 120, 200, 300, 310];
+
+/// The versions of C++ for OpenCL: the name, the value of `__OPENCL_CPP_VERSION__`, and the compatible OpenCL C.
+pub const CPP_VERSIONS: &[(&str, u32, u32)] = &[("1.0", 100, 200), ("2021", 202_100, 300)];
 
 /// Optional in OpenCL 3.0, but part of the language in 2.0.
 const CORE_IN_2_0: &[&str] = &[
@@ -27,47 +34,46 @@ const CORE_IN_2_0: &[&str] = &[
     READ_WRITE_IMAGES,
 ];
 
-/// The first version with a macro, by the start of its name. Any other macro may be defined in every version.
-const SINCE: &[(&str, u32)] = &[
-    ("__opencl_c_int64", 100),
-    ("__opencl_c_subgroups", 300),
-    ("__opencl_c_fp64", 300),
-    ("__opencl_c_3d_image_writes", 300),
-    ("__opencl_c_", 200),
-    ("cl_ext_float_atomics", 200),
-    ("cl_khr_extended_bit_ops", 200),
-    ("cl_khr_integer_dot_product", 200),
-    ("cl_khr_kernel_clock", 200),
-    ("cl_khr_mipmap_image", 200),
-    ("cl_khr_srgb_image_writes", 200),
-    ("cl_khr_subgroup", 200),
-    ("cl_khr_depth_images", 120),
-    ("cl_intel_subgroup", 120),
-    ("cl_intel_device_side_avc", 120),
+/// The start of a macro's name, a macro that it cannot be defined without, and the first version in which that holds.
+/// From 3.0 Clang refuses a device that breaks one of these. It drops the features for `double` atomics by itself.
+const REQUIRES: &[(&str, &str, u32)] = &[
+    ("__opencl_c_3d_image_writes", IMAGE_3D_WRITES, 300),
+    ("__opencl_c_3d_image_writes", IMAGES, 300),
+    ("__opencl_c_device_enqueue", GENERIC_SPACE, 300),
+    ("__opencl_c_device_enqueue", "__opencl_c_program_scope_global_variables", 300),
+    ("__opencl_c_ext_fp64", FP64, 100),
+    ("__opencl_c_ext_fp64", "__opencl_c_fp64", 100),
+    ("__opencl_c_fp64", FP64, 300),
+    ("__opencl_c_pipes", GENERIC_SPACE, 300),
+    (FP64, "__opencl_c_fp64", 300),
+    (IMAGE_3D_WRITES, "__opencl_c_3d_image_writes", 300),
+    (IMAGE_3D_WRITES, IMAGES, 300),
+    (READ_WRITE_IMAGES, IMAGES, 300),
 ];
 
-/// What a macro cannot be defined without, by the start of its name.
-const REQUIRES: &[(&str, &str)] = &[
-    ("__opencl_c_3d_image_writes", IMAGE_3D_WRITES),
-    ("__opencl_c_device_enqueue", GENERIC_SPACE),
-    ("__opencl_c_ext_fp", "cl_ext_float_atomics"),
-    ("__opencl_c_ext_fp16", FP16),
-    ("__opencl_c_ext_fp64", FP64),
-    ("__opencl_c_fp64", FP64),
-    ("__opencl_c_integer_dot_product", "cl_khr_integer_dot_product"),
-    ("__opencl_c_kernel_clock", "cl_khr_kernel_clock"),
-    ("__opencl_c_pipes", GENERIC_SPACE),
-    ("cl_khr_mipmap_image_writes", "cl_khr_mipmap_image"),
-    (READ_WRITE_IMAGES, IMAGES),
-];
-
-/// The others follow from the language, or from other macros.
-pub fn can_be_switched(name: &str) -> bool {
-    ![NAMED_SPACES, SUBGROUP_BUILTINS, CPP].contains(&name)
+/// The macros that Clang does not let a device have this one without.
+pub fn requirements(name: &str, version: u32) -> impl Iterator<Item = &'static str> {
+    REQUIRES.iter().filter(move |&&(start, _, since)| version >= since && name.starts_with(start)).map(|it| it.1)
 }
 
-pub fn requires(name: &str, base: &str) -> bool {
-    REQUIRES.iter().any(|&(start, needed)| needed == base && name.starts_with(start))
+/// Whether a macro has the name of an extension, of a feature, or of what Clang derives from those.
+pub fn is_extension(name: &str) -> bool {
+    ["cl_", "cles_", "__cl_", "__opencl_"].iter().any(|start| name.starts_with(start))
+}
+
+/// The newest version that a file of Clang names. Every Clang with a table of builtins knows 3.0.
+pub fn newest_version_in(text: &str) -> u32 {
+    let is_named = |&number: &u32| {
+        let Version { major, minor } = version(number);
+        number <= 300
+            || text.contains(&format!("OCL_C_{major}{minor}"))
+            || text.contains(&format!("CL_VERSION_{major}_{minor}"))
+    };
+    C_VERSIONS.iter().copied().rfind(is_named).unwrap_or_default()
+}
+
+pub fn opencl_c_versions() -> Vec<Version> {
+    C_VERSIONS.iter().map(|&number| version(number)).collect()
 }
 
 /// Versions are numbered as in `__OPENCL_C_VERSION__`: 120 is 1.2.
@@ -115,51 +121,27 @@ impl Standard {
         Standard { version, is_cpp: false }
     }
 
-    /// Whether a device may do without the macro.
-    pub fn is_optional(self, name: &str) -> bool {
-        let is_core = self.version == 200 && CORE_IN_2_0.iter().any(|start| name.starts_with(start));
-        !is_core && can_be_switched(name)
+    pub fn all() -> impl Iterator<Item = Standard> {
+        let of_cpp = CPP_VERSIONS.iter().map(|&(.., version)| Standard { version, is_cpp: true });
+        C_VERSIONS.iter().map(|&version| Standard::c(version)).chain(of_cpp)
     }
 
-    /// Whether Clang derives a macro from one that it depends on, or refuses to have it without that.
-    pub fn clang_ties(self, name: &str, base: &str) -> bool {
-        let is_checked = [GENERIC_SPACE, IMAGES].contains(&base)
-            || ["_fp64", "_3d_image_writes"].iter().any(|end| name.ends_with(end));
-        !can_be_switched(name) || self.version >= 300 && is_checked
+    /// The name and the number of a version of C++ for OpenCL.
+    pub fn cpp_version(self) -> Option<(&'static str, u32)> {
+        CPP_VERSIONS.iter().find(|it| self.is_cpp && it.2 == self.version).map(|it| (it.0, it.1))
     }
 
-    /// Whether the macro is defined on a device that has everything, but for what `is_off`.
-    pub fn defines(self, name: &str, is_off: &dyn Fn(&str) -> bool) -> bool {
-        if is_off(name) {
-            return false;
-        }
-        let defines = |name: &str| self.defines(name, is_off);
-        // Clang refuses to give these pairs different values.
-        let feature = name.strip_prefix("cl_khr_").filter(|_| name == FP64 || name == IMAGE_3D_WRITES);
-        if self.version >= 300 && feature.is_some_and(|rest| is_off(&format!("__opencl_c_{rest}"))) {
-            return false;
-        }
-        match name {
-            CPP => self.is_cpp,
-            NAMED_SPACES => !defines(GENERIC_SPACE),
-            SUBGROUP_BUILTINS => {
-                ["cl_intel_subgroups", "cl_khr_subgroups", "__opencl_c_subgroups"].map(defines) != [false; 3]
-            }
-            IMAGE_3D_WRITES if self.version >= 300 => defines(IMAGES),
-            _ => {
-                let since = SINCE.iter().find(|(start, _)| name.starts_with(start)).map_or(0, |&(_, since)| since);
-                self.version >= since && REQUIRES.iter().all(|(start, base)| !name.starts_with(start) || defines(base))
-            }
-        }
+    /// Whether every device has the macro.
+    pub fn has_as_core(self, name: &str) -> bool {
+        name == INT64 || self.version == 200 && CORE_IN_2_0.iter().any(|start| name.starts_with(start))
     }
 }
 
 impl fmt::Display for Standard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.is_cpp, self.version) {
-            (false, number) => write!(f, "CL{}", version(number)),
-            (true, 200) => f.write_str("CLC++1.0"),
-            (true, _) => f.write_str("CLC++2021"),
+        match self.cpp_version() {
+            Some((name, _)) => write!(f, "CLC++{name}"),
+            None => write!(f, "CL{}", version(self.version)),
         }
     }
 }

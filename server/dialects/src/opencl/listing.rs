@@ -8,32 +8,19 @@ use serde_json::json;
 use tdlens_records::{Records, StepKind};
 use tdlens_syntax::{FileId, Location};
 
-use super::c_type::{CType, STORAGE_HALF};
-use super::header_text;
-use super::language::{self, Standard};
+use super::c_type::STORAGE_HALF;
+use super::calls::Calls;
 use super::table::{Builtin, Overload, Table};
+use super::{Opencl, header_text, language, selection};
 use crate::dialect::details;
 use crate::groups::group_by;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Style, prose};
 
 pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: it stands behind a pointer, and needs no extension.";
 
-pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatures {
-    let is_on: Vec<bool> = table.words.iter().map(|name| is_on(filter, name)).collect();
-    let is_named: Vec<bool> = table.families.iter().map(|family| filter.has_name(&[&family.name])).collect();
-    let overloads: Vec<Overload<'_>> = (table.builtins.iter())
-        .filter(|builtin| is_named[builtin.family])
-        .filter(|builtin| filter.cl_std.is_none_or(|std| builtin.versions.contains(language::version_number(std))))
-        .filter(|builtin| filter.reaches(records.record(builtin.record)))
-        .flat_map(|builtin| table.overloads(builtin))
-        .filter(|overload| {
-            let lists = [overload.builtin.macros, overload.shape().macros];
-            lists.iter().flat_map(|&list| &table.macro_lists[list]).all(|word| is_on[word.index()])
-        })
-        .filter(|overload| filter.needing.as_ref().is_none_or(|name| overload.macros().any(|it| it == name)))
-        .filter(|&overload| filter.ty.as_ref().is_none_or(|name| uses(table, records, overload, name)))
-        .collect();
-    let entries = entries(records, &overloads);
+pub fn signatures(opencl: &Opencl, records: &Records, filter: &Filter) -> Signatures {
+    let (table, overloads) = (&opencl.table, selection::overloads(opencl, records, filter));
+    let entries = entries(records, &opencl.calls(records), &overloads);
     let text = match filter.style {
         Style::Header => header_text::text(table, &overloads),
         Style::Nothing => String::new(),
@@ -42,44 +29,18 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
     Signatures { language: Language::Opencl, text, entries, notes: Vec::new() }
 }
 
-/// `all` stands for every macro that Clang's `-cl-ext` can switch, also those that are part of OpenCL C 2.0.
-fn is_on(filter: &Filter, name: &str) -> bool {
-    let standard = Standard::c(filter.cl_std.map_or(300, language::version_number));
-    let switch = |name: &str| {
-        let mut switches = filter.extensions.iter().rev();
-        switches.find(|(given, _)| given == name || (given == "all" && language::can_be_switched(name))).map(|it| it.1)
-    };
-    let is_off = |other: &str| switch(other) == Some(false) && (other == name || standard.clang_ties(name, other));
-    // Without a version, only the switches hide anything.
-    standard.defines(name, &is_off)
-        || filter.cl_std.is_none() && switch(name) != Some(false) && !standard.defines(name, &|_| false)
-}
-
-/// `name` is an element type (`float`), a vector type (`float4`), or a record of the table (`Float`, `TLFloat`).
-fn uses(table: &Table, records: &Records, overload: Overload<'_>, name: &str) -> bool {
-    let def = records.def(name).map(|record| record.id());
-    let plain = def.and_then(|id| table.type_of_record.get(&id)).map(|&index| table.types[index].ty);
-    let signature = table.signature(overload.builtin);
-    overload.types().enumerate().any(|(position, ty)| {
-        let written = table.type_at(signature, position);
-        let generic = written.generic.map(|index| records.record(table.generics[index].record));
-        let list = generic.and_then(|generic| generic.get("TypeList")?.as_record());
-        let is_record = def == Some(written.record) || [generic, list].iter().flatten().any(|it| def == Some(it.id()));
-        let is_element = plain.is_some_and(|plain| plain == CType::plain(ty.name));
-        is_record || is_element || &table.words[ty.name] == name || ty.base(&table.words) == name
-    })
-}
-
-fn entries(records: &Records, overloads: &[Overload<'_>]) -> Vec<Signature> {
+fn entries(records: &Records, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> Vec<Signature> {
     let mut known = FxHashMap::default();
     let entry = |overload: &Overload<'_>| {
         let Builtin { record, attributes, versions, macros, .. } = *overload.builtin;
-        let shared = known.entry((attributes, versions, macros, overload.shape().macros)).or_insert_with(|| {
+        let first = calls.first_version(*overload);
+        let shared = known.entry((attributes, versions, macros, overload.shape().macros, first)).or_insert_with(|| {
             details([
                 ("attributes", json!(attributes.names())),
                 ("extensions", json!(overload.guard().macros)),
                 ("min_version", json!(language::version(versions.min).to_string())),
                 ("max_version", json!(versions.end().map(|end| language::version(end).to_string()))),
+                ("callable_from", json!(first.map(|first| language::version(first).to_string()))),
             ])
         });
         Signature {

@@ -1,31 +1,40 @@
 //! OpenCL's builtins, as Clang's `OpenCLBuiltins.td` declares them.
 
 mod c_type;
+mod calls;
 mod comparison;
 mod context;
+mod definitions;
+mod explanation;
 mod extensions;
+mod files;
+mod gaps;
 mod header;
 mod header_text;
 mod hover;
 mod interner;
 mod language;
 mod listing;
+mod merges;
 mod places;
 mod read;
 mod rules;
+mod selection;
 mod table;
 mod table_text;
 #[cfg(test)]
 mod tests;
+mod type_needs;
 mod zip;
 
 use std::sync::Arc;
 
-pub use extensions::unknown_extension;
-pub use header::OpenclHeader;
+pub use files::OpenclFiles;
+pub use language::opencl_c_versions;
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId};
 
+use self::calls::Calls;
 use self::table::Table;
 use crate::dialect::{Dialect, Family};
 use crate::{Expansion, Filter, Run, Settings, Signatures, Subject};
@@ -38,30 +47,42 @@ pub(crate) static FAMILY: Family = Family {
     detect,
     rules: rules::all,
     example_prelude: PRELUDE,
-    can_run: |rule, settings| settings.opencl_header.is_some() || !rules::needs_header(rule),
-    second_source: |settings| Some(settings.opencl_header.as_ref()?.source.path()),
+    can_run: |rule, settings| rules::can_run(rule, &settings.opencl),
+    second_sources: |settings| settings.opencl.paths(),
     may_be_table: |defines| read::TABLE_CLASSES.into_iter().all(defines),
     ..Family::PLAIN
 };
 
 struct Opencl {
     table: Table,
-    header: Option<Arc<OpenclHeader>>,
+    files: Arc<OpenclFiles>,
 }
 
 fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn Dialect>> {
     let table = read::table(records)?;
-    let header = settings.opencl_header.clone().filter(|_| table.is_opencl_c);
-    Some(Box::new(Opencl { table, header }))
+    // Clang's OpenCL files say nothing about a relative of the table.
+    let files = if table.is_opencl_c { settings.opencl.clone() } else { Arc::default() };
+    Some(Box::new(Opencl { table, files }))
+}
+
+impl Opencl {
+    /// On which devices each overload can be called.
+    fn calls(&self, records: &Records) -> Calls<'_> {
+        Calls::new(&self.table, &merges::find(&self.table, records), self.files.devices())
+    }
 }
 
 impl Dialect for Opencl {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        rules::check(context::Context::new(&self.table, records, run), self.header.as_deref())
+        rules::check(context::Context::new(&self.table, records, run), &self.files)
     }
 
     fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
-        Some(listing::signatures(&self.table, records, filter))
+        Some(listing::signatures(self, records, filter))
+    }
+
+    fn filter_notes(&self, records: &Records, filter: &Filter) -> Vec<String> {
+        explanation::notes(self, records, filter)
     }
 
     fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
@@ -69,19 +90,19 @@ impl Dialect for Opencl {
     }
 
     fn hover(&self, records: &Records, subject: Subject<'_>) -> Option<String> {
-        hover::hover(&self.table, records, subject)
+        hover::hover(self, records, subject)
     }
 
     fn functions(&self) -> Vec<(&str, RecordId)> {
         self.table.builtins.iter().map(|builtin| (self.table.name(builtin), builtin.record)).collect()
     }
 
-    fn extensions(&self) -> Vec<&str> {
-        self.table.all_macros().collect()
+    fn unknown_extension(&self, name: &str) -> Option<String> {
+        extensions::unknown_extension(name, self.files.definitions(), &self.table.all_macros())
     }
 
     fn reads_companion(&self) -> bool {
-        self.header.is_some()
+        self.files.header.is_some()
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {

@@ -5,6 +5,7 @@ use tdlens_syntax::{Diagnostic, Fix, Location, Related, Safety, Span};
 
 use super::context::Context;
 use super::interner::Id;
+use super::read;
 use super::table::{Builtin, Generic, TypeDef};
 use crate::edit::Spot;
 
@@ -105,6 +106,48 @@ impl<'a> Context<'a> {
         Some(traced.field("ExtName").filter(|_| !is_shared).unwrap_or(traced).location())
     }
 
+    /// Where the table's extensions name a macro, each with its record. A pasted name is written nowhere, so it gets
+    /// the first expression that yields it.
+    pub fn macro_places(&self, name: &str) -> Vec<(RecordId, Spot)> {
+        let has_it = |record: &Record<'_>| {
+            record
+                .get("ExtName")
+                .and_then(|it| it.as_str())
+                .is_some_and(|all| all.split_whitespace().any(|it| it == name))
+        };
+        let traced =
+            read::extensions(self.records).filter(has_it).filter_map(|it| Some((it.id(), it.trace("ExtName")?)));
+        let strings: Vec<_> = traced.map(|(id, traced)| (id, traced.location())).collect();
+        let mut places = Vec::new();
+        for &(id, string) in &strings {
+            places.extend(
+                self.occurrences(string, name).into_iter().map(|location| (id, Spot { location, is_exact: true })),
+            );
+        }
+        places.extend(strings.first().filter(|_| places.is_empty()).map(|&(id, string)| (id, Spot::near(string))));
+        places.sort_by_key(|(_, spot)| spot.location);
+        places.dedup_by_key(|(_, spot)| spot.location);
+        places
+    }
+
+    /// Where a name stands as a whole word.
+    pub fn occurrences(&self, within: Location, name: &str) -> Vec<Location> {
+        let text = self.records.unit().text(within);
+        let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        let starts = text.match_indices(name).map(|(start, _)| start);
+        let whole = starts
+            .filter(|&start| !text[..start].ends_with(is_word) && !text[start + name.len()..].starts_with(is_word));
+        let span = |start: usize| {
+            Span::of(within.span.start as usize + start..within.span.start as usize + start + name.len())
+        };
+        whole.map(|start| Location { span: span(start), ..within }).collect()
+    }
+
+    /// The place for a finding about the table as a whole.
+    pub fn table_location(&self) -> Option<Location> {
+        self.records.class("Builtin").map(|class| class.location())
+    }
+
     /// A line of the header, from 1, without its indentation.
     pub fn header_line(&self, line: u32) -> Option<Location> {
         let (unit, file) = (self.records.unit(), self.records.unit().companion()?);
@@ -119,7 +162,7 @@ impl<'a> Context<'a> {
 
     /// Adds a finding that stands in the header, with its builtin or else the table as the related place.
     pub fn report_in_header(&mut self, mut finding: Diagnostic, builtin: Option<&Builtin>) {
-        let table = builtin.map(|it| self.site(it)).or_else(|| Some(self.records.class("Builtin")?.location()));
+        let table = builtin.map(|it| self.site(it)).or_else(|| self.table_location());
         finding.related.extend(table.map(|location| Related { location, message: "in the table".to_owned() }));
         finding.record = builtin.map(|builtin| self.model.name(builtin).to_owned());
         if self.is_first_at(finding.rule, finding.location, finding.record.as_deref().unwrap_or_default()) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_records::{Class, Columns, Record, Records, Value};
+use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
 use super::c_type::{Access, Attributes, CType, Space};
 use super::interner::Id;
@@ -73,12 +73,23 @@ pub fn instances<'a>(records: &'a Records, class: &str) -> Vec<Record<'a>> {
     all.into_iter().filter(|record| !record.is_poisoned()).collect()
 }
 
+/// The records with an `ExtName`.
+pub fn extensions(records: &Records) -> impl Iterator<Item = Record<'_>> {
+    ["FunctionExtension", "TypeExtension"].into_iter().flat_map(|class| instances(records, class))
+}
+
 /// The `List` of a `TypeList` or an `IntList`.
 pub fn list(record: Record<'_>) -> Option<Vec<Value<'_>>> {
     record.get("List").filter(|_| !record.is_poisoned())?.as_list()
 }
 
-type Traits = (Attributes, Id, Versions);
+/// Clang cuts an `ExtName` at each space, and at no other white space. So anything but one space between two names gives
+/// it a piece that is no macro's name.
+pub fn has_stray_space(names: &str) -> bool {
+    !names.is_empty() && names.split(' ').any(|name| name.is_empty() || name.contains(char::is_whitespace))
+}
+
+type Traits = (Attributes, Option<RecordId>, Id, Versions);
 
 /// Thousands of builtins share a few hundred values, so each value is read once.
 #[derive(Default)]
@@ -186,7 +197,7 @@ impl<'a> Reader<'a> {
             return None;
         }
         let [name, signature, traits @ ..] = fields;
-        let (name, (attributes, macros, versions)) = (name?.as_bytes()?, self.traits(traits)?);
+        let (name, (attributes, extension, macros, versions)) = (name?.as_bytes()?, self.traits(traits)?);
         let signature = self.signature(signature?)?;
         let signature =
             signature.and_then(|index| self.admit(self.table.signatures[index].shapes.len()).map(|()| index));
@@ -200,7 +211,7 @@ impl<'a> Reader<'a> {
         self.overloads += signatures[signature].shapes.len();
         families[family].builtins.push(builtins.len());
         signatures[signature].builtins.push(builtins.len());
-        builtins.push(Builtin { record: record.id(), family, signature, attributes, macros, versions });
+        builtins.push(Builtin { record: record.id(), family, signature, attributes, extension, macros, versions });
         Some(())
     }
 
@@ -214,7 +225,8 @@ impl<'a> Reader<'a> {
         let (macros, min, max) = (self.macros(extension)?, version(min)?, version(max)?);
         let versions =
             Versions { min: min.max(Versions::ALL.min), max: if max == 0 { Versions::ALL.max } else { max } };
-        Some(self.last_traits.insert((fields, (attributes, macros, versions))).1)
+        let extension = extension.and_then(|value| value.as_record()).map(|record| record.id());
+        Some(self.last_traits.insert((fields, (attributes, extension, macros, versions))).1)
     }
 
     fn admit(&self, overloads: usize) -> Result<(), Excess> {
@@ -245,7 +257,8 @@ impl<'a> Reader<'a> {
             // Before there was a class for it, the field was the string itself.
             let names = value.as_str().or_else(|| value.as_record()?.get("ExtName")?.as_str())?;
             let mut seen = FxHashSet::default();
-            let list = names.split_whitespace().map(|name| words.intern(name)).filter(|&word| seen.insert(word));
+            let pieces = names.split_whitespace().chain(has_stray_space(&names).then_some(""));
+            let list = pieces.map(|name| words.intern(name)).filter(|&word| seen.insert(word));
             Some(macro_lists.intern(&list.collect::<Vec<_>>()))
         })
     }

@@ -1,5 +1,7 @@
 //! The model of a table of builtins. Overloads are not stored: each is a builtin and an index into its signature.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdlens_records::RecordId;
@@ -22,7 +24,7 @@ pub type Indexes = SmallVec<[usize; 12]>;
 pub struct Table {
     /// The names of types and macros, and C++ expressions.
     pub words: Interner<str>,
-    /// The macros of an `ExtName`, as written. The default id is the empty list.
+    /// The macros of an `ExtName`, as written. The default id is the empty list. A stray space adds the empty word.
     pub macro_lists: Interner<[Id]>,
     /// Parameters as overload resolution sees them.
     pub parameter_lists: Interner<[CType]>,
@@ -118,6 +120,8 @@ pub struct Builtin {
     pub family: usize,
     pub signature: usize,
     pub attributes: Attributes,
+    /// The record that `macros` come from. Old tables have a string in its place.
+    pub extension: Option<RecordId>,
     pub macros: Id,
     pub versions: Versions,
 }
@@ -214,12 +218,24 @@ impl Table {
     }
 
     pub fn macros(&self, list: Id) -> impl Iterator<Item = &str> {
-        self.macro_lists[list].iter().map(|&word| &self.words[word])
+        self.macro_lists[list].iter().map(|&word| &self.words[word]).filter(|name| !name.is_empty())
     }
 
-    /// May name a macro twice.
-    pub fn all_macros(&self) -> impl Iterator<Item = &str> {
-        self.macro_lists.iter().flatten().map(|&word| &self.words[word])
+    pub fn has_stray_space(&self, list: Id) -> bool {
+        self.macro_lists[list].iter().any(|&word| self.words[word].is_empty())
+    }
+
+    /// Sorted, and each once.
+    pub fn all_macros(&self) -> Vec<&str> {
+        let names = self.macro_lists.iter().flatten().map(|&word| &self.words[word]);
+        BTreeSet::from_iter(names.filter(|name| !name.is_empty())).into_iter().collect()
+    }
+
+    pub fn overloads_needing(&self, name: &str) -> Vec<Overload<'_>> {
+        let has_it: Vec<bool> =
+            self.macro_lists.iter().map(|list| list.iter().any(|&it| &self.words[it] == name)).collect();
+        let overloads = self.builtins.iter().flat_map(|builtin| self.overloads(builtin));
+        overloads.filter(|it| has_it[it.builtin.macros.index()] || has_it[it.shape().macros.index()]).collect()
     }
 
     /// The first named record that is just this type, to offer in a fix.
@@ -266,7 +282,11 @@ impl<'a> Overload<'a> {
     pub fn guard(self) -> Guard<'a> {
         let own = &self.table.macro_lists[self.builtin.macros];
         let of_types = self.table.macro_lists[self.shape().macros].iter().filter(|word| !own.contains(word));
-        let macros = own.iter().chain(of_types).map(|&word| &self.table.words[word]).collect();
-        Guard { macros, versions: self.builtin.versions }
+        let macros = own.iter().chain(of_types).map(|&word| &self.table.words[word]).filter(|name| !name.is_empty());
+        Guard { macros: macros.collect(), versions: self.builtin.versions }
+    }
+
+    pub fn has_stray_space(self) -> bool {
+        self.table.has_stray_space(self.builtin.macros) || self.table.has_stray_space(self.shape().macros)
     }
 }

@@ -9,7 +9,7 @@ use super::comparison::Comparison;
 use super::context::Context;
 use super::header::Entry;
 use super::header::configs::ConfigSet;
-use super::language::{FP16, SUBGROUP_BUILTINS, Versions};
+use super::language::{FP16, Versions};
 use super::read;
 use super::table::TypeDef;
 use crate::groups::group_by;
@@ -21,6 +21,7 @@ pub struct Written {
     def: String,
     /// The table cannot express every guard, such as one with `||`.
     pub is_exact: bool,
+    pub overloads: usize,
 }
 
 pub fn text<'a>(builtins: impl Iterator<Item = &'a Written>) -> String {
@@ -76,8 +77,8 @@ impl<'a> Writer<'a> {
         };
         let everywhere = configs.select(|_| true);
         let extension = |it: Record<'_>| {
-            let defining =
-                it.get("ExtName")?.as_str()?.split_whitespace().fold(everywhere, |set, it| set & configs.defining(it));
+            let names = it.get("ExtName")?.as_str().filter(|names| !read::has_stray_space(names))?;
+            let defining = names.split_whitespace().fold(everywhere, |set, it| set & configs.defining(it));
             Some(Limit { binding: Some(format!("Extension = {}", it.name())), configs: defining })
         };
         let number = |it: Record<'_>| Some((u32::try_from(it.get("ID")?.as_int()?).ok()?, it.name().into_owned()));
@@ -121,7 +122,12 @@ impl<'a> Writer<'a> {
         let mut builtins = Vec::new();
         for extent in extents {
             while let Some((slots, limits, covered)) = self.fit(&left, extent, &mut Vec::new(), None) {
-                builtins.extend(self.def(entries[0], &slots).map(|def| Written { limits, def, is_exact: true }));
+                builtins.extend(self.def(entries[0], &slots).map(|def| Written {
+                    limits,
+                    def,
+                    is_exact: true,
+                    overloads: covered.len(),
+                }));
                 left.retain(|(entry, _)| covered.iter().all(|it| !std::ptr::eq(*it, *entry)));
             }
         }
@@ -129,10 +135,8 @@ impl<'a> Writer<'a> {
             let Some(slots) = types.iter().map(|&ty| self.fixed(ty, entry)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
-            let offered = self.where_types_exist(&slots, 0);
-            let exact = self.exact_limits(&[(entry, offered)]).map(|limits| (limits, true));
-            let (limits, is_exact) = exact.unwrap_or_else(|| self.nearest_limits(entry, offered));
-            builtins.extend(self.def(entry, &slots).map(|def| Written { limits, def, is_exact }));
+            let (limits, is_exact) = self.limits(&[(entry, self.where_types_exist(&slots, 0))]);
+            builtins.extend(self.def(entry, &slots).map(|def| Written { limits, def, is_exact, overloads: 1 }));
         }
         builtins
     }
@@ -156,7 +160,7 @@ impl<'a> Writer<'a> {
             let is_distinct = covered.iter().enumerate().all(|(at, index)| !covered[..at].contains(index));
             let offers =
                 covered.iter().enumerate().map(|(at, &index)| (entries[index].0, self.where_types_exist(slots, at)));
-            let limits = self.exact_limits(&offers.collect::<Vec<_>>()).filter(|_| is_distinct)?;
+            let (limits, _) = is_distinct.then(|| self.limits(&offers.collect::<Vec<_>>())).filter(|it| it.1)?;
             return Some((slots.clone(), limits, covered.into_iter().map(|index| entries[index].0).collect()));
         }
         // Clang repeats the element types of a shorter list, but the result has one type or all.
@@ -216,33 +220,46 @@ impl<'a> Writer<'a> {
         needs.fold(self.extensions[0].configs, |set, other| set & other)
     }
 
-    /// The bindings that leave each entry exactly where the header has it, given where its types exist.
-    fn exact_limits(&self, offers: &[(&Entry, ConfigSet)]) -> Option<String> {
-        let mut pairs = self.versions.iter().flat_map(|versions| self.extensions.iter().map(move |it| [it, versions]));
+    /// The bindings for entries whose types exist where `offers` say, and whether they leave each entry exactly where the
+    /// header has it. An extension that the table has a name for is preferred to a new one.
+    fn limits(&self, offers: &[(&Entry, ConfigSet)]) -> (String, bool) {
         let fits =
             |[a, b]: &[&Limit; 2]| offers.iter().all(|(entry, types)| a.configs & b.configs & *types == entry.configs);
-        pairs.find(fits).map(|limits| commas(limits.iter().filter_map(|limit| limit.binding.as_ref())))
+        let bindings = |limits: [&Limit; 2]| commas(limits.iter().filter_map(|limit| limit.binding.as_ref()));
+        let mut named = self.versions.iter().flat_map(|versions| self.extensions.iter().map(move |it| [it, versions]));
+        if let Some(limits) = named.find(fits) {
+            return (bindings(limits), true);
+        }
+        let mut declared = ConfigSet::default();
+        offers.iter().for_each(|(entry, _)| declared |= entry.configs);
+        let possible = || self.versions.iter().filter(|it| (declared - it.configs).is_empty());
+        let narrowest = possible().min_by_key(|it| it.configs.len()).unwrap_or(&self.versions[0]);
+        let extension = self.new_extension(offers, declared, narrowest.configs);
+        match possible().map(|versions| [&extension, versions]).find(fits) {
+            Some(limits) => (bindings(limits), true),
+            None => (bindings([&extension, narrowest]), false),
+        }
     }
 
-    /// Every macro and version that the entry cannot do without, and whether that is its whole guard.
-    fn nearest_limits(&self, entry: &Entry, mut offered: ConfigSet) -> (String, bool) {
-        let configs = &self.comparison.header.configs;
-        let is_needed = |needed: ConfigSet| (entry.configs - needed).is_empty();
-        let mut needed: Vec<_> = configs.tested().filter(|&(_, defining)| is_needed(defining)).collect();
-        // A macro that follows from several others is off in too few configurations to tell whether it is needed.
-        needed.retain(|&(name, _)| name != SUBGROUP_BUILTINS);
+    /// Each macro that the entries cannot do without, unless their types, their `versions` or another macro imply it.
+    /// `declared` is where the header has any of the entries.
+    fn new_extension(&self, offers: &[(&Entry, ConfigSet)], declared: ConfigSet, versions: ConfigSet) -> Limit {
+        let header = self.comparison.header;
+        let mut needed: Vec<_> =
+            header.configs.tested().filter(|&(_, defining)| (declared - defining).is_empty()).collect();
         needed.sort_by_key(|&(name, defining)| (defining.len(), name));
+        let mut configs = self.extensions[0].configs;
         needed.retain(|&(_, defining)| {
-            let before = offered;
-            offered = offered & defining;
-            offered != before
+            let hides_more = offers.iter().any(|&(_, types)| !((configs & versions & types) - defining).is_empty());
+            if hides_more {
+                configs = configs & defining;
+            }
+            hides_more
         });
+        // Clang's table names an extension before its features.
+        needed.sort_by_key(|&(name, _)| (name.starts_with("__"), header.first_test_of(name), name));
         let names = needed.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(" ");
-        let extension = (!names.is_empty()).then(|| format!("Extension = FunctionExtension<\"{names}\">"));
-        let versions =
-            self.versions.iter().filter(|it| is_needed(it.configs)).min_by_key(|it| (it.configs & offered).len());
-        let is_exact = versions.is_some_and(|it| it.configs & offered == entry.configs);
-        (commas(extension.iter().chain(versions.and_then(|it| it.binding.as_ref()))), is_exact)
+        Limit { binding: (!names.is_empty()).then(|| format!("Extension = FunctionExtension<\"{names}\">")), configs }
     }
 
     fn def(&self, entry: &Entry, slots: &[Slot<'_>]) -> Option<String> {

@@ -320,7 +320,7 @@ pub struct Signatures {
     #[arg(long, value_name = "FILE", help_heading = "DXIL")]
     pub dxil_table: Option<PathBuf>,
 
-    /// Only overloads that exist in this version of OpenCL C: 1.0, 1.1, 1.2, 2.0 or 3.0
+    /// Only overloads that can be called in this version of OpenCL C, such as 1.2
     #[arg(long, value_name = "VERSION", value_parser = parse_cl_std, help_heading = "OpenCL")]
     pub cl_std: Option<Version>,
     /// Turn extensions and features on or off, as in -all,+cl_khr_fp16
@@ -356,10 +356,10 @@ pub struct Records {
 
 /// Takes Clang's spelling, `CL2.0`, too.
 fn parse_cl_std(text: &str) -> Result<Version, String> {
-    match text.trim_start_matches("CL").trim_start_matches("cl") {
-        number @ ("1.0" | "1.1" | "1.2" | "2.0" | "3.0") => number.parse(),
-        _ => Err("expected 1.0, 1.1, 1.2, 2.0 or 3.0".into()),
-    }
+    let (number, known) =
+        (text.trim_start_matches("CL").trim_start_matches("cl"), tdlens_dialects::opencl_c_versions());
+    let found = known.iter().find(|version| version.to_string() == number);
+    found.copied().ok_or_else(|| format!("expected one of {}", tdlens_dialects::prose::commas(&known)))
 }
 
 fn parse_switch(text: &str) -> Result<(String, bool), String> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Overrides, Project, normalize};
-use tdlens_dialects::{Filter, Language, Signature, Style, unknown_extension};
+use tdlens_dialects::{Filter, Language, Signature, Style};
 use tdlens_records::Records;
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -26,11 +26,12 @@ pub fn run(args: &args::Signatures) -> Outcome {
         return Ok(exit_code(true));
     }
 
-    let signatures = dialects.signatures(records, &filter(args, unit, &file)?);
+    let filter = filter(args, unit, &file)?;
+    let signatures = dialects.signatures(records, &filter);
     let signatures =
         signatures.ok_or_else(|| format!("{} is no table of DXIL operations or OpenCL builtins", names.of(&file)))?;
     refuse_foreign_flags(args, signatures.language)?;
-    let unknown = |name: &String| unknown_extension(name, &dialects.extensions());
+    let unknown = |name: &String| dialects.unknown_extension(name);
     args.needing.as_ref().and_then(unknown).map_or(Ok(()), Err)?;
     let switched = args.extensions.iter().map(|(name, _)| name).filter(|&name| name != "all");
     switched.filter_map(unknown).for_each(|message| output::note(&message));
@@ -38,6 +39,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
     if signatures.entries.is_empty() && signatures.notes.is_empty() {
         output::note("no signature matches");
     }
+    dialects.filter_notes(records, &filter).iter().for_each(|note| output::note(note));
     output::print(&match args.format {
         SignatureFormat::Text | SignatureFormat::Lit | SignatureFormat::Header => escape::lines(&signatures.text),
         SignatureFormat::Json => {

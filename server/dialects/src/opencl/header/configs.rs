@@ -1,33 +1,35 @@
-//! The compilations in which the table and the header are compared: each standard with everything on, and the main
-//! standards with one extension off.
+//! Lists of compilations, each a standard with some extensions off, and which macros are defined in each.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::opencl::language::{self, GENERIC_SPACE, Standard};
+use crate::groups::group_by;
+use crate::opencl::definitions::Definitions;
+use crate::opencl::language::{self, C_VERSIONS, CPP_VERSIONS, FP16, GENERIC_SPACE, Standard};
 
-/// How many of a header's extensions are turned off in turn. Further ones stay on.
-pub const MAX_EXTENSIONS: usize = 160;
-const WORDS: usize = 8;
-
-pub const STANDARDS: [Standard; 7] = [
-    Standard::c(100),
-    Standard::c(110),
-    Standard::c(120),
-    Standard::c(200),
-    Standard::c(300),
-    Standard { version: 200, is_cpp: true },
-    Standard { version: 300, is_cpp: true },
-];
-const WITH_ONE_OFF: [Standard; 3] = [Standard::c(300), Standard::c(200), Standard::c(120)];
-const _: () = assert!(STANDARDS.len() + WITH_ONE_OFF.len() * (MAX_EXTENSIONS + 1) <= WORDS * 64);
+/// How many extensions are turned off in turn. Further ones stay on.
+const MAX_EXTENSIONS: usize = 160;
+/// The versions before 1.2 are compared only with everything on.
+const WITH_ONE_OFF: &[u32] = C_VERSIONS.split_at(2).1;
+const MAX_CONFIGS: usize = C_VERSIONS.len() + CPP_VERSIONS.len() + WITH_ONE_OFF.len() * (MAX_EXTENSIONS + 1);
+const WORDS: usize = MAX_CONFIGS.div_ceil(64);
 
 /// A set of indexes into [`Configs`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ConfigSet([u64; WORDS]);
 
 impl ConfigSet {
+    /// Takes one answer for each index.
+    pub fn of(members: impl IntoIterator<Item = bool>) -> ConfigSet {
+        let mut set = ConfigSet::default();
+        for (index, is_member) in members.into_iter().enumerate() {
+            set.0[index / 64] |= u64::from(is_member) << (index % 64);
+        }
+        set
+    }
+
     pub fn is_empty(self) -> bool {
         self == ConfigSet::default()
     }
@@ -75,9 +77,13 @@ impl Sub for ConfigSet {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Off {
     Nothing,
+    /// For a derived macro, all that it follows from.
     Extension(String),
-    /// Every extension that the header does not test, which only the table can name.
+    /// Every extension that is not turned off in turn, which only the table can name.
     Untested,
+    /// What `-cl-ext` turns off. The other variants stand for any device, whose vendor may define macros or leave them
+    /// out. This one stands for Clang alone, so the base header has the last word and an unknown macro is undefined.
+    Switches(Vec<(String, bool)>),
 }
 
 #[derive(Clone)]
@@ -86,35 +92,93 @@ pub struct Config {
     pub off: Off,
 }
 
-/// Begins with [`STANDARDS`], with nothing off.
 #[derive(Clone)]
 pub struct Configs {
     pub list: Vec<Config>,
+    definitions: Arc<Definitions>,
+    /// The extensions that are turned off in turn.
+    varied: Vec<String>,
+    /// Where each macro of the definitions is defined.
+    defined: FxHashMap<String, ConfigSet>,
     /// Where each macro that the header tests is defined, before the header is read.
     tested: FxHashMap<String, ConfigSet>,
 }
 
+/// Whether `-cl-ext` with these switches turns the macro off. The last switch that names it wins.
+pub fn turns_off(switches: &[(String, bool)], name: &str, definitions: &Definitions) -> bool {
+    let names_it =
+        |given: &str| given == name || given == "all" && !definitions.is_derived(name) && name != language::INT64;
+    switches.iter().rfind(|(given, _)| names_it(given)).is_some_and(|&(_, is_on)| !is_on)
+}
+
 impl Configs {
-    pub fn new(extensions: &[&str]) -> Configs {
+    /// The compilations in which a table is compared with a header that tests `extensions`: each standard up to `newest`
+    /// with everything on, and then the main versions with one extension off.
+    pub fn for_header(definitions: &Arc<Definitions>, newest: u32, extensions: &[&str]) -> Configs {
         // Pointers without an address space depend on this one, even in a header that never tests it.
-        let names = || [GENERIC_SPACE].into_iter().chain(extensions.iter().copied().filter(|&it| it != GENERIC_SPACE));
-        let mut list: Vec<Config> = STANDARDS.map(|standard| Config { standard, off: Off::Nothing }).into();
-        for standard in WITH_ONE_OFF {
-            let optional = names().take(MAX_EXTENSIONS).filter(|name| standard.is_optional(name));
-            let offs = optional.map(|name| Off::Extension(name.to_owned())).chain([Off::Untested]);
+        let tested = || [GENERIC_SPACE].into_iter().chain(extensions.iter().copied());
+        let derived = definitions.derived();
+        let inputs = derived.iter().flat_map(|name| definitions.inputs(name)).map(String::as_str);
+        let chosen = tested().chain(inputs).filter(|name| !definitions.is_derived(name));
+        // A macro that any of several others is enough for goes only when they all go.
+        let shared = derived.iter().copied().filter(|name| definitions.inputs(name).len() > 1);
+        let varied = group_by(chosen.chain(shared), |&name| name).into_iter().map(|same| same[0].to_owned());
+        let varied: Vec<String> = varied.take(MAX_EXTENSIONS).collect();
+
+        let standards = Standard::all().filter(|standard| standard.version <= newest);
+        let mut list: Vec<Config> = standards.map(|standard| Config { standard, off: Off::Nothing }).collect();
+        for standard in WITH_ONE_OFF.iter().rev().filter(|&&version| version <= newest).map(|&it| Standard::c(it)) {
+            let optional = varied.iter().filter(|name| !standard.has_as_core(name));
+            let offs = optional.cloned().map(Off::Extension).chain([Off::Untested]);
             list.extend(offs.map(|off| Config { standard, off }));
         }
-        let mut configs = Configs { list, tested: FxHashMap::default() };
-        configs.tested = names().map(|name| (name.to_owned(), configs.compute(name, false))).collect();
+        Configs::new(definitions, list, varied, tested())
+    }
+
+    /// Each version of OpenCL C with these switches, in the order of [`C_VERSIONS`].
+    pub fn with_switches(definitions: &Arc<Definitions>, switches: &[(String, bool)]) -> Configs {
+        let config = |&version| Config { standard: Standard::c(version), off: Off::Switches(switches.to_vec()) };
+        Configs::new(definitions, C_VERSIONS.iter().map(config).collect(), Vec::new(), [])
+    }
+
+    /// For each version of OpenCL C, oldest first: a device with everything, and then those that lack one optional input
+    /// of a derived macro. Some macros are defined only on those.
+    pub fn of_devices(definitions: &Arc<Definitions>) -> Configs {
+        let derived = definitions.derived();
+        let mut list = Vec::new();
+        for standard in C_VERSIONS.iter().map(|&version| Standard::c(version)) {
+            let inputs = derived.iter().flat_map(|name| definitions.inputs(name));
+            let lacking = inputs.filter(|name| !standard.has_as_core(name)).map(|name| vec![(name.clone(), false)]);
+            let devices = [Vec::new()].into_iter().chain(lacking).take(MAX_CONFIGS / C_VERSIONS.len());
+            list.extend(devices.map(|switches| Config { standard, off: Off::Switches(switches) }));
+        }
+        Configs::new(definitions, list, Vec::new(), [])
+    }
+
+    fn new<'n>(
+        definitions: &Arc<Definitions>,
+        list: Vec<Config>,
+        varied: Vec<String>,
+        tested: impl IntoIterator<Item = &'n str>,
+    ) -> Configs {
+        let (definitions, defined) = (definitions.clone(), FxHashMap::default());
+        let mut configs = Configs { list, definitions, varied, defined, tested: FxHashMap::default() };
+        configs.tested = tested.into_iter().map(|name| (name.to_owned(), ConfigSet::default())).collect();
+        let barring = |name: &str| match language::is_extension(name) && !configs.definitions.is_derived(name) {
+            true => configs.select(|it| !matches!(it.off, Off::Switches(_)) && configs.is_off(it, name)),
+            false => ConfigSet::default(),
+        };
+        configs.defined = configs.definitions.evaluate(&configs.standards(), |name| configs.supporting(name), barring);
+        configs.tested = configs.tested.keys().map(|name| (name.clone(), configs.defining(name))).collect();
         configs
     }
 
+    pub fn standards(&self) -> Vec<Standard> {
+        self.list.iter().map(|config| config.standard).collect()
+    }
+
     pub fn select(&self, wanted: impl Fn(&Config) -> bool) -> ConfigSet {
-        let mut set = ConfigSet::default();
-        for (index, config) in self.list.iter().enumerate() {
-            set.0[index / 64] |= u64::from(wanted(config)) << (index % 64);
-        }
-        set
+        ConfigSet::of(self.list.iter().map(wanted))
     }
 
     pub fn is_tested(&self, name: &str) -> bool {
@@ -126,19 +190,34 @@ impl Configs {
     }
 
     pub fn defining(&self, name: &str) -> ConfigSet {
-        // Turning off what a tested macro requires would change the header too.
-        let is_independent = || !self.tested.keys().any(|tested| language::requires(tested, name));
-        self.tested.get(name).copied().unwrap_or_else(|| self.compute(name, is_independent()))
+        self.defined.get(name).copied().unwrap_or_else(|| self.supporting(name))
     }
 
-    fn compute(&self, name: &str, is_untested: bool) -> ConfigSet {
-        self.select(|Config { standard, off }| {
-            let is_off = |other: &str| match off {
-                Off::Nothing => false,
-                Off::Extension(off) => off == other,
-                Off::Untested => is_untested && other == name && standard.is_optional(name),
-            };
-            standard.defines(name, &is_off)
-        })
+    /// Where the device supports the macro, whatever the version.
+    pub fn supporting(&self, name: &str) -> ConfigSet {
+        let is_lacking = self.definitions.lacks(name);
+        self.select(|config| !(is_lacking && matches!(config.off, Off::Switches(_)) || self.is_off(config, name)))
+    }
+
+    fn is_off(&self, config: &Config, name: &str) -> bool {
+        let is_turned_off = |name: &str| match &config.off {
+            Off::Nothing => false,
+            Off::Extension(off) => off == name || self.definitions.inputs(off).iter().any(|input| input == name),
+            Off::Untested => !config.standard.has_as_core(name) && !self.matters_to_header(config, name),
+            Off::Switches(switches) => turns_off(switches, name, &self.definitions),
+        };
+        is_turned_off(name) || Configs::requirements(config, name).any(is_turned_off)
+    }
+
+    /// Whether the macro is turned off in turn, or the header would change without it.
+    fn matters_to_header(&self, config: &Config, name: &str) -> bool {
+        let mut names = self.varied.iter().chain(self.tested.keys());
+        names.any(|other| other == name || Configs::requirements(config, other).any(|base| base == name))
+    }
+
+    fn requirements<'n>(config: &Config, name: &'n str) -> impl Iterator<Item = &'static str> + use<'n> {
+        // Clang accepts the features for `half` atomics without `half`, but `opencl-c.h` does not compile then.
+        let needs_half = name.starts_with("__opencl_c_ext_fp16") && !matches!(config.off, Off::Switches(_));
+        language::requirements(name, config.standard.version).chain(needs_half.then_some(FP16))
     }
 }

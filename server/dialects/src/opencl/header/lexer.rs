@@ -49,6 +49,9 @@ pub fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<&'t [Token<'a>]
 
 /// Leaves out comments and empty lines.
 pub fn lines(text: &str) -> Result<Vec<Vec<Token<'_>>>, HeaderError> {
+    if text.contains('\0') {
+        return Err(HeaderError::of_file("the file has NUL bytes, so it is UTF-16 or no text"));
+    }
     let (mut lines, mut tokens) = (Vec::new(), Vec::new());
     let (mut rest, mut line, mut follows_space) = (text.trim_start_matches('\u{feff}'), 1, false);
     while let Some(first) = rest.chars().next() {

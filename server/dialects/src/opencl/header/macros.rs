@@ -23,6 +23,8 @@ struct Definition<'a> {
 pub struct Macros<'a> {
     /// The definitions of one name hold in disjoint configurations.
     definitions: FxHashMap<Cow<'a, str>, Vec<Definition<'a>>>,
+    /// Where a `#define` of each name has no effect.
+    barred: FxHashMap<&'a str, ConfigSet>,
     tokens_seen: Cell<usize>,
 }
 
@@ -32,8 +34,13 @@ impl<'a> Macros<'a> {
         self.definitions.entry(name.into()).or_default().push(Definition { configs, parameters: None, body });
     }
 
+    pub fn bar(&mut self, name: &'a str, configs: ConfigSet) {
+        self.barred.insert(name, configs);
+    }
+
     /// `rest` is what follows the name in the `#define`.
     pub fn define(&mut self, name: &Token<'a>, rest: &[Token<'a>], configs: ConfigSet) {
+        let configs = configs - self.barred.get(&*name.text).copied().unwrap_or_default();
         self.undefine(&name.text, configs);
         let (parameters, body) = match lexer::arguments(rest).filter(|_| !rest[0].follows_space) {
             Some((list, body)) => (Some(list.iter().filter_map(|it| Some(it.first()?.text.clone())).collect()), body),

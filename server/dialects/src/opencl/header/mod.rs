@@ -2,12 +2,12 @@
 
 mod condition;
 pub mod configs;
-mod lexer;
+pub mod lexer;
 mod macros;
-mod preprocessor;
+pub mod preprocessor;
 mod prototype;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::Source;
@@ -17,28 +17,10 @@ use self::lexer::Token;
 pub use self::preprocessor::Branch;
 use self::prototype::Prototype;
 use super::c_type::{self, Attributes, CType, Space};
+use super::definitions::Definitions;
+use super::files::file_name;
 use super::interner::{Id, Interner};
-use super::language::GENERIC_SPACE;
-
-/// Clang's `opencl-c.h`. It is parsed once, when the first OpenCL table is checked against it.
-pub struct OpenclHeader {
-    pub source: Arc<Source>,
-    parsed: OnceLock<Result<Header, HeaderError>>,
-}
-
-impl OpenclHeader {
-    pub fn new(source: Arc<Source>) -> OpenclHeader {
-        OpenclHeader { source, parsed: OnceLock::new() }
-    }
-
-    pub(super) fn file_name(&self) -> String {
-        self.source.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
-    }
-
-    pub(super) fn parsed(&self) -> Result<&Header, &HeaderError> {
-        self.parsed.get_or_init(|| Header::parse(self.source.text())).as_ref()
-    }
-}
+use super::language::{self, GENERIC_SPACE};
 
 #[derive(Debug)]
 pub struct HeaderError {
@@ -47,12 +29,17 @@ pub struct HeaderError {
 }
 
 impl HeaderError {
-    fn new(line: u32, message: impl Into<String>) -> HeaderError {
+    pub fn of_file(message: &str) -> HeaderError {
+        HeaderError { line: None, message: message.to_owned() }
+    }
+
+    pub fn new(line: u32, message: impl Into<String>) -> HeaderError {
         HeaderError { line: Some(line), message: message.into() }
     }
 }
 
 pub struct Header {
+    pub file_name: String,
     pub configs: Configs,
     pub words: Interner<str>,
     pub parameter_lists: Interner<[CType]>,
@@ -99,15 +86,13 @@ struct Carry {
 }
 
 impl Header {
-    fn parse(text: &str) -> Result<Header, HeaderError> {
-        let whole = |message: &str| HeaderError { line: None, message: message.to_owned() };
-        if text.contains('\0') {
-            return Err(whole("the file has NUL bytes, so it is UTF-16 or no text"));
-        }
-        let lines = lexer::lines(text)?;
+    pub fn parse(source: &Source, definitions: &Arc<Definitions>) -> Result<Header, HeaderError> {
+        let lines = lexer::lines(source.text())?;
         let extensions = preprocessor::extensions(&lines);
-        let configs = Configs::new(&Vec::from_iter(extensions.iter().map(|token| &*token.text)));
+        let newest = definitions.newest.max(language::newest_version_in(source.text()));
+        let configs = Configs::for_header(definitions, newest, &Vec::from_iter(extensions.iter().map(|it| &*it.text)));
         let mut header = Header {
+            file_name: file_name(source),
             configs: configs.clone(),
             words: Interner::default(),
             parameter_lists: Interner::default(),
@@ -119,14 +104,15 @@ impl Header {
             tests: extensions.iter().map(|token| (token.text.to_string(), token.line)).collect(),
         };
         let mut carry = Carry::default();
-        let branches = preprocessor::run(&lines, &configs, |passage| {
+        let mut macros = preprocessor::predefined(&lines, &configs.standards(), configs.tested().collect());
+        let branches = preprocessor::run(&lines, &mut macros, configs.select(|_| true), |passage| {
             let before = carry;
             for (configs, tokens) in passage {
                 carry = header.read(&tokens, configs, before);
             }
         })?;
         header.branches = branches;
-        if header.entries.is_empty() { Err(whole("the file declares no function")) } else { Ok(header) }
+        if header.entries.is_empty() { Err(HeaderError::of_file("the file declares no function")) } else { Ok(header) }
     }
 
     fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut carry: Carry) -> Carry {
@@ -188,6 +174,10 @@ impl Header {
             attributes,
             configs,
         });
+    }
+
+    pub fn place(&self, line: u32) -> String {
+        format!("{}:{line}", self.file_name)
     }
 
     pub fn first_test_of(&self, extension: &str) -> u32 {

@@ -1,12 +1,13 @@
-//! Runs the directives of a header for all configurations at once. `#include` is not followed: the macros that
-//! `opencl-c-base.h` derives are known to [`Configs`].
+//! Runs the directives of a header for many configurations at once. `#include` is not followed: the caller predefines
+//! what `opencl-c-base.h` defines.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::configs::{ConfigSet, Configs, STANDARDS};
+use super::configs::ConfigSet;
 use super::lexer::{Token, text_at};
 use super::macros::Macros;
 use super::{HeaderError, condition};
+use crate::opencl::language::{self, CPP_VERSIONS, Standard};
 
 type Line<'a> = Vec<Token<'a>>;
 
@@ -31,13 +32,30 @@ fn tested<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<&'t Token<'a>> {
 fn constant(name: &str) -> Option<u32> {
     match name {
         "__SPIR__" | "__IMAGE_SUPPORT__" => Some(1),
-        "__CL_CPP_VERSION_1_0__" => Some(100),
-        "__CL_CPP_VERSION_2021__" => Some(202_100),
-        _ => {
-            let version = name.strip_prefix("CL_VERSION_")?.replace('_', ".").parse().ok()?;
-            Some(crate::opencl::language::version_number(version))
+        _ if name.starts_with("__CL_CPP_VERSION_") => {
+            let is_named = |version: &str| name == format!("__CL_CPP_VERSION_{}__", version.replace('.', "_"));
+            CPP_VERSIONS.iter().find(|it| is_named(it.0)).map(|it| it.1)
+        }
+        _ => Some(language::version_number(name.strip_prefix("CL_VERSION_")?.replace('_', ".").parse().ok()?)),
+    }
+}
+
+/// The name of each `#define`, with the names in the conditions that lead to it.
+pub fn definitions<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<(&'t Token<'a>, Vec<&'t str>)> {
+    let (mut found, mut open) = (Vec::new(), Vec::<Vec<&str>>::new());
+    for line in lines {
+        let names = line.iter().skip(2).filter(|token| token.is_identifier()).map(|token| &*token.text);
+        match directive(line) {
+            Some("if" | "ifdef" | "ifndef") => open.push(names.collect()),
+            Some("elif" | "elifdef" | "elifndef") => {
+                open.last_mut().into_iter().for_each(|it| it.extend(names.clone()))
+            }
+            Some("endif") => _ = open.pop(),
+            Some("define") => found.extend(line.get(2).map(|name| (name, open.concat()))),
+            _ => {}
         }
     }
+    found
 }
 
 /// The macros that the header tests and that come from outside it.
@@ -51,21 +69,26 @@ pub fn extensions<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<&'t Token<'a>> {
     tested(lines).into_iter().filter(|token| is_extension(&&*token.text)).collect()
 }
 
-fn predefined<'a>(lines: &'a [Line<'a>], configs: &'a Configs) -> Macros<'a> {
+/// The compiler's own macros in compilations of these standards, and the `extensions`.
+pub fn predefined<'a>(
+    lines: &'a [Line<'a>],
+    standards: &[Standard],
+    extensions: FxHashMap<&'a str, ConfigSet>,
+) -> Macros<'a> {
     let mut macros = Macros::default();
-    for (name, defining) in configs.tested() {
+    for (name, defining) in extensions {
         macros.predefine(name, 1, defining);
     }
+    let everywhere = ConfigSet::of(standards.iter().map(|_| true));
     for (name, value) in tested(lines).into_iter().filter_map(|name| Some((&*name.text, constant(&name.text)?))) {
-        macros.predefine(name, value, configs.select(|_| true));
+        macros.predefine(name, value, everywhere);
     }
-    for standard in STANDARDS {
-        let (name, value) = match (standard.is_cpp, standard.version) {
-            (false, version) => ("__OPENCL_C_VERSION__", version),
-            (true, 200) => ("__OPENCL_CPP_VERSION__", 100),
-            (true, _) => ("__OPENCL_CPP_VERSION__", 202_100),
+    for standard in Standard::all() {
+        let (name, value) = match standard.cpp_version() {
+            Some((_, number)) => ("__OPENCL_CPP_VERSION__", number),
+            None => ("__OPENCL_C_VERSION__", standard.version),
         };
-        let selected = configs.select(|config| config.standard == standard);
+        let selected = ConfigSet::of(standards.iter().map(|&it| it == standard));
         macros.predefine(name, value, selected);
         macros.predefine("__OPENCL_VERSION__", standard.version, selected);
     }
@@ -91,12 +114,11 @@ struct Open {
 
 pub fn run<'a>(
     lines: &'a [Line<'a>],
-    configs: &'a Configs,
+    macros: &mut Macros<'a>,
+    mut active: ConfigSet,
     mut read: impl FnMut(Passage<'a>),
 ) -> Result<Vec<Branch>, HeaderError> {
     let mut branches = Vec::new();
-    let mut macros = predefined(lines, configs);
-    let mut active = configs.select(|_| true);
     let mut open: Vec<Open> = Vec::new();
     for run in lines.chunk_by(|a, b| directive(a).is_none() && directive(b).is_none()) {
         let Some(name) = directive(&run[0]) else {
@@ -111,7 +133,7 @@ pub fn run<'a>(
         match (name, rest) {
             ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else", _) => {
                 let innermost = open.last_mut().ok_or_else(stray)?;
-                active = taken(&macros, name, rest, innermost.waiting, line)?;
+                active = taken(macros, name, rest, innermost.waiting, line)?;
                 innermost.waiting = innermost.waiting - active;
             }
             ("endif", _) => active = open.pop().ok_or_else(stray)?.outer,

@@ -1,19 +1,19 @@
 use tdlens_syntax::{Severity, rule};
 
-use super::{guarded_storage_half, missing_guard, unknown_extension};
+use super::{guarded_storage_half, missing_guard, undefined_extension, unknown_extension};
 use crate::edit::Spot;
 use crate::groups::group_by;
-use crate::opencl::comparison::{Comparison, and_others};
+use crate::opencl::comparison::Comparison;
 use crate::opencl::context::Context;
-use crate::opencl::header::configs::{ConfigSet, Off, STANDARDS};
+use crate::opencl::header::configs::{ConfigSet, Off};
 use crate::opencl::table::Overload;
 use crate::prose;
 
 rule! {
     /// The table offers an overload where `opencl-c.h` hides it, or the reverse.
     ///
-    /// The two are compared for each version of OpenCL C and of C++ for OpenCL with all extensions on, and for OpenCL C 1.2,
-    /// 2.0 and 3.0 with each extension off in turn. It is only information when the side that hides an overload takes the
+    /// The two are compared for each version of OpenCL C and of C++ for OpenCL with all extensions on, and for OpenCL C
+    /// from 1.2 with each extension off in turn. It is only information when the side that hides an overload takes the
     /// same calls through generic pointers. With this `opencl-c.h`:
     ///
     /// ```c
@@ -56,7 +56,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if !cx.model.has_guards {
         return;
     }
-    let known = [&guarded_storage_half::RULE, &missing_guard::RULE, &unknown_extension::RULE];
+    let known =
+        [&guarded_storage_half::RULE, &missing_guard::RULE, &undefined_extension::RULE, &unknown_extension::RULE];
     let is_reported = |name: &str| {
         cx.findings
             .iter()
@@ -92,10 +93,15 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         group_by(kinds, |(spot, first, _)| (spot.location, first.kind.severity, (!spot.is_exact).then_some(first.kind)))
     {
         let (spot, first, _) = group[0];
-        let messages =
-            Vec::from_iter(group.iter().take(2).map(|(_, first, all)| message(comparison, first, all.len())));
+        let (shown, rest) = group.split_at(group.len().min(2));
+        let mut clauses = Vec::from_iter(shown.iter().map(|(_, first, all)| (message(comparison, first), all.len())));
+        let others: usize = rest.iter().map(|(.., all)| all.len()).sum();
+        clauses.extend(
+            (others > 0).then(|| (format!("{} in other compilations", prose::count(others, "more difference")), 0)),
+        );
+        clauses.iter_mut().skip(1).for_each(|(text, _)| text.insert_str(0, "; "));
         let related = cx.in_header(comparison.header.entries[first.entry].declarations[0].line);
-        let finding = cx.report_group(&RULE, first.overload.builtin, spot, messages.join("; "));
+        let finding = cx.report_group(&RULE, first.overload.builtin, spot, String::new());
         finding.severity = first.kind.severity;
         finding.related.extend(related);
         let differences = group.iter().flat_map(|(.., all)| all);
@@ -103,6 +109,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             format!("{} {}", if it.kind.table_offers { "offers" } else { "hides" }, it.overload.declaration())
         };
         finding.stands_for(differences.map(part));
+        cx.count_overloads(clauses);
     }
 }
 
@@ -128,7 +135,7 @@ fn blame(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<
     let (builtin, version) = (overload.builtin, comparison.header.configs.list[config].standard.version);
     let hides = |macros| !comparison.defining(macros).contains(config);
     let field = match () {
-        () if table_offers && config < STANDARDS.len() => "MinVersion",
+        () if table_offers && comparison.header.configs.list[config].off == Off::Nothing => "MinVersion",
         () if version < builtin.versions.min => "MinVersion",
         () if version >= builtin.versions.max => "MaxVersion",
         () if table_offers || hides(builtin.macros) => "Extension",
@@ -144,7 +151,7 @@ fn blame(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<
     Some(cx.field(builtin.record, field)).filter(|spot| spot.is_exact).unwrap_or_else(|| Spot::near(cx.site(builtin)))
 }
 
-fn message(comparison: &Comparison<'_>, difference: &Difference<'_>, total: usize) -> String {
+fn message(comparison: &Comparison<'_>, difference: &Difference<'_>) -> String {
     let (overload, configs) = (difference.overload, &comparison.header.configs);
     let off = &configs.list[difference.kind.config].off;
     let alike =
@@ -152,20 +159,19 @@ fn message(comparison: &Comparison<'_>, difference: &Difference<'_>, total: usiz
     let mut standards: Vec<_> = alike.map(|(_, config)| config.standard).collect();
     standards.sort_by_key(|standard| (standard.is_cpp, standard.version));
     let without = match off {
-        Off::Nothing => None,
+        Off::Nothing | Off::Switches(_) => None,
         Off::Extension(name) => Some(name.as_str()),
         Off::Untested => overload.macros().find(|name| !configs.is_tested(name)),
     };
-    let place = comparison.place(comparison.header.entries[difference.entry].declarations[0].line);
+    let place = comparison.header.place(comparison.header.entries[difference.entry].declarations[0].line);
     let (offers, hides) =
         if difference.kind.table_offers { ("the table", place.as_str()) } else { (place.as_str(), "the table") };
     format!(
-        "for {}{}, {offers} offers `{}` but {hides} hides it{}{}",
+        "for {}{}, {offers} offers `{}` but {hides} hides it{}",
         prose::list(&standards),
         without.map(|name| format!(" without `{name}`")).unwrap_or_default(),
         overload.declaration(),
         if difference.kind.severity == Severity::Info { " and takes generic pointers instead" } else { "" },
-        and_others(total)
     )
 }
 
@@ -204,7 +210,7 @@ mod tests {
             ",
             r#"
                 def : Builtin<"f", [Int, Int]>;
-             // ^^^ warning: for CL1.2, CL2.0 and CL3.0 without `cl_one_a`, the table offers
+             // ^^^ warning: for CL1.2, CL2.0, CL3.0 and CL3.1 without `cl_one_a`, the table offers
                 let Extension = FunctionExtension<"cl_two_b"> in {
                 //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: without `cl_two_b`, opencl-c.h:5 offers
                   def : Builtin<"g", [Int, Int]>;
@@ -257,7 +263,7 @@ mod tests {
                 #endif
             ",
             r#"
-                let Extension = FunctionExtension<"cl_ext_float_atomics __opencl_c_ext_fp64_local_atomic_add"> in
+                let Extension = FunctionExtension<"__opencl_c_ext_fp64_local_atomic_add"> in
                 def : Builtin<"f", [Double, Double]>;
             "#,
         );
@@ -274,7 +280,43 @@ mod tests {
             ",
             r#"
                 let Extension = FunctionExtension<"cl_two_b"> in def : Builtin<"f", [Int, Int]>;
-                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: hides it; for CL1.2, CL2.0 and CL3.0 without `cl_two_b`
+                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: hides it; for CL1.2, CL2.0, CL3.0 and CL3.1 without `cl_two_b`
+            "#,
+        );
+    }
+
+    #[test]
+    fn a_feature_does_not_stand_for_its_extension() {
+        check_with_header(
+            &RULE,
+            "
+                #ifdef cl_khr_kernel_clock
+                #ifdef __opencl_c_kernel_clock_scope_device
+                long f();
+                #endif
+                #endif
+            ",
+            r#"
+                let Extension = FunctionExtension<"__opencl_c_kernel_clock_scope_device"> in def : Builtin<"f", [Long]>;
+                //              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: without `cl_khr_kernel_clock`, the table offers
+            "#,
+        );
+    }
+
+    #[test]
+    fn turns_off_all_that_a_derived_macro_follows_from() {
+        check_with_header(
+            &RULE,
+            "
+                #ifdef __opencl_subgroup_builtins
+                #if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= CL_VERSION_2_0
+                long f();
+                #endif
+                #endif
+            ",
+            r#"
+                let MinVersion = CL20 in def : Builtin<"f", [Long]>;
+                //                       ^^^ warning: without `__opencl_subgroup_builtins`, the table offers
             "#,
         );
     }

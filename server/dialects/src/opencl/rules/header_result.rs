@@ -41,7 +41,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             let message = format!("this returns `{result}`, but the table has `{declaration}`");
             cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(builtin));
         } else {
-            let message = || format!("`{declaration}` returns `{result}` in {}", comparison.place(other.line));
+            let message = || format!("`{declaration}` returns `{result}` in {}", comparison.header.place(other.line));
             let related = cx.in_header(other.line);
             cx.report(&RULE, builtin, cx.slot(builtin, 0), message)
                 .into_iter()

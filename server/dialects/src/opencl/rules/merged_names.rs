@@ -1,14 +1,15 @@
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tdlens_syntax::{Related, rule};
 
-use super::{ignored_effect, mixed_attributes, no_version};
+use super::{ignored_effect, mixed_attributes, no_version, stray_space};
 use crate::edit::Spot;
 use crate::groups::group_by;
-use crate::opencl::c_type::Attributes;
+use crate::opencl::calls::Calls;
 use crate::opencl::context::Context;
-use crate::opencl::interner::Id;
-use crate::opencl::language::Versions;
-use crate::opencl::table::{Builtin, Family, Indexes, Table};
+use crate::opencl::header::configs::Off;
+use crate::opencl::merges::{self, Merge};
+use crate::opencl::table::{Builtin, Overload, Table};
+use crate::opencl::{OpenclFiles, language};
 use crate::prose;
 
 rule! {
@@ -40,89 +41,63 @@ rule! {
     pub static RULE = "opencl-merged-names", Warning;
 }
 
-/// A builtin, and the one of another name that Clang uses in its place.
-type Loss<'a> = (&'a Builtin, &'a Builtin);
+/// The builtins of one name that Clang replaces with different ones. Never empty.
+struct Loss<'a> {
+    lost: Vec<&'a Builtin>,
+    /// What Clang uses in place of the first.
+    used: &'a Builtin,
+}
 
-pub fn check(cx: &mut Context<'_>) {
+pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let table = cx.model;
-    if !table.is_whole {
-        return;
-    }
-    let signatures = |family: &&Family| {
-        let mut signatures: Indexes = table.builtins_at(&family.builtins).map(|builtin| builtin.signature).collect();
-        signatures.sort_unstable();
-        signatures
-    };
-    let groups = group_by(table.families.iter().filter(|family| family.builtins.len() > 1), signatures);
-    let mixed = groups.into_iter().filter(|group| !is_uniform(table, group));
-    let losses = cx.each(mixed).flat_map(|group| losses(cx, &group));
+    let merges = merges::find(table, cx.records);
     let is_known = |builtin| {
-        [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE]
+        [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE, &stray_space::RULE]
             .iter()
             .any(|rule| cx.has_finding(rule, builtin))
     };
-    let losses = losses.filter(|&(lost, used)| !is_known(lost) && !is_known(used));
-    for group in group_by(losses, |(lost, _)| cx.site(lost)) {
-        report(cx, &group);
+    let losses = cx.each(&merges).filter_map(|merge| loss(table, merge));
+    let losses = losses.filter(|loss| !is_known(loss.lost[0]) && !is_known(loss.used));
+    let groups = group_by(losses, |loss| cx.site(loss.lost[0]));
+    if !groups.is_empty() {
+        let calls = Calls::new(table, &merges, files.devices());
+        groups.iter().for_each(|group| report(cx, &calls, group));
     }
 }
 
-/// What Clang compares.
-fn traits(builtin: &Builtin) -> (Attributes, Versions, Id) {
-    (builtin.attributes, builtin.versions, builtin.macros)
-}
-
-fn is_uniform(table: &Table, group: &[&Family]) -> bool {
-    let rows = |index: usize| table.builtins_at(&group[index].builtins).map(|it| (it.signature, traits(it)));
-    (1..group.len()).all(|index| rows(index - 1).eq(rows(index)))
-}
-
-/// Clang goes through the builtins in the order of their records' names, and compares two names place by place.
-fn losses<'a>(cx: &Context<'a>, group: &[&'a Family]) -> Vec<Loss<'a>> {
-    let table = cx.model;
-    let order = |builtin: &&Builtin| natural_key(&cx.record(builtin.record).name());
-    let mut lists: Vec<Vec<&Builtin>> =
-        group.iter().map(|family| table.builtins_at(&family.builtins).collect()).collect();
-    lists.iter_mut().for_each(|list| list.sort_by_cached_key(order));
-    lists.sort_by_cached_key(|list| order(&list[0]));
-
-    let mut leader_with: FxHashMap<_, usize> = FxHashMap::default();
-    let mut losses = Vec::new();
-    for (number, list) in lists.iter().enumerate() {
-        let places = list.iter().map(|builtin| traits(builtin)).enumerate();
-        match places.clone().filter_map(|place| leader_with.get(&place).copied()).min() {
-            Some(leader) => losses.extend(first_loss(table, list, &lists[leader])),
-            None => leader_with.extend(places.map(|place| (place, number))),
-        }
-    }
-    losses
-}
-
-fn first_loss<'a>(table: &Table, own: &[&'a Builtin], leader: &[&'a Builtin]) -> Option<Loss<'a>> {
+fn loss<'a>(table: &Table, merge: &Merge<'a>) -> Option<Loss<'a>> {
     let meaning = |builtin: &Builtin| {
         let mut macros = table.macro_lists[builtin.macros].to_vec();
         macros.sort_unstable();
         (builtin.signature, builtin.attributes, builtin.versions, macros)
     };
-    let kept: FxHashSet<_> = leader.iter().map(|builtin| meaning(builtin)).collect();
-    let lost = own.iter().find(|it| !table.signature(it).shapes.is_empty() && !kept.contains(&meaning(it)))?;
-    Some((lost, leader.iter().find(|builtin| builtin.signature == lost.signature)?))
+    let kept: FxHashSet<_> = merge.used.iter().map(|builtin| meaning(builtin)).collect();
+    let mut lost = merge.own.clone();
+    lost.retain(|it| !table.signature(it).shapes.is_empty() && !kept.contains(&meaning(it)));
+    Some(Loss { used: merge.replacements(lost.first()?).first()?, lost })
 }
 
-/// Sorts runs of digits by their value, by putting its length before each.
-fn natural_key(name: &str) -> Vec<u8> {
-    let mut key = Vec::with_capacity(name.len() + 8);
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.extend([b'0', run.len().min(255) as u8]);
-        }
-        key.extend(run);
-    }
-    key
+/// The number of overloads, with the element types of their results, or of their first parameters where they have none.
+fn describe(table: &Table, overloads: &[Overload<'_>]) -> String {
+    let element = |it: &Overload<'_>| it.types().map(|ty| &table.words[ty.name]).find(|&name| name != "void");
+    let types = group_by(overloads.iter().filter_map(element), |&name| name);
+    let of_types = prose::code_list(types.iter().map(|same| same[0]));
+    format!("{}{}{of_types}", prose::count(overloads.len(), "overload"), if types.is_empty() { "" } else { " of " })
 }
 
-fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
-    let (table, (lost, used)) = (cx.model, losses[0]);
+/// What a device with every extension loses, in the first version in which it loses something.
+fn uncallable(table: &Table, calls: &Calls<'_>, changed: &[Overload<'_>]) -> Option<String> {
+    let complete = calls.configs.list.iter().enumerate().filter(|(_, it)| it.off == Off::Switches(Vec::new()));
+    let mut losses = complete.map(|(index, config)| {
+        let is_lost = |&it: &Overload<'_>| (calls.allowing_as_written(it) - calls.allowing(it)).contains(index);
+        (config.standard.version, Vec::from_iter(changed.iter().copied().filter(is_lost)))
+    });
+    let (version, lost) = losses.find(|(_, lost)| !lost.is_empty())?;
+    Some(format!(", and OpenCL C {} with every extension loses {}", language::version(version), describe(table, &lost)))
+}
+
+fn report(cx: &mut Context<'_>, calls: &Calls<'_>, losses: &[Loss<'_>]) {
+    let (table, lost, used) = (cx.model, losses[0].lost[0], losses[0].used);
     let (written, actual) = (table.overload(lost, 0), table.overload(used, 0));
     let change = if lost.attributes == used.attributes {
         let (written, actual) = (written.guard(), actual.guard());
@@ -132,13 +107,18 @@ fn report(cx: &mut Context<'_>, losses: &[Loss<'_>]) {
     };
     let mut message =
         format!("Clang merges `{}` with `{}`, so `{}` {change}", written.name(), actual.name(), written.declaration());
-    let others: Vec<String> = losses[1..].iter().map(|(lost, _)| format!("`{}`", table.name(lost))).collect();
+    let others: Vec<String> = losses[1..].iter().map(|loss| format!("`{}`", table.name(loss.lost[0]))).collect();
     if !others.is_empty() {
         message += &format!(" (likewise {})", prose::list(&others));
     }
+    let changed: Vec<_> = losses.iter().flat_map(|loss| &loss.lost).flat_map(|it| table.overloads(it)).collect();
+    if changed.len() > losses.len() {
+        message += &format!("; in all that changes {}", describe(table, &changed));
+        message.extend(uncallable(table, calls, &changed));
+    }
     let other = Related { location: cx.site(used), message: "Clang uses this one instead".to_owned() };
     let finding = cx.report_group(&RULE, lost, Spot::near(cx.site(lost)), message);
-    finding.stands_for(losses.iter().map(|(lost, _)| table.name(lost))).related.push(other);
+    finding.stands_for(losses.iter().map(|loss| table.name(loss.lost[0]))).related.push(other);
 }
 
 #[cfg(test)]
@@ -195,6 +175,35 @@ mod tests {
                   def : Builtin<!subst(" ", "_", name), [Int, Int]>;
                   let Extension = FunctionExtension<name> in def : Builtin<!subst(" ", "_", name), [Long, Long]>;
                 }
+            "#,
+        );
+    }
+
+    #[test]
+    fn counts_every_overload_that_changes_or_is_lost() {
+        check(
+            &RULE,
+            r#"
+                foreach name = ["a", "b"] in def : Builtin<name, [Int, Int]>;
+                let Extension = FuncExtOpenCLCNamedAddressSpaceBuiltins in def : Builtin<"a", [FGenType1, FGenType1]>;
+                def : Builtin<"b", [FGenType1, FGenType1]>;
+             // ^^^ warning: changes 4 overloads of `float`, `double`, `half` and `long`, and OpenCL C 2.0 with every extension loses 3 overloads of `float`, `double` and `half`
+                let Extension = FunctionExtension<"cl_acme"> in def : Builtin<"a", [Long, Long]>;
+                def : Builtin<"b", [Long, Long]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn two_records_with_one_string_are_two_extensions() {
+        check(
+            &RULE,
+            r#"
+                def One : FunctionExtension<"cl_acme">;
+                def Two : FunctionExtension<"cl_acme">;
+                let Extension = One in { def : Builtin<"a", [Int, Int]>; def : Builtin<"a", [Long, Long]>; }
+                let Extension = Two in def : Builtin<"b", [Int, Int]>;
+                def : Builtin<"b", [Long, Long]>;
             "#,
         );
     }

@@ -1,11 +1,12 @@
 use tdlens_syntax::rule;
 
-use super::{unguarded_float, unknown_extension};
+use super::{undefined_extension, unguarded_float, unknown_extension};
 use crate::edit::Spot;
 use crate::opencl::c_type::{Access, CType, Space};
 use crate::opencl::context::{Context, Slot};
 use crate::opencl::language::{FP16, FP64, GENERIC_SPACE, IMAGE_3D_WRITES, NAMED_SPACES, READ_WRITE_IMAGES};
 use crate::opencl::table::{Overload, Table};
+use crate::opencl::type_needs;
 
 rule! {
     /// An overload uses a type that needs a guard, and lacks that guard.
@@ -17,7 +18,7 @@ rule! {
     /// | A generic pointer, an atomic type, `memory_order`, `memory_scope`, or a type of pipes or of enqueuing | Any extension, or OpenCL 2.0 |
     /// | A `read_write` image | `__opencl_c_read_write_images` |
     /// | A 3D image that is written | `cl_khr_3d_image_writes` |
-    /// | A depth image | `cl_khr_depth_images` |
+    /// | A depth image | `cl_khr_depth_images` or `__opencl_depth_image_builtins` |
     /// | A multisample image | `cl_khr_gl_msaa_sharing` |
     /// | A 64-bit atomic type | `cl_khr_int64_base_atomics` |
     ///
@@ -41,7 +42,7 @@ rule! {
 struct Need {
     subject: &'static str,
     applies: fn(&str, CType) -> bool,
-    /// The first is the one to suggest. With none, any guard will do.
+    /// The first that the table names is the one to suggest. With none, any guard will do.
     macros: &'static [&'static str],
     /// The wrapper whose second argument brings the need.
     wrapper: Option<&'static str>,
@@ -51,12 +52,9 @@ struct Need {
     excluded_by: Option<&'static str>,
 }
 
-const SINCE_2_0: [&str; 7] =
-    ["memory_order", "memory_scope", "queue_t", "clk_event_t", "ndrange_t", "reserve_id_t", "clk_profiling_info"];
-
 const ANY_GUARD: Need = Need {
     subject: "a type of OpenCL 2.0",
-    applies: |name, _| name.starts_with("atomic_") || SINCE_2_0.contains(&name),
+    applies: |name, _| type_needs::is_from_2_0(name),
     macros: &[],
     wrapper: None,
     is_on_type: false,
@@ -88,7 +86,7 @@ const NEEDS: &[Need] = &[
     Need {
         subject: "a depth image",
         applies: |name, _| matches!(name, "image2d_depth_t" | "image2d_array_depth_t"),
-        macros: &["cl_khr_depth_images"],
+        macros: &["cl_khr_depth_images", "__opencl_depth_image_builtins"],
         is_on_type: true,
         ..ANY_GUARD
     },
@@ -114,9 +112,9 @@ pub fn check(cx: &mut Context<'_>) {
         return;
     }
     for need in NEEDS {
-        let named = need.macros.iter().any(|name| table.words.find(name).is_some());
+        let named = need.macros.iter().copied().find(|name| table.words.find(name).is_some());
         let is_guarded = |overload: &Overload<'_>| {
-            if named {
+            if named.is_some() {
                 overload.macros().any(|name| need.macros.contains(&name))
             } else {
                 has_any_guard(table, need, *overload)
@@ -127,12 +125,12 @@ pub fn check(cx: &mut Context<'_>) {
             for builtin in cx.users(slot.signature) {
                 let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
                 if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
-                    && ![&RULE, &unguarded_float::RULE, &unknown_extension::RULE]
+                    && ![&RULE, &undefined_extension::RULE, &unguarded_float::RULE, &unknown_extension::RULE]
                         .iter()
                         .any(|it| cx.has_finding(it, builtin))
                 {
                     let spot = blame(cx, need, overload, slot.position);
-                    if cx.report(&RULE, builtin, spot, || message(need, overload)).is_some() {
+                    if cx.report(&RULE, builtin, spot, || message(need, named, overload)).is_some() {
                         suspect(cx, need, overload, slot);
                     }
                 }
@@ -172,8 +170,8 @@ fn suspect(cx: &mut Context<'_>, need: &Need, overload: Overload<'_>, slot: Slot
     of_builtin.into_iter().chain([of_type]).for_each(|cause| cx.suspect(cause));
 }
 
-fn message(need: &Need, overload: Overload<'_>) -> String {
-    let guard = match (need.macros.first(), need.wrapper) {
+fn message(need: &Need, named: Option<&str>, overload: Overload<'_>) -> String {
+    let guard = match (named.or(need.macros.first().copied()), need.wrapper) {
         (Some(name), _) => format!("`{name}`"),
         (None, Some(_)) => format!("`{GENERIC_SPACE}`"),
         (None, None) => "OpenCL 2.0 or an extension".to_owned(),

@@ -7,6 +7,7 @@ mod duplicate_name;
 mod duplicate_overload;
 mod empty_list;
 mod expansion_limit;
+mod extension_not_in_table;
 mod generic_mismatch;
 mod generic_name;
 mod guarded_storage_half;
@@ -30,7 +31,9 @@ mod saturated_float;
 mod shifted_pairs;
 mod short_result;
 mod storage_half_value;
+mod stray_space;
 mod suffix_mismatch;
+mod undefined_extension;
 mod unguarded_float;
 mod unknown_extension;
 mod unreadable_header;
@@ -41,10 +44,9 @@ use rustc_hash::FxHashSet;
 use tdlens_records::RecordId;
 use tdlens_syntax::{Diagnostic, Rule, Severity};
 
-use super::OpenclHeader;
+use super::OpenclFiles;
 use super::comparison::Comparison;
 use super::context::Context;
-use super::header::Header;
 use super::table::Builtin;
 use crate::engine::rules_of;
 
@@ -53,8 +55,8 @@ enum TableCheck {
     OfAnyTable(fn(&mut Context<'_>)),
     /// What the language demands, and its relatives need not.
     OfOpenclC(fn(&mut Context<'_>)),
-    /// With the header, if there is one that can be read.
-    WithHeader(fn(&mut Context<'_>, Option<&Header>)),
+    /// What depends on the macros that Clang defines. A relative is given none of Clang's files.
+    WithFiles(fn(&mut Context<'_>, &OpenclFiles)),
 }
 
 use TableCheck::*;
@@ -64,7 +66,9 @@ type HeaderCheck = for<'a> fn(&mut Context<'a>, &Comparison<'a>);
 /// In order: a rule may keep silent about what an earlier one has reported.
 static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
     (&expansion_limit::RULE, OfAnyTable(expansion_limit::check)),
-    (&unknown_extension::RULE, WithHeader(unknown_extension::check)),
+    (&stray_space::RULE, OfAnyTable(stray_space::check)),
+    (&unknown_extension::RULE, WithFiles(unknown_extension::check)),
+    (&undefined_extension::RULE, WithFiles(undefined_extension::check)),
     (&empty_list::RULE, OfAnyTable(empty_list::check)),
     (&generic_mismatch::RULE, OfAnyTable(generic_mismatch::check)),
     (&short_result::RULE, OfAnyTable(short_result::check)),
@@ -91,13 +95,14 @@ static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
     (&guarded_storage_half::RULE, OfOpenclC(guarded_storage_half::check)),
     (&unguarded_float::RULE, OfAnyTable(unguarded_float::check)),
     (&missing_guard::RULE, OfOpenclC(missing_guard::check)),
-    (&merged_names::RULE, OfAnyTable(merged_names::check)),
+    (&merged_names::RULE, WithFiles(merged_names::check)),
 ];
 
 static AGAINST_THE_HEADER: &[(&Rule, HeaderCheck)] = &[
     (&not_overloadable::RULE, not_overloadable::check),
     (&not_in_header::RULE, not_in_header::check),
     (&not_in_table::RULE, not_in_table::check),
+    (&extension_not_in_table::RULE, extension_not_in_table::check),
     (&header_result::RULE, header_result::check),
     (&header_attributes::RULE, header_attributes::check),
     (&header_guard::RULE, header_guard::check),
@@ -107,24 +112,27 @@ pub fn all() -> Vec<&'static Rule> {
     [rules_of(ON_THE_TABLE), rules_of(AGAINST_THE_HEADER), vec![&unreadable_header::RULE]].concat()
 }
 
-/// Whether the rule runs only when there is an `opencl-c.h` to compare with.
-pub fn needs_header(rule: &Rule) -> bool {
-    rule.name == unreadable_header::RULE.name || AGAINST_THE_HEADER.iter().any(|(known, _)| known.name == rule.name)
+/// Whether the files that the rule reads are there.
+pub fn can_run(rule: &Rule, files: &OpenclFiles) -> bool {
+    if rule.name == unreadable_header::RULE.name {
+        files.header.is_some() || files.has_macro_file()
+    } else if rule.name == undefined_extension::RULE.name {
+        files.has_macro_file()
+    } else {
+        files.header.is_some() || AGAINST_THE_HEADER.iter().all(|(known, _)| known.name != rule.name)
+    }
 }
 
-pub fn check<'a>(mut cx: Context<'a>, header: Option<&'a OpenclHeader>) -> Vec<Diagnostic> {
-    let parsed = header.map(OpenclHeader::parsed);
+pub fn check<'a>(mut cx: Context<'a>, files: &'a OpenclFiles) -> Vec<Diagnostic> {
     cx.run(ON_THE_TABLE, |cx, check| match check {
         OfAnyTable(check) => check(cx),
         OfOpenclC(check) if cx.model.is_opencl_c => check(cx),
-        WithHeader(check) if cx.model.is_opencl_c => check(cx, parsed.and_then(Result::ok)),
-        OfOpenclC(_) | WithHeader(_) => {}
+        OfOpenclC(_) => {}
+        WithFiles(check) => check(cx, files),
     });
-    if let Some(parsed) = parsed {
-        cx.run(&[(&unreadable_header::RULE, ())], |cx, ()| unreadable_header::check(cx, parsed));
-    }
-    if let Some((header, Ok(parsed))) = header.zip(parsed).filter(|_| cx.runs_any(AGAINST_THE_HEADER)) {
-        let comparison = Comparison::new(cx.model, parsed, header.file_name(), &broken_families(&cx));
+    cx.run(&[(&unreadable_header::RULE, ())], |cx, ()| unreadable_header::check(cx, files));
+    if let Some(Ok(header)) = files.parsed_header().filter(|_| cx.runs_any(AGAINST_THE_HEADER)) {
+        let comparison = Comparison::new(cx.model, header, &broken_families(&cx));
         cx.run(AGAINST_THE_HEADER, |cx, check| check(cx, &comparison));
     }
     cx.suspect_whole_statements();

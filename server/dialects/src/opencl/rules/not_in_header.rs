@@ -4,7 +4,7 @@ use super::atomic_value;
 use crate::edit::{self, Spot};
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
-use crate::opencl::comparison::{Comparison, Meant, and_others};
+use crate::opencl::comparison::{Comparison, Meant};
 use crate::opencl::context::Context;
 use crate::opencl::header_text::Writer;
 use crate::opencl::table::Overload;
@@ -52,32 +52,37 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         };
         (spot, run)
     });
-    for group in group_by(blamed, |(spot, _)| spot.location) {
+    let blamed: Vec<_> = blamed.collect();
+    let plainly_absent = blamed.iter().filter(|(_, run)| run.iter().all(|(_, meant)| meant.is_none()));
+    let extensions = cx.shared_extensions(plainly_absent.map(|(_, run)| run[0].0.builtin), |_| true);
+    for group in group_by(blamed, |(spot, run)| extensions.get(&run[0].0.builtin.record).ok_or(spot.location)) {
         let mut extra: Vec<_> = group.iter().flat_map(|&(_, run)| run).collect();
         extra.sort_by_key(|(_, meant)| meant.is_none());
         let (spot, &(first, meant)) = (group[0].0, extra[0]);
         let cite = |meant: Meant| comparison.cite(&comparison.header.entries[meant.entry]);
-        let mut message = format!("{} lacks `{}`{}", comparison.file, first.declaration(), and_others(extra.len()));
-        if let Some(meant) = meant {
-            let others = and_others(extra.iter().filter(|(_, meant)| meant.is_some()).count());
-            message += &format!(", and the table lacks its {}{others}", cite(meant));
-        }
+        let mut clauses =
+            vec![(format!("{} lacks `{}`", comparison.header.file_name, first.declaration()), extra.len())];
+        let near_misses = extra.iter().filter(|(_, meant)| meant.is_some()).count();
+        clauses.extend(meant.map(|meant| (format!(", and the table lacks its {}", cite(meant)), near_misses)));
         let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, meant)| {
             let instead = meant.map(|meant| format!(" instead of {}", cite(meant))).unwrap_or_default();
-            Related { location: spot.location, message: format!("also `{}`{instead}", overload.declaration()) }
+            let location = if meant.is_some() { spot.location } else { cx.record(overload.builtin.record).location() };
+            Related { location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
+        let related: Vec<_> = related.collect();
         let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
         let is_in_doubt = meant.is_some() || overloads.iter().any(|it| cx.has_finding(&atomic_value::RULE, it.builtin));
         let (title, safety) = (
-            format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.file),
+            format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name),
             if is_in_doubt { Safety::Guess } else { Safety::Unsafe },
         );
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
         let other = meant.and_then(|meant| cx.in_header(comparison.header.entries[meant.entry].declarations[0].line));
-        let finding = cx.report_group(&RULE, first.builtin, spot, message);
+        let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
         finding.stands_for(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
         finding.fixes.extend(fix);
+        cx.count_overloads(clauses);
         cx.suspect(surplus_element(cx, group[0].1));
     }
     edit::join_crowded_insertions(&mut cx.findings[start..]);
@@ -178,7 +183,7 @@ mod tests {
             ",
             r#"
                 def Some : GenericType<"Some", TypeList<[Char, Int]>, Vec1>;
-                //                                             ^^^ warning: lacks `void f(int)`
+                //                                             ^^^ warning: lacks `void f(int)` (likewise 1 more overload)
                 def : Builtin<"f", [Void, Some]>;
                 def : Builtin<"g", [Void, Some]>;
             "#,

@@ -1,21 +1,23 @@
-use rustc_hash::FxHashSet;
-use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Related, Safety, rule};
+use std::collections::BTreeSet;
 
-use crate::engine::MAX_RELATED;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::RecordId;
+use tdlens_syntax::rule;
+
+use crate::edit;
 use crate::groups::group_by;
-use crate::opencl::comparison::{Comparison, and_others, distance};
+use crate::opencl::c_type::CType;
+use crate::opencl::comparison::Comparison;
 use crate::opencl::context::Context;
+use crate::opencl::gaps::{self, Gap};
 use crate::opencl::header::Entry;
-use crate::opencl::header::configs::{ConfigSet, Off};
-use crate::opencl::table::{Builtin, Table};
-use crate::opencl::table_text::{self, Writer, Written};
-use crate::{edit, prose};
+use crate::opencl::table::{Overload, TypeDef};
 
 rule! {
     /// `opencl-c.h` has an overload that the table lacks.
     ///
     /// A kernel that uses it builds only when it includes the header. The finding stands at the most similar overload of the
-    /// table. A vendor's functions are left out when the table has none with that prefix, or never names their extension.
+    /// table. A vendor's extension that the table leaves out altogether is left to `opencl-extension-not-in-table`.
     /// The fix adds builtins, with the table's generic types where they fit exactly. With this `opencl-c.h`:
     ///
     /// ```c
@@ -38,132 +40,95 @@ rule! {
     pub static RULE = "opencl-not-in-table", Warning;
 }
 
-/// An entry, and the builtin and position at which to report it.
-struct Gap<'a> {
-    entry: &'a Entry,
-    neighbour: Option<(&'a Builtin, usize)>,
-}
-
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
-    if !cx.model.is_whole {
-        return;
-    }
-    let left_out = LeftOut::new(cx.model, comparison);
-    let missing = comparison.only_in_header.iter().map(|&index| (index, &comparison.header.entries[index]));
-    let missing = missing.filter(|(_, entry)| !left_out.has(comparison, entry));
-    let mut gaps = Vec::new();
-    for entries in cx.each(group_by(missing, |(_, entry)| entry.name)) {
-        gaps.extend(locate(cx.model, comparison, &entries));
-    }
+    let gaps = gaps::find(cx, comparison, false);
+    let lists = short_lists(cx, comparison, &gaps);
+    let groups = group_by(lists.into_iter().zip(gaps), |(list, gap)| {
+        (*list, gap.omission, origin(cx, gap).filter(|_| gap.omission.is_none()))
+    });
     let start = cx.findings.len();
-    for group in cx.each(group_by(gaps, |gap| gap.neighbour.map(|(builtin, _)| cx.origin(builtin)))) {
-        report(cx, comparison, &group);
+    for group in cx.each(groups) {
+        let (lists, gaps): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        gaps::report(cx, comparison, &RULE, "", &gaps);
+        cx.suspect(lists[0].and_then(|list| Some(cx.record(list).trace("List")?.location())));
     }
     edit::join_crowded_insertions(&mut cx.findings[start..]);
 }
 
-/// The vendor families that the table leaves out altogether.
-struct LeftOut<'a> {
-    prefixes: FxHashSet<&'a str>,
-    /// Where each of their extensions is on.
-    extensions: Vec<ConfigSet>,
-    /// Where some extension is off. What exists in none of these shows no sign of needing one.
-    with_one_off: ConfigSet,
+fn origin(cx: &Context<'_>, gap: &Gap<'_>) -> Option<(u32, usize)> {
+    gap.neighbour.map(|(builtin, _)| cx.origin(builtin))
 }
 
-impl<'a> LeftOut<'a> {
-    fn new(table: &Table, comparison: &Comparison<'a>) -> LeftOut<'a> {
-        let used: FxHashSet<&str> = table.families.iter().map(|family| prefix(&family.name)).collect();
-        let with_one_off = comparison.header.configs.select(|config| config.off != Off::Nothing);
-        let mut left_out = LeftOut { prefixes: FxHashSet::default(), extensions: Vec::new(), with_one_off };
-        for (name, defining) in comparison.header.configs.tested() {
-            let Some(vendor) = name.strip_prefix("cl_").map(prefix).filter(|&it| it != "khr" && it != "ext") else {
-                continue;
-            };
-            left_out.prefixes.extend((!used.contains(vendor)).then_some(vendor));
-            left_out.extensions.extend(table.words.find(name).is_none().then_some(defining));
+/// For each gap, the `TypeList` or `IntList` that has probably lost an entry. Such a list leaves gaps in several
+/// statements, and in most of the functions that use it.
+fn short_lists(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) -> Vec<Option<RecordId>> {
+    let table = cx.model;
+    let candidates: Vec<_> = gaps.iter().map(|gap| lists_without(cx, comparison, gap.entry)).collect();
+    let is_cause = |list: RecordId| {
+        let explained = gaps.iter().zip(&candidates).filter(|(_, it)| it.contains(&list));
+        let (names, origins): (FxHashSet<_>, FxHashSet<_>) =
+            explained.map(|(gap, _)| (gap.entry.name, origin(cx, gap))).unzip();
+        let has_list = |def| [Axis::Elements, Axis::Widths].iter().any(|axis| axis.list(cx, def) == Some(list));
+        let has_list: Vec<bool> = table.types.iter().map(has_list).collect();
+        let uses_list = |builtin| table.signature(builtin).types.iter().any(|&index| has_list[index]);
+        let users = table.families.iter().filter(|family| table.builtins_at(&family.builtins).any(uses_list));
+        origins.len() > 1 && names.len() * 2 > users.count()
+    };
+    let mut known = FxHashMap::default();
+    let mut is_cause = |list: &RecordId| *known.entry(*list).or_insert_with(|| is_cause(*list));
+    candidates.iter().map(|lists| lists.iter().copied().find(&mut is_cause)).collect()
+}
+
+/// One of the two lists of a generic type.
+#[derive(Clone, Copy)]
+enum Axis {
+    Elements,
+    Widths,
+}
+
+impl Axis {
+    /// The list, if the type has one with several entries.
+    fn list(self, cx: &Context<'_>, def: &TypeDef) -> Option<RecordId> {
+        let generic = &cx.model.generics[def.generic?];
+        let (field, length) = match self {
+            Axis::Elements => ("TypeList", generic.elements.len()),
+            Axis::Widths => ("VectorList", generic.widths.len()),
+        };
+        Some(cx.record(generic.record).get(field).filter(|_| length > 1)?.as_record()?.id())
+    }
+
+    /// Splits a type's name, such as `float4`, into the part that this list chooses and the rest.
+    fn split(self, name: &str) -> (&str, &str) {
+        let (element, width) = name.split_at(name.trim_end_matches(|last: char| last.is_ascii_digit()).len());
+        match self {
+            Axis::Elements => (element, width),
+            Axis::Widths => (width, element),
         }
-        left_out
-    }
-
-    fn has(&self, comparison: &Comparison<'_>, entry: &Entry) -> bool {
-        self.prefixes.contains(prefix(&comparison.header.words[entry.name]))
-            || (!(entry.configs & self.with_one_off).is_empty()
-                && self.extensions.iter().any(|&defining| (entry.configs - defining).is_empty()))
     }
 }
 
-fn prefix(name: &str) -> &str {
-    name.split_once('_').map_or(name, |(prefix, _)| prefix)
-}
-
-/// `entries` share a name. If the table lacks the name, the neighbour is what the header declares before it.
-fn locate<'a>(table: &'a Table, comparison: &Comparison<'a>, entries: &[(usize, &'a Entry)]) -> Vec<Gap<'a>> {
-    let (first, Entry { name, .. }) = entries[0];
-    let family = comparison.families.get(name).map(|&index| &table.families[index]);
+/// The lists with which an overload of the same name would become the entry, if they had one more type or width.
+fn lists_without(cx: &Context<'_>, comparison: &Comparison<'_>, entry: &Entry) -> Vec<RecordId> {
+    let (table, header) = (cx.model, comparison.header);
+    let wanted = &header.parameter_lists[entry.parameters];
+    let would_yield = |overload: Overload<'_>, axis: Axis| {
+        let defs = table.signature(overload.builtin).types[1..].iter().map(|&index| &table.types[index]);
+        let (position, list) = defs.clone().enumerate().find_map(|(at, def)| Some((at, axis.list(cx, def)?)))?;
+        let (lost, _) = axis.split(&header.words[wanted.get(position)?.name]);
+        let agrees = |((ty, def), &theirs): ((CType, _), &CType)| match axis.list(cx, def) {
+            None => comparison.translate(ty) == Some(theirs),
+            Some(_) => {
+                axis.split(&header.words[theirs.name]) == (lost, axis.split(&ty.base(&table.words)).1)
+                    && CType { name: theirs.name, width: 1, ..ty.unqualified() } == theirs
+            }
+        };
+        let fits = defs.len() == wanted.len() && overload.types().skip(1).zip(defs).zip(wanted).all(agrees);
+        fits.then_some(list)
+    };
+    let family = comparison.families.get(&entry.name).map(|&index| &table.families[index]);
     let overloads = family.into_iter().flat_map(|family| table.sound_overloads(family));
-    let siblings: Vec<_> = overloads.map(|overload| (overload.builtin, comparison.parameters(overload))).collect();
-    let before = || {
-        let (earlier, later) = comparison.pair_of.split_at(first);
-        earlier.iter().rev().chain(later).flatten().next().map(|&pair| (comparison.pairs[pair].0.builtin, 0))
-    };
-    let gap = |&(_, entry): &(usize, &'a Entry)| {
-        let wanted = &comparison.header.parameter_lists[entry.parameters];
-        let distances = siblings.iter().map(|(builtin, parameters)| (*builtin, distance(parameters, wanted)));
-        let nearest = distances.min_by_key(|&(_, (distance, _))| distance);
-        Gap { entry, neighbour: nearest.map(|(builtin, (_, position))| (builtin, position)).or_else(before) }
-    };
-    entries.iter().map(gap).collect()
-}
-
-fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) {
-    let Gap { entry, neighbour } = gaps[0];
-    let location = match neighbour {
-        Some((builtin, 0)) => Some(cx.site(builtin)),
-        Some((builtin, position)) => Some(cx.slot(builtin, position).location),
-        None => cx.records.class("Builtin").map(|class| class.location()),
-    };
-    let Some(location) = location else { return };
-    let message = format!("the table lacks {}{}", comparison.cite(entry), and_others(gaps.len()));
-    let mut finding = Diagnostic::new(&RULE, location, message).about(&comparison.header.words[entry.name]);
-    finding.stands_for(gaps.iter().map(|gap| comparison.header.declaration(gap.entry)));
-    finding.related.extend(gaps[1..].iter().take(MAX_RELATED).map(|gap| Related {
-        location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
-        message: format!("also {}", comparison.cite(gap.entry)),
-    }));
-    finding.related.splice(0..0, cx.in_header(entry.declarations[0].line));
-    finding.fixes.extend(additions(cx, comparison, gaps).into_iter().flatten());
-    cx.findings.push(finding);
-    cx.suspect(list_without(cx, comparison, &gaps[0]));
-}
-
-/// New builtins behind the top-level statement of the neighbour, where no `let` or loop reaches them.
-fn additions(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) -> Option<Vec<Fix>> {
-    let neighbour = gaps[0].neighbour.map(|(builtin, _)| builtin).or(cx.model.builtins.last())?;
-    let entries: Vec<_> = gaps.iter().map(|gap| gap.entry).collect();
-    let builtins = Writer::new(cx, comparison, neighbour.record).builtins(&entries);
-    let (file, count) = cx.origin(neighbour);
-    let statement = cx.records.unit().file(FileId(file)).statements.get(count.checked_sub(1)?)?;
-    let statement = Location { file: FileId(file), span: statement.span };
-    let fix = |chosen: Vec<&Written>, remark: &str, safety| {
-        let text = format!("\n{}", table_text::text(chosen.iter().copied()).trim_end());
-        let edits = edit::insert_after(cx.records, statement, &text).filter(|_| !chosen.is_empty());
-        edit::fix(format!("Add {} to the table{remark}", prose::count(chosen.len(), "builtin")), safety, edits)
-    };
-    let (exact, others): (Vec<_>, Vec<_>) = builtins.iter().partition(|it| it.is_exact);
-    let fixes = [fix(exact, "", Safety::Unsafe), fix(others, ", with guards as near as it allows", Safety::Guess)];
-    Some(fixes.into_iter().flatten().collect())
-}
-
-/// The neighbour's list of several types, if the missing overload has another type in its place.
-fn list_without(cx: &Context<'_>, comparison: &Comparison<'_>, gap: &Gap<'_>) -> Option<Location> {
-    let (table, header, (builtin, position)) = (cx.model, comparison.header, gap.neighbour?);
-    let wanted = header.parameter_lists[gap.entry.parameters].get(position.checked_sub(1)?)?;
-    let wanted = header.words[wanted.name].trim_end_matches(|last: char| last.is_ascii_digit());
-    let def = table.type_at(table.signature(builtin), position);
-    let generic = Some(&table.generics[def.generic?]).filter(|generic| generic.elements.len() > 1)?;
-    let list = cx.record(generic.record).trace("TypeList")?.field("List")?;
-    table.elements(def).all(|element| &table.words[element.ty.name] != wanted).then(|| list.location())
+    let lists = overloads.flat_map(|it| [Axis::Elements, Axis::Widths].map(|axis| would_yield(it, axis))).flatten();
+    BTreeSet::from_iter(lists).into_iter().collect()
 }
 
 #[cfg(test)]
@@ -216,13 +181,11 @@ mod tests {
                 #ifdef cl_acme_cross
                 int acme_cross(int);
                 #endif
-                #if defined(cl_other_a) || defined(cl_other_b)
-                int other_thing(int);
-                #endif
             ",
             r#"
                 let Extension = FunctionExtension<"cl_acme_dot"> in
                 def : Builtin<"acme_dot", [Int, Int]>;
+             // ^^^ info[opencl-extension-not-in-table]: `cl_acme_cross`
                 //                              ^^^ warning: lacks `int acme_dot(long)` (opencl-c.h:4)
             "#,
         );
@@ -259,6 +222,7 @@ mod tests {
             r#"
                 def : Builtin<"f", [Int, Int]>;
                 //                       ^^^ warning: lacks `int f(long)`
+             // ^^^ info[opencl-extension-not-in-table]: `cl_acme`
             "#,
         );
     }
@@ -270,11 +234,69 @@ mod tests {
             "
                 void f(char); void f(int); void f(long);
                 void g(char); void g(int); void g(long);
+                void h(long2, long); void h(char, char); void h(int, int); void h(long, long);
             ",
             r#"
                 def Some : GenericType<"Some", TypeList<[Char, Int]>, Vec1>;
-                //                                      ^^^^^^^^^^^ warning: lacks `void f(long)`
+                //                                      ^^^^^^^^^^^ warning: lacks `void f(long)` (opencl-c.h:2) (likewise 2 more overloads)
                 def : Builtin<"f", [Void, Some]>;
+                def : Builtin<"g", [Void, Some]>;
+                def : Builtin<"h", [Void, VectorType<Long, 2>, Long]>;
+                def : Builtin<"h", [Void, Some, Some]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn a_standard_extension_that_the_table_never_names_is_one_finding() {
+        check_with_header(
+            &RULE,
+            "
+                int f(int); int g(int);
+                #ifdef cl_khr_wide
+                int f(long); int g(long);
+                #endif
+            ",
+            r#"
+                def : Builtin<"f", [Int, Int]>;
+                //                       ^^^ warning: lacks `int f(long)` (opencl-c.h:4) (likewise 1 more overload)
+                def : Builtin<"g", [Int, Int]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn a_list_that_serves_most_of_its_builtins_is_not_blamed() {
+        check_with_header(
+            &RULE,
+            "
+                #define BOTH(name) void name(char); void name(int);
+                BOTH(f) BOTH(g) BOTH(h) BOTH(k)
+                void f(long); void g(long);
+            ",
+            r#"
+                def Some : GenericType<"Some", TypeList<[Char, Int]>, Vec1>;
+                def : Builtin<"f", [Void, Some]>;
+                //                        ^^^^ warning: lacks `void f(long)`
+                def : Builtin<"g", [Void, Some]>;
+                //                        ^^^^ warning: lacks `void g(long)`
+                foreach name = ["h", "k"] in def : Builtin<name, [Void, Some]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn blames_a_list_of_widths_too() {
+        check_with_header(
+            &RULE,
+            "
+                void f(int2, int); void f(int3, int); void f(int4, int);
+                void g(int2); void g(int3); void g(int4);
+            ",
+            r#"
+                def Some : GenericType<"Some", TypeList<[Int]>, IntList<"Few", [2, 3]>>;
+                //                                                             ^^^^^^ warning: (likewise 1 more overload)
+                def : Builtin<"f", [Void, Some, Int]>;
                 def : Builtin<"g", [Void, Some]>;
             "#,
         );

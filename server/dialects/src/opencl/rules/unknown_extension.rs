@@ -1,9 +1,8 @@
 use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Span, rule};
 
+use crate::opencl::OpenclFiles;
 use crate::opencl::context::Context;
 use crate::opencl::extensions::meant;
-use crate::opencl::header::Header;
-use crate::opencl::read;
 
 rule! {
     /// An extension is a letter away from one that Clang knows.
@@ -27,25 +26,27 @@ rule! {
     pub static RULE = "opencl-unknown-extension", Warning;
 }
 
-pub fn check(cx: &mut Context<'_>, header: Option<&Header>) {
-    let table = cx.model;
-    let mut own: Vec<&str> = table.all_macros().collect();
-    own.sort_unstable();
-    own.dedup();
+pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
+    if !cx.model.is_opencl_c {
+        return;
+    }
+    let (definitions, header) = (files.definitions(), files.parsed_header().and_then(Result::ok));
+    let own = cx.model.all_macros();
     let tested: Vec<&str> = header.iter().flat_map(|it| it.configs.tested()).map(|(name, _)| name).collect();
     // Of two spellings that Clang does not know, the header's is taken for the right one.
     let of_header: Vec<_> =
-        tested.iter().copied().filter(|name| meant(name, &[]).is_none() || own.contains(name)).collect();
-    for (name, right) in own.iter().filter_map(|&name| Some((name, meant(name, &of_header)?))) {
+        tested.iter().copied().filter(|name| meant(name, definitions, &[]).is_none() || own.contains(name)).collect();
+    for (name, right) in own.iter().filter_map(|&name| Some((name, meant(name, definitions, &of_header)?))) {
         in_table(cx, name, right);
     }
     let Some(header) = header else { return };
     for (name, right) in
-        tested.iter().filter(|it| !of_header.contains(it)).filter_map(|&it| Some((it, meant(it, &[])?)))
+        tested.iter().filter(|it| !of_header.contains(it)).filter_map(|&it| Some((it, meant(it, definitions, &[])?)))
     {
         let Some(file) = cx.records.unit().companion() else { return };
         let whole = Location { file, span: Span::new(0, cx.records.unit().source(file).text().len() as u32) };
-        let findings = occurrences(cx, whole, name)
+        let findings = cx
+            .occurrences(whole, name)
             .into_iter()
             .filter(|&at| cx.records.unit().source(file).lines().line(at.span.start) + 1 == header.first_test_of(name));
         let findings: Vec<_> = findings.map(|at| finding(at, name, right, true)).collect();
@@ -54,39 +55,12 @@ pub fn check(cx: &mut Context<'_>, header: Option<&Header>) {
 }
 
 fn in_table(cx: &mut Context<'_>, name: &str, right: &str) {
-    let table = cx.model;
-    let has_it = |list| table.macros(list).any(|it| it == name);
-    for builtin in &table.builtins {
-        if has_it(builtin.macros) || table.signature(builtin).shapes.iter().any(|shape| has_it(shape.macros)) {
-            cx.blame(builtin.record, [RULE.name]);
-        }
+    for overload in cx.model.overloads_needing(name) {
+        cx.blame(overload.builtin.record, [RULE.name]);
     }
-    let extensions =
-        ["FunctionExtension", "TypeExtension"].into_iter().flat_map(|class| read::instances(cx.records, class));
-    let written = extensions.filter_map(|record| Some((record.id(), record.trace("ExtName")?)));
-    let written: Vec<_> = written
-        .filter(|(_, it)| it.value().as_str().is_some_and(|all| all.split_whitespace().any(|it| it == name)))
-        .collect();
-    let exact =
-        written.iter().flat_map(|(id, it)| occurrences(cx, it.location(), name).into_iter().map(|at| (*id, at, true)));
-    let mut places: Vec<_> = exact.collect();
-    // A pasted name is written nowhere.
-    places.extend(written.first().filter(|_| places.is_empty()).map(|(id, it)| (*id, it.location(), false)));
-    for (id, at, is_exact) in places {
-        cx.add_once(id, finding(at, name, right, is_exact).about(name));
+    for (id, spot) in cx.macro_places(name) {
+        cx.add_once(id, finding(spot.location, name, right, spot.is_exact).about(name));
     }
-}
-
-/// Where a name stands as a whole word.
-fn occurrences(cx: &Context<'_>, within: Location, name: &str) -> Vec<Location> {
-    let text = cx.records.unit().text(within);
-    let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    let starts = text.match_indices(name).map(|(start, _)| start);
-    let whole =
-        starts.filter(|&start| !text[..start].ends_with(is_word) && !text[start + name.len()..].starts_with(is_word));
-    let span =
-        |start: usize| Span::of(within.span.start as usize + start..within.span.start as usize + start + name.len());
-    whole.map(|start| Location { span: span(start), ..within }).collect()
 }
 
 fn finding(at: Location, name: &str, right: &str, is_exact: bool) -> Diagnostic {

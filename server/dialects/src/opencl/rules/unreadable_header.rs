@@ -1,12 +1,13 @@
 use tdlens_syntax::{Diagnostic, rule};
 
+use crate::opencl::OpenclFiles;
 use crate::opencl::context::Context;
-use crate::opencl::header::{Header, HeaderError};
 
 rule! {
     /// The `opencl-c.h` that the table should be compared with cannot be read, or one of its declarations cannot.
     ///
-    /// That is not compared. The file may be another than was meant, or have an unfinished edit.
+    /// That is not compared. The file may be another than was meant, or have an unfinished edit. The rule also
+    /// reports an unreadable `OpenCLExtensions.def` or `opencl-c-base.h`, for which the built-in macros then stand in.
     ///
     /// ## Bad
     ///
@@ -33,10 +34,14 @@ rule! {
     pub static RULE = "opencl-unreadable-header", Warning;
 }
 
-pub fn check(cx: &mut Context<'_>, parsed: Result<&Header, &HeaderError>) {
-    let (errors, effect) = match parsed {
-        Ok(header) => (&header.faults[..], "its function"),
-        Err(error) => (std::slice::from_ref(error), "the table"),
+pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
+    if let Some(location) = cx.table_location() {
+        cx.findings.extend(files.definitions().faults.iter().map(|fault| Diagnostic::new(&RULE, location, fault)));
+    }
+    let (errors, effect) = match files.parsed_header() {
+        Some(Ok(header)) => (&header.faults[..], "its function"),
+        Some(Err(error)) => (std::slice::from_ref(error), "the table"),
+        None => return,
     };
     for error in errors {
         let Some(location) = cx.header_line(error.line.unwrap_or(1)) else { return };
@@ -47,6 +52,8 @@ pub fn check(cx: &mut Context<'_>, parsed: Result<&Header, &HeaderError>) {
 
 #[cfg(test)]
 mod tests {
+    use tdlens_syntax::Severity;
+
     use crate::opencl::tests::with_header;
 
     #[test]
@@ -70,7 +77,7 @@ mod tests {
         ];
         for (header, cause) in cases {
             let fixture = with_header(header, "");
-            let [only] = &fixture.findings()[..] else { panic!("{cause}") };
+            let [only] = &fixture.findings_of(&|rule| rule.severity != Severity::Info)[..] else { panic!("{cause}") };
             let source = fixture.records.unit().source(only.location.file);
             let line = source.lines().line(only.location.span.start) + 1;
             assert!(

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use super::with_settings;
 use crate::opencl::header::configs::Off;
-use crate::opencl::language;
+use crate::opencl::language::FP16;
 use crate::testing::Fixture;
 use crate::{Filter, Settings, Signature};
 
@@ -127,6 +127,14 @@ fn finds_the_known_differences_from_the_header() {
     1554 Warning opencl-not-in-table read_imagef
     1627 Warning opencl-missing-guard get_image_num_mip_levels
     1641 Warning opencl-not-in-table write_imagef
+    1882 Info opencl-extension-not-in-table intel_sub_group_shuffle
+    1882 Info opencl-extension-not-in-table intel_sub_group_shuffle
+    1882 Info opencl-extension-not-in-table intel_sub_group_shuffle
+    1882 Info opencl-extension-not-in-table intel_sub_group_block_read
+    1882 Info opencl-extension-not-in-table intel_sub_group_block_prefetch_ui
+    1882 Info opencl-extension-not-in-table intel_sub_group_block_read_ul
+    1882 Info opencl-extension-not-in-table intel_sub_group_avc_mce_get_default_inter_base_multi_reference_penalty
+    1882 Info opencl-extension-not-in-table intel_convert_bfloat16_as_ushort
     ");
 }
 
@@ -136,13 +144,17 @@ fn finds_the_known_differences_from_the_header() {
 fn the_header_is_read_as_clang_preprocesses_it() {
     let offs = ["cl_khr_fp16", "cl_khr_int64_base_atomics", "cl_khr_gl_msaa_sharing", "__opencl_c_read_write_images"];
     let path = clang_header();
-    let whole = with_settings(&read(&path)).opencl_header.unwrap();
-    let whole = whole.parsed().unwrap();
-    for (index, config) in whole.configs.list.iter().enumerate() {
+    let whole = with_settings(&read(&path)).opencl;
+    let whole = whole.parsed_header().unwrap().unwrap();
+    // Clang 22 has no OpenCL C 3.1.
+    for (index, config) in whole.configs.list.iter().enumerate().filter(|(_, it)| it.standard.version <= 300) {
         let switches = match &config.off {
             Off::Nothing => "-cl-ext=+all".to_owned(),
             Off::Extension(name) if offs.contains(&name.as_str()) => {
-                let dependent = whole.configs.tested().filter(|(other, _)| language::requires(other, name));
+                let dependent = whole
+                    .configs
+                    .tested()
+                    .filter(|(other, _)| name == FP16 && other.starts_with("__opencl_c_ext_fp16"));
                 dependent.fold(format!("-cl-ext=+all,-{name}"), |switches, (other, _)| format!("{switches},-{other}"))
             }
             _ => continue,
@@ -150,8 +162,7 @@ fn the_header_is_read_as_clang_preprocesses_it() {
         let mut clang = Command::new("clang-22");
         clang.args(["-cc1", "-triple", "spir64", "-x", "cl", "-E", "-P", &switches]);
         let flat = with_settings(&output(clang.arg(format!("-cl-std={}", config.standard)).arg(&path)));
-        let flat = flat.opencl_header.unwrap();
-        let flat = flat.parsed().unwrap();
+        let flat = flat.opencl.parsed_header().unwrap().unwrap();
         // Preprocessed text tests nothing, so only its standard matters.
         let standard = flat.configs.list.iter().position(|it| it.standard == config.standard).unwrap();
         let [ours, theirs] = [(whole, index), (flat, standard)].map(|(header, config)| -> BTreeSet<String> {

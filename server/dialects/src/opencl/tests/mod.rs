@@ -1,6 +1,8 @@
 //! Helpers for the tests of the rules, and the tests of what is no rule.
 
+mod calls;
 mod clang;
+mod fixes;
 mod header;
 mod llvm;
 mod preview;
@@ -9,7 +11,7 @@ use std::sync::Arc;
 
 use tdlens_syntax::{Rule, Safety, Source};
 
-use super::{OpenclHeader, PRELUDE};
+use super::{OpenclFiles, PRELUDE};
 use crate::Settings;
 use crate::testing::{self, Fixture};
 
@@ -32,9 +34,20 @@ pub fn with_header(header: &str, source: &str) -> Fixture {
     Fixture::with_settings(PRELUDE, source, &with_settings(header))
 }
 
+/// A table without a header, in a checkout that has these texts as its list of extensions and its base header.
+pub fn in_checkout(list: Option<&str>, base: Option<&str>, source: &str) -> Fixture {
+    Fixture::with_settings(PRELUDE, source, &with_files([None, list, base]))
+}
+
 fn with_settings(header: &str) -> Settings {
-    let source = Arc::new(Source::new("opencl-c.h".into(), header.to_owned()));
-    Settings { opencl_header: Some(Arc::new(OpenclHeader::new(source))), ..Settings::default() }
+    with_files([Some(header), None, None])
+}
+
+fn with_files([header, list, base]: [Option<&str>; 3]) -> Settings {
+    let source = |name: &str, text: Option<&str>| Some(Arc::new(Source::new(name.into(), text?.to_owned())));
+    let macro_files = [source("OpenCLExtensions.def", list), source("opencl-c-base.h", base)];
+    let files = OpenclFiles::new(source("opencl-c.h", header), macro_files, Vec::new());
+    Settings { opencl: Arc::new(files), ..Settings::default() }
 }
 
 fn messages(fixture: &Fixture) -> Vec<String> {
@@ -53,11 +66,13 @@ fn each_rule_finds_its_bad_example_and_nothing_finds_its_good_one() {
         let (intro, examples) = page.split_once("## Bad").unwrap();
         let (bad, good) = examples.split_once("## Good").unwrap();
         let found = |example: &str| -> Vec<&str> {
-            let settings = block(example, "c").or(block(intro, "c")).map(with_settings).unwrap_or_default();
+            let list = block(intro, "cpp");
+            let settings = with_files([block(example, "c").or(block(intro, "c")), list, list.map(|_| "#define A")]);
             let fixture = Fixture::with_settings(PRELUDE, block(example, "tablegen").unwrap(), &settings);
             fixture.findings().iter().map(|finding| finding.rule.name).collect()
         };
-        assert_eq!(super::rules::needs_header(rule), block(&page, "c").is_some(), "{}", rule.name);
+        let needs_file = block(&page, "c").or(block(&page, "cpp")).is_some();
+        assert_eq!(!super::rules::can_run(rule, &OpenclFiles::default()), needs_file, "{}", rule.name);
         assert_eq!(found(bad), [rule.name]);
         assert_eq!(found(good), [""; 0], "{}", rule.name);
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::project::{ChangeSet, IrFile, Project, is_ir, is_tablegen};
+use tdlens_dialects::OpenclFiles;
 
 use crate::cli::args::Check;
 use crate::cli::progress::searching;
@@ -38,7 +39,7 @@ impl Selection {
                 ir_files.extend(project.ir_file(path));
             } else if is_ir(path) {
                 ir_files.push(IrFile { path: path.clone(), expects_error: false });
-            } else if is_setting(path) && (args.all_roots || is_header(path)) {
+            } else if is_setting(path) && args.all_roots || is_header(path) || is_macro_file(path) {
                 let mut candidates = list(project.top(path).as_deref().or(path.parent()).unwrap_or(path));
                 candidates.extend(paths.iter().filter(|other| is_tablegen(other)).cloned());
                 let mut affected = searching(|search| project.depending_on(path, &candidates, search));
@@ -56,11 +57,16 @@ impl Selection {
     }
 }
 
+/// Whether the file can be an `opencl-c.h`.
 pub fn is_header(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "h")
+    file.extension().is_some_and(|extension| extension == "h") && !is_macro_file(file)
+}
+
+fn is_macro_file(file: &Path) -> bool {
+    OpenclFiles::MACRO_FILES.iter().any(|known| Path::new(known).file_name() == file.file_name())
 }
 
 /// A named file is otherwise read as TableGen, whatever its extension.
 fn is_setting(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| ["h", "toml", "tsv", "txt", "cmake"].iter().any(|each| extension == *each))
+    file.extension().is_some_and(|extension| ["toml", "tsv", "txt", "cmake"].iter().any(|each| extension == *each))
 }

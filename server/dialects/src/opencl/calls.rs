@@ -1,0 +1,98 @@
+//! In which compilations a program can really call an overload.
+//!
+//! The written guard is only a part of that. Clang must define the macros, a merge may replace the guard, and the
+//! program must be able to name the types.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use tdlens_records::RecordId;
+
+use super::c_type::CType;
+use super::header::configs::{ConfigSet, Configs};
+use super::interner::Id;
+use super::language::Versions;
+use super::merges::Merge;
+use super::table::{Builtin, Overload, Table};
+use super::type_needs;
+
+pub struct Calls<'a> {
+    table: &'a Table,
+    pub configs: &'a Configs,
+    /// For each builtin of a merged name, the builtins that Clang has in its place.
+    replacements: FxHashMap<RecordId, Vec<&'a Builtin>>,
+    macro_lists: Vec<ConfigSet>,
+    versions: RefCell<FxHashMap<Versions, ConfigSet>>,
+    types: RefCell<FxHashMap<CType, ConfigSet>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(table: &'a Table, merges: &[Merge<'a>], configs: &'a Configs) -> Calls<'a> {
+        let replacements =
+            merges.iter().flat_map(|merge| merge.own.iter().map(|own| (own.record, merge.replacements(own)))).collect();
+        let defining = |&word: &Id| match &table.words[word] {
+            "" => ConfigSet::default(),
+            name => configs.defining(name),
+        };
+        let everywhere = configs.select(|_| true);
+        let lists = table.macro_lists.iter().map(|list| list.iter().map(defining).fold(everywhere, |all, it| all & it));
+        let (versions, types) = Default::default();
+        Calls { table, configs, replacements, macro_lists: lists.collect(), versions, types }
+    }
+
+    pub fn allowing(&self, overload: Overload<'_>) -> ConfigSet {
+        let Some(replacements) = self.replacements.get(&overload.builtin.record) else {
+            return self.allowing_as_written(overload);
+        };
+        let mut configs = ConfigSet::default();
+        for &builtin in replacements {
+            configs |= self.allowing_as_written(self.table.overload(builtin, overload.index));
+        }
+        configs
+    }
+
+    /// As if Clang merged no names.
+    pub fn allowing_as_written(&self, overload: Overload<'_>) -> ConfigSet {
+        let lists = [overload.builtin.macros, overload.shape().macros].map(|list| self.macro_lists[list.index()]);
+        let guarded = self.within(overload.builtin.versions) & lists[0] & lists[1];
+        overload.types().fold(guarded, |configs, ty| configs & self.naming(ty))
+    }
+
+    /// The overload of another name whose guard Clang uses for this one.
+    pub fn replacement(&self, overload: Overload<'_>) -> Option<Overload<'a>> {
+        Some(self.table.overload(self.replacements.get(&overload.builtin.record)?.first()?, overload.index))
+    }
+
+    /// The oldest version of OpenCL C among the compilations that allow the call.
+    pub fn first_version(&self, overload: Overload<'_>) -> Option<u32> {
+        // A device's configurations start with the oldest version.
+        self.allowing(overload).first().map(|index| self.configs.list[index].standard.version)
+    }
+
+    /// Where one of the macros of [`type_needs::guard`] does not stand in the way.
+    pub fn meeting_type_need(&self, name: &str) -> ConfigSet {
+        // Clang asks the device, so a `#define` in the base header is not enough.
+        let mut configs = self.configs.defining(name) & self.configs.supporting(name);
+        configs |= self.configs.select(|it| it.standard.version < 300 && name.starts_with("__opencl_c_"));
+        configs
+    }
+
+    fn within(&self, versions: Versions) -> ConfigSet {
+        let select = || self.configs.select(|it| versions.contains(it.standard.version));
+        *self.versions.borrow_mut().entry(versions).or_insert_with(select)
+    }
+
+    /// Where a program can name the type.
+    fn naming(&self, ty: CType) -> ConfigSet {
+        *self.types.borrow_mut().entry(ty).or_insert_with(|| {
+            if !self.table.is_opencl_c {
+                return self.within(Versions::ALL);
+            }
+            let guard = type_needs::guard(&self.table.words[ty.name], ty);
+            guard
+                .macros
+                .iter()
+                .fold(self.within(guard.versions), |configs, name| configs & self.meeting_type_need(name))
+        })
+    }
+}
