@@ -284,12 +284,12 @@ fn what_the_signatures_do_not_show_is_listed_as_a_record() {
     `IsInf` changed (a.td:58)
     + attributes[0] = Attributes<DXIL1_0, []>
     ");
-    assert_snapshot!(shown(OPENCL, &[("\"cl_khr_fp16\"", "\"cl_khr_fp16 \"")]), @r#"
+    assert_snapshot!(shown(OPENCL, &[("\"cl_khr_fp16\"", "\"cl_khr_fp16 cl_khr_fp16\"")]), @r#"
     1 record changed
 
     `Half` changed (a.td:109)
     - Extension = TypeExtension<"cl_khr_fp16">
-    + Extension = TypeExtension<"cl_khr_fp16 ">
+    + Extension = TypeExtension<"cl_khr_fp16 cl_khr_fp16">
     "#);
 }
 
