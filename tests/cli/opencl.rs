@@ -263,18 +263,20 @@ fn the_fixes_give_the_table_its_families_back() {
 #[test]
 #[ignore = "needs TDLENS_LLVM and clang-22"]
 fn switches_drop_what_they_drop_in_clang() {
-    let (sandbox, ..) = real_files();
+    let (sandbox, table, ..) = real_files();
     sandbox.write("empty.cl", "");
     let needs = |flags: &str| -> BTreeSet<Vec<String>> {
         let entries = sandbox.run(&format!("signatures table.td --format json {flags}")).exits(0).entries();
-        // The written guards do not decide for two merged names, nor for a store that names `atomic_half` without its
-        // extension. `tests/llvm/compare-opencl` has Clang compile those.
-        let undecided = ["atomic_fetch_min", "atomic_fetch_max", "*, atomic_half"];
-        let entries = entries.iter().filter(|it| !undecided.iter().any(|part| text(it, "declaration").contains(part)));
-        entries.map(|it| serde_json::from_value(it["extensions"].clone()).unwrap()).collect()
+        entries.iter().map(|it| serde_json::from_value(it["extensions"].clone()).unwrap()).collect()
     };
+    // Each guard of the table gets a function of its own, which no merge and no type can hide.
+    let probe = |(number, macros): (usize, &Vec<String>)| {
+        let extension = macros.join(" ");
+        format!("let Extension = FunctionExtension<\"{extension}\"> in def : Builtin<\"probe{number}\", [Int]>;\n")
+    };
+    sandbox.write("table.td", table + &String::from_iter(needs("--name *").iter().enumerate().map(probe)));
     for version in ["1.2", "2.0", "3.0"] {
-        let everything = needs(&format!("--cl-std {version} --cl-ext=+all"));
+        let everything = needs(&format!("--name probe* --cl-std {version} --cl-ext=+all"));
         for switches in [
             "-all",
             "-all,+cl_khr_fp16",
@@ -288,7 +290,7 @@ fn switches_drop_what_they_drop_in_clang() {
             let flags = format!("-E -dM -finclude-default-header -fdeclare-opencl-builtins -cl-ext={switches}");
             let macros = clang(&format!("CL{version}"), &flags, &sandbox.path("empty.cl")).unwrap();
             let holds = |list: &&Vec<String>| list.iter().all(|name| macros.contains(&format!("#define {name} ")));
-            let ours = needs(&format!("--cl-std {version} --cl-ext={switches}"));
+            let ours = needs(&format!("--name probe* --cl-std {version} --cl-ext={switches}"));
             let wrong = ours.iter().filter(|list| !holds(list));
             let lacking = everything.iter().filter(holds).filter(|list| !ours.contains(*list));
             assert_eq!(wrong.chain(lacking).next(), None, "{version} {switches}");
