@@ -32,6 +32,11 @@ pub struct Formatted {
 ///
 /// The error says why the formatter has given up, which is a defect of its own and not of the text.
 pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<Formatted, String> {
+    // With a wrong directive it is unknown which text is active, and so where a comment or a code block ends.
+    let errors = sheet::directive_errors(source);
+    if !errors.is_empty() {
+        return Ok(Formatted { edits: Vec::new(), errors });
+    }
     let first = Sheet::read(source);
     let is_wanted = if first.is_generated() { &|_| false } else { is_wanted };
     settle(first, |sheet| write::text(sheet, is_wanted))

@@ -257,6 +257,10 @@ fn preprocess(source: &Arc<Source>) -> Preprocessor {
     preprocessor
 }
 
+pub(super) fn directive_errors(source: &Arc<Source>) -> Vec<Diagnostic> {
+    preprocess(source).diagnostics.into_iter().filter(|each| each.severity == Severity::Error).collect()
+}
+
 pub(super) fn inactive_parts(source: &Arc<Source>) -> Vec<Span> {
     preprocess(source).inactive
 }

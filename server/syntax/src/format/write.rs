@@ -178,8 +178,7 @@ impl Writer<'_> {
         let first_ending =
             ["\r\n", "\n", "\r"].into_iter().find(|it| rest.trim_start_matches([' ', '\t']).starts_with(it));
         let ending = if pieces.is_empty() { "" } else { first_ending.unwrap_or(source.line_ending()) };
-        // An `#ifdef` that is never closed skips the rest of the text, with its last line ending.
-        if is_kept || text.ends_with(['\n', '\r']) {
+        if is_kept {
             return text + rest;
         }
         // Blank lines at the end go, but only those that are wanted.

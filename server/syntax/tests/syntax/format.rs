@@ -64,6 +64,7 @@ fn mends_the_ends_of_lines_and_of_the_text() {
     check("\u{feff}def a; \t\r\n  \r\n\r\n// b \r\ndef c;", "\u{feff}def a;\r\n\r\n\r\n// b\r\ndef c;\r\n");
     check("def a { code c = [{ x \n y }]; }\n\n\n", "def a { code c = [{ x \n y }]; }\n");
     check(" \n", "");
+    keeps("#endif\n[{\n#endif\ndef  a;");
     keeps("#ifdef NEVER_CLOSED\ndef a;\n");
 }
 
