@@ -117,16 +117,25 @@ fn signatures_takes_the_names_of_ir() {
 #[test]
 #[ignore = "needs TDLENS_LLVM"]
 fn generated_tests_have_only_the_mistakes_of_their_records() {
-    for (version, wrong) in [("llvm-21", &["Dot2AddHalf"][..]), ("llvm-24", &[])] {
-        let folder = checkout().with_file_name(version);
-        let run =
-            |flags: &str| Run::of(&mut tdlens(&folder, &format!("signatures llvm/lib/Target/DirectX/DXIL.td {flags}")));
-        let test = run("--format lit").exits(0).out;
-        let found = |test: &str| Sandbox::new(&[("a.ll", test)]).run("check --ir --format json").entries();
-        assert_eq!(Vec::from_iter(found(&test).iter().map(|it| text(it, "record"))), wrong);
-        // Each of its calls is read.
-        assert!(found(&test.replace("@dx.op.", "@dx.op.x")).len() >= test.matches("@dx.op.").count());
-        let by_intrinsic = run("--format json --name llvm.dx.dot2add").entries();
-        assert_eq!(by_intrinsic[0]["record"], "Dot2AddHalf");
-    }
+    check_generated_tests("llvm-21", &["Dot2AddHalf"]);
+}
+
+#[test]
+#[ignore = "needs TDLENS_LLVM"]
+fn generated_tests_of_a_development_branch_are_clean() {
+    check_generated_tests("llvm-24", &[]);
+}
+
+/// `wrong` has the operations whose records give invalid calls.
+fn check_generated_tests(version: &str, wrong: &[&str]) {
+    let folder = checkout().with_file_name(version);
+    let run =
+        |flags: &str| Run::of(&mut tdlens(&folder, &format!("signatures llvm/lib/Target/DirectX/DXIL.td {flags}")));
+    let test = run("--format lit").exits(0).out;
+    let found = |test: &str| Sandbox::new(&[("a.ll", test)]).run("check --ir --format json").entries();
+    assert_eq!(Vec::from_iter(found(&test).iter().map(|it| text(it, "record"))), wrong);
+    // Each of its calls is read.
+    assert!(found(&test.replace("@dx.op.", "@dx.op.x")).len() >= test.matches("@dx.op.").count());
+    let by_intrinsic = run("--format json --name llvm.dx.dot2add").entries();
+    assert_eq!(by_intrinsic[0]["record"], "Dot2AddHalf");
 }

@@ -170,7 +170,8 @@ fn rename_says_which_files_still_spell_the_old_name() {
 #[test]
 fn workspace_symbols_take_the_names_of_ir() {
     let workspace = checkout();
-    let (mut client, _) = workspace.serve(DXIL, json!({}));
+    let (mut client, table) = workspace.serve(DXIL, json!({}));
+    client.settled(&table);
     let intrinsics = client.open(&workspace.path(INTRINSICS));
     client.settled(&intrinsics);
     for (query, first) in [
