@@ -11,6 +11,7 @@ mod fixes;
 mod fmt;
 mod formats;
 mod git;
+mod hlsl;
 mod ir;
 mod llvm;
 mod opencl;

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::Url;
 
 use crate::client::{Client, merged};
 use crate::document::Document;
-use crate::workspace::{Workspace, example, rules};
+use crate::workspace::{Workspace, example, hover, rules};
 
 const IS_INF: &str = "declare i1 @dx.op.isSpecialFloat.f32(i32, float)";
 
@@ -25,6 +25,7 @@ fn the_preview_has_the_language_of_what_it_shows() {
     let cases = [
         (example("dxil.td"), "def Is|Inf", "llvm", IS_INF),
         (example("opencl.td"), "\"get_glo|bal_id\"", "opencl", "get_global_id(uint)"),
+        (example("hlsl.td"), "def square|_root", "hlsl", "half2x2 sqrt(half2x2);  // shader model 6.2"),
         (loops.into(), "for|each", "tablegen", "def Item2"),
     ];
     for (source, place, language, expected) in cases {
@@ -36,6 +37,22 @@ fn the_preview_has_the_language_of_what_it_shows() {
             assert!(text(&preview).contains(expected), "{preview}");
         }
     }
+}
+
+#[test]
+fn an_hlsl_builtin_has_a_lens_a_grid_and_findings_as_it_is_edited() {
+    let workspace = Workspace::new(&[("a.td", &example("hlsl.td"))]);
+    let (mut client, mut document) = workspace.serve("a.td", json!({}));
+    assert_eq!(rules(&client.settled(&document)), [""; 0]);
+    let lenses = client.ask("textDocument/codeLens", document.whole());
+    assert_eq!(lenses[0]["command"]["title"], "Show 14 overloads");
+    for place in ["def square|_root", "\"sq|rt\"", "defvar Re|als", "let VaryingTypes = Re|als"] {
+        let text = hover(&mut client, &document, place);
+        assert!(text.contains("| `half` | `half2` `half3` `half4` | `half2x2` `half3x3` `half4x4` | 6.2 |"), "{text}");
+        assert!(text.lines().count() < 30, "{text}");
+    }
+    client.replace(&mut document, "[HalfTy, |FloatTy", "DoubleTy");
+    assert_eq!(rules(&client.settled(&document))[0], "hlsl-double-overload");
 }
 
 #[test]

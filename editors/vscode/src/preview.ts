@@ -15,6 +15,7 @@ const SHOWED_CHANGES = 'isPreviewOfChanges';
 const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
   llvm: { id: 'tdlens-llvm', comment: ';' },
   opencl: { id: 'tdlens-opencl', comment: '//' },
+  hlsl: { id: 'hlsl', comment: '//' },
   tablegen: { id: 'tablegen', comment: '//' },
   diff: { id: 'diff', comment: '#' },
 };

@@ -5,7 +5,7 @@ import type { Position, StaticFeature, TextDocumentIdentifier } from 'vscode-lan
 
 export interface Preview {
   title: string;
-  language: 'llvm' | 'opencl' | 'tablegen' | 'diff';
+  language: 'llvm' | 'opencl' | 'hlsl' | 'tablegen' | 'diff';
   text: string;
 }
 

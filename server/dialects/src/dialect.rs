@@ -143,7 +143,7 @@ pub enum Subject<'a> {
     Text(&'a str),
 }
 
-/// A version of DXIL or of OpenCL C.
+/// A version of DXIL or of OpenCL C, or a shader model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
     pub major: u32,
@@ -189,6 +189,8 @@ pub struct Filter {
     pub extensions: Vec<(String, bool)>,
     /// Only overloads that need this OpenCL extension or feature.
     pub needing: Option<String>,
+    /// Only HLSL overloads that this shader model has when 16-bit types are on.
+    pub shader_model: Option<Version>,
     /// Only what the statements in this range produce.
     pub within: Option<Location>,
     pub style: Style,
@@ -257,6 +259,7 @@ impl Filter {
 pub enum Language {
     Llvm,
     Opencl,
+    Hlsl,
 }
 
 impl Language {
@@ -265,6 +268,7 @@ impl Language {
         match self {
             Language::Llvm => "llvm",
             Language::Opencl => "opencl",
+            Language::Hlsl => "hlsl",
         }
     }
 }
@@ -298,12 +302,21 @@ impl Signatures {
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub record: String,
+    /// The name of the function, where `record` is another.
+    pub function: Option<String>,
     pub declaration: String,
     /// Where it was written. `None` for an operation that the file lacks.
     pub location: Option<Location>,
     /// The record that declares it, where that has another name than the function.
     pub def: Option<RecordId>,
     pub details: Details,
+}
+
+impl Signature {
+    /// What a caller knows the function by.
+    pub fn name(&self) -> &String {
+        self.function.as_ref().unwrap_or(&self.record)
+    }
 }
 
 /// The dialect's own fields in the JSON output. Thousands of overloads may share them.

@@ -50,6 +50,12 @@ impl Spot {
         Spot { location: traced.location(), is_exact: traced.is_exact() }
     }
 
+    /// Where a field of a record was set, or the record if a class has set the field.
+    pub fn of_field(record: Record<'_>, field: &str) -> Spot {
+        let traced = record.trace(field).filter(|traced| !traced.is_inherited());
+        traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+    }
+
     pub fn replace(self, text: &str, safety: Safety) -> Option<Fix> {
         self.is_exact.then(|| Fix::replace(format!("Change to `{text}`"), safety, self.location, text))
     }
@@ -169,6 +175,11 @@ impl<'a> Body<'a> {
             ItemKind::Let(binding) if binding.name.symbol.as_str() == field => Some((item, binding)),
             _ => None,
         })
+    }
+
+    /// The value of its `let` for a field.
+    pub fn value(&self, field: &str) -> Option<Location> {
+        self.find(field).map(|(_, binding)| Location { span: binding.value.span, ..self.statement })
     }
 
     /// Sets a field. A new `let` goes behind those that `order` names before it.

@@ -2,15 +2,18 @@
 
 mod dialect;
 mod dollar;
+mod duplicates;
 mod dxil;
 mod edit;
 mod engine;
 mod general;
 pub mod groups;
+mod hlsl;
 mod intrinsic;
 pub mod markdown;
 mod mlir;
 mod opencl;
+mod overloads;
 pub mod prose;
 mod spelling;
 mod target;
@@ -37,8 +40,15 @@ use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 pub use verdicts::Verdicts;
 
 /// Where several have something to show for one place, they show it in this order.
-pub const FAMILIES: &[&Family] =
-    &[&intrinsic::FAMILY, &dxil::FAMILY, &opencl::FAMILY, &target::FAMILY, &mlir::FAMILY, &general::FAMILY];
+pub const FAMILIES: &[&Family] = &[
+    &intrinsic::FAMILY,
+    &dxil::FAMILY,
+    &opencl::FAMILY,
+    &hlsl::FAMILY,
+    &target::FAMILY,
+    &mlir::FAMILY,
+    &general::FAMILY,
+];
 
 /// The second sources that tables are compared with. Keep one across keystrokes: it holds their parsed form.
 #[derive(Clone, Default)]
@@ -53,6 +63,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The table of DXIL's opcodes that is in force.
+    pub(crate) fn opcodes(&self) -> Arc<DxilTable> {
+        self.dxil_table.clone().unwrap_or_else(DxilTable::built_in)
+    }
+
     /// The rules that lack the second source which they need.
     pub fn idle_rules(&self) -> impl Iterator<Item = &'static Rule> {
         FAMILIES.iter().flat_map(|family| (family.rules)().into_iter().filter(|rule| !(family.can_run)(rule, self)))
@@ -64,12 +79,12 @@ impl Settings {
     }
 
     pub fn second_sources(&self) -> impl Iterator<Item = &Path> {
-        FAMILIES.iter().flat_map(|family| (family.second_sources)(self))
+        groups::distinct(FAMILIES.iter().flat_map(|family| (family.second_sources)(self))).into_iter()
     }
 
-    /// The family whose tables are compared with this file.
-    pub fn family_reading(&self, path: &Path) -> Option<&'static Family> {
-        FAMILIES.iter().copied().find(|family| (family.second_sources)(self).contains(&path))
+    /// The families whose tables are compared with this file.
+    pub fn families_reading(&self, path: &Path) -> Vec<&'static Family> {
+        FAMILIES.iter().copied().filter(|family| (family.second_sources)(self).contains(&path)).collect()
     }
 }
 

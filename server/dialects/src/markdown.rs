@@ -1,5 +1,7 @@
 //! Puts users' text into Markdown so that it stays text.
 
+use crate::prose;
+
 /// Prose on one line, in which nothing becomes markup, a link or HTML.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -35,6 +37,17 @@ pub fn cell_code(text: &str) -> String {
 pub fn fenced(language: &str, text: &str) -> String {
     let fence = "`".repeat((longest_backtick_run(text) + 1).max(3));
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches(['\r', '\n']))
+}
+
+/// A table of cells that are Markdown already. The rows that do not fit in a hover are only counted.
+pub fn table(titles: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
+    const MOST_ROWS: usize = 32;
+    let (line, hidden) =
+        (|cells: Vec<String>| format!("| {} |", cells.join(" | ")), rows.len().saturating_sub(MOST_ROWS));
+    let rule = format!("|{}", "---|".repeat(titles.len()));
+    let lines: Vec<String> = [line(titles), rule].into_iter().chain(rows.take(MOST_ROWS).map(line)).collect();
+    let rest = if hidden > 0 { format!("\n\nand {}", prose::count(hidden, "more row")) } else { String::new() };
+    lines.join("\n") + &rest
 }
 
 fn one_line(text: &str) -> String {

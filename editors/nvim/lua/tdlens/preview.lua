@@ -6,7 +6,7 @@ local M = {}
 
 ---@class tdlens.Preview
 ---@field title string
----@field language 'llvm'|'opencl'|'tablegen'|'diff'
+---@field language 'llvm'|'opencl'|'hlsl'|'tablegen'|'diff'
 ---@field text string
 
 ---@type tdlens.Preview
@@ -47,6 +47,8 @@ local function show(preview)
     options.filetype = preview.language
     if preview.language == 'llvm' then
       options.syntax = 'tdlens_llvm'
+    elseif preview.language == 'hlsl' then
+      options.syntax = 'cpp' -- Neovim has no syntax file for HLSL.
     end
   end
   if lines[1] ~= previous[1] then

@@ -22,7 +22,7 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Compared {
     let all = [NEW, OLD].into_iter().flat_map(|side| lists[side].iter().map(move |signature| (side, signature)));
     let mut compared = Compared::default();
     all.clone().for_each(|(side, signature)| compared.inventory.add(side, identity(signature)));
-    for function in group_by(all, |(_, signature)| &signature.record) {
+    for function in group_by(all, |(_, signature)| signature.name()) {
         let overloads = group_by(function, |(_, signature)| &signature.declaration);
         let differs = |copies: &&Copies<'_>| !details(copies, OLD).eq(details(copies, NEW));
         if !overloads.iter().any(|copies| differs(&copies)) {
@@ -41,7 +41,7 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Compared {
 }
 
 fn identity(signature: &Signature) -> Identity {
-    Identity::of_content(digest((&signature.record, &signature.declaration)))
+    Identity::of_content(digest((signature.name(), &signature.declaration)))
 }
 
 fn is_kept(copies: &Copies<'_>) -> bool {
@@ -79,7 +79,7 @@ fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings
         words(&signature.declaration).find(|word| !siblings.words.is_empty() && !siblings.words.contains(word));
     let subject =
         Subject::Signature { declaration: signature.declaration.clone(), new_type: new_type.map(String::from) };
-    Some(Entry { identity: identity(signature), ..Entry::new(subject, change, signature.record.clone(), at, fields) })
+    Some(Entry { identity: identity(signature), ..Entry::new(subject, change, signature.name().clone(), at, fields) })
 }
 
 /// The details of an added or removed overload that neither its declaration nor an overload of the other side shows.
@@ -97,12 +97,18 @@ fn own_details(side: usize, signature: &Signature, siblings: &Siblings<'_>) -> V
     own.map(|(key, detail)| Difference::of_side(side, key.clone(), text(detail))).collect()
 }
 
-/// Those of the parameters come first. `half4` counts as `half`, and `i16` as itself.
+/// Those of the parameters come first. `half4` and `half4x4` count as `half`, and `i16` as itself.
 fn words(declaration: &str) -> impl Iterator<Item = &str> {
     let (head, parameters) = declaration.split_once('(').unwrap_or_default();
     let all = [parameters, head].into_iter().flat_map(|part| part.split(|it: char| !it.is_alphanumeric() && it != '_'));
     all.filter(|word| !word.is_empty())
-        .map(|word| Some(word.trim_end_matches(char::is_numeric)).filter(|stem| stem.len() > 1).unwrap_or(word))
+        .map(|word| Some(without_sizes(word)).filter(|stem| stem.len() > 1).unwrap_or(word))
+}
+
+fn without_sizes(word: &str) -> &str {
+    let stem = word.trim_end_matches(char::is_numeric);
+    let rows = stem.strip_suffix('x').filter(|rest| rest.ends_with(char::is_numeric));
+    rows.unwrap_or(stem).trim_end_matches(char::is_numeric)
 }
 
 fn details<'a>(copies: &Copies<'a>, side: usize) -> impl Iterator<Item = &'a Details> {

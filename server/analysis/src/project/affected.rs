@@ -122,8 +122,9 @@ impl Graph<'_> {
         let lies_below = |levels: usize| source.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
         // A dialect is known by its classes, so no file that lacks them can be a table.
         let defines = |class: &str| self.project.files.vocabulary(file).templates.contains(&word(class));
-        if let Some(family) = settings.dialects.family_reading(source) {
-            (family.may_be_table)(&defines)
+        let readers = settings.dialects.families_reading(source);
+        if !readers.is_empty() {
+            readers.iter().any(|family| (family.may_be_table)(&defines))
         } else if let Some(given) =
             self.view.overrides.config.as_ref().filter(|given| *given == source || name == config::FILE_NAME)
         {

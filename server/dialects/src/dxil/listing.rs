@@ -240,6 +240,7 @@ fn entry(function: &Function<'_>, has_remarks: bool) -> Signature {
     }
     Signature {
         record: function.operation.to_owned(),
+        function: None,
         declaration: declaration.to_string(),
         location: function.location,
         def: None,

@@ -207,8 +207,14 @@ fn case(
         commas(expected),
     );
     let (location, details) = (Some(records.record(operation.origin.record).location()), Default::default());
-    let entry =
-        Signature { record: operation.name.clone(), declaration: callee.to_string(), location, def: None, details };
+    let entry = Signature {
+        record: operation.name.clone(),
+        function: None,
+        declaration: callee.to_string(),
+        location,
+        def: None,
+        details,
+    };
     let is_on_time = operation.row.as_ref().is_some_and(|row| {
         row.has_stage_in(target.0, target.1) && row.since_of(overload).is_some_and(|since| since <= target.1)
     });

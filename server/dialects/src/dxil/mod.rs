@@ -36,6 +36,8 @@ mod vocabulary;
 
 use std::iter::repeat;
 
+pub(crate) use operands::convergence;
+pub(crate) use row::Row;
 pub use table::{DxilTable, TableError};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location};

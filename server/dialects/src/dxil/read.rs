@@ -17,7 +17,7 @@ use crate::{Settings, Version};
 pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     let classes = operation_classes(records);
     let &(_, schema) = classes.first()?;
-    let table = settings.dxil_table.clone().unwrap_or_else(DxilTable::built_in);
+    let table = settings.opcodes();
     let mut model = Model { table, operations: Vec::new(), unreadable: Vec::new(), opcodes: <_>::default(), schema };
     for (class, schema) in classes {
         for record in class.instances() {

@@ -66,6 +66,7 @@ fn describe(records: &Records, record: Record<'_>) -> Option<(String, Signature)
         text,
         Signature {
             record: record.name().into_owned(),
+            function: None,
             declaration,
             location: Some(record.location()),
             def: None,

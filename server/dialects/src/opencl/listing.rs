@@ -45,6 +45,7 @@ fn entries(records: &Records, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> 
         });
         Signature {
             record: overload.name().to_owned(),
+            function: None,
             declaration: overload.declaration(),
             location: Some(records.record(record).statement()),
             def: Some(record),

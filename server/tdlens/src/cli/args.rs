@@ -47,7 +47,7 @@ pub enum Command {
     Show(Show),
     /// Tidy the indentation and the spaces of files and folders
     Fmt(Fmt),
-    /// Print the functions that a DXIL or OpenCL table declares
+    /// Print the functions that a DXIL, OpenCL or HLSL table declares
     Signatures(Signatures),
     /// Print all records as `llvm-tblgen --dump-json` does
     Records(Records),
@@ -298,7 +298,7 @@ pub struct Fmt {
 
 #[derive(Args)]
 pub struct Signatures {
-    /// A DXIL or OpenCL table
+    /// A DXIL, OpenCL or HLSL table
     pub file: PathBuf,
     /// How to print the signatures
     #[arg(long, value_enum, default_value_t)]
@@ -330,6 +330,10 @@ pub struct Signatures {
     /// Only overloads that need this extension or feature
     #[arg(long = "extension", value_name = "NAME", help_heading = "OpenCL")]
     pub needing: Option<String>,
+
+    /// Only overloads that this shader model has when 16-bit types are on, such as 6.2
+    #[arg(long, value_name = "VERSION", help_heading = "HLSL")]
+    pub shader_model: Option<Version>,
 
     #[command(flatten)]
     pub input: Input,

@@ -27,9 +27,9 @@ pub fn run(args: &args::Signatures) -> Outcome {
     }
 
     let filter = filter(args, unit, &file)?;
-    let signatures = dialects.signatures(records, &filter);
-    let signatures =
-        signatures.ok_or_else(|| format!("{} is no table of DXIL operations or OpenCL builtins", names.of(&file)))?;
+    let signatures = dialects.signatures(records, &filter).ok_or_else(|| {
+        format!("{} is no table of DXIL operations, OpenCL builtins or HLSL builtins", names.of(&file))
+    })?;
     refuse_foreign_flags(args, signatures.language)?;
     let unknown = |name: &String| dialects.unknown_extension(name);
     args.needing.as_ref().and_then(unknown).map_or(Ok(()), Err)?;
@@ -59,6 +59,7 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, S
         missing: args.missing,
         cl_std: args.cl_std,
         extensions: args.extensions.clone(),
+        shader_model: args.shader_model,
         within: unit.find(file).filter(|&id| id != FileId::ROOT && !args.missing).map(whole),
         style: match args.format {
             SignatureFormat::Text | SignatureFormat::Json => Style::Declarations,
@@ -70,28 +71,34 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, S
 
 /// A filter that is passed over in silence would make the full list look like a filtered one.
 fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(), String> {
-    match language {
-        Language::Llvm
-            if args.cl_std.is_some()
-                || !args.extensions.is_empty()
-                || args.needing.is_some()
-                || matches!(args.format, SignatureFormat::Header) =>
-        {
-            Err("--cl-std, --cl-ext, --extension and --format header are for OpenCL tables, and this one is DXIL"
-                .into())
+    let for_dxil = args.dxil_version.is_some() || args.missing || matches!(args.format, SignatureFormat::Lit);
+    let for_opencl = args.cl_std.is_some()
+        || !args.extensions.is_empty()
+        || args.needing.is_some()
+        || matches!(args.format, SignatureFormat::Header);
+    let flags = [
+        (Language::Llvm, for_dxil, "--dxil-version, --missing and --format lit are"),
+        (Language::Opencl, for_opencl, "--cl-std, --cl-ext, --extension and --format header are"),
+        (Language::Hlsl, args.shader_model.is_some(), "--shader-model is"),
+    ];
+    let title = |language| match language {
+        Language::Llvm => "DXIL",
+        Language::Opencl => "OpenCL",
+        Language::Hlsl => "HLSL",
+    };
+    match flags.into_iter().find(|&(owner, is_given, _)| is_given && owner != language) {
+        Some((owner, _, flags)) => {
+            Err(format!("{flags} for {} tables, and this one is {}", title(owner), title(language)))
         }
-        Language::Opencl
-            if args.dxil_version.is_some() || args.missing || matches!(args.format, SignatureFormat::Lit) =>
-        {
-            Err("--dxil-version, --missing and --format lit are for DXIL tables, and this one is OpenCL".into())
-        }
-        _ => Ok(()),
+        None => Ok(()),
     }
 }
 
 #[derive(Serialize)]
 struct Entry<'a> {
     record: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<&'a str>,
     declaration: &'a str,
     file: Option<String>,
     line: Option<u32>,
@@ -102,8 +109,16 @@ struct Entry<'a> {
 }
 
 fn entry<'a>(signature: &'a Signature, records: &Records, names: &Names) -> Entry<'a> {
-    let (Signature { record, declaration, location, def, details }, unit) = (signature, records.unit());
+    let (Signature { record, function, declaration, location, def, details }, unit) = (signature, records.unit());
     let file = location.map(|at| names.of(unit.source(at.file).path()));
     let line = location.map(|at| report::range(unit.source(at.file), at).line);
-    Entry { record, declaration, file, line, def: def.map(|id| records.record(id).name().into_owned()), details }
+    Entry {
+        record,
+        function: function.as_deref(),
+        declaration,
+        file,
+        line,
+        def: def.map(|id| records.record(id).name().into_owned()),
+        details,
+    }
 }

@@ -41,7 +41,7 @@ pub struct Calls {
 
 impl Calls {
     pub fn new(settings: &Settings) -> Calls {
-        let table = settings.dxil_table.clone().unwrap_or_else(DxilTable::built_in);
+        let table = settings.opcodes();
         Calls { table, records: settings.dxil_records.clone() }
     }
 }

@@ -196,6 +196,7 @@ impl PreviewFiles {
         let extension = match preview.language {
             "llvm" => "ll",
             "opencl" => "cl",
+            "hlsl" => "hlsl",
             "diff" => "diff",
             _ => "td",
         };

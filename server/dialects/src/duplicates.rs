@@ -1,0 +1,75 @@
+//! Finds the overloads of a function that have the same parameters, and the text that made the second one.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use tdlens_records::{Record, Records};
+use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
+use tdlens_syntax::visit::{self, Node};
+use tdlens_syntax::{FileId, Location};
+
+use crate::groups::group_by;
+use crate::overloads::defms;
+
+/// Each overload that repeats the parameters of an earlier one and can exist beside it, as `(earlier, later)`.
+pub fn find<Overload: Copy, Key: Hash + Eq>(
+    overloads: impl IntoIterator<Item = Overload>,
+    parameters: impl Fn(Overload) -> Key,
+    can_coexist: impl Fn(Overload, Overload) -> bool,
+) -> Vec<(Overload, Overload)> {
+    // For each parameter list, the index into `kept` of its latest overload.
+    let mut latest: FxHashMap<Key, Option<usize>> = FxHashMap::default();
+    // Each overload links to the one before it with the same parameters. No two of a chain can exist together.
+    let mut kept: Vec<(Overload, Option<usize>)> = Vec::new();
+    let mut pairs = Vec::new();
+    for overload in overloads {
+        let previous = latest.entry(parameters(overload)).or_default();
+        let mut chain = std::iter::successors(*previous, |&index| kept[index].1).map(|index| kept[index].0);
+        match chain.find(|&earlier| can_coexist(earlier, overload)) {
+            Some(earlier) => pairs.push((earlier, overload)),
+            // An overload that can never exist would only make the chain longer.
+            None if previous.is_some() && !can_coexist(overload, overload) => {}
+            None => {
+                kept.push((overload, *previous));
+                *previous = Some(kept.len() - 1);
+            }
+        }
+    }
+    pairs
+}
+
+/// If one statement made two records, the mistake is where the ways to them part: a `defm`, or an entry that a loop has
+/// twice. Returns that place for the second record, and the first record's `defm` if there is one.
+pub fn fork(records: &Records, first: Record<'_>, second: Record<'_>) -> Option<(Location, Option<Location>)> {
+    if first == second || first.statement() != second.statement() {
+        return None;
+    }
+    let mut steps = defms(second).into_iter().rev().zip(defms(first).into_iter().rev());
+    match steps.find(|(ours, theirs)| ours != theirs) {
+        Some((ours, theirs)) => Some((ours, Some(theirs))),
+        None => Some((repeated_value(records, second)?, None)),
+    }
+}
+
+/// An entry that stands twice in the list of a loop around a record.
+fn repeated_value(records: &Records, record: Record<'_>) -> Option<Location> {
+    let unit = records.unit();
+    let repeat_in = |file: FileId, list: &[Expr]| {
+        let places = list.iter().map(|element| Location { file, span: element.span });
+        group_by(places, |&at| unit.text(at)).into_iter().find_map(|alike| alike.get(1).copied())
+    };
+    // A list may also be an argument of a `defm`.
+    record.step_locations().into_iter().find_map(|Location { file, span }| {
+        let path = visit::path_to(&unit.file(file).statements, span.start);
+        let statement =
+            path.iter().rev().find_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None })?;
+        let lists: Vec<&Expr> = match &statement.kind {
+            StatementKind::Foreach(foreach) => foreach.ranges.iter().map(|range| &range.start).collect(),
+            StatementKind::Defm(defm) => defm.parents.iter().flat_map(|it| &it.arguments).map(|it| &it.value).collect(),
+            _ => return None,
+        };
+        lists
+            .into_iter()
+            .find_map(|list| if let ExprKind::List(elements) = &list.kind { repeat_in(file, elements) } else { None })
+    })
+}

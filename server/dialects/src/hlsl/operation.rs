@@ -1,0 +1,49 @@
+//! Relates a function to DXIL by its name. The table does not say what a function is lowered to.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::dxil::Row;
+use crate::{DxilTable, Version};
+
+/// DXIL's operations, by their names in lower case and without underscores.
+pub struct Operations(FxHashMap<String, Arc<Row>>);
+
+impl Operations {
+    pub fn new(table: &DxilTable) -> Operations {
+        Operations(table.rows().map(|row| (key(&row.name), row.clone())).collect())
+    }
+
+    /// `dot4add_i8packed` has the name of `Dot4AddI8Packed`.
+    pub fn named(&self, function: &str) -> Option<Arc<Row>> {
+        self.0.get(&key(function)).cloned()
+    }
+
+    /// The operation that serves a group of wave or quad functions, and is named for the start of their names.
+    pub fn of_group(&self, function: &str) -> Option<Arc<Row>> {
+        lane_group(function)?;
+        let serves = |row: &&Arc<Row>| row.name.strip_suffix("Op").is_some_and(|stem| function.starts_with(stem));
+        self.0.values().filter(serves).max_by_key(|row| row.name.len()).cloned()
+    }
+}
+
+fn key(name: &str) -> String {
+    name.replace('_', "").to_ascii_lowercase()
+}
+
+/// "wave" for `WaveActiveSum` and "quad" for `QuadAny`, but nothing for `Quadratic`.
+pub fn lane_group(function: &str) -> Option<&'static str> {
+    let starts_with = |word| function.strip_prefix(word).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    [("Wave", "wave"), ("Quad", "quad")].into_iter().find(|&(word, _)| starts_with(word)).map(|(_, group)| group)
+}
+
+/// DXIL 1.4 belongs to shader model 6.4.
+pub fn first_shader_model(operation: &Row) -> Version {
+    Version::new(operation.since.major.saturating_add(5), operation.since.minor)
+}
+
+/// The suffixes of the operation's scalar overloads, such as `f32`.
+pub fn suffixes(operation: &Row) -> Vec<String> {
+    operation.scalars().filter_map(|scalar| Some(scalar.item.suffix()?.into_owned())).collect()
+}
