@@ -31,7 +31,7 @@ pub struct Family {
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
     pub(crate) completes: bool,
     pub(crate) basis: Basis,
-    /// Its findings are what a generator stops at. A lit test runs only some generator, or expects it to complain.
+    /// The family is skipped in lit tests, whose records only exercise a generator and may be wrong on purpose.
     pub skips_tests: bool,
     /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
     pub(crate) name_dags: fn(Record<'_>) -> &'static [&'static str],

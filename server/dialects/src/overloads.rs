@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, RecordId, Records, StepKind};
 use tdlens_syntax::{FileId, Location};
 
 use crate::groups::group_by;
 use crate::{Expansion, prose};
 
-/// The result and the parameters.
+/// The most types in a signature, which has the result and the parameters.
 const MAX_SIGNATURE: usize = 32;
-const MAX_OVERLOADS_EACH: usize = 4096;
+/// The most overloads of one record.
+pub const MAX_OVERLOADS_EACH: usize = 4096;
 
 pub const NOT_EXPANDED: &str = "Not expanded: past the limit on expansion.";
 
@@ -43,6 +44,13 @@ impl fmt::Display for Excess {
             Excess::Table(limit) => write!(f, "from here on the table is past the limit of {limit} overloads"),
         }
     }
+}
+
+/// The refusals to report: one for each statement, and one for the table's limit, which is passed only once.
+pub fn distinct_refusals(records: &Records, refused: &[(RecordId, Excess)]) -> Vec<(RecordId, Excess)> {
+    let mut seen = FxHashSet::default();
+    let statement = |id, excess| (!matches!(excess, Excess::Table(_))).then(|| records.record(id).statement());
+    refused.iter().copied().filter(|&(id, excess)| seen.insert(statement(id, excess))).collect()
 }
 
 /// One count for each `def` of a builtin, and one for each `defm` that leads to one.

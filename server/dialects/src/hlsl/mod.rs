@@ -26,6 +26,7 @@ pub(crate) static FAMILY: Family = Family {
     example_prelude: PRELUDE,
     may_be_table: |defines| defines(read::BUILTIN),
     second_sources: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
+    skips_tests: true,
     ..Family::PLAIN
 };
 

@@ -9,9 +9,9 @@ use super::listing::{self, STORAGE_HALF_NOTE};
 use super::table::{Member, Overload, Table, TypeDef};
 use super::{Opencl, language, read};
 use crate::groups::group_by;
+use crate::overloads::NOT_EXPANDED;
 use crate::{Subject, markdown, prose};
 
-const MAX_ROWS: usize = 32;
 const MAX_COLUMNS: usize = 8;
 const MAX_GUARDS: usize = 6;
 /// Shared out among the guards.
@@ -31,7 +31,7 @@ pub fn hover(opencl: &Opencl, records: &Records, subject: Subject<'_>) -> Option
     };
     let ids: FxHashSet<RecordId> = defs.iter().map(|record| record.id()).collect();
     if table.refused.iter().any(|(id, _)| ids.contains(id)) {
-        return Some("Not expanded: past the limit on expansion.".to_owned());
+        return Some(NOT_EXPANDED.to_owned());
     }
     let builtins = table.builtins.iter().filter(|builtin| ids.contains(&builtin.record));
     let overloads: Vec<Overload<'_>> = builtins.flat_map(|builtin| table.overloads(builtin)).collect();
@@ -122,19 +122,17 @@ fn grid(
     if rows == 0 || columns == 0 {
         return heading;
     }
-    let mut text = format!("{heading}\n\n| {} | Needs |\n|{}", titles.join(" | "), "---|".repeat(titles.len() + 1));
-    let shown = 0..rows.min(MAX_ROWS);
-    for row in shown.clone() {
-        text += "\n|";
-        for column in 0..titles.len() {
-            text += &format!(" {} |", markdown::cell_code(&member(row, column).ty.spell(&table.words)));
-        }
-        text += &format!(" {} |", needs(table, member(row, 0)).unwrap_or_default());
+    let shown = titles.len();
+    let cells = |row| {
+        let types = (0..shown).map(|column| markdown::cell_code(&member(row, column).ty.spell(&table.words)));
+        types.chain([needs(table, member(row, 0)).unwrap_or_default()]).collect()
+    };
+    let grid = markdown::table([titles, vec!["Needs".to_owned()]].concat(), (0..rows).map(cells));
+    let mut text = format!("{heading}\n\n{grid}");
+    if columns > shown {
+        text += &format!("\n\nand {}", prose::count(columns - shown, "more width"));
     }
-    if rows > MAX_ROWS || columns > titles.len() {
-        text += &format!("\n\nand {} more", rows * columns - shown.len() * titles.len());
-    }
-    with_note(text, shown.into_iter().any(|row| &table.words[member(row, 0).ty.name] == STORAGE_HALF))
+    with_note(text, (0..rows).any(|row| &table.words[member(row, 0).ty.name] == STORAGE_HALF))
 }
 
 fn needs(table: &Table, member: Member) -> Option<String> {

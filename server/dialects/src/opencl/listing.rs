@@ -1,12 +1,10 @@
 //! The prototypes that `tdlens signatures` and the preview show.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 use serde_json::json;
-use tdlens_records::{Records, StepKind};
-use tdlens_syntax::{FileId, Location};
+use tdlens_records::Records;
 
 use super::c_type::STORAGE_HALF;
 use super::calls::Calls;
@@ -14,7 +12,7 @@ use super::table::{Builtin, Overload, Table};
 use super::{Opencl, header_text, language, selection};
 use crate::dialect::details;
 use crate::groups::group_by;
-use crate::{Expansion, Filter, Language, Signature, Signatures, Style, prose};
+use crate::{Filter, Language, Signature, Signatures, Style, overloads, prose};
 
 pub const STORAGE_HALF_NOTE: &str = "is the storage-only half: it stands behind a pointer, and needs no extension.";
 
@@ -57,7 +55,9 @@ fn entries(records: &Records, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> 
 
 fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload<'_>]) -> String {
     let mut blocks = Vec::new();
-    blocks.extend(overview(overloads).filter(|_| filter.within.is_some()));
+    blocks.extend(
+        overloads::overview(overloads.iter().map(|overload| overload.name())).filter(|_| filter.within.is_some()),
+    );
     let refused = table.refused.iter().filter(|&&(id, _)| filter.reaches(records.record(id))).count();
     if refused > 0 {
         blocks.push(format!("// Left out, past the limit on expansion: {}.\n", prose::count(refused, "builtin")));
@@ -80,18 +80,6 @@ fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload
     blocks.join("\n")
 }
 
-/// The names and their counts, if the overloads do not fit on a screen.
-fn overview(overloads: &[Overload<'_>]) -> Option<String> {
-    const SCREEN: usize = 40;
-    const MOST_NAMES: usize = 100;
-    let names = group_by(overloads, |overload| overload.builtin.family);
-    let counts = names.iter().take(MOST_NAMES).map(|all| format!("{} ({})", all[0].name().escape_debug(), all.len()));
-    let rest = (names.len() > MOST_NAMES).then(|| format!("and {} more", names.len() - MOST_NAMES));
-    let heading =
-        format!("// {} of {}:\n", prose::count(overloads.len(), "overload"), prose::count(names.len(), "function"));
-    (overloads.len() > SCREEN).then(|| heading + &prose::comment("//   ", counts.chain(rest)))
-}
-
 pub fn uses_storage_half(table: &Table, overloads: &[Overload<'_>]) -> bool {
     let name = table.words.find(STORAGE_HALF);
     overloads.iter().any(|overload| overload.types().any(|ty| Some(ty.name) == name))
@@ -107,34 +95,6 @@ pub fn guarded(overload: Overload<'_>, lines: String) -> String {
 
 /// The attributes, the line of the `def`, and that of each `defm` on the way to it.
 fn remark(records: &Records, builtin: &Builtin) -> String {
-    let record = records.record(builtin.record);
-    let place = |at: Location, context: Option<FileId>| {
-        let source = records.unit().source(at.file);
-        let line = source.lines().line(at.span.start) + 1;
-        let file = source.path().file_name().unwrap_or_default().to_string_lossy();
-        if context == Some(at.file) { line.to_string() } else { format!("{file}:{line}") }
-    };
-    let mut words: Vec<String> = builtin.attributes.names().into_iter().map(String::from).collect();
-    words.push(place(record.statement(), None));
-    let defms = record.chain().into_iter().filter(|step| matches!(step.kind, StepKind::Defm));
-    words.extend(defms.map(|step| format!("via {}", place(step.location, Some(record.statement().file)))));
-    words.join(", ")
-}
-
-/// One for each `def` of a builtin, and one for each `defm` that leads to one.
-pub fn expansions(table: &Table, records: &Records, file: FileId) -> Vec<Expansion> {
-    let mut counts: BTreeMap<Location, usize> = BTreeMap::new();
-    let mut is_defm: FxHashMap<Location, bool> = FxHashMap::default();
-    for builtin in &table.builtins {
-        let record = records.record(builtin.record);
-        let defms = record.step_locations().into_iter().filter(|&at| {
-            *is_defm.entry(at).or_insert_with(|| {
-                record.chain().iter().any(|it| it.location == at && matches!(it.kind, StepKind::Defm))
-            })
-        });
-        for statement in defms.chain([record.statement()]).filter(|statement| statement.file == file) {
-            *counts.entry(statement).or_default() += table.signature(builtin).shapes.len();
-        }
-    }
-    counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "overload" }).collect()
+    let place = overloads::provenance(records, records.record(builtin.record));
+    prose::commas(builtin.attributes.names().into_iter().chain([place.as_str()]))
 }

@@ -37,7 +37,7 @@ use tdlens_syntax::{Diagnostic, FileId};
 use self::calls::Calls;
 use self::table::Table;
 use crate::dialect::{Dialect, Family};
-use crate::{Expansion, Filter, Run, Settings, Signatures, Subject};
+use crate::{Expansion, Filter, Run, Settings, Signatures, Subject, overloads};
 
 /// What the examples of the rules take for granted.
 const PRELUDE: &str = include_str!("prelude.td");
@@ -106,6 +106,7 @@ impl Dialect for Opencl {
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
-        listing::expansions(&self.table, records, file)
+        let counts = self.table.builtins.iter().map(|it| (it.record, self.table.signature(it).shapes.len()));
+        overloads::expansions(records, file, counts)
     }
 }

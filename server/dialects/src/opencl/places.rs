@@ -1,6 +1,6 @@
 //! Where each part of a builtin or a type was written.
 
-use tdlens_records::{Record, RecordId, StepKind, Traced};
+use tdlens_records::{Record, RecordId, Traced};
 use tdlens_syntax::{Diagnostic, Fix, Location, Related, Safety, Span};
 
 use super::context::Context;
@@ -8,6 +8,7 @@ use super::interner::Id;
 use super::read;
 use super::table::{Builtin, Generic, TypeDef};
 use crate::edit::Spot;
+use crate::overloads;
 
 /// Each takes the type that it wraps as its first argument.
 const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "VectorType", "ImageType"];
@@ -15,9 +16,7 @@ const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "Vector
 impl<'a> Context<'a> {
     /// Where a field of a record was set, or the record if it has the default.
     pub fn field(&self, id: RecordId, field: &str) -> Spot {
-        let record = self.record(id);
-        let traced = record.trace(field).filter(|traced| !traced.is_inherited());
-        traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+        Spot::of_field(self.record(id), field)
     }
 
     pub fn attributes(&self, builtin: &Builtin) -> Spot {
@@ -61,8 +60,7 @@ impl<'a> Context<'a> {
 
     /// The `defm`s that led to a builtin, innermost first.
     pub fn defms(&self, builtin: &Builtin) -> Vec<Location> {
-        let steps = self.record(builtin.record).chain().into_iter();
-        steps.filter(|step| matches!(step.kind, StepKind::Defm)).map(|step| step.location).collect()
+        overloads::defms(self.record(builtin.record))
     }
 
     /// The innermost `defm` that led to a builtin, or else its `def`.

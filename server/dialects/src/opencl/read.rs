@@ -8,8 +8,9 @@ use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 use super::c_type::{Access, Attributes, CType, Space};
 use super::interner::Id;
 use super::language::Versions;
-use super::table::{self, Builtin, Excess, Family, Generic, Indexes, MAX_OVERLOADS, Signature, Table, TypeDef};
+use super::table::{self, Builtin, Family, Generic, Indexes, MAX_OVERLOADS, Signature, Table, TypeDef};
 use super::zip;
+use crate::overloads::Excess;
 
 /// A table has both.
 pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
@@ -230,7 +231,7 @@ impl<'a> Reader<'a> {
     }
 
     fn admit(&self, overloads: usize) -> Result<(), Excess> {
-        if self.overloads + overloads > MAX_OVERLOADS { Err(Excess::Table) } else { Ok(()) }
+        if self.overloads + overloads > MAX_OVERLOADS { Err(Excess::Table(MAX_OVERLOADS)) } else { Ok(()) }
     }
 
     fn signature(&mut self, value: Value<'a>) -> Option<Result<usize, Excess>> {

@@ -9,13 +9,10 @@ use tdlens_records::RecordId;
 use super::c_type::{self, Attributes, CType};
 use super::interner::{Id, Interner};
 use super::language::{Guard, Versions};
+use crate::overloads::{Excess, MAX_OVERLOADS_EACH};
 
 /// The most overloads in a table.
 pub const MAX_OVERLOADS: usize = 1_000_000;
-/// The most overloads of one `Builtin` record.
-pub const MAX_OVERLOADS_EACH: usize = 4096;
-/// The most types in a signature.
-pub const MAX_SIGNATURE: usize = 32;
 
 /// A table has thousands of short lists and is read at each key, so they are not allocated one by one.
 pub type Indexes = SmallVec<[usize; 12]>;
@@ -44,13 +41,6 @@ pub struct Table {
     pub has_attributes: bool,
     /// It has OpenCL's versions, or none at all. A relative such as `SPIRVBuiltins.td` has its own.
     pub is_opencl_c: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excess {
-    Signature(usize),
-    Overloads(usize),
-    Table,
 }
 
 /// One `Type` record.

@@ -4,17 +4,14 @@ use smallvec::SmallVec;
 
 use super::c_type::{CType, STORAGE_HALF};
 use super::interner::Id;
-use super::table::{Excess, Fault, Indexes, MAX_OVERLOADS_EACH, MAX_SIGNATURE, Shape, Table};
+use super::table::{Fault, Indexes, Shape, Table};
+use crate::overloads::Excess;
 
 /// The longest list gives the count. An empty list leaves no overload.
 pub fn overload_count(table: &Table, types: &[usize]) -> Result<usize, Excess> {
     let counts = types.iter().map(|&index| table.member_count(&table.types[index]));
-    match counts.clone().max().unwrap_or(0) {
-        _ if types.len() > MAX_SIGNATURE => Err(Excess::Signature(types.len())),
-        _ if counts.min() == Some(0) => Ok(0),
-        count if count > MAX_OVERLOADS_EACH => Err(Excess::Overloads(count)),
-        count => Ok(count),
-    }
+    let count = if counts.clone().min() == Some(0) { 0 } else { counts.max().unwrap_or(0) };
+    Excess::of_signature(types.len(), count).map_or(Ok(count), Err)
 }
 
 pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> SmallVec<[Shape; 2]> {

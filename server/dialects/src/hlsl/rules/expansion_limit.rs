@@ -1,7 +1,7 @@
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
-use crate::overloads::Excess;
+use crate::overloads::distinct_refusals;
 
 rule! {
     /// A builtin is too large to expand, so it is neither listed nor checked.
@@ -28,12 +28,8 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let mut is_table_full = false;
-    for &(id, excess) in cx.each(&cx.model.refused) {
-        // The table's limit is passed only once.
-        if !matches!(excess, Excess::Table(_)) || !std::mem::replace(&mut is_table_full, true) {
-            cx.add_once(id, Diagnostic::new(&RULE, cx.record(id).location(), excess.to_string()));
-        }
+    for (id, excess) in distinct_refusals(cx.records, &cx.model.refused) {
+        cx.add(id, Diagnostic::new(&RULE, cx.record(id).location(), excess.to_string()));
     }
 }
 

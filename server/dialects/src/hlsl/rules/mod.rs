@@ -33,35 +33,35 @@ use crate::{Run, Version};
 type Context<'a> = engine::Context<'a, Table>;
 
 enum Check {
-    OfTable(fn(&mut Context<'_>)),
-    OfBuiltin(fn(&mut Context<'_>, &Builtin)),
+    Once(fn(&mut Context<'_>)),
+    PerBuiltin(fn(&mut Context<'_>, &Builtin)),
     /// Gets the builtins of one name that are not blamed.
-    OfFunction(fn(&mut Context<'_>, &[&Builtin])),
+    PerFunction(fn(&mut Context<'_>, &[&Builtin])),
     /// Looks for what a function lacks, so it gets only the functions whose builtins are all read and not blamed.
-    OfWholeFunction(fn(&mut Context<'_>, &[&Builtin])),
+    PerWholeFunction(fn(&mut Context<'_>, &[&Builtin])),
 }
 
 use Check::*;
 
 /// Causes come before their effects.
 static RULES: &[(&Rule, Check)] = &[
-    (&expansion_limit::RULE, OfTable(expansion_limit::check)),
-    (&missing_types::RULE, OfBuiltin(missing_types::check)),
-    (&missing_shape::RULE, OfBuiltin(missing_shape::check)),
-    (&nothing_varies::RULE, OfBuiltin(nothing_varies::check)),
-    (&invalid_size::RULE, OfBuiltin(invalid_size::check)),
-    (&conflicting_result::RULE, OfFunction(conflicting_result::check)),
-    (&duplicate_overload::RULE, OfFunction(duplicate_overload::check)),
-    (&conflicting_implementations::RULE, OfBuiltin(conflicting_implementations::check)),
-    (&missing_implementation::RULE, OfBuiltin(missing_implementation::check)),
-    (&parameter_names::RULE, OfBuiltin(parameter_names::check)),
-    (&unguarded_type::RULE, OfBuiltin(unguarded_type::check)),
-    (&not_convergent::RULE, OfBuiltin(not_convergent::check)),
-    (&missing_shader_model::RULE, OfBuiltin(missing_shader_model::check)),
-    (&early_shader_model::RULE, OfBuiltin(early_shader_model::check)),
-    (&double_overload::RULE, OfBuiltin(double_overload::check)),
-    (&missing_unsigned::RULE, OfWholeFunction(missing_unsigned::check)),
-    (&fewer_overloads::RULE, OfWholeFunction(fewer_overloads::check)),
+    (&expansion_limit::RULE, Once(expansion_limit::check)),
+    (&missing_types::RULE, PerBuiltin(missing_types::check)),
+    (&missing_shape::RULE, PerBuiltin(missing_shape::check)),
+    (&nothing_varies::RULE, PerBuiltin(nothing_varies::check)),
+    (&invalid_size::RULE, PerBuiltin(invalid_size::check)),
+    (&conflicting_result::RULE, PerFunction(conflicting_result::check)),
+    (&duplicate_overload::RULE, PerFunction(duplicate_overload::check)),
+    (&conflicting_implementations::RULE, PerBuiltin(conflicting_implementations::check)),
+    (&missing_implementation::RULE, PerBuiltin(missing_implementation::check)),
+    (&parameter_names::RULE, PerBuiltin(parameter_names::check)),
+    (&unguarded_type::RULE, PerBuiltin(unguarded_type::check)),
+    (&not_convergent::RULE, PerBuiltin(not_convergent::check)),
+    (&missing_shader_model::RULE, PerBuiltin(missing_shader_model::check)),
+    (&early_shader_model::RULE, PerBuiltin(early_shader_model::check)),
+    (&double_overload::RULE, PerBuiltin(double_overload::check)),
+    (&missing_unsigned::RULE, PerWholeFunction(missing_unsigned::check)),
+    (&fewer_overloads::RULE, PerWholeFunction(fewer_overloads::check)),
 ];
 
 pub fn all() -> Vec<&'static Rule> {
@@ -74,12 +74,12 @@ pub fn check(table: &Table, records: &Records, run: Run<'_>) -> Vec<Diagnostic> 
     let incomplete: FxHashSet<String> = left_out.map(|id| read::text(records.record(id), "Name")).collect();
     let mut cx = Context::new(table, records, run);
     cx.run(RULES, |cx, check| match check {
-        OfTable(check) => check(cx),
-        OfBuiltin(check) => cx.each(&table.builtins).for_each(|builtin| check(cx, builtin)),
-        OfFunction(judge) | OfWholeFunction(judge) => {
+        Once(check) => check(cx),
+        PerBuiltin(check) => cx.each(&table.builtins).for_each(|builtin| check(cx, builtin)),
+        PerFunction(judge) | PerWholeFunction(judge) => {
             for all in cx.each(&functions) {
                 let sound = Vec::from_iter(all.iter().copied().filter(|builtin| !cx.is_blamed(builtin.record, ())));
-                if matches!(check, OfFunction(_)) || sound.len() == all.len() && !incomplete.contains(&all[0].name) {
+                if matches!(check, PerFunction(_)) || sound.len() == all.len() && !incomplete.contains(&all[0].name) {
                     judge(cx, &sound);
                 }
             }

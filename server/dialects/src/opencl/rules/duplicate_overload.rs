@@ -1,11 +1,8 @@
-use tdlens_records::Record;
-use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
-use tdlens_syntax::visit::{self, Node};
-use tdlens_syntax::{FileId, Location, Related, rule};
+use tdlens_syntax::{Location, Related, rule};
 
 use super::conflicting_types;
+use crate::duplicates;
 use crate::edit::Spot;
-use crate::groups::group_by;
 use crate::opencl::context::Context;
 use crate::opencl::language::{GENERIC_SPACE, NAMED_SPACES};
 use crate::opencl::table::Overload;
@@ -35,31 +32,11 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     let conflicts = conflicting_types::names(table);
-    // For each parameter list: the family that used it last, and its latest overload there, as an index into `kept`.
-    let mut latest = vec![None; table.parameter_lists.iter().len()];
-    // Each overload links to the one before it with the same parameters. No two of a chain can exist together.
-    let mut kept: Vec<(Overload<'_>, Option<usize>)> = Vec::new();
-    for (number, family) in cx.each(table.families.iter().enumerate()) {
-        kept.clear();
-        let mut blamed = None;
-        for overload in table.sound_overloads(family) {
-            let slot = &mut latest[overload.shape().parameters.index()];
-            let previous = slot.and_then(|(owner, index)| (owner == number).then_some(index));
-            let mut chain = std::iter::successors(previous, |&index: &usize| kept[index].1).map(|index| kept[index].0);
-            match chain.find(|&earlier| can_coexist(earlier, overload)) {
-                Some(_) if blamed == Some(overload.builtin.record) => {}
-                Some(_) if overload.types().any(|ty| conflicts.contains(&ty.name)) => {}
-                Some(earlier) => {
-                    blamed = Some(overload.builtin.record);
-                    report(cx, earlier, overload);
-                }
-                None if previous.is_some() && !can_coexist(overload, overload) => {}
-                None => {
-                    *slot = Some((number, kept.len()));
-                    kept.push((overload, previous));
-                }
-            }
-        }
+    for family in cx.each(&table.families) {
+        let mut pairs = duplicates::find(table.sound_overloads(family), |it| it.shape().parameters, can_coexist);
+        pairs.retain(|(_, later)| !later.types().any(|ty| conflicts.contains(&ty.name)));
+        pairs.dedup_by_key(|(_, later)| later.builtin.record);
+        pairs.into_iter().for_each(|(earlier, later)| report(cx, earlier, later));
     }
 }
 
@@ -70,16 +47,11 @@ fn can_coexist(one: Overload<'_>, other: Overload<'_>) -> bool {
 
 fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
     let (first, second) = (cx.record(earlier.builtin.record), cx.record(later.builtin.record));
-    let (spot, other) = if first.statement() == second.statement() {
-        // One statement made both, so the mistake is where the ways to it part.
-        let (ours, theirs) = (cx.defms(later.builtin), cx.defms(earlier.builtin));
-        let fork = ours.into_iter().rev().zip(theirs.into_iter().rev()).find(|(ours, theirs)| ours != theirs);
-        let in_loop = || {
-            repeated_value(cx, second).filter(|_| first != second).unwrap_or_else(|| cx.field(second.id(), "Signature"))
-        };
-        fork.map_or_else(|| (in_loop(), None), |(ours, theirs)| (Spot::near(ours), Some(theirs)))
-    } else {
-        (cx.field(second.id(), "Signature"), Some(cx.field(first.id(), "Signature").location))
+    let signature = |id| cx.field(id, "Signature");
+    let (spot, other) = match duplicates::fork(cx.records, first, second) {
+        Some((ours, theirs)) => (Spot::near(ours), theirs),
+        None if first.statement() == second.statement() => (signature(second.id()), None),
+        None => (signature(second.id()), Some(signature(first.id()).location)),
     };
     let message = || match (earlier.declaration(), later.declaration()) {
         (one, other) if one == other => format!("`{one}` is declared twice, so calls to it are ambiguous"),
@@ -91,30 +63,6 @@ fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
             cx.suspect(repeated_entry(cx, earlier, later));
         }
     }
-}
-
-/// An entry that stands twice in the list of a loop around a record.
-fn repeated_value(cx: &Context<'_>, record: Record<'_>) -> Option<Spot> {
-    let unit = cx.records.unit();
-    let repeat_in = |file: FileId, list: &[Expr]| {
-        let places = list.iter().map(|element| Location { file, span: element.span });
-        group_by(places, |&at| unit.text(at)).into_iter().find_map(|alike| alike.get(1).copied())
-    };
-    // A list may also be an argument of a `defm`.
-    let repeated = record.step_locations().into_iter().find_map(|Location { file, span }| {
-        let path = visit::path_to(&unit.file(file).statements, span.start);
-        let statement =
-            path.iter().rev().find_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None })?;
-        let lists: Vec<&Expr> = match &statement.kind {
-            StatementKind::Foreach(foreach) => foreach.ranges.iter().map(|range| &range.start).collect(),
-            StatementKind::Defm(defm) => defm.parents.iter().flat_map(|it| &it.arguments).map(|it| &it.value).collect(),
-            _ => return None,
-        };
-        lists
-            .into_iter()
-            .find_map(|list| if let ExprKind::List(elements) = &list.kind { repeat_in(file, elements) } else { None })
-    });
-    repeated.map(Spot::near)
 }
 
 /// The entry of a list by which one builtin makes the same parameters again.

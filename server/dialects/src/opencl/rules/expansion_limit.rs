@@ -1,8 +1,7 @@
-use rustc_hash::FxHashSet;
 use tdlens_syntax::rule;
 
 use crate::opencl::context::Context;
-use crate::opencl::table::{Excess, MAX_OVERLOADS, MAX_OVERLOADS_EACH, MAX_SIGNATURE};
+use crate::overloads::distinct_refusals;
 
 rule! {
     /// A builtin is too large to expand, so it is neither listed nor checked.
@@ -25,21 +24,9 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let mut seen = FxHashSet::default();
-    for &(id, excess) in cx.each(&cx.model.refused) {
+    for (id, excess) in distinct_refusals(cx.records, &cx.model.refused) {
         let record = cx.record(id);
-        // The table's limit is passed only once.
-        if !seen.insert((excess != Excess::Table).then(|| record.statement())) {
-            continue;
-        }
-        let message = match excess {
-            Excess::Signature(types) => format!("this signature has {types} types; the limit is {MAX_SIGNATURE}"),
-            Excess::Overloads(count) => {
-                format!("this signature stands for {count} overloads; the limit is {MAX_OVERLOADS_EACH}")
-            }
-            Excess::Table => format!("from here on the table is past the limit of {MAX_OVERLOADS} overloads"),
-        };
-        if let Some(finding) = cx.report_def(&RULE, id, cx.field(id, "Signature"), message) {
+        if let Some(finding) = cx.report_def(&RULE, id, cx.field(id, "Signature"), excess.to_string()) {
             finding.record = record.get("Name").and_then(|name| name.as_str()).map(String::from);
         }
     }

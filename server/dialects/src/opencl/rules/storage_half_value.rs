@@ -2,7 +2,8 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::opencl::c_type::STORAGE_HALF;
 use crate::opencl::context::Context;
-use crate::opencl::table::{MAX_OVERLOADS_EACH, TypeDef};
+use crate::opencl::table::TypeDef;
+use crate::overloads::MAX_OVERLOADS_EACH;
 
 rule! {
     /// The storage-only `__half` is passed or returned by value.
