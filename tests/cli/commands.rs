@@ -98,7 +98,7 @@ fn signatures_of_opencl_can_be_filtered() {
 fn signatures_says_why_there_are_none() {
     let sandbox =
         Sandbox::new(&[("plain.td", "def A;\n"), ("broken.td", &format!("{DXIL}{ERROR}")), ("cl.td", OPENCL)]);
-    sandbox.run("signatures plain.td").exits(2).says("no table of DXIL operations or OpenCL builtins");
+    sandbox.run("signatures plain.td").exits(2).says("no table of DXIL operations, OpenCL builtins or HLSL builtins");
     assert_eq!(sandbox.run("signatures broken.td").exits(1).says("td-unknown-name").out, "");
     sandbox.run("signatures cl.td --missing").exits(2).says("this one is OpenCL");
     sandbox.run("signatures cl.td --cl-std 1.7").exits(2).says("expected one of 1.0, 1.1, 1.2, 2.0, 3.0, 3.1");

@@ -9,7 +9,8 @@ class ShaderModel<int a, int b> { int Major = a; int Minor = b; }
 class MatDim<int r, int c> { int Rows = r; int Cols = c; }
 
 def VoidTy : HLSLReturnType;
-foreach s = ["Varying", "VaryingElemType"] in def !strconcat(s, "") : HLSLArgType, HLSLReturnType;
+def Varying : HLSLArgType, HLSLReturnType;
+def VaryingElemType : HLSLArgType, HLSLReturnType;
 foreach s = ["Bool", "Int", "UInt", "Float", "Double"] in def s#Ty : HLSLType<!tolower(s)>;
 foreach s = ["Int64", "UInt64"] in def s#Ty : HLSLType<!tolower(s) # "_t">;
 let Is16Bit = 1 in foreach s = ["Int16", "UInt16"] in def s#Ty : HLSLType<!tolower(s) # "_t">;
@@ -23,6 +24,7 @@ class HLSLBuiltin<string s, string b = ""> {
   bit VaryingScalar = 0; list<int> VaryingVecSizes = []; bit VaryingLongVector = 0; list<MatDim> VaryingMatDims = [];
   bit IsConvergent = 0; ShaderModel Availability = NoSM;
 }
-let Args = [Varying], ReturnType = Varying, VaryingScalar = 1, VaryingVecSizes = [2, 3, 4] in
-  class HLSLOneArgBuiltin<string s, string b> : HLSLBuiltin<s, b>;
+class HLSLOneArgBuiltin<string s, string b> : HLSLBuiltin<s, b> {
+  let Args = [Varying]; let ReturnType = Varying; let VaryingScalar = 1; let VaryingVecSizes = [2, 3, 4];
+}
 
