@@ -5,6 +5,7 @@
 
 use std::cell::OnceCell;
 
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Safety, Span, Token, TokenKind, Unit, tokens};
@@ -37,6 +38,9 @@ struct Conditions<'a> {
     files: FxHashMap<FileId, Conditionals>,
     /// The names that inactive text defines. Other flags give them another meaning.
     redefined: FxHashSet<&'a str>,
+    /// False if other flags only switch whole statements off. Then no definition need be followed, which would take
+    /// longer than the rest of a keystroke.
+    can_vary: bool,
     /// The top-level statements that define each name.
     definitions: OnceCell<FxHashMap<&'a str, Vec<Location>>>,
     /// The top-level statements that are known to mean the same with all flags.
@@ -55,7 +59,8 @@ struct Conditionals {
 impl<'a> Conditions<'a> {
     fn new(unit: &'a Unit) -> Conditions<'a> {
         let (mut files, mut redefined) = (FxHashMap::default(), FxHashSet::default());
-        for (id, file) in unit.files().filter(|(_, file)| file.source.text().contains("#if")) {
+        for (id, file) in unit.files().filter(|(_, file)| memmem::find(file.source.text().as_bytes(), b"#if").is_some())
+        {
             let mut found =
                 Conditionals { blocks: blocks(file.source.text(), file.active_tokens()), ..Default::default() };
             for &part in file.inactive.iter().filter(|part| found.blocks.iter().any(|it| it.touches(part.start))) {
@@ -68,7 +73,13 @@ impl<'a> Conditions<'a> {
             }
             files.extend((!found.blocks.is_empty()).then_some((id, found)));
         }
-        Conditions { unit, files, redefined, definitions: OnceCell::new(), constant: FxHashSet::default() }
+        let can_vary = !redefined.is_empty()
+            || files.iter().any(|(&id, found): (_, &Conditionals)| {
+                let is_in_statement = |offset| !path_to(&unit.file(id).statements, offset).is_empty();
+                let cuts_statement = |block: &Span| is_in_statement(block.start) || is_in_statement(block.end);
+                found.has_inactive_include || found.open_from.is_some() || found.blocks.iter().any(cuts_statement)
+            });
+        Conditions { unit, files, redefined, can_vary, definitions: OnceCell::new(), constant: FxHashSet::default() }
     }
 
     /// `evidence` has the places that the finding points at.
@@ -77,8 +88,8 @@ impl<'a> Conditions<'a> {
         // Flags that switch the evidence off must switch the edited text off too.
         let is_always_there =
             |&at: &Location| self.blocks_around(at).all(|block| edited().all(|edit| block.covers(edit)));
-        self.files.is_empty()
-            || evidence.iter().all(is_always_there) && self.are_constant(edited().chain(evidence.iter().copied()))
+        evidence.iter().all(is_always_there)
+            && (!self.can_vary || self.are_constant(edited().chain(evidence.iter().copied())))
     }
 
     fn blocks_around(&self, at: Location) -> impl Iterator<Item = Location> {
