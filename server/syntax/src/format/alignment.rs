@@ -11,18 +11,22 @@ const FAR_ROWS: usize = 60;
 /// For one space too many inside a bracket, or one too few, which is more often a habit than a column.
 const NEXT_ROWS: usize = 2;
 
-/// By piece: whether it is spaced to line up with one nearby, or another is spaced to line up with it.
-pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<bool> {
-    let (Sheet { pieces, rows, .. }, mut aligned) = (sheet, vec![false; sheet.pieces.len()]);
+/// For each piece, the nearest other one that it lines up with because one of the two has extra spaces.
+pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<Option<usize>> {
+    let (Sheet { pieces, rows, .. }, mut aligned) = (sheet, vec![None::<usize>; sheet.pieces.len()]);
     for (position, row) in rows.iter().enumerate() {
         for index in row.clone().skip(1) {
             let (left, own) = (pieces[index - 1], pieces[index]);
             let (gap, usual) = (own.column - left.end_column, spacing::gap(sheet, index).unwrap_or(1));
-            let is_squeezed = gap < usual && own.kind == TokenKind::Integer && left.kind == TokenKind::Comma;
+            let is_squeezed = gap < usual && (left.kind == TokenKind::Comma || own.kind == TokenKind::Colon);
             if gap <= usual && !is_squeezed {
                 continue;
             }
-            let reach = if gap <= 1 { NEXT_ROWS } else { FAR_ROWS };
+            let reach = match gap {
+                2.. => FAR_ROWS,
+                _ if own.kind == TokenKind::Colon => NEAR_ROWS,
+                _ => NEXT_ROWS,
+            };
             for other_position in
                 (position.saturating_sub(reach)..rows.len().min(position + reach + 1)).filter(|&it| it != position)
             {
@@ -39,7 +43,9 @@ pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<bool> {
                     |&other: &usize| pieces[other].end_column > own.column || pieces[other].column == own.column;
                 for other in (other_row.start..other_row.start + before_end).rev().take_while(overlaps) {
                     if other > 0 && line_up([left, own], [pieces[other - 1], pieces[other]]) {
-                        (aligned[index], aligned[other]) = (true, true);
+                        for (own, other) in [(index, other), (other, index)] {
+                            aligned[own] = aligned[own].into_iter().chain([other]).min_by_key(|it| it.abs_diff(own));
+                        }
                     }
                 }
             }
@@ -55,11 +61,17 @@ fn line_up([before, own]: [Piece; 2], [before_other, other]: [Piece; 2]) -> bool
     let is_word = |piece: Piece| piece.kind.spelling().is_none() && !piece.kind.is_comment();
     match gap {
         _ if own.column != other.column => {
-            own.end_column == other.end_column && follows_same && is_word(own) && is_word(other)
+            let misses_by_one = gap > 2 && own.column.abs_diff(other.column) == 1 && own.line.abs_diff(other.line) == 1;
+            let ends_with_it = own.end_column == other.end_column && (gap > 0 || own.kind == TokenKind::Integer);
+            follows_same && (ends_with_it && is_word(own) && is_word(other) || misses_by_one && own.kind == other.kind)
         }
-        0 => false,
+        // The widest cell of a column may touch the next one.
+        0 => other.kind == own.kind && before_other.end_column < other.column && !other.is_first,
         // Two rows with the same stray space are no table.
-        1 => own.kind.is_closer() && own.kind == other.kind && before_other.end_column == other.column,
+        1 => {
+            let is_mark = own.kind.is_closer() || own.kind == TokenKind::Colon;
+            is_mark && own.kind == other.kind && before_other.end_column == other.column
+        }
         _ => own.kind == other.kind || follows_same,
     }
 }

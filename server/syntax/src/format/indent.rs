@@ -1,13 +1,19 @@
 //! The indentation of the lines that start a statement or an item, or that have the braces or the `else` of one.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::STEP;
 use super::sheet::Sheet;
-use crate::TokenKind;
 use crate::ast::{Block, If, Statement, StatementKind};
 use crate::visit::{Node, walk};
+use crate::{Span, TokenKind};
 
-/// From this many lines on, the body of a top-level `let` or `defset` may stand flush with it.
+/// A body of more lines than this may stand flush with its header.
 const LONG_BODY: u32 = 8;
+/// A file with this many flush bodies has them on purpose.
+const FLUSH_HABIT: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Indent {
@@ -26,29 +32,65 @@ struct Base {
 /// By piece.
 pub(super) fn indents(sheet: &Sheet<'_>, is_editable: &dyn Fn(usize) -> bool) -> Vec<Option<Indent>> {
     let indents = vec![None; sheet.pieces.len()];
-    let mut indenter = Indenter { sheet, is_editable, indents, was_flattened: was_flattened(sheet) };
-    sheet.statements.iter().for_each(|statement| indenter.statement(statement, 0, Base { old: 0, new: 0 }));
+    let mut indenter = Indenter { sheet, is_editable, indents, flush_bodies: FlushBodies::of(sheet) };
+    indenter.statements(&sheet.statements, 0, Base { old: 0, new: 0 });
     indenter.indents
 }
 
-/// Whether the file has items on lines of their own and indents none. A flush body is no choice of its author then.
-fn was_flattened(sheet: &Sheet<'_>) -> bool {
-    let mut columns = Vec::new();
-    walk(&sheet.statements, &mut |node| {
-        if let Node::Item(item) = node {
-            let first = sheet.starting_at(item.span.start).map(|index| sheet.pieces[index]);
-            columns.extend(first.filter(|piece| piece.is_first).map(|piece| piece.column));
+/// Which bodies may stand in the column of their header.
+#[derive(Clone, Copy, PartialEq)]
+enum FlushBodies {
+    /// The file has lost all its indentation, so a flush body is no choice of its author.
+    None,
+    LongOrLabelled,
+    /// They are the style of the file.
+    All,
+}
+
+impl FlushBodies {
+    fn of(sheet: &Sheet<'_>) -> FlushBodies {
+        let line_start = |span: Span| sheet.starting_at(span.start).map(|it| sheet.pieces[it]).filter(|it| it.is_first);
+        let (mut has_item_line, mut has_long_body, mut flush) = (false, false, 0);
+        walk(&sheet.statements, &mut |node| {
+            let Node::Statement(owner) = node else { return false };
+            let column = line_start(owner.span).map(|piece| piece.column);
+            let braced = owner.blocks().filter(|block| block.braced);
+            let firsts = Vec::from_iter(braced.filter_map(|block| line_start(block.statements.first()?.span)));
+            flush += firsts.iter().filter(|first| Some(first.column) == column).count();
+            has_item_line |= owner.items().iter().any(|item| line_start(item.span).is_some());
+            has_long_body |= owner.blocks().any(|block| block.statements.len() > LONG_BODY as usize);
+            true
+        });
+        let is_flat = sheet.pieces.iter().all(|piece| !piece.is_first || piece.column == 0 || !piece.is_code());
+        match flush {
+            _ if is_flat && has_item_line => FlushBodies::None,
+            FLUSH_HABIT.. if !is_flat || has_long_body => FlushBodies::All,
+            _ => FlushBodies::LongOrLabelled,
         }
-        matches!(node, Node::Statement(_))
-    });
-    columns.into_iter().max() == Some(0)
+    }
+}
+
+/// Whether defs are indented below the def that they name as their parent, as the nodes of Clang's AST are.
+fn draws_tree(sheet: &Sheet<'_>, statements: &[Arc<Statement>]) -> bool {
+    let (mut columns, mut children) = (FxHashMap::default(), 0);
+    for statement in statements {
+        let (StatementKind::Def(def), Some(first)) = (&statement.kind, sheet.starting_at(statement.span.start)) else {
+            continue;
+        };
+        let column = sheet.pieces[first].column;
+        let arguments = def.parents.iter().flat_map(|parent| &parent.arguments);
+        let mut parents = arguments.filter_map(|argument| columns.get(sheet.source.slice(argument.value.span)));
+        children += usize::from(sheet.pieces[first].is_first && parents.any(|&parent| parent + STEP <= column));
+        columns.extend(def.name.as_ref().map(|name| (sheet.source.slice(name.span), column)));
+    }
+    children > 1
 }
 
 struct Indenter<'a> {
     sheet: &'a Sheet<'a>,
     is_editable: &'a dyn Fn(usize) -> bool,
     indents: Vec<Option<Indent>>,
-    was_flattened: bool,
+    flush_bodies: FlushBodies,
 }
 
 impl Indenter<'_> {
@@ -58,6 +100,16 @@ impl Indenter<'_> {
         self.indents[index] = Some(Indent { column, comment_column });
         let new = if (self.is_editable)(index) && piece.kind != TokenKind::Unknown { column } else { piece.column };
         piece.is_first.then_some(Base { old: piece.column, new })
+    }
+
+    /// The statements of one block go to `column`, unless their indentation draws a tree.
+    fn statements(&mut self, statements: &[Arc<Statement>], column: u32, outer: Base) {
+        let is_tree = draws_tree(self.sheet, statements);
+        for statement in statements {
+            let own = self.sheet.starting_at(statement.span.start).map(|first| self.sheet.pieces[first].column);
+            let kept = own.filter(|_| is_tree).map(|own| (own + outer.new).saturating_sub(outer.old).max(column));
+            self.statement(statement, kept.unwrap_or(column), outer);
+        }
     }
 
     /// `outer` is the line of the statement around it, which stands for this one if that starts within a line.
@@ -99,7 +151,7 @@ impl Indenter<'_> {
         if block.braced {
             self.braces(last, base, column);
         }
-        block.statements.iter().for_each(|statement| self.statement(statement, column, base));
+        self.statements(&block.statements, column, base);
     }
 
     fn braces(&mut self, closer: Option<usize>, base: Base, body_column: u32) {
@@ -109,7 +161,7 @@ impl Indenter<'_> {
         }
     }
 
-    /// LLVM writes a `let` on the line above its statement as it would an attribute, and saves a level in a long one.
+    /// LLVM writes a `let` on the line above its statement as it would an attribute, and saves a level in a long body.
     fn stays_flush(&self, owner: &Statement, block: &Block, base: Base, last: Option<usize>) -> bool {
         let pieces = &self.sheet.pieces;
         let starts =
@@ -125,10 +177,8 @@ impl Indenter<'_> {
         is_flush
             && match owner.kind {
                 StatementKind::Let(_) if !block.braced => true,
-                StatementKind::Let(_) | StatementKind::Defset(_) => {
-                    base.new == 0 && (is_long() || is_labelled()) && !self.was_flattened
-                }
-                _ => false,
+                _ if self.flush_bodies == FlushBodies::LongOrLabelled => is_long() || is_labelled(),
+                _ => self.flush_bodies == FlushBodies::All,
             }
     }
 }

@@ -1,10 +1,14 @@
 //! The formatter. It changes only the spaces and tabs between tokens, and the end of the text.
 //!
-//! `sheet` reads a file into lines of pieces, `indent` finds where each line starts, and `spacing` the gaps within it.
-//! `typing` indents a new line of text that does not parse yet.
+//! `sheet` reads a file into rows of pieces. `layout` gives each piece a column, with the help of `indent`,
+//! `continuation`, `spacing` and `alignment`. `damage` finds the statements that would then read worse, and `write`
+//! leaves them alone. Apart from all that, `typing` indents a new line of text that does not parse yet.
 
 mod alignment;
+mod continuation;
+mod damage;
 mod indent;
+mod layout;
 mod sheet;
 mod spacing;
 mod typing;

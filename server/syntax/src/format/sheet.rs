@@ -29,10 +29,16 @@ pub(super) struct Piece {
     pub is_first: bool,
     /// It stands between `fmt off` and `fmt on`.
     pub is_off: bool,
-    /// The brackets around it within its statement. A bracket does not count for itself.
-    pub depth: u32,
+    /// The innermost open bracket of its statement or item. For a closing bracket, the one that it closes.
+    pub bracket: Option<usize>,
     /// For a brace around statements or items, the index of the other.
     pub partner: Option<usize>,
+}
+
+impl Piece {
+    pub fn is_code(self) -> bool {
+        !self.kind.is_comment() && self.kind != TokenKind::Unknown
+    }
 }
 
 pub(super) struct Sheet<'a> {
@@ -116,7 +122,7 @@ impl<'a> Sheet<'a> {
                 line,
                 is_first,
                 is_off,
-                depth: 0,
+                bracket: None,
                 partner: None,
             });
             is_off = if kind.is_comment() { switch(self.source.slice(span)).unwrap_or(is_off) } else { is_off };
@@ -138,21 +144,41 @@ impl<'a> Sheet<'a> {
                 (self.pieces[opener].partner, self.pieces[index].partner) = (Some(index), Some(opener));
             }
         }
-        let mut depth = 0u32;
-        for piece in self.pieces.iter_mut().filter(|piece| piece.partner.is_none()) {
-            piece.depth = depth.saturating_sub(piece.kind.is_closer().into());
-            depth = piece.depth + u32::from(piece.kind.is_opener());
+        open.clear();
+        for (index, piece) in self.pieces.iter_mut().enumerate().filter(|(_, piece)| piece.partner.is_none()) {
+            piece.bracket = if piece.kind.is_closer() { open.pop() } else { open.last().copied() };
+            open.extend(piece.kind.is_opener().then_some(index));
         }
     }
 
-    /// Whether a comment above all code says that a program wrote the file, and that nobody should edit it.
+    /// Whether a comment above all code says that a program wrote the file.
     pub fn is_generated(&self) -> bool {
-        let mut comments = self
-            .pieces
-            .iter()
-            .take_while(|it| it.kind.is_comment())
-            .map(|it| self.source.slice(it.span).to_lowercase());
-        comments.any(|text| text.contains("generated") && text.contains("do not edit"))
+        let comments = self.pieces.iter().take_while(|it| !it.is_code()).map(|it| self.source.slice(it.span));
+        let header = Vec::from_iter(comments).join(" ").to_lowercase();
+        let words = Vec::from_iter(header.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()));
+        let sentence = words.join(" ").replace("automatically ", "").replace("auto ", "").replace("autogen", "gen");
+        ["this file is generated", "this file was generated"].iter().any(|claim| sentence.contains(claim))
+            || sentence.contains("generated") && ["do not edit", "do not modify"].iter().any(|it| sentence.contains(it))
+    }
+
+    pub fn text(&self, index: usize) -> &str {
+        self.source.slice(self.pieces[index].span)
+    }
+
+    /// The row that holds the piece.
+    pub fn row_of(&self, index: usize) -> Range<usize> {
+        self.rows[self.rows.partition_point(|row| row.end <= index)].clone()
+    }
+
+    /// Whether another piece follows this one on its line.
+    pub fn has_follower(&self, index: usize) -> bool {
+        self.pieces.get(index + 1).is_some_and(|next| !next.is_first && next.kind != TokenKind::LineComment)
+    }
+
+    /// For a code block or comment of several lines, the indentation of its last line.
+    pub fn last_line_indentation(&self, index: usize) -> Option<u32> {
+        let (_, last) = self.text(index).rsplit_once(['\n', '\r'])?;
+        Some(width(&last[..last.len() - last.trim_start().len()]))
     }
 
     /// Whether the text ends inside a comment or a code block, which a line ending would become part of.
@@ -167,18 +193,13 @@ impl<'a> Sheet<'a> {
 
     /// The first piece from this one on that is no comment or directive.
     pub fn code_from(&self, index: usize) -> Option<usize> {
-        (index..self.pieces.len()).find(|&index| is_code(self.pieces[index].kind))
+        (index..self.pieces.len()).find(|&index| self.pieces[index].is_code())
     }
 
     /// The last such piece before the offset.
     pub fn code_before(&self, offset: u32) -> Option<usize> {
-        (0..self.pieces.partition_point(|piece| piece.span.start < offset))
-            .rfind(|&index| is_code(self.pieces[index].kind))
+        (0..self.pieces.partition_point(|piece| piece.span.start < offset)).rfind(|&index| self.pieces[index].is_code())
     }
-}
-
-fn is_code(kind: TokenKind) -> bool {
-    !kind.is_comment() && kind != TokenKind::Unknown
 }
 
 /// The line and column behind the text.

@@ -10,7 +10,8 @@ pub(super) fn gap(sheet: &Sheet<'_>, index: usize) -> Option<u32> {
     let has_gap = left.span.end < right.span.start;
     // A parameter has a type before its name, and an argument has not.
     let names_argument = |equals: usize| {
-        pieces[equals].depth > 0 && equals.checked_sub(2).is_some_and(|it| matches!(pieces[it].kind, Less | Comma))
+        pieces[equals].bracket.is_some()
+            && equals.checked_sub(2).is_some_and(|it| matches!(pieces[it].kind, Less | Comma))
     };
     let is_spaced = match (left.kind, right.kind) {
         (_, LineComment) if !has_gap => true,
@@ -28,7 +29,7 @@ pub(super) fn gap(sheet: &Sheet<'_>, index: usize) -> Option<u32> {
         (Colon, DagName) => false,
         (_, Colon) if pieces.get(index + 1).is_some_and(|next| next.kind == DagName) => false,
         (Colon, _) => true,
-        (_, Colon) => right.depth == 0 || has_gap,
+        (_, Colon) => right.bracket.is_none() || has_gap,
         (Identifier, Less) => has_gap && sheet.spaces_arguments,
         (_, Less) | (Operator, LeftParen) => false,
         (Greater, Identifier) => true,

@@ -20,11 +20,16 @@ struct Level {
     /// Where the last line of that statement starts, if it has several.
     continued: Option<u32>,
     last_if: u32,
+    /// It is a dag whose only token so far is its operator, as in `(ins`.
+    has_only_operator: bool,
 }
 
 /// The column where the line should start. `None` where it should stay as it is: in a comment, or in code but for the
 /// lines at its ends.
-pub fn indentation_at(source: &Source, line: u32) -> Option<u32> {
+///
+/// `is_new` means that Enter has just put the cursor at the start of the line. Behind a comma, the user is then about to
+/// type another element, and a closing bracket on the line is one that the editor has added.
+pub fn indentation_at(source: &Source, line: u32, is_new: bool) -> Option<u32> {
     let (lines, mut levels) = (source.lines(), vec![Level { is_body: true, inner: Some(0), ..Level::default() }]);
     let own = lines.line_span(line);
     let text = source.slice(own).trim_start();
@@ -49,12 +54,12 @@ pub fn indentation_at(source: &Source, line: u32) -> Option<u32> {
     let (level, first) = (levels.last()?, tokens(text).next().map_or(End, |token| token.kind));
     Some(match level.head {
         _ if first == Directive => 0,
-        _ if first.is_closer() => level.outer,
+        _ if first.is_closer() && !(is_new && previous == Comma) => level.outer,
         _ if first == Else => level.last_if,
         Some((head, _)) if first == LeftBrace => head,
         Some((head, _)) if matches!(previous, In | Then | Else) => head + STEP,
         Some((head, _)) => level.continued.unwrap_or(head + 2 * STEP),
-        None => level.inner.unwrap_or(level.outer + STEP),
+        None => level.inner.filter(|_| !level.has_only_operator).unwrap_or(level.outer + STEP),
     })
 }
 
@@ -83,6 +88,7 @@ fn read(
     let Some(level) = levels.last_mut() else { return };
     let follows_header = matches!(previous, In | Then | Else);
     if !level.is_body {
+        level.has_only_operator = previous == LeftParen && kind == Identifier && !is_first;
         level.inner = if is_first { Some(indent) } else { level.inner.or_else(|| Some(column())) };
     } else if level.head.is_none() || starts_statement || kind == Else {
         if is_first && !follows_header && kind != Else {
