@@ -7,6 +7,9 @@ class Shape<int sides,
   ];
   dag Edges = (ins 1,
                2);
+  dag Holes = (ins
+    3
+  );
   code Draw = [{
     first();
     second();

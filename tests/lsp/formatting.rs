@@ -42,3 +42,11 @@ fn typing_indents_a_line_and_a_semicolon_tidies_it() {
     assert_eq!(typed("if 1 then\n  def a;\n  else\n", "\n", at(3, 0)), [r#"2:0-2 """#, r#"3:0-0 "  ""#]);
     assert_eq!(typed("defvar a=1;\ndefvar b =1;", ";", at(1, 12)), [r#"1:10-10 " ""#]);
 }
+
+#[test]
+fn enter_allows_for_the_brackets_that_the_editor_has_closed() {
+    let enter = |text, position| edits(text, "onTypeFormatting", json!({ "ch": "\n", "position": position }));
+    assert_eq!(enter("def A : B<1,\n>", at(1, 0)), [r#"1:0-0 "          ""#]);
+    assert_eq!(enter("defvar l = [\n  1\n  ]", at(2, 2)), [r#"2:0-2 """#]);
+    assert_eq!(enter("let a = 1,\n    b = 2 in {\n      \n    }", at(2, 6)), [r#"2:0-6 "  ""#, r#"3:0-4 """#]);
+}

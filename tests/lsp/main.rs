@@ -11,6 +11,7 @@ mod features;
 mod files;
 mod formatting;
 mod incremental;
+mod links;
 mod llvm;
 mod pitfalls;
 mod project;

@@ -10,6 +10,9 @@ return {
       local position = command.arguments[2] --[[@as lsp.Position]]
       require('tdlens.preview').open_at(context.bufnr, position)
     end,
+    ['tdlens.showFile'] = function(command, context)
+      require('tdlens.client').show_file(command.arguments[1] --[[@as lsp.Location]], context.client_id)
+    end,
   },
   handlers = {
     ---@param params { uri: string, root: string }

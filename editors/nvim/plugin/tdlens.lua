@@ -8,6 +8,14 @@ command('TdlensDiff', function(args)
   require('tdlens.preview').open(args.smods, true)
 end, { bar = true, desc = 'Show what has changed in the signatures and records since the last commit' })
 
+command('TdlensWhy', function(args)
+  require('tdlens.navigation').why(args.fargs[1])
+end, { bar = true, nargs = '?', desc = 'List how the field at the cursor came by its value' })
+
+command('TdlensRestart', function()
+  require('tdlens.watchdog').restart()
+end, { bar = true, desc = 'Start the server again' })
+
 command('TdlensRoot', function()
   require('tdlens.root').select()
 end, { bar = true, desc = 'Select the root file in which this file is analysed' })
@@ -16,7 +24,32 @@ command('TdlensBuildParser', function()
   require('tdlens.parser').build()
 end, { bar = true, desc = 'Compile and install the tree-sitter parser and its queries' })
 
-local group = vim.api.nvim_create_augroup('tdlens.guest', {})
+local group = vim.api.nvim_create_augroup('tdlens', {})
+
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = group,
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and vim.startswith(client.name, 'tdlens') then
+      require('tdlens.watchdog').watch(client)
+    end
+  end,
+})
+
+-- A second `K` enters the window of a hover, which holds the number of its source buffer.
+vim.api.nvim_create_autocmd('WinEnter', {
+  group = group,
+  callback = function()
+    local source = vim.w['textDocument/hover']
+    if source and require('tdlens.client').get(source) then
+      local navigation = require('tdlens.navigation')
+      navigation.underline_places(vim.api.nvim_get_current_win())
+      navigation.attach(vim.api.nvim_get_current_buf(), function()
+        return vim.fn.bufwinid(source)
+      end)
+    end
+  end,
+})
 
 -- IR is known by the file's name, since Neovim takes some `.ll` files for another language.
 vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufWritePost' }, {

@@ -1,12 +1,21 @@
 import * as vscode from 'vscode';
+import { WillRenameFilesRequest } from 'vscode-languageclient/node';
 
 import { PATH_SETTING } from './binary';
 import { isGuest } from './guests';
+import { PreviewNavigation } from './navigation';
 import { PreviewPane } from './preview';
 import { RootStatus } from './root';
 import { isSource, Server } from './server';
 
 let running: Server | undefined;
+
+async function holdsTableGen(uri: vscode.Uri): Promise<boolean> {
+  if ((await vscode.workspace.fs.stat(uri)).type !== vscode.FileType.Directory) {
+    return uri.path.endsWith('.td');
+  }
+  return (await vscode.workspace.findFiles(new vscode.RelativePattern(uri, '**/*.td'), null, 1)).length > 0;
+}
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionPath);
@@ -22,9 +31,27 @@ export function activate(context: vscode.ExtensionContext): void {
       void restart();
     }
   };
+  // A running client asks by itself.
+  const followRename = async (event: vscode.FileWillRenameEvent): Promise<vscode.WorkspaceEdit | undefined> => {
+    if (isNeeded || !(await Promise.all(event.files.map(({ oldUri }) => holdsTableGen(oldUri)))).includes(true)) {
+      return undefined;
+    }
+    await restart();
+    const client = await server.client();
+    const edit = await client?.sendRequest(
+      WillRenameFilesRequest.type,
+      client.code2ProtocolConverter.asWillRenameFilesParams(event),
+    );
+    return client?.protocol2CodeConverter.asWorkspaceEdit(edit);
+  };
+  const pane = new PreviewPane(server, context.workspaceState);
   context.subscriptions.push(
     server.log,
-    new PreviewPane(server, context.workspaceState).register(),
+    pane.register(),
+    new PreviewNavigation(server, pane).register(),
+    vscode.workspace.onWillRenameFiles((event) => {
+      event.waitUntil(followRename(event));
+    }),
     new RootStatus(server, context.workspaceState).register(),
     vscode.commands.registerCommand('tdlens.restartServer', restart),
     vscode.commands.registerCommand('tdlens.showLog', () => {

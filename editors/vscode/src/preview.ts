@@ -8,16 +8,18 @@ import type { Preview } from './protocol';
 import { isSource } from './server';
 import type { Server } from './server';
 
-const URI = vscode.Uri.from({ scheme: 'tdlens-preview', path: 'Preview' });
+export const PREVIEW_SCHEME = 'tdlens-preview';
+const URI = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path: 'Preview' });
 const WAS_OPEN = 'isPreviewOpen';
 const SHOWED_CHANGES = 'isPreviewOfChanges';
 
+/** Each is a language of our own, because only a language's settings can wrap lines and limit scrolling. */
 const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
   llvm: { id: 'tdlens-llvm', comment: ';' },
   opencl: { id: 'tdlens-opencl', comment: '//' },
-  hlsl: { id: 'hlsl', comment: '//' },
-  tablegen: { id: 'tablegen', comment: '//' },
-  diff: { id: 'diff', comment: '#' },
+  hlsl: { id: 'tdlens-hlsl', comment: '//' },
+  tablegen: { id: 'tdlens-records', comment: '//' },
+  diff: { id: 'tdlens-diff', comment: '#' },
 };
 
 function notice(title: string): Preview {
@@ -25,6 +27,7 @@ function notice(title: string): Preview {
 }
 const NOTHING = notice('Move the cursor to a definition to see what it expands to.');
 const NO_SERVER = notice('The server is not running. Run "tdlens: Restart Server".');
+const NO_ANSWER = notice('The server is not responding. Run "tdlens: Restart Server".');
 
 function isPreview(document: vscode.TextDocument): boolean {
   return document.uri.scheme === URI.scheme;
@@ -34,9 +37,10 @@ function previewEditor(): vscode.TextEditor | undefined {
   return vscode.window.visibleTextEditors.find((editor) => isPreview(editor.document));
 }
 
-function hasPreviewTab(): boolean {
-  const inputs = vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.input));
-  return inputs.some((input) => input instanceof vscode.TabInputText && input.uri.scheme === URI.scheme);
+/** The tab may be hidden behind another. */
+function previewTab(): vscode.Tab | undefined {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.find(({ input }) => input instanceof vscode.TabInputText && input.uri.scheme === URI.scheme);
 }
 
 interface Source {
@@ -64,7 +68,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
   register(): vscode.Disposable {
     const refresh = (): void => void this.refresh();
     const registrations = vscode.Disposable.from(
-      vscode.window.tabGroups.onDidChangeTabs(() => this.memory.update(WAS_OPEN, hasPreviewTab())),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.memory.update(WAS_OPEN, previewTab() !== undefined)),
       vscode.workspace.registerTextDocumentContentProvider(URI.scheme, this),
       vscode.commands.registerCommand('tdlens.showPreview', (uri?: unknown, position?: Position) =>
         this.open(false, uri, position),
@@ -94,6 +98,10 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     return registrations;
   }
 
+  sourceDocument(): vscode.TextDocument | undefined {
+    return this.source?.document;
+  }
+
   provideTextDocumentContent(): string {
     const { title, language, text } = this.shown;
     return `${LANGUAGES[language].comment} ${title}\n\n${text}`;
@@ -115,7 +123,13 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     this.showsChanges = showsChanges;
     void this.memory.update(SHOWED_CHANGES, showsChanges);
     this.follow(editor);
-    const viewColumn = previewEditor()?.viewColumn ?? vscode.ViewColumn.Beside;
+    const tab = previewTab();
+    // In the group of its source, the preview would hide that.
+    const isBehindSource = tab !== undefined && tab.group.viewColumn === editor.viewColumn;
+    if (isBehindSource) {
+      await vscode.window.tabGroups.close(tab, true);
+    }
+    const viewColumn = tab && !isBehindSource ? tab.group.viewColumn : vscode.ViewColumn.Beside;
     await vscode.window.showTextDocument(URI, { viewColumn, preserveFocus: true, preview: false });
     await this.refresh();
   }
@@ -171,8 +185,8 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
   private async fetch(): Promise<Preview> {
     const client = await this.server.client();
     const source = this.source;
-    if (!client) {
-      return NO_SERVER;
+    if (!client || this.server.state === 'unresponsive') {
+      return client ? NO_ANSWER : NO_SERVER;
     }
     if (!source || source.document.isClosed) {
       return NOTHING;

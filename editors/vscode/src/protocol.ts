@@ -1,7 +1,7 @@
 // The server's extensions to LSP. docs/protocol.md describes them.
 
 import { NotificationType, RequestType } from 'vscode-languageclient/node';
-import type { Position, StaticFeature, TextDocumentIdentifier } from 'vscode-languageclient/node';
+import type { DocumentLink, Location, Position, StaticFeature, TextDocumentIdentifier } from 'vscode-languageclient/node';
 
 export interface Preview {
   title: string;
@@ -18,6 +18,24 @@ interface DocumentParams {
   textDocument: TextDocumentIdentifier;
 }
 
+/** `position` is in `text`, the text of a preview, or without that in the document. */
+export interface PlaceParams extends DocumentParams {
+  text?: string;
+  position?: Position;
+}
+
+export interface Trail {
+  title: string;
+  records: string[];
+  steps: { location: Location; text: string }[];
+}
+
+export const previewLinksRequest = new RequestType<PlaceParams, DocumentLink[] | null, void>('tdlens/previewLinks');
+export const previewDefinitionRequest = new RequestType<PlaceParams, Location[] | null, void>(
+  'tdlens/previewDefinition',
+);
+export const whyRequest = new RequestType<PlaceParams & { record?: string }, Trail | null, void>('tdlens/why');
+export const pingRequest = new RequestType<object, null, void>('tdlens/ping');
 export const previewRequest = new RequestType<DocumentParams & { position?: Position }, Preview | null, void>(
   'tdlens/preview',
 );

@@ -92,9 +92,10 @@ export class RootStatus {
     }
     const root = this.roots.get(document);
     item.backgroundColor = undefined;
-    if (server.state === 'stopped') {
-      item.text = '$(error) tdlens';
-      item.tooltip = 'The server is not running. Click to start it.';
+    if (server.state === 'stopped' || server.state === 'unresponsive') {
+      const fault = server.state === 'stopped' ? 'not running' : 'not responding';
+      item.text = `$(error) tdlens: ${fault}`;
+      item.tooltip = `The server is ${fault}. Click to restart it.`;
       item.command = 'tdlens.restartServer';
       item.backgroundColor = new vscode.ThemeColor('statusBarItem.errorBackground');
     } else if (server.state === 'starting' || !root) {

@@ -5,7 +5,7 @@ import { LanguageClient, RevealOutputChannelOn, State } from 'vscode-languagecli
 
 import { findBinary, PATH_SETTING } from './binary';
 import { guestFeatures } from './guests';
-import { didAnalyzeNotification, tdlensCapability } from './protocol';
+import { didAnalyzeNotification, pingRequest, tdlensCapability } from './protocol';
 import type { Analyzed } from './protocol';
 
 const DOCUMENTS = [
@@ -26,7 +26,11 @@ function settingsCommand(): string {
   return vscode.env.remoteName ? 'workbench.action.openRemoteSettings' : 'workbench.action.openGlobalSettings';
 }
 
-export type ServerState = 'starting' | 'running' | 'stopped';
+export type ServerState = 'starting' | 'running' | 'unresponsive' | 'stopped';
+
+const PING_INTERVAL = 2000;
+/** Intervals are counted, and not seconds, so that a laptop that wakes up reports no hang. */
+const MOST_SILENT_INTERVALS = 5;
 
 export class Server {
   readonly log = vscode.window.createOutputChannel('tdlens', { log: true });
@@ -38,6 +42,7 @@ export class Server {
   readonly onDidAnalyze = this.analyzed.event;
 
   private current: LanguageClient | undefined;
+  private pinger: NodeJS.Timeout | undefined;
   /** A client cannot be stopped while it starts, so restarts take turns. */
   private lastRestart = Promise.resolve();
 
@@ -49,7 +54,7 @@ export class Server {
     return this.current?.isRunning() ? this.current : undefined;
   }
 
-  /** Gives up when the server starts or stops, because a request to one that was killed never ends. */
+  /** Gives up when the server starts, stops or hangs, because a request to one that was killed never ends. */
   async unlessRestarted<T>(work: Promise<T>): Promise<T | undefined> {
     let listener: vscode.Disposable | undefined;
     const restarted = new Promise<undefined>((resolve) => (listener = this.onDidChangeState(resolve as () => void)));
@@ -76,6 +81,7 @@ export class Server {
   async stop(): Promise<void> {
     const client = this.current;
     this.current = undefined;
+    clearInterval(this.pinger);
     // The client kills a server that does not answer, and then rejects.
     await client?.dispose().catch((error: unknown) => {
       this.log.warn('The server did not stop in order.', error);
@@ -108,6 +114,34 @@ export class Server {
     await client.start().catch((cause: unknown) => {
       throw new Error(`${binary.path} failed to start. See the log, or set ${PATH_SETTING}.`, { cause });
     });
+    this.watch(client);
+  }
+
+  /** The server answers a ping at once, also during a long evaluation. */
+  private watch(client: LanguageClient): void {
+    let silentIntervals = 0;
+    const answered = (): void => {
+      silentIntervals = 0;
+      if (this.state === 'unresponsive' && client === this.current) {
+        this.setState('running');
+      }
+    };
+    this.pinger = setInterval(() => {
+      if (!client.isRunning()) {
+        silentIntervals = 0;
+      } else if (silentIntervals++ === 0) {
+        client.sendRequest(pingRequest, {}).then(answered, answered);
+      } else if (silentIntervals > MOST_SILENT_INTERVALS && this.state === 'running') {
+        void this.reportHang();
+      }
+    }, PING_INTERVAL);
+  }
+
+  private async reportHang(): Promise<void> {
+    this.setState('unresponsive');
+    if (await vscode.window.showWarningMessage('tdlens: The server is not responding.', 'Restart Server')) {
+      await this.restart();
+    }
   }
 
   private setState(state: ServerState): void {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 use tdlens_records::{Class, Record, RecordId, Records};
-use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule, Span};
+use tdlens_syntax::{Diagnostic, Edit, FileId, Location, Rule, Source, Span};
 
 use crate::verdicts::Basis;
 use crate::{Run, Settings, Spelling};
@@ -113,6 +113,10 @@ pub(crate) trait Dialect: Send + Sync {
 
     fn unknown_extension(&self, _name: &str) -> Option<String> {
         None
+    }
+
+    fn cited_files(&self) -> Vec<&Arc<Source>> {
+        Vec::new()
     }
 
     fn reads_companion(&self) -> bool {

@@ -188,6 +188,11 @@ impl Dialects {
         self.each().find_map(|dialect| dialect.unknown_extension(name))
     }
 
+    /// The files outside the unit whose lines a hover or a preview may name.
+    pub fn cited_files(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.each().flat_map(|dialect| dialect.cited_files())
+    }
+
     /// Whether the root is compared with the unit's companion.
     pub fn read_companion(&self) -> bool {
         self.each().any(|dialect| dialect.reads_companion())

@@ -39,6 +39,27 @@ pub fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches(['\r', '\n']))
 }
 
+/// The text in parts, each with whether it is a fenced block. A block's part includes its fences.
+pub fn split_at_fences(markdown: &str) -> Vec<(&str, bool)> {
+    let (mut parts, mut start, mut end, mut fence) = (Vec::new(), 0, 0, None);
+    for line in markdown.split_inclusive('\n') {
+        let rest = line.trim_start_matches('`');
+        let ticks = line.len() - rest.len();
+        let boundary = match fence {
+            None if ticks >= 3 && !rest.contains('`') => Some(end),
+            Some(opening) if ticks >= opening && rest.trim_end().is_empty() => Some(end + line.len()),
+            _ => None,
+        };
+        if let Some(boundary) = boundary {
+            parts.push((&markdown[start..boundary], fence.is_some()));
+            (start, fence) = (boundary, fence.xor(Some(ticks)));
+        }
+        end += line.len();
+    }
+    parts.push((&markdown[start..], false));
+    parts
+}
+
 /// A table of cells that are Markdown already. The rows that do not fit in a hover are only counted.
 pub fn table(titles: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
     const MOST_ROWS: usize = 32;

@@ -80,14 +80,12 @@ pub fn defms(record: Record<'_>) -> Vec<Location> {
 
 /// The line of a record's `def`, and that of each `defm` on the way to it: `a.td:12, via 30`.
 pub fn provenance(records: &Records, record: Record<'_>) -> String {
-    let place = |at: Location, context: Option<FileId>| {
-        let source = records.unit().source(at.file);
-        let line = source.lines().line(at.span.start) + 1;
-        let file = source.path().file_name().unwrap_or_default().to_string_lossy();
-        if context == Some(at.file) { line.to_string() } else { format!("{file}:{line}") }
+    let (unit, own) = (records.unit(), record.statement());
+    let step = |at: Location| match at.file == own.file {
+        true => format!("via {}", unit.source(at.file).lines().line(at.span.start) + 1),
+        false => format!("via {}", unit.file_and_line(at)),
     };
-    let steps = defms(record).into_iter().map(|at| format!("via {}", place(at, Some(record.statement().file))));
-    prose::commas([place(record.statement(), None)].into_iter().chain(steps))
+    prose::commas([unit.file_and_line(own)].into_iter().chain(defms(record).into_iter().map(step)))
 }
 
 /// A comment with the functions and their counts, if the overloads do not fit on a screen. Takes each overload's name.

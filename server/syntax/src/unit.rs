@@ -1,7 +1,9 @@
 //! A root with all that it includes.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
 use crate::{Token, UNSUPPORTED_ENCODING, tokens};
@@ -33,6 +35,7 @@ pub struct Unit {
     pub(crate) version: TableGenVersion,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) is_ir: bool,
+    pub(crate) short_names: OnceLock<Vec<String>>,
 }
 
 /// One inclusion of a file.
@@ -82,6 +85,7 @@ impl Unit {
             version: TableGenVersion::OLDEST,
             diagnostics: Vec::from_iter(refusal),
             is_ir: true,
+            short_names: OnceLock::new(),
         })
     }
 
@@ -123,6 +127,19 @@ impl Unit {
         &self.file(id).source
     }
 
+    /// The file's name, with as many of its folders as it takes to tell it from the unit's other files.
+    pub fn short_name(&self, id: FileId) -> &str {
+        let all = self.short_names.get_or_init(|| {
+            short_names(&Vec::from_iter(self.files.iter().chain(&self.companion).map(|file| file.source.path())))
+        });
+        &all[id.index()]
+    }
+
+    /// `File.td:12`. Editors turn this form into a link.
+    pub fn file_and_line(&self, at: Location) -> String {
+        format!("{}:{}", self.short_name(at.file), self.source(at.file).lines().line(at.span.start) + 1)
+    }
+
     pub fn text(&self, at: Location) -> &str {
         self.source(at.file).slice(at.span)
     }
@@ -151,6 +168,19 @@ impl Unit {
             files.iter().map(|&(path, text)| Arc::new(Source::new(path.into(), text.into()))).collect();
         Loader::new().load(sources[0].clone(), flags, &sources)
     }
+}
+
+fn short_names(paths: &[&Path]) -> Vec<String> {
+    let mut by_name = FxHashMap::<_, Vec<&Path>>::default();
+    paths.iter().for_each(|&path| by_name.entry(path.file_name()).or_default().push(path));
+    let shorten = |path: &&Path| {
+        let shared = |other: &&Path| other.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count();
+        let namesakes = by_name[&path.file_name()].iter().filter(|other| *other != path);
+        let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
+        let first = parts.len().saturating_sub(namesakes.map(shared).max().unwrap_or(0) + 1);
+        parts[first..].join("/").replace(char::is_control, " ")
+    };
+    paths.iter().map(shorten).collect()
 }
 
 impl Resolver for Vec<Arc<Source>> {

@@ -66,6 +66,23 @@ describe('the extension', () => {
     await code.command('tdlens: Open Preview to the Side');
   });
 
+  code.step('wraps the changes, and keeps them in view when they shrink', async () => {
+    await code.command('tdlens: Show Changes');
+    await code.page.keyboard.press('Control+End');
+    const defs = Array.from({ length: 40 }, (_, index) => `def D${String(index)} { int F${String(index)} = 1; }\n`);
+    await code.page.keyboard.insertText(`def A { list<int> L = [${'123456, '.repeat(11)}7654321]; }\n${defs.join('')}`);
+    await code.see(`${PREVIEW} .view-line`, /^[^=]*7654321/);
+    await code.find(PREVIEW).hover();
+    await repeatUntil(code.find(PREVIEW, 'D39'), async () => {
+      for (let turn = 0; turn < 60; turn++) {
+        await code.page.mouse.wheel(0, 500);
+      }
+    });
+    await code.revert();
+    await code.see(PREVIEW, /no\schange/);
+    await code.command('tdlens: Open Preview to the Side');
+  });
+
   code.step('applies the quick fix: the problem goes and the preview changes', async () => {
     await code.goTo('dxil.td', 'MakeDouble');
     await code.see(PREVIEW, '@dx.op.makeDouble(');
@@ -114,11 +131,59 @@ describe('the extension', () => {
     await code.see(PREVIEW, /Size\s=\s64/);
   });
 
-  code.step('restarts a server that has stopped answering, and shows its log', async () => {
+  /** A jump from the preview opens a file in the preview's group, and so hides it. */
+  const showBoth = async (): Promise<void> => {
+    await code.find('.tab', 'Registers.td').first().click();
+    await code.goTo('Registers.td', 'foreach');
+    await code.command('tdlens: Open Preview to the Side');
+    await code.see(PREVIEW, /Size\s=\s64/);
+  };
+
+  /** Puts the cursor near the 12th character of the first line that matches. */
+  const clickInPreview = (line: RegExp): Promise<void> =>
+    code.find(`${PREVIEW} .view-line`, line).first().click({ position: { x: 100, y: 8 } });
+
+  code.step('follows a link in the preview, and shows the hidden preview again without a second one', async () => {
+    await code.find(`${PREVIEW} .detected-link`, 'Wide.td:1').first().click({ modifiers: ['Control'] });
+    await code.see('.monaco-editor.focused[data-uri$="/Wide.td"]');
+    await code.seeNo(PREVIEW);
+    await showBoth();
+    assert.equal(await code.find('.tab', 'Preview').count(), 1);
+  });
+
+  code.step('leads from a name in the preview, and from a link in a hover', async () => {
+    await clickInPreview(/def\sR0\s:\sRegister/);
+    await code.page.keyboard.press('F12');
+    await code.see('.statusbar-item', 'Ln 2, Col 7');
+    await showBoth();
+    await code.goTo('Registers.td', 'Register<index>');
+    await hover('2 fields');
+    await code.find('.monaco-hover a', 'Registers.td:2').click();
+    await code.see('.statusbar-item', 'Ln 2, Col 1');
+  });
+
+  code.step('lists the trail of a field, and what derives from a class', async () => {
+    await showBoth();
+    await clickInPreview(/Size\s=\s64/);
+    await code.command('tdlens: Show Why a Field Has Its Value');
+    await code.see('.quick-input-title', 'R0.Size = 64');
+    await code.screenshot('why');
+    await code.pick('`Width` is `64`');
+    await code.see('.monaco-editor.focused[data-uri$="/Wide.td"]');
+    await showBoth();
+    await code.goTo('Registers.td', 'Register<int');
+    await code.command('Go to Implementations');
+    await code.see('.statusbar-item', 'Ln 8, Col 7');
+  });
+
+  code.step('says that the server hangs, restarts it, and shows its log', async () => {
     await code.open('Registers.td');
     execFileSync('pkill', ['-STOP', '-f', `^${code.home}/extensions/.*/tdlens lsp`]);
     await code.goTo('Registers.td', 'def R');
-    await code.command('tdlens: Restart Server');
+    await code.see('.statusbar-item', 'not responding');
+    await code.see(PREVIEW, /not\sresponding/);
+    await code.find('.notification-toast .monaco-button', 'Restart Server').click();
+    await code.goTo('Registers.td', 'def R');
     await code.page.keyboard.insertText('def Added : Register<7>; ');
     await code.goTo('Registers.td', 'foreach');
     await code.see(PREVIEW, 'Added');

@@ -101,4 +101,30 @@ describe('typing', () => {
     await code.command('Format Document');
     await code.see('.view-lines', /def\sLast\s:\sSquare;/);
   });
+
+  code.step('allows for the brackets that the editor closes', async () => {
+    const { keyboard } = code.page;
+    const typeLine = async (text: string, column: number): Promise<void> => {
+      await keyboard.type(text, { delay: 20 });
+      await keyboard.press('Escape');
+      await keyboard.press('Enter');
+      await code.see('.statusbar-item', new RegExp(`Col ${String(column + 1)}\\b`));
+    };
+    code.setMachineSettings({});
+    await repeatUntil(code.find('.view-line', /^\(\)$/), async () => {
+      await keyboard.press('Control+A');
+      await keyboard.press('Delete');
+      await keyboard.type('(');
+    });
+    await keyboard.press('Backspace');
+    await typeLine('let a = 1,', 4);
+    await typeLine('b = 2 in {', 2);
+    await typeLine('class A<int x,', 10);
+    await typeLine('int y> {', 4);
+    await typeLine('code C = [{', 6);
+    await keyboard.type('f');
+    await repeatUntil(code.find('.tab.active:not(.dirty)'), () => keyboard.press('Control+S'));
+    const lines = ['let a = 1,', '    b = 2 in {', '  class A<int x,', '          int y> {', '    code C = [{'];
+    assert.equal(readFileSync(file, 'utf8'), [...lines, '      f', '    }]', '  }', '}'].join('\n'));
+  });
 });

@@ -42,6 +42,17 @@ local function show_code_lenses(buf)
   end
 end
 
+--- Shows the file that a code action has written to.
+---@param location lsp.Location
+---@param client_id integer
+function M.show_file(location, client_id)
+  vim.lsp.util.show_document(location, assert(vim.lsp.get_client_by_id(client_id)).offset_encoding, { focus = true })
+  -- Neovim creates a new file empty, and puts its text only into the buffer.
+  if vim.fn.getfsize(vim.uri_to_fname(location.uri)) == 0 then
+    vim.cmd('silent write')
+  end
+end
+
 --- Handles `tdlens/didAnalyze`.
 ---@param params { uri: string, root: string }
 ---@param client_id integer

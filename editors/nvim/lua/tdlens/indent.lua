@@ -11,6 +11,7 @@ local M = {}
 ---@field has_body? boolean whether that statement can have a body
 ---@field continued? integer where the last line of that statement starts, if it has several
 ---@field last_if? integer
+---@field has_only_operator? boolean it is a dag whose only token so far is its operator, as in `(ins`
 
 ---@param words string
 ---@return table<string, boolean>
@@ -44,6 +45,7 @@ local function read(levels, previous, token, place)
   end
   local level = levels[#levels]
   if not level.is_body then
+    level.has_only_operator = previous == '(' and not place.is_first and token:find('^[%a_]') ~= nil
     level.inner = place.is_first and place.indent or level.inner or place.column
   elseif not level.head or STATEMENTS[token] or token == 'else' then
     if place.is_first and not HEADER_ENDS[previous] and token ~= 'else' then
@@ -111,6 +113,21 @@ local function scan_above(number)
   return levels, previous, open
 end
 
+---@return boolean
+local function is_before_code()
+  return vim.fn.getline('.'):sub(1, vim.fn.col('.') - 1):find('%S') == nil
+end
+
+--- After Enter between `[{` and `}]`, opens a line for the code and leaves `}]` below it.
+function M.open_code_block()
+  local row, line = vim.fn.line('.'), vim.fn.getline('.')
+  if is_before_code() and line:find('^%s*}%]') and vim.fn.getline(row - 1):find('%[{%s*$') then
+    local indentation = (' '):rep(vim.fn.indent(row - 1) + vim.fn.shiftwidth())
+    vim.fn.append(row - 1, indentation)
+    vim.api.nvim_win_set_cursor(0, { row, #indentation })
+  end
+end
+
 --- The column where a line should start, or -1 to leave it.
 ---@param number integer
 ---@return integer
@@ -118,18 +135,20 @@ function M.at(number)
   local levels, previous, open = scan_above(number)
   local text, step = vim.trim(vim.fn.getline(number)), vim.fn.shiftwidth()
   local level, first = levels[#levels], token_at(text, 1)
+  -- After a comma and Enter, the user types another element. A closer behind the cursor is one that a plugin has added.
+  local awaits_element = previous == ',' and vim.fn.mode() == 'i' and is_before_code()
   if open then
     local is_code, outer = open.closer == '}]', vim.fn.indent(open.number)
     local is_next = is_code and open.number == number - 1
     return is_code and vim.startswith(text, '}]') and outer or is_next and outer + step or -1
   elseif text:find('^#') and not level.head then
     return 0
-  elseif CLOSERS[first] then
+  elseif CLOSERS[first] and not awaits_element then
     return level.outer
   elseif first == 'else' then
     return level.last_if or -1
   elseif not level.head then
-    return level.inner or level.outer + step
+    return not level.has_only_operator and level.inner or level.outer + step
   elseif first == '{' then
     return level.head
   end

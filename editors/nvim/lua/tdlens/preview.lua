@@ -1,5 +1,7 @@
 -- :TdlensPreview and :TdlensDiff: a split that shows what the statement at the cursor expands to, or what has changed.
+local navigation = require('tdlens.navigation')
 local server = require('tdlens.client')
+local watchdog = require('tdlens.watchdog')
 
 local api = vim.api
 local M = {}
@@ -51,8 +53,9 @@ local function show(preview)
       options.syntax = 'cpp' -- Neovim has no syntax file for HLSL.
     end
   end
-  if lines[1] ~= previous[1] then
-    for _, win in ipairs(vim.fn.win_findbuf(preview_buf)) do
+  for _, win in ipairs(vim.fn.win_findbuf(preview_buf)) do
+    -- A window that was scrolled past the end of a shorter text would show only its last line.
+    if lines[1] ~= previous[1] or vim.fn.line('w0', win) >= #lines then
       api.nvim_win_set_cursor(win, { 1, 0 })
     end
   end
@@ -75,13 +78,14 @@ local function refresh()
   if not api.nvim_buf_is_valid(preview_buf) or not api.nvim_win_is_valid(source_win) then
     return
   end
-  if awaited and not awaited:is_stopped() then
-    is_stale = true
-    return
-  end
   local buf = api.nvim_win_get_buf(source_win)
   local client = server.get(buf)
   if not client then
+    return
+  elseif watchdog.is_hung(client) then
+    return show({ title = watchdog.MESSAGE, language = 'tablegen', text = '' })
+  elseif awaited == client then
+    is_stale = true
     return
   end
   awaited, is_stale = client, false
@@ -132,12 +136,19 @@ local function create_buffer()
   vim.bo[preview_buf].bufhidden = 'wipe'
   vim.bo[preview_buf].undolevels = -1
   vim.keymap.set('n', 'q', '<Cmd>quit<CR>', { buffer = preview_buf, desc = 'Close the preview' })
+  navigation.attach(preview_buf, function()
+    return source_win
+  end)
 
   local group = api.nvim_create_augroup('tdlens.preview', {})
   local changes = { 'BufEnter', 'CursorMoved', 'CursorMovedI', 'TextChanged', 'TextChangedI' }
   api.nvim_create_autocmd(changes, { group = group, callback = follow })
   -- This covers what no edit here shows: another root, a changed include or setting.
-  api.nvim_create_autocmd('User', { group = group, pattern = 'TdlensAnalyzed', callback = refresh })
+  api.nvim_create_autocmd('User', {
+    group = group,
+    pattern = { 'TdlensAnalyzed', 'TdlensServerState' },
+    callback = refresh,
+  })
   api.nvim_create_autocmd('BufWipeout', {
     group = group,
     buffer = preview_buf,
@@ -157,6 +168,7 @@ local function open_window(mods)
   options.number, options.relativenumber, options.signcolumn = false, false, 'no'
   options.wrap, options.linebreak, options.breakindent, options.breakindentopt = true, true, true, 'shift:4'
   options.foldenable, options.spell, options.winfixbuf = false, false, true
+  navigation.underline_places(win)
 end
 
 --- Opens the preview beside the current window, unless this tab page shows it already.

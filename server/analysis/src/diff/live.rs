@@ -31,8 +31,8 @@ struct Base {
 impl LiveDiff {
     /// What keeps it from comparing is said in the title.
     pub fn show(&self, project: &Project, new: Side<'_>, cancel: &AtomicBool) -> Preview {
-        let root = new.analysis.unit().source(FileId::ROOT).path();
-        let name = root.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+        let unit = new.analysis.unit();
+        let (root, name) = (unit.source(FileId::ROOT).path(), unit.short_name(FileId::ROOT));
         let (title, text) = match self.base(project, root, new.analysis, cancel) {
             Err(why) => (format!("Cannot compare {name} with {BASE}: {why}"), String::new()),
             Ok(base) if new.analysis.records.has_errors() => {
@@ -41,9 +41,11 @@ impl LiveDiff {
             Ok(base) => {
                 let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
                 let changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
-                let shown =
-                    Report::new(&[changes], &|path| path.file_name().unwrap_or_default().to_string_lossy().into())
-                        .text();
+                let name_of = |path: &Path| match unit.find(path) {
+                    Some(file) => unit.short_name(file).to_owned(),
+                    None => path.file_name().unwrap_or_default().to_string_lossy().into(),
+                };
+                let shown = Report::new(&[changes], &name_of).text();
                 base.last_text.lock().clone_from(&shown);
                 (format!("Changes of {name} since {BASE}"), shown)
             }

@@ -41,12 +41,6 @@ pub(super) fn file_name(source: &Source) -> String {
     source.path().file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
 }
 
-/// `File.td:12`.
-pub(super) fn position(unit: &Unit, at: Location) -> String {
-    let source = unit.source(at.file);
-    format!("{}:{}", file_name(source), source.lines().line(at.span.start) + 1)
-}
-
 /// A template parameter as it was written.
 pub(super) fn parameter(unit: &Unit, parameter: &Parameter<'_>) -> String {
     let written = nodes_at(unit, parameter.location).into_iter().find(|node| matches!(node, Node::Parameter(_)));

@@ -53,7 +53,7 @@ pub fn uses_elsewhere(
 /// The records that a name in a file of C++ or IR stands for.
 pub struct Spelled {
     pub span: Span,
-    analysis: Arc<Analysis>,
+    pub analysis: Arc<Analysis>,
     records: Vec<RecordId>,
 }
 

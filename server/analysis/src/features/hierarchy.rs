@@ -4,7 +4,6 @@ use tdlens_records::{Class, Multiclass, Record, TargetKind};
 use tdlens_syntax::{FileId, Location};
 
 use super::Kind;
-use super::describe::position;
 use super::resolve::{makers, references_at, statement_at};
 use crate::Analysis;
 
@@ -77,7 +76,7 @@ fn of_def(analysis: &Analysis, def: Record<'_>) -> HierarchyItem {
 
 fn item(analysis: &Analysis, kind: Kind, name: &str, location: Location) -> HierarchyItem {
     let span = statement_at(analysis.unit(), location).map_or(location.span, |statement| statement.span);
-    let detail = Some(position(analysis.unit(), location));
+    let detail = Some(analysis.unit().file_and_line(location));
     HierarchyItem { name: name.to_owned(), kind, detail, location, statement: Location { span, ..location } }
 }
 

@@ -16,11 +16,13 @@ mod expansion;
 mod folding;
 mod hierarchy;
 mod hover;
+mod implementation;
 mod inlay_hints;
 mod language_help;
 mod lenses;
 mod links;
 mod matching;
+mod mentions;
 mod moves;
 mod outline;
 mod preview;
@@ -37,6 +39,7 @@ mod symbols;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod trail;
 pub(crate) mod values;
 
 use std::path::Path;
@@ -49,9 +52,11 @@ pub use elsewhere::{Spelled, Spellings, spelled_at, uses_elsewhere};
 pub use folding::{Fold, FoldKind, folds};
 pub use hierarchy::{HierarchyItem, hierarchy_item, subtypes, supertypes};
 pub use hover::{Hover, hover};
+pub use implementation::implementations;
 pub use inlay_hints::{HintKind, InlayHint, inlay_hints};
 pub use lenses::{CodeLens, code_lenses};
 pub use links::{Link, include_links};
+pub use mentions::{Mention, definition_in_preview, mentioned_places};
 pub use moves::{Move, MovedIncludes};
 pub use outline::{OutlineItem, outline};
 pub use preview::{Preview, preview, preview_title};
@@ -62,6 +67,7 @@ pub use semantic_tokens::{SemanticToken, TokenClass, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};
 pub use symbols::{WorkspaceSymbol, workspace_symbols};
 use tdlens_syntax::{Location, Source, Span, Unit};
+pub use trail::FieldChoice;
 
 /// What a name stands for, for icons and colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

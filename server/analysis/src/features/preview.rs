@@ -6,7 +6,7 @@ use tdlens_syntax::ast::{Def, Defm, Expr, ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span};
 
-use super::describe::{count, excerpt, file_name, position};
+use super::describe::{count, excerpt};
 use super::resolve::{name_span, references_at, statements};
 use super::show::{Detail, Printer};
 use super::values::name_of;
@@ -32,7 +32,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     let (span, title) = match offset.map(|offset| (offset, subject(analysis, file, offset))) {
         Some((_, Some(statement))) => (statement.span, title(analysis, file, statement)),
         Some((offset, None)) => return of_name(analysis, file, offset),
-        None => (Span::new(0, source.text().len() as u32), file_name(source)),
+        None => (Span::new(0, source.text().len() as u32), analysis.unit().short_name(file).to_owned()),
     };
     let range = Location { file, span };
     let signatures =
@@ -51,7 +51,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
 fn of_name(Analysis { records, .. }: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
     let uses = references_at(records, file, offset).into_iter().filter(|it| it.role != Role::Declaration);
     let record = records.record(uses.filter_map(|it| it.target.record).next()?);
-    let place = position(records.unit(), Printer::new(records).place(record));
+    let place = records.unit().file_and_line(Printer::new(records).place(record));
     let title = format!("def {} ({place})", name_of(record, TITLE_WIDTH));
     Some(Preview { title, language: "tablegen", text: listing(records, &[record]) })
 }
@@ -102,7 +102,7 @@ fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
         _ => name_span(statement),
     };
     let head = excerpt(analysis.unit().source(file), Span::new(statement.span.start, name.end), TITLE_WIDTH);
-    format!("{head} ({})", position(analysis.unit(), Location { file, span: statement.span }))
+    format!("{head} ({})", analysis.unit().file_and_line(Location { file, span: statement.span }))
 }
 
 /// One record is shown whole. Many start with their names, and leave out their defaults.

@@ -263,12 +263,15 @@ impl Project {
         self.view().layout(file).repository.clone().filter(|top| listing::is_nested_repository(top))
     }
 
-    /// Where to put a new file: into `folder` of the checkout that holds `near`, or else beside that. `None` if a file
-    /// there has that name in any case.
+    /// Where to put a new file: into `folder` of the checkout that holds `near`, even if a sparse checkout lacks that
+    /// folder. Outside a checkout it goes beside `near`. `None` if a file there has that name in any case.
     pub fn place_for(&self, near: &Path, folder: &str, name: &str) -> Option<PathBuf> {
-        let own = settings::folder_of(near)?;
-        let folder = own.ancestors().map(|top| top.join(folder)).find(|it| it.is_dir()).unwrap_or(own.to_owned());
-        let is_taken = std::fs::read_dir(&folder).ok()?.flatten().any(|it| it.file_name().eq_ignore_ascii_case(name));
+        let (own, project) = (settings::folder_of(near)?, Path::new(folder).iter().next()?);
+        let is_top = |top: &&Path| top.join(folder).is_dir() || near.starts_with(top.join(project).join("lib"));
+        let top = own.ancestors().find(is_top).map(Path::to_owned).or(self.view().layout(near).checkout.clone());
+        let folder = top.map_or(own.to_owned(), |top| top.join(folder));
+        let is_taken =
+            listing::entries(&folder).any(|it| it.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name)));
         (!is_taken).then(|| folder.join(name))
     }
 

@@ -50,8 +50,8 @@ impl OpenclFiles {
         self.header.iter().map(|header| header.path()).chain(self.macro_paths.iter().map(PathBuf::as_path)).collect()
     }
 
-    pub(super) fn has_macro_file(&self) -> bool {
-        self.extension_list.is_some() || self.base_header.is_some()
+    pub(super) fn macro_files(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.extension_list.iter().chain(&self.base_header)
     }
 
     pub(super) fn definitions(&self) -> &Arc<Definitions> {

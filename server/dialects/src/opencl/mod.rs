@@ -32,7 +32,7 @@ use std::sync::Arc;
 pub use files::OpenclFiles;
 pub use language::opencl_c_versions;
 use tdlens_records::{Record, RecordId, Records};
-use tdlens_syntax::{Diagnostic, FileId};
+use tdlens_syntax::{Diagnostic, FileId, Source};
 
 use self::calls::Calls;
 use self::table::Table;
@@ -99,6 +99,10 @@ impl Dialect for Opencl {
 
     fn unknown_extension(&self, name: &str) -> Option<String> {
         extensions::unknown_extension(name, self.files.definitions(), &self.table.all_macros())
+    }
+
+    fn cited_files(&self) -> Vec<&Arc<Source>> {
+        self.files.macro_files().collect()
     }
 
     fn reads_companion(&self) -> bool {

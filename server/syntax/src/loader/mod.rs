@@ -79,7 +79,8 @@ impl Loader {
         build_ahead(self.parse_ahead(&inclusions).iter().map(|parsed| &*parsed.statements));
         let (version, flags) = (flags.version.unwrap_or(TableGenVersion::OLDEST), flags.clone());
         let companion = resolver.companion().map(File::without_statements);
-        let mut unit = Unit { files: Vec::new(), companion, flags, version, diagnostics: Vec::new(), is_ir: false };
+        let (files, diagnostics, short_names) = Default::default();
+        let mut unit = Unit { files, companion, flags, version, diagnostics, is_ir: false, short_names };
         let (mut reported, mut uses) = (Reported::default(), Vec::new());
         for inclusion in inclusions {
             self.add(&mut unit, inclusion, &mut reported, &mut uses);

@@ -9,10 +9,11 @@ use tdlens_analysis::features;
 use tdlens_analysis::project::{is_ir, is_tablegen};
 use tdlens_dialects::CPP_EXTENSIONS;
 use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::request::{GotoImplementationParams, GotoImplementationResponse};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::handlers::{assist, commands, decorations, edits, formatting, navigation, structure};
+use super::handlers::{assist, commands, decorations, edits, formatting, navigation, previews, structure};
 use super::request::{Language, Request, about, about_any, in_background};
 use super::session::Session;
 use super::{Options, events, from_proto, settings, uris};
@@ -38,6 +39,10 @@ pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
     let builder = builder.custom_method("tdlens/debug/panic", Backend::panic);
     builder
         .custom_method("tdlens/preview", Backend::preview)
+        .custom_method("tdlens/previewLinks", Backend::preview_links)
+        .custom_method("tdlens/previewDefinition", Backend::preview_definition)
+        .custom_method("tdlens/why", Backend::why)
+        .custom_method("tdlens/ping", Backend::ping)
         .custom_method("tdlens/diff", Backend::diff)
         .custom_method("tdlens/roots", Backend::roots)
         .custom_method("tdlens/setRoot", Backend::set_root)
@@ -47,6 +52,24 @@ pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
 impl Backend {
     async fn preview(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
         commands::preview(&self.session, params.text_document.uri, params.position).await
+    }
+
+    async fn preview_links(&self, params: previews::Params) -> Result<Option<Vec<DocumentLink>>> {
+        self.read(params.text_document.clone(), move |request| previews::links(request, &params)).await
+    }
+
+    async fn preview_definition(&self, params: previews::Params) -> Result<Option<Vec<Location>>> {
+        self.read(params.text_document.clone(), move |request| previews::definition(request, &params)).await
+    }
+
+    async fn why(&self, params: previews::Params) -> Result<Option<previews::Trail>> {
+        about(&self.session, params.text_document.uri.clone(), move |request| previews::why(request, &params)).await
+    }
+
+    /// Takes the driver's lock, which no evaluation holds. So it is answered at once unless the server is stuck.
+    async fn ping(&self, _: Value) -> Result<Value> {
+        self.session.driver.analyses();
+        Ok(Value::Null)
     }
 
     async fn diff(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
@@ -117,7 +140,7 @@ impl LanguageServer for Backend {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, language_id, version, text } = params.text_document;
-        if self.session.preview_files.contains(&uris::resolved(&uri)) {
+        if self.session.preview_files.find(&uris::resolved(&uri)).is_some() {
             return;
         }
         let path = self.session.uris.open(&uri);
@@ -182,8 +205,20 @@ impl LanguageServer for Backend {
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        if let Some((source, text)) = self.session.preview_files.find(&uris::resolved(&text_document.uri)) {
+            let text_document = TextDocumentIdentifier::new(source);
+            let params = previews::Params { text_document, text: Some(text), position, record: None };
+            return Ok(self.preview_definition(params).await?.map(GotoDefinitionResponse::Array));
+        }
         about_any(&self.session, text_document.uri, Language::Cpp, move |it| Ok(navigation::definition(it, position)))
             .await
+    }
+
+    async fn goto_implementation(
+        &self,
+        params: GotoImplementationParams,
+    ) -> Result<Option<GotoImplementationResponse>> {
+        self.read_at(params.text_document_position_params, navigation::implementations).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {

@@ -45,6 +45,11 @@ impl Capabilities {
         self.has("/textDocument/codeAction/codeActionLiteralSupport")
     }
 
+    /// Neovim hides the address of a link but leaves blank room for it. Our plugin follows the plain places there.
+    pub(super) fn shows_links_in_hover(&self) -> bool {
+        self.client != "neovim" && self.lists("/textDocument/hover/contentFormat", MarkupKind::Markdown)
+    }
+
     pub(super) fn has_extensions(&self) -> bool {
         self.has("/experimental/tdlens")
     }
@@ -95,6 +100,7 @@ impl Capabilities {
                 ..Default::default()
             }),
             definition_provider: Some(OneOf::Left(true)),
+            implementation_provider: Some(true.into()),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
             rename_provider: Some(if self.has("/textDocument/rename/prepareSupport") {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use tdlens_analysis::driver::{Finding, Mapping};
 use tdlens_analysis::features::{Kind, Place, TokenClass};
 use tdlens_analysis::project::Problem;
+use tdlens_dialects::markdown;
 use tdlens_syntax::{ColumnUnit, Severity, Source, Span};
 use tower_lsp::lsp_types::*;
 
@@ -152,21 +153,17 @@ impl<'a> Converter<'a> {
 
 /// Markdown reads well as it is, but for its fences and the backslashes that keep source text from being markup.
 fn plain_text(markdown: &str) -> String {
-    let (mut text, mut fence) = (String::new(), None);
-    for line in markdown.lines() {
-        let ticks = line.len() - line.trim_start_matches('`').len();
-        match fence {
-            None if ticks >= 3 && !line[ticks..].contains('`') => fence = Some(ticks),
-            Some(opening) if ticks >= opening && ticks == line.len() => fence = None,
-            Some(_) => text.extend([line, "\n"]),
-            None => {
-                let mut characters = line.chars().peekable();
-                while let Some(character) = characters.next() {
-                    let escaped = characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
-                    text.push(escaped.unwrap_or(character));
-                }
-                text.push('\n');
-            }
+    let mut text = String::new();
+    for (part, is_code_block) in markdown::split_at_fences(markdown) {
+        let lines = Vec::from_iter(part.lines());
+        if is_code_block {
+            lines[1..lines.len() - 1].iter().for_each(|line| text.extend([line, "\n"]));
+            continue;
+        }
+        let mut characters = lines.iter().flat_map(|line| line.chars().chain(['\n'])).peekable();
+        while let Some(character) = characters.next() {
+            let escaped = characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
+            text.push(escaped.unwrap_or(character));
         }
     }
     text

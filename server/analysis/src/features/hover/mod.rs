@@ -10,9 +10,7 @@ use tdlens_syntax::ast::{ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span, TokenKind, Unit, tokens};
 
-use super::describe::{
-    LINE_WIDTH, class_names, count, def_header, documentation, excerpt, position, template, with_parents,
-};
+use super::describe::{LINE_WIDTH, class_names, count, def_header, documentation, excerpt, template, with_parents};
 use super::language_help;
 use super::links::include_links;
 use super::resolve::{def_named_by_string, makers, name_span, nodes_at, references_at, statement_at, statements};
@@ -50,7 +48,7 @@ pub(super) fn of_record<'a>(analysis: &'a Analysis, record: Record<'a>) -> Strin
     let (unit, at) = (analysis.unit(), record.location());
     let mut page = Page { analysis, unit, file: at.file, nodes: &[], blocks: Vec::new() };
     page.record(record);
-    page.blocks.push(markdown::code(&position(unit, at)));
+    page.blocks.push(markdown::code(&unit.file_and_line(at)));
     page.blocks.join("\n\n")
 }
 
@@ -101,7 +99,8 @@ impl<'a> Page<'a> {
                 let def = self.nameless_def_of(reference.location.span);
                 self.blocks.extend(def.and_then(|def| self.dialect(Subject::Statement(def))));
                 let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
-                self.blocks.push(format!("{} · {fields} · {defs}", markdown::code(&position(unit, class.location()))));
+                self.blocks
+                    .push(format!("{} · {fields} · {defs}", markdown::code(&unit.file_and_line(class.location()))));
             }
             TargetKind::Multiclass => {
                 let multiclass = records.multiclass(name)?;
@@ -109,7 +108,7 @@ impl<'a> Page<'a> {
                 let head = format!("multiclass {}", template(unit, name, &multiclass.parameters()));
                 self.code(&with_parents(head, &parents.join(", ")));
                 self.blocks.extend(documentation(unit, declaration));
-                self.blocks.push(markdown::code(&position(unit, declaration)));
+                self.blocks.push(markdown::code(&unit.file_and_line(declaration)));
             }
             TargetKind::Field => {
                 self.declaration(declaration, "Field");
@@ -160,7 +159,7 @@ impl<'a> Page<'a> {
             StatementKind::Def(it) => Some(it.name.as_ref()?.span),
             _ => None,
         });
-        let place = markdown::code(&position(self.unit, declaration));
+        let place = markdown::code(&self.unit.file_and_line(declaration));
         self.blocks.push(match owner {
             Some(span) => format!("{role} of {} · {place}", markdown::code(&self.written(declaration.file, span))),
             None => place,
@@ -175,7 +174,7 @@ impl<'a> Page<'a> {
         if makers.len() > 1 {
             let steps = makers.iter().filter_map(|&at| {
                 let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
-                Some(format!("{} ({})", markdown::code(&head), markdown::escape(&position(self.unit, at))))
+                Some(format!("{} ({})", markdown::code(&head), markdown::code(&self.unit.file_and_line(at))))
             });
             self.blocks.push(format!("Made by {}", steps.collect::<Vec<_>>().join(" → ")));
         }

@@ -11,7 +11,7 @@ use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Severity, Source, Span, TokenKind, Unit, tokens};
 
 use super::{Change, check_written, unquoted};
-use crate::features::describe::{file_name, position};
+use crate::features::describe::file_name;
 use crate::features::resolve::{is_same, nodes_at, statements};
 use crate::features::{FileEdits, TextEdit};
 
@@ -101,7 +101,7 @@ impl Uses {
                 };
                 let spot = (file.source.path().to_owned(), at.span);
                 match reason {
-                    Some(reason) => _ = self.doubts.insert(spot, format!("{}: {reason}", position(unit, at))),
+                    Some(reason) => _ = self.doubts.insert(spot, format!("{}: {reason}", unit.file_and_line(at))),
                     None => _ = self.understood.insert(spot),
                 }
             }

@@ -14,7 +14,7 @@ use tdlens_syntax::{FileId, Loader, Location, Span, Unit, is_identifier};
 use self::collect::Uses;
 pub(super) use self::collect::local_scope;
 use super::FileEdits;
-use super::describe::{file_name, position};
+use super::describe::file_name;
 use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::resolve::{makers, name_span, nodes_at, references_at, statements};
 use crate::Analysis;
@@ -139,7 +139,7 @@ fn check_written(records: &Records, reference: &Reference<'_>) -> Result<(), Str
         Some(record) if reference.role != Role::Declaration => Err(format!(
             "the name `{}` is built by pasting or from a string, at {}",
             record.name(),
-            position(unit, makers(unit, record)[0])
+            unit.file_and_line(makers(unit, record)[0])
         )),
         _ => Err(PASTED.to_owned()),
     }

@@ -11,7 +11,7 @@ use tdlens_syntax::{FileId, Loader, Location, Resolver, Severity, Source, Unit, 
 
 use super::Change;
 use crate::features::FileEdits;
-use crate::features::describe::{LINE_WIDTH, position};
+use crate::features::describe::LINE_WIDTH;
 use crate::features::values::show;
 
 pub(super) fn edited_sources(edits: &[FileEdits]) -> Vec<Arc<Source>> {
@@ -85,7 +85,7 @@ impl Comparison<'_> {
             TargetKind::Def => records.def(name).map(|it| it.location()),
             _ => None,
         };
-        taken.map_or(Ok(()), |at| Err(format!("`{name}` is already defined at {}", position(records.unit(), at))))
+        taken.map_or(Ok(()), |at| Err(format!("`{name}` is already defined at {}", records.unit().file_and_line(at))))
     }
 
     /// A lookup such as `!cast<C>(NAME)` follows the new name. Any other is left behind.
@@ -96,7 +96,7 @@ impl Comparison<'_> {
         let kept: FxHashSet<_> = kept.map(|(_, at)| start(at)).collect();
         let mut lookups = self.before.lookups().filter(|&(id, _)| self.before.record(id).name() == old);
         lookups.find(|&(_, at)| !kept.contains(&self.moved(at))).map_or(Ok(()), |(_, at)| {
-            let place = position(self.before.unit(), at);
+            let place = self.before.unit().file_and_line(at);
             Err(format!(
                 "`{old}` is looked up by a string with `!cast` or `!exists` at {place}, which would miss the new name"
             ))
@@ -109,7 +109,7 @@ impl Comparison<'_> {
         let Some(error) = errors(self.after).find(|it| !known.contains(&(it.rule.name, start(it.location)))) else {
             return Ok(());
         };
-        let (old, place, message) = (self.change.old, position(self.after.unit(), error.location), error.message);
+        let (old, place, message) = (self.change.old, self.after.unit().file_and_line(error.location), error.message);
         Err(if *error.rule == UNKNOWN_NAME && self.change.kind == TargetKind::Def {
             format!("other names are built from `{old}` by pasting, and a use at {place} would be missed: {message}")
         } else {
@@ -132,8 +132,11 @@ impl Comparison<'_> {
                 && !before.contains(&(start(it.location), start(it.target.declaration)))
         });
         changed.map_or(Ok(()), |it| {
-            let (name, here) = (new.text(it.location), position(new, it.location));
-            Err(format!("`{name}` at {here} would then mean the `{name}` of {}", position(new, it.target.declaration)))
+            let (name, here) = (new.text(it.location), new.file_and_line(it.location));
+            Err(format!(
+                "`{name}` at {here} would then mean the `{name}` of {}",
+                new.file_and_line(it.target.declaration)
+            ))
         })
     }
 

@@ -5,7 +5,7 @@ use tdlens_syntax::{Location, Unit};
 
 use super::why::{Step, written};
 use crate::features::decided::{Decider, by_decider};
-use crate::features::describe::{LINE_WIDTH, count, cut, def_header, position};
+use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
 use crate::features::resolve::makers;
 use crate::features::values::{bit_range, show};
 
@@ -50,7 +50,8 @@ impl<'a> Printer<'a> {
 
     pub fn record(&mut self, record: Record<'a>, detail: Detail<'_>) -> String {
         let name = if record.is_anonymous() { format!("{}, ", record.name()) } else { String::new() };
-        let mut lines = vec![format!("{} {{ // {name}{}", def_header(record), position(self.unit, self.place(record)))];
+        let mut lines =
+            vec![format!("{} {{ // {name}{}", def_header(record), self.unit.file_and_line(self.place(record)))];
         let makers = if detail.has_why { self.makers(record) } else { Vec::new() };
         let body = makers
             .iter()
@@ -106,7 +107,7 @@ impl<'a> Printer<'a> {
                     let name = name.filter(|name| *name != part.text && !name.starts_with(char::is_numeric));
                     let origin = name.map(|name| format!(" from {}", cut(&name, ALIGNED_WIDTH))).unwrap_or_default();
                     let code = format!("  // {:5} {}{origin}", bit_range(&part.range), part.text);
-                    rows.push((code, part.write.map(|write| position(self.unit, write.whole))));
+                    rows.push((code, part.write.map(|write| self.unit.file_and_line(write.whole))));
                 }
             }
         }
@@ -122,11 +123,11 @@ impl<'a> Printer<'a> {
         if let [only] = &mut places[..] {
             *only = record.trace(field.name).map_or(*only, |traced| traced.location());
         }
-        cut(&Vec::from_iter(places.into_iter().map(|at| position(self.unit, at))).join(" + "), 3 * LINE_WIDTH)
+        cut(&Vec::from_iter(places.into_iter().map(|at| self.unit.file_and_line(at))).join(" + "), 3 * LINE_WIDTH)
     }
 
     fn step(&self, step: &Step) -> String {
-        format!("// {}: {}", position(self.unit, step.at), step.text)
+        format!("// {}: {}", self.unit.file_and_line(step.at), step.text)
     }
 }
 

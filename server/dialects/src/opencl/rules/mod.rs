@@ -115,9 +115,9 @@ pub fn all() -> Vec<&'static Rule> {
 /// Whether the files that the rule reads are there.
 pub fn can_run(rule: &Rule, files: &OpenclFiles) -> bool {
     if rule.name == unreadable_header::RULE.name {
-        files.header.is_some() || files.has_macro_file()
+        files.header.is_some() || files.macro_files().next().is_some()
     } else if rule.name == undefined_extension::RULE.name {
-        files.has_macro_file()
+        files.macro_files().next().is_some()
     } else {
         files.header.is_some() || AGAINST_THE_HEADER.iter().all(|(known, _)| known.name != rule.name)
     }

@@ -4,14 +4,18 @@ use tdlens_analysis::features::{self, Completion};
 use tdlens_syntax::{ColumnUnit, Span};
 use tower_lsp::lsp_types::*;
 
+use super::previews;
 use crate::lsp::request::Request;
 use crate::lsp::to_proto;
 
 pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
-    let (span, markdown) = match request.find_at(position, features::hover) {
-        Some((snapshot, hover)) => (snapshot.mapping.to_new(hover.span)?, hover.markdown),
-        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.markdown()))?,
+    let (span, mut markdown, analysis) = match request.find_at(position, features::hover) {
+        Some((snapshot, hover)) => (snapshot.mapping.to_new(hover.span)?, hover.markdown, snapshot.view.analysis),
+        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.markdown(), spelled.analysis))?,
     };
+    if request.session.capabilities().shows_links_in_hover() {
+        markdown = previews::with_links(request, &analysis, &markdown);
+    }
     Some(Hover {
         range: Some(request.range(span)),
         contents: HoverContents::Markup(request.convert.markup(markdown, "/textDocument/hover/contentFormat")),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use dashmap::DashMap;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use tdlens_analysis::diff::Side;
 use tdlens_analysis::driver::Need;
 use tdlens_analysis::features;
+use tdlens_analysis::project::normalize;
 use tempfile::TempDir;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, ShowDocument, ShowMessageRequest};
@@ -24,7 +26,9 @@ use crate::lsp::uris;
 pub const PREVIEW: &str = "tdlens.preview";
 pub const SET_ROOT: &str = "tdlens.setRoot";
 const DIFF: &str = "tdlens.diff";
-pub const ALL: [&str; 3] = [PREVIEW, SET_ROOT, DIFF];
+/// Follows a code action that writes another file than the one that it was asked in.
+pub const SHOW_FILE: &str = "tdlens.showFile";
+pub const ALL: [&str; 4] = [PREVIEW, SET_ROOT, DIFF, SHOW_FILE];
 /// Stands for a code action where the client takes only commands.
 pub const APPLY_EDIT: &str = "tdlens.applyEdit";
 /// Carried out by clients that know our extensions.
@@ -117,7 +121,7 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
         PREVIEW => {
             let preview = preview(session, uri()?, argument(&params, 1)?).await?;
             match &preview {
-                Some(preview) => show_preview(session, preview)?,
+                Some(preview) => show_preview(session, uri()?, preview)?,
                 None => session.show(MessageType::INFO, "There is nothing to preview here".into()),
             }
             Ok(Some(json!(preview)))
@@ -126,7 +130,7 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
             let changes = diff(session, uri()?).await?;
             match &changes {
                 Some(changes) if changes.text.is_empty() => session.show(MessageType::INFO, changes.title.clone()),
-                Some(changes) => show_preview(session, changes)?,
+                Some(changes) => show_preview(session, uri()?, changes)?,
                 None => session.show(MessageType::INFO, "The document is not open".into()),
             }
             Ok(Some(json!(changes)))
@@ -134,6 +138,11 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
         APPLY_EDIT => {
             let edit = argument(&params, 0)?.ok_or_else(|| Error::invalid_params("there is no edit to apply"))?;
             ask::<ApplyWorkspaceEdit>(&session.client, ApplyWorkspaceEditParams { label: None, edit }).await?;
+            argument(&params, 1)?.into_iter().for_each(|written| show_file(session, written));
+            Ok(None)
+        }
+        SHOW_FILE => {
+            show_file(session, argument(&params, 0)?.ok_or_else(|| refusal("there is no file to show"))?);
             Ok(None)
         }
         SET_ROOT if params.arguments.len() > 1 => set_root(session, uri()?, argument(&params, 1)?).await.map(Some),
@@ -169,9 +178,18 @@ async fn ask_for_root(session: &Arc<Session>, uri: Url) -> Result<Value> {
     }
 }
 
-fn show_preview(session: &Session, preview: &Preview) -> Result<()> {
-    let path =
-        session.preview_files.write(preview).map_err(|error| refusal(format!("cannot write the preview: {error}")))?;
+fn show_file(session: &Session, Location { uri, range }: Location) {
+    if session.capabilities().has("/window/showDocument/support") {
+        let selection = Some(Range::new(range.start, range.start));
+        session.tell::<ShowDocument>(ShowDocumentParams { uri, external: None, take_focus: Some(true), selection });
+    } else {
+        session.show(MessageType::INFO, format!("The action has written to {}", uris::resolved(&uri).display()));
+    }
+}
+
+fn show_preview(session: &Session, source: Url, preview: &Preview) -> Result<()> {
+    let path = session.preview_files.write(source, preview);
+    let path = path.map_err(|error| refusal(format!("cannot write the preview: {error}")))?;
     if !session.capabilities().has("/window/showDocument/support") {
         session.show(MessageType::INFO, format!("The preview is in {}", path.display()));
         return Ok(());
@@ -183,11 +201,15 @@ fn show_preview(session: &Session, preview: &Preview) -> Result<()> {
 
 /// The files that `window/showDocument` shows. Each is new, because editors do not reload one that they have open.
 #[derive(Default)]
-pub struct PreviewFiles(Mutex<Option<TempDir>>);
+pub struct PreviewFiles {
+    folder: Mutex<Option<TempDir>>,
+    /// For each file, the document that it previews.
+    sources: DashMap<PathBuf, Url>,
+}
 
 impl PreviewFiles {
-    fn write(&self, preview: &Preview) -> io::Result<PathBuf> {
-        let mut slot = self.0.lock();
+    fn write(&self, source: Url, preview: &Preview) -> io::Result<PathBuf> {
+        let mut slot = self.folder.lock();
         let folder = match slot.take() {
             Some(folder) => folder,
             None => TempDir::with_prefix("tdlens-")?,
@@ -200,20 +222,18 @@ impl PreviewFiles {
             "diff" => "diff",
             _ => "td",
         };
-        let path = folder.join(format!("preview-{}.{extension}", fs::read_dir(folder)?.count() + 1));
+        let path = folder.join(format!("preview-{}.{extension}", self.sources.len() + 1));
         fs::write(&path, &preview.text)?;
+        self.sources.insert(normalize(&path), source);
         Ok(path)
     }
 
-    /// Printed records look like TableGen, but are not meant to be analysed.
-    pub fn contains(&self, path: &Path) -> bool {
-        self.0
-            .lock()
-            .as_ref()
-            .is_some_and(|folder| path.starts_with(tdlens_analysis::project::normalize(folder.path())))
+    /// If the file is a preview, the document that it is of and its text.
+    pub fn find(&self, path: &Path) -> Option<(Url, String)> {
+        Some((self.sources.get(path)?.clone(), fs::read_to_string(path).unwrap_or_default()))
     }
 
     pub fn remove_all(&self) {
-        self.0.lock().take();
+        self.folder.lock().take();
     }
 }

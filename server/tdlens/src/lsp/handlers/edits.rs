@@ -123,15 +123,18 @@ pub fn code_actions(
             }
             continue;
         }
-        let edit = match action.new_file {
-            Some(file) => file_creation(request, file),
-            None => Some(workspace_edit(request.session, action.edits)?),
+        let (edit, elsewhere) = match action.new_file.map(|file| file_creation(request, file)) {
+            Some(Some((edit, uri))) => (edit, Some(Location::new(uri, Range::default()))),
+            Some(None) => continue,
+            None => {
+                // Editors run "fix all" on saving, which must not take the user elsewhere.
+                let elsewhere = first_edit_outside(request, &action.edits).filter(|_| kind != to_proto::FIX_ALL);
+                (workspace_edit(request.session, action.edits)?, elsewhere)
+            }
         };
-        if edit.is_none() {
-            continue;
-        }
         if !capabilities.has_action_literals() {
-            actions.push(Command::new(action.title, commands::APPLY_EDIT.into(), Some(vec![json!(edit)])).into());
+            let arguments = [json!(edit)].into_iter().chain(elsewhere.map(|at| json!(at)));
+            actions.push(Command::new(action.title, commands::APPLY_EDIT.into(), Some(arguments.collect())).into());
             continue;
         }
         let resolved = action.findings.iter().map(|&index| Finding::new(snapshot.analysis().unit(), &findings[index]));
@@ -139,7 +142,9 @@ pub fn code_actions(
             title: action.title,
             kind: Some(kind),
             diagnostics: Some(resolved.map(|finding| request.convert.diagnostic(&finding)).collect()),
-            edit,
+            edit: Some(edit),
+            command: elsewhere
+                .map(|at| Command::new("Show the file".into(), commands::SHOW_FILE.into(), Some(vec![json!(at)]))),
             is_preferred: action.is_preferred.then_some(true),
             ..Default::default()
         }));
@@ -156,18 +161,23 @@ pub fn code_actions(
     Ok(Some(actions))
 }
 
+fn first_edit_outside(request: &Request<'_>, files: &[FileEdits]) -> Option<Location> {
+    let FileEdits { source, edits } = files.iter().find(|file| file.source.path() != request.path())?;
+    request.convert.location(&Place { source: source.clone(), span: edits.first()?.span })
+}
+
 /// `None` if the client cannot create files, or the file is there already.
-fn file_creation(request: &Request<'_>, file: NewFile) -> Option<WorkspaceEdit> {
+fn file_creation(request: &Request<'_>, file: NewFile) -> Option<(WorkspaceEdit, Url)> {
     let Request { session, .. } = request;
     session.capabilities().lists("/workspace/workspaceEdit/resourceOperations", "create").then_some(())?;
     let uri = session.uris.uri(&session.driver.project().place_for(request.path(), file.folder, &file.name)?)?;
     let creation = ResourceOp::Create(CreateFile { uri: uri.clone(), options: None, annotation_id: None });
     let content = TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier { uri, version: None },
+        text_document: OptionalVersionedTextDocumentIdentifier { uri: uri.clone(), version: None },
         edits: vec![OneOf::Left(TextEdit::new(Range::default(), file.text))],
     };
     let operations = vec![DocumentChangeOperation::Op(creation), DocumentChangeOperation::Edit(content)];
-    Some(WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() })
+    Some((WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }, uri))
 }
 
 /// The editor decodes a closed file in its own way, so it may count these characters differently.

@@ -21,7 +21,8 @@ pub fn edits(request: &Request<'_>, range: Option<Range>) -> Result<Vec<TextEdit
     Ok(formatted.edits.into_iter().map(|(span, text)| TextEdit::new(request.range(span), text)).collect())
 }
 
-/// `;` tidies its line. A new line is indented, and so is a bracket that starts one, or an `else` on the line above.
+/// `;` tidies its line, and a bracket that starts a line indents it. Enter indents the new line, an `else` on the line
+/// above, and a closing bracket that the editor has pushed to the line below.
 pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option<Vec<TextEdit>> {
     let (text, line) = (&request.text, request.text.lines().line_span(position.line));
     let before = text.slice(Span::new(line.start, request.offset(position)));
@@ -32,16 +33,24 @@ pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option
         return Some(edits);
     }
     let (mut text, mut edits) = (text.clone(), Vec::new());
-    let above = position
-        .line
-        .checked_sub(1)
-        .filter(|&above| text.slice(text.lines().line_span(above)).trim_start().starts_with("else"));
-    let starts_line = [typed.trim(), "}]"].contains(&before.trim());
-    for number in above.filter(|_| typed == "\n").into_iter().chain(starts_line.then_some(position.line)) {
+    let trimmed = |number: u32| request.text.slice(request.text.lines().line_span(number)).trim();
+    let above = position.line.checked_sub(1).filter(|_| typed == "\n");
+    let is_between_brackets = trimmed(position.line).is_empty()
+        && above.is_some_and(|above| trimmed(above).ends_with(['{', '[', '(', '<']))
+        && trimmed(position.line + 1).starts_with(['}', ']', ')', '>']);
+    let numbers = [
+        above.filter(|&above| trimmed(above).starts_with("else")),
+        [typed.trim(), "}]"].contains(&before.trim()).then_some(position.line),
+        is_between_brackets.then_some(position.line + 1),
+    ];
+    for number in numbers.into_iter().flatten() {
+        let is_new = typed == "\n" && number == position.line;
         let line = text.lines().line_span(number);
         let old = text.slice(line).len() - text.slice(line).trim_start_matches([' ', '\t']).len();
-        let edit =
-            (Span::new(line.start, line.start + old as u32), " ".repeat(indentation_at(&text, number)? as usize));
+        let edit = (
+            Span::new(line.start, line.start + old as u32),
+            " ".repeat(indentation_at(&text, number, is_new)? as usize),
+        );
         if text.slice(edit.0) != edit.1 {
             edits.push(TextEdit::new(
                 Range::new(Position::new(number, 0), Position::new(number, old as u32)),

@@ -6,4 +6,5 @@ pub(super) mod decorations;
 pub(super) mod edits;
 pub(super) mod formatting;
 pub(super) mod navigation;
+pub(super) mod previews;
 pub(super) mod structure;

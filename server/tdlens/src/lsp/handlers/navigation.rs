@@ -49,6 +49,14 @@ pub fn references(request: &Request<'_>, position: Position, with_declaration: b
     Some(places.iter().filter_map(|place| request.convert.location(place)).collect())
 }
 
+pub fn implementations(request: &Request<'_>, position: Position) -> Option<GotoDefinitionResponse> {
+    let (snapshot, offset) = request.snapshot_at(position)?;
+    let loaded = request.session.driver.analyses();
+    let others = loaded.iter().filter(|(root, _)| *root != snapshot.view.root).map(|(_, analysis)| &**analysis);
+    let places = features::implementations(snapshot.analysis(), snapshot.file(), offset, &Vec::from_iter(others));
+    Some(GotoDefinitionResponse::Array(places.iter().filter_map(|place| request.convert.location(place)).collect()))
+}
+
 pub fn highlights(request: &Request<'_>, position: Position) -> Option<Vec<DocumentHighlight>> {
     let (snapshot, offset) = request.snapshot_at(position)?;
     let highlights =
