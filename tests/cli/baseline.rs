@@ -77,3 +77,15 @@ fn only_a_baseline_is_overwritten() {
     sandbox.run("check --write-baseline a.td").exits(2).says("not a baseline");
     assert_eq!(sandbox.read("a.td"), ERROR);
 }
+
+#[test]
+fn the_rest_of_a_group_stays_accepted_when_its_first_record_is_mended() {
+    let family = tdlens_dialects::FAMILIES.iter().find(|family| family.title == "Targets").unwrap();
+    let text = |defs: &str| format!("{}class N<dag d> : Inst<(outs), d, \"$x\">;\n{defs}", family.example_prelude);
+    let sandbox = Sandbox::new(&[("a.td", &text("def A : N<(ins)>; def B : N<(ins)>; def C : N<(ins)>;"))]);
+    sandbox.run("check --write-baseline known.json").exits(0);
+    sandbox.write("a.td", text("def A : N<(ins GPR:$x)>; def B : N<(ins)>; def C : N<(ins)>;"));
+    sandbox.run("check --baseline known.json").exits(0);
+    sandbox.write("a.td", text("def B : N<(ins)>; def D : N<(ins)>;"));
+    sandbox.run("check --baseline known.json").exits(1);
+}

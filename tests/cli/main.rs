@@ -15,6 +15,7 @@ mod hlsl;
 mod ir;
 mod llvm;
 mod opencl;
+mod projects;
 mod roots;
 mod rules;
 mod sandbox;

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use tdlens_analysis::lint::{explanation, rules, summary};
 use tdlens_dialects::FAMILIES;
-use tdlens_syntax::Rule;
+use tdlens_syntax::{Rule, Severity};
 
 use crate::sandbox::{Sandbox, repository, text};
 
@@ -82,13 +82,22 @@ fn hold_against(family: &str, head: &str, tool: &str, generators: &[&str]) {
                 let arguments = [generator, "-I/usr/include/llvm-22", "-I/usr/lib/llvm-22/include", "a.td"];
                 Command::new(tool).current_dir(sandbox.path("")).args(arguments).output().unwrap()
             };
-            let refusal = generators.iter().copied().map(run).find(|it| !it.status.success());
+            let is_encoded = |generator: &&str| *generator != "--gen-emitter" || statements.contains(" Inst ");
+            let refusal = generators.iter().copied().filter(is_encoded).map(run).find(|it| !it.status.success());
             let complaint = refusal.map(|it| String::from_utf8_lossy(&it.stderr).into_owned());
-            assert_eq!(complaint.is_some(), heading == "Bad", "{statements}\n{complaint:?}");
-            let is_on_topic =
-                |text: &String| ["perand", "pattern", "variable", "parameter"].iter().any(|it| text.contains(it));
+            // A warning is about what the generators let through.
+            assert_eq!(
+                complaint.is_some(),
+                heading == "Bad" && rule.severity == Severity::Error,
+                "{statements}\n{complaint:?}"
+            );
+            let is_on_topic = |text: &String| {
+                ["perand", "pattern", "variable", "parameter", "conflict", "attr-dict"]
+                    .iter()
+                    .any(|it| text.contains(it))
+            };
             assert!(complaint.as_ref().is_none_or(is_on_topic), "{complaint:?}");
-            let found = sandbox.findings("a.td -I/usr/include/llvm-22 -I/usr/lib/llvm-22/include");
+            let found = sandbox.findings("a.td --select all -I/usr/include/llvm-22 -I/usr/lib/llvm-22/include");
             assert_eq!(found.iter().any(|it| it.ends_with(rule.name)), heading == "Bad", "{statements}\n{found:?}");
         }
     }
@@ -98,7 +107,12 @@ fn hold_against(family: &str, head: &str, tool: &str, generators: &[&str]) {
 #[ignore = "needs llvm-tblgen-22 and LLVM's headers"]
 fn llvm_tblgen_rejects_the_bad_targets_and_accepts_the_good() {
     let head = concat!("include \"llvm/Target/Target.td\"\n", include_str!("../../server/dialects/src/target/toy.td"));
-    hold_against("target-", head, "llvm-tblgen-22", &["--gen-instr-info", "--gen-asm-writer", "--gen-dag-isel"]);
+    hold_against(
+        "target-",
+        head,
+        "llvm-tblgen-22",
+        &["--gen-instr-info", "--gen-asm-writer", "--gen-dag-isel", "--gen-emitter"],
+    );
 }
 
 #[test]
@@ -106,6 +120,7 @@ fn llvm_tblgen_rejects_the_bad_targets_and_accepts_the_good() {
 fn mlir_tblgen_rejects_the_bad_operations_and_accepts_the_good() {
     let head = concat!(
         "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/IR/AttrTypeBase.td\"\n",
+        "include \"mlir/Interfaces/SideEffectInterfaces.td\"\n",
         include_str!("../../server/dialects/src/mlir/toy.td")
     );
     hold_against("mlir-", head, "mlir-tblgen-22", &["--gen-op-defs", "--gen-typedef-defs"]);

@@ -154,3 +154,17 @@ fn findings_that_outlast_an_edit_are_those_of_the_new_text() {
         assert_eq!(Vec::from_iter(found.iter().map(|it| it["range"]["start"]["line"].clone())), lines, "{new}");
     }
 }
+
+#[test]
+fn a_client_that_can_fade_text_gets_the_unused_definitions_as_hints() {
+    let workspace = Workspace::new(&[("a.td", "class Idle;\n")]);
+    let fading = json!({ "textDocument": { "publishDiagnostics": { "tagSupport": { "valueSet": [1] } } } });
+    let (mut client, mut document) = workspace.serve("a.td", fading);
+    let found = client.settled(&document);
+    assert_eq!((found.len(), &found[0]["severity"], &found[0]["tags"]), (1, &json!(4), &json!([1])));
+    client.replace(&mut document, "Idle;|", " def : Idle;");
+    assert!(client.settled(&document).is_empty());
+
+    let (mut client, document) = workspace.serve("a.td", json!({}));
+    assert!(client.settled(&document).is_empty());
+}

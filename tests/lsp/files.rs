@@ -14,7 +14,7 @@ fn edits_for_move(from: &str, to: &str) -> Vec<String> {
         ("one/part.td", "def part : Base;\n"),
         ("two/root.td", "include \"lib/base.td\"\n"),
     ]);
-    let (mut client, _document) = workspace.serve("one/root.td", json!({}));
+    let mut client = crate::client::Client::start(&workspace.folder);
     let files = json!([{ "oldUri": workspace.uri(from), "newUri": workspace.uri(to) }]);
     let edit = client.ask("workspace/willRenameFiles", json!({ "files": files }));
     let describe =
@@ -37,6 +37,8 @@ fn includes_follow_a_file_or_folder_that_moves() {
 fn includes_stay_if_they_still_hold_or_cannot_be_mended() {
     assert!(edits_for_move("one", "first").is_empty());
     assert!(edits_for_move("one/part.td", "../outside.td").is_empty());
+    // Only tdlens searches the top of this project, so the build would not find "two/part.td".
+    assert!(edits_for_move("one/part.td", "two/part.td").is_empty());
 }
 
 #[cfg(unix)]

@@ -6,6 +6,7 @@ use tdlens_records::{Record, Value};
 use tdlens_syntax::{Diagnostic, Fix, Location, Rule, Safety, Span, TokenKind, Unit, tokens};
 
 use crate::FAMILIES;
+use crate::groups::distinct;
 use crate::prose::code_list;
 
 /// No real dag comes near this size, and one that shares its parts could take minutes to walk.
@@ -50,13 +51,40 @@ pub(crate) fn find_token(
     field: &str,
     part: impl Fn(TokenKind, &str) -> Option<Span>,
 ) -> Option<Location> {
-    let sources = record.places_setting(field).into_iter().flat_map(|start| record.sources(start));
-    sources.map(|source| source.location).find_map(|at| {
+    find_tokens(unit, record, field, part).first().copied()
+}
+
+fn find_tokens(
+    unit: &Unit,
+    record: Record<'_>,
+    field: &str,
+    part: impl Fn(TokenKind, &str) -> Option<Span>,
+) -> Vec<Location> {
+    let mut found = Vec::new();
+    for at in record.places_setting(field).into_iter().flat_map(|start| record.sources(start)).map(|it| it.location) {
         let text = unit.text(at);
-        let (token, inside) = tokens(text).find_map(|it| Some((it, part(it.kind, &text[it.span.range()])?)))?;
-        let start = at.span.start + token.span.start;
-        Some(Location { span: Span::new(start + inside.start, start + inside.end), ..at })
-    })
+        found.extend(tokens(text).filter_map(|token| {
+            let (inside, start) = (part(token.kind, &text[token.span.range()])?, at.span.start + token.span.start);
+            Some(Location { span: Span::new(start + inside.start, start + inside.end), ..at })
+        }));
+    }
+    found
+}
+
+/// The finding for a name that the record's dags declare twice. It points at the later place.
+pub(crate) fn duplicate_name(
+    rule: &'static Rule,
+    unit: &Unit,
+    record: Record<'_>,
+    name: &str,
+    message: String,
+) -> Diagnostic {
+    let is_name =
+        |kind, text: &str| (kind == TokenKind::DagName && text[1..] == *name).then(|| Span::of(0..text.len()));
+    let places = distinct(name_dags(record).flat_map(|field| find_tokens(unit, record, field, is_name)));
+    let finding =
+        Diagnostic::new(rule, places.get(1).or(places.first()).copied().unwrap_or(record.location()), message);
+    if places.len() > 1 { finding.with_related(places[0], "first declared here") } else { finding }
 }
 
 /// `$name` or `${name`, in a dag or in a string.
@@ -79,6 +107,8 @@ pub(crate) fn unknown_name(
 ) -> Diagnostic {
     let spot = find(unit, record, field, name);
     let location = spot.or_else(|| Some(record.trace(field)?.location())).unwrap_or(record.location());
+    // A name may be declared and still be no operand, as that of `variable_ops` is.
+    let known = Vec::from_iter(known.iter().filter(|other| *other != name).cloned());
     let distances =
         known.iter().map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other));
     let is_near =
@@ -87,7 +117,7 @@ pub(crate) fn unknown_name(
     let hint = match nearest {
         Some(nearest) => format!("; did you mean `${nearest}`?"),
         None if known.is_empty() => String::new(),
-        None => format!("; it has {}", code_list(BTreeSet::from_iter(known).iter().map(|it| format!("${it}")))),
+        None => format!("; it has {}", code_list(BTreeSet::from_iter(&known).iter().map(|it| format!("${it}")))),
     };
     let mut finding = Diagnostic::new(rule, location, complaint + &hint);
     if let (Some(spot), Some(nearest)) = (spot, nearest) {

@@ -217,7 +217,12 @@ rule! {
 rule! {
     /// `!getop` or `!setop`, which LLVM 22 no longer has.
     ///
-    /// `!getdagop` and `!setdagop` do the same, in older releases too. The fix renames them.
+    /// `!getdagop` and `!setdagop` do the same, in older releases too. The fix renames them. A root of no known version may
+    /// use either. The examples have this `tdlens.toml`:
+    ///
+    /// ```toml
+    /// tablegen-version = 22
+    /// ```
     ///
     /// ## Bad
     /// ```tablegen

@@ -19,6 +19,8 @@ pub struct Rule {
     pub severity: Severity,
     /// False for a rule whose findings are true but too many, so that it must be asked for.
     pub is_default: bool,
+    /// The rule reports nothing in a lit test, or in a dependency that the user cannot mend.
+    pub own_files_only: bool,
     /// The lines of the doc comment, each with its leading space.
     pub doc: &'static [&'static str],
 }
@@ -26,16 +28,22 @@ pub struct Rule {
 /// Declares a rule whose doc comment is also its page in `tdlens explain` and `docs/rules.md`.
 ///
 /// The comment is Markdown: a one-line summary, why it matters, then `## Bad` and `## Good`, each with one fenced
-/// `tablegen` or `llvm` block. A test runs both blocks. `default: false` behind the severity turns the rule off until it is asked for.
+/// `tablegen` or `llvm` block. A test runs both blocks. Behind the severity may follow `default: false` and
+/// `own_files_only: true`.
 #[macro_export]
 macro_rules! rule {
-    ($(#[doc = $doc:literal])+ $visibility:vis static $constant:ident = $name:literal, $severity:ident $(, default: $is_default:literal)?;) => {
+    (
+        $(#[doc = $doc:literal])+
+        $visibility:vis static $constant:ident = $name:literal, $severity:ident
+        $(, default: $is_default:literal)? $(, own_files_only: $own_files_only:literal)?;
+    ) => {
         $(#[doc = $doc])+
         $visibility static $constant: $crate::Rule =
             $crate::Rule {
                 name: $name,
                 severity: $crate::Severity::$severity,
                 is_default: true $(&& $is_default)?,
+                own_files_only: false $(|| $own_files_only)?,
                 doc: &[$($doc),+],
             };
     };

@@ -52,7 +52,7 @@ pub struct Command {
 }
 
 pub fn commands(line: &str) -> Vec<Command> {
-    let words = Vec::from_iter(Shlex::new(line));
+    let words = Vec::from_iter(Shlex::new(&with_spaced_operators(&line.replace("%/s", "%s"))));
     let is_separator = |word: &String| ["|", "||", "&&", ";"].contains(&word.as_str());
     let command = |words: &[String]| {
         let separator = words.last().filter(|last| is_separator(last)).map(String::as_str);
@@ -64,4 +64,24 @@ pub fn commands(line: &str) -> Vec<Command> {
         Command { words: words.to_vec(), may_fail, is_piped_on: separator == Some("|") }
     };
     words.split_inclusive(is_separator).map(command).collect()
+}
+
+/// A shell needs no space around `;` and `|`, or between a word and a redirection. `Shlex` splits only at spaces.
+fn with_spaced_operators(line: &str) -> String {
+    let (mut spaced, mut quote, mut previous) = (String::new(), None, ' ');
+    let is_operator = |character| matches!(character, ';' | '|' | '&');
+    for character in line.chars() {
+        let is_redirection = matches!(previous, '<' | '>') || character == '>' && previous == '&';
+        let starts_redirection = matches!(character, '<' | '>') && spaced.ends_with("%s");
+        let is_boundary = is_operator(character) != is_operator(previous) && !is_redirection && !spaced.ends_with(">&");
+        if quote.is_none() && previous != '\\' && (is_boundary || starts_redirection) {
+            spaced.push(' ');
+        }
+        if matches!(character, '"' | '\'') && previous != '\\' && quote.is_none_or(|open| open == character) {
+            quote = quote.xor(Some(character));
+        }
+        spaced.push(character);
+        previous = character;
+    }
+    spaced
 }

@@ -60,6 +60,8 @@ impl fmt::Display for Feature {
 
 impl TableGenVersion {
     pub const OLDEST: TableGenVersion = TableGenVersion(22);
+    /// Older versions accept text that all later ones reject, and their own files rely on that.
+    pub const OLDEST_READABLE: TableGenVersion = TableGenVersion(13);
     pub const NEWEST: TableGenVersion = TableGenVersion(24);
 
     pub fn has(self, feature: Feature) -> bool {
@@ -69,6 +71,16 @@ impl TableGenVersion {
     /// The one way in which older versions do not behave as the oldest. Their own tests use these operators.
     pub fn has_getop_and_setop(self) -> bool {
         self < TableGenVersion::OLDEST
+    }
+
+    /// Whether WebAssembly's reference types are target extension types in IR, and not pointers.
+    pub fn has_wasm_target_types(self) -> bool {
+        self >= TableGenVersion(23)
+    }
+
+    /// Whether the fields of an encoding must have the names of operands. Before, they could go by position.
+    pub fn matches_operands_by_name(self) -> bool {
+        self >= TableGenVersion(17)
     }
 
     /// For a root of no known version: the oldest, unless that lacks some of the root's syntax.

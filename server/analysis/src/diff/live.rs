@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, FileId};
 
-use super::{Report, Side, compare};
+use super::{Report, Side, compare, left_unused};
 use crate::features::Preview;
 use crate::project::{Overrides, Project, Revision};
 use crate::{Analysis, lint};
@@ -40,7 +40,9 @@ impl LiveDiff {
             }
             Ok(base) => {
                 let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
-                let changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
+                let mut changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
+                let unused = old.map(|old| left_unused([&base.project, project], [old.analysis, new.analysis]));
+                changes.findings.extend(unused.into_iter().flatten());
                 let name_of = |path: &Path| match unit.find(path) {
                     Some(file) => unit.short_name(file).to_owned(),
                     None => path.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -86,7 +88,7 @@ impl Base {
             // With the editor's options, it can take over the statements above the first change.
             let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
             let analysis = Analysis::new(records, &project.settings(root).dialects);
-            let findings = lint::findings(&analysis, &project.settings(root).policy, cancel, None);
+            let findings = lint::findings(&project, &analysis, cancel, None);
             (analysis, findings)
         });
         if cancel.load(Ordering::Relaxed) {

@@ -34,6 +34,7 @@ use crate::Analysis;
 use crate::project::Project;
 use edits::Edits;
 pub use filter::Filter;
+pub use findings::left_unused;
 pub use inventory::drop_kept_elsewhere;
 use inventory::{Identity, Inventory};
 pub use live::LiveDiff;

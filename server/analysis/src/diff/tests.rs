@@ -7,7 +7,7 @@ use tdlens_dialects::Settings;
 use tdlens_records::{Options, evaluate};
 
 use super::*;
-use crate::lint::{Policy, findings};
+use crate::lint::findings;
 
 fn changes(old: &str, new: &str) -> Changes {
     let never = AtomicBool::new(false);
@@ -15,7 +15,7 @@ fn changes(old: &str, new: &str) -> Changes {
         let records = evaluate(Unit::from_texts(&[("a.td", text)]), Options::default(), &never);
         assert!(!records.has_errors(), "{text}\n{:?}", records.diagnostics());
         let analysis = Analysis::new(records, &Settings::default());
-        (findings(&analysis, &Policy::default(), &never, None), analysis)
+        (findings(&Project::new(Default::default()), &analysis, &never, None), analysis)
     });
     compare("a.td".as_ref(), evaluated.each_ref().map(|(findings, analysis)| Some(Side { analysis, findings })), |_| {
         None

@@ -183,7 +183,8 @@ impl Worker<'_> {
         let evaluator = self.evaluator.as_ref()?;
         let before = Report::moved(self.shown.as_ref(), unit);
         // Only the end of the pass can tell whether a fragment still is one.
-        let is_fragment = before.diagnostics.iter().any(|each| *each.rule == lint::UNINCLUDED_FILE);
+        let is_fragment =
+            before.diagnostics.iter().any(|it| [&lint::UNINCLUDED_FILE, &lint::UNSUPPORTED_VERSION].contains(&it.rule));
         let report = if is_fragment { before.clone() } else { before.updated(evaluator, &settings.policy) };
         if even_if_same || !report.looks_like(&before) {
             self.show(report, Stage::Loaded, |_| ())?;
@@ -203,10 +204,7 @@ impl Worker<'_> {
         });
         self.advance(Stage::Evaluated, |_| ())?;
 
-        let diagnostics = match self.shared.project.fragment(&analysis.records) {
-            Some(fragment) => lint::fragment_findings(&unit, &fragment, &settings.policy),
-            None => lint::findings(&analysis, &settings.policy, self.cancel, Some(&mut self.verdicts)),
-        };
+        let diagnostics = lint::findings(&self.shared.project, &analysis, self.cancel, Some(&mut self.verdicts));
         let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
         self.show(Report { unit, diagnostics }, Stage::Done, |state| {
             state.roots.entry(path.to_owned()).and_modify(|root| root.diagnostics = Some(complete));

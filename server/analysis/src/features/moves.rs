@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tdlens_syntax::Unit;
 
 use super::{FileEdits, TextEdit, include_links};
+use crate::project::Settings;
 
 /// Of a file or a folder.
 pub struct Move {
@@ -20,8 +21,16 @@ pub struct MovedIncludes {
 }
 
 impl MovedIncludes {
-    /// A line stays as it is if none of the root's include folders has the file's new place.
-    pub fn add_root(&mut self, unit: &Unit, include_dirs: &[PathBuf], moves: &[Move]) {
+    /// A line stays as it is if none of the folders that the build searches has the file's new place.
+    pub fn add_root(&mut self, unit: &Unit, settings: &Settings, moves: &[Move]) {
+        // The build searches a fallback folder too if some include needs it.
+        let is_needed = |folder: &Path| {
+            let mut links =
+                unit.files().flat_map(|(id, file)| include_links(unit, id).into_iter().map(move |it| (file, it)));
+            links.any(|(file, link)| folder.join(file.source.slice(link.span)) == unit.source(link.target).path())
+        };
+        let mut include_dirs = settings.include_dirs.clone();
+        include_dirs.retain(|folder| !settings.fallback_dirs.contains(folder) || is_needed(folder));
         let moved = |path: &Path| moves.iter().find_map(|it| Some(it.to.join(path.strip_prefix(&it.from).ok()?)));
         for (id, file) in unit.files() {
             for link in include_links(unit, id) {
@@ -29,7 +38,7 @@ impl MovedIncludes {
                 let Some(new) = moved(old) else { continue };
                 // The folder that it was found in keeps the style of the line. It may be moving too.
                 let own = include_dirs.iter().filter(|folder| folder.join(written) == old);
-                let mut folders = own.chain(include_dirs).map(|folder| moved(folder).unwrap_or(folder.clone()));
+                let mut folders = own.chain(&include_dirs).map(|folder| moved(folder).unwrap_or(folder.clone()));
                 let Some(path) = folders.find_map(|folder| new.strip_prefix(folder).ok()) else { continue };
                 let text = Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/");
                 let text = text.replace('\\', "\\\\").replace('"', "\\\"");

@@ -87,6 +87,8 @@ struct Header {
 #[derive(Clone, Default)]
 pub struct Baseline {
     allowances: BTreeMap<Fingerprint, BTreeMap<String, Allowance>>,
+    /// For a rule and a part, the entries that have it.
+    groups: BTreeMap<(String, String), Vec<Fingerprint>>,
     /// It was read from version 1, so it accepts a finding whatever that has come to stand for.
     pub lacks_parts: bool,
 }
@@ -112,6 +114,9 @@ impl Baseline {
     }
 
     fn insert(&mut self, Entry { file, fingerprint, allowance }: Entry) {
+        for part in allowance.parts.keys() {
+            self.groups.entry((fingerprint.rule.clone(), part.clone())).or_default().push(fingerprint.clone());
+        }
         self.allowances
             .entry(fingerprint)
             .or_default()
@@ -127,10 +132,24 @@ impl Baseline {
         let names_file = |stored: &str| Path::new(&*file).ends_with(stored) && !is_other_file(stored);
         let needed =
             if self.lacks_parts { Allowance { count: 1, parts: BTreeMap::new() } } else { Allowance::of(finding) };
-        let entries = self.allowances.get_mut(&Fingerprint::new(finding, source)).into_iter().flatten();
-        let left = entries.filter(|(stored, allowance)| allowance.covers(&needed) && names_file(stored));
-        let nearest = left.max_by_key(|(stored, _)| stored.len());
-        nearest.map(|(_, allowance)| allowance.combine(needed, usize::saturating_sub)).is_some()
+        let mut take_from = |fingerprint: &Fingerprint, needed: Allowance| {
+            let entries = self.allowances.get_mut(fingerprint).into_iter().flatten();
+            let left = entries.filter(|(stored, allowance)| allowance.covers(&needed) && names_file(stored));
+            let nearest = left.max_by_key(|(stored, _)| stored.len());
+            nearest.map(|(_, allowance)| allowance.combine(needed, usize::saturating_sub)).is_some()
+        };
+        let own = Fingerprint::new(finding, source);
+        if take_from(&own, needed.clone()) {
+            return true;
+        }
+        // A finding that stands for several records is named after the first. Once that one is mended, it is named
+        // after a record that its entry has among its parts. If only one record is left, it may also point elsewhere.
+        let Some(record) = finding.record.as_deref().map(super::without_numbers) else { return false };
+        let (has_own_parts, mut needed) = (!needed.parts.is_empty(), needed);
+        *needed.parts.entry(record.clone()).or_default() += 1;
+        let groups = self.groups.get(&(own.rule.clone(), record)).into_iter().flatten();
+        let mut groups = groups.filter(|group| group.text == own.text || has_own_parts);
+        groups.any(|group| take_from(group, needed.clone()))
     }
 
     pub fn to_json(&self) -> String {

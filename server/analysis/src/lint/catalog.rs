@@ -5,15 +5,16 @@ use std::sync::LazyLock;
 
 use tdlens_syntax::Rule;
 
-use super::fragment::UNINCLUDED_FILE;
+use super::fragment::{UNINCLUDED_FILE, UNSUPPORTED_VERSION};
 use super::suppression::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
+use super::unused::UNUSED_DEFINITION;
 
 fn tablegen_rules() -> impl Iterator<Item = &'static Rule> {
     tdlens_syntax::rules().chain(tdlens_records::rules())
 }
 
 static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
-    let own = [&UNINCLUDED_FILE, &INVALID_SUPPRESSION, &UNUSED_SUPPRESSION];
+    let own = [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION, &UNUSED_DEFINITION, &INVALID_SUPPRESSION, &UNUSED_SUPPRESSION];
     let mut rules: Vec<_> = tablegen_rules().chain(tdlens_dialects::rules()).chain(own).collect();
     rules.sort_by_key(|rule| rule.name);
     rules

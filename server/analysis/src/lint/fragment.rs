@@ -1,8 +1,8 @@
-//! The one note that stands for the errors of a file that is no root.
+//! The one finding that stands for all errors of a root, where those say nothing about its text.
 
 use std::path::PathBuf;
 
-use tdlens_syntax::{Diagnostic, FileId, Location, Rule, SYNTAX_ERROR, Span, Unit, rule, tokens};
+use tdlens_syntax::{Diagnostic, FileId, Location, Rule, SYNTAX_ERROR, Span, TableGenVersion, Unit, rule, tokens};
 
 rule! {
     /// Nothing includes this file, and it cannot stand alone, so it is not checked.
@@ -31,14 +31,51 @@ rule! {
     pub static UNINCLUDED_FILE = "td-unincluded-file", Info;
 }
 
+rule! {
+    /// The root has errors, and its LLVM is too old for tdlens to tell the true ones from the false.
+    ///
+    /// Before LLVM 13, llvm-tblgen did not check the types of template arguments, and it read `##` as `#`. Files of that
+    /// time depend on both. A root without errors is checked as usual. To see the errors all the same, pass
+    /// `--tablegen-version 13`. The examples have this `tdlens.toml`:
+    ///
+    /// ```toml
+    /// tablegen-version = 10
+    /// ```
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// def Names { string Short = "r" ## "0"; }
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// def Names { string Short = "r" # "0"; }
+    /// ```
+    pub static UNSUPPORTED_VERSION = "td-unsupported-version", Error;
+}
+
+/// Why the errors of a root are not shown.
 pub enum Fragment {
+    TooOld(TableGenVersion),
     MergeCopy,
     Part { host: PathBuf, most_used: String },
 }
 
 impl Fragment {
     pub(super) fn findings(&self, unit: &Unit) -> Vec<Diagnostic> {
+        let rule = if matches!(self, Fragment::TooOld(_)) { &UNSUPPORTED_VERSION } else { &UNINCLUDED_FILE };
         let (message, kept): (_, &[&Rule]) = match self {
+            Fragment::TooOld(version) => {
+                let oldest = TableGenVersion::OLDEST_READABLE;
+                (
+                    format!(
+                        "{version} is too old: tdlens needs {oldest} or later, so roots with errors are not checked"
+                    ),
+                    &[],
+                )
+            }
             Fragment::MergeCopy => {
                 ("nothing includes this copy that `git mergetool` left, so it is not checked".into(), &[])
             }
@@ -56,6 +93,6 @@ impl Fragment {
         let location = Location { file: FileId::ROOT, span: first.map_or(Span::default(), |token| token.span) };
         let own =
             unit.diagnostics().iter().filter(|each| each.location.file == FileId::ROOT && kept.contains(&each.rule));
-        [Diagnostic::new(&UNINCLUDED_FILE, location, message)].into_iter().chain(own.cloned()).collect()
+        [Diagnostic::new(rule, location, message)].into_iter().chain(own.cloned()).collect()
     }
 }

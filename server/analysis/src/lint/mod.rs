@@ -7,6 +7,7 @@ mod fragment;
 mod policy;
 mod safety;
 mod suppression;
+mod unused;
 
 use std::sync::atomic::AtomicBool;
 
@@ -14,28 +15,38 @@ use tdlens_dialects::{Dialects, Run, Verdicts};
 use tdlens_syntax::{Diagnostic, FileId, Rule, Severity, Unit};
 
 use crate::Analysis;
+use crate::project::Project;
 pub use baseline::{Baseline, Fingerprint};
 pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
 pub(crate) use catalog::{closest, suggestion};
 pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
-pub use fragment::{Fragment, UNINCLUDED_FILE};
+pub use fragment::{Fragment, UNINCLUDED_FILE, UNSUPPORTED_VERSION};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
+pub use unused::UNUSED_DEFINITION;
+pub(crate) use unused::unused_definitions;
 
 /// All findings of a completely evaluated root. The result is incomplete once `cancel` is set.
 pub fn findings(
+    project: &Project,
     analysis: &Analysis,
-    policy: &Policy,
     cancel: &AtomicBool,
     verdicts: Option<&mut Verdicts>,
 ) -> Vec<Diagnostic> {
     let Analysis { records, dialects } = analysis;
     let unit = analysis.unit();
+    let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
+    if let Some(fragment) = project.fragment(records) {
+        return filter(unit, fragment.findings(unit), policy);
+    }
     let mut suppressions = Suppressions::new(unit);
 
     let is_enabled = |rule: &Rule| policy.severity(rule, rule.severity).is_some();
-    let from_rules = dialects.check(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
+    let mut from_rules = dialects.check(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
+    if is_enabled(&UNUSED_DEFINITION) {
+        from_rules.extend(unused_definitions(project, records, &|_| true));
+    }
     let mut from_rules = shown(unit, from_rules, policy, &mut suppressions);
     safety::demote_doubtful_fixes(unit, &mut from_rules);
     let mut from_tablegen = records.diagnostics();
@@ -51,11 +62,6 @@ pub fn findings(
     });
     findings.extend(shown(unit, about_comments, policy, &mut suppressions));
     findings
-}
-
-/// What to show instead of [`findings`] for a root that is a fragment.
-pub fn fragment_findings(unit: &Unit, fragment: &Fragment, policy: &Policy) -> Vec<Diagnostic> {
-    filter(unit, fragment.findings(unit), policy)
 }
 
 /// Applies severities, excludes and suppressions to the diagnostics of an evaluation under way.
@@ -88,7 +94,7 @@ fn shown(unit: &Unit, mut all: Vec<Diagnostic>, policy: &Policy, suppressions: &
     all.retain_mut(|finding| {
         let Some(severity) = policy.severity(finding.rule, finding.severity) else { return false };
         finding.severity = severity;
-        true
+        !(finding.rule.own_files_only && policy.is_in_dependency(unit.source(finding.location.file).path()))
     });
     suppressions.remove_silenced(&mut all);
     // A root that does not build must not pass, wherever the error lies.

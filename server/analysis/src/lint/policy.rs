@@ -1,6 +1,6 @@
 //! Which findings the user wants, and how severe they are.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
@@ -14,6 +14,8 @@ pub struct Policy {
     /// `None` turns a rule off.
     levels: FxHashMap<&'static str, Option<Severity>>,
     exclude: Option<Gitignore>,
+    /// The include folders that belong to other projects.
+    dependencies: Vec<PathBuf>,
 }
 
 impl Policy {
@@ -22,6 +24,7 @@ impl Policy {
         select: &[Selector],
         ignore: &[Selector],
         exclude: Option<Gitignore>,
+        dependencies: Vec<PathBuf>,
     ) -> Policy {
         let level = |rule: &Rule| {
             // A level for a whole family was written without a thought of the rules that are off.
@@ -40,13 +43,27 @@ impl Policy {
                 _ => Some(None),
             }
         };
-        Policy { levels: rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect(), exclude }
+        Policy {
+            levels: rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect(),
+            exclude,
+            dependencies,
+        }
     }
 
     /// Turns off the rules that cannot run, so that their suppressions do not look unused.
     pub(crate) fn without(mut self, idle: impl Iterator<Item = &'static Rule>) -> Policy {
         self.levels.extend(idle.map(|rule| (rule.name, None)));
         self
+    }
+
+    /// Turns on a rule that is off by default, unless the user has turned it off.
+    pub(crate) fn with(mut self, rule: &'static Rule) -> Policy {
+        self.levels.entry(rule.name).or_insert(Some(rule.severity));
+        self
+    }
+
+    pub(crate) fn is_in_dependency(&self, file: &Path) -> bool {
+        self.dependencies.iter().any(|folder| file.starts_with(folder))
     }
 
     /// `None` if the rule is off.

@@ -89,11 +89,8 @@ impl Tracer<'_> {
         // A build file or a link can move a root's include folders, and a submodule can bring another version.
         let build_files = Vec::from_iter(sources.iter().filter(|file| file.ends_with(cmake::FILE_NAME)));
         let is_read_otherwise = |file: &Path| {
-            let is_near_build_file = || {
-                let folders = graph.view.near_folders(file);
-                build_files.iter().filter_map(|it| it.parent()).any(|folder| folders.contains(&folder))
-            };
-            (self.change.status.has_redirection || is_near_build_file())
+            let is_below_build_file = || build_files.iter().filter_map(|it| it.parent()).any(|it| file.starts_with(it));
+            (self.change.status.has_redirection || is_below_build_file())
                 && !self.side.settings(file).reads_like(&self.other.settings(file))
         };
         let is_affected = |file: &&PathBuf| {
@@ -132,7 +129,7 @@ impl Graph<'_> {
         } else if source.ends_with(version::CHECKOUT_FILE) {
             lies_below(Path::new(version::CHECKOUT_FILE).iter().count())
         } else if name == cmake::FILE_NAME {
-            source.parent().is_some_and(|folder| self.view.hints(folder).roots.iter().any(|root| root == file))
+            source.parent().is_some_and(|folder| self.view.hints(folder).roots.contains_key(file))
         } else {
             name == config::FILE_NAME && lies_below(1)
         }

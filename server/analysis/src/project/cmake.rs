@@ -1,11 +1,12 @@
 //! What a `CMakeLists.txt` says about TableGen files. CMake is not run, so these are hints: conditions are ignored, and
-//! so are paths that need a variable other than the current folder.
+//! so are paths that need a variable other than a source folder.
 
 use std::path::{Path, PathBuf};
 
-use shlex::Shlex;
+use rustc_hash::FxHashMap;
 
 use super::files::Files;
+use super::parse_define;
 
 pub(super) const FILE_NAME: &str = "CMakeLists.txt";
 
@@ -15,40 +16,92 @@ const ROOT_COMMANDS: [&str; 3] = ["_dialect", "_interface", "_doc"];
 
 #[derive(Default)]
 pub(super) struct BuildHints {
-    pub(super) roots: Vec<PathBuf>,
+    /// Each with the macros that its first run defines.
+    pub(super) roots: FxHashMap<PathBuf, Vec<String>>,
+    /// From `-I` and `EXTRA_INCLUDES`.
     pub(super) include_dirs: Vec<PathBuf>,
+    /// From `include_directories`, here and in the folders above.
+    pub(super) inherited_dirs: Vec<PathBuf>,
+    /// The variables that name a source folder, such as `PROJECT_SOURCE_DIR`.
+    variables: Vec<(String, PathBuf)>,
     /// The `.td` files that the build writes into this folder's twin in the build folder. A name may hold variables.
     outputs: Vec<String>,
 }
 
 impl BuildHints {
-    pub(super) fn read(folder: &Path, files: &Files) -> BuildHints {
-        let (path, mut hints) = (folder.join(FILE_NAME), BuildHints::default());
+    pub(super) fn read(folder: &Path, parent: &BuildHints, files: &Files) -> BuildHints {
+        let (inherited_dirs, variables) = (parent.inherited_dirs.clone(), parent.variables.clone());
+        let (path, mut hints) =
+            (folder.join(FILE_NAME), BuildHints { inherited_dirs, variables, ..Default::default() });
         let Some(source) = files.exists(&path).then(|| files.source(&path).ok()).flatten() else { return hints };
-        let text = source.text().trim_start_matches('\u{feff}');
-        // With these changes, CMake's words, quotes and comments are those of a shell.
-        let text = text.replace('(', " ( ").replace(')', " ) ").replace('\'', " ").replace('\r', "\n");
-        let words = Vec::from_iter(Shlex::new(&text));
-        let resolve = |path: &str| {
-            let path = path.replace("${CMAKE_CURRENT_SOURCE_DIR}", ".").replace("${CMAKE_CURRENT_LIST_DIR}", ".");
-            (!path.contains('$')).then(|| files.normalize(&folder.join(path)))
-        };
-        for window in words.windows(3) {
-            let [command, before, word] = [0, 1, 2].map(|index| window[index].as_str());
-            let command = if before == "(" { command } else { "" };
-            if word.ends_with(".td") && ROOT_KEYWORDS.contains(&before) {
-                hints.roots.extend(resolve(word));
-            } else if command.starts_with("add_") && ROOT_COMMANDS.iter().any(|end| command.ends_with(end)) {
-                hints.roots.extend(resolve(&format!("{word}.td")));
-            } else if word.ends_with(".td") {
-                let output = word.strip_prefix("${CMAKE_CURRENT_BINARY_DIR}/");
-                let is_output = command.ends_with("tablegen") || before == "OUTPUT";
-                hints.outputs.extend(output.or(is_output.then_some(word)).map(String::from));
-            } else if let Some(dir) = if before == "-I" { Some(word) } else { word.strip_prefix("-I") } {
-                hints.include_dirs.extend(resolve(dir).filter(|_| !dir.is_empty()));
+        if hints.variables.is_empty() {
+            hints.variables.push(("CMAKE_SOURCE_DIR".to_owned(), folder.to_owned()));
+        }
+        // `tablegen` runs on the root that `LLVM_TARGET_DEFINITIONS` has named last, with `LLVM_TABLEGEN_FLAGS`.
+        let (mut awaiting_run, mut common_defines) = (None, Vec::new());
+        for (command, words) in commands(source.text()) {
+            let resolve = |hints: &BuildHints, path: &str| Some(files.normalize(&hints.expand(folder, path)?));
+            let is_run = command.contains("tablegen");
+            let sets_flags = words.iter().take(2).any(|word| word == "LLVM_TABLEGEN_FLAGS");
+            let (mut defines, mut keyword) = (Vec::new(), "");
+            for (index, word) in words.iter().enumerate() {
+                let before = index.checked_sub(1).map_or("", |before| &words[before]);
+                let value_of = |flag| if before == flag { Some(&word[..]) } else { word.strip_prefix(flag) };
+                let is_root_command =
+                    command.starts_with("add_") && ROOT_COMMANDS.iter().any(|it| command.ends_with(it));
+                if word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') && before != "-D" {
+                    keyword = word;
+                } else if word.ends_with(".td") && ROOT_KEYWORDS.contains(&before) {
+                    let root = resolve(&hints, word);
+                    awaiting_run = root.filter(|root| !hints.roots.contains_key(root));
+                    hints.roots.extend(awaiting_run.clone().map(|root| (root, Vec::new())));
+                } else if word.ends_with(".td") {
+                    let output = word.strip_prefix("${CMAKE_CURRENT_BINARY_DIR}/");
+                    let is_output = command.ends_with("tablegen") && index == 0 || before == "OUTPUT";
+                    hints.outputs.extend(output.or(is_output.then_some(word)).map(String::from));
+                } else if let Some(name) = value_of("-D") {
+                    defines.extend(parse_define(name).ok().filter(|name| !name.is_empty()));
+                } else if let Some(dir) = value_of("-I").or((keyword == "EXTRA_INCLUDES").then_some(word)) {
+                    hints.include_dirs.extend(resolve(&hints, dir).filter(|_| !dir.is_empty()));
+                } else if command == "include_directories" {
+                    hints.inherited_dirs.extend(resolve(&hints, word).filter(|dir| files.is_folder(dir)));
+                }
+                if is_root_command && index == 0 {
+                    resolve(&hints, &format!("{word}.td"))
+                        .into_iter()
+                        .for_each(|it| _ = hints.roots.entry(it).or_default());
+                }
+            }
+            match (&command[..], &words[..]) {
+                _ if sets_flags => common_defines.extend(defines),
+                _ if is_run => {
+                    hints.roots.extend(awaiting_run.take().map(|it| (it, [&common_defines[..], &defines].concat())))
+                }
+                ("project", [name, ..]) => {
+                    let names = ["PROJECT_SOURCE_DIR".to_owned(), format!("{name}_SOURCE_DIR")];
+                    hints.variables.extend(names.map(|name| (name, folder.to_owned())));
+                }
+                ("set", [name, value, ..]) if value.starts_with("${") => {
+                    hints.variables.extend(hints.expand(folder, value).map(|path| (name.clone(), path)));
+                }
+                _ => {}
             }
         }
         hints
+    }
+
+    /// `None` if the path has a variable that is no known folder.
+    fn expand(&self, folder: &Path, path: &str) -> Option<PathBuf> {
+        let (start, rest) = match path.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
+            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => {
+                (folder, rest.trim_start_matches('/'))
+            }
+            Some((name, rest)) => {
+                (&*self.variables.iter().rfind(|(it, _)| it == name)?.1, rest.trim_start_matches('/'))
+            }
+            None => (folder, path),
+        };
+        (!rest.contains('$')).then(|| start.join(rest))
     }
 
     pub(super) fn generates(&self, name: &str) -> bool {
@@ -59,4 +112,48 @@ impl BuildHints {
             None => output == name,
         })
     }
+}
+
+/// Each command's name in lower case, with its arguments.
+fn commands(mut text: &str) -> Vec<(String, Vec<String>)> {
+    let (mut commands, mut name, mut depth) = (Vec::<(String, Vec<String>)>::new(), "", 0usize);
+    while let Some(first) = text.chars().next() {
+        let is_comment = first == '#';
+        let (word, length) = match (first, bracketed(&text[usize::from(is_comment)..])) {
+            ('#', Some((_, length))) => (None, length + 1),
+            ('#', None) => (None, text.find(['\n', '\r']).unwrap_or(text.len())),
+            (_, Some((inside, length))) => (Some(inside), length),
+            ('"', _) => {
+                let is_end = |&(index, _): &(usize, &str)| !text[..=index].ends_with('\\');
+                let end = text[1..].match_indices('"').find(is_end).map_or(text.len(), |(index, _)| index + 1);
+                (Some(&text[1..end]), text.len().min(end + 1))
+            }
+            _ if is_separator(first) => (None, first.len_utf8()),
+            _ => text.split(is_separator).next().map_or((None, 1), |word| (Some(word), word.len())),
+        };
+        match (first, word, commands.last_mut()) {
+            ('(', ..) => {
+                commands.extend((depth == 0).then(|| (name.to_lowercase(), Vec::new())));
+                depth += 1;
+            }
+            (')', ..) => depth = depth.saturating_sub(1),
+            (_, Some(word), Some((_, words))) if depth > 0 => words.push(word.replace('"', "")),
+            (_, Some(word), _) => name = word,
+            _ => {}
+        }
+        text = &text[length..];
+    }
+    commands
+}
+
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || "()#;\u{feff}".contains(character)
+}
+
+/// The inside and the whole length of `[[...]]` or `[=[...]=]`, if the text starts with one.
+fn bracketed(text: &str) -> Option<(&str, usize)> {
+    let after_signs = text.strip_prefix('[')?.trim_start_matches('=');
+    let (inside, signs) = (after_signs.strip_prefix('[')?, text.len() - after_signs.len() - 1);
+    let end = inside.find(&format!("]{}]", "=".repeat(signs)));
+    Some(end.map_or((inside, text.len()), |end| (&inside[..end], end + 2 * (signs + 2))))
 }

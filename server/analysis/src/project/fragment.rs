@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, UNKNOWN_NAME};
-use tdlens_syntax::FileId;
+use tdlens_syntax::{FileId, TableGenVersion};
 
 use super::change::Earlier;
 use super::graph::Graph;
@@ -48,7 +48,13 @@ impl Project {
     /// Why the errors of this root say nothing about its text, if that is so.
     pub fn fragment(&self, records: &Records) -> Option<Fragment> {
         let root = records.unit().source(FileId::ROOT).path();
-        if !records.has_errors() || self.settings(root).is_known_root {
+        if !records.has_errors() {
+            return None;
+        }
+        if let Some(version) = records.unit().flags().version.filter(|&it| it < TableGenVersion::OLDEST_READABLE) {
+            return Some(Fragment::TooOld(version));
+        }
+        if self.settings(root).is_known_root {
             return None;
         }
         if is_merge_copy(root) {

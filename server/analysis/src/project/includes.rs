@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tdlens_dialects::prose::list;
 use tdlens_syntax::{Resolver, Source, Unresolved};
 
 use super::settings::View;
-use super::{Project, listing};
+use super::{Project, discovery, listing};
 use crate::lint::closest;
 
 /// What MLIR's build generates, for checkouts that lack its `CMakeLists.txt` files.
@@ -15,6 +16,8 @@ const KNOWN_OUTPUTS: [&str; 3] = ["/OmpCommon.td", "/AccCommon.td", ".yamlgen.td
 pub(super) struct IncludePath<'a> {
     pub(super) view: &'a View,
     pub(super) folders: &'a [PathBuf],
+    /// Where to look for the folder that a missing include needs.
+    pub(super) tops: &'a [PathBuf],
     /// Whether files keep the names that they were found by.
     pub(super) keeps_names: bool,
     pub(super) companion: Option<Arc<Source>>,
@@ -61,6 +64,10 @@ impl IncludePath<'_> {
             let message = format!("\"{include}\" is generated; build first to have the names from it checked");
             return Unresolved { message, is_generated: true, near_path: None };
         }
+        if let Some(hint) = self.view.where_to_find(include, self.tops, self.folders) {
+            let message = format!("cannot find \"{include}\" in any include folder; {hint}");
+            return Unresolved { message, near_path: None, is_generated: false };
+        }
         let near_path = self.folders.iter().filter_map(|folder| self.near_path(folder, include));
         let near_path = near_path.min_by_key(|near| strsim::osa_distance(near, include));
         let message = match &near_path {
@@ -86,6 +93,21 @@ impl IncludePath<'_> {
         let near = near.filter(|near| strsim::osa_distance(stem, near) * 2 < stem.len())?.to_owned() + extension;
         parts[wrong] = &near;
         Some(parts.join("/")).filter(|path| self.view.files.find(path, self.folders).is_some())
+    }
+}
+
+impl View {
+    /// Names the folders that have the file, for a message. Those of the project come before installed ones.
+    fn where_to_find(&self, include: &str, tops: &[PathBuf], folders: &[PathBuf]) -> Option<String> {
+        let own = Some(self.candidate_dirs(include, tops, folders)).filter(|found| !found.is_empty());
+        let found = own.unwrap_or_else(|| discovery::installed_dirs(include));
+        let name = |folder: &PathBuf| {
+            let inside = tops.iter().find_map(|top| folder.strip_prefix(top).ok()).unwrap_or(folder);
+            format!("`{}`", if inside.as_os_str().is_empty() { Path::new(".") } else { inside }.display())
+        };
+        let which = if found.len() == 1 { "that" } else { "the right one" };
+        let names = list(&Vec::from_iter(found.iter().map(name)));
+        (!found.is_empty()).then(|| format!("it is in {names} (add {which} with -I or in tdlens.toml)"))
     }
 }
 

@@ -60,9 +60,17 @@ impl Layout {
             let shared = SHARED_PROJECTS.iter().map(|name| checkout.join(name).join("include"));
             include_dirs.extend(shared.filter(|each| files.is_folder(each)));
         }
+        // LLVM's build lets one target include another's files.
+        let targets = checkout.iter().map(|top| top.join("llvm/lib/Target"));
+        include_dirs.extend(targets.filter(|targets| folder.starts_with(targets)));
         // A file in a folder named `include` may name its neighbours as that folder's users do.
         include_dirs.extend(folder.parent().filter(|_| folder.ends_with("include")).map(Path::to_owned));
         Layout { checkout, top, repository, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
+    }
+
+    /// Whether the file is in a part of LLVM whose include folders are all known, so that none need be searched for.
+    pub(super) fn has_known_includes(&self, file: &Path) -> bool {
+        self.within_checkout(file).is_some_and(|rest| SHARED_PROJECTS.iter().any(|name| rest.starts_with(name)))
     }
 
     /// In a checkout, a file below an `include` folder may be included from anywhere.

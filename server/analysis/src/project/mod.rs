@@ -10,6 +10,7 @@ mod committed;
 mod compile_commands;
 mod config;
 mod consult;
+mod discovery;
 mod files;
 mod fragment;
 mod git;
@@ -24,6 +25,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod text_search;
+mod uses;
 mod version;
 mod vocabulary;
 
@@ -66,6 +68,7 @@ pub const WATCHED: &[&str] = &[
     "**/.gitignore",
     "**/LLVMVersion.cmake",
     "**/CMakeLists.txt",
+    "**/.gitmodules",
 ];
 
 /// What flags or editor settings say. It comes before what files say.
@@ -89,6 +92,8 @@ pub struct Overrides {
     pub config: Option<PathBuf>,
     pub select: Vec<Selector>,
     pub ignore: Vec<Selector>,
+    /// The editor can fade text, so unused definitions are looked for even while their rule is off by default.
+    pub fades_unused: bool,
 }
 
 /// A mistake in a file of settings.
@@ -138,7 +143,7 @@ impl Search<'_> {
 
 pub struct Project {
     files: Arc<Files>,
-    listings: Listings,
+    listings: Arc<Listings>,
     /// Shared with the project's revisions, so that a file which they have in common is parsed once.
     loader: Arc<Loader>,
     /// Shared by loads. A sweep would free the trees that they have parsed and do not hold yet.
@@ -173,8 +178,8 @@ impl Project {
 
     fn of(committed: Committed, tracked: Option<Vec<PathBuf>>, overrides: Overrides) -> Project {
         let files = Arc::new(Files::of(committed));
-        let view = RwLock::new(Arc::new(View::new(files.clone(), Arc::default(), overrides)));
-        let listings = Listings::new(files.clone(), tracked);
+        let listings = Arc::new(Listings::new(files.clone(), tracked));
+        let view = RwLock::new(Arc::new(View::new(files.clone(), listings.clone(), Arc::default(), overrides)));
         let (loader, loading, chosen_roots, repositories, earlier, consulted) = Default::default();
         Project { files, listings, loader, loading, view, chosen_roots, repositories, earlier, consulted }
     }
@@ -206,10 +211,11 @@ impl Project {
         // Settings hold the OpenCL headers and the list of extensions.
         let is_header = source.path().extension().is_some_and(|extension| extension == "h" || extension == "def");
         let (before, after) = self.files.set_overlay(source);
-        if is_header || before.as_ref().and_then(|before| before.test.as_ref()) != after.test.as_ref() {
+        let is_read_differently = before.is_none_or(|before| before.names != after.names || before.test != after.test);
+        if is_header || is_read_differently {
             self.renew_view();
         }
-        before.is_none_or(|before| before.names != after.names || before.test != after.test)
+        is_read_differently
     }
 
     /// Drops the unsaved text. The file is read again, since it was probably saved in between.
@@ -291,7 +297,13 @@ impl Project {
     fn load_with(&self, root: &Path, settings: &Settings, keeps_names: bool) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
         let companion = settings.dialects.companion().cloned();
-        let resolver = IncludePath { view: &self.view(), folders: &settings.include_dirs, keeps_names, companion };
+        let resolver = IncludePath {
+            view: &self.view(),
+            folders: &settings.include_dirs,
+            tops: &settings.tops,
+            keeps_names,
+            companion,
+        };
         Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 

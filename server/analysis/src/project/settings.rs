@@ -4,21 +4,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use rustc_hash::FxHashSet;
+use tdlens_dialects::groups::distinct;
 use tdlens_dialects::{DxilTable, FAMILIES, OpenclFiles};
 use tdlens_syntax::Flags;
 
-use super::cmake::BuildHints;
+use super::cmake::{self, BuildHints};
 use super::compile_commands::{self, CompileCommands};
 use super::config::Config;
 use super::files::Files;
 use super::layout::{self, Layout};
+use super::listing::Listings;
 use super::{Overrides, Problem, listing, remembered, version};
-use crate::lint::Policy;
+use crate::lint::{self, Policy};
 
 pub struct Settings {
     /// In the order in which they are searched.
     pub include_dirs: Vec<PathBuf>,
+    /// Those of the folders that are searched only in hope, such as the top of the project. The build may lack them.
+    pub fallback_dirs: Vec<PathBuf>,
+    /// The project's folders, which are searched for a missing include.
+    pub(super) tops: Vec<PathBuf>,
     pub flags: Flags,
     pub dialects: tdlens_dialects::Settings,
     pub policy: Policy,
@@ -60,6 +65,9 @@ type Headers = DashMap<Vec<PathBuf>, Arc<OpenclFiles>>;
 pub(super) struct View {
     pub(super) overrides: Overrides,
     pub(super) files: Arc<Files>,
+    pub(super) listings: Arc<Listings>,
+    pub(super) dependencies: DashMap<PathBuf, Arc<[PathBuf]>>,
+    pub(super) fellow_files: DashMap<PathBuf, Arc<[PathBuf]>>,
     headers: Arc<Headers>,
     hints: DashMap<PathBuf, Arc<BuildHints>>,
     names: DashMap<PathBuf, Arc<[String]>>,
@@ -73,11 +81,14 @@ pub(super) struct View {
 }
 
 impl View {
-    pub(super) fn new(files: Arc<Files>, headers: Arc<Headers>, overrides: Overrides) -> View {
+    pub(super) fn new(files: Arc<Files>, listings: Arc<Listings>, headers: Arc<Headers>, overrides: Overrides) -> View {
         View {
             overrides,
             files,
+            listings,
             headers,
+            dependencies: DashMap::new(),
+            fellow_files: DashMap::new(),
             hints: DashMap::new(),
             names: DashMap::new(),
             build_folders: DashMap::new(),
@@ -91,7 +102,7 @@ impl View {
     }
 
     pub(super) fn renewed(&self, overrides: Overrides) -> View {
-        View::new(self.files.clone(), self.headers.clone(), overrides)
+        View::new(self.files.clone(), self.listings.clone(), self.headers.clone(), overrides)
     }
 
     pub(super) fn layout(&self, file: &Path) -> Arc<Layout> {
@@ -104,7 +115,11 @@ impl View {
     }
 
     pub(super) fn hints(&self, folder: &Path) -> Arc<BuildHints> {
-        remembered(&self.hints, folder, || Arc::new(BuildHints::read(folder, &self.files)))
+        remembered(&self.hints, folder, || {
+            let top = self.layout(&folder.join(cmake::FILE_NAME)).top.clone();
+            let parent = folder.parent().filter(|parent| top.is_some_and(|top| parent.starts_with(top)));
+            Arc::new(BuildHints::read(folder, &parent.map_or_else(Arc::default, |it| self.hints(it)), &self.files))
+        })
     }
 
     pub(super) fn build_folders(&self, top: &Path) -> Arc<[PathBuf]> {
@@ -137,7 +152,7 @@ impl View {
 
         let workspaces =
             overrides.folders.iter().filter(|folder| folder_of(root).is_none() || root.starts_with(folder));
-        let tops: Vec<_> = layout.top.iter().chain(workspaces).cloned().collect();
+        let tops = distinct(layout.top.iter().chain(workspaces).cloned());
         let lacks_root = |path: &&PathBuf| !self.database(path).is_ok_and(|it| it.roots.contains_key(root));
         let possible =
             overrides.possible_databases.iter().filter(|path| self.files.exists(path)).min_by_key(lacks_root);
@@ -149,7 +164,8 @@ impl View {
         let test = if overrides.ignores_run_lines { None } else { self.files.includes(root).test.clone() };
         let (is_test, test) = (test.is_some(), test.unwrap_or_default());
         let hints = Vec::from_iter(self.near_folders(root).into_iter().map(|folder| self.hints(folder)));
-        let listing = hints.iter().find(|hints| hints.roots.iter().any(|each| each == root));
+        let listing = hints.iter().find(|hints| hints.roots.contains_key(root));
+        let build = listing.or(hints.first()).cloned().unwrap_or_default();
 
         let own_folder = folder_of(root).map(Path::to_owned);
         let mut include_dirs = [
@@ -158,14 +174,17 @@ impl View {
             command.map_or(&[], Vec::as_slice),
             &Vec::from_iter(test.include_dirs.iter().map(|folder| self.files.normalize(folder))),
             own_folder.as_slice(),
-            listing.or(hints.first()).map_or(&[], |hints| &hints.include_dirs),
+            &build.include_dirs,
             &layout.include_dirs,
-            &tops,
-            overrides.working_dir.as_slice(),
+            &build.inherited_dirs,
         ]
         .concat();
-        let mut seen = FxHashSet::default();
-        include_dirs.retain(|folder| seen.insert(folder.clone()));
+        let mut fallback_dirs = [&tops, overrides.working_dir.as_slice()].concat();
+        fallback_dirs.retain(|folder| !include_dirs.contains(folder));
+        include_dirs = distinct([include_dirs, fallback_dirs.clone()].concat());
+        if !tops.is_empty() && !layout.has_known_includes(root) {
+            self.discover_include_dirs(root, &tops, &mut include_dirs);
+        }
 
         let version = overrides.tablegen_version.or(config.tablegen_version).or_else(|| {
             let own = folder_of(root).and_then(|folder| version::of_checkout(folder, &self.files));
@@ -188,22 +207,41 @@ impl View {
             problems.push(Problem { is_warning: true, ..Problem::new(path, Some(warning.line), &warning.message) });
         }
 
-        let policy = Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone());
-        let skipped = FAMILIES.iter().filter(|family| is_test && family.skips_tests);
+        let dependencies = include_dirs.iter().filter(|folder| self.is_dependency(folder, root)).cloned().collect();
+        let mut policy =
+            Policy::new(&config.levels, &overrides.select, &overrides.ignore, config.exclude.clone(), dependencies);
+        if overrides.fades_unused {
+            policy = policy.with(&lint::UNUSED_DEFINITION);
+        }
+        if is_test {
+            let skipped = FAMILIES.iter().filter(|family| family.skips_tests).flat_map(|family| (family.rules)());
+            policy = policy.without(skipped.chain(lint::rules().iter().copied().filter(|rule| rule.own_files_only)));
+        }
+        let built_with = build.roots.get(root).map_or(&[][..], Vec::as_slice);
         let is_declared_root = command.is_some() || config.roots.iter().any(|each| each == root);
         Settings {
             include_dirs,
+            fallback_dirs,
+            tops,
             flags: Flags {
-                defines: [&overrides.defines[..], &config.defines, &test.defines].concat(),
+                defines: [&overrides.defines[..], &config.defines, &test.defines, built_with].concat(),
                 version,
                 parts: test.parts,
             },
-            policy: policy.without(dialects.idle_rules().chain(skipped.flat_map(|family| (family.rules)()))),
+            policy: policy.without(dialects.idle_rules()),
             dialects,
             problems,
             is_declared_root,
             is_known_root: is_declared_root || is_test || listing.is_some(),
         }
+    }
+
+    /// Whether an include folder belongs to another project than the root, or holds LLVM's installed headers.
+    fn is_dependency(&self, folder: &Path, root: &Path) -> bool {
+        let top = self.layout(&folder.join("any.td")).top.clone();
+        let is_installed =
+            || top.is_none() && ["llvm/IR", "mlir/IR"].iter().any(|it| self.files.is_folder(&folder.join(it)));
+        !root.starts_with(folder) && (top != self.layout(root).top || is_installed())
     }
 
     fn find_database(&self, top: &Path) -> Option<PathBuf> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tdlens_syntax::TableGenVersion;
 
+use super::cmake;
 use super::files::Files;
 
 pub(super) const CHECKOUT_FILE: &str = "cmake/Modules/LLVMVersion.cmake";
@@ -11,7 +12,11 @@ const INSTALLED_FILE: &str = "llvm/Config/llvm-config.h";
 
 /// The version of the checkout that holds the folder.
 pub(super) fn of_checkout(folder: &Path, files: &Files) -> Option<TableGenVersion> {
-    folder.ancestors().find_map(|each| read(&each.join(CHECKOUT_FILE), files))
+    // Before LLVM 19, the number stood in the top `CMakeLists.txt` of the folder `llvm`.
+    let of_llvm =
+        |top: &Path| files.is_folder(&top.join("include/llvm")).then(|| read(&top.join(cmake::FILE_NAME), files))?;
+    let newer = folder.ancestors().find_map(|each| read(&each.join(CHECKOUT_FILE), files));
+    newer.or_else(|| folder.ancestors().find_map(|each| of_llvm(each).or_else(|| of_llvm(&each.join("llvm")))))
 }
 
 /// Built or installed headers tell their own version, which need not be that of a checkout around them.

@@ -21,7 +21,7 @@ pub(super) struct Vocabulary {
     /// How often each class or multiclass is named as a parent.
     pub(super) parents: FxHashMap<Box<str>, usize>,
     /// Sorted.
-    used: Box<[Word]>,
+    pub(super) used: Box<[Word]>,
 }
 
 impl Vocabulary {
@@ -45,6 +45,10 @@ impl Vocabulary {
                     let name = &text[token.span.range()];
                     match previous {
                         Class | Multiclass => _ = vocabulary.templates.insert(word(name)),
+                        // `def Name<1>.value` takes its name from a class.
+                        Def | Defm if text[token.span.end as usize..].trim_start().starts_with('<') => {
+                            used.insert(word(name));
+                        }
                         Def | Defvar if local_from.is_none() => _ = vocabulary.defined.insert(word(name)),
                         Def | Defvar | Defm => {}
                         _ => _ = used.insert(word(name)),
@@ -53,6 +57,8 @@ impl Vocabulary {
                         *vocabulary.parents.entry(name.into()).or_default() += 1;
                     }
                 }
+                // A generator may be told a class by its name, as in `FilterClass = "Register"`.
+                StringLiteral => _ = used.insert(word(text[token.span.range()].trim_matches('"'))),
                 _ => {}
             }
             previous = token.kind;
@@ -63,7 +69,11 @@ impl Vocabulary {
         vocabulary
     }
 
+    pub(super) fn uses(&self, word: Word) -> bool {
+        self.used.binary_search(&word).is_ok()
+    }
+
     pub(super) fn uses_any(&self, words: &FxHashSet<Word>) -> bool {
-        words.iter().any(|word| self.used.binary_search(word).is_ok())
+        words.iter().any(|&word| self.uses(word))
     }
 }

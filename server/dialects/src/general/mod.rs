@@ -2,6 +2,8 @@
 
 mod dropped_list;
 mod duplicate_feature;
+mod duplicate_let;
+mod joined_words;
 mod lets;
 mod overridden_let;
 
@@ -36,6 +38,8 @@ type Context<'a> = engine::Context<'a, Lets<'a>, Symbol>;
 type Check = fn(&mut Context<'_>);
 
 static RULES: &[(&Rule, Check)] = &[
+    (&duplicate_let::RULE, duplicate_let::check),
+    (&joined_words::RULE, joined_words::check),
     (&dropped_list::RULE, dropped_list::check),
     (&overridden_let::RULE, overridden_let::check),
     (&duplicate_feature::RULE, duplicate_feature::check),

@@ -61,6 +61,13 @@ pub fn check(cx: &mut Context<'_>) {
         else {
             continue;
         };
+        if cx
+            .findings
+            .iter()
+            .any(|it| *it.rule == super::duplicate_let::RULE && location.covers(it.related[0].location))
+        {
+            continue;
+        }
         let message = format!("this `let` changes no record: `{field}` is set again in each that it reaches");
         cx.add(record.id(), Diagnostic::new(&RULE, location, message).with_related(winner, "this one wins"));
     }

@@ -100,8 +100,11 @@ impl Intrinsic {
         let takes_defaults = record.get("DisableDefaultAttributes").and_then(|it| it.as_bool()) == Some(false);
         let is_default = |name| records.def(name).and_then(|it| it.get("IsDefault")?.as_bool()) == Some(true);
         let has = |name| {
-            (self.has(name) || takes_defaults && is_default(name))
-                && !(name == "IntrWillReturn" && self.has("IntrNoReturn"))
+            let is_added_last = takes_defaults && is_default(name);
+            let last = self.properties.iter().rposition(|it| it.name == name);
+            let Some(position) = is_added_last.then_some(self.properties.len()).or(last) else { return false };
+            // `IntrWillReturn` has no effect behind `IntrNoReturn`, but stays if it comes first.
+            name != "IntrWillReturn" || self.properties[..position].iter().all(|it| it.name != "IntrNoReturn")
         };
         let mut words: Vec<_> = OF_THE_FUNCTION.iter().filter(|(name, _)| has(name)).map(|&(_, word)| word).collect();
         words.extend((!self.has("Throws")).then_some("nounwind"));

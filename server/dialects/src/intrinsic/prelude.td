@@ -10,7 +10,7 @@ foreach name = ["void", "i1", "i8", "i16", "i32", "i64", "half", "float", "doubl
 
 class IntrinsicProperty;
 foreach name = ["NoMem", "ReadMem", "WriteMem", "ArgMemOnly", "InaccessibleMemOnly", "Convergent", "HasSideEffects",
-                "NoDuplicate", "NoReturn", "TriviallyScalarizable"] in
+                "NoDuplicate", "NoReturn", "WillReturn", "TriviallyScalarizable"] in
   def Intr # name : IntrinsicProperty;
 
 class AttrIndex<int number> { int Value = number; }

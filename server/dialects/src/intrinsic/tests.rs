@@ -1,7 +1,7 @@
 //! What is shown for intrinsics, and a helper for the tests of rules.
 
 use insta::assert_snapshot;
-use tdlens_syntax::Rule;
+use tdlens_syntax::{Flags, Rule, TableGenVersion, Unit};
 
 use super::FAMILY;
 use crate::testing::{self, Fixture};
@@ -48,4 +48,24 @@ fn only_a_part_of_a_root_is_listed() {
     assert!(dialects.signatures(&records, &Filter::default()).is_none());
     let filter = Filter { within: records.def("int_a").map(|it| it.statement()), ..Filter::default() };
     assert_eq!(dialects.signatures(&records, &filter).unwrap().entries[0].declaration, "declare void @llvm.a()");
+}
+
+#[test]
+fn willreturn_is_lost_only_behind_noreturn() {
+    let attributes = |properties| hover(&format!("Intrinsic<[], [], [{properties}]>"));
+    assert!(attributes("IntrWillReturn, IntrNoReturn").contains("Attrs: noreturn nounwind willreturn\n"));
+    assert!(attributes("IntrNoReturn, IntrWillReturn").contains("Attrs: noreturn nounwind\n"));
+}
+
+#[test]
+fn webassemblys_references_are_target_types_since_llvm_23() {
+    let text =
+        format!("{}def llvm_funcref_ty : LLVMType; def int_f : Intrinsic<[llvm_funcref_ty]>;", FAMILY.example_prelude);
+    for (version, ty) in [(22, "ptr addrspace(20)"), (23, "target(\"wasm.funcref\")")] {
+        let flags = Flags { version: Some(TableGenVersion(version)), ..Flags::default() };
+        let Fixture { records, dialects } =
+            Fixture::of(Unit::from_texts_with(&[("a.td", &text)], &flags), &Default::default());
+        let hover = dialects.hover(&records, Subject::Record(records.def("int_f").unwrap())).unwrap();
+        assert!(hover.contains(&format!("declare {ty} @llvm.f()")), "{hover}");
+    }
 }

@@ -111,6 +111,7 @@ impl IrType {
             return Some(IrType::Any(kind.map(|it| it.0), shape.map_or(Shape::Either, |it| it.0)));
         }
         let is_overloaded = record.get("isAny").and_then(|it| it.as_bool()) == Some(true);
+        let has_target_types = record.unit().version().has_wasm_target_types();
         Some(match value_type.as_deref().or(own).unwrap_or(&name) {
             _ if own == Some("vararg") => IrType::Varargs,
             "iAny" | "anyint" => IrType::Any(Some(Kind::Integer), Shape::Either),
@@ -119,6 +120,8 @@ impl IrType {
             "vAny" | "anyvector" => IrType::Any(None, Shape::Vector),
             word if is_overloaded || word.eq_ignore_ascii_case("any") => IrType::Any(None, Shape::Either),
             "iPTR" | "ptr" => IrType::Fixed(Element::Pointer(code(1).unwrap_or(0)).into()),
+            "externref" if has_target_types => IrType::Fixed(Element::Opaque("target(\"wasm.externref\")").into()),
+            "funcref" if has_target_types => IrType::Fixed(Element::Opaque("target(\"wasm.funcref\")").into()),
             word => IrType::Fixed(Concrete::named(word)),
         })
     }

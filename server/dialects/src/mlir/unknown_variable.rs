@@ -1,8 +1,9 @@
+use tdlens_records::Record;
 use tdlens_syntax::rule;
 
-use super::{CLASSES, FORMAT};
-use crate::dollar::{declared_names, leading_name, unknown_name};
-use crate::engine::Context;
+use super::format::elements;
+use super::{Context, FORMAT};
+use crate::dollar::{declared_names, unknown_name};
 
 rule! {
     /// An `assemblyFormat` names a variable that the operation, type or attribute lacks.
@@ -42,37 +43,17 @@ rule! {
     pub static RULE = "mlir-unknown-variable", Error;
 }
 
-pub fn check(cx: &mut Context<'_, ()>) {
-    let records = cx.records;
-    let all = CLASSES.into_iter().filter_map(|(class, _)| records.class(class)).flat_map(|class| class.instances());
-    for record in cx.each(all).filter(|record| !record.is_poisoned()) {
-        let Some(format) = record.get(FORMAT).and_then(|format| format.as_str()) else { continue };
-        let known = declared_names(record);
-        // A derived attribute is a field of the operation.
-        let is_derived = |name| record.get(name).and_then(|it| it.as_record()).is_some_and(|it| it.is_a("DerivedAttr"));
-        for name in
-            variables(&format).into_iter().filter(|&name| !known.iter().any(|it| it == name) && !is_derived(name))
-        {
-            let complaint = format!("`{}` has no variable `${name}`", record.name());
-            cx.add_once(record.id(), unknown_name(&RULE, (records.unit(), record, FORMAT), name, &known, complaint));
-        }
+pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
+    let Some(format) = record.get(FORMAT).and_then(|format| format.as_str()) else { return };
+    let known = declared_names(record);
+    // A derived attribute is a field of the operation.
+    let is_derived = |name| record.get(name).and_then(|it| it.as_record()).is_some_and(|it| it.is_a("DerivedAttr"));
+    let variables = elements(&format).into_iter().filter(|it| it.is_variable).map(|it| it.name);
+    for name in variables.filter(|&name| !known.iter().any(|it| it == name) && !is_derived(name)) {
+        let complaint = format!("`{}` has no variable `${name}`", record.name());
+        cx.blame(record.id(), [()]);
+        cx.add_once(record.id(), unknown_name(&RULE, (cx.records.unit(), record, FORMAT), name, &known, complaint));
     }
-}
-
-/// A `$` in a literal or in a string of C++ is none.
-fn variables(format: &str) -> Vec<&str> {
-    let (mut names, mut closer, mut is_escaped) = (Vec::new(), None, false);
-    for (index, character) in format.char_indices() {
-        match closer {
-            Some(end) if character == end && !is_escaped => closer = None,
-            None if matches!(character, '`' | '"') => closer = Some(character),
-            None if character == '$' => names.push(leading_name(&format[index + 1..])),
-            _ => {}
-        }
-        is_escaped = character == '\\' && closer == Some('"');
-    }
-    names.retain(|name| !name.is_empty());
-    names
 }
 
 #[cfg(test)]

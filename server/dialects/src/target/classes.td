@@ -23,9 +23,14 @@ class Instruction {
   dag OutOperandList; dag InOperandList;
   string AsmString = ""; string Constraints = "";
   list<dag> Pattern;
+  bit isPseudo = false;
 }
 class Pattern<dag source, list<dag> results> { dag PatternToMatch = source; list<dag> ResultInstrs = results; }
 class Pat<dag source, dag result> : Pattern<source, [result]>;
+
+def instregex;
+class SchedReadWrite;
+class InstRW<list<SchedReadWrite> costs, dag instructions> { list<SchedReadWrite> OperandReadWrites = costs; dag Instrs = instructions; }
 
 class InstrInfo;
 class AsmWriter { int Variant = 0; }

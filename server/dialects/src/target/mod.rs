@@ -2,6 +2,7 @@
 
 mod assembly;
 mod model;
+mod regex;
 mod rules;
 
 use tdlens_records::{Record, Records};
@@ -20,7 +21,7 @@ pub(crate) static FAMILY: Family = Family {
     name_dags,
     key_fields,
     skips_tests: true,
-    basis: Basis::Classes { judged: &["Instruction", "Pattern", "Target"], named: None },
+    basis: Basis::Classes { judged: &["Instruction", "Pattern", "Target", "InstRW"], named: None },
     spellings: &[Spelling {
         classes: &["Instruction", "Register"],
         form: Form::Qualified,

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
-use crate::dollar::LARGEST_DAG;
+use crate::dollar::{LARGEST_DAG, collect_names};
 
 pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
 
@@ -41,6 +41,8 @@ pub struct Instruction<'a> {
     pub pattern: Vec<Value<'a>>,
     pub assembly: Option<Value<'a>>,
     pub constraints: Option<Value<'a>>,
+    /// The bits of `Inst`, if `--gen-emitter` encodes the instruction by them.
+    pub encoding: Option<Value<'a>>,
 }
 
 /// The operands in one of an instruction's lists, each with its name.
@@ -85,7 +87,18 @@ impl<'a> Model<'a> {
             roles: RefCell::new(roles),
         };
 
-        let mut fields = Columns::new([OPERAND_LISTS[0], OPERAND_LISTS[1], "Pattern", "AsmString", "Constraints"]);
+        let [outs, ins] = OPERAND_LISTS;
+        let mut fields = Columns::new([
+            outs,
+            ins,
+            "Pattern",
+            "AsmString",
+            "Constraints",
+            "Inst",
+            "isPseudo",
+            "Namespace",
+            "EncodingInfos",
+        ]);
         model.instructions =
             instances("Instruction").filter_map(|record| model.read_instruction(record, fields.of(record))).collect();
         model.indices = model.instructions.iter().enumerate().map(|(index, it)| (it.record.id(), index)).collect();
@@ -94,14 +107,27 @@ impl<'a> Model<'a> {
         model
     }
 
-    fn read_instruction(&self, record: Record<'a>, fields: [Option<Value<'a>>; 5]) -> Option<Instruction<'a>> {
-        let [outs, ins, pattern, assembly, constraints] = fields;
+    fn read_instruction(&self, record: Record<'a>, fields: [Option<Value<'a>>; 9]) -> Option<Instruction<'a>> {
+        let [outs, ins, pattern, assembly, constraints, bits, is_pseudo, namespace, encodings_by_mode] = fields;
+        let is_encoded = is_pseudo.and_then(Value::as_bool) != Some(true)
+            && namespace.and_then(Value::as_bytes) != Some(b"TargetOpcode")
+            && encodings_by_mode.is_none_or(Value::is_unset);
         let lists = [outs.filter(is_readable_dag)?, ins.filter(is_readable_dag)?];
         let mut pattern = pattern.filter(is_readable)?.as_list().unwrap_or_default();
         if pattern.iter().any(|&tree| self.is_turned_off(tree)) {
             pattern.clear();
         }
-        Some(Instruction { record, lists, pattern, assembly, constraints })
+        Some(Instruction { record, lists, pattern, assembly, constraints, encoding: bits.filter(|_| is_encoded) })
+    }
+
+    /// Fills `names` with those of the instruction's operands and of their named parts.
+    pub fn read_operand_names(&self, instruction: &Instruction<'a>, names: &mut Vec<Value<'a>>) {
+        names.clear();
+        let listed = instruction.lists.into_iter().flat_map(operands);
+        for (operand, name) in listed.filter(|&(operand, _)| self.role(operand) != Role::VariableOps) {
+            names.extend((!name.is_unset()).then_some(name));
+            collect_names(operand, names);
+        }
     }
 
     /// Whether it has a `null_frag` in it.

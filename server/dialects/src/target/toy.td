@@ -15,8 +15,8 @@ class Inst<dag results, dag operands, string assembly, list<dag> pattern = []> :
   let AsmString = assembly;
   let Pattern = pattern;
 }
-def ADD : Inst<(outs GPR:$rd), (ins GPR:$lhs, GPR:$rhs), "add $rd, $lhs, $rhs">;
-def LOAD : Inst<(outs GPR:$rd), (ins Memory:$place), "load $rd, $place">;
+def ADD : Inst<(outs GPR:$rd), (ins GPR:$lhs, GPR:$rhs), "add $rd, $lhs, $rhs"> { bits<8> Inst = 1; }
+def LOAD : Inst<(outs GPR:$rd), (ins Memory:$place), "load $rd, $place"> { bits<8> Inst = 2; }
 
 defm : RemapAllTargetPseudoPointerOperands<GPR>;
 def ToyInstructions : InstrInfo;

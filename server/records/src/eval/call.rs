@@ -37,7 +37,7 @@ impl Machine<'_> {
             "setop" => Some(Operator::SetDagOp),
             _ => None,
         };
-        if replacement.is_some() && self.unit.version().has_getop_and_setop() {
+        if replacement.is_some() && self.unit.flags().version.is_none_or(TableGenVersion::has_getop_and_setop) {
             return replacement;
         }
         let nearest = self

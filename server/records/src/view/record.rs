@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use tdlens_syntax::{Location, Symbol};
+use tdlens_syntax::{Location, Symbol, Unit};
 
 use super::value::LONGEST_PRINT;
 use super::{Class, Records, Type, Value};
@@ -81,6 +81,10 @@ impl<'a> Record<'a> {
 
     fn parent_ids(self) -> &'a [ClassId] {
         &self.store().parents[self.data().parents]
+    }
+
+    pub fn unit(self) -> &'a Unit {
+        self.records.unit()
     }
 
     pub fn id(self) -> RecordId {

@@ -7,7 +7,7 @@ use tdlens_syntax::Location;
 use super::{Records, Type, Value};
 use crate::Options;
 use crate::eval::{Machine, Memo};
-use crate::store::{Mention, RecordId, Store};
+use crate::store::{Head, Mention, RecordId, Store};
 
 /// How many records are looked at for the values of one variable.
 const MOST_ROUNDS: usize = 4096;
@@ -66,6 +66,16 @@ impl Records {
     /// gave it the string from elsewhere.
     pub fn lookups(&self) -> impl Iterator<Item = (RecordId, Location)> {
         self.store.lookups_by_name.iter().map(|&(lookup, ())| lookup)
+    }
+
+    /// Tells whether a def is the value of some field, or a part of any list, dag or other value.
+    pub fn defs_held_in_values(&self) -> impl Fn(RecordId) -> bool + use<> {
+        let (store, mut is_held) = (&*self.store, vec![false; self.store.records.len() as usize]);
+        let in_fields = store.records.iter().flat_map(|record| &store.slots[record.slots]).map(|slot| slot.value);
+        let compound = store.nodes.iter().filter(|node| !matches!(node.head, Head::String { .. }));
+        let in_values = compound.flat_map(|node| &store.items[node.items]).copied();
+        in_fields.chain(in_values).filter_map(|value| value.as_record()).for_each(|id| is_held[id.0 as usize] = true);
+        move |id| is_held[id.0 as usize]
     }
 
     /// The different values of a variable, of a `defset`, or of a loop variable in all rounds.

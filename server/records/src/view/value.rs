@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use tdlens_syntax::Symbol;
+
 use super::{Class, Record, Records};
 use crate::store::{self, Head, Printer, Store, TypeData};
 
@@ -67,7 +69,20 @@ impl<'a> Value<'a> {
 
     /// Bit 0 first.
     pub fn as_bits(self) -> Option<Vec<Value<'a>>> {
-        Some(self.store().as_bits(self.id)?.iter().map(|&bit| self.records.value(bit)).collect())
+        self.bits().map(Vec::from_iter)
+    }
+
+    pub fn bits(self) -> Option<impl Iterator<Item = Value<'a>>> {
+        Some(self.store().as_bits(self.id)?.iter().map(move |&bit| self.records.value(bit)))
+    }
+
+    /// The name of the field, if the value is a field that has no value yet, or one bit of such a field.
+    pub fn as_open_field(self) -> Option<Symbol> {
+        match self.store().head(self.id)? {
+            Head::BitOf { whole, .. } => self.records.value(whole).as_open_field(),
+            Head::Var(variable) => Some(variable.name),
+            _ => None,
+        }
     }
 
     /// The variable and the index, if it is a bit such as `Rd{3}`.

@@ -120,7 +120,12 @@ fn a_wrong_element_is_rejected_alone_and_remembered() {
 
 #[test]
 fn removed_operators_have_a_fix_and_still_evaluate() {
-    let records = records("def op; def x { dag d = !setop((? 1), !getop((op))); }");
+    let flags = tdlens_syntax::Flags { version: Some(tdlens_syntax::TableGenVersion(22)), ..Default::default() };
+    let unit = tdlens_syntax::Unit::from_texts_with(
+        &[("a.td", "def op; def x { dag d = !setop((? 1), !getop((op))); }")],
+        &flags,
+    );
+    let records = tdlens_records::evaluate(unit, Default::default(), &Default::default());
     let fixes: Vec<_> =
         records.diagnostics().iter().map(|each| (each.fixes[0].edits[0].text.clone(), each.fixes[0].safety)).collect();
     assert_eq!(fixes, [("!setdagop".into(), Safety::Safe), ("!getdagop".into(), Safety::Safe)]);

@@ -245,7 +245,7 @@ const SCRAPS: &[&str] = &[
 
 /// A `/*` in the middle of a line that the preprocessor skips opens no comment, so each region is read by itself.
 fn words(text: &str) -> Vec<&str> {
-    let regions = text.split("\n#else\n").flat_map(|region| region.split("\n#endif\n"));
+    let regions = text.split_inclusive("\n#else\n").flat_map(|region| region.split_inclusive("\n#endif\n"));
     regions.flat_map(|region| tokens(region).map(move |token| region[token.span.range()].trim_end())).collect()
 }
 

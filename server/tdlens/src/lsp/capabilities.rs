@@ -50,6 +50,10 @@ impl Capabilities {
         self.client != "neovim" && self.lists("/textDocument/hover/contentFormat", MarkupKind::Markdown)
     }
 
+    pub(super) fn fades_text(&self) -> bool {
+        self.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", DiagnosticTag::UNNECESSARY)
+    }
+
     pub(super) fn has_extensions(&self) -> bool {
         self.has("/experimental/tdlens")
     }

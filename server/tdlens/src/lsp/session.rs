@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tdlens_analysis::diff::LiveDiff;
 use tdlens_analysis::driver::Driver;
-use tdlens_analysis::project::{WATCHED, is_ir};
+use tdlens_analysis::project::{Overrides, WATCHED, is_ir};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{DidChangeConfiguration, DidChangeWatchedFiles, Notification};
 use tower_lsp::lsp_types::request::*;
@@ -153,7 +153,8 @@ impl Session {
 
     pub(super) fn configure_driver(&self) {
         let folders: Vec<PathBuf> = self.uris.folders();
-        self.driver.configure(self.settings.lock().overrides(&self.flags, &folders));
+        let fades_unused = self.capabilities().fades_text();
+        self.driver.configure(Overrides { fades_unused, ..self.settings.lock().overrides(&self.flags, &folders) });
     }
 
     pub(super) fn refresh_decorations(&self) {

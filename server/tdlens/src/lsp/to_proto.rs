@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use tdlens_analysis::driver::{Finding, Mapping};
 use tdlens_analysis::features::{Kind, Place, TokenClass};
+use tdlens_analysis::lint::UNUSED_DEFINITION;
 use tdlens_analysis::project::Problem;
 use tdlens_dialects::markdown;
 use tdlens_syntax::{ColumnUnit, Severity, Source, Span};
@@ -135,11 +136,15 @@ impl<'a> Converter<'a> {
                 Location::new(self.session.uris.uri(place.source.path())?, self.range(&place.source, place.span));
             Some(DiagnosticRelatedInformation { location, message: message.clone() })
         });
+        let is_faded = *finding.rule == UNUSED_DEFINITION && self.session.capabilities().fades_text();
         Diagnostic {
+            tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
             range: self.range(&finding.place.source, finding.place.span),
             severity: Some(match finding.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,
+                // A hint stays out of the editor's list of problems.
+                Severity::Info if is_faded => DiagnosticSeverity::HINT,
                 Severity::Info => DiagnosticSeverity::INFORMATION,
             }),
             code: Some(NumberOrString::String(finding.rule.name.into())),

@@ -50,7 +50,7 @@ fn code_is_shown_as_text() {
 #[test]
 fn a_generated_def_names_its_makers() {
     let source = "multiclass M { def rr; }\n// Adds.\ndefm ADD : M;\ndefvar v = $0ADDrr;";
-    check(source, &["def ADDrr", "Adds.", "Made by `defm ADD` (main.td:3) → `def rr` (main.td:1)"]);
+    check(source, &["def ADDrr", "Adds.", "Made by `defm ADD` (`main.td:3`) → `def rr` (`main.td:1`)"]);
 }
 
 #[test]

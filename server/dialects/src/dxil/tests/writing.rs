@@ -91,8 +91,7 @@ fn an_operation_on_a_handle_says_why_it_gets_no_intrinsic_and_no_test() {
 
 #[test]
 fn a_new_intrinsic_is_like_its_siblings() {
-    let source = r#"def IntrWillReturn : IntrinsicProperty;
-let TargetPrefix = "dx" in {
+    let source = r#"let TargetPrefix = "dx" in {
 def int_dx_a : Intrinsic<[llvm_anyfloat_ty], [LLVMMatchType<0>], [IntrNoMem, IntrWillReturn, IntrTriviallyScalarizable]>;
 }
 def A : Unary<400, future> { let intrinsics = [IntrinSelect<int_dx_a>]; }

@@ -4,12 +4,14 @@ use tdlens_syntax::{Diagnostic, Severity, rule};
 use super::{Context, element};
 use crate::intrinsic::Intrinsic;
 use crate::intrinsic::attributes::Memory;
+use crate::intrinsic::model::Property;
 
 rule! {
     /// One property says that an intrinsic uses memory which another rules out.
     ///
     /// Each property narrows what the intrinsic may do. llvm-tblgen stops at `IntrReadMem` or `IntrWriteMem` once nothing
-    /// is left for it. Otherwise it makes the intrinsic `memory(none)` in silence, which is a warning.
+    /// is left for it. Otherwise it makes the intrinsic `memory(none)` in silence, which is a warning. With
+    /// `IntrHasSideEffects`, an intrinsic that has nothing left may touch any memory.
     ///
     /// ## Bad
     ///
@@ -26,26 +28,39 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
-    let limit = |(index, &property)| Some((index, property, Memory::allowed_by(cx.records, property)?));
+    let limit = |(index, &property): (usize, &Property)| {
+        Some((index, property.name, Memory::allowed_by(cx.records, property)?))
+    };
     let limits: Vec<_> = intrinsic.properties.iter().enumerate().filter_map(limit).collect();
-    let clash = limits.iter().enumerate().find_map(|(count, &(index, later, allowed))| {
-        let mut earlier = limits[..count].iter().filter(|it| it.1.name != later.name);
-        let &(_, earlier, left) = earlier.find(|it| it.2.and(allowed) == Memory::NONE)?;
-        // The lists of `IntrRead` and `IntrWrite` may be empty on purpose.
-        [earlier, later]
-            .iter()
-            .all(|it| !matches!(it.name, "IntrRead" | "IntrWrite"))
-            .then_some((index, earlier, later, left))
-    });
-    let Some((index, earlier, later, left)) = clash else { return };
-    let stops = later.name == "IntrReadMem" && !left.reads() || later.name == "IntrWriteMem" && !left.writes();
-    let (severity, effect) = match stops {
-        true => (Severity::Error, "llvm-tblgen stops"),
-        false => (Severity::Warning, "it is taken to touch no memory"),
+    // What the first `count` properties still allow.
+    let left = |count: usize| limits[..count].iter().fold(Memory::ALL, |left, limit| left.and(limit.2));
+    let stops_at = |&count: &usize| match limits[count].1 {
+        "IntrReadMem" => !left(count).reads(),
+        "IntrWriteMem" => !left(count).writes(),
+        _ => false,
+    };
+    // The earlier property after which nothing is left for this one.
+    let rival = |count: usize| (0..count).find(|&it| left(it + 1).and(limits[count].2) == Memory::NONE);
+    // The lists of `IntrRead` and `IntrWrite` may be empty on purpose.
+    let is_clash = |&count: &usize| {
+        let names = rival(count).map(|earlier| [limits[earlier].1, limits[count].1]);
+        names.is_some_and(|it| it[0] != it[1] && !it.iter().any(|name| matches!(*name, "IntrRead" | "IntrWrite")))
+    };
+    let stop = (0..limits.len()).find(stops_at);
+    let Some(clash) = stop.or_else(|| (0..limits.len()).find(is_clash)) else { return };
+    let Some((earlier, (index, later, _))) = rival(clash).map(|earlier| (limits[earlier].1, limits[clash])) else {
+        return;
+    };
+    let (severity, effect) = match stop {
+        Some(_) => (Severity::Error, "llvm-tblgen stops"),
+        None if intrinsic.memory(cx.records) == Memory::ALL => {
+            (Severity::Warning, "with `IntrHasSideEffects` it is taken to touch any memory")
+        }
+        None => (Severity::Warning, "it is taken to touch no memory"),
     };
     for &id in ids {
         let record = cx.record(id);
-        let message = format!("`{}` is both `{}` and `{}`, so {effect}", record.name(), earlier.name, later.name);
+        let message = format!("`{}` is both `{earlier}` and `{later}`, so {effect}", record.name());
         let location = element(record, "IntrProperties", index).location;
         cx.add_once(id, Diagnostic::new(&RULE, location, message).with_severity(severity));
     }
@@ -68,6 +83,10 @@ mod tests {
             def int_c : Intrinsic<[], [], [IntrArgMemOnly, IntrInaccessibleMemOnly]>;
             //                                             ^^^^^^^^^^^^^^^^^^^^^^^ warning: both `IntrArgMemOnly` and
             def int_d : Intrinsic<[], [], [IntrNoMem, IntrHasSideEffects, IntrNoMem]>;
+            def int_f : Intrinsic<[], [], [IntrArgMemOnly, IntrInaccessibleMemOnly, IntrReadMem]>;
+            //                                                                      ^^^^^^^^^^^ error: llvm-tblgen stops
+            def int_g : Intrinsic<[], [], [IntrWriteMem, IntrNoMem, IntrHasSideEffects]>;
+            //                                           ^^^^^^^^^ warning: taken to touch any memory
             def int_e : Intrinsic<[], [], [IntrWriteMem, IntrArgMemOnly]>;
             "#,
         );

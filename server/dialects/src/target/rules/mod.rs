@@ -1,8 +1,12 @@
 //! One file per rule.
 
+mod dead_regex;
+mod duplicate_operand;
+mod field_without_operand;
 mod operand_count;
 mod unbound_name;
 mod unknown_operand;
+mod unset_bit;
 
 use tdlens_syntax::{Diagnostic, Rule};
 
@@ -13,7 +17,11 @@ pub type Context<'a> = engine::Context<'a, Model<'a>>;
 type Check = fn(&mut Context<'_>);
 
 static RULES: &[(&Rule, Check)] = &[
+    (&duplicate_operand::RULE, duplicate_operand::check),
     (&unknown_operand::RULE, unknown_operand::check),
+    (&field_without_operand::RULE, field_without_operand::check),
+    (&unset_bit::RULE, unset_bit::check),
+    (&dead_regex::RULE, dead_regex::check),
     (&unbound_name::RULE, unbound_name::check),
     (&operand_count::RULE, operand_count::check),
 ];

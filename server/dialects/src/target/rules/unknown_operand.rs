@@ -2,9 +2,9 @@ use tdlens_records::Value;
 use tdlens_syntax::rule;
 
 use super::Context;
-use crate::dollar::{collect_names, declared_names, leading_name, unknown_name};
+use crate::dollar::{declared_names, leading_name, unknown_name};
 use crate::target::assembly;
-use crate::target::model::{Instruction, Model, Role, operands};
+use crate::target::model::{Instruction, Model, Role};
 
 rule! {
     /// An instruction's assembly string, constraints or pattern names an operand that it lacks.
@@ -36,20 +36,21 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let (model, mut declared, mut used) = (cx.model, Vec::new(), Vec::new());
+    let (model, mut declared, mut used, mut printed) = (cx.model, Vec::new(), Vec::new(), String::new());
     for instruction in cx.each(&model.instructions) {
-        declared.clear();
-        let listed = instruction.lists.into_iter().flat_map(operands);
-        for (operand, name) in listed.filter(|&(operand, _)| model.role(operand) != Role::VariableOps) {
-            declared.push(name);
-            collect_names(operand, &mut declared);
+        if cx.is_blamed(instruction.record.id(), ()) {
+            continue;
         }
+        model.read_operand_names(instruction, &mut declared);
         let is_unknown = |name: &&str| !declared.iter().any(|known| known.as_bytes() == Some(name.as_bytes()));
         let [text, constraints] =
             [instruction.assembly, instruction.constraints].map(|it| it.and_then(Value::as_str).unwrap_or_default());
 
-        for name in assembly::operands(&text, &model.variants).filter(is_unknown) {
-            report(cx, instruction, "AsmString", name);
+        for &variant in &model.variants {
+            assembly::select_variant(&text, variant, &mut printed);
+            for name in assembly::operands(&printed).filter(is_unknown) {
+                report(cx, instruction, "AsmString", name);
+            }
         }
         for name in constraints.split('$').skip(1).map(leading_name).filter(|it| !it.is_empty()).filter(is_unknown) {
             report(cx, instruction, "Constraints", name);
@@ -64,9 +65,14 @@ pub fn check(cx: &mut Context<'_>) {
 
 /// The names in a pattern that must be operands and are not. A register that is set is none, whatever it is called.
 fn collect_unknown<'a>(model: &Model<'a>, tree: Value<'a>, declared: &[Value<'a>], names: &mut Vec<Value<'a>>) {
-    let is_exempt = |role| role == Role::SourceValue || role == Role::Register && model.role(tree) == Role::Set;
-    for (part, name) in tree.dag_parts().into_iter().flatten() {
-        if !name.is_unset() && !declared.contains(&name) && !is_exempt(model.role(part)) {
+    let Some(parts) = tree.dag_parts() else { return };
+    // All operands of a `set` but the last are its destinations.
+    let destinations = if model.role(tree) == Role::Set { 1..parts.len() - 1 } else { 0..0 };
+    for (index, (part, name)) in parts.enumerate() {
+        if destinations.contains(&index) && model.role(model.uncast((part, name)).0) == Role::Register {
+            continue;
+        }
+        if !name.is_unset() && !declared.contains(&name) && model.role(part) != Role::SourceValue {
             names.push(name);
         }
         collect_unknown(model, part, declared, names);
@@ -76,6 +82,7 @@ fn collect_unknown<'a>(model: &Model<'a>, tree: Value<'a>, declared: &[Value<'a>
 fn report(cx: &mut Context<'_>, Instruction { record, .. }: &Instruction<'_>, field: &str, name: &str) {
     let complaint = format!("`{}` has no operand `${name}`", record.name());
     let finding = unknown_name(&RULE, (cx.records.unit(), *record, field), name, &declared_names(*record), complaint);
+    cx.blame(record.id(), [()]);
     cx.add_once(record.id(), finding);
 }
 
@@ -112,6 +119,7 @@ mod tests {
             def A : Inst<(outs), (ins (Memory $b, $o):$m, variable_ops), "a $$x $m {|$unprinted}"> { let Constraints = "$m.base = $b"; }
             def B : Inst<(outs), (ins), "", [(null_frag GPR:$off)]>;
             def C : Inst<(outs), (ins), "", [(set R0:$flags, (load srcvalue:$value))]>;
+            def D : Inst<(outs GPR:$d), (ins), "d {$d {x} $d|{y} $other}", [(set GPR:$d, (i32 R0:$f), (imm))]>;
             "#,
         );
     }

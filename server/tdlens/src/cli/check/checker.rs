@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Baseline, UNINCLUDED_FILE};
+use tdlens_analysis::lint::{self, Baseline, UNINCLUDED_FILE, UNSUPPORTED_VERSION};
 use tdlens_analysis::project::{IrFile, Project, Request, Workload};
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             self.project.sweep();
         }
         let analysis = previous.insert(self.project.analyse(evaluator.finish(&NEVER), &settings));
-        Ok(Checked::new(analysis, self.project.fragment(&analysis.records), &settings.policy))
+        Ok(Checked::new(self.project, analysis))
     }
 
     /// The findings to show, and how many more the baseline holds.
@@ -136,7 +136,9 @@ impl<'a> Checker<'a> {
         // A change to one file can break another part of its root, or clash with it.
         let concerns_user = |finding: &Diagnostic| {
             let mut places = finding.related.iter().map(|each| each.location).chain([finding.location]);
-            lint::is_tablegen_error(finding) || *finding.rule == UNINCLUDED_FILE || places.any(is_wanted)
+            lint::is_tablegen_error(finding)
+                || [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION].contains(&finding.rule)
+                || places.any(is_wanted)
         };
         let mut keep = Vec::from_iter(report.findings.iter().map(concerns_user)).into_iter();
         report.retain(|_, _| keep.next() == Some(true));

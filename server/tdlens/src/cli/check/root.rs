@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Fragment, Policy, UNUSED_SUPPRESSION, without_numbers};
+use tdlens_analysis::lint::{self, UNSUPPORTED_VERSION, UNUSED_SUPPRESSION, without_numbers};
+use tdlens_analysis::project::Project;
 use tdlens_syntax::{Diagnostic, Span};
 
 use crate::cli::NEVER;
@@ -22,16 +23,13 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(analysis: &Analysis, fragment: Option<Fragment>, policy: &Policy) -> Checked {
+    pub fn new(project: &Project, analysis: &Analysis) -> Checked {
         let unit = analysis.unit();
         let errors = analysis.records.diagnostics().into_iter().filter(lint::is_tablegen_error);
         let describe = |error: Diagnostic| {
             (unit.source(error.location.file).path().to_owned(), error.rule.name, without_numbers(&error.message))
         };
-        let findings = match fragment {
-            Some(fragment) => lint::fragment_findings(unit, &fragment, policy),
-            None => lint::findings(analysis, policy, &NEVER, None),
-        };
+        let findings = lint::findings(project, analysis, &NEVER, None);
         let companion = unit.companion().filter(|_| analysis.dialects.read_companion());
         Checked {
             companion: companion.map(|file| unit.source(file).path().to_owned()),
@@ -94,6 +92,9 @@ impl Results {
                 all.entry(part.clone()).and_modify(|most| *most = count.max(*most)).or_insert(count);
             }
         }
+        let mut old_versions = HashSet::new();
+        report
+            .retain(|finding, _| *finding.rule != UNSUPPORTED_VERSION || old_versions.insert(finding.message.clone()));
         report.retain(|finding, source| {
             finding.parts = parts.remove(&key(finding, source.path())).unwrap_or_default();
             // A suppression that one of the roots needs is in use.

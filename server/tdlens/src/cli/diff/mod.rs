@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, Report, Roots, Side};
+use tdlens_analysis::lint::Fragment;
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
 use tdlens_records::{Evaluator, Options};
@@ -72,6 +73,7 @@ pub fn run(args: &args::Diff) -> Outcome {
         root.entries.retain(|entry| !args.ignore_order || entry.kind() != Kind::Order);
         is_filtered |= filter.apply(root);
     }
+    failures.dedup();
     // "no change" would be false if a root could not be compared.
     let differs = changes.iter().any(|root| !root.entries.is_empty());
     if failures.is_empty() || differs {
@@ -130,15 +132,24 @@ impl Comparer<'_> {
                 }
             }
             if !analysis.records.has_errors() {
-                findings[side] = Some(lint::findings(analysis, &projects[side].settings(&path).policy, &NEVER, None));
-            } else if is_named || projects[side].fragment(&analysis.records).is_none() {
-                return Err(self.first_error(&path, side, analysis));
+                findings[side] = Some(lint::findings(projects[side], analysis, &NEVER, None));
+                continue;
+            }
+            match projects[side].fragment(&analysis.records) {
+                Some(Fragment::TooOld(version)) => return Err(format!("{version} is too old for tdlens to compare")),
+                Some(_) if !is_named => {}
+                _ => return Err(self.first_error(&path, side, analysis)),
             }
         }
         let sides =
             [0, 1].map(|side| Some(Side { analysis: kept[side].as_ref()?, findings: findings[side].as_ref()? }));
         let lacking = projects[usize::from(sides[0].is_some())];
-        Ok(sides.iter().any(Option::is_some).then(|| diff::compare(root, sides, |path| lacking.source(path).ok())))
+        let mut changes =
+            sides.iter().any(Option::is_some).then(|| diff::compare(root, sides, |path| lacking.source(path).ok()));
+        if let (Some(changes), [Some(old), Some(new)]) = (&mut changes, sides) {
+            changes.findings.extend(diff::left_unused(projects, [old.analysis, new.analysis]));
+        }
+        Ok(changes)
     }
 
     /// The result takes the place of the side's last root in `kept`.

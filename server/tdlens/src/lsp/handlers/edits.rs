@@ -85,7 +85,7 @@ pub fn follow_moves(session: &Session, files: Vec<FileRename>, cancel: &AtomicBo
     let roots: BTreeSet<_> = files.flat_map(|file| driver.roots_including(&file, cancel)).collect();
     let mut includes = MovedIncludes::default();
     for (root, unit) in roots.iter().filter_map(|root| Some((root, project.load(root).ok()?))) {
-        includes.add_root(&unit, &project.settings(root).include_dirs, &moves);
+        includes.add_root(&unit, &project.settings(root), &moves);
     }
     project.sweep();
     let edits = includes.into_edits();
