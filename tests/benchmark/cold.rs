@@ -13,9 +13,10 @@ use crate::{DXIL, TBLGEN, X86, file_name, median, report};
 
 pub fn against_tblgen(checkout: &Path) {
     let roots = [
-        (DXIL, 9, [0.6, 0.75, 1.0]),
-        ("llvm/lib/Target/AArch64/AArch64.td", 5, [0.6, 0.75, 1.0]),
-        (X86, 5, [0.45, 0.55, 1.0]),
+        (DXIL, 9, [0.4, 0.5, 1.0]),
+        ("clang/lib/Sema/OpenCLBuiltins.td", 9, [0.7, 0.7, 1.4]),
+        ("llvm/lib/Target/AArch64/AArch64.td", 5, [0.4, 0.5, 1.0]),
+        (X86, 5, [0.35, 0.45, 1.0]),
         ("llvm/lib/Target/AMDGPU/AMDGPUGISel.td", 3, [0.12, 0.14, 1.0]),
     ];
     for (file, turns, targets) in roots {

@@ -31,7 +31,7 @@ const IN_X86: Typing = (X86, &["def X86 : Tar|get"]);
 const IN_RISCV: Typing = ("llvm/lib/Target/RISCV/RISCV.td", &["def RISCV : Tar|get"]);
 
 pub fn keystrokes(checkout: &Path) {
-    for (ours, theirs, target) in [(IN_DXIL, IN_DXIL, 0.01), (IN_OPENCL, IN_OPENCL, 0.1), (IN_SSE, IN_X86, 0.01)] {
+    for (ours, theirs, target) in [(IN_DXIL, IN_DXIL, 0.01), (IN_OPENCL, IN_OPENCL, 0.07), (IN_SSE, IN_X86, 0.01)] {
         let measure = format!("Keystroke to diagnostics, {}", file_name(ours.0));
         let ours = median_keystroke(&mut tdlens(&["lsp"]), checkout, ours);
         report(&measure, "ms", ours, peer_keystroke(checkout, theirs), target);
@@ -43,10 +43,10 @@ pub fn settling(checkout: &Path) {
     let comment = "// This| file describes";
     let rows = [
         ("a name", DXIL, "def A|bs ", IN_DXIL, 0.02),
-        ("a name", IN_OPENCL.0, "Builtin<\"get_|work_dim\"", IN_OPENCL, 0.25),
+        ("a name", IN_OPENCL.0, "Builtin<\"get_|work_dim\"", IN_OPENCL, 0.15),
         ("a comment", IN_SSE.0, comment, IN_X86, 0.02),
         ("a comment", "llvm/lib/Target/RISCV/RISCVInstrInfo.td", comment, IN_RISCV, 0.02),
-        ("a string", IN_SSE.0, "\"mov|aps\"", IN_X86, 0.15),
+        ("a string", IN_SSE.0, "\"mov|aps\"", IN_X86, 0.06),
         ("a multiclass", IN_SSE.0, "\\t|{$src2, $src1", IN_X86, 0.15),
     ];
     for (what, file, place, theirs, target) in rows {

@@ -11,6 +11,7 @@ mod document;
 mod latency;
 mod memory;
 mod tree;
+mod work;
 
 use std::env;
 use std::path::Path;
@@ -26,11 +27,12 @@ const PEER_SERVER: &str = "tblgen-lsp-server-22";
 /// It is given the checkout.
 type Measure = fn(&Path);
 
-const MEASURES: [(&str, Measure); 9] = [
+const MEASURES: [(&str, Measure); 10] = [
     ("keystroke", latency::keystrokes),
     ("settle", latency::settling),
     ("cold", cold::against_tblgen),
     ("tree", tree::against_tblgen),
+    ("work", work::against_check),
     ("format", tree::formatting),
     ("requests", latency::requests_during_evaluation),
     ("edits", memory::over_many_edits),

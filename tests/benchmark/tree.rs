@@ -15,7 +15,7 @@ use crate::{TBLGEN, report};
 pub fn against_tblgen(checkout: &Path) {
     let theirs = tblgen_on_all_roots(checkout) / 1000.0;
     let [_, ours, _] = usage(tdlens(&["check", "."]).current_dir(checkout));
-    report("Check of all roots, processor time", "s", ours / 1000.0, theirs, 0.17);
+    report("Check of all roots, processor time", "s", ours / 1000.0, theirs, 0.15);
 
     let mut client = Client::start(checkout);
     let document = client.open(&checkout.join("llvm/include/llvm/Target/Target.td"));

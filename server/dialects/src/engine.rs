@@ -19,7 +19,7 @@ pub(crate) const MAX_RELATED: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     /// A rule that is off does not run, so it keeps no other rule from reporting the same mistake.
-    pub is_enabled: &'a dyn Fn(&Rule) -> bool,
+    pub is_enabled: &'a (dyn Fn(&Rule) -> bool + Sync),
     pub cancel: &'a AtomicBool,
 }
 

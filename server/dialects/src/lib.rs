@@ -34,6 +34,7 @@ pub use dxil::calls::{DxilRecords, comment_start, expects_error, has_calls as ha
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
 pub use opencl::{OpenclFiles, opencl_c_versions};
+use rayon::prelude::*;
 pub use spelling::{CPP_EXTENSIONS, Finder, Spelling, spellings};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
@@ -115,13 +116,13 @@ impl Dialects {
     }
 
     /// The result is incomplete once the run is cancelled. `verdicts` serve a root that is checked again and again.
-    pub fn check(&self, records: &Records, run: Run<'_>, mut verdicts: Option<&mut Verdicts>) -> Vec<Diagnostic> {
-        let wanted = self.found.iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
-        let check = |(family, dialect): &(&Family, Box<dyn Dialect>)| match &mut verdicts {
+    pub fn check(&self, records: &Records, run: Run<'_>, verdicts: Option<&Verdicts>) -> Vec<Diagnostic> {
+        let wanted = self.found.par_iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
+        let check = |(family, dialect): &(&Family, Box<dyn Dialect>)| match verdicts {
             Some(verdicts) => verdicts.check(family, &**dialect, records, run),
             None => dialect.check(records, run),
         };
-        wanted.flat_map(check).collect()
+        wanted.flat_map_iter(check).collect()
     }
 
     /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.

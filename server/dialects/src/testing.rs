@@ -44,7 +44,7 @@ impl Fixture {
         self.findings_of(&|rule| rule.is_default)
     }
 
-    pub(crate) fn findings_of(&self, is_enabled: &dyn Fn(&Rule) -> bool) -> Vec<Diagnostic> {
+    pub(crate) fn findings_of(&self, is_enabled: &(dyn Fn(&Rule) -> bool + Sync)) -> Vec<Diagnostic> {
         let mut findings =
             self.dialects.check(&self.records, Run { is_enabled, cancel: &AtomicBool::new(false) }, None);
         let mut errors = self.records.diagnostics();

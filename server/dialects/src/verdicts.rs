@@ -3,6 +3,7 @@
 
 use std::sync::atomic::Ordering;
 
+use parking_lot::Mutex;
 use tdlens_records::{Kept, RecordId, Records};
 use tdlens_syntax::Diagnostic;
 
@@ -20,7 +21,7 @@ pub(crate) enum Basis {
 }
 
 #[derive(Default)]
-pub struct Verdicts(Vec<Verdict>);
+pub struct Verdicts(Mutex<Vec<Verdict>>);
 
 struct Verdict {
     rules: Vec<&'static str>,
@@ -58,7 +59,7 @@ impl Basis {
 impl Verdicts {
     /// Call it after each edit.
     pub fn follow(&mut self, kept: &Kept) {
-        self.0.retain_mut(|verdict| {
+        self.0.get_mut().retain_mut(|verdict| {
             let stands = match verdict.subject {
                 Subject::Records { last, .. } => last.is_none_or(|id| kept.has_record(id)),
                 Subject::Statements { .. } => kept.is_everything,
@@ -68,7 +69,7 @@ impl Verdicts {
     }
 
     pub(crate) fn check(
-        &mut self,
+        &self,
         family: &Family,
         dialect: &dyn Dialect,
         records: &Records,
@@ -77,13 +78,13 @@ impl Verdicts {
         let Some(subject) = family.basis.subject(records) else { return dialect.check(records, run) };
         let enabled = (family.rules)().into_iter().filter(|rule| (run.is_enabled)(rule));
         let rules = Vec::from_iter(enabled.map(|rule| rule.name));
-        self.0.retain(|it| it.rules != rules || it.subject == subject);
-        if let Some(known) = self.0.iter().find(|it| it.rules == rules) {
+        self.0.lock().retain(|it| it.rules != rules || it.subject == subject);
+        if let Some(known) = self.0.lock().iter().find(|it| it.rules == rules) {
             return known.findings.clone();
         }
         let findings = dialect.check(records, run);
         if !run.cancel.load(Ordering::Relaxed) {
-            self.0.push(Verdict { rules, subject, findings: findings.clone() });
+            self.0.lock().push(Verdict { rules, subject, findings: findings.clone() });
         }
         findings
     }

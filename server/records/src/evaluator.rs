@@ -43,6 +43,16 @@ pub struct Evaluator {
     memo: Memo,
     history: History,
     next: Position,
+    taken_over: Option<TakenOver>,
+}
+
+/// What [`Evaluator::sharing`] has kept of another root.
+#[derive(Clone, Copy)]
+pub struct TakenOver {
+    /// The index of that root among those that were offered.
+    pub root: usize,
+    /// The records with lower ids than this are the same in both roots.
+    pub records: usize,
 }
 
 /// How a store came to be, which is all that it takes to go back in it.
@@ -65,7 +75,14 @@ impl History {
 impl Evaluator {
     pub fn new(unit: Arc<Unit>, options: Options) -> Evaluator {
         let history = History { options, plan: Arc::new(Plan::new(&unit, &Plan::default())), ..History::default() };
-        Evaluator { unit, store: Store::new(), memo: Memo::default(), history, next: Position::default() }
+        Evaluator {
+            unit,
+            store: Store::new(),
+            memo: Memo::default(),
+            history,
+            next: Position::default(),
+            taken_over: None,
+        }
     }
 
     /// Takes over from whichever of the other roots starts with the most statements of this one.
@@ -73,13 +90,17 @@ impl Evaluator {
         let fresh = Evaluator::new(unit.clone(), options);
         let shared =
             |History { plan, checkpoints, .. }: &History| fresh.history.plan.shared_with(plan, checkpoints.len()).0;
-        let suitable = others.into_iter().filter(|other| other.history.options == options);
-        let best = suitable.map(|other| (shared(&other.history), other)).max_by_key(|&(steps, _)| steps);
-        let Some((1.., other)) = best else { return fresh };
+        let suitable = others.into_iter().enumerate().filter(|(_, other)| other.history.options == options);
+        let best = suitable.map(|(root, other)| (shared(&other.history), root, other)).max_by_key(|&(steps, ..)| steps);
+        let Some((1.., root, other)) = best else { return fresh };
         let (store, history) = (Store::clone(&other.store), History::clone(&other.history));
         let mut evaluator = Evaluator { unit: other.unit().clone(), store, history, ..fresh };
-        evaluator.update(unit);
+        evaluator.taken_over = Some(TakenOver { root, records: evaluator.update(unit).records as usize });
         evaluator
+    }
+
+    pub fn taken_over(&self) -> Option<TakenOver> {
+        self.taken_over
     }
 
     /// Rolls back to the first statement that differs in the new unit.

@@ -12,8 +12,8 @@ mod rules;
 mod store;
 mod view;
 
-pub use evaluator::{Evaluator, Options, Until, evaluate};
+pub use evaluator::{Evaluator, Options, TakenOver, Until, evaluate};
 pub use kept::Kept;
 pub use rules::*;
-pub use store::{RecordId, natural_order};
+pub use store::{ClassId, RecordId, natural_order};
 pub use view::*;

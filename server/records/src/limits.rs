@@ -1,9 +1,9 @@
 //! How much one root may ask of the evaluator. docs/limits.md compares these with what LLVM needs.
 
+pub use tdlens_syntax::limits::LIST_LENGTH;
+
 /// Records in one root.
 pub const RECORDS: usize = 2_200_000;
-/// Elements of one list, and arguments of one dag.
-pub const LIST_LENGTH: usize = 1 << 20;
 /// Bits in one `bits` value.
 pub const BITS_WIDTH: usize = 1 << 16;
 /// Bytes in one string.

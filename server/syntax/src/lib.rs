@@ -5,6 +5,7 @@
 
 pub mod ast;
 mod check;
+mod columns;
 mod comment;
 mod diagnostic;
 pub mod format;
@@ -29,6 +30,7 @@ mod unit;
 mod version;
 pub mod visit;
 
+pub use columns::ColumnUnit;
 pub use comment::doc_comment;
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Rule, Safety, Severity};
 pub use lexer::{is_identifier, tokens};
@@ -38,7 +40,7 @@ pub use loader::{Loader, Resolver, Unresolved};
 pub use operator::{Operand, Operator, OperatorFacts, TypeArgument};
 pub use preprocess::scan_includes;
 pub use rules::*;
-pub use source::{ColumnUnit, Position, Source};
+pub use source::{Position, Source};
 pub use span::{FileId, Location, Span};
 pub use statements::Statements;
 pub use symbol::Symbol;

@@ -5,8 +5,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::columns::ColumnIndex;
 use crate::preprocess::Memo;
-use crate::{LineIndex, Span};
+use crate::{ColumnUnit, LineIndex, Span};
 
 /// The immutable text of one file.
 pub struct Source {
@@ -16,6 +17,7 @@ pub struct Source {
     replaced: Vec<(u32, [u8; 3])>,
     is_utf16: bool,
     lines: OnceLock<LineIndex>,
+    columns: OnceLock<ColumnIndex>,
     pub(crate) memo: Memo,
 }
 
@@ -26,28 +28,11 @@ pub struct Position {
     pub column: u32,
 }
 
-/// What a column counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ColumnUnit {
-    Utf8,
-    Utf16,
-    Char,
-}
-
-impl ColumnUnit {
-    fn width(self, character: char) -> u32 {
-        match self {
-            ColumnUnit::Utf8 => character.len_utf8() as u32,
-            ColumnUnit::Utf16 => character.len_utf16() as u32,
-            ColumnUnit::Char => 1,
-        }
-    }
-}
-
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Source {
         let is_utf16 = looks_like_utf16(text.as_bytes());
-        Source { path, text, replaced: Vec::new(), is_utf16, lines: OnceLock::new(), memo: Memo::default() }
+        let (replaced, lines, columns, memo) = Default::default();
+        Source { path, text, replaced, is_utf16, lines, columns, memo }
     }
 
     /// Bytes that are not UTF-8 become U+FFFD in the text. String literals keep them.
@@ -120,26 +105,23 @@ impl Source {
     pub fn position(&self, offset: u32, unit: ColumnUnit) -> Position {
         let line = self.lines().line(offset);
         let span = self.lines().line_span(line);
-        let mut end = offset.min(span.end) as usize;
-        while !self.text.is_char_boundary(end) {
-            end -= 1;
-        }
-        let before = &self.text[span.start as usize..end];
-        let column = if before.is_ascii() { before.len() as u32 } else { before.chars().map(|c| unit.width(c)).sum() };
-        Position { line, column }
+        let [start, end] = [span.start, self.character_start(offset.min(span.end))];
+        Position { line, column: self.columns().units_before(end, unit) - self.columns().units_before(start, unit) }
     }
 
     /// A position past the text or its line, or inside a character, is moved back.
     pub fn offset(&self, position: Position, unit: ColumnUnit) -> u32 {
         let span = self.lines().line_span(position.line);
-        let mut column = 0;
-        for (index, character) in self.slice(span).char_indices() {
-            column += unit.width(character);
-            if column > position.column {
-                return span.start + index as u32;
-            }
-        }
-        span.end
+        let units = self.columns().units_before(span.start, unit).saturating_add(position.column);
+        self.character_start(self.columns().offset_after(units, unit).min(span.end))
+    }
+
+    fn columns(&self) -> &ColumnIndex {
+        self.columns.get_or_init(|| ColumnIndex::new(&self.text))
+    }
+
+    fn character_start(&self, offset: u32) -> u32 {
+        (0..=offset).rfind(|&offset| self.text.is_char_boundary(offset as usize)).unwrap_or(0)
     }
 
     /// The ending of the first line, or `\n` if there is none.

@@ -2,21 +2,27 @@
 
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 use std::{fmt, iter};
 
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
-use crate::ast::Statement;
+use crate::ast::{ItemKind, Statement, StatementKind};
+use crate::{Span, Symbol};
 
 pub(crate) type Build = Box<dyn FnOnce() -> Vec<Arc<Statement>> + Send>;
 
 type Lazy = LazyLock<Vec<Arc<Statement>>, Build>;
 
+/// The value of each `defvar` that is not at the top level, by its scope and its name.
+type LocalVariables = FxHashMap<(Span, Symbol), Span>;
+
 /// The top-level statements of a file, as a slice. The first reader builds what no other thread has started on.
 pub struct Statements {
     all: Lazy,
     pieces: Vec<Weak<Lazy>>,
+    local_variables: OnceLock<LocalVariables>,
 }
 
 impl Statements {
@@ -28,7 +34,35 @@ impl Statements {
             pieces.iter().rev().for_each(|piece| _ = LazyLock::force(piece));
             pieces.iter().flat_map(|piece| piece.iter().cloned()).collect()
         };
-        Statements { all: Lazy::new(Box::new(join)), pieces: weak }
+        Statements { all: Lazy::new(Box::new(join)), pieces: weak, local_variables: OnceLock::new() }
+    }
+
+    /// The value of the `defvar` that the scope declares. A scope is a whole class or def, or the span of a block.
+    pub fn local_variable(&self, scope: Span, name: Symbol) -> Option<Span> {
+        let all = self.local_variables.get_or_init(|| {
+            let mut all = LocalVariables::default();
+            self.iter().for_each(|statement| add_local_variables(statement, &mut all));
+            all
+        });
+        all.get(&(scope, name)).copied()
+    }
+}
+
+fn add_local_variables(statement: &Statement, all: &mut LocalVariables) {
+    for item in statement.items() {
+        if let ItemKind::Defvar(defvar) = &item.kind {
+            all.entry((statement.span, defvar.name.symbol)).or_insert(defvar.value.span);
+        }
+    }
+    for (block, scope) in statement.blocks().filter_map(|block| Some((block, block.span()?))) {
+        for inner in &block.statements {
+            match &inner.kind {
+                StatementKind::Defvar(defvar) => {
+                    _ = all.entry((scope, defvar.name.symbol)).or_insert(defvar.value.span)
+                }
+                _ => add_local_variables(inner, all),
+            }
+        }
     }
 }
 

@@ -21,12 +21,17 @@ pub struct Symbol(&'static Entry);
 
 impl Symbol {
     pub fn new(text: &str) -> Symbol {
-        if let Some(known) = TABLE.get(text) {
-            return *known;
+        if let Some(known) = Symbol::find(text) {
+            return known;
         }
         let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, text) as u32;
         let fresh = Symbol(Box::leak(Box::new(Entry { text: text.into(), hash })));
         *TABLE.entry(fresh.as_str()).or_insert(fresh)
+    }
+
+    /// `None` if no text has used the identifier yet.
+    pub fn find(text: &str) -> Option<Symbol> {
+        TABLE.get(text).map(|known| *known)
     }
 
     pub fn as_str(self) -> &'static str {

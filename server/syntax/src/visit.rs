@@ -76,6 +76,13 @@ impl Statement {
     }
 }
 
+impl Block {
+    /// From its first statement to its last. `None` if it is empty.
+    pub fn span(&self) -> Option<Span> {
+        Some(self.statements.first()?.span.to(self.statements.last()?.span))
+    }
+}
+
 type Visit<'a, 'v> = &'v mut dyn FnMut(Node<'a>);
 
 impl<'a> Node<'a> {

@@ -4,11 +4,12 @@
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::limits::deeper;
-use tdlens_records::{Class, Field, Record, RecordId, Type, TypeKind, Value};
+use tdlens_records::{Class, ClassId, Field, Record, Type, TypeKind, Value};
 use tdlens_syntax::{Symbol, Unit, tokens};
 
 use crate::lint::ANONYMOUS;
@@ -24,7 +25,7 @@ impl SpelledNumbers {
     pub(super) fn of<'a>(units: impl IntoIterator<Item = &'a Unit>) -> SpelledNumbers {
         let texts = units.into_iter().flat_map(Unit::files).map(|(_, file)| file.source.text());
         let mut numbers = FxHashSet::default();
-        for text in texts.filter(|text| memmem::find(text.as_bytes(), ANONYMOUS.as_bytes()).is_some()) {
+        for text in texts.filter(|text| has_anonymous(text.as_bytes())) {
             for token in tokens(text).filter(|token| !token.kind.is_comment()) {
                 let after_prefix = text[token.span.range()].split(ANONYMOUS).skip(1);
                 numbers.extend(after_prefix.map(|rest| leading_digits(rest.as_bytes()).to_vec()));
@@ -33,9 +34,13 @@ impl SpelledNumbers {
         SpelledNumbers(numbers)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The text without the numbers of anonymous records, and with the line endings that Git may have converted.
     pub(super) fn plain<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
-        if !text.contains(&b'\r') && memmem::find(text, ANONYMOUS.as_bytes()).is_none() {
+        if !text.contains(&b'\r') && !has_anonymous(text) {
             return text.into();
         }
         let (mut plain, mut rest) = (Vec::with_capacity(text.len()), text);
@@ -48,13 +53,18 @@ impl SpelledNumbers {
     }
 }
 
+fn has_anonymous(text: &[u8]) -> bool {
+    static FINDER: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new(ANONYMOUS));
+    FINDER.find(text).is_some()
+}
+
 fn leading_digits(text: &[u8]) -> &[u8] {
     &text[..text.iter().take_while(|byte| byte.is_ascii_digit()).count()]
 }
 
 /// A `defm` without a name gives its records names such as `anonymous_12rr`.
 pub(super) fn is_numbered(record: Record<'_>) -> bool {
-    record.is_anonymous() || record.name().contains(ANONYMOUS)
+    record.is_anonymous() || has_anonymous(record.name_bytes())
 }
 
 /// The digests of a record's superclasses.
@@ -65,16 +75,26 @@ pub(super) struct Hierarchy {
     pub(super) order: u64,
 }
 
+/// The digests of a root's records, by id. A root that takes over records from another takes their digests too.
+#[derive(Default)]
+pub struct RecordDigests(Vec<Option<u64>>);
+
+impl RecordDigests {
+    pub fn first(&self, count: usize) -> RecordDigests {
+        RecordDigests(self.0[..count.min(self.0.len())].to_vec())
+    }
+}
+
 /// The digests of one side.
 pub(super) struct Digests<'a> {
     renames: &'a Renames<'a>,
     pub(super) numbers: &'a SpelledNumbers,
     values: FxHashMap<Value<'a>, u64>,
-    records: FxHashMap<RecordId, u64>,
+    pub(super) records: RecordDigests,
     /// The last field that was seen at each position. Records in a row have most of their values in common.
     recent: Vec<Option<((Symbol, Value<'a>), u64)>>,
-    /// By the names of the parents.
-    hierarchies: FxHashMap<Vec<&'a str>, Hierarchy>,
+    /// By the record's parents.
+    hierarchies: FxHashMap<&'a [ClassId], Hierarchy>,
     /// By [`Record::layout_id`].
     declarations: FxHashMap<usize, u64>,
     types: FxHashMap<Type<'a>, u64>,
@@ -87,15 +107,16 @@ impl<'a> Digests<'a> {
     }
 
     pub(super) fn record(&mut self, record: Record<'a>) -> u64 {
-        if let Some(&known) = self.records.get(&record.id()) {
+        let (index, known) = (record.id().index(), &mut self.records.0);
+        known.resize(known.len().max(index + 1), None);
+        if let Some(known) = known[index] {
             return known;
         }
         // A record may hold itself.
-        self.records.insert(record.id(), 0);
+        known[index] = Some(0);
         let name = (!record.is_anonymous()).then(|| self.numbers.plain(record.name_bytes()));
         let whole = digest((name, self.without_name(record)));
-        self.records.insert(record.id(), whole);
-        whole
+        *self.records.0[index].insert(whole)
     }
 
     pub(super) fn without_name(&mut self, record: Record<'a>) -> (u64, u64, u64) {
@@ -142,12 +163,11 @@ impl<'a> Digests<'a> {
     }
 
     pub(super) fn hierarchy(&mut self, record: Record<'a>) -> Hierarchy {
-        let parents = Vec::from_iter(record.parents().iter().map(|class| class.name()));
-        if let Some(&known) = self.hierarchies.get(&parents) {
+        if let Some(&known) = self.hierarchies.get(record.parent_ids()) {
             return known;
         }
         let hierarchy = Hierarchy { content: digest(self.parentage(record)), order: digest(self.class_names(record)) };
-        *self.hierarchies.entry(parents).or_insert(hierarchy)
+        *self.hierarchies.entry(record.parent_ids()).or_insert(hierarchy)
     }
 
     /// The direct parents of the record, under an empty name, and those of each superclass. All names are sorted.

@@ -40,7 +40,8 @@ impl LiveDiff {
             }
             Ok(base) => {
                 let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
-                let mut changes = compare(root, [old, Some(new)], |path| base.project.source(path).ok());
+                let mut changes =
+                    compare(root, [old, Some(new)], &mut Default::default(), |path| base.project.source(path).ok());
                 let unused = old.map(|old| left_unused([&base.project, project], [old.analysis, new.analysis]));
                 changes.findings.extend(unused.into_iter().flatten());
                 let name_of = |path: &Path| match unit.find(path) {

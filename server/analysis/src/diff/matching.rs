@@ -7,9 +7,10 @@ use tdlens_dialects::groups::group_by;
 use tdlens_records::{Record, Records};
 use tdlens_syntax::{Location, Unit, tokens};
 
-use super::digest::{digest, is_numbered};
+use super::digest::{Digests, digest, is_numbered};
 use super::edits::{Edits, places};
 use super::fields::Comparer;
+use super::order::common_ends;
 use super::{NEW, OLD};
 use crate::features::resolve::statement_at;
 
@@ -42,7 +43,7 @@ pub(super) fn find<'a>(
 ) -> Matches<'a> {
     let mut matcher = Matcher { sides, edits, comparer, matches: Matches::default() };
     let [(old_numbered, old_named), (new_numbered, new_named)] =
-        records.map(|all| all.into_iter().partition(|&record| is_numbered(record)));
+        matcher.match_ends(records).map(|all| all.into_iter().partition(|&record| is_numbered(record)));
     matcher.match_by_name([old_named, new_named]);
     let mut unmatched = matcher.match_by_content([old_numbered, new_numbered]);
     if let [Some(old), Some(new)] = sides {
@@ -72,6 +73,26 @@ struct Matcher<'a, 'm> {
 impl<'a> Matcher<'a, '_> {
     fn digest(&mut self, side: usize, record: Record<'a>) -> u64 {
         self.comparer.digests[side].record(record)
+    }
+
+    /// Matches the equal records that both lists start and end with, which is nearly all of them, and returns the rest.
+    fn match_ends(&mut self, records: Lists<'a>) -> Lists<'a> {
+        let digests_of =
+            |all: &[Record<'a>], digests: &mut Digests<'a>| Vec::from_iter(all.iter().map(|&it| digests.record(it)));
+        let [before, after] = &mut self.comparer.digests;
+        let (old, new) = rayon::join(|| digests_of(&records[OLD], before), || digests_of(&records[NEW], after));
+        let [head, tail] = common_ends(&old, &new);
+        let middle = |all: &[u64]| head..all.len() - tail;
+        // Where equal records differ in number, `match_by_content` must see them all to tell which one is new.
+        let unsettled = FxHashSet::from_iter(old[middle(&old)].iter().chain(&new[middle(&new)]));
+        let is_settled = |digest: &u64| !unsettled.contains(digest);
+        let ends =
+            (0..head).map(|index| [index; 2]).chain((1..=tail).rev().map(|back| [old.len() - back, new.len() - back]));
+        let pairs = ends.filter(|pair| is_settled(&old[pair[OLD]]));
+        self.matches.same.extend(pairs.map(|pair| [OLD, NEW].map(|side| records[side][pair[side]])));
+        [(OLD, &old), (NEW, &new)].map(|(side, digests)| {
+            records[side].iter().zip(digests).filter(|it| !is_settled(it.1)).map(|it| *it.0).collect()
+        })
     }
 
     fn match_by_name(&mut self, [old_named, new_named]: Lists<'a>) {

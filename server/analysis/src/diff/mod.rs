@@ -32,6 +32,7 @@ use tdlens_syntax::{Diagnostic, Location, Severity, Source, Unit};
 
 use crate::Analysis;
 use crate::project::Project;
+pub use digest::RecordDigests;
 use edits::Edits;
 pub use filter::Filter;
 pub use findings::left_unused;
@@ -254,7 +255,12 @@ impl Line {
 
 /// A root that only one side has brings in many files that have not changed. So `unrooted` gives their text on the
 /// other side, and what they declare is left out.
-pub fn compare(root: &Path, sides: [Option<Side<'_>>; 2], unrooted: impl Fn(&Path) -> Option<Arc<Source>>) -> Changes {
+pub fn compare(
+    root: &Path,
+    sides: [Option<Side<'_>>; 2],
+    digests: &mut [RecordDigests; 2],
+    unrooted: impl Fn(&Path) -> Option<Arc<Source>>,
+) -> Changes {
     let sources = |side: Option<Side<'_>>| {
         side.map(|side| Vec::from_iter(side.analysis.unit().files().map(|(_, file)| file.source.clone())))
     };
@@ -265,7 +271,8 @@ pub fn compare(root: &Path, sides: [Option<Side<'_>>; 2], unrooted: impl Fn(&Pat
         [None, new] => new.map(|new| Edits::new(&elsewhere(&new), &new)).unwrap_or_default(),
     };
     let analyses = sides.map(|side| side.map(|side| side.analysis));
-    let (signatures, records) = rayon::join(|| signatures::compare(analyses), || records::compare(analyses, &edits));
+    let (signatures, records) =
+        rayon::join(|| signatures::compare(analyses), || records::compare(analyses, &edits, digests.each_mut()));
     let (mut inventory, mut findings) = (records.inventory, findings::compare(sides));
     inventory.extend(signatures.inventory);
     let mut entries = causes::fold(analyses, &edits, signatures.entries, records.entries);

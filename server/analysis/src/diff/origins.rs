@@ -35,9 +35,9 @@ impl<'a> Origins<'a> {
     pub(super) fn line_setting(&mut self, record: Record<'a>, field: &str) -> Option<Line> {
         let set_at = record.field(field)?.set_at;
         let touched = Some(set_at).filter(|&at| self.is_touched(NEW, at)).or_else(|| {
-            let writes = self.writes[NEW].of(record, field);
+            let writes = self.writes[NEW].of(record, field).to_vec();
             let is_touched = |at: &Location| self.is_touched(NEW, *at);
-            let sources = || record.sources(set_at).into_iter().map(|source| source.location).find(is_touched);
+            let sources = || record.sources(set_at).map(|source| source.location).find(is_touched);
             writes.iter().rev().map(|write| write.whole).find(is_touched).or_else(sources)
         });
         touched.map(|at| Line::of(self.sides[NEW].unit(), at))
@@ -88,7 +88,7 @@ impl<'a> Origins<'a> {
             if names.iter().any(|name| self.is_edited_class(side, name)) {
                 return None;
             }
-            let writes = self.writes[side].of(record, field).into_iter().map(|write| write.whole);
+            let writes = Vec::from_iter(self.writes[side].of(record, field).iter().map(|write| write.whole));
             inputs.touched[side].extend(sources.iter().copied().chain(writes).filter(|&at| self.is_touched(side, at)));
             inputs.is_direct |= record.trace(field).is_some_and(|traced| {
                 record.statement().covers(traced.location()) && self.is_touched(side, traced.location())

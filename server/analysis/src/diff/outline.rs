@@ -6,7 +6,7 @@ use tdlens_syntax::Unit;
 use super::Difference;
 use super::fields::{MOST_PARTS, VALUE_WIDTH};
 use crate::Analysis;
-use crate::features::decided::{Decider, by_decider, is_blank};
+use crate::features::decided::{Decider, is_blank};
 use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
 use crate::features::values::{Written, name_of, show};
 
@@ -38,8 +38,10 @@ pub(super) fn fields(
     let mut fields = Vec::from_iter(keys.iter().filter_map(|name| record.field(name)));
     fields.retain(|field| !is_empty(field.value));
     if with_own {
-        let others = by_decider(analysis.unit(), record, |name| !keys.contains(&name));
-        fields.extend(others.into_iter().filter(|&(decider, _)| decider == Decider::Record).map(|(_, field)| field));
+        let is_own = |field: &Field<'_>| {
+            record.trace(field.name).is_some_and(|traced| Decider::of(record, field, &traced) == Decider::Record)
+        };
+        fields.extend(record.fields().into_iter().filter(|field| !keys.contains(&field.name) && is_own(field)));
     }
     let outline = |field: Field<'_>| {
         let whole = Difference::of_side(side, field.name.into(), show(field.value, VALUE_WIDTH));

@@ -1,11 +1,13 @@
 //! The entries for the records that were added, removed, changed or moved.
 
+use std::mem;
+
 use rustc_hash::FxHashSet;
 use tdlens_dialects::groups::group_by;
 use tdlens_records::{Record, Records, natural_order};
 use tdlens_syntax::Unit;
 
-use super::digest::{Digests, Renames, SpelledNumbers, digest, is_numbered};
+use super::digest::{Digests, RecordDigests, Renames, SpelledNumbers, digest, is_numbered};
 use super::edits::{Edits, places};
 use super::fields::Comparer;
 use super::inventory::Identity;
@@ -21,7 +23,7 @@ use crate::features::values::name_of;
 /// If one statement adds more records than this, only the key fields of each are shown.
 const MOST_OUTLINED: usize = 4;
 
-pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits) -> Compared {
+pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits, known: [&mut RecordDigests; 2]) -> Compared {
     let records = sides.map(|side| side.map(|side| &side.records));
     let numbers = SpelledNumbers::of(sides.into_iter().flatten().map(|side| &**side.unit()));
     let (mut compared, mut renames, unchanged) = (Compared::default(), Renames::default(), Renames::default());
@@ -31,7 +33,15 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits) -> Compared 
             compared.entries.push((classes::entry(new, pair), Default::default()));
         }
     }
-    let comparer = Comparer::new([Digests::new(&renames, &numbers), Digests::new(&unchanged, &numbers)]);
+    let mut comparer = Comparer::new([Digests::new(&renames, &numbers), Digests::new(&unchanged, &numbers)]);
+    // Renamed classes and spelled numbers change a digest, and are particular to this root.
+    let mut shared = (renames.is_empty() && numbers.is_empty()).then_some(known);
+    let mut swap_digests = |comparer: &mut Comparer<'_>| {
+        for (known, own) in shared.iter_mut().flatten().zip(&mut comparer.digests) {
+            mem::swap(*known, &mut own.records);
+        }
+    };
+    swap_digests(&mut comparer);
     let mut lister = Lister { sides, edits, comparer, compared };
     let all = |is_wanted: fn(&Record<'_>) -> bool| {
         records.map(|side| Vec::from_iter(side.into_iter().flat_map(Records::defs).filter(is_wanted)))
@@ -56,6 +66,7 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits) -> Compared 
             lister.list_moves(&numbered, &matches);
         }
     }
+    swap_digests(&mut lister.comparer);
     lister.compared
 }
 

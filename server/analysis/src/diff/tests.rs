@@ -17,9 +17,12 @@ fn changes(old: &str, new: &str) -> Changes {
         let analysis = Analysis::new(records, &Settings::default());
         (findings(&Project::new(Default::default()), &analysis, &never, None), analysis)
     });
-    compare("a.td".as_ref(), evaluated.each_ref().map(|(findings, analysis)| Some(Side { analysis, findings })), |_| {
-        None
-    })
+    compare(
+        "a.td".as_ref(),
+        evaluated.each_ref().map(|(findings, analysis)| Some(Side { analysis, findings })),
+        &mut Default::default(),
+        |_| None,
+    )
 }
 
 fn shown(old: &str, edits: &[(&str, &str)]) -> String {

@@ -204,7 +204,7 @@ impl Worker<'_> {
         });
         self.advance(Stage::Evaluated, |_| ())?;
 
-        let diagnostics = lint::findings(&self.shared.project, &analysis, self.cancel, Some(&mut self.verdicts));
+        let diagnostics = lint::findings(&self.shared.project, &analysis, self.cancel, Some(&self.verdicts));
         let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
         self.show(Report { unit, diagnostics }, Stage::Done, |state| {
             state.roots.entry(path.to_owned()).and_modify(|root| root.diagnostics = Some(complete));

@@ -1,12 +1,9 @@
 //! Which of a record's fields are worth reading.
 
-use tdlens_records::{Field, Record, Value};
-use tdlens_syntax::{Location, Unit};
+use tdlens_records::{Field, Record, Traced, Value};
+use tdlens_syntax::Location;
 
 use super::resolve::statement_at;
-
-/// Tracing a value may search its whole record. With more fields than this, the place of the `let` must do.
-const TRACED_FIELDS: usize = 1000;
 
 /// Who gave a field its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,31 +15,20 @@ pub(crate) enum Decider {
     Default,
 }
 
-/// The record's own fields first, and the defaults last.
-pub(crate) fn by_decider<'a>(
-    unit: &Unit,
-    record: Record<'a>,
-    is_wanted: impl Fn(&str) -> bool,
-) -> Vec<(Decider, Field<'a>)> {
-    let mut fields = record.fields();
-    fields.retain(|field| is_wanted(field.name));
-    let is_traced = fields.len() <= TRACED_FIELDS;
-    let decider = |field: &Field<'_>| {
-        let is_with_declaration = |at: Location| {
+impl Decider {
+    pub(crate) fn of(record: Record<'_>, field: &Field<'_>, traced: &Traced<'_>) -> Decider {
+        let is_in_declaring_class = |at: Location| {
             at.file == field.declaration.file
-                && statement_at(unit, field.declaration).is_some_and(|class| class.span.covers(at.span))
+                && statement_at(record.unit(), field.declaration).is_some_and(|class| class.span.covers(at.span))
         };
-        match is_traced.then(|| record.trace(field.name)).flatten() {
-            Some(traced) if !traced.is_inherited() => Decider::Record,
-            None if record.statement().covers(field.set_at) => Decider::Record,
-            Some(traced) if traced.is_exact() && is_with_declaration(traced.location()) => Decider::Default,
-            _ if is_blank(field.value) => Decider::Default,
-            _ => Decider::Class,
+        if !traced.is_inherited() {
+            Decider::Record
+        } else if is_blank(field.value) || traced.is_exact() && is_in_declaring_class(traced.location()) {
+            Decider::Default
+        } else {
+            Decider::Class
         }
-    };
-    let mut sorted = Vec::from_iter(fields.into_iter().map(|field| (decider(&field), field)));
-    sorted.sort_by_key(|&(decider, _)| decider);
-    sorted
+    }
 }
 
 /// Whether it says nothing: `?`, zero, or empty.

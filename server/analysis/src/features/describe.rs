@@ -31,7 +31,7 @@ pub(crate) fn excerpt(source: &Source, span: Span, width: usize) -> String {
 }
 
 pub(crate) fn cut(text: &str, width: usize) -> String {
-    match text.char_indices().nth(width) {
+    match (text.len() > width).then(|| text.char_indices().nth(width)).flatten() {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }

@@ -65,7 +65,8 @@ fn bit_run(bits: &[Value<'_>]) -> String {
             }
         }
         None if bits[0].is_unset() => "?".to_owned(),
-        None => bits.iter().rev().map(|&bit| show(bit, LINE_WIDTH)).collect(),
+        None if bits[0].is_pending() => show(bits[0], LINE_WIDTH),
+        None => bits.iter().rev().map(|bit| if bit.as_bool() == Some(true) { '1' } else { '0' }).collect(),
     }
 }
 
@@ -118,7 +119,7 @@ impl Writer {
     }
 
     fn record<'a>(&mut self, record: Record<'a>, trace: Option<Traced<'a>>) {
-        let Some(&class) = record.parents().first().filter(|_| record.is_anonymous()) else {
+        let Some(class) = record.is_anonymous().then(|| record.parents().first().copied()).flatten() else {
             return self.escaped(record.name_bytes(), &[]);
         };
         self.text += class.name();
@@ -161,7 +162,8 @@ impl Writer {
             self.text += if name.is_some() { ":" } else { "" };
         }
         if let Some(name) = name {
-            self.text += &format!("${}", name.replace(char::is_control, " "));
+            self.text.push('$');
+            self.text.extend(name.chars().map(|character| if character.is_control() { ' ' } else { character }));
         }
     }
 

@@ -32,7 +32,7 @@ pub fn findings(
     project: &Project,
     analysis: &Analysis,
     cancel: &AtomicBool,
-    verdicts: Option<&mut Verdicts>,
+    verdicts: Option<&Verdicts>,
 ) -> Vec<Diagnostic> {
     let Analysis { records, dialects } = analysis;
     let unit = analysis.unit();

@@ -33,6 +33,7 @@ impl Machine<'_> {
             }
             machine.with_record(Self::apply_lets);
             items.iter().for_each(|item| machine.item(item));
+            machine.with_record(Self::close_bits);
         });
     }
 
@@ -78,9 +79,9 @@ impl Machine<'_> {
         if let ItemKind::Defvar(defvar) = &item.kind {
             return self.try_out_variable(defvar);
         }
-        let before = self.record.clone();
+        let before = (self.record.clone(), self.open_bits.clone());
         self.item(item);
-        self.record = before;
+        (self.record, self.open_bits) = before;
     }
 
     /// `expected` is the type of the field, which a `let` statement does not know.
@@ -128,6 +129,7 @@ impl Machine<'_> {
         if let Some(position) = draft.shape.position(field.name) {
             let first = draft.shape.fields()[position];
             self.mention_write(location, first);
+            self.take_open_bits(position);
             draft.slots[position] = Slot { value: self.redeclared(&first, &field, value, location), origin };
             return;
         }

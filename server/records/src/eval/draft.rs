@@ -9,10 +9,13 @@ use super::Machine;
 use super::resolve::{Source, Stage};
 use super::substitution::Bindings;
 use crate::store::{
-    Assignment, Bits, Check, ClassId, Draft, FieldDeclaration, Health, Merge, Owner, RecordKind, Shape, Slot, Type,
-    Value, Var,
+    Assignment, Check, ClassId, Draft, FieldDeclaration, Health, Merge, Owner, RecordKind, Shape, Slot, Type, Value,
+    Var,
 };
 use crate::{INVALID_INHERITANCE, INVALID_RANGE, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
+
+/// How many fields [`Machine::open_bits`] holds. It is searched one by one.
+const MOST_OPEN_FIELDS: usize = 16;
 
 /// A parent with its arguments, as it is written in a list of parents.
 pub struct Parent {
@@ -190,9 +193,10 @@ impl Machine<'_> {
         for open in lets.iter().rev() {
             self.assign(draft, &open.assignment, true);
         }
+        self.close_bits(draft);
     }
 
-    /// `is_let` is false for the value in a field's declaration.
+    /// `is_let` is false for the value in a field's declaration. Call [`Machine::close_bits`] after the last one.
     pub(super) fn assign(&mut self, draft: &mut Draft, assignment: &Assignment, is_let: bool) {
         let Some(position) = draft.shape.position(assignment.name) else {
             return self.unknown_field(draft, assignment);
@@ -205,8 +209,20 @@ impl Machine<'_> {
             Some(joining) => self.joined(draft.slots[position], &field, joining, assignment),
             None => *assignment,
         };
+        let earlier_bits = self.take_open_bits(position);
         let value = if assignment.bits.len() > 0 {
-            self.with_bits(draft.slots[position].value, &field, assignment)
+            let old = draft.slots[position].value;
+            let bits = earlier_bits.or_else(|| self.store.as_bits(old).map(<[Value]>::to_vec));
+            match self.with_bits(old, bits, &field, assignment) {
+                Ok(bits) => {
+                    if self.open_bits.len() == MOST_OPEN_FIELDS {
+                        self.close_bits(draft);
+                    }
+                    self.open_bits.push((position, bits));
+                    old
+                }
+                Err(poison) => poison,
+            }
         } else if self.store.as_var(assignment.value) == Some(Var::plain(field.name)) {
             let message = format!("`{}` is set to itself: here the name means the field", field.name);
             self.report(Diagnostic::new(&UNRESOLVED_VALUE, location, message))
@@ -227,10 +243,29 @@ impl Machine<'_> {
         draft.harm(Health::Incomplete);
     }
 
-    /// The field's value with some of its bits replaced.
-    fn with_bits(&mut self, old: Value, field: &FieldDeclaration, assignment: &Assignment) -> Value {
+    pub(super) fn take_open_bits(&mut self, position: usize) -> Option<Vec<Value>> {
+        let index = self.open_bits.iter().position(|&(open, _)| open == position)?;
+        Some(self.open_bits.swap_remove(index).1)
+    }
+
+    /// Stores the values of the fields that were set in parts.
+    pub(super) fn close_bits(&mut self, draft: &mut Draft) {
+        while let Some((position, bits)) = self.open_bits.pop() {
+            self.steps += bits.len() as u64 / 2;
+            draft.slots[position].value = self.store.bits(&bits);
+        }
+    }
+
+    /// Replaces some of the field's bits. `bits` is `None` if its `old` value has none.
+    fn with_bits(
+        &mut self,
+        old: Value,
+        bits: Option<Vec<Value>>,
+        field: &FieldDeclaration,
+        assignment: &Assignment,
+    ) -> Result<Vec<Value>, Value> {
         let (name, location, count) = (field.name, assignment.location, assignment.bits.len());
-        let Some(mut bits) = self.store.as_bits(old).map(Bits::from_slice) else {
+        let Some(mut bits) = bits else {
             if !self.store.is_poison(old) && field.ty != Type::UNKNOWN {
                 let message = format!(
                     "`{name}` is `{}`, and only a `bits` field can be set in part",
@@ -238,11 +273,11 @@ impl Machine<'_> {
                 );
                 self.report(Diagnostic::new(&TYPE_MISMATCH, location, message));
             }
-            return Value::POISON;
+            return Err(Value::POISON);
         };
         let ty = self.store.bits_type(count as u32);
         let Some(new) = self.store.cast(assignment.value, ty) else {
-            return self.mismatch(self.store.location(assignment.origin), ty, assignment.value);
+            return Err(self.mismatch(self.store.location(assignment.origin), ty, assignment.value));
         };
         let mut is_set = SmallVec::<[bool; 128]>::from_elem(false, bits.len());
         for index in 0..count {
@@ -255,9 +290,9 @@ impl Machine<'_> {
                 Some(true) => format!("bit {position} of `{name}` is set twice"),
                 None => format!("there is no bit {position} in `{name}`, which has {} bits", bits.len()),
             };
-            return self.report(Diagnostic::new(&INVALID_RANGE, location, message));
+            return Err(self.report(Diagnostic::new(&INVALID_RANGE, location, message)));
         }
-        self.steps += bits.len() as u64 / 4;
-        self.store.bits(&bits)
+        self.steps += (count + bits.len() / 64) as u64;
+        Ok(bits)
     }
 }

@@ -62,6 +62,9 @@ pub struct Machine<'a> {
     statement: Location,
     /// The class or def that is being read.
     record: Option<Draft>,
+    /// The bits of each field that `let`s are setting in parts, by the field's position. Interning the whole value after
+    /// each `let` would take quadratic time and memory.
+    open_bits: Vec<(usize, Vec<Value>)>,
     /// The class or multiclass that is being read.
     template: Option<Template>,
     /// The variables of the operators, such as `!foreach`, that are being read.
@@ -108,6 +111,7 @@ impl<'a> Machine<'a> {
             file: FileId::ROOT,
             statement: Location::default(),
             record: None,
+            open_bits: Vec::new(),
             template: None,
             iterators: Vec::new(),
             waiting: Vec::new(),

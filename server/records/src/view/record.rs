@@ -12,6 +12,9 @@ use crate::store::{
     ChainKind, ClassId, FieldDeclaration, Health, Printer, RecordData, RecordId, RecordKind, Slot, Store,
 };
 
+/// Up to this many fields, comparing their names is quicker than looking a name up.
+const MOST_SCANNED_FIELDS: usize = 24;
+
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub(super) records: &'a Records,
@@ -79,7 +82,8 @@ impl<'a> Record<'a> {
         &self.store().slots[self.data().slots]
     }
 
-    fn parent_ids(self) -> &'a [ClassId] {
+    /// Far cheaper than [`Record::parents`].
+    pub fn parent_ids(self) -> &'a [ClassId] {
         &self.store().parents[self.data().parents]
     }
 
@@ -210,7 +214,12 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
-        self.data().shape.fields().iter().zip(self.slots()).find(|(field, _)| field.name.as_str() == name)
+        let shape = &self.data().shape;
+        let position = match shape.fields() {
+            few if few.len() <= MOST_SCANNED_FIELDS => few.iter().position(|field| field.name.as_str() == name),
+            _ => shape.position(Symbol::find(name)?),
+        }?;
+        Some((&shape.fields()[position], self.slots().get(position)?))
     }
 
     pub fn field(self, name: &str) -> Option<Field<'a>> {

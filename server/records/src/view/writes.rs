@@ -11,7 +11,7 @@ use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Symbol};
 
 use super::{Record, Records};
-use crate::store::{ChainKind, ClassId};
+use crate::store::{ChainKind, ClassId, RecordId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WriteKind {
@@ -69,16 +69,27 @@ pub struct Writes<'a> {
     sites: FxHashMap<Location, Rc<Site<'a>>>,
     /// The statements around each file's `include`, outermost first.
     around_files: FxHashMap<FileId, Vec<(FileId, &'a Statement)>>,
+    /// The writes of the record `indexed`.
+    by_field: FxHashMap<Symbol, Vec<Write<'a>>>,
+    indexed: Option<RecordId>,
 }
 
 impl<'a> Writes<'a> {
     pub fn new(records: &'a Records) -> Writes<'a> {
-        Writes { records, sites: FxHashMap::default(), around_files: FxHashMap::default() }
+        let (sites, around_files, by_field, indexed) = Default::default();
+        Writes { records, sites, around_files, by_field, indexed }
     }
 
-    pub fn of(&mut self, record: Record<'a>, field: &str) -> Vec<Write<'a>> {
-        let groups = self.by_statement(record);
-        groups.iter().flat_map(|group| group.iter()).filter(|write| write.field.as_str() == field).copied().collect()
+    /// The writes of one field. Asking for one record's fields in a row is cheap.
+    pub fn of(&mut self, record: Record<'a>, field: &str) -> &[Write<'a>] {
+        if self.indexed != Some(record.id()) {
+            self.indexed = Some(record.id());
+            self.by_field.clear();
+            for &write in self.by_statement(record).iter().flat_map(|group| group.iter()) {
+                self.by_field.entry(write.field).or_default().push(write);
+            }
+        }
+        Symbol::find(field).and_then(|field| self.by_field.get(&field)).map_or(&[], Vec::as_slice)
     }
 
     /// Of all fields: one group for each of its classes, its `def` and its `defm`s.
@@ -116,7 +127,7 @@ impl<'a> Writes<'a> {
     }
 
     fn site(&mut self, at: Location) -> Rc<Site<'a>> {
-        let Writes { records, sites, around_files } = self;
+        let Writes { records, sites, around_files, .. } = self;
         let read = || {
             let outside = around_files.entry(at.file).or_insert_with(|| {
                 let includes = Vec::from_iter(records.unit.include_chain(at.file));

@@ -62,3 +62,23 @@ fn a_long_chain_of_fields_is_evaluated() {
     let records = records(&format!("def x {{ {fields} {lets} let f19999 = 7; }}"));
     assert_eq!(records.def("x").unwrap().get("f0").unwrap().as_int(), Some(7));
 }
+
+#[test]
+fn a_field_that_is_set_in_thousands_of_parts_stays_within_the_limits() {
+    let lets = String::from_iter(
+        (0..16_000).map(|part| format!("let b{{{}-{}}} = 5; let n = {part};", 4 * part + 3, 4 * part)),
+    );
+    let records = crate::records(&format!("def a {{ bits<64000> b; int n; {lets} }}"));
+    assert_eq!(crate::findings(&records), [""; 0]);
+    let bits = records.def("a").unwrap().get("b").unwrap().as_bits().unwrap();
+    assert!(bits.iter().enumerate().all(|(index, bit)| bit.as_bool() == Some(index % 2 == 0)));
+}
+
+#[test]
+fn a_whole_value_or_a_new_declaration_replaces_the_parts_before_it() {
+    let records = crate::records(
+        "def a { bits<2> b; let b{0} = 1; let b = 2; bits<2> c; let c{0} = 1; bits<2> c; let c{1} = 0; }",
+    );
+    let shown = ["b", "c"].map(|field| records.def("a").unwrap().get(field).unwrap().to_string());
+    assert_eq!(shown, ["{ 1, 0 }", "{ 0, ? }"]);
+}

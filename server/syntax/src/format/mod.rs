@@ -16,7 +16,7 @@ mod write;
 
 use std::sync::Arc;
 
-use crate::{Diagnostic, Source, Span, TokenKind};
+use crate::{Diagnostic, FileId, Source, Span, TokenKind, limits};
 use sheet::Sheet;
 pub use typing::indentation_at;
 
@@ -36,6 +36,9 @@ pub struct Formatted {
 ///
 /// The error says why the formatter has given up, which is a defect of its own and not of the text.
 pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<Formatted, String> {
+    if let Some(error) = limits::size_error(source.text(), FileId::ROOT) {
+        return Ok(Formatted { edits: Vec::new(), errors: vec![error] });
+    }
     // With a wrong directive it is unknown which text is active, and so where a comment or a code block ends.
     let errors = sheet::directive_errors(source);
     if !errors.is_empty() {

@@ -192,13 +192,7 @@ fn refusal(source: &Source, file: FileId) -> Option<Diagnostic> {
     if source.is_utf16() {
         let message = "the file is UTF-16, which llvm-tblgen rejects; save it as UTF-8";
         Some(Diagnostic::new(&UNSUPPORTED_ENCODING, start, message))
-    } else if source.text().len() > limits::FILE_SIZE {
-        Some(Diagnostic::new(
-            &INPUT_TOO_LARGE,
-            start,
-            format!("the file is larger than {} MiB", limits::FILE_SIZE >> 20),
-        ))
     } else {
-        None
+        limits::size_error(source.text(), file)
     }
 }

@@ -67,3 +67,16 @@ fn positions_and_offsets_convert_both_ways() {
     assert_eq!(source.offset(Position { line: 9, column: 0 }, ColumnUnit::Utf16), 12);
     assert_eq!((source.lines().len(), source.line_ending()), (3, "\r\n"));
 }
+
+#[test]
+fn each_character_of_a_mixed_text_has_its_column_in_each_unit() {
+    let source = Source::new("a.td".into(), "é\na😀€b😀😀c\n".repeat(3));
+    for (offset, _) in source.text().char_indices() {
+        let before = source.text()[..offset].rsplit('\n').next().unwrap();
+        let columns = [before.len(), before.encode_utf16().count(), before.chars().count()];
+        for (unit, column) in [ColumnUnit::Utf8, ColumnUnit::Utf16, ColumnUnit::Char].into_iter().zip(columns) {
+            let position = source.position(offset as u32, unit);
+            assert_eq!((position.column as usize, source.offset(position, unit) as usize), (column, offset));
+        }
+    }
+}

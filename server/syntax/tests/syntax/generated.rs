@@ -7,7 +7,7 @@ use tdlens_syntax::{FileId, TokenKind, tokens};
 
 use crate::{load, messages, seeded, statements};
 
-pub const FRAGMENTS: &[&str] = &[
+const FRAGMENTS: &[&str] = &[
     "{",
     "}",
     "[",

@@ -48,6 +48,17 @@ fn file_size() {
     assert_refused(&load(&" ".repeat(FILE_SIZE + 1)));
 }
 
+#[test]
+fn a_long_list_or_too_many_tokens_are_refused_before_parsing_and_formatting() {
+    let list = format!("defvar a = [{}0];", "0, ".repeat(LIST_LENGTH + 1));
+    for (text, message) in [(list, "the list has more than"), ("def;".repeat(FILE_TOKENS / 2 + 1), "tokens")] {
+        let unit = load(&text);
+        assert_refused(&unit);
+        let formatted = tdlens_syntax::format::format(&crate::source("main.td", &text), &|_| true).unwrap();
+        assert!(formatted.edits.is_empty() && formatted.errors[0].message.contains(message));
+    }
+}
+
 fn chain(length: usize, includes_per_file: usize, last: &str) -> std::sync::Arc<Unit> {
     let text = |index| format!("include \"{}\"\n", index + 1).repeat(includes_per_file);
     let files = (0..length).map(|index| (index.to_string(), text(index)));

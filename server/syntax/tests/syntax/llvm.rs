@@ -3,12 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use proptest::sample::select;
-use proptest::test_runner::TestRunner;
 use tdlens_syntax::{Loader, Source, UNRESOLVED_INCLUDE};
 
-use crate::incremental::{assert_equals_fresh, edits};
-use crate::{load_alone, seeded, statements};
+use crate::{load_alone, statements};
 
 fn files() -> Vec<PathBuf> {
     let checkout = std::env::var_os("TDLENS_LLVM").expect("TDLENS_LLVM names an LLVM checkout");
@@ -43,14 +40,4 @@ fn every_file_parses_without_an_error() {
             assert!(nodes.eq(statements(&unit).iter().map(|each| each.span.range())), "{path:?}");
         }
     }
-}
-
-#[test]
-#[ignore = "needs TDLENS_LLVM"]
-fn edited_files_parse_as_fresh_ones_do() {
-    let check = |(path, edits): (PathBuf, Vec<_>)| {
-        assert_equals_fresh(read(&path).text(), &edits);
-        Ok(())
-    };
-    TestRunner::new(seeded(200)).run(&(select(files()), edits()), check).unwrap();
 }

@@ -5,9 +5,9 @@ mod errors;
 mod format;
 mod generated;
 mod includes;
-mod incremental;
 mod limits;
 mod llvm;
+mod loader;
 mod recovery;
 mod tree;
 

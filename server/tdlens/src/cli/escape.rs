@@ -38,7 +38,18 @@ pub fn line(text: &str) -> String {
 }
 
 pub fn lines(text: &str) -> String {
-    text.lines().flat_map(|each| [line(each), "\n".to_owned()]).collect()
+    let mut escaped = String::with_capacity(text.len() + 1);
+    for each in text.lines() {
+        // `show` prints millions of lines. This test has no early exit, so that the compiler vectorises it.
+        let is_plain = each.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~') & (byte != b'#'));
+        if is_plain && !starts_with_command(each) {
+            escaped += each
+        } else {
+            escaped += &line(each)
+        }
+        escaped.push('\n');
+    }
+    escaped
 }
 
 /// JSON with the same value, and more escapes than JSON demands.

@@ -1,8 +1,9 @@
 //! `tdlens show`.
 
 use std::collections::BTreeMap;
-use std::mem::ManuallyDrop;
+use std::mem::{self, ManuallyDrop};
 
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use tdlens_analysis::features::show::{Detail, Printer, Query};
@@ -12,6 +13,11 @@ use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use super::args::{Show, ShowFormat};
 use super::{Names, Outcome, analyse, escape, existing, exit_code, output, records, report};
+
+/// How many records are turned into text, on all cores, before any of them is printed.
+const BATCH_SIZE: usize = 2048;
+/// A printer gets faster with each record, so a thread takes at least this many.
+const RECORDS_PER_PRINTER: usize = 128;
 
 pub fn run(args: &Show) -> Outcome {
     let file = existing(&args.file)?;
@@ -40,17 +46,23 @@ pub fn run(args: &Show) -> Outcome {
         output::note("no record matches");
     }
 
-    let mut printer = Printer::new(records);
+    let new_printer = || Printer::new(records);
     match args.format {
         ShowFormat::Text => output::write(|out| {
-            let detail = Detail { only: fields, has_why: args.why, ..Detail::FULL };
-            found.iter().enumerate().try_for_each(|(index, &record)| {
-                write!(out, "{}{}", if index == 0 { "" } else { "\n" }, escape::lines(&printer.record(record, detail)))
-            })
+            let (detail, mut separator) = (Detail { only: fields, has_why: args.why, ..Detail::FULL }, "");
+            for batch in found.chunks(BATCH_SIZE) {
+                let texts = batch.par_iter().with_min_len(RECORDS_PER_PRINTER);
+                let texts = texts.map_init(new_printer, |printer, &it| escape::lines(&printer.record(it, detail)));
+                for text in texts.collect::<Vec<_>>() {
+                    write!(out, "{}{text}", mem::replace(&mut separator, "\n"))?;
+                }
+            }
+            Ok(())
         })?,
         ShowFormat::Json => {
-            let objects = found.iter().map(|&record| object(&mut printer, record, args, (unit, &names)));
-            output::print(&escape::json(&Vec::from_iter(objects)))?;
+            let objects = found.par_iter().with_min_len(RECORDS_PER_PRINTER);
+            let objects = objects.map_init(new_printer, |printer, &it| object(printer, it, args, (unit, &names)));
+            output::print(&escape::json(&objects.collect::<Vec<_>>()))?;
         }
     }
     Ok(exit_code(found.is_empty()))

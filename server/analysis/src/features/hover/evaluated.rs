@@ -24,7 +24,9 @@ pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> 
     let hidden = &analysis.dialects.described_fields(record);
     let detail =
         Detail { hidden, has_defaults: false, most_fields: FIELD_LIMIT, width: 3 * LINE_WIDTH, ..Detail::FULL };
-    let lines = Printer::new(&analysis.records).fields(record, detail);
+    let mut text = String::new();
+    Printer::new(&analysis.records).write_fields(record, detail, "", &mut text);
+    let lines = Vec::from_iter(text.lines());
     // A count of defaults is not worth a block beside a dialect's own text.
     (lines.len() > usize::from(!hidden.is_empty() && lines.first()?.starts_with("//")))
         .then(|| markdown::fenced("tablegen", &lines.join("\n")))

@@ -106,3 +106,18 @@ fn an_unknown_name_suggests_near_ones() {
     assert!(named("Pat").ends_with("`--class Pat` lists its records"));
     assert!(selected(Query { fields: &["Widht".to_owned()], ..Query::default() }).ends_with("did you mean `Widths`?"));
 }
+
+#[test]
+fn one_printer_gives_each_record_the_text_that_it_gets_alone() {
+    let source = "class C<int n> { int a = n; int b = !if(n, 1, 0); list<int> l = [n]; int c = l[0]; int d = 1; }
+        def x : C<1>;
+        def y : C<1> { let d = 1; }
+        multiclass M<int n> { defvar m = n; def _ : C<m>; }
+        defm p : M<1>;
+        defm q : M<1>;";
+    let records = &Fixture::new(source).analysis.records;
+    let mut printer = Printer::new(records);
+    for def in records.defs() {
+        assert_eq!(printer.record(def, Detail::FULL), Printer::new(records).record(def, Detail::FULL));
+    }
+}

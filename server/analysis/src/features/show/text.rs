@@ -1,10 +1,14 @@
 //! A record as text: first what it decided itself, and each field with the line that supplied its value.
 
-use tdlens_records::{Field, Record, Records, Writes};
+use std::iter::repeat_n;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tdlens_records::{Field, Record, Records, Value, Write, Writes};
 use tdlens_syntax::{Location, Unit};
 
 use super::why::{Step, written};
-use crate::features::decided::{Decider, by_decider};
+use crate::features::decided::Decider;
 use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
 use crate::features::resolve::makers;
 use crate::features::values::{bit_range, show};
@@ -33,101 +37,183 @@ impl Detail<'_> {
 pub struct Printer<'a> {
     pub(super) unit: &'a Unit,
     pub(super) writes: Writes<'a>,
+    /// The fields that read the same in every record. Most fields of an instruction are inherited as they are.
+    shared_fields: FxHashMap<FieldKey<'a>, Rc<FieldText>>,
+    /// For each `let` of some bits, the text of its value and its place.
+    bit_lets: FxHashMap<Location, (Option<String>, Rc<str>)>,
+}
+
+/// The value, where it was set, where the field was declared, and [`Detail::width`].
+type FieldKey<'a> = (Value<'a>, Location, Location, usize);
+
+struct FieldText {
+    decider: Decider,
+    rows: Vec<Row>,
 }
 
 /// A line of code, and the place that goes behind it.
-type Row = (String, Option<String>);
+#[derive(Clone)]
+struct Row {
+    code: String,
+    /// Of the code, in characters.
+    width: usize,
+    place: Option<Rc<str>>,
+}
+
+impl Row {
+    fn new(code: String, place: Option<Rc<str>>) -> Row {
+        let has_break = memchr::memchr2(b'\n', b'\r', code.as_bytes()).is_some();
+        let code = if has_break { code.replace(['\n', '\r'], " ") } else { code };
+        Row { width: code.chars().count(), code, place }
+    }
+
+    /// The place starts in `column`, unless the code is wider.
+    fn write(&self, indent: &str, column: usize, out: &mut String) {
+        match &self.place {
+            Some(place) => {
+                out.extend([indent, &self.code]);
+                out.extend(repeat_n(' ', column.saturating_sub(self.width)));
+                out.extend([" // ", place]);
+            }
+            None if self.code.trim().is_empty() => {}
+            None => out.extend([indent, self.code.trim_end()]),
+        }
+        out.push('\n');
+    }
+}
 
 impl<'a> Printer<'a> {
     pub fn new(records: &'a Records) -> Printer<'a> {
-        Printer { unit: records.unit(), writes: Writes::new(records) }
+        let (shared_fields, bit_lets) = Default::default();
+        Printer { unit: records.unit(), writes: Writes::new(records), shared_fields, bit_lets }
     }
 
-    /// The outermost `defm` that made it, or else its `def`.
+    /// The outermost `defm` that made the record, or else its `def`.
     pub fn place(&self, record: Record<'_>) -> Location {
         makers(self.unit, record)[0]
     }
 
     pub fn record(&mut self, record: Record<'a>, detail: Detail<'_>) -> String {
         let name = if record.is_anonymous() { format!("{}, ", record.name()) } else { String::new() };
-        let mut lines =
-            vec![format!("{} {{ // {name}{}", def_header(record), self.unit.file_and_line(self.place(record)))];
-        let makers = if detail.has_why { self.makers(record) } else { Vec::new() };
-        let body = makers
-            .iter()
-            .map(|step| self.step(step))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .chain(self.fields(record, detail));
-        lines.extend(body.map(|line| format!("  {line}").trim_end().to_owned()));
-        lines.iter().map(|line| line.replace(['\n', '\r'], " ") + "\n").collect::<String>() + "}\n"
+        let head = format!("{} {{ // {name}{}", def_header(record), self.unit.file_and_line(self.place(record)));
+        let mut text = String::new();
+        Row::new(head, None).write("", 0, &mut text);
+        for step in if detail.has_why { self.makers(record) } else { Vec::new() } {
+            self.step("", &step).write("  ", 0, &mut text);
+        }
+        self.write_fields(record, detail, "  ", &mut text);
+        text + "}\n"
     }
 
-    pub(crate) fn fields(&mut self, record: Record<'a>, detail: Detail<'_>) -> Vec<String> {
+    /// The record's own fields come first, and the defaults last.
+    pub(crate) fn write_fields(&mut self, record: Record<'a>, detail: Detail<'_>, indent: &str, out: &mut String) {
         let is_wanted = |name: &str| {
             !detail.hidden.contains(&name) && (detail.only.is_empty() || detail.only.iter().any(|it| it == name))
         };
-        let mut fields = by_decider(self.unit, record, is_wanted);
-        let defaults =
-            fields.iter().filter(|(decider, _)| *decider == Decider::Default && !detail.has_defaults).count();
+        let all = record.fields();
+        let wanted = all.iter().filter(|field| is_wanted(field.name));
+        let mut fields = Vec::from_iter(wanted.filter_map(|it| Some((it, self.field(record, it, detail.width)?))));
+        fields.sort_by_key(|(_, text)| text.decider);
+        let defaults = fields.iter().filter(|(_, it)| it.decider == Decider::Default && !detail.has_defaults).count();
         let cut_off = (fields.len() - defaults).saturating_sub(detail.most_fields);
         fields.truncate(fields.len() - defaults - cut_off);
+        fields.iter_mut().for_each(|(field, text)| self.add_explanation(record, field, detail, text));
 
-        let mut rows: Vec<Row> = Vec::new();
-        for group in fields.chunk_by(|left, right| left.0 == right.0) {
-            let title = if group[0].0 == Decider::Class { "// From its classes:" } else { "// Defaults:" };
-            rows.extend((!rows.is_empty() && detail.only.is_empty()).then(|| (title.to_owned(), None)));
-            group.iter().for_each(|(_, field)| rows.extend(self.field(record, field, detail)));
+        let placed = fields.iter().flat_map(|(_, text)| &text.rows).filter(|row| row.place.is_some());
+        let column = placed.map(|row| row.width).filter(|&width| width < ALIGNED_WIDTH).max().unwrap_or(0);
+        let comment = |text: &str, out: &mut String| out.extend([indent, "// ", text, "\n"]);
+        for (index, group) in fields.chunk_by(|left, right| left.1.decider == right.1.decider).enumerate() {
+            if index > 0 && detail.only.is_empty() {
+                comment(if group[0].1.decider == Decider::Class { "From its classes:" } else { "Defaults:" }, out);
+            }
+            group.iter().flat_map(|(_, text)| &text.rows).for_each(|row| row.write(indent, column, out));
         }
-        rows.extend((cut_off > 0).then(|| (format!("// and {}", count(cut_off, "more field")), None)));
-        rows.extend((defaults > 0).then(|| (format!("// {} left at the default", count(defaults, "field")), None)));
-        let widths = rows.iter().filter(|(_, place)| place.is_some()).map(|(code, _)| code.chars().count());
-        let column = widths.filter(|&width| width < ALIGNED_WIDTH).max().unwrap_or(0);
-        let line = |(code, place): Row| place.map_or(code.clone(), |place| format!("{code:column$} // {place}"));
-        rows.into_iter().map(line).collect()
+        if cut_off > 0 {
+            comment(&format!("and {}", count(cut_off, "more field")), out);
+        }
+        if defaults > 0 {
+            comment(&format!("{} left at the default", count(defaults, "field")), out);
+        }
     }
 
-    fn field(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>) -> Vec<Row> {
-        let (head, place) = (format!("{} {} = ", field.ty, field.name), self.supplier(record, field));
-        let mut rows = match field.value.as_str().filter(|text| text.trim().contains('\n')) {
-            Some(text) => {
-                let lines = dedented(&text, detail.width / 25).into_iter().map(|line| (format!("  {line}"), None));
-                [(head + "[{", Some(place))].into_iter().chain(lines).chain([("}];".to_owned(), None)]).collect()
-            }
-            None => vec![(format!("{head}{};", one_line_value(field, detail.width)), Some(place))],
-        };
-        if let Some(bits) = field.value.as_bits() {
-            let parts = self.bit_parts(record, field.name, &bits);
-            if parts.iter().any(|part| part.write.map(|it| it.whole) != parts[0].write.map(|it| it.whole)) {
-                rows[0].1 = None;
-                // Most of a word of flags is zero.
-                let is_flags = parts.len() > 8 && field.value.as_int().is_some() && !detail.has_defaults;
-                for part in parts.iter().filter(|part| !is_flags || part.text.contains('1')) {
-                    let name = part.write.and_then(|it| it.value).map(|value| written(self.unit, value));
-                    let name = name.filter(|name| *name != part.text && !name.starts_with(char::is_numeric));
-                    let origin = name.map(|name| format!(" from {}", cut(&name, ALIGNED_WIDTH))).unwrap_or_default();
-                    let code = format!("  // {:5} {}{origin}", bit_range(&part.range), part.text);
-                    rows.push((code, part.write.map(|write| self.unit.file_and_line(write.whole))));
-                }
-            }
+    fn field(&mut self, record: Record<'a>, field: &Field<'a>, width: usize) -> Option<Rc<FieldText>> {
+        let key = (field.value, field.set_at, field.declaration, width);
+        if let Some(known) = self.shared_fields.get(&key) {
+            return Some(known.clone());
         }
+        let traced = record.trace(field.name)?;
+        let (head, place) =
+            (format!("{} {} = ", field.ty, field.name), self.supplier(record, field, traced.location()));
+        let rows = match field.value.as_str().filter(|text| text.trim().contains('\n')) {
+            Some(text) => {
+                let lines = dedented(&text, width / 25).into_iter().map(|line| format!("  {line}"));
+                let rest = lines.chain(["}];".to_owned()]).map(|line| Row::new(line, None));
+                [Row::new(head + "[{", Some(place))].into_iter().chain(rest).collect()
+            }
+            None => vec![Row::new(head + &one_line_value(field, width) + ";", Some(place))],
+        };
+        let text = Rc::new(FieldText { decider: Decider::of(record, field, &traced), rows });
+        if traced.location() == field.set_at && traced.ends_here_for_all_records() {
+            self.shared_fields.insert(key, text.clone());
+        }
+        Some(text)
+    }
+
+    /// Adds the rows that say where each run of bits comes from, and those of `--why`.
+    fn add_explanation(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>, text: &mut Rc<FieldText>) {
+        let mut added = self.bit_rows(record, field, detail);
+        let has_bit_rows = !added.is_empty();
         if detail.has_why {
-            rows.extend(self.writers(record, field.name).iter().map(|step| (format!("  {}", self.step(step)), None)));
+            added.extend(self.writers(record, field.name).iter().map(|step| self.step("  ", step)));
+        }
+        if !added.is_empty() {
+            let mut rows = Vec::from_iter(text.rows.iter().cloned().chain(added));
+            rows[0].place.take_if(|_| has_bit_rows);
+            *text = Rc::new(FieldText { decider: text.decider, rows });
+        }
+    }
+
+    /// Empty unless the field is a `bits` whose parts come from different places.
+    fn bit_rows(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>) -> Vec<Row> {
+        let is_set_in_parts = |_: &_| self.writes.of(record, field.name).last().is_some_and(Write::is_partial);
+        let Some(bits) = field.value.bits().filter(is_set_in_parts).map(Vec::from_iter) else { return Vec::new() };
+        let mut parts = self.bit_parts(record, field.name, &bits);
+        if parts.iter().all(|part| part.write.map(|it| it.whole) == parts[0].write.map(|it| it.whole)) {
+            return Vec::new();
+        }
+        // Most of a word of flags is zero.
+        if parts.len() > 8 && field.value.as_int().is_some() && !detail.has_defaults {
+            parts.retain(|part| part.text.contains('1'));
+        }
+        let (unit, mut rows) = (self.unit, Vec::with_capacity(parts.len()));
+        for part in parts {
+            let mut code = format!("  // {:5} {}", bit_range(&part.range), part.text);
+            let place = part.write.map(|write| {
+                let (value, place) = self.bit_lets.entry(write.whole).or_insert_with(|| {
+                    (write.value.map(|value| written(unit, value)), unit.file_and_line(write.whole).into())
+                });
+                if let Some(value) = value.as_ref().filter(|it| **it != part.text && !it.starts_with(char::is_numeric))
+                {
+                    code.extend([" from ", &cut(value, ALIGNED_WIDTH)]);
+                }
+                place.clone()
+            });
+            rows.push(Row::new(code, place));
         }
         rows
     }
 
-    /// The line of the value itself, or each one that a `let append` has joined.
-    fn supplier(&self, record: Record<'a>, field: &Field<'a>) -> String {
-        let mut places = record.places_setting(field.name);
-        if let [only] = &mut places[..] {
-            *only = record.trace(field.name).map_or(*only, |traced| traced.location());
-        }
-        cut(&Vec::from_iter(places.into_iter().map(|at| self.unit.file_and_line(at))).join(" + "), 3 * LINE_WIDTH)
+    /// The line of the value itself, or each line that a `let append` has joined.
+    fn supplier(&self, record: Record<'a>, field: &Field<'a>, traced: Location) -> Rc<str> {
+        let lines = match &record.places_setting(field.name)[..] {
+            [_] => self.unit.file_and_line(traced),
+            joined => Vec::from_iter(joined.iter().map(|&at| self.unit.file_and_line(at))).join(" + "),
+        };
+        cut(&lines, 3 * LINE_WIDTH).into()
     }
 
-    fn step(&self, step: &Step) -> String {
-        format!("// {}: {}", self.unit.file_and_line(step.at), step.text)
+    fn step(&self, indent: &str, step: &Step) -> Row {
+        Row::new(format!("{indent}// {}: {}", self.unit.file_and_line(step.at), step.text), None)
     }
 }
 

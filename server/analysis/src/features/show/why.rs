@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
 use tdlens_records::{Record, Source, StepKind, Value, Write, WriteKind};
 use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -36,26 +37,29 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn writers(&mut self, record: Record<'a>, field: &str) -> Vec<Step> {
-        let (unit, mut writes) = (self.unit, self.writes.of(record, field));
+        let (unit, mut writes) = (self.unit, self.writes.of(record, field).to_vec());
         // A class that is inherited twice, and a `let` around both a multiclass and its use, take effect twice.
         writes.reverse();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         writes.retain(|write| seen.insert(write.whole));
         let holds: Vec<bool> = match record.get(field).and_then(Value::as_bits) {
             Some(bits) => {
                 let setters = self.bit_setters(record, field, bits.len());
-                let sets_one = |write: &Write<'a>| setters.iter().flatten().any(|it| it.whole == write.whole);
-                writes.iter().map(|it| sets_one(it) || it.bits(record, bits.len()).is_none()).collect()
+                let lasting = FxHashSet::from_iter(setters.iter().flatten().map(|write| write.whole));
+                writes.iter().map(|it| lasting.contains(&it.whole) || it.bits(record, bits.len()).is_none()).collect()
             }
-            None => (0..writes.len()).map(|index| writes[..index].iter().all(Write::is_partial)).collect(),
+            None => {
+                let last_whole = writes.iter().take_while(|write| write.is_partial()).count();
+                (0..writes.len()).map(|index| index <= last_whole).collect()
+            }
         };
         let (mut steps, mut lost) = (Vec::new(), Vec::new());
         for (write, holds) in writes.iter().zip(holds) {
             let text = describe_write(unit, write);
             if holds {
                 steps.push(Step { at: write.whole, text });
-                let sources = write.value.map(|value| record.sources(value)).unwrap_or_default();
-                steps.extend(sources.iter().filter_map(|source| describe_source(unit, source)).take(MOST_SOURCES));
+                let sources = write.value.into_iter().flat_map(|value| record.sources(value));
+                steps.extend(sources.filter_map(|source| describe_source(unit, &source)).take(MOST_SOURCES));
             } else if write.value.is_some() {
                 lost.push(Step { at: write.whole, text: format!("overridden: {text}") });
             }
@@ -103,7 +107,7 @@ impl<'a> Printer<'a> {
     /// For each bit, what set it last. `None` where a `let` with a computed range may have.
     fn bit_setters(&mut self, record: Record<'a>, field: &str, width: usize) -> Vec<Option<Write<'a>>> {
         let mut setters = vec![None; width];
-        for write in self.writes.of(record, field) {
+        for &write in self.writes.of(record, field) {
             match write.bits(record, width) {
                 Some(bits) => bits.into_iter().for_each(|bit| setters[bit] = Some(write)),
                 None => setters.fill(None),

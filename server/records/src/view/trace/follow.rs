@@ -1,6 +1,6 @@
 //! Following a name to the expression that gives it its value.
 
-use tdlens_syntax::ast::{Defvar, Expr, ExprKind, Foreach, ItemKind, Statement, StatementKind};
+use tdlens_syntax::ast::{Block, Expr, ExprKind, Foreach, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Operator, Symbol};
 
@@ -179,30 +179,23 @@ impl<'a> Place<'a> {
     /// `None` if the statement does not declare the name, and `Some(None)` if its value cannot be followed.
     fn meaning_in(&self, statement: &'a Statement, name: Symbol) -> Option<Option<Place<'a>>> {
         let (store, here) = (&*self.records.store, self.location.span);
-        let is_it = |defvar: &&Defvar| defvar.name.symbol == name && defvar.value.span.end <= here.start;
-        let (items, parameters, owner) = match &statement.kind {
-            StatementKind::Def(def) => (&def.body[..], &[][..], None),
-            StatementKind::Class(class) => (
-                &class.body[..],
-                &class.parameters[..],
-                store.class_names.get(&class.name.symbol).map(|&id| Owner::Class(id)),
-            ),
+        let (parameters, owner) = match &statement.kind {
+            StatementKind::Class(class) => {
+                (&class.parameters[..], store.class_names.get(&class.name.symbol).map(|&id| Owner::Class(id)))
+            }
             StatementKind::Multiclass(multiclass) => (
-                &[][..],
                 &multiclass.parameters[..],
                 store.multiclass_names.get(&multiclass.name.symbol).map(|&id| Owner::Multiclass(id)),
             ),
-            _ => (&[][..], &[][..], None),
+            _ => (&[][..], None),
         };
-        let block = statement.blocks().find(|block| block.statements.iter().any(|inner| inner.span.covers(here)));
-        let in_block = block.into_iter().flat_map(|block| &block.statements).filter_map(|inner| match &inner.kind {
-            StatementKind::Defvar(defvar) => Some(defvar),
-            _ => None,
-        });
-        let in_body =
-            items.iter().filter_map(|item| if let ItemKind::Defvar(defvar) = &item.kind { Some(defvar) } else { None });
-        if let Some(defvar) = in_block.chain(in_body).find(is_it) {
-            return Some(Some(self.part(&defvar.value)));
+        let block = statement.blocks().filter_map(Block::span).find(|block| block.covers(here));
+        let file = &self.records.unit.file(self.location.file).statements;
+        if let Some(value) =
+            file.local_variable(block.unwrap_or(statement.span), name).filter(|it| it.end <= here.start)
+        {
+            let value = self.moved_to(Location { span: value, ..self.location });
+            return Some(Some(Place { is_inherited: self.is_inherited, ..value }));
         }
         if self.sees_field(statement, owner, name) {
             let slot = self.frame().and_then(|frame| self.records.record(frame.record).slot(name.as_str()));

@@ -60,9 +60,9 @@ impl<'a> Place<'a> {
             frames: [None; _],
             is_inherited: false,
         };
-        let is_instance = matches!(record.data().kind, RecordKind::Instance(_));
-        let written = place.path().into_iter().rev().find_map(|node| match node {
-            Node::ClassRef(reference) if is_instance && reference.span == place.location.span => {
+        let path = if record.is_class_value() { place.path() } else { Vec::new() };
+        let written = path.into_iter().rev().find_map(|node| match node {
+            Node::ClassRef(reference) if reference.span == place.location.span => {
                 Some((place.location.file, reference))
             }
             _ => None,
@@ -187,6 +187,15 @@ impl<'a> Traced<'a> {
     /// Whether the text at the location is the value itself, so that other text there would be another value.
     pub fn is_exact(&self) -> bool {
         self.is_whole && self.place.is_constant()
+    }
+
+    /// Whether the expression at the location leads no further, whichever record it is read for.
+    pub fn ends_here_for_all_records(&self) -> bool {
+        match self.place.kind() {
+            Some(ExprKind::Identifier(_)) => self.place.is_constant(),
+            Some(ExprKind::ListSlice(_)) => false,
+            _ => self.place.joins.is_none() && self.place.branches().is_empty(),
+        }
     }
 
     /// Whether it was written in a class, and not by the record or the `let`s around it.

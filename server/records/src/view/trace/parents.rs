@@ -1,12 +1,11 @@
 //! Finding the argument that a record's class or multiclass was given.
 
-use rustc_hash::FxHashSet;
 use tdlens_syntax::ast::{ClassRef, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location};
 
 use super::Place;
-use crate::limits::deeper;
+use crate::limits::{SUPERCLASSES, deeper};
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
 
 /// How deep a value is searched for the variables in it.
@@ -48,22 +47,22 @@ impl<'a> Place<'a> {
         self.path_to_class(parents, class)
     }
 
-    fn path_to_class(&self, mut parents: Vec<Parent<'a>>, class: ClassId) -> Option<Parent<'a>> {
-        let (store, mut seen) = (&*self.records.store, FxHashSet::default());
-        loop {
-            let class_of = |parent: &Parent<'_>| store.class_names.get(&parent.1.name.symbol).copied();
-            let (parent, id) = parents
-                .iter()
-                .rev()
-                .find_map(|parent| Some((*parent, class_of(parent).filter(|&id| store.any_derives(&[id], class))?)))?;
-            if id == class {
-                return Some(parent);
-            }
-            parents = self.parents_at(store.location(store.class(id).body.origin)).collect();
-            if !seen.insert(id) {
-                return None;
-            }
+    /// Walks up the hierarchy from the parents, and returns the reference that names the class itself.
+    fn path_to_class(&self, parents: Vec<Parent<'a>>, class: ClassId) -> Option<Parent<'a>> {
+        let store = &*self.records.store;
+        let class_of = |parent: &Parent<'_>| store.class_names.get(&parent.1.name.symbol).copied();
+        let leads_there = |id: &ClassId| store.any_derives(&[*id], class);
+        let (parent, first) = parents.iter().rev().find_map(|it| Some((*it, class_of(it).filter(leads_there)?)))?;
+        if first == class {
+            return Some(parent);
         }
+        let step_up = |&id: &ClassId| match store.class(id).body.parents[..] {
+            [only] => Some(only),
+            ref several => several.iter().copied().rfind(leads_there),
+        };
+        let child =
+            std::iter::successors(Some(first), step_up).take_while(|&id| id != class).take(SUPERCLASSES).last()?;
+        self.parents_at(store.location(store.class(child).body.origin)).filter(|it| class_of(it) == Some(class)).last()
     }
 
     /// Whether the reference is the class value of the innermost frame, whose arguments belong to the frame around it.

@@ -1,8 +1,10 @@
 //! All the expressions that went into a value.
 
+use std::iter;
+
 use rustc_hash::FxHashSet;
 use tdlens_syntax::Location;
-use tdlens_syntax::ast::{ExprKind, Range};
+use tdlens_syntax::ast::{Expr, ExprKind, Range};
 use tdlens_syntax::visit::Node;
 
 use super::Place;
@@ -20,16 +22,14 @@ pub struct Source {
 
 impl<'a> Record<'a> {
     /// The expression at the place, and depth first those that its names stand for in this record.
-    pub fn sources(self, start: Location) -> Vec<Source> {
+    pub fn sources(self, start: Location) -> impl Iterator<Item = Source> {
         let (mut pending, mut seen) = (vec![(Place::of(self).moved_to(start), None)], FxHashSet::default());
-        let mut sources = Vec::new();
-        while let Some((place, via)) = pending.pop().filter(|_| sources.len() < MOST_SOURCES) {
-            if seen.insert(place.location) {
-                sources.push(Source { location: place.location, via });
-                pending.extend(place.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
-            }
-        }
-        sources
+        let next = move || {
+            let (place, via) = iter::from_fn(|| pending.pop()).find(|(place, _)| seen.insert(place.location))?;
+            pending.extend(place.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
+            Some(Source { location: place.location, via })
+        };
+        iter::from_fn(next).take(MOST_SOURCES)
     }
 
     /// The defs that the list at the place has, as far as it names them one by one.
@@ -46,9 +46,9 @@ impl<'a> Record<'a> {
 
     /// The ends of a range of bits in the statement at the place. `None` if an end is computed.
     pub(in crate::view) fn ends_of(self, statement: Location, range: &'a Range) -> Option<[i64; 2]> {
-        let end = |expr| match Place::of(self).moved_to(statement).part(expr).follow(None).kind()? {
-            &ExprKind::Int(number) => Some(number),
-            _ => None,
+        let number = |kind: &ExprKind| if let &ExprKind::Int(number) = kind { Some(number) } else { None };
+        let end = |expr: &'a Expr| {
+            number(&expr.kind).or_else(|| number(Place::of(self).moved_to(statement).part(expr).follow(None).kind()?))
         };
         Some([end(&range.start)?, end(range.end.as_ref().unwrap_or(&range.start))?])
     }

@@ -7,7 +7,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, Report, Roots, Side};
+use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, RecordDigests, Report, Roots, Side};
 use tdlens_analysis::lint::Fragment;
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
@@ -21,8 +21,12 @@ use super::{
     NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings, require_tablegen,
 };
 
-/// A thread's last root, before and after the change.
-type Analyses = [Option<Analysis>; 2];
+/// A thread's last root, before and after the change. The next root takes over what it starts with too.
+#[derive(Default)]
+struct LastRoot {
+    analyses: [Option<Analysis>; 2],
+    digests: [RecordDigests; 2],
+}
 
 pub fn run(args: &args::Diff) -> Outcome {
     let filter = filter(args)?;
@@ -105,7 +109,7 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// `None` if there is nothing to compare.
-    fn compare(&self, root: &Path, pair: &Pair, kept: &mut Analyses) -> Result<Option<Changes>, String> {
+    fn compare(&self, root: &Path, pair: &Pair, kept: &mut LastRoot) -> Result<Option<Changes>, String> {
         let projects = self.sides;
         let [old, new] = [0, 1].map(|side| pair.paths[side].as_ref().map(|path| projects[side].load(path)).transpose());
         let units = [old?, new?];
@@ -141,11 +145,13 @@ impl Comparer<'_> {
                 _ => return Err(self.first_error(&path, side, analysis)),
             }
         }
-        let sides =
-            [0, 1].map(|side| Some(Side { analysis: kept[side].as_ref()?, findings: findings[side].as_ref()? }));
+        let sides = [0, 1]
+            .map(|side| Some(Side { analysis: kept.analyses[side].as_ref()?, findings: findings[side].as_ref()? }));
         let lacking = projects[usize::from(sides[0].is_some())];
-        let mut changes =
-            sides.iter().any(Option::is_some).then(|| diff::compare(root, sides, |path| lacking.source(path).ok()));
+        let mut changes = sides
+            .iter()
+            .any(Option::is_some)
+            .then(|| diff::compare(root, sides, &mut kept.digests, |path| lacking.source(path).ok()));
         if let (Some(changes), [Some(old), Some(new)]) = (&mut changes, sides) {
             changes.findings.extend(diff::left_unused(projects, [old.analysis, new.analysis]));
         }
@@ -153,13 +159,17 @@ impl Comparer<'_> {
     }
 
     /// The result takes the place of the side's last root in `kept`.
-    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, kept: &'a mut Analyses) -> &'a Analysis {
+    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, kept: &'a mut LastRoot) -> &'a Analysis {
         let settings = self.sides[side].settings(unit.source(FileId::ROOT).path());
-        let evaluator = Evaluator::sharing(unit, Options::default(), kept.iter().flatten().map(|it| &it.records));
-        if kept[side].take().is_some() {
+        let earlier = Vec::from_iter(
+            kept.analyses.iter().zip(&kept.digests).filter_map(|(it, digests)| Some((it.as_ref()?, digests))),
+        );
+        let evaluator = Evaluator::sharing(unit, Options::default(), earlier.iter().map(|(it, _)| &it.records));
+        kept.digests[side] = evaluator.taken_over().map(|it| earlier[it.root].1.first(it.records)).unwrap_or_default();
+        if kept.analyses[side].take().is_some() {
             self.sides[side].sweep();
         }
-        kept[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects))
+        kept.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {
