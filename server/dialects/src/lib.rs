@@ -34,7 +34,6 @@ pub use dxil::calls::{DxilRecords, comment_start, expects_error, has_calls as ha
 pub use dxil::{DxilTable, TableError};
 pub use engine::Run;
 pub use opencl::{OpenclFiles, opencl_c_versions};
-use rayon::prelude::*;
 pub use spelling::{CPP_EXTENSIONS, Finder, Spelling, spellings};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
@@ -117,12 +116,19 @@ impl Dialects {
 
     /// The result is incomplete once the run is cancelled. `verdicts` serve a root that is checked again and again.
     pub fn check(&self, records: &Records, run: Run<'_>, verdicts: Option<&Verdicts>) -> Vec<Diagnostic> {
-        let wanted = self.found.par_iter().filter(|(family, _)| (family.rules)().into_iter().any(run.is_enabled));
+        let wanted = Vec::from_iter(self.found.iter().filter(|(it, _)| (it.rules)().into_iter().any(run.is_enabled)));
         let check = |(family, dialect): &(&Family, Box<dyn Dialect>)| match verdicts {
             Some(verdicts) => verdicts.check(family, &**dialect, records, run),
             None => dialect.check(records, run),
         };
-        wanted.flat_map_iter(check).collect()
+        let mut findings = vec![Vec::new(); wanted.len()];
+        // This thread checks the first family itself, since the records are in its core's cache.
+        rayon::in_place_scope(|scope| {
+            for (index, (family, found)) in wanted.into_iter().zip(&mut findings).enumerate().rev() {
+                if index == 0 { *found = check(family) } else { scope.spawn(move |_| *found = check(family)) }
+            }
+        });
+        findings.into_iter().flatten().collect()
     }
 
     /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.

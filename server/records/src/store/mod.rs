@@ -245,6 +245,20 @@ impl Store {
         reversed
     }
 
+    /// The direct subclass of `ancestor` through which `descendant` derives from it. Of several, the last one counts.
+    pub fn subclass_towards(&self, ancestor: ClassId, descendant: ClassId) -> Option<ClassId> {
+        let is_subclass = |id: &ClassId| self.class(*id).body.parents.contains(&ancestor);
+        let ClassData { ancestors, paths, .. } = &**self.class(descendant);
+        if *paths == ancestors.len() {
+            // There is only one way up, and a subclass is most often defined soon after its parent.
+            let (earlier, later) = ancestors.split_at(ancestors.partition_point(|&id| id < ancestor));
+            return later.iter().chain([&descendant]).chain(earlier).copied().find(is_subclass);
+        }
+        let step_up =
+            |&id: &ClassId| self.class(id).body.parents.iter().copied().rfind(|&it| self.any_derives(&[it], ancestor));
+        std::iter::successors(Some(descendant), step_up).take_while(|&id| id != ancestor).take(*paths + 1).last()
+    }
+
     pub fn add_origin(&mut self, location: Location, whole: Span) -> Origin {
         Origin(self.origins.push(Written { location, whole }))
     }

@@ -5,7 +5,7 @@ use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location};
 
 use super::Place;
-use crate::limits::{SUPERCLASSES, deeper};
+use crate::limits::deeper;
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
 
 /// How deep a value is searched for the variables in it.
@@ -51,17 +51,12 @@ impl<'a> Place<'a> {
     fn path_to_class(&self, parents: Vec<Parent<'a>>, class: ClassId) -> Option<Parent<'a>> {
         let store = &*self.records.store;
         let class_of = |parent: &Parent<'_>| store.class_names.get(&parent.1.name.symbol).copied();
-        let leads_there = |id: &ClassId| store.any_derives(&[*id], class);
+        let leads_there = |&id: &ClassId| store.any_derives(&[id], class);
         let (parent, first) = parents.iter().rev().find_map(|it| Some((*it, class_of(it).filter(leads_there)?)))?;
         if first == class {
             return Some(parent);
         }
-        let step_up = |&id: &ClassId| match store.class(id).body.parents[..] {
-            [only] => Some(only),
-            ref several => several.iter().copied().rfind(leads_there),
-        };
-        let child =
-            std::iter::successors(Some(first), step_up).take_while(|&id| id != class).take(SUPERCLASSES).last()?;
+        let child = store.subclass_towards(class, first)?;
         self.parents_at(store.location(store.class(child).body.origin)).filter(|it| class_of(it) == Some(class)).last()
     }
 
