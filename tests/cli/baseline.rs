@@ -80,7 +80,7 @@ fn only_a_baseline_is_overwritten() {
 
 #[test]
 fn the_rest_of_a_group_stays_accepted_when_its_first_record_is_mended() {
-    let family = tdlens_dialects::FAMILIES.iter().find(|family| family.title == "Targets").unwrap();
+    let family = tdlens_families::FAMILIES.iter().find(|family| family.title == "Targets").unwrap();
     let text = |defs: &str| format!("{}class N<dag d> : Inst<(outs), d, \"$x\">;\n{defs}", family.example_prelude);
     let sandbox = Sandbox::new(&[("a.td", &text("def A : N<(ins)>; def B : N<(ins)>; def C : N<(ins)>;"))]);
     sandbox.run("check --write-baseline known.json").exits(0);

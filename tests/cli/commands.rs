@@ -75,7 +75,7 @@ fn signatures_of_dxil_say_what_is_wrong_and_what_has_no_test() {
 
 #[test]
 fn a_version_that_a_spreadsheet_shortened_is_one_warning_at_its_line() {
-    let table = include_str!("../../server/dialects/src/dxil/dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t");
+    let table = include_str!("../../server/families/src/dxil/dxil-ops.tsv").replace("\t1.10\t", "\t1.1\t");
     let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("ops.tsv", &table)]);
     let run = sandbox.run("check dxil.td --dxil-table ops.tsv").exits(1).prints("dxil-missing-suffix");
     assert_eq!(run.says("warning: ops.tsv:314: ").err.matches("turns 1.10 into 1.1").count(), 1);

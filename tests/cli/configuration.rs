@@ -78,7 +78,7 @@ fn a_configuration_saved_on_windows_holds() {
 #[test]
 fn the_table_of_opcodes_can_be_replaced() {
     let table =
-        std::fs::read_to_string(crate::sandbox::repository().join("server/dialects/src/dxil/dxil-ops.tsv")).unwrap();
+        std::fs::read_to_string(crate::sandbox::repository().join("server/families/src/dxil/dxil-ops.tsv")).unwrap();
     let sandbox = Sandbox::new(&[("dxil.td", DXIL), ("ops.tsv", &table.replace("isSpecialFloat", "isOddFloat"))]);
     assert!(!sandbox.run("check").out.contains("isOddFloat"));
     sandbox.run("check --dxil-table ops.tsv").prints("isOddFloat");

@@ -204,7 +204,7 @@ fn gained_and_lost<T: Ord + Clone>([old, new]: [BTreeSet<T>; 2]) -> [BTreeSet<T>
 fn dxil_changes_as_the_expected_declarations_do() {
     let expected = ["20", "21"].map(|version| {
         let table = fs::read_to_string(
-            crate::sandbox::repository().join(format!("server/dialects/src/dxil/tests/expected/dxil-{version}.tsv")),
+            crate::sandbox::repository().join(format!("server/families/src/dxil/tests/expected/dxil-{version}.tsv")),
         )
         .unwrap();
         table.lines().filter_map(|line| line.split_once('\t')).map(|(name, it)| (name.into(), it.into())).collect()

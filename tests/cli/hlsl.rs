@@ -65,7 +65,7 @@ fn diff_lists_overloads_and_the_fields_that_they_do_not_show() {
 
 #[test]
 fn a_changed_table_of_opcodes_is_a_change_to_the_builtins() {
-    let opcodes = include_str!("../../server/dialects/src/dxil/dxil-ops.tsv");
+    let opcodes = include_str!("../../server/families/src/dxil/dxil-ops.tsv");
     let sandbox = Sandbox::new(&[("a.td", HLSL), ("ops.tsv", opcodes), ("tdlens.toml", "dxil-table = \"ops.tsv\"\n")]);
     sandbox.commit();
     assert_eq!(sandbox.findings(""), [""; 0]);

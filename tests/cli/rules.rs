@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tdlens_analysis::lint::{explanation, rules, summary};
-use tdlens_dialects::FAMILIES;
+use tdlens_families::FAMILIES;
 use tdlens_syntax::{Rule, Severity};
 
 use crate::sandbox::{Sandbox, repository, text};
@@ -106,7 +106,7 @@ fn hold_against(family: &str, head: &str, tool: &str, generators: &[&str]) {
 #[test]
 #[ignore = "needs llvm-tblgen-22 and LLVM's headers"]
 fn llvm_tblgen_rejects_the_bad_targets_and_accepts_the_good() {
-    let head = concat!("include \"llvm/Target/Target.td\"\n", include_str!("../../server/dialects/src/target/toy.td"));
+    let head = concat!("include \"llvm/Target/Target.td\"\n", include_str!("../../server/families/src/target/toy.td"));
     hold_against(
         "target-",
         head,
@@ -121,7 +121,7 @@ fn mlir_tblgen_rejects_the_bad_operations_and_accepts_the_good() {
     let head = concat!(
         "include \"mlir/IR/OpBase.td\"\ninclude \"mlir/IR/AttrTypeBase.td\"\n",
         "include \"mlir/Interfaces/SideEffectInterfaces.td\"\n",
-        include_str!("../../server/dialects/src/mlir/toy.td")
+        include_str!("../../server/families/src/mlir/toy.td")
     );
     hold_against("mlir-", head, "mlir-tblgen-22", &["--gen-op-defs", "--gen-typedef-defs"]);
 }

@@ -18,7 +18,7 @@ const CPP: &str = "auto a = dxil::OpCode::Sin, b = OpCode::SinH;\n\
                    auto e = Toy::ADDrr, f = MyToy::ADDrr, g = diag::err_odd, h = std::vector;\n";
 
 fn checkout() -> Workspace {
-    let intrinsics = include_str!("../../server/dialects/src/intrinsic/prelude.td").to_owned()
+    let intrinsics = include_str!("../../server/families/src/intrinsic/prelude.td").to_owned()
         + "def int_dx_wave_all : Intrinsic<[]>;\ndef int_dx_wave_all_equal : Intrinsic<[]>;\n";
     let toy =
         "class Instruction { string Namespace = \"Toy\"; }\nmulticlass M { def rr : Instruction; }\ndefm ADD : M;\n";

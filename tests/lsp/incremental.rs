@@ -148,8 +148,8 @@ fn a_new_comment_silences_documents_and_moves_what_follows() {
 
 #[test]
 fn an_edit_inside_an_instruction_is_judged_and_shown_with_all_below_it() {
-    let classes = include_str!("../../server/dialects/src/target/classes.td");
-    let toy = include_str!("../../server/dialects/src/target/toy.td");
+    let classes = include_str!("../../server/families/src/target/classes.td");
+    let toy = include_str!("../../server/families/src/target/toy.td");
     let below =
         "foreach i = 0...99 in def Copy#i : Inst<(outs), (ins), \"\">;\ndef Last : Inst<(outs), (ins), \"$x\">;\n";
     let workspace = Workspace::new(&[("a.td", &format!("{classes}{toy}{below}"))]);

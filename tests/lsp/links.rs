@@ -75,8 +75,8 @@ fn implementation_leads_from_a_class_to_its_defs_in_other_files() {
 fn a_lit_test_goes_into_its_folder_even_if_that_is_absent_and_is_then_shown() {
     let table = "llvm/lib/Target/DirectX/DXIL.td";
     let text = concat!(
-        include_str!("../../server/dialects/src/intrinsic/prelude.td"),
-        include_str!("../../server/dialects/src/dxil/prelude.td"),
+        include_str!("../../server/families/src/intrinsic/prelude.td"),
+        include_str!("../../server/families/src/dxil/prelude.td"),
         include_str!("../editors/lowered.td"),
     );
     let workspace = Workspace::new(&[(table, text)]);

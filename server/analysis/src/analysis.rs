@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use tdlens_dialects::{Dialects, Settings};
+use tdlens_families::{FamilyModels, Settings};
 use tdlens_records::Records;
 use tdlens_syntax::Unit;
 
 /// The records of one root, and the dialect models built from them.
 pub struct Analysis {
     pub records: Records,
-    pub dialects: Dialects,
+    pub families: FamilyModels,
 }
 
 impl Analysis {
     pub fn new(records: Records, settings: &Settings) -> Analysis {
-        Analysis { dialects: Dialects::new(&records, settings), records }
+        Analysis { families: FamilyModels::new(&records, settings), records }
     }
 
     pub fn unit(&self) -> &Arc<Unit> {

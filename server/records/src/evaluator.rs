@@ -7,9 +7,9 @@ use std::sync::atomic::AtomicBool;
 use tdlens_syntax::{Diagnostic, FileId, Location, Unit};
 
 use crate::eval::{Machine, Memo};
-use crate::kept::Kept;
+use crate::kept::KeptPrefix;
 use crate::plan::{Plan, Position, Step};
-use crate::store::{Arena, Checkpoint, Relocation, Rewind, Store, Stretch};
+use crate::store::{Arena, Checkpoint, Relocation, Rewind, StatementOutput, Store};
 use crate::view::{self, Records};
 
 /// Amending moves the locations of the whole root. With less than an eighth of the records ahead, a replay is quicker.
@@ -66,9 +66,9 @@ pub(crate) struct History {
 
 impl History {
     /// `None` if the step has not been run.
-    fn stretch<'a>(&self, store: &'a Store, step: u32, statement: Location) -> Option<Stretch<'a>> {
+    fn output<'a>(&self, store: &'a Store, step: u32, statement: Location) -> Option<StatementOutput<'a>> {
         let to = self.checkpoints.get(step + 1).copied().unwrap_or_else(|| store.checkpoint());
-        Some(Stretch { store, from: *self.checkpoints.get(step)?, to, statement })
+        Some(StatementOutput { store, from: *self.checkpoints.get(step)?, to, statement })
     }
 }
 
@@ -104,23 +104,23 @@ impl Evaluator {
     }
 
     /// Rolls back to the first statement that differs in the new unit.
-    pub fn update(&mut self, unit: Arc<Unit>) -> Kept {
+    pub fn update(&mut self, unit: Arc<Unit>) -> KeptPrefix {
         let was_complete = self.is_complete();
         let plan = Plan::new(&unit, &self.history.plan);
         let done = if unit.version() == self.unit.version() { self.history.checkpoints.len() } else { 0 };
-        let (shared, moves) = plan.shared_with(&self.history.plan, done);
+        let (shared, relocation) = plan.shared_with(&self.history.plan, done);
         self.roll_back(shared);
         // Which file includes which decides whether an error is that of a file included twice.
-        if self.store.state.errors > 0 && !has_same_includers(&self.unit, &unit, &moves) {
+        if self.store.state.errors > 0 && !has_same_includers(&self.unit, &unit, &relocation) {
             let sound = self.history.checkpoints.iter().take_while(|before| before.state.errors == 0);
             self.roll_back(sound.count() as u32 - 1);
         }
-        self.store.relocate(&moves);
+        self.store.relocate(&relocation);
         self.next = plan.after_steps(self.history.checkpoints.len());
         self.history.plan = Arc::new(plan);
         let is_everything = was_complete && self.is_complete() && self.history.checkpoints.len() == done;
         let units = [std::mem::replace(&mut self.unit, unit.clone()), unit];
-        Kept { records: self.store.records.len(), is_everything, units, moves }
+        KeptPrefix { records: self.store.records.len(), is_everything, units, relocation }
     }
 
     fn roll_back(&mut self, kept_steps: u32) {
@@ -183,21 +183,21 @@ impl Evaluator {
             return None;
         }
         let mut edited = None;
-        let (shared, moves) = own.plan.shared_but_for(plan, checkpoints.len(), |step, [before, now]| {
+        let (shared, relocation) = own.plan.shared_but_for(plan, checkpoints.len(), |step, [before, now]| {
             let (old, new) =
-                (earlier.history.stretch(&earlier.store, step, before)?, own.stretch(&self.store, step, now)?);
-            let spans = (edited.is_none() && new.is_like(&old)).then(|| new.moves_from(&old).collect())?;
+                (earlier.history.output(&earlier.store, step, before)?, own.output(&self.store, step, now)?);
+            let spans = (edited.is_none() && new.is_like(&old)).then(|| new.relocations_from(&old).collect())?;
             edited = Some((old, new));
             Some(spans)
         });
         let is_whole = shared == checkpoints.len() && own.plan.after_steps(shared) == own.plan.end();
-        if !is_whole || !has_same_includers(earlier.unit(), &self.unit, &moves) {
+        if !is_whole || !has_same_includers(earlier.unit(), &self.unit, &relocation) {
             return None;
         }
         let mut store = Store::clone(&earlier.store);
         match edited {
-            Some((old, new)) => new.replace(&old, &mut store, &moves)?,
-            None => store.relocate(&moves),
+            Some((old, new)) => new.replace(&old, &mut store, &relocation)?,
+            None => store.relocate(&relocation),
         }
         // Without checkpoints, no evaluator takes over from it.
         Some(Records::new(self.unit.clone(), store, History::default(), true))
@@ -230,9 +230,9 @@ impl Evaluator {
 }
 
 /// Whether the files that are kept have the ids, paths and includers that they had.
-fn has_same_includers(old: &Unit, new: &Unit, moves: &Relocation) -> bool {
+fn has_same_includers(old: &Unit, new: &Unit, relocation: &Relocation) -> bool {
     fn lineage(unit: &Unit, file: FileId) -> impl Iterator<Item = (FileId, &Path)> {
         unit.include_chain(file).map(|include| include.file).chain([file]).map(|id| (id, unit.source(id).path()))
     }
-    moves.files().all(|(before, now)| lineage(old, before).eq(lineage(new, now)))
+    relocation.files().all(|(before, now)| lineage(old, before).eq(lineage(new, now)))
 }

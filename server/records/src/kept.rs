@@ -6,16 +6,16 @@ use tdlens_syntax::{Diagnostic, Location, Unit};
 
 use crate::store::{RecordId, Relocation};
 
-pub struct Kept {
+pub struct KeptPrefix {
     pub(crate) records: u32,
     /// No statement has changed, come or gone.
     pub is_everything: bool,
     /// Before and after the edit.
     pub(crate) units: [Arc<Unit>; 2],
-    pub(crate) moves: Relocation,
+    pub(crate) relocation: Relocation,
 }
 
-impl Kept {
+impl KeptPrefix {
     pub fn has_record(&self, id: RecordId) -> bool {
         id.0 < self.records
     }
@@ -25,7 +25,7 @@ impl Kept {
     pub fn carry(&self, finding: &mut Diagnostic) -> bool {
         let ([old, new], has_fixes) = (&self.units, !finding.fixes.is_empty());
         finding.locations_mut().all(|at: &mut Location| {
-            let before = std::mem::replace(at, self.moves.of(*at));
+            let before = std::mem::replace(at, self.relocation.of(*at));
             let Some((_, file)) = new.files().nth(at.file.index()) else { return false };
             let (source, earlier) = (&file.source, old.source(before.file));
             if Arc::ptr_eq(source, earlier) {

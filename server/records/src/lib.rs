@@ -13,7 +13,7 @@ mod store;
 mod view;
 
 pub use evaluator::{Evaluator, Options, TakenOver, Until, evaluate};
-pub use kept::Kept;
+pub use kept::KeptPrefix;
 pub use rules::*;
 pub use store::{ClassId, RecordId, natural_order};
 pub use view::*;

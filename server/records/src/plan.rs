@@ -189,7 +189,7 @@ impl Plan {
         done: u32,
         mut excuse: impl FnMut(u32, [Location; 2]) -> Option<Vec<[Span; 2]>>,
     ) -> (u32, Relocation) {
-        let (mut count, mut moves, mut spans) = (0, Relocation::default(), Vec::new());
+        let (mut count, mut relocation, mut spans) = (0, Relocation::default(), Vec::new());
         for ((old, old_step), (new, new_step)) in earlier.steps().zip(self.steps()) {
             spans.clear();
             let mut is_excused = |spans: &mut Vec<[Span; 2]>| {
@@ -197,21 +197,21 @@ impl Plan {
                 statements.and_then(|both| excuse(count, both.into())).map(|pairs| *spans = pairs).is_some()
             };
             // Most steps are in files that have not changed, and are not worth fetching from memory.
-            let is_in_place = std::ptr::eq(old_step, new_step) && moves.is_unmoved(old.file, new.file);
+            let is_in_place = std::ptr::eq(old_step, new_step) && relocation.is_unmoved(old.file, new.file);
             // Only its id tells which `include` of a loop a file belongs to.
             let is_shared = count < done
                 && old.is_shadow == new.is_shadow
                 && (!old.is_shadow || old.file == new.file)
                 && (is_in_place
                     || (old_step.is_like(new_step, &mut spans) || is_excused(&mut spans))
-                        && moves.pair_files(old.file, new.file)
-                        && moves.pair_spans(old.file, &spans));
+                        && relocation.pair_files(old.file, new.file)
+                        && relocation.pair_spans(old.file, &spans));
             if !is_shared {
                 break;
             }
             count += u32::from(!old.is_shadow);
         }
-        (count, moves)
+        (count, relocation)
     }
 
     fn segments_of(&self, file: FileId) -> impl DoubleEndedIterator<Item = (usize, &Segment)> {

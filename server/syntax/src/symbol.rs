@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
-struct Entry {
+struct Interned {
     text: Box<str>,
     hash: u32,
 }
@@ -17,7 +17,7 @@ static TABLE: LazyLock<DashMap<&'static str, Symbol, FxBuildHasher>> = LazyLock:
 /// An interned identifier. It is never freed, so the evaluator interns no string and no generated name. The DXIL model
 /// does intern the names of a table's few types, stages and properties, which may be generated.
 #[derive(Clone, Copy)]
-pub struct Symbol(&'static Entry);
+pub struct Symbol(&'static Interned);
 
 impl Symbol {
     pub fn new(text: &str) -> Symbol {
@@ -25,7 +25,7 @@ impl Symbol {
             return known;
         }
         let hash = std::hash::BuildHasher::hash_one(&FxBuildHasher, text) as u32;
-        let fresh = Symbol(Box::leak(Box::new(Entry { text: text.into(), hash })));
+        let fresh = Symbol(Box::leak(Box::new(Interned { text: text.into(), hash })));
         *TABLE.entry(fresh.as_str()).or_insert(fresh)
     }
 

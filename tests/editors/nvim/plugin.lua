@@ -233,7 +233,7 @@ end)
 test('writes a lit test into its folder, and shows it', function()
   local path = vim.env.WORKSPACE .. '/checkout/llvm/lib/Target/DirectX/Lowered.td'
   for _, part in ipairs({ 'intrinsic', 'dxil' }) do
-    vim.fn.writefile(vim.fn.readfile(('server/dialects/src/%s/prelude.td'):format(part)), path, 'a')
+    vim.fn.writefile(vim.fn.readfile(('server/families/src/%s/prelude.td'):format(part)), path, 'a')
   end
   vim.fn.writefile(vim.fn.readfile('tests/editors/lowered.td'), path, 'a')
   run('edit! checkout/llvm/lib/Target/DirectX/Lowered.td | call search("^def Sin")')

@@ -23,7 +23,7 @@ describe('IR and C++', () => {
     };
     write('llvm/include/llvm/IR/Intrinsics.td', '');
     write(`${TARGET}/DXIL.td`, readFileSync(path.join(code.workspace, 'dxil.td'), 'utf8'));
-    const preludes = ['intrinsic', 'dxil'].map((family) => `server/dialects/src/${family}/prelude.td`);
+    const preludes = ['intrinsic', 'dxil'].map((family) => `server/families/src/${family}/prelude.td`);
     write(LOWERED, [...preludes, 'tests/editors/lowered.td'].map((file) => readFileSync(file, 'utf8')).join(''));
     write(CPP, 'auto Code = dxil::OpCode::Cos;\n');
     await code.start({ isTrusted: true });

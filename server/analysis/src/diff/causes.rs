@@ -9,16 +9,16 @@ use tdlens_records::limits::deeper;
 use tdlens_records::{Record, RecordId, Value};
 
 use super::edits::Edits;
-use super::{Change, ChangedField, Defs, Entry, NEW, OLD};
+use super::{Change, ChangedField, Defs, DiffEntry, NEW, OLD};
 use crate::Analysis;
 
 /// Returns the signatures, each with its causes, and then the records, with marks on what the signatures explain.
 pub(super) fn fold(
     sides: [Option<&Analysis>; 2],
     edits: &Edits,
-    mut signatures: Vec<(Entry, Defs)>,
-    mut records: Vec<(Entry, Defs)>,
-) -> Vec<Entry> {
+    mut signatures: Vec<(DiffEntry, Defs)>,
+    mut records: Vec<(DiffEntry, Defs)>,
+) -> Vec<DiffEntry> {
     if !signatures.is_empty() {
         let mut folder = Folder::new(sides, &records);
         folder.fold_declaring_records(&mut signatures, &mut records);
@@ -36,11 +36,11 @@ struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    fn new(sides: [Option<&'a Analysis>; 2], records: &[(Entry, Defs)]) -> Folder<'a> {
+    fn new(sides: [Option<&'a Analysis>; 2], records: &[(DiffEntry, Defs)]) -> Folder<'a> {
         let mut folder = Folder { sides, entry_of: Default::default(), signature_fields: FxHashMap::default() };
         for (index, (_, defs)) in records.iter().enumerate() {
             for (side, analysis, record) in folder.records(defs) {
-                if let Some(fields) = analysis.dialects.signature_fields(record) {
+                if let Some(fields) = analysis.families.signature_fields(record) {
                     folder.entry_of[side].insert(record.id(), index);
                     folder.signature_fields.insert(index, fields);
                 }
@@ -55,7 +55,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Folds the operations and builtins whose own signatures have changed.
-    fn fold_declaring_records(&mut self, signatures: &mut [(Entry, Defs)], records: &mut [(Entry, Defs)]) {
+    fn fold_declaring_records(&mut self, signatures: &mut [(DiffEntry, Defs)], records: &mut [(DiffEntry, Defs)]) {
         let mut declared = FxHashMap::<usize, Vec<usize>>::default();
         for (signature, (_, defs)) in signatures.iter().enumerate() {
             let entries = [OLD, NEW]
@@ -94,7 +94,7 @@ impl<'a> Folder<'a> {
     }
 
     /// A signature whose own statement is untouched has changed because of the changed records that it is made of.
-    fn find_causes(&mut self, edits: &Edits, signatures: &mut [(Entry, Defs)], records: &mut [(Entry, Defs)]) {
+    fn find_causes(&mut self, edits: &Edits, signatures: &mut [(DiffEntry, Defs)], records: &mut [(DiffEntry, Defs)]) {
         let is_candidate = |index: usize| {
             let entry = &records[index].0;
             entry.change == Change::Changed && entry.fields.iter().any(|it| self.is_signature_field(index, it))
@@ -103,7 +103,7 @@ impl<'a> Folder<'a> {
             let candidates = self.entry_of[side].iter().filter(|&(_, &index)| is_candidate(index));
             Reach { candidates: candidates.map(|(&id, &index)| (id, index)).collect(), known: FxHashMap::default() }
         });
-        let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<Entry>>::default());
+        let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<DiffEntry>>::default());
         for (signature, defs) in signatures {
             let indices: &BTreeSet<usize> = causes_of.entry(defs.clone()).or_insert_with(|| {
                 let declaring = self.records(defs);
@@ -124,7 +124,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Returns the part of the entry that the signatures explain.
-    fn fold_cause(&self, index: usize, entry: &mut Entry) -> Arc<Entry> {
+    fn fold_cause(&self, index: usize, entry: &mut DiffEntry) -> Arc<DiffEntry> {
         let mut cause = entry.clone();
         cause.fields.retain(|field| self.is_signature_field(index, field));
         entry.fields.iter_mut().for_each(|field| field.is_folded = self.is_signature_field(index, field));

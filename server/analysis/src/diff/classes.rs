@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use tdlens_dialects::groups::group_by;
+use tdlens_families::groups::group_by;
 use tdlens_records::{Class, Records};
 
 use super::digest::{Digests, Renames, SpelledNumbers, is_numbered};
-use super::{Change, ChangedField, Difference, Entry, Line, NEW, OLD, Subject};
+use super::{Change, ChangedField, DiffEntry, DiffSubject, Difference, Line, NEW, OLD};
 
 /// A class that is gone has become a new class if the two have the same fields, and have records in common.
 pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> Vec<[Class<'a>; 2]> {
@@ -47,9 +47,15 @@ pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> 
     in_order.collect()
 }
 
-pub(super) fn entry(records: &Records, [old, new]: [Class<'_>; 2]) -> Entry {
+pub(super) fn entry(records: &Records, [old, new]: [Class<'_>; 2]) -> DiffEntry {
     let at = Line::of(records.unit(), new.location());
     let whole = Difference { name: "!class".into(), old: Some(old.name().into()), new: Some(new.name().into()) };
     let fields = vec![ChangedField::new(whole, Vec::new(), &at)];
-    Entry::new(Subject::Class { records: new.instances().len() }, Change::Changed, new.name().into(), at, fields)
+    DiffEntry::new(
+        DiffSubject::Class { records: new.instances().len() },
+        Change::Changed,
+        new.name().into(),
+        at,
+        fields,
+    )
 }

@@ -1,8 +1,8 @@
 //! Narrows the changes to some names and kinds.
 
-use tdlens_dialects::Names;
+use tdlens_families::Names;
 
-use super::{Changes, Entry, Kind};
+use super::{Changes, DiffEntry, Kind};
 
 pub struct Filter {
     /// `None` takes every name.
@@ -15,7 +15,7 @@ impl Filter {
     /// Returns whether an entry was left out.
     pub fn apply(&self, changes: &mut Changes) -> bool {
         let before = changes.entries.len();
-        let has_kind_of = |entry: &Entry| self.kinds.is_empty() || self.kinds.contains(&entry.kind());
+        let has_kind_of = |entry: &DiffEntry| self.kinds.is_empty() || self.kinds.contains(&entry.kind());
         changes.entries.retain(|entry| has_kind_of(entry) && self.has_name_of(entry));
         if let Some(names) = &self.names {
             changes.findings.retain(|finding| finding.record.as_ref().is_some_and(|record| names.matches(record)));
@@ -31,7 +31,7 @@ impl Filter {
     }
 
     /// An anonymous record also goes by its class, and a signature by its causes.
-    fn has_name_of(&self, entry: &Entry) -> bool {
+    fn has_name_of(&self, entry: &DiffEntry) -> bool {
         let Some(names) = &self.names else { return true };
         let class = entry.label().split('<').next().unwrap_or_default();
         let causes = entry.causes.iter().map(|cause| cause.name.as_str());

@@ -88,7 +88,7 @@ impl Base {
         let side = unit.transpose()?.map(|unit| {
             // With the editor's options, it can take over the statements above the first change.
             let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
-            let analysis = Analysis::new(records, &project.settings(root).dialects);
+            let analysis = Analysis::new(records, &project.settings(root).families);
             let findings = lint::findings(&project, &analysis, cancel, None);
             (analysis, findings)
         });

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_dialects::groups::group_by;
+use tdlens_families::groups::group_by;
 use tdlens_records::{Record, Records};
 use tdlens_syntax::{Location, Unit, tokens};
 

@@ -54,7 +54,7 @@ pub struct Changes {
     pub root: PathBuf,
     /// `Changed` for a root that both sides have.
     pub change: Change,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<DiffEntry>,
     pub findings: Vec<ChangedFinding>,
     inventory: Inventory,
 }
@@ -76,7 +76,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
+pub enum DiffSubject {
     Signature {
         declaration: String,
         /// A type that the overload has, and no overload that is on both sides.
@@ -95,8 +95,8 @@ pub enum Subject {
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
-    pub subject: Subject,
+pub struct DiffEntry {
+    pub subject: DiffSubject,
     pub change: Change,
     pub name: String,
     /// On the old side for what was removed, and else on the new.
@@ -104,7 +104,7 @@ pub struct Entry {
     /// The fields that differ. For what was added or removed, the fields that a reviewer checks.
     pub fields: Vec<ChangedField>,
     /// For a signature, the changed records that it is made of, such as a list of types.
-    pub causes: Vec<Arc<Entry>>,
+    pub causes: Vec<Arc<DiffEntry>>,
     /// Whether the signatures of the report stand for this record.
     pub is_folded: bool,
     /// Whether the change has edited the file of `at`.
@@ -150,10 +150,10 @@ impl Change {
     }
 }
 
-impl Entry {
-    fn new(subject: Subject, change: Change, name: String, at: Line, fields: Vec<ChangedField>) -> Entry {
+impl DiffEntry {
+    fn new(subject: DiffSubject, change: Change, name: String, at: Line, fields: Vec<ChangedField>) -> DiffEntry {
         let (causes, is_folded, is_in_edited_file, is_edited, rename_key, identity) = Default::default();
-        Entry {
+        DiffEntry {
             subject,
             change,
             name,
@@ -170,17 +170,17 @@ impl Entry {
 
     pub fn kind(&self) -> Kind {
         match self.subject {
-            Subject::Signature { .. } => Kind::Signature,
-            Subject::Record { .. } | Subject::Class { .. } => Kind::Record,
-            Subject::Order { .. } => Kind::Order,
+            DiffSubject::Signature { .. } => Kind::Signature,
+            DiffSubject::Record { .. } | DiffSubject::Class { .. } => Kind::Record,
+            DiffSubject::Order { .. } => Kind::Order,
         }
     }
 
     /// The name that a reader knows the entry by.
     fn label(&self) -> &str {
         match &self.subject {
-            Subject::Record { label, .. } | Subject::Order { label } => label,
-            Subject::Signature { .. } | Subject::Class { .. } => &self.name,
+            DiffSubject::Record { label, .. } | DiffSubject::Order { label } => label,
+            DiffSubject::Signature { .. } | DiffSubject::Class { .. } => &self.name,
         }
     }
 
@@ -192,7 +192,7 @@ impl Entry {
 
 impl Changes {
     /// The entries that no signature stands for.
-    pub fn listed(&self) -> impl Iterator<Item = &Entry> {
+    pub fn listed(&self) -> impl Iterator<Item = &DiffEntry> {
         self.entries.iter().filter(|entry| !entry.is_folded)
     }
 }
@@ -242,7 +242,7 @@ type Defs = [Vec<RecordId>; 2];
 /// The signatures or the records of one root, compared.
 #[derive(Default)]
 struct Compared {
-    entries: Vec<(Entry, Defs)>,
+    entries: Vec<(DiffEntry, Defs)>,
     inventory: Inventory,
 }
 
@@ -294,7 +294,7 @@ pub fn read_the_same(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
     let texts = |project: &Project, unit: &Unit| {
         let root = unit.source(Default::default()).path();
         let settings = project.settings(root);
-        let others = Vec::from_iter(settings.dialects.second_sources().filter_map(|path| project.source(path).ok()));
+        let others = Vec::from_iter(settings.families.second_sources().filter_map(|path| project.source(path).ok()));
         Vec::from_iter(unit.files().map(|(_, file)| file.source.clone()).chain(others))
     };
     let (before, after) = (texts(projects[0], old), texts(projects[1], new));

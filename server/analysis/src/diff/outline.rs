@@ -30,10 +30,10 @@ pub(super) fn fields(
     record: Record<'_>,
     with_own: bool,
 ) -> Vec<(Difference, Vec<Difference>)> {
-    let dialects = &analysis.dialects;
-    let keys = match dialects.signature_fields(record) {
-        Some(_) => dialects.described_fields(record),
-        None => dialects.key_fields(record).to_vec(),
+    let families = &analysis.families;
+    let keys = match families.signature_fields(record) {
+        Some(_) => families.described_fields(record),
+        None => families.key_fields(record).to_vec(),
     };
     let mut fields = Vec::from_iter(keys.iter().filter_map(|name| record.field(name)));
     fields.retain(|field| !is_empty(field.value));

@@ -3,7 +3,7 @@
 use std::mem;
 
 use rustc_hash::FxHashSet;
-use tdlens_dialects::groups::group_by;
+use tdlens_families::groups::group_by;
 use tdlens_records::{Record, Records, natural_order};
 use tdlens_syntax::Unit;
 
@@ -14,7 +14,7 @@ use super::inventory::Identity;
 use super::matching::{self, Lists, Matches};
 use super::order::{InnerOrder, moved_records};
 use super::origins::Origins;
-use super::{Change, ChangedField, Compared, Difference, Entry, Line, NEW, OLD, Subject, classes, outline};
+use super::{Change, ChangedField, Compared, DiffEntry, DiffSubject, Difference, Line, NEW, OLD, classes, outline};
 use crate::Analysis;
 use crate::features::describe::LINE_WIDTH;
 use crate::features::resolve::makers;
@@ -142,8 +142,9 @@ impl<'a> Lister<'a> {
                 let outline = outline::fields(self.analysis(side), side, *record, group.len() <= MOST_OUTLINED);
                 let header = outline::header(self.analysis(side).unit(), *record, !outline.is_empty());
                 let fields = outline.into_iter().map(|(whole, parts)| ChangedField::new(whole, parts, at)).collect();
-                let subject = Subject::Record { label: label(*record), header };
-                let mut entry = Entry::new(subject, Change::of_side(side), record.name().into(), at.clone(), fields);
+                let subject = DiffSubject::Record { label: label(*record), header };
+                let mut entry =
+                    DiffEntry::new(subject, Change::of_side(side), record.name().into(), at.clone(), fields);
                 entry.identity = self.identity(side, *record);
                 entry.rename_key = self.rename_key(side, *record);
                 self.compared
@@ -170,8 +171,9 @@ impl<'a> Lister<'a> {
             fields.push(ChangedField::new(whole, parts, origins.line_setting(pair[NEW], name).as_ref().unwrap_or(&at)));
         }
         origins.mark_derived(pair, &mut fields);
-        let subject = Subject::Record { label: label(pair[NEW]), header: String::new() };
-        let entry = Entry { is_edited, ..Entry::new(subject, Change::Changed, pair[NEW].name().into(), at, fields) };
+        let subject = DiffSubject::Record { label: label(pair[NEW]), header: String::new() };
+        let entry =
+            DiffEntry { is_edited, ..DiffEntry::new(subject, Change::Changed, pair[NEW].name().into(), at, fields) };
         self.compared.entries.push((entry, pair.map(|record| vec![record.id()])));
     }
 
@@ -196,8 +198,13 @@ impl<'a> Lister<'a> {
     fn list_order(&mut self, record: Record<'a>, differences: Vec<Difference>) {
         let at = self.line(NEW, record);
         let fields = differences.into_iter().map(|whole| ChangedField::new(whole, Vec::new(), &at)).collect();
-        let entry =
-            Entry::new(Subject::Order { label: label(record) }, Change::Changed, record.name().into(), at, fields);
+        let entry = DiffEntry::new(
+            DiffSubject::Order { label: label(record) },
+            Change::Changed,
+            record.name().into(),
+            at,
+            fields,
+        );
         self.compared.entries.push((entry, Default::default()));
     }
 }

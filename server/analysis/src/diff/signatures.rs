@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::{Details, Filter, Signature, Style};
+use tdlens_families::groups::group_by;
+use tdlens_families::{Details, Filter, Signature, Style};
 
 use super::digest::digest;
 use super::inventory::Identity;
-use super::{Change, ChangedField, Compared, Difference, Entry, Line, NEW, OLD, Subject};
+use super::{Change, ChangedField, Compared, DiffEntry, DiffSubject, Difference, Line, NEW, OLD};
 use crate::Analysis;
 
 /// A table may declare one function several times, under different guards.
@@ -17,7 +17,7 @@ type Copies<'a> = Vec<(usize, &'a Signature)>;
 
 pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Compared {
     let filter = Filter { style: Style::Nothing, ..Filter::default() };
-    let list = |side: Option<&Analysis>| Some(side?.dialects.signatures(&side?.records, &filter)?.entries);
+    let list = |side: Option<&Analysis>| Some(side?.families.signatures(&side?.records, &filter)?.entries);
     let lists = <[_; 2]>::from(rayon::join(|| list(sides[OLD]), || list(sides[NEW]))).map(Option::unwrap_or_default);
     let all = [NEW, OLD].into_iter().flat_map(|side| lists[side].iter().map(move |signature| (side, signature)));
     let mut compared = Compared::default();
@@ -67,7 +67,7 @@ impl<'a> Siblings<'a> {
     }
 }
 
-fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings<'_>) -> Option<Entry> {
+fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings<'_>) -> Option<DiffEntry> {
     let (side, signature) = copies[0];
     let at = Line::of(sides[side]?.unit(), signature.location?);
     let (change, differences) = match is_kept(copies) {
@@ -78,8 +78,11 @@ fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings
     let new_type =
         words(&signature.declaration).find(|word| !siblings.words.is_empty() && !siblings.words.contains(word));
     let subject =
-        Subject::Signature { declaration: signature.declaration.clone(), new_type: new_type.map(String::from) };
-    Some(Entry { identity: identity(signature), ..Entry::new(subject, change, signature.name().clone(), at, fields) })
+        DiffSubject::Signature { declaration: signature.declaration.clone(), new_type: new_type.map(String::from) };
+    Some(DiffEntry {
+        identity: identity(signature),
+        ..DiffEntry::new(subject, change, signature.name().clone(), at, fields)
+    })
 }
 
 /// The details of an added or removed overload that neither its declaration nor an overload of the other side shows.

@@ -3,7 +3,7 @@ use std::sync::atomic::AtomicBool;
 use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use tdlens_dialects::Settings;
+use tdlens_families::Settings;
 use tdlens_records::{Options, evaluate};
 
 use super::*;

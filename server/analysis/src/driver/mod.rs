@@ -24,7 +24,7 @@ use tdlens_syntax::{ColumnUnit, Source};
 pub use document::Change;
 use document::Document;
 pub use mapping::Mapping;
-pub use publish::Finding;
+pub use publish::PublishedFinding;
 use state::State;
 pub use view::{Need, Syntax, View};
 
@@ -36,7 +36,7 @@ pub enum Event {
     Findings {
         path: PathBuf,
         version: Option<i32>,
-        findings: Arc<[Finding]>,
+        findings: Arc<[PublishedFinding]>,
     },
     /// All that is wrong with the configuration of the roots in use.
     Problems(Vec<Problem>),

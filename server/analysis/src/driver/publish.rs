@@ -9,23 +9,23 @@ use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span, Unit};
 use super::Event;
 use super::report::Report;
 use super::state::State;
-use crate::features::Place;
+use crate::features::FileSpan;
 use crate::project::Problem;
 
 /// A diagnostic that needs no unit to be understood.
 #[derive(Clone)]
-pub struct Finding {
+pub struct PublishedFinding {
     pub rule: &'static Rule,
     pub severity: Severity,
-    pub place: Place,
+    pub place: FileSpan,
     pub message: String,
-    pub related: Vec<(Place, String)>,
+    pub related: Vec<(FileSpan, String)>,
 }
 
-impl Finding {
-    pub fn new(unit: &Unit, diagnostic: &Diagnostic) -> Finding {
-        let place = |at: Location| Place { source: unit.source(at.file).clone(), span: at.span };
-        Finding {
+impl PublishedFinding {
+    pub fn new(unit: &Unit, diagnostic: &Diagnostic) -> PublishedFinding {
+        let place = |at: Location| FileSpan { source: unit.source(at.file).clone(), span: at.span };
+        PublishedFinding {
             rule: diagnostic.rule,
             severity: diagnostic.severity,
             place: place(diagnostic.location),
@@ -39,9 +39,9 @@ impl Finding {
     }
 }
 
-impl PartialEq for Finding {
-    fn eq(&self, other: &Finding) -> bool {
-        fn note((place, message): &(Place, String)) -> (&Path, Span, &str) {
+impl PartialEq for PublishedFinding {
+    fn eq(&self, other: &PublishedFinding) -> bool {
+        fn note((place, message): &(FileSpan, String)) -> (&Path, Span, &str) {
             (place.source.path(), place.span, message)
         }
         self.key() == other.key()
@@ -53,22 +53,22 @@ impl PartialEq for Finding {
 
 pub(super) struct FindingsByFile {
     unit: Arc<Unit>,
-    files: BTreeMap<PathBuf, Arc<[Finding]>>,
+    files: BTreeMap<PathBuf, Arc<[PublishedFinding]>>,
 }
 
 impl FindingsByFile {
     pub(super) fn new(report: &Report) -> FindingsByFile {
-        let mut files: BTreeMap<&Path, Vec<Finding>> = BTreeMap::new();
+        let mut files: BTreeMap<&Path, Vec<PublishedFinding>> = BTreeMap::new();
         for diagnostic in &report.diagnostics {
             let path = report.unit.source(diagnostic.location.file).path();
-            files.entry(path).or_default().push(Finding::new(&report.unit, diagnostic));
+            files.entry(path).or_default().push(PublishedFinding::new(&report.unit, diagnostic));
         }
         let files = files.into_iter().map(|(path, findings)| (path.to_owned(), in_order(findings))).collect();
         FindingsByFile { unit: report.unit.clone(), files }
     }
 }
 
-fn in_order(mut findings: Vec<Finding>) -> Arc<[Finding]> {
+fn in_order(mut findings: Vec<PublishedFinding>) -> Arc<[PublishedFinding]> {
     findings.sort_by(|a, b| a.key().cmp(&b.key()));
     findings.dedup_by(|a, b| a.key() == b.key());
     findings.into()
@@ -84,7 +84,7 @@ pub(super) struct Published {
 #[derive(Clone, PartialEq)]
 struct Shown {
     version: Option<i32>,
-    findings: Arc<[Finding]>,
+    findings: Arc<[PublishedFinding]>,
 }
 
 impl State {

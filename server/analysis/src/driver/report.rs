@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_dialects::Dialects;
+use tdlens_families::FamilyModels;
 use tdlens_records::{Evaluator, UNKNOWN_NAME};
 use tdlens_syntax::{Diagnostic, FileId, Location, NEWER_SYNTAX, Related, Unit};
 
@@ -61,7 +61,7 @@ impl Report {
         let found: FxHashSet<_> = diagnostics.iter().map(|new| (new.rule.name, new.location)).collect();
         let is_kept = |old: &Diagnostic| !is_judged(old) && !found.contains(&(old.rule.name, old.location));
         diagnostics.extend(older.into_iter().filter(is_kept));
-        Dialects::supersede(&mut diagnostics, &whole_root);
+        FamilyModels::supersede(&mut diagnostics, &whole_root);
         diagnostics.extend(whole_root);
         Report { unit: self.unit.clone(), diagnostics: lint::filter(&self.unit, diagnostics, policy) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use tdlens_dialects::{Dialects, Verdicts};
+use tdlens_families::{FamilyModels, FindingCache};
 use tdlens_records::{Evaluator, Options, Records, Until};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -31,7 +31,7 @@ pub(super) fn run(shared: &Shared, path: PathBuf) {
         started: Instant::now(),
         evaluator: None,
         evaluated: None,
-        verdicts: Verdicts::default(),
+        finding_cache: FindingCache::default(),
         shown: None,
         has_panicked: false,
     };
@@ -64,7 +64,7 @@ struct Worker<'a> {
     evaluator: Option<Evaluator>,
     /// Its last complete snapshot.
     evaluated: Option<Records>,
-    verdicts: Verdicts,
+    finding_cache: FindingCache,
     shown: Option<Report>,
     has_panicked: bool,
 }
@@ -122,8 +122,11 @@ impl Worker<'_> {
             (root.unanswered_edit.clone(), root.unit.replace(unit.clone()))
         })?;
         match &mut self.evaluator {
-            Some(evaluator) => self.verdicts.follow(&evaluator.update(unit.clone())),
-            None => (self.evaluator, self.verdicts) = (Some(self.first_evaluator(unit.clone())), Verdicts::default()),
+            Some(evaluator) => self.finding_cache.follow(&evaluator.update(unit.clone())),
+            None => {
+                (self.evaluator, self.finding_cache) =
+                    (Some(self.first_evaluator(unit.clone())), FindingCache::default())
+            }
         }
 
         let edit = edit.and_then(|(path, offset)| Some((unit.find(&path)?, offset)));
@@ -176,7 +179,7 @@ impl Worker<'_> {
         evaluator.run(until, self.cancel).then_some(())?;
         if let Until::Past(file, _) | Until::EndOf(file) = until {
             // The dialects' models would hold the diagnostics up.
-            let analysis = Arc::new(Analysis { records: evaluator.snapshot(), dialects: Dialects::default() });
+            let analysis = Arc::new(Analysis { records: evaluator.snapshot(), families: FamilyModels::default() });
             let unfinished = (analysis, Location { file, span: Span::new(0, evaluator.reached(file)) });
             let _older = self.shared.update(|state| self.root(state).unfinished.replace(unfinished));
         }
@@ -204,7 +207,7 @@ impl Worker<'_> {
         });
         self.advance(Stage::Evaluated, |_| ())?;
 
-        let diagnostics = lint::findings(&self.shared.project, &analysis, self.cancel, Some(&self.verdicts));
+        let diagnostics = lint::findings(&self.shared.project, &analysis, self.cancel, Some(&self.finding_cache));
         let (shared, path, complete) = (self.shared, self.path, Arc::from(diagnostics.as_slice()));
         self.show(Report { unit, diagnostics }, Stage::Done, |state| {
             state.roots.entry(path.to_owned()).and_modify(|root| root.diagnostics = Some(complete));

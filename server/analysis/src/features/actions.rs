@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tdlens_dialects::NewFile;
+use tdlens_families::NewFile;
 use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Span, Unit};
 
 use super::describe::count;
@@ -74,7 +74,7 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
         }
     }
     let cursor = Location { file, span: Span::new(selection.start, selection.start) };
-    actions.found.extend(analysis.dialects.actions(&analysis.records, cursor).into_iter().map(|action| CodeAction {
+    actions.found.extend(analysis.families.actions(&analysis.records, cursor).into_iter().map(|action| CodeAction {
         title: action.title,
         kind: ActionKind::Generate,
         is_preferred: false,
@@ -145,7 +145,7 @@ mod tests {
     /// Each `old` has a finding whose fix has the next safety.
     fn actions(source: &str, safeties: &[Safety]) -> Vec<(String, bool, String)> {
         let fixture = Fixture::new(source);
-        let rule = tdlens_dialects::rules().next().unwrap();
+        let rule = tdlens_families::rules().next().unwrap();
         let starts = fixture.source().text().match_indices("old").map(|(start, _)| start as u32);
         let findings = starts.zip(safeties).map(|(start, &safety)| {
             let at = Location { file: fixture.file, span: Span::new(start, start + 3) };

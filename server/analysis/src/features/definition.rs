@@ -28,7 +28,7 @@ pub fn definition(analysis: &Analysis, file: FileId, offset: u32) -> Option<Defi
     if let Some(definition) = dollar_names::definition(records, file, offset) {
         return Some(definition);
     }
-    if let Some(found) = analysis.dialects.explain(records, Location { file, span: Span::new(offset, offset) })
+    if let Some(found) = analysis.families.explain(records, Location { file, span: Span::new(offset, offset) })
         && !found.definitions.is_empty()
     {
         return Some(Definition { origin: found.span, targets: found.definitions });
@@ -60,7 +60,7 @@ pub(super) fn origins(records: &Records, record: Record<'_>) -> Vec<Location> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Place;
+    use super::super::FileSpan;
     use super::super::testing::Fixture;
     use super::*;
 
@@ -68,7 +68,7 @@ mod tests {
     fn check(source: &str) {
         let fixture = Fixture::new(source);
         let targets = definition(&fixture.analysis, fixture.file, fixture.offset).into_iter().flat_map(|it| it.targets);
-        fixture.assert_marked(&targets.map(|at| Place::new(fixture.unit(), at)).collect::<Vec<_>>());
+        fixture.assert_marked(&targets.map(|at| FileSpan::new(fixture.unit(), at)).collect::<Vec<_>>());
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Declarations, places and comments as short texts.
 
-use tdlens_dialects::markdown;
-pub(crate) use tdlens_dialects::prose::count;
+use tdlens_families::markdown;
+pub(crate) use tdlens_families::prose::count;
 use tdlens_records::{Class, Parameter, Record};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Source, Span, TokenKind, Unit, doc_comment, tokens};

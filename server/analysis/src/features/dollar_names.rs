@@ -1,6 +1,6 @@
 //! The `$name`s of instructions, patterns and MLIR operations, also inside strings.
 
-use tdlens_dialects::{declared_names, name_declarations};
+use tdlens_families::{declared_names, name_declarations};
 use tdlens_records::{Record, Records};
 use tdlens_syntax::ast::ExprKind;
 use tdlens_syntax::visit::{Node, path_to};

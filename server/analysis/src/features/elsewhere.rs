@@ -4,11 +4,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use tdlens_dialects::{Finder, spellings};
+use tdlens_families::{Finder, spellings};
 use tdlens_records::RecordId;
 use tdlens_syntax::{FileId, Source, Span};
 
-use super::Place;
+use super::FileSpan;
 use super::definition::origins;
 use super::hover::of_record;
 use super::references::defs_at;
@@ -30,7 +30,7 @@ pub fn uses_elsewhere(
     (file, offset): (FileId, u32),
     wanted: Spellings,
     search: &Search<'_>,
-) -> Vec<Place> {
+) -> Vec<FileSpan> {
     let (records, defs) = (&analysis.records, defs_at(analysis, file, offset));
     let finders =
         Vec::from_iter(spellings().filter_map(|it| it.finder(records, &defs, wanted == Spellings::OfItsName)));
@@ -45,7 +45,7 @@ pub fn uses_elsewhere(
         let mut spans = Vec::from_iter(finders.iter().flat_map(|finder| finder.find(source.text())));
         spans.sort();
         (!spans.is_empty())
-            .then(|| Vec::from_iter(spans.into_iter().map(|span| Place { source: source.clone(), span })))
+            .then(|| Vec::from_iter(spans.into_iter().map(|span| FileSpan { source: source.clone(), span })))
     };
     search_files(&top, |path| finders.iter().any(|it| is_for(it, path)), find, search).concat()
 }
@@ -77,10 +77,10 @@ pub fn spelled_at(project: &Project, loaded: &[Arc<Analysis>], text: &Source, of
 }
 
 impl Spelled {
-    pub fn definitions(&self) -> Vec<Place> {
+    pub fn definitions(&self) -> Vec<FileSpan> {
         let records = &self.analysis.records;
         let places = self.records.iter().flat_map(|&id| origins(records, records.record(id)));
-        places.map(|at| Place::new(records.unit(), at)).collect()
+        places.map(|at| FileSpan::new(records.unit(), at)).collect()
     }
 
     pub fn markdown(&self) -> String {

@@ -16,7 +16,7 @@ pub(super) struct Expansion<'a> {
 
 /// Each `defm` and `foreach` that yields records, and each statement that yields a dialect's functions.
 pub(super) fn expansions(analysis: &Analysis, file: FileId) -> Vec<Expansion<'_>> {
-    let mut functions = analysis.dialects.expansions(&analysis.records, file);
+    let mut functions = analysis.families.expansions(&analysis.records, file);
     functions.sort_by_key(|each| each.statement);
     let steps = analysis.records.defs().filter(|record| !record.is_class_value()).flat_map(|it| it.step_locations());
     let mut steps: Vec<u32> = steps.filter(|step| step.file == file).map(|step| step.span.start).collect();

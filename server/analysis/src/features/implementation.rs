@@ -6,12 +6,12 @@ use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::{Node, walk};
 use tdlens_syntax::{FileId, Location};
 
-use super::Place;
+use super::FileSpan;
 use super::resolve::{is_same, name_span, references_at};
 use crate::Analysis;
 
 /// Searches the document's root, and the `others` that include the declaration.
-pub fn implementations(analysis: &Analysis, file: FileId, offset: u32, others: &[&Analysis]) -> Vec<Place> {
+pub fn implementations(analysis: &Analysis, file: FileId, offset: u32, others: &[&Analysis]) -> Vec<FileSpan> {
     let mut places = Vec::new();
     for target in references_at(&analysis.records, file, offset).iter().map(|reference| reference.target) {
         let source = analysis.unit().source(target.declaration.file);
@@ -26,7 +26,7 @@ pub fn implementations(analysis: &Analysis, file: FileId, offset: u32, others: &
                 TargetKind::Field => overrides(records, target),
                 _ => Vec::new(),
             };
-            places.extend(found.into_iter().map(|at| Place::new(unit, at)));
+            places.extend(found.into_iter().map(|at| FileSpan::new(unit, at)));
         }
     }
     places.sort_by(|a, b| a.key().cmp(&b.key()));

@@ -46,7 +46,7 @@ pub fn inlay_hints(analysis: &Analysis, file: FileId, within: Span) -> Vec<Inlay
         label: expansion.amount,
         kind: HintKind::ExpansionCount,
     }));
-    let labels = analysis.dialects.labels(records, Location { file, span: within }).into_iter();
+    let labels = analysis.families.labels(records, Location { file, span: within }).into_iter();
     hints.extend(labels.map(|it| InlayHint { offset: it.location.span.end, label: it.text, kind: HintKind::Meaning }));
     hints.retain(|hint| within.touches(hint.offset));
     hints.sort_by_key(|hint| hint.offset);

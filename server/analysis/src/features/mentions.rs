@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tdlens_records::{Record, Records};
 use tdlens_syntax::{Source, Span};
 
-use super::Place;
+use super::FileSpan;
 use super::definition::origins;
 use crate::Analysis;
 
@@ -17,7 +17,7 @@ use crate::Analysis;
 pub struct Mention {
     pub span: Span,
     /// The start of the code on that line.
-    pub target: Place,
+    pub target: FileSpan,
 }
 
 /// Each `File.td:12` in the text, and each `via 30` behind one, which is another line of that file.
@@ -55,21 +55,21 @@ pub fn mentioned_places(analysis: &Analysis, text: &str) -> Vec<Mention> {
 fn named_files(analysis: &Analysis) -> impl Iterator<Item = (&str, &Arc<Source>)> {
     let unit = analysis.unit();
     let own = unit.files().map(|(id, _)| id).chain(unit.companion()).map(|id| (unit.short_name(id), unit.source(id)));
-    own.chain(analysis.dialects.cited_files().filter_map(|file| Some((file.path().file_name()?.to_str()?, file))))
+    own.chain(analysis.families.cited_files().filter_map(|file| Some((file.path().file_name()?.to_str()?, file))))
 }
 
 fn last_word(text: &str) -> &str {
     &text[text.trim_end_matches(|it: char| it.is_alphanumeric() || "._-".contains(it)).len()..]
 }
 
-fn start_of_line(source: &Arc<Source>, number: u32) -> Option<Place> {
+fn start_of_line(source: &Arc<Source>, number: u32) -> Option<FileSpan> {
     let line = source.lines().line_span(number.checked_sub(1).filter(|&line| line < source.lines().len())?);
     let start = line.end - source.slice(line).trim_start().len() as u32;
-    Some(Place { source: source.clone(), span: Span::new(start, start) })
+    Some(FileSpan { source: source.clone(), span: Span::new(start, start) })
 }
 
 /// Go to definition, for an offset in the text of a preview or a hover.
-pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Vec<Place> {
+pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Vec<FileSpan> {
     let (records, (before, after)) = (&analysis.records, text.split_at(offset as usize));
     let line_start = before.rfind('\n').map_or(0, |end| end + 1);
     let line = &text[line_start..before.len() + after.find('\n').unwrap_or(after.len())];
@@ -83,8 +83,8 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
     let field = field.and_then(|(record, _)| Some(record.field(name)?.declaration));
     let class = records.class(name).map(|it| it.location()).or(records.multiclass(name).map(|it| it.location()));
     let declaring = || {
-        let of_functions = analysis.dialects.functions().filter(|(function, _)| *function == name).map(|(_, id)| id);
-        let of_ir = analysis.dialects.ir_names(records).into_iter().filter(|(ir, _)| ir == dotted_name);
+        let of_functions = analysis.families.functions().filter(|(function, _)| *function == name).map(|(_, id)| id);
+        let of_ir = analysis.families.ir_names(records).into_iter().filter(|(ir, _)| ir == dotted_name);
         Vec::from_iter(of_functions.chain(of_ir.map(|(_, id)| id)).map(|id| records.record(id).location()))
     };
     // A def may have the name of a class. Only a class stands before an angle bracket or behind a def's colon.
@@ -97,7 +97,7 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
         (.., Some(class)) => vec![class],
         _ => declaring(),
     };
-    tdlens_dialects::groups::distinct(locations).into_iter().map(|at| Place::new(records.unit(), at)).collect()
+    tdlens_families::groups::distinct(locations).into_iter().map(|at| FileSpan::new(records.unit(), at)).collect()
 }
 
 fn word_at<'a>(text: &'a str, offset: u32, marks: &str) -> &'a str {

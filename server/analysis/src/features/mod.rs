@@ -13,6 +13,7 @@ pub(crate) mod describe;
 mod dollar_names;
 mod elsewhere;
 mod expansion;
+mod file_renames;
 mod folding;
 mod hierarchy;
 mod hover;
@@ -23,7 +24,6 @@ mod lenses;
 mod links;
 mod matching;
 mod mentions;
-mod moves;
 mod outline;
 mod preview;
 mod reach;
@@ -49,6 +49,7 @@ pub use actions::{ActionKind, CodeAction, code_actions};
 pub use completion::{Completion, Completions, completions};
 pub use definition::{Definition, definition};
 pub use elsewhere::{Spelled, Spellings, spelled_at, uses_elsewhere};
+pub use file_renames::{Move, MovedIncludes};
 pub use folding::{Fold, FoldKind, folds};
 pub use hierarchy::{HierarchyItem, hierarchy_item, subtypes, supertypes};
 pub use hover::{Hover, hover};
@@ -57,7 +58,6 @@ pub use inlay_hints::{HintKind, InlayHint, inlay_hints};
 pub use lenses::{CodeLens, code_lenses};
 pub use links::{Link, include_links};
 pub use mentions::{Mention, definition_in_preview, mentioned_places};
-pub use moves::{Move, MovedIncludes};
 pub use outline::{OutlineItem, outline};
 pub use preview::{Preview, preview, preview_title};
 pub use references::{Highlight, highlights, references};
@@ -91,14 +91,14 @@ pub enum Kind {
 
 /// A span that means the same in every root.
 #[derive(Clone)]
-pub struct Place {
+pub struct FileSpan {
     pub source: Arc<Source>,
     pub span: Span,
 }
 
-impl Place {
-    fn new(unit: &Unit, at: Location) -> Place {
-        Place { source: unit.source(at.file).clone(), span: at.span }
+impl FileSpan {
+    fn new(unit: &Unit, at: Location) -> FileSpan {
+        FileSpan { source: unit.source(at.file).clone(), span: at.span }
     }
 
     fn key(&self) -> (&Path, Span) {

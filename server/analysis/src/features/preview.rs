@@ -1,6 +1,6 @@
 //! All that a statement or a file yields: a dialect's signatures, or the expanded records.
 
-use tdlens_dialects::{Filter, Names, prose};
+use tdlens_families::{Filter, Names, prose};
 use tdlens_records::{Record, Records, Role};
 use tdlens_syntax::ast::{Def, Defm, Expr, ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
@@ -36,7 +36,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     };
     let range = Location { file, span };
     let signatures =
-        analysis.dialects.signatures(&analysis.records, &Filter { within: Some(range), ..Filter::default() });
+        analysis.families.signatures(&analysis.records, &Filter { within: Some(range), ..Filter::default() });
     // These come before a name, so that they stay in view while a type in their statement is edited.
     if let Some(signatures) = signatures.filter(|signatures| !signatures.entries.is_empty()) {
         return Some(Preview { title, language: signatures.language.id(), text: signatures.text });
@@ -63,9 +63,9 @@ fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview
     else {
         return None;
     };
-    analysis.dialects.functions().find(|(function, _)| *function == &**name)?;
+    analysis.families.functions().find(|(function, _)| *function == &**name)?;
     let signatures = analysis
-        .dialects
+        .families
         .signatures(&analysis.records, &Filter { names: Names::exactly(name), ..Filter::default() })?;
     let title = format!("{} ({})", name.escape_debug(), count(signatures.entries.len(), "overload"));
     Some(Preview { title, language: signatures.language.id(), text: signatures.text })

@@ -9,7 +9,7 @@ use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
-use super::Place;
+use super::FileSpan;
 use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::rename::{is_lexical, local_scope};
 use super::resolve::{def_named_by_string, is_same, makers, name_span, references_at, statements};
@@ -24,14 +24,14 @@ pub fn references(
     loaded: &[&Analysis],
     units_including: UnitsIncluding<'_>,
     search: &Search<'_>,
-) -> Vec<Place> {
+) -> Vec<FileSpan> {
     let own = &analysis.records;
     let Some(wanted) = Wanted::at(own, file, offset) else { return Vec::new() };
     let mut places = Vec::new();
     let mut add_root = |records: &Records| {
         let found = wanted.moved(own, records).occurrences(records).into_iter();
         let found = found.filter(|(_, role)| with_declaration || *role != Role::Declaration);
-        places.extend(found.map(|(at, _)| Place::new(records.unit(), at)));
+        places.extend(found.map(|(at, _)| FileSpan::new(records.unit(), at)));
     };
     let loaded = || [&analysis].into_iter().chain(loaded);
     loaded().for_each(|each| add_root(&each.records));

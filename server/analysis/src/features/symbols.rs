@@ -7,7 +7,7 @@ use tdlens_syntax::Location;
 use super::describe::class_names;
 use super::matching::{Best, Quality, quality};
 use super::resolve::makers;
-use super::{Kind, Place};
+use super::{FileSpan, Kind};
 use crate::Analysis;
 
 const LIMIT: usize = 256;
@@ -16,7 +16,7 @@ pub struct WorkspaceSymbol {
     pub name: String,
     pub kind: Kind,
     pub container: Option<String>,
-    pub place: Place,
+    pub place: FileSpan,
 }
 
 /// The best matches first.
@@ -31,7 +31,7 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
             let Some(quality) = quality(query, name) else { return };
             best.offer((quality, is_anonymous, name.len()), || {
                 let (at, container) = details();
-                let (place, container) = (Place::new(unit, at), Some(container).filter(|text| !text.is_empty()));
+                let (place, container) = (FileSpan::new(unit, at), Some(container).filter(|text| !text.is_empty()));
                 let is_new = seen.insert((name.to_owned(), unit.source(at.file).path(), at.span));
                 is_new.then(|| WorkspaceSymbol { name: name.to_owned(), kind, container, place })
             });
@@ -46,7 +46,7 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
             let kind = if global.is_defset { Kind::Defset } else { Kind::Variable };
             offer(global.name, kind, false, &|| (global.location, String::new()));
         }
-        for (name, id) in analysis.dialects.functions() {
+        for (name, id) in analysis.families.functions() {
             offer(name, Kind::Def, false, &|| {
                 (makers(unit, records.record(id))[0], class_names(&records.record(id).parents()))
             });
@@ -69,7 +69,7 @@ fn ir_matches(analysis: &Analysis, query: &str) -> Vec<(String, RecordId)> {
     if !query.contains('.') && !query.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit()) {
         return Vec::new();
     }
-    let names = analysis.dialects.ir_names(&analysis.records);
+    let names = analysis.families.ir_names(&analysis.records);
     let is_match = |name: &str| match query.contains('.') {
         true => quality(query, name).is_some_and(|it| it < Quality::Scattered),
         false => name.eq_ignore_ascii_case(query),

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use tdlens_dialects::Settings;
+use tdlens_families::Settings;
 use tdlens_records::{Options, evaluate};
 use tdlens_syntax::{FileId, Source, Span, Unit};
 
-use super::Place;
+use super::FileSpan;
 use crate::Analysis;
 
 pub(super) const DXIL: &str = include_str!("fixtures/dxil.td");
@@ -64,7 +64,7 @@ impl Fixture {
     }
 
     #[track_caller]
-    pub(super) fn assert_marked(&self, places: &[Place]) {
+    pub(super) fn assert_marked(&self, places: &[FileSpan]) {
         for (name, text) in &self.files {
             let spans = places.iter().filter(|place| place.source.path().as_os_str() == name.as_str());
             let marks = spans.flat_map(|place| [(place.span.start, "«".into()), (place.span.end, "»".into())]);

@@ -8,7 +8,7 @@ use tdlens_syntax::visit::{Node, path_to};
 use super::describe::LINE_WIDTH;
 use super::mentions::field_in_preview;
 use super::resolve::{defs_of, references_at, statements};
-use super::show::{Printer, Step};
+use super::show::{Printer, TrailStep};
 use super::values::show;
 use crate::Analysis;
 
@@ -53,7 +53,7 @@ impl<'a> FieldChoice<'a> {
     }
 
     /// A title such as `ADD.Size = 4`, and the steps.
-    pub fn trail(&self, analysis: &'a Analysis, record: Record<'a>) -> Option<(String, Vec<Step>)> {
+    pub fn trail(&self, analysis: &'a Analysis, record: Record<'a>) -> Option<(String, Vec<TrailStep>)> {
         let title = format!("{}.{} = {}", record.name(), self.field, show(record.get(self.field)?, LINE_WIDTH));
         Some((title, Printer::new(&analysis.records).why(record, self.field)))
     }

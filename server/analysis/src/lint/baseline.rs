@@ -34,7 +34,7 @@ impl Fingerprint {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct BaselineEntry {
     file: String,
     #[serde(flatten)]
     fingerprint: Fingerprint,
@@ -75,7 +75,7 @@ impl Allowance {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u64,
-    findings: Vec<Entry>,
+    findings: Vec<BaselineEntry>,
 }
 
 #[derive(Deserialize)]
@@ -110,10 +110,14 @@ impl Baseline {
 
     /// `file` is relative to its project, with `/` between its parts.
     pub fn add(&mut self, file: String, finding: &Diagnostic, source: &Source) {
-        self.insert(Entry { file, fingerprint: Fingerprint::new(finding, source), allowance: Allowance::of(finding) });
+        self.insert(BaselineEntry {
+            file,
+            fingerprint: Fingerprint::new(finding, source),
+            allowance: Allowance::of(finding),
+        });
     }
 
-    fn insert(&mut self, Entry { file, fingerprint, allowance }: Entry) {
+    fn insert(&mut self, BaselineEntry { file, fingerprint, allowance }: BaselineEntry) {
         for part in allowance.parts.keys() {
             self.groups.entry((fingerprint.rule.clone(), part.clone())).or_default().push(fingerprint.clone());
         }
@@ -155,7 +159,7 @@ impl Baseline {
     pub fn to_json(&self) -> String {
         let mut findings = Vec::new();
         for (fingerprint, files) in &self.allowances {
-            let entry = |(file, allowance)| Entry { file, fingerprint: fingerprint.clone(), allowance };
+            let entry = |(file, allowance)| BaselineEntry { file, fingerprint: fingerprint.clone(), allowance };
             findings.extend(files.clone().into_iter().map(entry));
         }
         findings.sort_by(|left, right| left.file.cmp(&right.file));

@@ -15,7 +15,7 @@ fn tablegen_rules() -> impl Iterator<Item = &'static Rule> {
 
 static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
     let own = [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION, &UNUSED_DEFINITION, &INVALID_SUPPRESSION, &UNUSED_SUPPRESSION];
-    let mut rules: Vec<_> = tablegen_rules().chain(tdlens_dialects::rules()).chain(own).collect();
+    let mut rules: Vec<_> = tablegen_rules().chain(tdlens_families::rules()).chain(own).collect();
     rules.sort_by_key(|rule| rule.name);
     rules
 });

@@ -57,17 +57,17 @@ rule! {
 }
 
 /// Why the errors of a root are not shown.
-pub enum Fragment {
+pub enum UncheckedRoot {
     TooOld(TableGenVersion),
     MergeCopy,
     Part { host: PathBuf, most_used: String },
 }
 
-impl Fragment {
+impl UncheckedRoot {
     pub(super) fn findings(&self, unit: &Unit) -> Vec<Diagnostic> {
-        let rule = if matches!(self, Fragment::TooOld(_)) { &UNSUPPORTED_VERSION } else { &UNINCLUDED_FILE };
+        let rule = if matches!(self, UncheckedRoot::TooOld(_)) { &UNSUPPORTED_VERSION } else { &UNINCLUDED_FILE };
         let (message, kept): (_, &[&Rule]) = match self {
-            Fragment::TooOld(version) => {
+            UncheckedRoot::TooOld(version) => {
                 let oldest = TableGenVersion::OLDEST_READABLE;
                 (
                     format!(
@@ -76,10 +76,10 @@ impl Fragment {
                     &[],
                 )
             }
-            Fragment::MergeCopy => {
+            UncheckedRoot::MergeCopy => {
                 ("nothing includes this copy that `git mergetool` left, so it is not checked".into(), &[])
             }
-            Fragment::Part { host, most_used } => {
+            UncheckedRoot::Part { host, most_used } => {
                 let host = host.file_name().unwrap_or_default().display();
                 (
                     format!(

@@ -11,7 +11,7 @@ mod unused;
 
 use std::sync::atomic::AtomicBool;
 
-use tdlens_dialects::{Dialects, Run, Verdicts};
+use tdlens_families::{FamilyModels, FindingCache, Run};
 use tdlens_syntax::{Diagnostic, FileId, Rule, Severity, Unit};
 
 use crate::Analysis;
@@ -20,7 +20,7 @@ pub use baseline::{Baseline, Fingerprint};
 pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
 pub(crate) use catalog::{closest, suggestion};
 pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
-pub use fragment::{Fragment, UNINCLUDED_FILE, UNSUPPORTED_VERSION};
+pub use fragment::{UNINCLUDED_FILE, UNSUPPORTED_VERSION, UncheckedRoot};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
@@ -32,9 +32,9 @@ pub fn findings(
     project: &Project,
     analysis: &Analysis,
     cancel: &AtomicBool,
-    verdicts: Option<&Verdicts>,
+    finding_cache: Option<&FindingCache>,
 ) -> Vec<Diagnostic> {
-    let Analysis { records, dialects } = analysis;
+    let Analysis { records, families } = analysis;
     let unit = analysis.unit();
     let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
     if let Some(fragment) = project.fragment(records) {
@@ -43,21 +43,21 @@ pub fn findings(
     let mut suppressions = Suppressions::new(unit);
 
     let is_enabled = |rule: &Rule| policy.severity(rule, rule.severity).is_some();
-    let mut from_rules = dialects.check(records, Run { is_enabled: &is_enabled, cancel }, verdicts);
+    let mut from_rules = families.check(records, Run { is_enabled: &is_enabled, cancel }, finding_cache);
     if is_enabled(&UNUSED_DEFINITION) {
         from_rules.extend(unused_definitions(project, records, &|_| true));
     }
     let mut from_rules = shown(unit, from_rules, policy, &mut suppressions);
     safety::demote_doubtful_fixes(unit, &mut from_rules);
     let mut from_tablegen = records.diagnostics();
-    Dialects::supersede(&mut from_tablegen, &from_rules);
+    FamilyModels::supersede(&mut from_tablegen, &from_rules);
     let mut findings = shown(unit, from_tablegen, policy, &mut suppressions);
     findings.extend(from_rules);
 
     // A suppression is unused only if its rule had the chance to report there.
     let has_errors = records.has_errors();
     let about_comments = suppressions.review(|rule, file| {
-        let ran = rule.name.starts_with("td-") || file == FileId::ROOT || dialects.has_family_of(rule);
+        let ran = rule.name.starts_with("td-") || file == FileId::ROOT || families.has_family_of(rule);
         ran && !has_errors && is_enabled(rule)
     });
     findings.extend(shown(unit, about_comments, policy, &mut suppressions));

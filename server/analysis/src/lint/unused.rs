@@ -1,4 +1,4 @@
-//! Definitions that nothing uses. Unlike the rules of `dialects`, this one must look into other roots.
+//! Definitions that nothing uses. Unlike the rules of `families`, this one must look into other roots.
 
 use tdlens_records::{Record, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, rule};

@@ -82,7 +82,7 @@ impl Tracer<'_> {
         let mut sources = FxHashSet::from_iter(graph.view.overrides.config.clone());
         sources.extend(self.change.candidates().filter(|file| names.iter().any(|it| file.ends_with(it))).cloned());
         for file in files {
-            sources.extend(graph.view.settings(file).dialects.second_sources().map(Path::to_owned));
+            sources.extend(graph.view.settings(file).families.second_sources().map(Path::to_owned));
         }
         sources.retain(|file| self.change.is_changed(file));
 
@@ -119,7 +119,7 @@ impl Graph<'_> {
         let lies_below = |levels: usize| source.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
         // A dialect is known by its classes, so no file that lacks them can be a table.
         let defines = |class: &str| self.project.files.vocabulary(file).templates.contains(&word(class));
-        let readers = settings.dialects.families_reading(source);
+        let readers = settings.families.families_reading(source);
         if !readers.is_empty() {
             readers.iter().any(|family| (family.may_be_table)(&defines))
         } else if let Some(given) =

@@ -19,7 +19,7 @@ const MOST_LINKS: usize = 8;
 
 /// What is at a path.
 #[derive(Clone)]
-pub(super) enum Entry {
+pub(super) enum PathState {
     Missing,
     OnDisk,
     /// A folder of the work tree, of which a sparse checkout leaves out some or all.
@@ -40,9 +40,9 @@ pub(super) struct Committed {
     /// By the top of each repository.
     checkouts: BTreeMap<PathBuf, Checkout>,
     /// What sparse checkouts leave out, and the folders above it.
-    left_out: FxHashMap<PathBuf, Entry>,
-    located: DashMap<PathBuf, (PathBuf, Entry)>,
-    submodules: DashMap<PathBuf, Entry>,
+    left_out: FxHashMap<PathBuf, PathState>,
+    located: DashMap<PathBuf, (PathBuf, PathState)>,
+    submodules: DashMap<PathBuf, PathState>,
     /// The first object that Git lacked. Every answer is in doubt after that.
     absent: OnceLock<String>,
 }
@@ -60,11 +60,11 @@ impl Committed {
         let objects = Arc::new(Objects::new(base.repository.clone())?);
         for (path, object) in files {
             for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(base.top())) {
-                if self.left_out.insert(folder.to_owned(), Entry::SparseFolder).is_some() {
+                if self.left_out.insert(folder.to_owned(), PathState::SparseFolder).is_some() {
                     break;
                 }
             }
-            self.left_out.insert(path, Entry::Stored(objects.clone(), object));
+            self.left_out.insert(path, PathState::Stored(objects.clone(), object));
         }
         self.checkouts.insert(base.top().to_owned(), Checkout { objects, tree: None, other_tree: None });
         Ok(())
@@ -80,7 +80,7 @@ impl Committed {
     }
 
     /// The path with links and `..` resolved, and what is there. That is never a link.
-    pub(super) fn locate(&self, path: &Path) -> (PathBuf, Entry) {
+    pub(super) fn locate(&self, path: &Path) -> (PathBuf, PathState) {
         remembered(&self.located, path, || self.follow(path, MOST_LINKS))
     }
 
@@ -92,9 +92,9 @@ impl Committed {
     pub(super) fn list(&self, folder: &Path, is_deep: bool) -> Option<Vec<PathBuf>> {
         let (folder, entry) = self.locate(folder);
         let (objects, id) = match self.enter(&folder, entry) {
-            Entry::OnDisk | Entry::SparseFolder => return None,
-            Entry::Stored(objects, Object { kind: Kind::Folder, id }) => (objects, id),
-            Entry::Stored(..) | Entry::Missing => return Some(Vec::new()),
+            PathState::OnDisk | PathState::SparseFolder => return None,
+            PathState::Stored(objects, Object { kind: Kind::Folder, id }) => (objects, id),
+            PathState::Stored(..) | PathState::Missing => return Some(Vec::new()),
         };
         let own = || Some(objects.tree(&id)?.keys().map(PathBuf::from).collect());
         let names = if is_deep { objects.files(&id) } else { own() };
@@ -119,18 +119,18 @@ impl Committed {
         self.checkouts.iter().rfind(|(top, _)| path.starts_with(top))
     }
 
-    fn follow(&self, path: &Path, links: usize) -> (PathBuf, Entry) {
+    fn follow(&self, path: &Path, links: usize) -> (PathBuf, PathState) {
         let Some((top, checkout)) = self.checkout(path) else {
             let normal = normalize(path);
             return if self.checkout(&normal).is_some() {
                 self.follow(&normal, links)
             } else {
-                (normal, Entry::OnDisk)
+                (normal, PathState::OnDisk)
             };
         };
         let Some(parent) = path.parent().filter(|_| path != top) else {
-            let stored = |id| Entry::Stored(checkout.objects.clone(), Object { kind: Kind::Folder, id });
-            return (top.clone(), checkout.tree.clone().map_or(Entry::SparseFolder, stored));
+            let stored = |id| PathState::Stored(checkout.objects.clone(), Object { kind: Kind::Folder, id });
+            return (top.clone(), checkout.tree.clone().map_or(PathState::SparseFolder, stored));
         };
         let follow = |path: &Path| if links == MOST_LINKS { self.locate(path) } else { self.follow(path, links) };
         let (folder, around) = follow(parent);
@@ -139,32 +139,32 @@ impl Committed {
         };
         let here = folder.join(name);
         // A link or `..` may have led elsewhere, even into another repository.
-        if folder != parent && !matches!(around, Entry::Missing) {
+        if folder != parent && !matches!(around, PathState::Missing) {
             return follow(&here);
         }
         let follow_link = |target: Option<PathBuf>| match (target, links.checked_sub(1)) {
             (Some(target), Some(links)) => self.follow(&folder.join(target), links),
-            _ => (here.clone(), Entry::Missing),
+            _ => (here.clone(), PathState::Missing),
         };
         let entry = match self.enter(&folder, around) {
-            Entry::OnDisk => Entry::OnDisk,
-            Entry::SparseFolder => self.left_out.get(&here).cloned().unwrap_or(Entry::OnDisk),
-            Entry::Stored(objects, Object { kind: Kind::Folder, id }) => {
+            PathState::OnDisk => PathState::OnDisk,
+            PathState::SparseFolder => self.left_out.get(&here).cloned().unwrap_or(PathState::OnDisk),
+            PathState::Stored(objects, Object { kind: Kind::Folder, id }) => {
                 let tree = objects.tree(&id);
                 if tree.is_none() {
                     self.note_absent(&folder, &objects);
                 }
                 match tree.and_then(|tree| tree.get(name).cloned()) {
-                    Some(object) => Entry::Stored(objects, object),
+                    Some(object) => PathState::Stored(objects, object),
                     None => unstored(&here, &objects),
                 }
             }
-            Entry::Stored(..) => Entry::Missing,
-            Entry::Missing => unstored(&here, &checkout.objects),
+            PathState::Stored(..) => PathState::Missing,
+            PathState::Missing => unstored(&here, &checkout.objects),
         };
         match entry {
-            Entry::OnDisk if here.is_symlink() => follow_link(here.read_link().ok()),
-            Entry::Stored(objects, Object { kind: Kind::Link, id }) => {
+            PathState::OnDisk if here.is_symlink() => follow_link(here.read_link().ok()),
+            PathState::Stored(objects, Object { kind: Kind::Link, id }) => {
                 follow_link(self.read(&here, &objects, &id).ok().map(|it| String::from_utf8_lossy(&it).as_ref().into()))
             }
             entry => (here, entry),
@@ -172,8 +172,8 @@ impl Committed {
     }
 
     /// Turns a submodule into the folder of its commit. Any other entry stays as it is.
-    fn enter(&self, path: &Path, entry: Entry) -> Entry {
-        let (Entry::Stored(outer, Object { kind: Kind::Submodule, id }), Some((_, checkout))) =
+    fn enter(&self, path: &Path, entry: PathState) -> PathState {
+        let (PathState::Stored(outer, Object { kind: Kind::Submodule, id }), Some((_, checkout))) =
             (&entry, self.checkout(path))
         else {
             return entry;
@@ -182,29 +182,32 @@ impl Committed {
             let other_tree = checkout.other_tree.as_deref();
             let has_moved = outer.submodule_commit(path, other_tree).as_ref() != Some(id);
             if !has_moved && !is_repository(path) {
-                return Entry::OnDisk;
+                return PathState::OnDisk;
             }
             let stored = || {
                 let repository = outer.submodule(path, checkout.tree.as_deref()?)?;
                 let id = repository.resolve(&format!("{id}^{{tree}}"))?;
-                Some(Entry::Stored(Arc::new(Objects::new(repository.into()).ok()?), Object { kind: Kind::Folder, id }))
+                Some(PathState::Stored(
+                    Arc::new(Objects::new(repository.into()).ok()?),
+                    Object { kind: Kind::Folder, id },
+                ))
             };
             // Two revisions that agree on the commit can share whatever is checked out.
-            stored().or((!has_moved && other_tree.is_some()).then_some(Entry::OnDisk)).unwrap_or_else(|| {
+            stored().or((!has_moved && other_tree.is_some()).then_some(PathState::OnDisk)).unwrap_or_else(|| {
                 let name = self.name_of(path);
                 _ = self.absent.set(format!(
                     "the submodule {name} has moved, and the objects of its commit {id:.12} are absent; \
                      check the submodule out, and run `git -C {name} fetch origin {id}`"
                 ));
-                Entry::Missing
+                PathState::Missing
             })
         })
     }
 }
 
 /// What a revision has at a path that its tree lacks.
-fn unstored(path: &Path, objects: &Objects) -> Entry {
+fn unstored(path: &Path, objects: &Objects) -> PathState {
     let is_nested_repository = || is_repository(path) && objects.submodule_commit(path, None).is_none();
     let is_outside_git = || path.ends_with(".git") || is_nested_repository() || objects.repository.ignores(path);
-    if path.exists() && is_outside_git() { Entry::OnDisk } else { Entry::Missing }
+    if path.exists() && is_outside_git() { PathState::OnDisk } else { PathState::Missing }
 }

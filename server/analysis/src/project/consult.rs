@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use tdlens_dialects::DxilRecords;
+use tdlens_families::DxilRecords;
 use tdlens_records::{Options, Records, evaluate};
 use tdlens_syntax::{FileId, Source, Unit};
 
@@ -40,7 +40,7 @@ impl Project {
             entry
         };
         let records = || evaluate(entry.unit.clone(), Options::default(), Search::quiet().cancel);
-        Some(entry.analysis.get_or_init(|| Arc::new(Analysis::new(records(), &self.settings(root).dialects))).clone())
+        Some(entry.analysis.get_or_init(|| Arc::new(Analysis::new(records(), &self.settings(root).families))).clone())
     }
 
     pub fn forget_consulted(&self) {
@@ -54,13 +54,13 @@ impl Project {
             let table = self.consult(unit.source(companion).path())?;
             // The file may have been edited since the unit was loaded, and then another pass follows.
             table.unit().source(FileId::ROOT).has_same_bytes(unit.source(companion)).then_some(())?;
-            DxilRecords::new(&table.records, &settings.dialects, companion).map(Arc::new)
+            DxilRecords::new(&table.records, &settings.families, companion).map(Arc::new)
         });
-        Analysis::new(records, &tdlens_dialects::Settings { dxil_records, ..settings.dialects.clone() })
+        Analysis::new(records, &tdlens_families::Settings { dxil_records, ..settings.families.clone() })
     }
 
     pub(super) fn load_ir(&self, source: Arc<Source>) -> Arc<Unit> {
-        let has_calls = tdlens_dialects::has_dxil_calls(source.text().as_bytes());
+        let has_calls = tdlens_families::has_dxil_calls(source.text().as_bytes());
         let table = self.in_checkout(source.path(), DxilRecords::PATH).filter(|_| has_calls);
         Unit::of_ir(source, table.and_then(|path| self.source(&path).ok()))
     }

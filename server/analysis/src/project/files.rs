@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use dashmap::DashMap;
 use tdlens_syntax::{Source, limits, scan_includes, tokens};
 
-use super::committed::{Committed, Entry};
+use super::committed::{Committed, PathState};
 use super::git::Kind;
 use super::lit::LitTest;
 use super::vocabulary::Vocabulary;
@@ -161,7 +161,7 @@ impl Files {
 
     /// In a revision, a look into a submodule needs that submodule's objects.
     pub(super) fn is_stored_submodule(&self, path: &Path) -> bool {
-        matches!(self.entry(path), Entry::Stored(_, object) if object.kind == Kind::Submodule)
+        matches!(self.entry(path), PathState::Stored(_, object) if object.kind == Kind::Submodule)
     }
 
     pub(super) fn exists(&self, path: &Path) -> bool {
@@ -245,23 +245,23 @@ impl Files {
 
     fn state(&self, path: &Path) -> State {
         remembered(&self.states, path, || match self.entry(path) {
-            Entry::OnDisk => State::of(path),
-            Entry::Stored(_, object) if object.kind == Kind::File => State::File { size: 0, modified: None },
-            Entry::Stored(..) | Entry::SparseFolder => State::Folder,
-            Entry::Missing => State::Missing,
+            PathState::OnDisk => State::of(path),
+            PathState::Stored(_, object) if object.kind == Kind::File => State::File { size: 0, modified: None },
+            PathState::Stored(..) | PathState::SparseFolder => State::Folder,
+            PathState::Missing => State::Missing,
         })
     }
 
-    fn entry(&self, path: &Path) -> Entry {
-        self.committed.as_ref().map_or(Entry::OnDisk, |committed| committed.locate(path).1)
+    fn entry(&self, path: &Path) -> PathState {
+        self.committed.as_ref().map_or(PathState::OnDisk, |committed| committed.locate(path).1)
     }
 
     pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match (self.entry(path), &self.committed) {
-            (Entry::Stored(objects, object), Some(committed)) if object.kind == Kind::File => {
+            (PathState::Stored(objects, object), Some(committed)) if object.kind == Kind::File => {
                 committed.read(path, &objects, &object.id)
             }
-            (Entry::OnDisk, _) => read_file(path),
+            (PathState::OnDisk, _) => read_file(path),
             _ => Err(io::Error::other("the revision has no such file")),
         }
     }

@@ -15,7 +15,7 @@ use super::change::Earlier;
 use super::graph::Graph;
 use super::vocabulary::{Word, word};
 use super::{Project, Search, remembered};
-use crate::lint::Fragment;
+use crate::lint::UncheckedRoot;
 
 /// With fewer uses of another root's classes, a file may be new and merely lack an include.
 const FRAGMENT_USES: usize = 10;
@@ -46,19 +46,19 @@ impl Project {
     }
 
     /// Why the errors of this root say nothing about its text, if that is so.
-    pub fn fragment(&self, records: &Records) -> Option<Fragment> {
+    pub fn fragment(&self, records: &Records) -> Option<UncheckedRoot> {
         let root = records.unit().source(FileId::ROOT).path();
         if !records.has_errors() {
             return None;
         }
         if let Some(version) = records.unit().flags().version.filter(|&it| it < TableGenVersion::OLDEST_READABLE) {
-            return Some(Fragment::TooOld(version));
+            return Some(UncheckedRoot::TooOld(version));
         }
         if self.settings(root).is_known_root {
             return None;
         }
         if is_merge_copy(root) {
-            return Some(Fragment::MergeCopy);
+            return Some(UncheckedRoot::MergeCopy);
         }
         if records.unit().has_unread_include() || records.diagnostics().iter().all(|each| *each.rule != UNKNOWN_NAME) {
             return None;
@@ -68,9 +68,9 @@ impl Project {
 }
 
 impl Graph<'_> {
-    pub(super) fn fragment(&self, root: &Path) -> Option<Fragment> {
+    pub(super) fn fragment(&self, root: &Path) -> Option<UncheckedRoot> {
         let Lack { host, most_used, own_uses } = self.lack(root)?;
-        (own_uses >= FRAGMENT_USES || self.is_copy(root, &host)).then_some(Fragment::Part { host, most_used })
+        (own_uses >= FRAGMENT_USES || self.is_copy(root, &host)).then_some(UncheckedRoot::Part { host, most_used })
     }
 
     pub(super) fn is_trusted(&self, root: &Path) -> bool {

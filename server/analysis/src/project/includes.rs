@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tdlens_dialects::prose::list;
+use tdlens_families::prose::list;
 use tdlens_syntax::{Resolver, Source, Unresolved};
 
 use super::settings::View;

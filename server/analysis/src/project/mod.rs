@@ -296,7 +296,7 @@ impl Project {
 
     fn load_with(&self, root: &Path, settings: &Settings, keeps_names: bool) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
-        let companion = settings.dialects.companion().cloned();
+        let companion = settings.families.companion().cloned();
         let resolver = IncludePath {
             view: &self.view(),
             folders: &settings.include_dirs,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use tdlens_dialects::groups::distinct;
-use tdlens_dialects::{DxilTable, FAMILIES, OpenclFiles};
+use tdlens_families::groups::distinct;
+use tdlens_families::{DxilTable, FAMILIES, OpenclFiles};
 use tdlens_syntax::Flags;
 
 use super::cmake::{self, BuildHints};
@@ -25,7 +25,7 @@ pub struct Settings {
     /// The project's folders, which are searched for a missing include.
     pub(super) tops: Vec<PathBuf>,
     pub flags: Flags,
-    pub dialects: tdlens_dialects::Settings,
+    pub families: tdlens_families::Settings,
     pub policy: Policy,
     /// What could not be read, and what looks wrong. The rest holds.
     pub problems: Vec<Problem>,
@@ -40,7 +40,7 @@ impl Settings {
     pub(super) fn reads_like(&self, other: &Settings) -> bool {
         (&self.include_dirs, &self.flags, self.is_known_root)
             == (&other.include_dirs, &other.flags, other.is_known_root)
-            && self.dialects.second_sources().eq(other.dialects.second_sources())
+            && self.families.second_sources().eq(other.families.second_sources())
     }
 }
 
@@ -197,13 +197,13 @@ impl View {
         let table = overrides.dxil_table.as_ref().or(config.dxil_table.as_ref());
         let header = overrides.opencl_header.as_ref().or(config.opencl_header.as_ref());
         let header = header.cloned().or_else(|| layout.opencl_header(&self.files));
-        let dialects = tdlens_dialects::Settings {
+        let families = tdlens_families::Settings {
             dxil_table: usable(table.map(|path| self.dxil_table(path)), &mut problems),
             dxil_table_path: table.cloned(),
             dxil_records: None,
             opencl: self.opencl_files(&layout, header.as_deref(), &mut problems),
         };
-        if let Some((path, warning)) = table.zip(dialects.dxil_table.as_deref().and_then(DxilTable::warning)) {
+        if let Some((path, warning)) = table.zip(families.dxil_table.as_deref().and_then(DxilTable::warning)) {
             problems.push(Problem { is_warning: true, ..Problem::new(path, Some(warning.line), &warning.message) });
         }
 
@@ -228,8 +228,8 @@ impl View {
                 version,
                 parts: test.parts,
             },
-            policy: policy.without(dialects.idle_rules()),
-            dialects,
+            policy: policy.without(families.idle_rules()),
+            families,
             problems,
             is_declared_root,
             is_known_root: is_declared_root || is_test || listing.is_some(),

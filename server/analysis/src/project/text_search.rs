@@ -59,9 +59,9 @@ impl IrFile {
         let is_readable =
             |bytes: &&[u8]| bytes.len() <= limits::IR_FILE_SIZE && !bytes.iter().take(4).any(|&it| it == 0);
         let bytes = bytes.ok().filter(is_readable);
-        bytes.is_none_or(tdlens_dialects::has_dxil_calls).then(|| IrFile {
+        bytes.is_none_or(tdlens_families::has_dxil_calls).then(|| IrFile {
             path: path.to_owned(),
-            expects_error: bytes.is_some_and(|bytes| tdlens_dialects::expects_error(&String::from_utf8_lossy(bytes))),
+            expects_error: bytes.is_some_and(|bytes| tdlens_families::expects_error(&String::from_utf8_lossy(bytes))),
         })
     }
 }

@@ -7,7 +7,7 @@ use tdlens_syntax::ast::{Class, Multiclass};
 
 use super::Machine;
 use super::expand::Expansion;
-use super::report::Subject;
+use super::report::WorkItem;
 use crate::store::{ClassData, ClassId, Draft, Health, LocalKind, MulticlassData, MulticlassId, Owner, RecordKind};
 use crate::{TargetKind, limits};
 
@@ -47,7 +47,7 @@ impl Machine<'_> {
             self.duplicate(class.name, "a type", first);
         }
 
-        self.working_on(Subject { name: crate::store::Value::UNSET, ..Subject::of(&body) }, |machine| {
+        self.working_on(WorkItem { name: crate::store::Value::UNSET, ..WorkItem::of(&body) }, |machine| {
             machine.record = Some(body);
             machine.in_scope(LocalKind::Fields, |machine| machine.open_template(Owner::Class(id), &class.parameters));
             machine.publish_class();

@@ -7,10 +7,10 @@ use tdlens_syntax::{Operator, Span};
 use super::Machine;
 use super::expand::Expansion;
 use super::expr::Mode;
-use super::report::Subject;
+use super::report::WorkItem;
 use crate::TargetKind;
 use crate::limits::deeper;
-use crate::store::{Draft, Entry, Head, Health, MulticlassId, Namespace, Op, Owner, RecordKind, Type, Value, flags};
+use crate::store::{Deferred, Draft, Head, Health, MulticlassId, Namespace, Op, Owner, RecordKind, Type, Value, flags};
 
 /// The identifier that a name starts with.
 fn leading_identifier(mut name: &Expr) -> Option<Span> {
@@ -45,12 +45,12 @@ impl Machine<'_> {
                 self.new_draft(name, RecordKind::Nameless, keyword, span)
             }
         };
-        self.working_on(Subject::of(&draft), |machine| {
+        self.working_on(WorkItem::of(&draft), |machine| {
             machine.record = Some(draft);
             machine.record_body(&def.parents, &def.body);
         });
         if let Some(draft) = self.record.take() {
-            self.add_entry(Entry::Def(draft));
+            self.add_entry(Deferred::Def(draft));
         }
     }
 
@@ -128,12 +128,12 @@ impl Machine<'_> {
         }
     }
 
-    fn each_def(&mut self, entries: &mut [Entry], change: &mut impl FnMut(&mut Self, &mut Draft)) {
+    fn each_def(&mut self, entries: &mut [Deferred], change: &mut impl FnMut(&mut Self, &mut Draft)) {
         for entry in entries {
             match entry {
-                Entry::Def(draft) => self.working_on(Subject::of(draft), |machine| change(machine, draft)),
-                Entry::Loop(inner) => deeper(|| self.each_def(&mut inner.entries, change)),
-                Entry::Check(..) => {}
+                Deferred::Def(draft) => self.working_on(WorkItem::of(draft), |machine| change(machine, draft)),
+                Deferred::Loop(inner) => deeper(|| self.each_def(&mut inner.entries, change)),
+                Deferred::Check(..) => {}
             }
         }
     }
@@ -144,7 +144,7 @@ impl Machine<'_> {
         reference: &ClassRef,
         name: Value,
         mut expansion: Expansion,
-        entries: &mut Vec<Entry>,
+        entries: &mut Vec<Deferred>,
     ) -> Option<MulticlassId> {
         let Some(id) = self.multiclass_named(reference) else {
             self.skip_arguments(reference);

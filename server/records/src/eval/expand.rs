@@ -4,12 +4,12 @@ use tdlens_syntax::{Diagnostic, Feature, Location, Operator, TableGenVersion};
 
 use super::Machine;
 use super::arguments::{Arguments, Passing};
-use super::report::Subject;
+use super::report::WorkItem;
 use super::resolve::Stage;
 use super::substitution::Bindings;
 use crate::UNRESOLVED_VALUE;
 use crate::limits::deeper;
-use crate::store::{ChainKind, ChainStep, Entry, Head, Link, Loop, MulticlassId, Op, Type, Value, Values, Var};
+use crate::store::{ChainKind, ChainStep, Deferred, Head, Link, Loop, MulticlassId, Op, Type, Value, Values, Var};
 
 #[derive(Default)]
 pub struct Expansion {
@@ -47,17 +47,17 @@ impl Expansion {
 
 impl Machine<'_> {
     /// The entries that `read` adds, which wait for an enclosing loop or multiclass.
-    pub(super) fn collect(&mut self, read: impl FnOnce(&mut Self)) -> Vec<Entry> {
+    pub(super) fn collect(&mut self, read: impl FnOnce(&mut Self)) -> Vec<Deferred> {
         self.waiting.push(Vec::new());
         read(self);
         self.waiting.pop().unwrap_or_default()
     }
 
-    pub(super) fn add_entry(&mut self, entry: Entry) {
+    pub(super) fn add_entry(&mut self, entry: Deferred) {
         let open_loops = self.waiting.len() - usize::from(self.multiclass_name().is_some());
         let mut waiting = self.waiting.pop();
         match entry {
-            Entry::Loop(inner) if open_loops == 0 => {
+            Deferred::Loop(inner) if open_loops == 0 => {
                 self.expand_loop(&inner, &mut Expansion::by_defm(waiting.is_none()), waiting.as_mut());
             }
             entry => self.emit(entry, waiting.as_mut()),
@@ -66,22 +66,28 @@ impl Machine<'_> {
     }
 
     /// Keeps the entry for later if there is a place for that, and else carries it out.
-    fn emit(&mut self, entry: Entry, waiting: Option<&mut Vec<Entry>>) {
+    fn emit(&mut self, entry: Deferred, waiting: Option<&mut Vec<Deferred>>) {
         match (entry, waiting) {
             (entry, Some(waiting)) => {
-                self.waiting_bytes += if let Entry::Def(draft) = &entry { draft.bytes() } else { size_of::<Entry>() };
+                self.waiting_bytes +=
+                    if let Deferred::Def(draft) = &entry { draft.bytes() } else { size_of::<Deferred>() };
                 waiting.push(entry);
             }
-            (Entry::Def(draft), None) => self.add_def(draft),
-            (Entry::Check(check, chain), None) => {
-                let subject = Subject::statement(check.origin, chain);
+            (Deferred::Def(draft), None) => self.add_def(draft),
+            (Deferred::Check(check, chain), None) => {
+                let subject = WorkItem::statement(check.origin, chain);
                 self.working_on(subject, |machine| machine.run_lone_check(check));
             }
-            (Entry::Loop(_), None) => {}
+            (Deferred::Loop(_), None) => {}
         }
     }
 
-    pub(super) fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
+    pub(super) fn expand(
+        &mut self,
+        entries: &[Deferred],
+        expansion: &mut Expansion,
+        mut out: Option<&mut Vec<Deferred>>,
+    ) {
         let variables = Arguments::from_slice(&expansion.variables);
         let mut for_defs = Bindings::new(self, &variables, Stage::IN_RECORD);
         for entry in entries {
@@ -89,20 +95,22 @@ impl Machine<'_> {
                 return;
             }
             match entry {
-                Entry::Def(draft) => {
+                Deferred::Def(draft) => {
                     let mut draft = draft.clone();
                     draft.chain = self.extend_chain(draft.chain, expansion);
-                    self.working_on(Subject::of(&draft), |machine| machine.substitute_draft(&mut for_defs, &mut draft));
-                    self.emit(Entry::Def(draft), out.as_deref_mut());
+                    self.working_on(WorkItem::of(&draft), |machine| {
+                        machine.substitute_draft(&mut for_defs, &mut draft)
+                    });
+                    self.emit(Deferred::Def(draft), out.as_deref_mut());
                 }
-                &Entry::Check(check, chain) => {
+                &Deferred::Check(check, chain) => {
                     let chain = self.extend_chain(chain, expansion);
-                    let subject = Subject::statement(check.origin, chain);
+                    let subject = WorkItem::statement(check.origin, chain);
                     let mut bindings = Bindings::new(self, &expansion.variables, Stage::OUTSIDE);
                     let check = self.working_on(subject, |machine| machine.substitute_check(&mut bindings, check));
-                    self.emit(Entry::Check(check, chain), out.as_deref_mut());
+                    self.emit(Deferred::Check(check, chain), out.as_deref_mut());
                 }
-                Entry::Loop(inner) => deeper(|| self.expand_loop(inner, expansion, out.as_deref_mut())),
+                Deferred::Loop(inner) => deeper(|| self.expand_loop(inner, expansion, out.as_deref_mut())),
             }
         }
     }
@@ -116,7 +124,7 @@ impl Machine<'_> {
         })
     }
 
-    fn expand_loop(&mut self, each: &Loop, expansion: &mut Expansion, mut out: Option<&mut Vec<Entry>>) {
+    fn expand_loop(&mut self, each: &Loop, expansion: &mut Expansion, mut out: Option<&mut Vec<Deferred>>) {
         let list = self.blaming(each.origin, |machine| machine.loop_list(each, expansion));
         expansion.open_loops += 1;
         if let Some(elements) = self.store.as_list(list).map(Values::from_slice) {
@@ -128,12 +136,12 @@ impl Machine<'_> {
         } else {
             let mut entries = Vec::new();
             self.expand(&each.entries, expansion, Some(&mut entries));
-            self.emit(Entry::Loop(Loop { list, entries, ..*each }), out);
+            self.emit(Deferred::Loop(Loop { list, entries, ..*each }), out);
         }
         expansion.open_loops -= 1;
     }
 
-    fn expand_round(&mut self, each: &Loop, value: Value, expansion: &mut Expansion, out: Option<&mut Vec<Entry>>) {
+    fn expand_round(&mut self, each: &Loop, value: Value, expansion: &mut Expansion, out: Option<&mut Vec<Deferred>>) {
         if !self.tick(1 + expansion.variables.len()) {
             return;
         }
@@ -165,7 +173,7 @@ impl Machine<'_> {
 
     fn unknown_loop(&mut self, each: &Loop, list: Value, expansion: &Expansion) {
         let (chain, location) = (self.extend_chain(None, expansion), self.store.location(each.origin));
-        self.working_on(Subject::statement(each.origin, chain), |machine| {
+        self.working_on(WorkItem::statement(each.origin, chain), |machine| {
             let condition =
                 machine.as_choice(list).filter(|_| each.variable.is_none()).map(|(_, operands)| operands[0]);
             match condition {
@@ -187,8 +195,8 @@ impl Machine<'_> {
     }
 
     /// A loop over a list that a mistake has made unknown.
-    pub(super) fn add_unknown_loop(&mut self, entries: Vec<Entry>, span: tdlens_syntax::Span) {
+    pub(super) fn add_unknown_loop(&mut self, entries: Vec<Deferred>, span: tdlens_syntax::Span) {
         let origin = self.origin_at(span);
-        self.add_entry(Entry::Loop(Loop { variable: None, origin, list: Value::POISON, entries }));
+        self.add_entry(Deferred::Loop(Loop { variable: None, origin, list: Value::POISON, entries }));
     }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use tdlens_syntax::{Diagnostic, Operator};
 
 use super::Machine;
-use super::report::Subject;
+use super::report::WorkItem;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
 use crate::store::{Aside, Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value};
@@ -14,7 +14,7 @@ use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALU
 impl Machine<'_> {
     pub(super) fn add_def(&mut self, mut draft: Draft) {
         let written_name = draft.name;
-        draft.name = self.working_on(Subject::of(&draft), |machine| machine.final_name(&draft));
+        draft.name = self.working_on(WorkItem::of(&draft), |machine| machine.final_name(&draft));
         let Some(name) = self.store.as_string(draft.name) else { return self.lose_name(draft.name) };
         let mut renaming = None;
         if let Some(first) = self.store.find_def(name) {
@@ -23,10 +23,10 @@ impl Machine<'_> {
                 draft.name = self.anonymous_spelling(number);
                 renaming = Some((written_name, draft.name));
             } else if self.store.record(first).health != Health::Guessed {
-                self.working_on(Subject::of(&draft), |machine| machine.name_is_taken(&draft, first, written_name));
+                self.working_on(WorkItem::of(&draft), |machine| machine.name_is_taken(&draft, first, written_name));
             }
         }
-        self.working_on(Subject::of(&draft), |machine| {
+        self.working_on(WorkItem::of(&draft), |machine| {
             let Some(id) = machine.reserve(&draft) else { return };
             machine.finishing.push((id, draft));
             machine.finish(renaming);
@@ -53,8 +53,8 @@ impl Machine<'_> {
     fn name_is_taken(&mut self, draft: &Draft, first: RecordId, written_name: Value) {
         let name = String::from_utf8_lossy(self.store.record_name(first)).into_owned();
         let first = self.store.record(first);
-        let first = self.site(Subject { origin: first.origin, chain: first.chain, ..Subject::of(draft) });
-        let site = self.site(Subject::of(draft));
+        let first = self.site(WorkItem { origin: first.origin, chain: first.chain, ..WorkItem::of(draft) });
+        let site = self.site(WorkItem::of(draft));
         // llvm-tblgen looks for the name before it has resolved it.
         let mut diagnostic = if written_name.is_pending() {
             Diagnostic::new(
@@ -92,7 +92,7 @@ impl Machine<'_> {
         let mut draft = Draft { name, kind, origin, parents, ..self.store.class(class).body.clone() };
         let Some(id) = self.reserve(&draft) else { return Value::POISON };
         let bound = self.bind(Owner::Class(class), arguments, None);
-        self.working_on(Subject::of(&draft), |machine| {
+        self.working_on(WorkItem::of(&draft), |machine| {
             // Nothing can refer to the record yet, so a draft without fields holds its place.
             let empty = Draft {
                 slots: Vec::new(),

@@ -6,7 +6,7 @@ use tdlens_syntax::{Operator, SYNTAX_ERROR, Span};
 use super::Machine;
 use crate::TargetKind;
 use crate::limits::deeper;
-use crate::store::{Entry, Head, Health, LostName, Op, RecordKind, Type, Value};
+use crate::store::{Deferred, Head, Health, LostName, Op, RecordKind, Type, Value};
 
 impl Machine<'_> {
     pub(super) fn is_lost(&mut self, name: &[u8]) -> bool {
@@ -45,19 +45,23 @@ impl Machine<'_> {
         );
         let mut draft = self.new_draft(name, RecordKind::Named, span, span);
         draft.health = Health::Orphaned;
-        self.add_entry(Entry::Def(draft));
+        self.add_entry(Deferred::Def(draft));
     }
 
     /// For a loop whose list is unknown.
-    pub(super) fn lose_entries(&mut self, entries: &[Entry], resolve_name: &mut impl FnMut(&mut Self, Value) -> Value) {
+    pub(super) fn lose_entries(
+        &mut self,
+        entries: &[Deferred],
+        resolve_name: &mut impl FnMut(&mut Self, Value) -> Value,
+    ) {
         for entry in entries {
             match entry {
-                Entry::Def(draft) => {
+                Deferred::Def(draft) => {
                     let name = resolve_name(self, draft.name);
                     self.lose_name(name);
                 }
-                Entry::Loop(inner) => deeper(|| self.lose_entries(&inner.entries, resolve_name)),
-                Entry::Check(..) => {}
+                Deferred::Loop(inner) => deeper(|| self.lose_entries(&inner.entries, resolve_name)),
+                Deferred::Check(..) => {}
             }
         }
     }

@@ -36,13 +36,13 @@ mod types;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use report::{Culprit, Subject};
+use report::{Culprit, WorkItem};
 pub use resolve::Memo;
 use tdlens_syntax::{FileId, Location, Span, Symbol, Unit};
 
 use template::Template;
 
-use crate::store::{Draft, Entry, Origin, RecordId, Store, Type, Value};
+use crate::store::{Deferred, Draft, Origin, RecordId, Store, Type, Value};
 use crate::{Options, limits};
 
 /// Steps between two looks at the limits and at the request to cancel.
@@ -70,10 +70,10 @@ pub struct Machine<'a> {
     /// The variables of the operators, such as `!foreach`, that are being read.
     iterators: Vec<Symbol>,
     /// What waits in each open loop, and at the bottom in the open multiclass.
-    waiting: Vec<Vec<Entry>>,
+    waiting: Vec<Vec<Deferred>>,
     /// The records whose fields are being resolved, in order of their ids.
     finishing: Vec<(RecordId, Draft)>,
-    subjects: Vec<Subject>,
+    subjects: Vec<WorkItem>,
     culprit: Option<Culprit>,
     /// Counts references that were left alone because they lead back to themselves.
     cycles: u64,

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span};
 
 use super::Machine;
-use crate::store::{Draft, Finding, Head, Health, Link, Origin, Type, Value};
+use crate::store::{Draft, Head, Health, Link, Origin, StoredDiagnostic, Type, Value};
 use crate::{LIMIT_EXCEEDED, TYPE_MISMATCH, limits};
 
 /// A record or class that is being worked on, or an assertion or loop that is being expanded.
 #[derive(Clone, Copy)]
-pub struct Subject {
+pub struct WorkItem {
     pub origin: Origin,
     pub chain: Link,
     pub name: Value,
@@ -31,20 +31,20 @@ impl From<Origin> for Culprit {
     }
 }
 
-impl Subject {
-    pub fn of(draft: &Draft) -> Subject {
+impl WorkItem {
+    pub fn of(draft: &Draft) -> WorkItem {
         let is_guess = draft.health == Health::Guessed;
-        Subject { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true, is_guess }
+        WorkItem { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true, is_guess }
     }
 
     /// An assertion or a loop.
-    pub fn statement(origin: Origin, chain: Link) -> Subject {
-        Subject { origin, chain, name: Value::UNSET, is_record: false, is_guess: false }
+    pub fn statement(origin: Origin, chain: Link) -> WorkItem {
+        WorkItem { origin, chain, name: Value::UNSET, is_record: false, is_guess: false }
     }
 }
 
 impl Machine<'_> {
-    pub(super) fn working_on<T>(&mut self, subject: Subject, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn working_on<T>(&mut self, subject: WorkItem, work: impl FnOnce(&mut Self) -> T) -> T {
         self.subjects.push(subject);
         let was_quiet = self.is_quiet;
         self.is_quiet |= subject.is_guess;
@@ -69,17 +69,17 @@ impl Machine<'_> {
     }
 
     /// The place that stands for a subject: its outermost `defm`, or else its own name.
-    pub(super) fn site(&self, subject: Subject) -> Location {
+    pub(super) fn site(&self, subject: WorkItem) -> Location {
         self.store.outermost_defm(subject.chain).unwrap_or_else(|| self.store.location(subject.origin))
     }
 
     /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
-    pub(super) fn is_within(&self, subject: Subject, location: Location) -> bool {
+    pub(super) fn is_within(&self, subject: WorkItem, location: Location) -> bool {
         let written = self.store.written(subject.origin);
         subject.is_record && written.whole().covers(location) && self.site(subject) == written.location
     }
 
-    pub(super) fn name_of(&self, subject: Subject) -> Option<String> {
+    pub(super) fn name_of(&self, subject: WorkItem) -> Option<String> {
         match self.store.head(subject.name)? {
             Head::Anonymous(number) => Some(format!("anonymous_{number}")),
             _ => self.store.as_string(subject.name).map(|name| String::from_utf8_lossy(name).into_owned()),
@@ -156,7 +156,7 @@ impl Machine<'_> {
             self.add_context(&mut diagnostic);
             self.store.state.errors += usize::from(diagnostic.severity == Severity::Error);
             self.store.state.other_bytes += diagnostic.message.len();
-            self.store.findings.insert(key, Arc::new(Finding { diagnostic, culprit }));
+            self.store.findings.insert(key, Arc::new(StoredDiagnostic { diagnostic, culprit }));
         }
     }
 

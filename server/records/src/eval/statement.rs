@@ -9,7 +9,7 @@ use super::Machine;
 use crate::TargetKind;
 use crate::limits::deeper;
 use crate::store::{
-    Entry, GlobalData, LocalKind, Loop, Op, OpenDefset, OpenLet, RecordId, RecordKind, Type, Value, Values,
+    Deferred, GlobalData, LocalKind, Loop, Op, OpenDefset, OpenLet, RecordId, RecordKind, Type, Value, Values,
 };
 
 impl Machine<'_> {
@@ -36,11 +36,11 @@ impl Machine<'_> {
             }
             StatementKind::Assert(assert) => {
                 let check = self.read_assert(assert);
-                self.add_entry(Entry::Check(check, None));
+                self.add_entry(Deferred::Check(check, None));
             }
             StatementKind::Dump(message) => {
                 let check = self.read_dump(message, span);
-                self.add_entry(Entry::Check(check, None));
+                self.add_entry(Deferred::Check(check, None));
             }
             StatementKind::Broken(broken) => self.broken(broken, span),
         }
@@ -139,7 +139,7 @@ impl Machine<'_> {
         });
         let list = if is_repaired { Value::POISON } else { list };
         let origin = self.origin_at(foreach.variable.span);
-        self.add_entry(Entry::Loop(Loop { variable: Some(variable.name), origin, list, entries }));
+        self.add_entry(Deferred::Loop(Loop { variable: Some(variable.name), origin, list, entries }));
     }
 
     /// The list that a loop runs over.
@@ -176,6 +176,6 @@ impl Machine<'_> {
         let list = self.apply(Op::Bang(Operator::If), Type::INT_LIST, &choice);
         let entries = self.collect(|machine| machine.scoped_block(block));
         let origin = self.origin_at(condition);
-        self.add_entry(Entry::Loop(Loop { variable: None, origin, list, entries }));
+        self.add_entry(Deferred::Loop(Loop { variable: None, origin, list, entries }));
     }
 }

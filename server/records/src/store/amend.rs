@@ -13,7 +13,7 @@ use super::{
 };
 
 /// What one statement has added to a store.
-pub struct Stretch<'a> {
+pub struct StatementOutput<'a> {
     pub store: &'a Store,
     pub from: Checkpoint,
     pub to: Checkpoint,
@@ -22,8 +22,8 @@ pub struct Stretch<'a> {
 
 /// The indexes that a stretch has in a part of its store.
 macro_rules! range {
-    ($stretch:expr, $part:ident) => {
-        $stretch.from.$part..$stretch.to.$part
+    ($output:expr, $part:ident) => {
+        $output.from.$part..$output.to.$part
     };
 }
 
@@ -62,9 +62,9 @@ impl Checkpoint {
     }
 }
 
-impl Stretch<'_> {
+impl StatementOutput<'_> {
     /// Whether it makes the records that the old one made, but for their values, and neither does anything else.
-    pub fn is_like(&self, old: &Stretch<'_>) -> bool {
+    pub fn is_like(&self, old: &StatementOutput<'_>) -> bool {
         let is_alike = |id: RecordId| {
             let (now, before) = (self.store.record(id), old.store.record(id));
             (now.origin, now.chain, now.health, now.is_listed)
@@ -83,7 +83,7 @@ impl Stretch<'_> {
     }
 
     /// The old and the new span of each place in the statement that the rest of the store may point to.
-    pub fn moves_from<'a>(&'a self, old: &'a Stretch<'_>) -> impl Iterator<Item = [Span; 2]> {
+    pub fn relocations_from<'a>(&'a self, old: &'a StatementOutput<'_>) -> impl Iterator<Item = [Span; 2]> {
         let inside = old.places().zip(self.places()).filter(|&(before, _)| old.statement.covers(before));
         inside.map(|(before, now)| [before.span, now.span])
     }
@@ -95,14 +95,14 @@ impl Stretch<'_> {
     }
 
     /// Takes the place of a stretch that it is like, in a clone of that one's store. `None` if later statements could tell.
-    pub fn replace(&self, old: &Stretch<'_>, store: &mut Store, moves: &Relocation) -> Option<()> {
+    pub fn replace(&self, old: &StatementOutput<'_>, store: &mut Store, relocation: &Relocation) -> Option<()> {
         let values = Import::new(self, store);
         let changed = self.changed_records(old, &values)?;
         let is_changed = |read: &RecordId| changed.binary_search(read).is_ok();
         if (old.to.reads..store.reads.len()).any(|index| is_changed(&store.reads[index])) {
             return None;
         }
-        store.relocate(moves);
+        store.relocate(relocation);
         if !self.leaves_the_same_notes(store, &values) {
             return None;
         }
@@ -136,7 +136,7 @@ impl Stretch<'_> {
     }
 
     /// In order. `None` if the class values differ, since later statements share those.
-    fn changed_records(&self, old: &Stretch<'_>, values: &Import) -> Option<Vec<RecordId>> {
+    fn changed_records(&self, old: &StatementOutput<'_>, values: &Import) -> Option<Vec<RecordId>> {
         let class_values = self.class_values().map(|(value, origin)| (values.of(value), origin));
         let has_same_kind = |id: RecordId| match self.store.record(id).kind {
             RecordKind::Instance(key) => RecordKind::Instance(values.of(key)) == old.store.record(id).kind,
@@ -188,16 +188,16 @@ struct Import {
 }
 
 impl Import {
-    fn new(stretch: &Stretch<'_>, into: &mut Store) -> Import {
-        let mut import = Import { nodes: range!(stretch, nodes), values: Vec::new() };
-        for node in import.nodes.clone().map(|index| stretch.store.nodes[index]) {
+    fn new(output: &StatementOutput<'_>, into: &mut Store) -> Import {
+        let mut import = Import { nodes: range!(output, nodes), values: Vec::new() };
+        for node in import.nodes.clone().map(|index| output.store.nodes[index]) {
             let head = match node.head {
                 Head::BitOf { whole, index } => Head::BitOf { whole: import.of(whole), index },
                 head => head,
             };
             import.values.push(match head {
-                Head::String { is_code } => into.string(&stretch.store.text[node.items], is_code),
-                _ => into.intern(head, node.ty, &import.of_all(&stretch.store.items[node.items])),
+                Head::String { is_code } => into.string(&output.store.text[node.items], is_code),
+                _ => into.intern(head, node.ty, &import.of_all(&output.store.items[node.items])),
             });
         }
         import

@@ -14,7 +14,7 @@ mod value;
 
 use std::sync::Arc;
 
-pub use amend::Stretch;
+pub use amend::StatementOutput;
 use arena::Pool;
 pub use arena::{Arena, Rewind, Run};
 pub use convert::Bits;
@@ -32,7 +32,7 @@ use crate::{Role, Target};
 
 /// A diagnostic about a whole record, and the expression that is to blame.
 #[derive(Clone)]
-pub struct Finding {
+pub struct StoredDiagnostic {
     pub diagnostic: Diagnostic,
     pub culprit: Option<Location>,
 }
@@ -136,7 +136,7 @@ store! {
     lost_names: Map<LostName, ()>,
 
     /// By rule and place, so that a mistake in a loop is reported once.
-    findings: Map<(&'static str, Location, Option<Location>), Arc<Finding>>,
+    findings: Map<(&'static str, Location, Option<Location>), Arc<StoredDiagnostic>>,
     /// What each `td-unknown-name` finding looked for, by the places in its key.
     missing_names: Map<(Location, Option<Location>), (Namespace, Arc<str>)>,
     /// Each inclusion that defines again what an earlier one of the same file did, and that earlier one.

@@ -140,7 +140,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn bytes(&self) -> usize {
-        size_of::<Entry>() + size_of_val(&self.slots[..]) + size_of_val(&self.checks[..])
+        size_of::<Deferred>() + size_of_val(&self.slots[..]) + size_of_val(&self.checks[..])
     }
 }
 
@@ -213,12 +213,12 @@ pub struct MulticlassData {
     pub origin: Origin,
     pub parameters: Arc<[ParameterData]>,
     pub parents: Vec<MulticlassId>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Deferred>,
 }
 
 /// A statement in a loop or multiclass, evaluated as far as its variables allow.
 #[derive(Clone, Debug)]
-pub enum Entry {
+pub enum Deferred {
     Def(Draft),
     Check(Check, Link),
     Loop(Loop),
@@ -231,7 +231,7 @@ pub struct Loop {
     /// The variable or the condition.
     pub origin: Origin,
     pub list: Value,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Deferred>,
 }
 
 #[derive(Clone, Copy, Debug)]

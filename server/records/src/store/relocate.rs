@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tdlens_syntax::{FileId, Location, Span};
 
-use super::{Binding, Finding, LocalKind, Store};
+use super::{Binding, LocalKind, Store, StoredDiagnostic};
 
 /// An offset, doubled, and one more for the start of a span. Text may have come in between a token and the next.
 type Point = u64;
@@ -60,20 +60,20 @@ impl Relocation {
     /// Takes the old and new spans of a paired file's next statement. False if one old place has two new ones.
     pub fn pair_spans(&mut self, old: FileId, spans: &[[Span; 2]]) -> bool {
         let Some(file) = &mut self.files[old.index()] else { return false };
-        let moves = spans.iter().flat_map(|&[old, new]| {
+        let relocation = spans.iter().flat_map(|&[old, new]| {
             let [start, end] = points(old);
             [(start, new.start.wrapping_sub(old.start) as i32), (end, new.end.wrapping_sub(old.end) as i32)]
         });
-        let Some((first, distance)) = moves.clone().min() else { return true };
-        if moves.clone().all(|(_, other)| other == distance) {
+        let Some((first, distance)) = relocation.clone().min() else { return true };
+        if relocation.clone().all(|(_, other)| other == distance) {
             file.note(first, distance);
             return true;
         }
-        let mut moves: Vec<_> = moves.collect();
-        moves.sort_unstable();
-        moves.dedup();
-        let is_clear = moves.is_sorted_by(|a, b| a.0 < b.0);
-        moves.into_iter().filter(|_| is_clear).for_each(|(point, distance)| file.note(point, distance));
+        let mut relocation: Vec<_> = relocation.collect();
+        relocation.sort_unstable();
+        relocation.dedup();
+        let is_clear = relocation.is_sorted_by(|a, b| a.0 < b.0);
+        relocation.into_iter().filter(|_| is_clear).for_each(|(point, distance)| file.note(point, distance));
         is_clear
     }
 
@@ -105,13 +105,13 @@ impl Relocation {
 
 impl Store {
     /// Every part of the store that holds a [`Location`] is listed here.
-    pub fn relocate(&mut self, moves: &Relocation) {
-        if moves.moves_nothing() {
+    pub fn relocate(&mut self, relocation: &Relocation) {
+        if relocation.moves_nothing() {
             return;
         }
         macro_rules! each {
             ($($part:ident: |$item:pat_param, $to_new:ident| $visit:expr;)*) => {
-                $(self.$part.rewrite(|item| moves.copy(item, |$item, $to_new| $visit));)*
+                $(self.$part.rewrite(|item| relocation.copy(item, |$item, $to_new| $visit));)*
             };
         }
         each! {
@@ -133,7 +133,7 @@ impl Store {
             lets: |open, to_new| to_new(&mut open.assignment.location);
             defsets: |open, to_new| to_new(&mut open.location);
             findings: |((_, at, distinction), finding), to_new| {
-                let Finding { diagnostic, culprit } = Arc::make_mut(finding);
+                let StoredDiagnostic { diagnostic, culprit } = Arc::make_mut(finding);
                 diagnostic.locations_mut().chain(culprit).chain(distinction).chain([at]).for_each(to_new);
             };
             missing_names: |((at, distinction), _), to_new| distinction.iter_mut().chain([at]).for_each(to_new);

@@ -4,7 +4,7 @@ use tdlens_syntax::{Diagnostic, Location, Related, Span, Unit};
 
 use super::hindsight;
 use crate::UNKNOWN_NAME;
-use crate::store::{Finding, Store};
+use crate::store::{Store, StoredDiagnostic};
 
 /// A longer value is marked by its first line.
 const MOST_LINES: u32 = 5;
@@ -27,7 +27,7 @@ pub(crate) fn diagnostics(unit: &Unit, store: &Store) -> Vec<Diagnostic> {
     all
 }
 
-fn place(unit: &Unit, finding: &Finding) -> Diagnostic {
+fn place(unit: &Unit, finding: &StoredDiagnostic) -> Diagnostic {
     let mut diagnostic = finding.diagnostic.clone();
     let first_line = |at: Location| (at.file, unit.source(at.file).lines().line(at.span.start));
     match finding.culprit {

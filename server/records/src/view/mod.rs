@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use class::{Class, Multiclass, Parameter};
 pub use columns::Columns;
 pub(crate) use findings::diagnostics;
-pub use record::{Field, Record, Step, StepKind};
+pub use record::{ExpansionKind, ExpansionStep, Field, Record};
 pub use references::{Reference, Role, Target, TargetKind};
 use tdlens_syntax::{Diagnostic, Location, Severity, Symbol, Unit};
 pub use trace::{Source, Traced};

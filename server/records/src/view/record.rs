@@ -35,15 +35,15 @@ pub struct Field<'a> {
 
 /// A `defm` or loop round that a record came through.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ExpansionStep {
     /// The name of the multiclass in the `defm`, or the loop variable.
     pub location: Location,
-    pub kind: StepKind,
+    pub kind: ExpansionKind,
     pub description: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StepKind {
+pub enum ExpansionKind {
     Defm,
     Loop,
 }
@@ -134,10 +134,10 @@ impl<'a> Record<'a> {
     }
 
     /// Innermost first.
-    pub fn chain(self) -> Vec<Step> {
-        let steps = self.store().chain(self.data().chain).map(|step| Step {
+    pub fn chain(self) -> Vec<ExpansionStep> {
+        let steps = self.store().chain(self.data().chain).map(|step| ExpansionStep {
             location: step.location,
-            kind: if matches!(step.kind, ChainKind::Defm { .. }) { StepKind::Defm } else { StepKind::Loop },
+            kind: if matches!(step.kind, ChainKind::Defm { .. }) { ExpansionKind::Defm } else { ExpansionKind::Loop },
             description: self.store().describe_step(step),
         });
         steps.collect::<Vec<_>>().into_iter().rev().collect()

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::kind::Kind;
-use self::skeleton::{Bone, Node, tree_of};
+use self::skeleton::{Node, SkeletonToken, tree_of};
 use crate::ast::{Joining, Name, Statement};
 use crate::check::{Category, Hole, WellFormed};
 use crate::{Source, Span, Symbol, TokenKind};
@@ -35,7 +35,7 @@ struct Lowerer<'a> {
     kind: Option<Kind>,
     span: Span,
     /// The skeletons of the open phrases, outermost first, and where each bone is in the text.
-    bones: Vec<Bone>,
+    bones: Vec<SkeletonToken>,
     spans: Vec<Span>,
     /// Spares most names the lock of the shared table.
     symbols: FxHashMap<&'a str, Symbol>,
@@ -119,9 +119,9 @@ impl<'a> Lowerer<'a> {
             }
             self.add_tokens(at..inner.start as usize);
             let bone = match (inner.category, self.bones.last()) {
-                (Category::Value, _) => Some(Bone::Value),
-                (_, Some(Bone::Token(TokenKind::LeftBrace))) => None,
-                _ => Some(Bone::Statement),
+                (Category::Value, _) => Some(SkeletonToken::Value),
+                (_, Some(SkeletonToken::Token(TokenKind::LeftBrace))) => None,
+                _ => Some(SkeletonToken::Statement),
             };
             (at, inner_index) = (inner.end as usize, inner.next as usize);
             self.bones.extend(bone);
@@ -133,9 +133,9 @@ impl<'a> Lowerer<'a> {
     fn add_tokens(&mut self, range: std::ops::Range<usize>) {
         for token in self.text.tokens[range].iter().filter(|token| !token.is_cut()) {
             let is_mode = token.kind == TokenKind::Identifier
-                && matches!(self.bones.last(), Some(Bone::Token(TokenKind::Let | TokenKind::Comma)))
+                && matches!(self.bones.last(), Some(SkeletonToken::Token(TokenKind::Let | TokenKind::Comma)))
                 && Joining::from_word(self.source.slice(token.span)).is_some();
-            self.bones.push(if is_mode { Bone::Mode } else { Bone::Token(token.kind) });
+            self.bones.push(if is_mode { SkeletonToken::Mode } else { SkeletonToken::Token(token.kind) });
             self.spans.push(token.span);
         }
     }
@@ -171,7 +171,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The skeleton of the node.
-    fn node_bones(&self) -> &[Bone] {
+    fn node_bones(&self) -> &[SkeletonToken] {
         let Node { first_bone, last_bone, .. } = self.cursor.nodes[self.cursor.at];
         &self.bones[self.cursor.first_bone..][first_bone as usize..=last_bone as usize]
     }

@@ -19,7 +19,7 @@ const MOST_BONES: usize = 1 << 20;
 
 /// One element of a skeleton.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Bone {
+pub(super) enum SkeletonToken {
     Token(TokenKind),
     /// `append` or `prepend`, which are keywords only in some places.
     Mode,
@@ -39,10 +39,10 @@ pub(super) struct Node {
     pub end: u32,
 }
 
-type Trees = DashMap<Box<[Bone]>, Arc<[Node]>, FxBuildHasher>;
+type Trees = DashMap<Box<[SkeletonToken]>, Arc<[Node]>, FxBuildHasher>;
 
 /// The phrase's own node comes first. There are no nodes if the grammar rejects the phrase.
-pub(super) fn tree_of(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
+pub(super) fn tree_of(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
     static BY_CATEGORY: LazyLock<[Trees; 3]> = LazyLock::new(Default::default);
     static BONES: AtomicUsize = AtomicUsize::new(0);
     let trees = &BY_CATEGORY[category as usize];
@@ -56,7 +56,7 @@ pub(super) fn tree_of(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
     trees.entry(skeleton.into()).insert(parse(category, skeleton)).clone()
 }
 
-fn parse(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
+fn parse(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
     let (before, after) = match category {
         Category::Statement => ("", ""),
         Category::Item => ("def{", "}"),
@@ -82,14 +82,15 @@ fn parse(category: Category, skeleton: &[Bone]) -> Arc<[Node]> {
     nodes.into()
 }
 
-fn flatten(cursor: &mut TreeCursor<'_>, skeleton: &[Bone], owners: &[u32], nodes: &mut Vec<Node>) {
+fn flatten(cursor: &mut TreeCursor<'_>, skeleton: &[SkeletonToken], owners: &[u32], nodes: &mut Vec<Node>) {
     let (node, index) = (cursor.node(), nodes.len());
     let kind = KINDS.get(usize::from(node.kind_id())).copied().unwrap_or(Kind::Ignored);
     if kind == Kind::Ignored {
         return;
     }
     let Some(&[first_bone, .., last_bone] | &[first_bone @ last_bone]) = owners.get(node.byte_range()) else { return };
-    let is_inner = first_bone == last_bone && matches!(skeleton[first_bone as usize], Bone::Value | Bone::Statement);
+    let is_inner = first_bone == last_bone
+        && matches!(skeleton[first_bone as usize], SkeletonToken::Value | SkeletonToken::Statement);
     nodes.push(Node { kind: if is_inner { Kind::Phrase } else { kind }, first_bone, last_bone, end: 0 });
     if first_bone < last_bone && cursor.goto_first_child() {
         flatten(cursor, skeleton, owners, nodes);
@@ -112,20 +113,20 @@ fn run_parser(text: &str) -> Tree {
     PARSER.with_borrow_mut(|parser| parser.parse(text, None)).expect("the parser has a language and no time limit")
 }
 
-impl Bone {
+impl SkeletonToken {
     /// The shortest, because tree-sitter pays for every byte.
     fn spelling(self) -> &'static str {
         match self {
-            Bone::Token(Integer) => "1",
-            Bone::Token(BinaryInteger) => "0b0",
-            Bone::Token(StringLiteral) => "\"\"",
-            Bone::Token(CodeLiteral) => "[{}]",
-            Bone::Token(DagName) => "$x",
-            Bone::Token(Operator) => "!x",
-            Bone::Token(kind) => kind.spelling().unwrap_or("X"),
-            Bone::Mode => "append",
-            Bone::Value => "?",
-            Bone::Statement => "def;",
+            SkeletonToken::Token(Integer) => "1",
+            SkeletonToken::Token(BinaryInteger) => "0b0",
+            SkeletonToken::Token(StringLiteral) => "\"\"",
+            SkeletonToken::Token(CodeLiteral) => "[{}]",
+            SkeletonToken::Token(DagName) => "$x",
+            SkeletonToken::Token(Operator) => "!x",
+            SkeletonToken::Token(kind) => kind.spelling().unwrap_or("X"),
+            SkeletonToken::Mode => "append",
+            SkeletonToken::Value => "?",
+            SkeletonToken::Statement => "def;",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Values and types.
 
-use super::{Bone, Kind, Lowerer};
+use super::{Kind, Lowerer, SkeletonToken};
 use crate::ast::*;
 use crate::token::{integer_value, string_bytes};
 use crate::{Operator, Symbol, TokenKind};
@@ -112,7 +112,8 @@ impl Lowerer<'_> {
     }
 
     fn slice(&mut self) -> Box<Slice> {
-        let trailing_comma = self.node_bones().ends_with(&[TokenKind::Comma, TokenKind::RightBracket].map(Bone::Token));
+        let trailing_comma =
+            self.node_bones().ends_with(&[TokenKind::Comma, TokenKind::RightBracket].map(SkeletonToken::Token));
         self.inside(|this| Box::new(Slice { base: this.value(), ranges: this.rest(Self::range), trailing_comma }))
     }
 

@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use tdlens_analysis::features::show::parse_condition;
 use tdlens_analysis::lint::Selector;
 use tdlens_analysis::project::{Overrides, normalize, parse_define};
-use tdlens_dialects::Version;
+use tdlens_families::Version;
 use tdlens_syntax::TableGenVersion;
 
 /// A language server and linter for LLVM TableGen
@@ -361,9 +361,9 @@ pub struct Records {
 /// Takes Clang's spelling, `CL2.0`, too.
 fn parse_cl_std(text: &str) -> Result<Version, String> {
     let (number, known) =
-        (text.trim_start_matches("CL").trim_start_matches("cl"), tdlens_dialects::opencl_c_versions());
+        (text.trim_start_matches("CL").trim_start_matches("cl"), tdlens_families::opencl_c_versions());
     let found = known.iter().find(|version| version.to_string() == number);
-    found.copied().ok_or_else(|| format!("expected one of {}", tdlens_dialects::prose::commas(&known)))
+    found.copied().ok_or_else(|| format!("expected one of {}", tdlens_families::prose::commas(&known)))
 }
 
 fn parse_switch(text: &str) -> Result<(String, bool), String> {

@@ -79,7 +79,7 @@ fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> R
         require_settings(project, [&root.to_owned()], names)?;
         let records = evaluate(project.load(root)?, Options::default(), &NEVER);
         // The process ends after this, which frees memory faster than destructors do.
-        Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).dialects)))
+        Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).families)))
     };
     let alone = (!needs_root).then(|| in_root(file)).transpose()?;
     let root = match &alone {

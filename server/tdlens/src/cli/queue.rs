@@ -31,13 +31,13 @@ pub struct Ticket<'a> {
 
 impl Queue {
     pub fn new(roots: impl IntoIterator<Item = (PathBuf, Workload)>) -> Queue {
-        let mut families = BTreeMap::<_, (Vec<_>, usize)>::new();
+        let mut groups = BTreeMap::<_, (Vec<_>, usize)>::new();
         for (root, Workload { size, bulk }) in roots {
-            let (members, largest) = families.entry(bulk).or_default();
+            let (members, largest) = groups.entry(bulk).or_default();
             members.push(root);
             *largest = size.max(*largest);
         }
-        let mut waiting = Vec::from_iter(families.into_values());
+        let mut waiting = Vec::from_iter(groups.into_values());
         waiting.sort_by_key(|(_, size)| *size);
         Queue { state: Mutex::new(State { waiting, in_use: 0 }), freed: Condvar::new() }
     }

@@ -69,42 +69,48 @@ pub fn run(args: &Show) -> Outcome {
 }
 
 #[derive(Serialize)]
-struct Object {
+struct JsonRecord {
     name: String,
     #[serde(flatten)]
-    place: Place,
+    place: JsonLine,
     classes: Vec<String>,
     fields: BTreeMap<&'static str, Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    why: Option<BTreeMap<&'static str, Vec<Step>>>,
+    why: Option<BTreeMap<&'static str, Vec<JsonTrailStep>>>,
 }
 
 #[derive(Serialize)]
-struct Step {
+struct JsonTrailStep {
     #[serde(flatten)]
-    place: Place,
+    place: JsonLine,
     text: String,
 }
 
 #[derive(Serialize)]
-struct Place {
+struct JsonLine {
     file: String,
     line: u32,
 }
 
-fn object<'a>(printer: &mut Printer<'a>, record: Record<'a>, args: &Show, (unit, names): (&Unit, &Names)) -> Object {
+fn object<'a>(
+    printer: &mut Printer<'a>,
+    record: Record<'a>,
+    args: &Show,
+    (unit, names): (&Unit, &Names),
+) -> JsonRecord {
     let place = |at: Location| {
         let source = unit.source(at.file);
-        Place { file: names.of(source.path()), line: report::range(source, at).line }
+        JsonLine { file: names.of(source.path()), line: report::range(source, at).line }
     };
     let wanted =
         record.values().filter(|(name, _)| args.fields.is_empty() || args.fields.iter().any(|it| it == name.as_str()));
     let raw = |json| RawValue::from_string(json).expect("the evaluator writes JSON");
     let fields = BTreeMap::from_iter(wanted.map(|(name, value)| (name.as_str(), raw(value.to_json()))));
     let own = place(printer.place(record));
-    let mut steps =
-        |field| printer.why(record, field).into_iter().map(|it| Step { place: place(it.at), text: it.text }).collect();
+    let mut steps = |field| {
+        printer.why(record, field).into_iter().map(|it| JsonTrailStep { place: place(it.at), text: it.text }).collect()
+    };
     let why = args.why.then(|| fields.keys().map(|&field| (field, steps(field))).collect());
     let classes = record.superclasses().iter().map(|class| class.name().to_owned()).collect();
-    Object { name: record.name().into_owned(), place: own, classes, fields, why }
+    JsonRecord { name: record.name().into_owned(), place: own, classes, fields, why }
 }

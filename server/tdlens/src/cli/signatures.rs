@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Overrides, Project, normalize};
-use tdlens_dialects::{Filter, Language, Signature, Style};
+use tdlens_families::{Filter, Language, Signature, Style};
 use tdlens_records::Records;
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
@@ -20,18 +20,18 @@ pub fn run(args: &args::Signatures) -> Outcome {
     // The process ends after this, which frees memory faster than destructors do.
     let project = ManuallyDrop::new(Project::new(overrides));
     let analysis = analyse(&project, &file, false, &names)?;
-    let (Analysis { records, dialects }, unit) = (&*analysis, analysis.unit());
+    let (Analysis { records, families }, unit) = (&*analysis, analysis.unit());
     if records.has_errors() {
         records::print_diagnostics(records, &names);
         return Ok(exit_code(true));
     }
 
     let filter = filter(args, unit, &file)?;
-    let signatures = dialects.signatures(records, &filter).ok_or_else(|| {
+    let signatures = families.signatures(records, &filter).ok_or_else(|| {
         format!("{} is no table of DXIL operations, OpenCL builtins or HLSL builtins", names.of(&file))
     })?;
     refuse_foreign_flags(args, signatures.language)?;
-    let unknown = |name: &String| dialects.unknown_extension(name);
+    let unknown = |name: &String| families.unknown_extension(name);
     args.needing.as_ref().and_then(unknown).map_or(Ok(()), Err)?;
     let switched = args.extensions.iter().map(|(name, _)| name).filter(|&name| name != "all");
     switched.filter_map(unknown).for_each(|message| output::note(&message));
@@ -39,7 +39,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
     if signatures.entries.is_empty() && signatures.notes.is_empty() {
         output::note("no signature matches");
     }
-    dialects.filter_notes(records, &filter).iter().for_each(|note| output::note(note));
+    families.filter_notes(records, &filter).iter().for_each(|note| output::note(note));
     output::print(&match args.format {
         SignatureFormat::Text | SignatureFormat::Lit | SignatureFormat::Header => escape::lines(&signatures.text),
         SignatureFormat::Json => {
@@ -52,7 +52,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
 fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, String> {
     let whole = |file| Location { file, span: Span::new(0, unit.source(file).text().len() as u32) };
     Ok(Filter {
-        names: tdlens_dialects::Names::new(&args.names)?,
+        names: tdlens_families::Names::new(&args.names)?,
         needing: args.needing.clone(),
         ty: args.ty.clone(),
         dxil_version: args.dxil_version,
@@ -95,7 +95,7 @@ fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonSignature<'a> {
     record: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     function: Option<&'a str>,
@@ -108,11 +108,11 @@ struct Entry<'a> {
     details: &'a serde_json::Map<String, serde_json::Value>,
 }
 
-fn entry<'a>(signature: &'a Signature, records: &Records, names: &Names) -> Entry<'a> {
+fn entry<'a>(signature: &'a Signature, records: &Records, names: &Names) -> JsonSignature<'a> {
     let (Signature { record, function, declaration, location, def, details }, unit) = (signature, records.unit());
     let file = location.map(|at| names.of(unit.source(at.file).path()));
     let line = location.map(|at| report::range(unit.source(at.file), at).line);
-    Entry {
+    JsonSignature {
         record,
         function: function.as_deref(),
         declaration,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tdlens_analysis::driver::{Driver, Event};
 use tdlens_analysis::features;
 use tdlens_analysis::project::{is_ir, is_tablegen};
-use tdlens_dialects::CPP_EXTENSIONS;
+use tdlens_families::CPP_EXTENSIONS;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::{GotoImplementationParams, GotoImplementationResponse};
 use tower_lsp::lsp_types::*;

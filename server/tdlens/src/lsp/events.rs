@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
-use tdlens_analysis::driver::{Event, Finding};
+use tdlens_analysis::driver::{Event, PublishedFinding};
 use tdlens_analysis::project::Problem;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tower_lsp::lsp_types::notification::Notification;
@@ -73,7 +73,7 @@ impl Forwarder<'_> {
         }
     }
 
-    async fn publish_findings(&mut self, path: &Path, version: Option<i32>, findings: &[Finding]) {
+    async fn publish_findings(&mut self, path: &Path, version: Option<i32>, findings: &[PublishedFinding]) {
         let diagnostics = {
             let converter = Converter::new(self.session);
             findings.iter().map(|finding| converter.diagnostic(finding)).collect()

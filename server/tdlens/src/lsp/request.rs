@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
-use tdlens_analysis::features::{self, Place, Spelled};
+use tdlens_analysis::features::{self, FileSpan, Spelled};
 use tdlens_syntax::{FileId, Location, Source, Span, Unit};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types as lsp;
@@ -131,7 +131,7 @@ impl Request<'_> {
         let (unfinished, latest) =
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
         // Only a complete analysis has the dialects' models, which offer whole records.
-        let is_enough = latest.is_fresh || latest.analysis.dialects.complete();
+        let is_enough = latest.is_fresh || latest.analysis.families.complete();
         let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.reaching(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
@@ -199,6 +199,6 @@ impl Snapshot {
     }
 }
 
-pub(super) fn place(analysis: &Analysis, at: Location) -> Place {
-    Place { source: analysis.unit().source(at.file).clone(), span: at.span }
+pub(super) fn place(analysis: &Analysis, at: Location) -> FileSpan {
+    FileSpan { source: analysis.unit().source(at.file).clone(), span: at.span }
 }

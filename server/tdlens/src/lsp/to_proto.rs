@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tdlens_analysis::driver::{Finding, Mapping};
-use tdlens_analysis::features::{Kind, Place, TokenClass};
+use tdlens_analysis::driver::{Mapping, PublishedFinding};
+use tdlens_analysis::features::{FileSpan, Kind, TokenClass};
 use tdlens_analysis::lint::UNUSED_DEFINITION;
 use tdlens_analysis::project::Problem;
-use tdlens_dialects::markdown;
+use tdlens_families::markdown;
 use tdlens_syntax::{ColumnUnit, Severity, Source, Span};
 use tower_lsp::lsp_types::*;
 
@@ -102,7 +102,7 @@ impl<'a> Converter<'a> {
     }
 
     /// Where the place is in the newest text of its file.
-    pub(super) fn location(&self, place: &Place) -> Option<Location> {
+    pub(super) fn location(&self, place: &FileSpan) -> Option<Location> {
         let mapping = self.mapping(&place.source);
         let range = self.range(&mapping.new, mapping.surviving(place.span)?);
         Some(Location::new(self.session.uris.uri(place.source.path())?, range))
@@ -127,7 +127,7 @@ impl<'a> Converter<'a> {
     }
 
     /// In the positions of the text that was analysed.
-    pub(super) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
+    pub(super) fn diagnostic(&self, finding: &PublishedFinding) -> Diagnostic {
         let declares =
             |feature| self.session.capabilities().has(&format!("/textDocument/{feature}/relatedInformation"));
         let takes_related = !finding.related.is_empty() && (declares("publishDiagnostics") || declares("diagnostic"));

@@ -1,12 +1,12 @@
 //! The items for changed records. What many records share is said once, and the rest is listed by record.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::prose::{code_list, count};
+use tdlens_families::groups::group_by;
+use tdlens_families::prose::{code_list, count};
 
 use super::lines::{field_lines, shared_lines, with_owner};
 use super::{Item, SHARED, Topic, some_of};
-use crate::diff::{ChangedField, Entry, Origin};
+use crate::diff::{ChangedField, DiffEntry, Origin};
 
 /// From this many records on, a reader wants a summary more than each record's own change.
 const MANY: usize = 12;
@@ -16,11 +16,11 @@ const MANY: usize = 12;
 struct FieldOf<'a> {
     /// The index of the record and of the field, which is the order of the report.
     position: (usize, usize),
-    record: &'a Entry,
+    record: &'a DiffEntry,
     field: &'a ChangedField,
 }
 
-pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
+pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     if is_detailed {
         return entries.iter().map(|entry| own_item(entry, entry.listed_fields().collect(), true)).collect();
     }
@@ -42,7 +42,7 @@ pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
     items
 }
 
-fn records_of<'a>(fields: &[FieldOf<'a>]) -> Vec<&'a Entry> {
+fn records_of<'a>(fields: &[FieldOf<'a>]) -> Vec<&'a DiffEntry> {
     let mut fields = fields.to_vec();
     fields.sort_by_key(|it| it.position);
     fields.dedup_by_key(|it| it.position.0);
@@ -99,8 +99,8 @@ fn take_shared<'a>(changes: Vec<Vec<FieldOf<'a>>>, items: &mut Vec<Item>) -> Vec
 }
 
 /// One item for the fields that are computed from each changed record or field. A chain is followed to its start.
-fn derived_items<'a>(entries: &[&'a Entry], derived: Vec<FieldOf<'a>>) -> Vec<Item> {
-    let only_source = |entry: &'a Entry| {
+fn derived_items<'a>(entries: &[&'a DiffEntry], derived: Vec<FieldOf<'a>>) -> Vec<Item> {
+    let only_source = |entry: &'a DiffEntry| {
         let sources = entry.listed_fields().map(|field| field.follows.as_ref()).collect::<Option<Vec<_>>>()?;
         sources.into_iter().find(|source| matches!(source, Origin::Record(_))).map(|it| (entry.name.as_str(), it))
     };
@@ -122,7 +122,7 @@ fn derived_items<'a>(entries: &[&'a Entry], derived: Vec<FieldOf<'a>>) -> Vec<It
     group_by(derived, start).into_iter().filter_map(item).collect()
 }
 
-fn own_item(entry: &Entry, fields: Vec<&ChangedField>, is_detailed: bool) -> Item {
+fn own_item(entry: &DiffEntry, fields: Vec<&ChangedField>, is_detailed: bool) -> Item {
     let at = fields.first().map_or(&entry.at, |field| &field.at);
     let (derived, direct): (Vec<_>, Vec<_>) = fields.into_iter().partition(|it| it.follows.is_some() && !is_detailed);
     let mut lines = Vec::from_iter(direct.iter().flat_map(|field| field_lines(field, is_detailed)));

@@ -1,11 +1,11 @@
 //! The items for records that were added, removed or renamed.
 
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::prose::count;
+use tdlens_families::groups::group_by;
+use tdlens_families::prose::count;
 
 use super::lines::{indented_lines, parts};
 use super::{Item, MOST_LINES, marked, verb};
-use crate::diff::{Change, ChangedField, Entry, Subject};
+use crate::diff::{Change, ChangedField, DiffEntry, DiffSubject};
 
 /// Statements that start at most this many lines apart are neighbours.
 const NEAR: u32 = 8;
@@ -13,12 +13,12 @@ const NEAR: u32 = 8;
 /// What some statements have added, removed or renamed.
 struct Batch<'a> {
     verb: &'static str,
-    records: Vec<&'a Entry>,
+    records: Vec<&'a DiffEntry>,
     lines: Vec<String>,
 }
 
 /// One item for each statement. Neighbours share an item as long as it is not cut.
-pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
+pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let (mut batches, mut lone) = (Vec::new(), Vec::new());
     for alike in group_by(entries.into_iter().enumerate(), |&(index, entry)| entry.rename_key.ok_or(index)) {
         match alike[..] {
@@ -55,19 +55,19 @@ pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
     batches.into_iter().map(item).collect()
 }
 
-pub(super) fn renamed_class(entry: &Entry) -> Option<Item> {
-    let Subject::Class { records } = entry.subject else { return None };
+pub(super) fn renamed_class(entry: &DiffEntry) -> Option<Item> {
+    let DiffSubject::Class { records } = entry.subject else { return None };
     let old = entry.fields.first()?.whole.old.as_ref()?;
     let title = format!("class `{old}` renamed to `{}`, in {}", entry.name, count(records, "record"));
     Some(Item::of_records(&[entry], title, &entry.at, Vec::new()))
 }
 
-fn header(entry: &Entry) -> &str {
-    if let Subject::Record { header, .. } = &entry.subject { header } else { &entry.name }
+fn header(entry: &DiffEntry) -> &str {
+    if let DiffSubject::Record { header, .. } = &entry.subject { header } else { &entry.name }
 }
 
 /// The header of an anonymous record has its arguments. A field that only repeats an argument is left out.
-fn lines(entry: &Entry, is_detailed: bool) -> Vec<String> {
+fn lines(entry: &DiffEntry, is_detailed: bool) -> Vec<String> {
     let header = header(entry);
     let (class, arguments) = header.split_once('<').unwrap_or((header, ""));
     let is_cut = arguments.contains('…') && !entry.fields.is_empty();

@@ -11,11 +11,11 @@ mod totals;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::prose::code_list;
+use tdlens_families::groups::group_by;
+use tdlens_families::prose::code_list;
 use tdlens_syntax::Severity;
 
-use super::{Change, ChangedFinding, Changes, Entry, Kind, Line, Subject};
+use super::{Change, ChangedFinding, Changes, DiffEntry, DiffSubject, Kind, Line};
 
 /// This many records or functions with the same change are shown as one item.
 const SHARED: usize = 3;
@@ -52,7 +52,7 @@ struct Item {
 }
 
 impl Item {
-    fn of_records(records: &[&Entry], title: String, at: &Line, lines: Vec<String>) -> Item {
+    fn of_records(records: &[&DiffEntry], title: String, at: &Line, lines: Vec<String>) -> Item {
         let is_edited = records.iter().any(|entry| entry.is_in_edited_file);
         Item { topic: if is_edited { Topic::EditedRecords } else { Topic::OtherRecords }, title, at: at.clone(), lines }
     }
@@ -99,7 +99,7 @@ impl<'a> Report<'a> {
         let of = |kind| Vec::from_iter(changes.listed().filter(|entry| entry.kind() == kind));
         let mut items = signatures::items(of(Kind::Signature), self.is_detailed);
         let (classes, records): (Vec<_>, Vec<_>) =
-            of(Kind::Record).into_iter().partition(|entry| matches!(entry.subject, Subject::Class { .. }));
+            of(Kind::Record).into_iter().partition(|entry| matches!(entry.subject, DiffSubject::Class { .. }));
         let (changed, lone) = records.into_iter().partition(|entry| entry.change == Change::Changed);
         items.extend(classes.into_iter().filter_map(lone::renamed_class));
         items.extend(lone::items(lone, self.is_detailed));
@@ -124,7 +124,7 @@ fn marked(change: Change, text: &str) -> String {
 }
 
 /// The labels of the first few entries.
-fn some_of(entries: &[&Entry]) -> String {
+fn some_of(entries: &[&DiffEntry]) -> String {
     let distinct = group_by(entries.iter().map(|entry| entry.label()), |&label| label);
     let labels = Vec::from_iter(distinct.into_iter().map(|copies| copies[0]));
     // The label of an anonymous record takes the room of several names.

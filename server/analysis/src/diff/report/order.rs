@@ -1,20 +1,20 @@
 //! The items for changes of order.
 
-use tdlens_dialects::groups::group_by;
+use tdlens_families::groups::group_by;
 
 use super::lines::field_lines;
 use super::{Item, Topic, some_of};
-use crate::diff::Entry;
+use crate::diff::DiffEntry;
 use crate::diff::order::{AFTER, BEFORE, FIELDS};
 
 /// Records that have moved together, or have the same new order of fields, are one item.
-pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
+pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let alike = group_by(entries, |entry| Vec::from_iter(entry.fields.iter().map(|field| &field.whole)));
     alike.iter().map(|records| item(records, is_detailed)).collect()
 }
 
-fn item(records: &[&Entry], is_detailed: bool) -> Item {
-    let Entry { fields, at, .. } = records[0];
+fn item(records: &[&DiffEntry], is_detailed: bool) -> Item {
+    let DiffEntry { fields, at, .. } = records[0];
     let (what, mut lines) = match fields.first().map(|it| (it.whole.name.as_str(), it.whole.new.as_ref())) {
         Some((name @ (BEFORE | AFTER), Some(passed))) => {
             ("moved".into(), vec![format!("  now {} `{passed}`", &name[1..])])

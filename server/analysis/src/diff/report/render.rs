@@ -1,7 +1,7 @@
 //! A report as text in the syntax of a patch, and as Markdown for a pull request.
 
-use tdlens_dialects::markdown::{code, fenced};
-use tdlens_dialects::prose::count;
+use tdlens_families::markdown::{code, fenced};
+use tdlens_families::prose::count;
 
 use super::{Item, MOST_LINES, Report, SHARED, Section, Topic};
 use crate::diff::{Change, Changes};

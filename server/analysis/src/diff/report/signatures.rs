@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::prose::{code_list, count, list};
+use tdlens_families::groups::group_by;
+use tdlens_families::prose::{code_list, count, list};
 
 use super::lines::{field_lines, parts, with_owner};
 use super::{Item, SHARED, Topic, marked, some_of, verb};
-use crate::diff::{Change, ChangedField, Difference, Entry, Subject};
+use crate::diff::{Change, ChangedField, DiffEntry, DiffSubject, Difference};
 
-pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
+pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let mut items = Vec::new();
     for group in group_by(entries, |entry| Vec::from_iter(entry.causes.iter().map(Arc::as_ptr))) {
         let has_cause = !group[0].causes.is_empty();
@@ -24,17 +24,17 @@ pub(super) fn items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
     items
 }
 
-fn item(title: String, first: &Entry, lines: Vec<String>) -> Item {
+fn item(title: String, first: &DiffEntry, lines: Vec<String>) -> Item {
     Item { topic: Topic::Signatures, title, at: first.at.clone(), lines }
 }
 
-fn declaration(entry: &Entry) -> String {
-    let Subject::Signature { declaration, .. } = &entry.subject else { return String::new() };
+fn declaration(entry: &DiffEntry) -> String {
+    let DiffSubject::Signature { declaration, .. } = &entry.subject else { return String::new() };
     marked(entry.change, declaration)
 }
 
 /// Such as "`TLFloat` lost `Half`: 462 overloads of `acos`, `acosh`, `acospi`, … removed".
-fn caused(overloads: &[&Entry], is_detailed: bool) -> Item {
+fn caused(overloads: &[&DiffEntry], is_detailed: bool) -> Item {
     let causes = &overloads[0].causes;
     let (mut phrases, mut lines) = (Vec::new(), Vec::new());
     for cause in causes {
@@ -47,7 +47,7 @@ fn caused(overloads: &[&Entry], is_detailed: bool) -> Item {
     }
     let by_change = group_by(overloads.iter().copied(), |entry| entry.change);
     let effect =
-        |all: &Vec<&Entry>| format!("{} of {} {}", count(all.len(), "overload"), some_of(all), verb(all[0].change));
+        |all: &Vec<&DiffEntry>| format!("{} of {} {}", count(all.len(), "overload"), some_of(all), verb(all[0].change));
     let title = format!("{}: {}", list(&phrases), Vec::from_iter(by_change.iter().map(effect)).join("; "));
     if !is_detailed {
         for all in &by_change {
@@ -63,7 +63,7 @@ fn caused(overloads: &[&Entry], is_detailed: bool) -> Item {
 }
 
 /// "lost `Half`", if one list of the record has only gained or lost a few elements.
-fn gained_and_lost(cause: &Entry) -> Option<String> {
+fn gained_and_lost(cause: &DiffEntry) -> Option<String> {
     let [field] = &cause.fields[..] else { return None };
     let is_element = |part: &Difference| {
         part.name.strip_prefix(&field.whole.name).is_some_and(|it| !it.contains('.') && it.starts_with('['))
@@ -78,12 +78,12 @@ fn gained_and_lost(cause: &Entry) -> Option<String> {
 }
 
 /// The functions of one loop or multiclass are one item.
-fn lone_items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
+fn lone_items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let functions = group_by(entries, |entry| &entry.name);
     let mut items = Vec::new();
     for together in group_by(functions, |overloads| overloads[0].at.clone()) {
         if together.len() < SHARED || is_detailed {
-            let of_function = |all: &Vec<&Entry>| lone_item(&format!("`{}`", all[0].name), all, is_detailed);
+            let of_function = |all: &Vec<&DiffEntry>| lone_item(&format!("`{}`", all[0].name), all, is_detailed);
             items.extend(together.iter().map(of_function));
         } else {
             let all = together.concat();
@@ -93,21 +93,21 @@ fn lone_items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
     items
 }
 
-fn lone_item(subject: &str, overloads: &[&Entry], is_detailed: bool) -> Item {
+fn lone_item(subject: &str, overloads: &[&DiffEntry], is_detailed: bool) -> Item {
     let mut by_change = group_by(overloads.iter().copied(), |entry| entry.change);
     by_change.sort_by_key(|all| all[0].change != Change::Removed);
     let phrase =
-        |all: &Vec<&Entry>| format!("{} {}{}", count(all.len(), "overload"), verb(all[0].change), for_types(all));
+        |all: &Vec<&DiffEntry>| format!("{} {}{}", count(all.len(), "overload"), verb(all[0].change), for_types(all));
     let title = format!("{subject}: {}", Vec::from_iter(by_change.iter().map(phrase)).join("; "));
     item(title, overloads[0], by_change.iter().flat_map(|all| lone_lines(all, is_detailed)).collect())
 }
 
 /// The details that all overloads share come first. The other details head the overloads that have them.
-fn lone_lines(overloads: &[&Entry], is_detailed: bool) -> Vec<String> {
-    let is_in = |field: &ChangedField, entry: &Entry| entry.fields.iter().any(|it| it.whole == field.whole);
+fn lone_lines(overloads: &[&DiffEntry], is_detailed: bool) -> Vec<String> {
+    let is_in = |field: &ChangedField, entry: &DiffEntry| entry.fields.iter().any(|it| it.whole == field.whole);
     let common = Vec::from_iter(overloads[0].fields.iter().filter(|field| overloads.iter().all(|it| is_in(field, it))));
     let mut lines = Vec::from_iter(common.iter().flat_map(|field| field_lines(field, is_detailed)));
-    let own_details = |entry: &&Entry| {
+    let own_details = |entry: &&DiffEntry| {
         let own = entry.fields.iter().filter(|field| common.iter().all(|it| it.whole != field.whole));
         Vec::from_iter(own.flat_map(|field| field_lines(field, is_detailed)).map(|line| line[2..].to_owned()))
     };
@@ -122,17 +122,17 @@ fn lone_lines(overloads: &[&Entry], is_detailed: bool) -> Vec<String> {
 }
 
 /// Says which types set the overloads apart from the others of their name, if a few do.
-fn for_types(overloads: &[&Entry]) -> String {
+fn for_types(overloads: &[&DiffEntry]) -> String {
     let types = overloads.iter().map(|entry| match &entry.subject {
-        Subject::Signature { new_type, .. } => new_type.as_ref(),
+        DiffSubject::Signature { new_type, .. } => new_type.as_ref(),
         _ => None,
     });
     let types = types.collect::<Option<BTreeSet<_>>>().filter(|types| types.len() <= 3);
     types.map(|types| format!(", for {}", code_list(types))).unwrap_or_default()
 }
 
-fn changed_items(entries: Vec<&Entry>, is_detailed: bool) -> Vec<Item> {
-    let lines_of = |entry: &&Entry| Vec::from_iter(entry.fields.iter().flat_map(|it| field_lines(it, is_detailed)));
+fn changed_items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
+    let lines_of = |entry: &&DiffEntry| Vec::from_iter(entry.fields.iter().flat_map(|it| field_lines(it, is_detailed)));
     let mut items = Vec::new();
     for alike in group_by(entries, lines_of) {
         let (details, functions) = (lines_of(&alike[0]), group_by(alike.iter().copied(), |entry| &entry.name));

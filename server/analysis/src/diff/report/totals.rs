@@ -1,10 +1,10 @@
 //! The first line of a report.
 
-use tdlens_dialects::groups::group_by;
-use tdlens_dialects::prose::count;
+use tdlens_families::groups::group_by;
+use tdlens_families::prose::count;
 
 use super::{Report, verb};
-use crate::diff::{Entry, Subject};
+use crate::diff::{DiffEntry, DiffSubject};
 
 impl Report<'_> {
     /// Such as `2 signatures added, 1 record changed`. What several roots share counts once.
@@ -12,17 +12,18 @@ impl Report<'_> {
         let entries = self.all.iter().flat_map(|changes| changes.listed().map(|entry| (&changes.root, entry)));
         let alike = group_by(entries, |(_, entry)| (entry.change, &entry.at, &entry.subject));
         let in_one_root = alike.iter().flat_map(|copies| copies.iter().filter(|it| it.0 == copies[0].0).map(|it| it.1));
-        let kind = |entry: &&Entry| (entry.kind(), matches!(entry.subject, Subject::Class { .. }), entry.change);
+        let kind =
+            |entry: &&DiffEntry| (entry.kind(), matches!(entry.subject, DiffSubject::Class { .. }), entry.change);
         let mut kinds = group_by(in_one_root, kind);
         kinds.sort_by_key(|entries| kind(&entries[0]));
         let mut totals = Vec::from_iter(kinds.iter().map(|entries| match (&entries[0].subject, entries.len()) {
-            (Subject::Signature { .. }, number) => {
+            (DiffSubject::Signature { .. }, number) => {
                 format!("{} {}", count(number, "signature"), verb(entries[0].change))
             }
-            (Subject::Record { .. }, number) => format!("{} {}", count(number, "record"), verb(entries[0].change)),
-            (Subject::Order { .. }, number) => format!("{} reordered", count(number, "record")),
-            (Subject::Class { .. }, 1) => "1 class renamed".to_owned(),
-            (Subject::Class { .. }, number) => format!("{number} classes renamed"),
+            (DiffSubject::Record { .. }, number) => format!("{} {}", count(number, "record"), verb(entries[0].change)),
+            (DiffSubject::Order { .. }, number) => format!("{} reordered", count(number, "record")),
+            (DiffSubject::Class { .. }, 1) => "1 class renamed".to_owned(),
+            (DiffSubject::Class { .. }, number) => format!("{number} classes renamed"),
         }));
         if totals.is_empty() {
             totals.push(if self.is_filtered { "the filters leave out all changes" } else { "no change" }.to_owned());

@@ -7,7 +7,7 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-use tdlens_dialects::ArgumentSite;
+use tdlens_families::ArgumentSite;
 use tdlens_syntax::{Edit, Feature, FileId, Operator, Source, Span, Token, TokenKind};
 
 use self::list::List;
@@ -106,7 +106,7 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
         }
         Site::Type => list.types(),
         Site::Keyword(keyword) => list.keywords(&[(keyword, "")]),
-        Site::DefName if list.ends_line() && !context.is_in_multiclass() => dialect_defs(analysis, &mut list),
+        Site::DefName if list.ends_line() && !context.is_in_multiclass() => family_defs(analysis, &mut list),
         Site::Parent => list.parents(),
         Site::FieldToSet => {
             list.fields_to_set(|_| true);
@@ -116,7 +116,7 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
         Site::Member => list.names(context.receiver().fields()),
         Site::NamePart => list.locals(),
         Site::Value => {
-            dialect_values(analysis, &mut list);
+            family_values(analysis, &mut list);
             list.values();
         }
         Site::DefName | Site::Nothing => {}
@@ -163,12 +163,12 @@ fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {
 }
 
 /// Whole records, such as the DXIL operations that the file lacks.
-fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
+fn family_defs(analysis: &Analysis, list: &mut List<'_>) {
     let (typed, file, line_ending) = (list.typed(), list.file, list.source.line_ending());
     let is_number = typed.starts_with(|first: char| first.is_ascii_digit());
     // A number does not narrow the list of names down.
     list.may_widen = true;
-    for def in analysis.dialects.def_completions(&analysis.records) {
+    for def in analysis.families.def_completions(&analysis.records) {
         let filter = match typed.strip_prefix("0x") {
             Some(digits) if digits.contains(char::is_lowercase) => format!("{:#x}", def.number),
             Some(_) => format!("{:#X}", def.number),
@@ -200,12 +200,12 @@ fn dialect_defs(analysis: &Analysis, list: &mut List<'_>) {
 }
 
 /// The values that a dialect knows for the template argument at the cursor.
-fn dialect_values(analysis: &Analysis, list: &mut List<'_>) {
+fn family_values(analysis: &Analysis, list: &mut List<'_>) {
     let context = list.context;
     let (Some(record), Some(field)) = (context.enclosing_def(), context.field_being_set()) else { return };
     let class = |opener: usize| (context.kind(opener) == TokenKind::Less).then(|| context.word(opener - 1));
     let brackets = context.brackets.iter().map(|it| (class(it.opener), it.position())).collect();
-    for value in analysis.dialects.value_completions(&analysis.records, &ArgumentSite { record, field, brackets }) {
+    for value in analysis.families.value_completions(&analysis.records, &ArgumentSite { record, field, brackets }) {
         list.offer(&value.label.clone(), list::Group::Known, || {
             Some(Completion {
                 detail: Some(value.detail),

@@ -1,7 +1,7 @@
 //! The parts of a hover that come from evaluation.
 
 use rustc_hash::FxHashSet;
-use tdlens_dialects::markdown;
+use tdlens_families::markdown;
 use tdlens_records::{Record, Records, Target, TargetKind, Value};
 use tdlens_syntax::ast::{Block, ExprKind, Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -21,7 +21,7 @@ const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 
 /// What the record and its classes have decided, without what its dialect has said already.
 pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> {
-    let hidden = &analysis.dialects.described_fields(record);
+    let hidden = &analysis.families.described_fields(record);
     let detail =
         Detail { hidden, has_defaults: false, most_fields: FIELD_LIMIT, width: 3 * LINE_WIDTH, ..Detail::FULL };
     let mut text = String::new();

@@ -4,7 +4,7 @@ mod evaluated;
 #[cfg(test)]
 mod tests;
 
-use tdlens_dialects::{Subject, markdown};
+use tdlens_families::{HoverTarget, markdown};
 use tdlens_records::{Record, Reference, Role, TargetKind};
 use tdlens_syntax::ast::{ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
@@ -37,7 +37,7 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
             .or_else(|| page.statement(offset))
             .or_else(|| page.include(offset)),
     };
-    let explanation = analysis.dialects.explain(&analysis.records, Location { file, span: Span::new(offset, offset) });
+    let explanation = analysis.families.explain(&analysis.records, Location { file, span: Span::new(offset, offset) });
     let span = span.or(explanation.as_ref().map(|it| it.span));
     page.blocks.splice(0..0, explanation.map(|it| it.markdown));
     Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
@@ -81,8 +81,8 @@ impl<'a> Page<'a> {
         excerpt(self.unit.source(file), span, 3 * LINE_WIDTH)
     }
 
-    fn dialect(&self, subject: Subject<'_>) -> Option<String> {
-        self.analysis.dialects.hover(&self.analysis.records, subject)
+    fn dialect(&self, subject: HoverTarget<'_>) -> Option<String> {
+        self.analysis.families.hover(&self.analysis.records, subject)
     }
 
     fn reference(&mut self, reference: &Reference<'a>) -> Option<()> {
@@ -95,9 +95,9 @@ impl<'a> Page<'a> {
                 let head = format!("class {}", template(unit, name, &class.parameters()));
                 self.code(&with_parents(head, &class_names(&class.parents())));
                 self.blocks.extend(documentation(unit, class.location()));
-                self.blocks.extend(self.dialect(Subject::Class(class)));
+                self.blocks.extend(self.dialect(HoverTarget::Class(class)));
                 let def = self.nameless_def_of(reference.location.span);
-                self.blocks.extend(def.and_then(|def| self.dialect(Subject::Statement(def))));
+                self.blocks.extend(def.and_then(|def| self.dialect(HoverTarget::Statement(def))));
                 let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
                 self.blocks
                     .push(format!("{} · {fields} · {defs}", markdown::code(&unit.file_and_line(class.location()))));
@@ -170,7 +170,7 @@ impl<'a> Page<'a> {
         let makers = makers(self.unit, record);
         self.code(&def_header(record));
         self.blocks.extend(makers.iter().find_map(|&at| documentation(self.unit, at)));
-        self.blocks.extend(self.dialect(Subject::Record(record)));
+        self.blocks.extend(self.dialect(HoverTarget::Record(record)));
         if makers.len() > 1 {
             let steps = makers.iter().filter_map(|&at| {
                 let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
@@ -197,7 +197,7 @@ impl<'a> Page<'a> {
                 Some(call.name.span)
             }
             ExprKind::String(text) => {
-                let functions = self.dialect(Subject::Text(text))?;
+                let functions = self.dialect(HoverTarget::Text(text))?;
                 self.blocks.push(format!("{} has {functions}", markdown::code(text)));
                 Some(value.span)
             }
@@ -247,7 +247,7 @@ impl<'a> Page<'a> {
         }
         self.code(&self.written(self.file, head));
         self.blocks.extend(documentation(self.unit, range));
-        self.blocks.extend(self.dialect(Subject::Statement(range)));
+        self.blocks.extend(self.dialect(HoverTarget::Statement(range)));
         if self.analysis.records.is_complete() || !defs.is_empty() {
             self.blocks.push(evaluated::records(&defs));
         }

@@ -22,7 +22,7 @@ pub(super) struct Uses {
     /// The files whose roots are known.
     searched: FxHashSet<PathBuf>,
     /// Words with the old name's spelling that some root could not read, and why.
-    doubts: BTreeMap<Spot, String>,
+    unresolved_uses: BTreeMap<Spot, String>,
     /// Those that some root could read.
     understood: FxHashSet<Spot>,
 }
@@ -32,7 +32,7 @@ impl Uses {
         let mut uses = Uses {
             files: BTreeMap::new(),
             searched: Default::default(),
-            doubts: BTreeMap::new(),
+            unresolved_uses: BTreeMap::new(),
             understood: Default::default(),
         };
         uses.add(unit, start);
@@ -75,12 +75,18 @@ impl Uses {
                 self.add(unit, written(each));
             }
         }
-        self.note_doubts(records, change, &targets, &namesakes);
+        self.note_unresolved_uses(records, change, &targets, &namesakes);
         Ok(self.files.keys().filter(|&path| self.searched.insert(path.clone())).cloned().collect())
     }
 
     /// Looks for the old name where evaluation has not seen it.
-    fn note_doubts(&mut self, records: &Records, change: &Change<'_>, targets: &[Target], namesakes: &[Reference<'_>]) {
+    fn note_unresolved_uses(
+        &mut self,
+        records: &Records,
+        change: &Change<'_>,
+        targets: &[Target],
+        namesakes: &[Reference<'_>],
+    ) {
         let unit = records.unit();
         let resolved: FxHashSet<_> = namesakes.iter().map(|each| each.location).collect();
         let errors = records.diagnostics().into_iter().filter(|each| each.severity == Severity::Error);
@@ -101,7 +107,9 @@ impl Uses {
                 };
                 let spot = (file.source.path().to_owned(), at.span);
                 match reason {
-                    Some(reason) => _ = self.doubts.insert(spot, format!("{}: {reason}", unit.file_and_line(at))),
+                    Some(reason) => {
+                        _ = self.unresolved_uses.insert(spot, format!("{}: {reason}", unit.file_and_line(at)))
+                    }
                     None => _ = self.understood.insert(spot),
                 }
             }
@@ -109,7 +117,7 @@ impl Uses {
     }
 
     pub(super) fn into_edits(self, change: &Change<'_>) -> Result<Vec<FileEdits>, String> {
-        if let Some((_, doubt)) = self.doubts.iter().find(|(spot, _)| !self.understood.contains(spot)) {
+        if let Some((_, doubt)) = self.unresolved_uses.iter().find(|(spot, _)| !self.understood.contains(spot)) {
             return Err(format!("cannot tell what `{}` means at {doubt}", change.old));
         }
         let files = self.files.into_values().map(|(source, spans)| {

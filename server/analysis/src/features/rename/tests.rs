@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
-use crate::features::Place;
+use crate::features::FileSpan;
 use crate::features::testing::Fixture;
 
 fn run(fixture: &Fixture, new_name: &str) -> Result<Vec<FileEdits>, String> {
@@ -15,8 +15,9 @@ fn run(fixture: &Fixture, new_name: &str) -> Result<Vec<FileEdits>, String> {
 fn check(source: &str) {
     let fixture = Fixture::new(source);
     let files = run(&fixture, "New").unwrap();
-    let places =
-        files.iter().flat_map(|file| file.edits.iter().map(|it| Place { source: file.source.clone(), span: it.span }));
+    let places = files
+        .iter()
+        .flat_map(|file| file.edits.iter().map(|it| FileSpan { source: file.source.clone(), span: it.span }));
     fixture.assert_marked(&places.collect::<Vec<_>>());
     assert!(prepare_rename(&fixture.analysis, fixture.file, fixture.offset).unwrap().touches(fixture.offset));
 }

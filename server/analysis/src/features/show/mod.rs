@@ -8,4 +8,4 @@ mod why;
 
 pub use select::{Query, parse_condition};
 pub use text::{Detail, Printer};
-pub use why::Step;
+pub use why::TrailStep;

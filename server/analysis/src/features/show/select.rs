@@ -1,8 +1,8 @@
 //! The records that a query asks for.
 
 use rustc_hash::FxHashMap;
-use tdlens_dialects::Names;
-use tdlens_dialects::prose::code_list;
+use tdlens_families::Names;
+use tdlens_families::prose::code_list;
 use tdlens_records::limits::deeper;
 use tdlens_records::{Record, Records, Value};
 

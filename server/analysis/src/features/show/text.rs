@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tdlens_records::{Field, Record, Records, Value, Write, Writes};
 use tdlens_syntax::{Location, Unit};
 
-use super::why::{Step, written};
+use super::why::{TrailStep, written};
 use crate::features::decided::Decider;
 use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
 use crate::features::resolve::makers;
@@ -212,7 +212,7 @@ impl<'a> Printer<'a> {
         cut(&lines, 3 * LINE_WIDTH).into()
     }
 
-    fn step(&self, indent: &str, step: &Step) -> Row {
+    fn step(&self, indent: &str, step: &TrailStep) -> Row {
         Row::new(format!("{indent}// {}: {}", self.unit.file_and_line(step.at), step.text), None)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
-use tdlens_records::{Record, Source, StepKind, Value, Write, WriteKind};
+use tdlens_records::{ExpansionKind, Record, Source, Value, Write, WriteKind};
 use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Span, Unit};
@@ -16,7 +16,7 @@ use crate::features::values::bit_runs;
 /// For each `let` or declaration that holds.
 const MOST_SOURCES: usize = 16;
 
-pub struct Step {
+pub struct TrailStep {
     pub at: Location,
     pub text: String,
 }
@@ -30,13 +30,13 @@ pub(super) struct BitPart<'a> {
 
 impl<'a> Printer<'a> {
     /// What set it and what that was given, then what it overrode, and last the `defm`s and loops that made the record.
-    pub fn why(&mut self, record: Record<'a>, field: &str) -> Vec<Step> {
+    pub fn why(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
         let mut steps = self.writers(record, field);
         steps.extend(self.makers(record));
         steps
     }
 
-    pub(super) fn writers(&mut self, record: Record<'a>, field: &str) -> Vec<Step> {
+    pub(super) fn writers(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
         let (unit, mut writes) = (self.unit, self.writes.of(record, field).to_vec());
         // A class that is inherited twice, and a `let` around both a multiclass and its use, take effect twice.
         writes.reverse();
@@ -57,11 +57,11 @@ impl<'a> Printer<'a> {
         for (write, holds) in writes.iter().zip(holds) {
             let text = describe_write(unit, write);
             if holds {
-                steps.push(Step { at: write.whole, text });
+                steps.push(TrailStep { at: write.whole, text });
                 let sources = write.value.into_iter().flat_map(|value| record.sources(value));
                 steps.extend(sources.filter_map(|source| describe_source(unit, &source)).take(MOST_SOURCES));
             } else if write.value.is_some() {
-                lost.push(Step { at: write.whole, text: format!("overridden: {text}") });
+                lost.push(TrailStep { at: write.whole, text: format!("overridden: {text}") });
             }
         }
         steps.extend(lost);
@@ -69,21 +69,21 @@ impl<'a> Printer<'a> {
     }
 
     /// Innermost first.
-    pub(super) fn makers(&self, record: Record<'a>) -> Vec<Step> {
-        let step = |step: tdlens_records::Step| {
+    pub(super) fn makers(&self, record: Record<'a>) -> Vec<TrailStep> {
+        let step = |step: tdlens_records::ExpansionStep| {
             let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
             let text = match (step.kind, header) {
-                (StepKind::Defm, Some(defm)) => {
+                (ExpansionKind::Defm, Some(defm)) => {
                     let head = written(
                         self.unit,
                         Location { span: Span { end: name_span(defm).end, ..defm.span }, ..step.location },
                     );
                     format!("made by `{head}`, from multiclass `{}`", self.unit.text(step.location))
                 }
-                (StepKind::Defm, None) => format!("inherited from multiclass `{}`", self.unit.text(step.location)),
-                (StepKind::Loop, _) => format!("made in the round {}", step.description),
+                (ExpansionKind::Defm, None) => format!("inherited from multiclass `{}`", self.unit.text(step.location)),
+                (ExpansionKind::Loop, _) => format!("made in the round {}", step.description),
             };
-            Step { at: step.location, text }
+            TrailStep { at: step.location, text }
         };
         record.chain().into_iter().map(step).collect()
     }
@@ -135,7 +135,7 @@ fn describe_write(unit: &Unit, write: &Write<'_>) -> String {
     }
 }
 
-fn describe_source(unit: &Unit, source: &Source) -> Option<Step> {
+fn describe_source(unit: &Unit, source: &Source) -> Option<TrailStep> {
     let nodes = nodes_at(unit, source.location);
     // A field that was declared without a value has nothing to add.
     let own = nodes.iter().position(|node| matches!(node, Node::Expr(expr) if expr.span == source.location.span))?;
@@ -149,5 +149,5 @@ fn describe_source(unit: &Unit, source: &Source) -> Option<Step> {
     };
     let (name, value) = (written(unit, source.via?), written(unit, source.location));
     let text = if name == value { format!("`{name}` is {role}") } else { format!("`{name}` is `{value}`, {role}") };
-    Some(Step { at: source.location, text })
+    Some(TrailStep { at: source.location, text })
 }

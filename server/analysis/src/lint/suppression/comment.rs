@@ -1,6 +1,6 @@
 //! Reads suppression comments, and works out what each covers.
 
-use tdlens_dialects::{comment_start, has_dxil_calls};
+use tdlens_families::{comment_start, has_dxil_calls};
 use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{File, FileId, Rule, Source, Span, Token, Unit};
 
@@ -12,22 +12,22 @@ pub(super) struct Comment {
     pub(super) span: Span,
     /// A finding that starts in here is silenced.
     pub(super) covers: Span,
-    pub(super) list: Result<Vec<Entry>, String>,
+    pub(super) list: Result<Vec<NamedRule>, String>,
 }
 
 /// One name between the brackets.
-pub(super) struct Entry {
+pub(super) struct NamedRule {
     pub(super) span: Span,
     pub(super) selector: Result<Selector, String>,
 }
 
 impl Comment {
-    pub(super) fn entries(&self) -> &[Entry] {
+    pub(super) fn entries(&self) -> &[NamedRule] {
         self.list.as_deref().unwrap_or_default()
     }
 }
 
-impl Entry {
+impl NamedRule {
     pub(super) fn matches(&self, rule: &Rule) -> bool {
         self.selector.as_ref().is_ok_and(|selector| selector.matches(rule))
     }
@@ -82,7 +82,7 @@ fn directive(comment: &str) -> Option<&str> {
 }
 
 /// `start` is where the directive stands in its file.
-fn list(directive: &str, start: u32) -> Result<Vec<Entry>, String> {
+fn list(directive: &str, start: u32) -> Result<Vec<NamedRule>, String> {
     let malformed = || "expected `tdlens: ignore[rule]` or `tdlens: ignore-file[rule]`".to_owned();
     let (verb, rest) = directive.split_once('[').ok_or_else(malformed)?;
     let (names, _reason) = rest.split_once(']').ok_or_else(malformed)?;
@@ -92,7 +92,7 @@ fn list(directive: &str, start: u32) -> Result<Vec<Entry>, String> {
         let (name, name_start) = (part.trim(), offset + part.len() - part.trim_start().len());
         if !name.is_empty() {
             let span = Span::new(name_start as u32, (name_start + name.len()) as u32);
-            entries.push(Entry { span, selector: name.parse() });
+            entries.push(NamedRule { span, selector: name.parse() });
         }
         offset += part.len() + 1;
     }

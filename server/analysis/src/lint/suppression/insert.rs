@@ -1,6 +1,6 @@
 //! Writes suppression comments.
 
-use tdlens_dialects::comment_start;
+use tdlens_families::comment_start;
 use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{Diagnostic, File, Fix, Location, Safety, Span, Unit};
 

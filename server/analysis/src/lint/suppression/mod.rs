@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Rule, Safety, Source, Span, Unit, rule};
 
 use super::catalog::rules;
-use comment::{Comment, Entry};
+use comment::{Comment, NamedRule};
 pub use insert::{Scope, suppress};
 
 rule! {
@@ -109,7 +109,7 @@ impl<'a> Suppressions<'a> {
                 if let Err(message) = &comment.list {
                     findings.push(Diagnostic::new(&INVALID_SUPPRESSION, at(comment.span), message));
                 }
-                let is_unused = |entry: &Entry| {
+                let is_unused = |entry: &NamedRule| {
                     let could_be_used = |rule: &&Rule| rule.name != UNUSED_SUPPRESSION.name && ran(rule, file);
                     entry.selector.is_ok()
                         && !self.used.contains(&(source.path(), entry.span))

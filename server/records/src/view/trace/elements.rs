@@ -3,7 +3,7 @@
 use tdlens_syntax::Operator;
 use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
 
-use super::{Place, Traced};
+use super::{ScopedExpr, Traced};
 
 /// How many expressions are looked at for one list.
 const MOST_PARTS: usize = 4096;
@@ -13,36 +13,36 @@ const MOST_CANDIDATES: usize = 256;
 /// What one expression adds to a list.
 #[derive(Clone, Copy)]
 enum Part<'a> {
-    One(Place<'a>),
+    One(ScopedExpr<'a>),
     /// Any number of copies of it, possibly none.
-    Some(Place<'a>),
+    Some(ScopedExpr<'a>),
     /// Any number of elements that it computes.
-    Computed(Place<'a>),
+    Computed(ScopedExpr<'a>),
 }
 
 impl<'a> Part<'a> {
-    fn written(self) -> Option<Place<'a>> {
+    fn written(self) -> Option<ScopedExpr<'a>> {
         if let Part::One(place) | Part::Some(place) = self { Some(place) } else { None }
     }
 
-    fn one(&self) -> Option<Place<'a>> {
+    fn one(&self) -> Option<ScopedExpr<'a>> {
         if let Part::One(place) = self { Some(*place) } else { None }
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> ScopedExpr<'a> {
     /// The expressions that may have become elements of the list.
-    pub(super) fn written_elements(&self) -> Vec<Place<'a>> {
+    pub(super) fn written_elements(&self) -> Vec<ScopedExpr<'a>> {
         self.parts().into_iter().filter_map(Part::written).collect()
     }
 
     /// Those of them that it has whatever its operators decide.
-    pub(super) fn certain_elements(&self) -> Vec<Place<'a>> {
+    pub(super) fn certain_elements(&self) -> Vec<ScopedExpr<'a>> {
         self.parts().iter().filter_map(Part::one).collect()
     }
 
     /// The expression that `list[2]` picks, if the list is written out that far.
-    pub(super) fn element_of(&self, slice: &'a Slice) -> Option<Place<'a>> {
+    pub(super) fn element_of(&self, slice: &'a Slice) -> Option<ScopedExpr<'a>> {
         let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None, .. }] = slice.ranges[..] else {
             return None;
         };
@@ -60,7 +60,7 @@ impl<'a> Place<'a> {
             let Some((place, is_kept)) = pending.pop() else { return parts };
             let place = place.follow(None);
             if let Some((earlier, joining)) = place.joins {
-                let sides = joining.ordered(place.written_at(earlier), Place { joins: None, ..place });
+                let sides = joining.ordered(place.written_at(earlier), ScopedExpr { joins: None, ..place });
                 pending.extend(sides.into_iter().rev().map(|side| (side, is_kept)));
                 continue;
             }
@@ -74,8 +74,10 @@ impl<'a> Place<'a> {
                 Some(ExprKind::ListSlice(slice)) => pending.push((place.part(&slice.base), false)),
                 Some(ExprKind::Member(member)) => {
                     match place.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()) {
-                        Some(field) => pending
-                            .push((Place { is_inherited: place.is_inherited || field.is_inherited, ..field }, is_kept)),
+                        Some(field) => pending.push((
+                            ScopedExpr { is_inherited: place.is_inherited || field.is_inherited, ..field },
+                            is_kept,
+                        )),
                         None => parts.push(Part::Computed(place)),
                     }
                 }
@@ -104,9 +106,9 @@ impl<'a> Place<'a> {
     }
 
     /// Where a field is set in the def that the expression names.
-    pub(super) fn field_of_def(&self, name: &str) -> Option<Place<'a>> {
+    pub(super) fn field_of_def(&self, name: &str) -> Option<ScopedExpr<'a>> {
         let record = self.records.record(self.named_value()?.as_record()?);
-        Some(Place::of(record).written_at(record.slot(name)?.1.origin))
+        Some(ScopedExpr::of(record).written_at(record.slot(name)?.1.origin))
     }
 }
 

@@ -4,7 +4,7 @@ use tdlens_syntax::ast::{Block, Expr, ExprKind, Foreach, Statement, StatementKin
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Operator, Symbol};
 
-use super::Place;
+use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, Owner, RecordKind, Value};
 
@@ -13,7 +13,7 @@ const MOST_HOPS: usize = 64;
 
 /// What an identifier refers to.
 enum Meaning<'a> {
-    Expression(Box<Place<'a>>),
+    Expression(Box<ScopedExpr<'a>>),
     Def(Value),
     /// The variable of a loop or operator whose round cannot be told, and the like.
     Unknown,
@@ -32,9 +32,9 @@ fn statements<'a>(path: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
     path.iter().rev().filter_map(|node| if let Node::Statement(statement) = node { Some(*statement) } else { None })
 }
 
-impl<'a> Place<'a> {
+impl<'a> ScopedExpr<'a> {
     /// As far as names and choices lead. `value` tells which branch of a choice was taken.
-    pub(super) fn follow(&self, value: Option<Value>) -> Place<'a> {
+    pub(super) fn follow(&self, value: Option<Value>) -> ScopedExpr<'a> {
         let mut place = *self;
         for _ in 0..MOST_HOPS {
             let next = match place.kind() {
@@ -50,18 +50,18 @@ impl<'a> Place<'a> {
     }
 
     /// The expression that a name stands for.
-    pub(super) fn named_expression(&self) -> Option<Place<'a>> {
+    pub(super) fn named_expression(&self) -> Option<ScopedExpr<'a>> {
         let &ExprKind::Identifier(name) = self.kind()? else { return None };
         if let Meaning::Expression(next) = self.meaning(name) { Some(*next) } else { None }
     }
 
     /// As far as names alone lead. It does not look into slices, since a field may be a slice of itself.
-    pub(super) fn follow_names(&self) -> Place<'a> {
-        std::iter::successors(Some(*self), Place::named_expression).take(MOST_HOPS).last().unwrap_or(*self)
+    pub(super) fn follow_names(&self) -> ScopedExpr<'a> {
+        std::iter::successors(Some(*self), ScopedExpr::named_expression).take(MOST_HOPS).last().unwrap_or(*self)
     }
 
     /// The results of an `!if`, `!cond` or `!switch`.
-    pub(super) fn branches(&self) -> Vec<Place<'a>> {
+    pub(super) fn branches(&self) -> Vec<ScopedExpr<'a>> {
         let Some(ExprKind::Call(call)) = self.kind() else { return Vec::new() };
         let last = call.operands.len().saturating_sub(1);
         let is_result = |position: usize| match call.operator {
@@ -74,7 +74,7 @@ impl<'a> Place<'a> {
         results.map(|(_, result)| self.part(result)).collect()
     }
 
-    fn branch_with(&self, value: Value) -> Option<Place<'a>> {
+    fn branch_with(&self, value: Value) -> Option<ScopedExpr<'a>> {
         let mut matching = self.branches().into_iter().filter(|branch| branch.follow(None).spells(value));
         matching.next().filter(|_| matching.next().is_none())
     }
@@ -177,7 +177,7 @@ impl<'a> Place<'a> {
     }
 
     /// `None` if the statement does not declare the name, and `Some(None)` if its value cannot be followed.
-    fn meaning_in(&self, statement: &'a Statement, name: Symbol) -> Option<Option<Place<'a>>> {
+    fn meaning_in(&self, statement: &'a Statement, name: Symbol) -> Option<Option<ScopedExpr<'a>>> {
         let (store, here) = (&*self.records.store, self.location.span);
         let (parameters, owner) = match &statement.kind {
             StatementKind::Class(class) => {
@@ -195,7 +195,7 @@ impl<'a> Place<'a> {
             file.local_variable(block.unwrap_or(statement.span), name).filter(|it| it.end <= here.start)
         {
             let value = self.moved_to(Location { span: value, ..self.location });
-            return Some(Some(Place { is_inherited: self.is_inherited, ..value }));
+            return Some(Some(ScopedExpr { is_inherited: self.is_inherited, ..value }));
         }
         if self.sees_field(statement, owner, name) {
             let slot = self.frame().and_then(|frame| self.records.record(frame.record).slot(name.as_str()));
@@ -239,7 +239,7 @@ impl<'a> Place<'a> {
     }
 
     /// The element of the loop's list that made the record.
-    fn round_of(&self, foreach: &'a Foreach) -> Option<Place<'a>> {
+    fn round_of(&self, foreach: &'a Foreach) -> Option<ScopedExpr<'a>> {
         let variable = Location { file: self.location.file, span: foreach.variable.span };
         let value = self.round_value(|location, _| location == variable)?;
         let mut elements =

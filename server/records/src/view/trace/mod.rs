@@ -29,7 +29,7 @@ struct Frame<'a> {
 
 /// An expression, with all that is needed to tell what its names mean.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ScopedExpr<'a> {
     records: &'a Records,
     location: Location,
     expr: Option<&'a Expr>,
@@ -44,15 +44,15 @@ struct Place<'a> {
 #[derive(Clone, Copy)]
 pub struct Traced<'a> {
     value: store::Value,
-    place: Place<'a>,
+    place: ScopedExpr<'a>,
     /// The expression at the place gives this value, and not just something that it came from.
     is_whole: bool,
     binding: Option<Location>,
 }
 
-impl<'a> Place<'a> {
-    fn of(record: Record<'a>) -> Place<'a> {
-        let mut place = Place {
+impl<'a> ScopedExpr<'a> {
+    fn of(record: Record<'a>) -> ScopedExpr<'a> {
+        let mut place = ScopedExpr {
             records: record.records,
             location: record.location(),
             expr: None,
@@ -80,7 +80,7 @@ impl<'a> Place<'a> {
     }
 
     /// The same place, as a part of the enclosing record.
-    fn outside(mut self) -> Place<'a> {
+    fn outside(mut self) -> ScopedExpr<'a> {
         if let Some(last) = self.frames.iter_mut().rfind(|frame| frame.is_some()) {
             *last = None;
         }
@@ -93,8 +93,8 @@ impl<'a> Place<'a> {
     }
 
     /// Another expression of the same statement.
-    fn part(&self, expr: &'a Expr) -> Place<'a> {
-        Place {
+    fn part(&self, expr: &'a Expr) -> ScopedExpr<'a> {
+        ScopedExpr {
             location: Location { file: self.location.file, span: expr.span },
             expr: Some(expr),
             joins: None,
@@ -103,8 +103,8 @@ impl<'a> Place<'a> {
     }
 
     /// The expression at a location, for the same record.
-    fn moved_to(&self, location: Location) -> Place<'a> {
-        let mut place = Place { location, expr: None, joins: None, ..*self };
+    fn moved_to(&self, location: Location) -> ScopedExpr<'a> {
+        let mut place = ScopedExpr { location, expr: None, joins: None, ..*self };
         let path = place.path();
         place.expr = path.iter().find_map(|node| match node {
             Node::Expr(expr) if expr.span == location.span => Some(*expr),
@@ -114,13 +114,13 @@ impl<'a> Place<'a> {
         place
     }
 
-    fn written_at(&self, origin: Origin) -> Place<'a> {
+    fn written_at(&self, origin: Origin) -> ScopedExpr<'a> {
         let store = &self.records.store;
-        Place { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.location(origin)) }
+        ScopedExpr { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.location(origin)) }
     }
 
     /// Inside the record that the expression gives.
-    fn inside(&self, record: Record<'a>) -> Place<'a> {
+    fn inside(&self, record: Record<'a>) -> ScopedExpr<'a> {
         let free = self.frames.iter().position(Option::is_none);
         match (self.kind(), record.data().kind, free) {
             (Some(ExprKind::Instance(reference)), RecordKind::Instance(_), Some(free)) => {
@@ -129,7 +129,7 @@ impl<'a> Place<'a> {
                     Some(Frame { record: record.id, reference: Some((self.location.file, reference)) });
                 place
             }
-            _ => Place::of(record),
+            _ => ScopedExpr::of(record),
         }
     }
 
@@ -151,12 +151,12 @@ impl<'a> Place<'a> {
 
 impl<'a> Record<'a> {
     pub fn trace(self, field: &str) -> Option<Traced<'a>> {
-        Place::of(self).field(self, field)
+        ScopedExpr::of(self).field(self, field)
     }
 
     /// What one of its superclasses was given for a parameter.
     pub fn trace_argument(self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
-        Place::of(self).argument(class, index)
+        ScopedExpr::of(self).argument(class, index)
     }
 
     pub fn argument(self, class: Class<'_>, index: usize) -> Option<Value<'a>> {
@@ -169,7 +169,7 @@ impl<'a> Record<'a> {
             }
             _ => None,
         };
-        let value = held.map(|(_, value)| value).or_else(|| Place::of(self).argument_value(owner, index))?;
+        let value = held.map(|(_, value)| value).or_else(|| ScopedExpr::of(self).argument_value(owner, index))?;
         Some(self.records.value(value))
     }
 }
@@ -218,9 +218,9 @@ impl<'a> Traced<'a> {
     }
 
     /// The place inside the record that the value is.
-    fn inside(&self) -> Option<(Place<'a>, Record<'a>)> {
+    fn inside(&self) -> Option<(ScopedExpr<'a>, Record<'a>)> {
         let record = self.value().as_record()?;
-        Some((if self.is_whole { self.place.inside(record) } else { Place::of(record) }, record))
+        Some((if self.is_whole { self.place.inside(record) } else { ScopedExpr::of(record) }, record))
     }
 
     /// A field of the record that the value is.

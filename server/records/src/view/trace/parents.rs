@@ -4,7 +4,7 @@ use tdlens_syntax::ast::{ClassRef, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location};
 
-use super::Place;
+use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
 
@@ -13,7 +13,7 @@ const MOST_LEVELS: usize = 12;
 
 type Parent<'a> = (FileId, &'a ClassRef);
 
-impl<'a> Place<'a> {
+impl<'a> ScopedExpr<'a> {
     /// The parents of the def, defm, class or multiclass at the location.
     fn parents_at(&self, location: Location) -> impl Iterator<Item = Parent<'a>> + use<'a> {
         let path = path_to(&self.records.unit.file(location.file).statements, location.span.start);
@@ -66,7 +66,7 @@ impl<'a> Place<'a> {
     }
 
     /// The argument, or else the parameter's default.
-    pub(super) fn argument_place(&self, owner: Owner, index: usize) -> Option<Place<'a>> {
+    pub(super) fn argument_place(&self, owner: Owner, index: usize) -> Option<ScopedExpr<'a>> {
         let (parameter, (file, reference)) =
             (*self.records.store.parameters(owner).get(index)?, self.reference_to(owner)?);
         let mut arguments = reference.arguments.iter().enumerate();
@@ -82,7 +82,7 @@ impl<'a> Place<'a> {
             .path()
             .into_iter()
             .find_map(|node| if let Node::Parameter(it) = node { it.default.as_ref() } else { None })?;
-        Some(Place { is_inherited: true, ..declared.part(default) })
+        Some(ScopedExpr { is_inherited: true, ..declared.part(default) })
     }
 
     pub(super) fn argument_value(&self, owner: Owner, index: usize) -> Option<Value> {

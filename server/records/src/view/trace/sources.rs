@@ -7,7 +7,7 @@ use tdlens_syntax::Location;
 use tdlens_syntax::ast::{Expr, ExprKind, Range};
 use tdlens_syntax::visit::Node;
 
-use super::Place;
+use super::ScopedExpr;
 use crate::view::Record;
 
 /// How many expressions are followed for one value.
@@ -23,7 +23,7 @@ pub struct Source {
 impl<'a> Record<'a> {
     /// The expression at the place, and depth first those that its names stand for in this record.
     pub fn sources(self, start: Location) -> impl Iterator<Item = Source> {
-        let (mut pending, mut seen) = (vec![(Place::of(self).moved_to(start), None)], FxHashSet::default());
+        let (mut pending, mut seen) = (vec![(ScopedExpr::of(self).moved_to(start), None)], FxHashSet::default());
         let next = move || {
             let (place, via) = iter::from_fn(|| pending.pop()).find(|(place, _)| seen.insert(place.location))?;
             pending.extend(place.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
@@ -34,8 +34,8 @@ impl<'a> Record<'a> {
 
     /// The defs that the list at the place has, as far as it names them one by one.
     pub fn defs_listed_at(self, list: Location) -> Vec<Record<'a>> {
-        let named = |element: Place<'a>| element.follow(None).named_value()?.as_record();
-        Place::of(self)
+        let named = |element: ScopedExpr<'a>| element.follow(None).named_value()?.as_record();
+        ScopedExpr::of(self)
             .moved_to(list)
             .certain_elements()
             .into_iter()
@@ -48,15 +48,16 @@ impl<'a> Record<'a> {
     pub(in crate::view) fn ends_of(self, statement: Location, range: &'a Range) -> Option<[i64; 2]> {
         let number = |kind: &ExprKind| if let &ExprKind::Int(number) = kind { Some(number) } else { None };
         let end = |expr: &'a Expr| {
-            number(&expr.kind).or_else(|| number(Place::of(self).moved_to(statement).part(expr).follow(None).kind()?))
+            number(&expr.kind)
+                .or_else(|| number(ScopedExpr::of(self).moved_to(statement).part(expr).follow(None).kind()?))
         };
         Some([end(&range.start)?, end(range.end.as_ref().unwrap_or(&range.start))?])
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> ScopedExpr<'a> {
     /// The names in the expression that stand for another, in the order of the text.
-    fn names(&self) -> Vec<(Location, Place<'a>)> {
+    fn names(&self) -> Vec<(Location, ScopedExpr<'a>)> {
         let mut names = Vec::new();
         let Some(expr) = self.expr else { return names };
         Node::Expr(expr).walk(&mut |node| {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::project::{ChangeSet, IrFile, Project, is_ir, is_tablegen};
-use tdlens_dialects::OpenclFiles;
+use tdlens_families::OpenclFiles;
 
 use crate::cli::args::Check;
 use crate::cli::progress::searching;

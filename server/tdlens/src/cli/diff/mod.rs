@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, RecordDigests, Report, Roots, Side};
-use tdlens_analysis::lint::Fragment;
+use tdlens_analysis::lint::UncheckedRoot;
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
 use tdlens_records::{Evaluator, Options};
@@ -94,7 +94,7 @@ fn filter(args: &args::Diff) -> Result<Filter, String> {
         args::DiffKind::Record => Kind::Record,
         args::DiffKind::Order => Kind::Order,
     });
-    let names = (!args.names.is_empty()).then(|| tdlens_dialects::Names::new(&args.names)).transpose()?;
+    let names = (!args.names.is_empty()).then(|| tdlens_families::Names::new(&args.names)).transpose()?;
     Ok(Filter { names, kinds: kinds.collect() })
 }
 
@@ -140,7 +140,9 @@ impl Comparer<'_> {
                 continue;
             }
             match projects[side].fragment(&analysis.records) {
-                Some(Fragment::TooOld(version)) => return Err(format!("{version} is too old for tdlens to compare")),
+                Some(UncheckedRoot::TooOld(version)) => {
+                    return Err(format!("{version} is too old for tdlens to compare"));
+                }
                 Some(_) if !is_named => {}
                 _ => return Err(self.first_error(&path, side, analysis)),
             }
@@ -169,7 +171,7 @@ impl Comparer<'_> {
         if kept.analyses[side].take().is_some() {
             self.sides[side].sweep();
         }
-        kept.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.dialects))
+        kept.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.families))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anstream::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
-use tdlens_analysis::diff::{Change, Difference, Entry, Kind, Origin, Report, Subject};
+use tdlens_analysis::diff::{Change, DiffEntry, DiffSubject, Difference, Kind, Origin, Report};
 
 use crate::cli::args::DiffFormat;
 use crate::cli::{Names, escape, output};
@@ -62,9 +62,9 @@ struct Field<'a> {
     follows: Option<&'a Origin>,
 }
 
-fn object<'a>(root: &Path, entry: &'a Entry, names: &Names) -> Object<'a> {
+fn object<'a>(root: &Path, entry: &'a DiffEntry, names: &Names) -> Object<'a> {
     let declaration = match &entry.subject {
-        Subject::Signature { declaration, .. } => Some(declaration.as_str()),
+        DiffSubject::Signature { declaration, .. } => Some(declaration.as_str()),
         _ => None,
     };
     let fields = entry.listed_fields().map(|it| Field {

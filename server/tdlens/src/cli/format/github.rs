@@ -4,7 +4,7 @@ use std::env;
 use std::fs::OpenOptions;
 use std::io::Write;
 
-use tdlens_dialects::markdown;
+use tdlens_families::markdown;
 use tdlens_syntax::{Diagnostic, Location, Severity};
 
 use super::repositories::Repositories;

@@ -8,11 +8,11 @@ use crate::cli::report::{Range, Report};
 use crate::cli::{Names, escape};
 
 #[derive(Serialize)]
-struct Finding<'a> {
+struct JsonFinding<'a> {
     rule: &'a str,
     severity: &'a str,
     #[serde(flatten)]
-    place: Place,
+    place: JsonRange,
     message: &'a str,
     record: Option<&'a str>,
     related: Vec<Related<'a>>,
@@ -20,7 +20,7 @@ struct Finding<'a> {
 }
 
 #[derive(Serialize)]
-struct Place {
+struct JsonRange {
     file: String,
     #[serde(flatten)]
     range: Range,
@@ -29,7 +29,7 @@ struct Place {
 #[derive(Serialize)]
 struct Related<'a> {
     #[serde(flatten)]
-    place: Place,
+    place: JsonRange,
     message: &'a str,
 }
 
@@ -43,7 +43,7 @@ struct Fix<'a> {
 #[derive(Serialize)]
 struct Edit {
     #[serde(flatten)]
-    place: Place,
+    place: JsonRange,
     text: String,
 }
 
@@ -51,8 +51,8 @@ pub fn render(report: &Report, names: &Names) -> String {
     escape::json(&Vec::from_iter(report.findings.iter().map(|each| finding(each, report, names))))
 }
 
-fn finding<'a>(finding: &'a Diagnostic, report: &Report, names: &Names) -> Finding<'a> {
-    let place = |at: Location| Place { file: names.of(report.path(at)), range: report.range(at) };
+fn finding<'a>(finding: &'a Diagnostic, report: &Report, names: &Names) -> JsonFinding<'a> {
+    let place = |at: Location| JsonRange { file: names.of(report.path(at)), range: report.range(at) };
     let edit = |edit: &tdlens_syntax::Edit| Edit {
         place: place(edit.location),
         text: edit.text.replace('\n', report.source(edit.location.file).line_ending()),
@@ -62,7 +62,7 @@ fn finding<'a>(finding: &'a Diagnostic, report: &Report, names: &Names) -> Findi
         safety: safety_name(fix.safety),
         edits: fix.edits.iter().map(edit).collect(),
     };
-    Finding {
+    JsonFinding {
         rule: finding.rule.name,
         severity: severity_name(finding.severity),
         place: place(finding.location),

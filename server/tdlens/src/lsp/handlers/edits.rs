@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
-use tdlens_analysis::driver::{Finding, Need, Task};
-use tdlens_analysis::features::{self, ActionKind, FileEdits, Move, MovedIncludes, Place, Spellings};
+use tdlens_analysis::driver::{Need, PublishedFinding, Task};
+use tdlens_analysis::features::{self, ActionKind, FileEdits, FileSpan, Move, MovedIncludes, Spellings};
 use tdlens_analysis::project::Search;
-use tdlens_dialects::NewFile;
-use tdlens_dialects::prose::{count, list};
+use tdlens_families::NewFile;
+use tdlens_families::prose::{count, list};
 use tdlens_syntax::{Source, Span};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
@@ -23,7 +23,8 @@ use crate::lsp::uris;
 
 pub fn diagnostics(request: &Request<'_>) -> Option<Vec<Diagnostic>> {
     let snapshot = request.snapshot(Need::Fresh)?;
-    let findings = snapshot.view.findings.as_deref()?.iter().map(|each| Finding::new(snapshot.analysis().unit(), each));
+    let findings =
+        snapshot.view.findings.as_deref()?.iter().map(|each| PublishedFinding::new(snapshot.analysis().unit(), each));
     let own = findings.filter(|finding| finding.place.source.path() == request.path());
     Some(own.map(|finding| request.convert.diagnostic(&finding)).collect())
 }
@@ -55,7 +56,7 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
 }
 
 /// The message names a few files. The log has them all, with their lines.
-fn warn_of_stale_names(request: &Request<'_>, places: &[Place]) {
+fn warn_of_stale_names(request: &Request<'_>, places: &[FileSpan]) {
     let top = request.session.driver.project().top(request.path()).unwrap_or_default();
     let files = Vec::from_iter(places.chunk_by(|a, b| a.source.path() == b.source.path()).map(|all| &all[0]));
     if files.is_empty() {
@@ -65,7 +66,7 @@ fn warn_of_stale_names(request: &Request<'_>, places: &[Place]) {
     let start =
         format!("Rename changes only TableGen names. The old name is still spelled in {}", count(files.len(), "file"));
     request.session.show(MessageType::WARNING, format!("{start}: {}. The log has their paths.", list(&names)));
-    let line = |Place { source, span }: &&Place| {
+    let line = |FileSpan { source, span }: &&FileSpan| {
         let path = source.path().strip_prefix(&top).unwrap_or(source.path());
         format!("\n  {}:{}", path.display(), source.lines().line(span.start) + 1)
     };
@@ -137,7 +138,8 @@ pub fn code_actions(
             actions.push(Command::new(action.title, commands::APPLY_EDIT.into(), Some(arguments.collect())).into());
             continue;
         }
-        let resolved = action.findings.iter().map(|&index| Finding::new(snapshot.analysis().unit(), &findings[index]));
+        let resolved =
+            action.findings.iter().map(|&index| PublishedFinding::new(snapshot.analysis().unit(), &findings[index]));
         actions.push(CodeActionOrCommand::CodeAction(CodeAction {
             title: action.title,
             kind: Some(kind),
@@ -163,7 +165,7 @@ pub fn code_actions(
 
 fn first_edit_outside(request: &Request<'_>, files: &[FileEdits]) -> Option<Location> {
     let FileEdits { source, edits } = files.iter().find(|file| file.source.path() != request.path())?;
-    request.convert.location(&Place { source: source.clone(), span: edits.first()?.span })
+    request.convert.location(&FileSpan { source: source.clone(), span: edits.first()?.span })
 }
 
 /// `None` if the client cannot create files, or the file is there already.

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::Need;
-use tdlens_analysis::features::{self, FieldChoice, Place};
-use tdlens_dialects::markdown;
+use tdlens_analysis::features::{self, FieldChoice, FileSpan};
+use tdlens_families::markdown;
 use tdlens_syntax::Source;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -58,11 +58,11 @@ pub struct Trail {
     title: String,
     /// The records to choose from, if the field is one of several. There are no steps then.
     records: Vec<String>,
-    steps: Vec<Step>,
+    steps: Vec<TrailItem>,
 }
 
 #[derive(Serialize)]
-struct Step {
+struct TrailItem {
     location: Location,
     text: String,
 }
@@ -90,13 +90,13 @@ pub fn why(request: &Request<'_>, params: &Params) -> Result<Option<Trail>> {
     let lacks_field = || refusal(format!("{} has no field {}", record.name(), choice.field));
     let (title, steps) = choice.trail(analysis, record).ok_or_else(lacks_field)?;
     let steps = steps.into_iter().filter_map(|step| {
-        Some(Step { location: request.convert.location(&place(analysis, step.at))?, text: step.text })
+        Some(TrailItem { location: request.convert.location(&place(analysis, step.at))?, text: step.text })
     });
     Ok(Some(Trail { title, records: Vec::new(), steps: steps.collect() }))
 }
 
 /// The URI of the file, with the line in its fragment.
-fn link_target(request: &Request<'_>, place: &Place) -> Option<Url> {
+fn link_target(request: &Request<'_>, place: &FileSpan) -> Option<Url> {
     let Location { mut uri, range } = request.convert.location(place)?;
     uri.set_fragment(Some(&format!("L{}", range.start.line + 1)));
     Some(uri)
@@ -104,7 +104,7 @@ fn link_target(request: &Request<'_>, place: &Place) -> Option<Url> {
 
 /// Turns the places in a hover into links. Markdown has no links in a code block, so those of one follow it.
 pub fn with_links(request: &Request<'_>, analysis: &Analysis, hover: &str) -> String {
-    let link = |label: &str, place: &Place| match link_target(request, place) {
+    let link = |label: &str, place: &FileSpan| match link_target(request, place) {
         Some(uri) => format!("[{}](<{uri}>)", markdown::code(label)),
         None => markdown::code(label),
     };
@@ -113,7 +113,7 @@ pub fn with_links(request: &Request<'_>, analysis: &Analysis, hover: &str) -> St
         let mentions = features::mentioned_places(analysis, part);
         if is_code_block {
             let links = mentions.iter().map(|mention| link(&part[mention.span.range()], &mention.target));
-            let links = tdlens_dialects::groups::distinct(links).join(" · ");
+            let links = tdlens_families::groups::distinct(links).join(" · ");
             linked += &if links.is_empty() { part.to_owned() } else { format!("{}\n\n{links}\n", part.trim_end()) };
             continue;
         }

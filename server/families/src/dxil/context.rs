@@ -1,0 +1,154 @@
+//! What the rules for operations ask about the findings so far, and how they report.
+
+use tdlens_syntax::{Diagnostic, Fix, Location, Related, Rule, Safety, Severity};
+
+use super::difference::Difference;
+use super::locate::{Part, Text};
+use super::lowering::{Lowering, Misfit};
+use super::model::{List, Model, Operation, Position};
+use super::overload::Overload;
+use super::row::Row;
+use super::types::Type;
+use crate::edit::{self, Edits};
+use crate::engine;
+
+/// A finding whose place is not yet looked up.
+pub struct DraftFinding {
+    rule: &'static Rule,
+    part: Part,
+    message: String,
+    severity: Severity,
+    listed: Vec<String>,
+    related: Vec<Related>,
+    fixes: Vec<Fix>,
+}
+
+impl DraftFinding {
+    pub fn new(rule: &'static Rule, part: Part, message: String) -> DraftFinding {
+        DraftFinding {
+            rule,
+            part,
+            message,
+            severity: rule.severity,
+            listed: Vec::new(),
+            related: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    pub fn info_if(self, is_remark: bool) -> DraftFinding {
+        DraftFinding { severity: if is_remark { Severity::Info } else { self.severity }, ..self }
+    }
+
+    pub fn warning_if(self, is_mild: bool) -> DraftFinding {
+        DraftFinding { severity: if is_mild { Severity::Warning } else { self.severity }, ..self }
+    }
+
+    /// For a message that lists things, so that a baseline notices one more.
+    pub fn listing(self, things: impl IntoIterator<Item = impl ToString>) -> DraftFinding {
+        DraftFinding { listed: things.into_iter().map(|thing| thing.to_string()).collect(), ..self }
+    }
+
+    pub fn related(mut self, location: Location, message: impl Into<String>) -> DraftFinding {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub fn fix(mut self, title: impl Into<String>, safety: Safety, edits: Edits) -> DraftFinding {
+        self.fixes.extend(edit::fix(title, safety, edits));
+        self
+    }
+
+    /// A fix that puts other text in the place of the finding.
+    pub fn change(self, text: Text<'_>, new: Option<String>, safety: Safety) -> DraftFinding {
+        let title = format!("Change to `{}`", new.as_deref().unwrap_or_default());
+        let edits = text.replace(self.part, new);
+        self.fix(title, safety, edits)
+    }
+}
+
+pub type Context<'a> = engine::Context<'a, Model, Part>;
+
+impl<'a> Context<'a> {
+    pub fn text(&self, operation: &Operation) -> Text<'a> {
+        Text::new(self.records, operation.origin)
+    }
+
+    pub fn mark_overloads_reported(&mut self, operation: &Operation) {
+        let items = operation.listed_overloads().map(|(entry, item, _)| Part::Item(List::Overloads, entry, item));
+        self.mark_reported(operation, items.chain([Part::List(List::Overloads)]));
+    }
+
+    /// Whether a list, or one of the items in it, has a finding.
+    pub fn has_fault_in(&self, operation: &Operation, list: List) -> bool {
+        self.is_reported(operation, Part::List(list))
+    }
+
+    /// The listed overloads that we know and that have no finding.
+    pub fn sound_items(&self, operation: &Operation) -> Vec<(Part, Type)> {
+        let listed = operation.listed_overloads().filter(|(.., ty)| ty.element().is_some());
+        let listed = listed.map(|(entry, item, ty)| (Part::Item(List::Overloads, entry, item), ty));
+        listed.filter(|&(part, _)| operation.position().is_some() && !self.is_reported(operation, part)).collect()
+    }
+
+    /// The overloads to check the other types with. Just [`Overload::NONE`] if there is no sound one.
+    pub fn sound_overloads(&self, operation: &Operation) -> Vec<Overload> {
+        let mut overloads = Vec::new();
+        for (_, ty) in self.sound_items(operation) {
+            if !overloads.contains(&Overload::of(ty)) {
+                overloads.push(Overload::of(ty));
+            }
+        }
+        if overloads.is_empty() { vec![Overload::NONE] } else { overloads }
+    }
+
+    /// Where an intrinsic does not fit types that have no finding.
+    pub fn misfits(&self, operation: &Operation, lowering: &Lowering, overload: Overload) -> Vec<Misfit> {
+        let mut misfits = lowering.misfits(operation, overload);
+        misfits.retain(|misfit| !self.is_reported(operation, Part::Type(misfit.position)));
+        misfits
+    }
+
+    /// The first overload in which a type that has no finding is not DXIL's.
+    pub fn difference(
+        &self,
+        operation: &Operation,
+        row: &Row,
+        position: Position,
+        overloads: &[Overload],
+    ) -> Option<Difference> {
+        let pattern = row.pattern(position)?;
+        let (_, written) = operation.types().find(|&(at, _)| at == position)?;
+        let each = |&overload| Difference {
+            position,
+            pattern,
+            overload,
+            found: operation.concrete(written, overload),
+            wanted: pattern.with(overload),
+        };
+        let differs =
+            |it: &Difference| it.found.differs_from(it.wanted) && ![it.found, it.wanted].contains(&Type::Overload);
+        overloads.iter().map(each).find(differs).filter(|_| !self.is_reported(operation, Part::Type(position)))
+    }
+
+    pub fn report(&mut self, operation: &Operation, finding: DraftFinding) {
+        let DraftFinding { rule, part, message, severity, listed, related, mut fixes } = finding;
+        self.mark_reported(operation, [part]);
+        if let Part::Items(list, _) | Part::Item(list, ..) = part {
+            self.mark_reported(operation, [Part::List(list)]);
+        }
+        let text = self.text(operation);
+        for fix in &mut fixes {
+            // A `defvar`, a class or a loop serves other operations too, which may be right as they are.
+            let intrinsics = operation.lowerings.iter().map(|it| self.records.record(it.intrinsic.record));
+            let owners: Vec<_> = intrinsics.chain([text.record]).filter(|it| it.step_locations().is_empty()).collect();
+            if !fix.edits.iter().all(|edit| owners.iter().any(|it| it.statement().covers(edit.location))) {
+                fix.safety = Safety::Guess;
+            }
+        }
+        let mut finding =
+            Diagnostic { severity, related, fixes, ..Diagnostic::new(rule, text.location(part), message) };
+        finding.stands_for(listed);
+        self.add_once(operation.into(), finding);
+    }
+}

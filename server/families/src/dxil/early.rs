@@ -1,0 +1,52 @@
+//! Finds the items of an entry that a record offers before DXIL has them.
+
+use super::context::Context;
+use super::locate::Part;
+use super::model::{List, Operation};
+use super::overload::{Arrival, describe_arrivals};
+use crate::Version;
+use crate::edit::Edits;
+
+/// One entry of `overloads` or `stages` that comes too early for some of its items.
+pub struct Early {
+    /// The first version in which the entry counts.
+    pub start: Version,
+    /// The indices of the early items.
+    indices: Vec<Arrival<usize>>,
+    /// The version of the entry if changing that is all it takes, and else the first early item.
+    pub part: Part,
+    /// Offers each item from its own version.
+    pub edits: Edits,
+}
+
+impl Early {
+    pub fn find(cx: &Context<'_>, op: &Operation, list: List, entry: usize) -> Option<Early> {
+        let (span, versions) = (op.span_of(list, entry), op.arrivals(list, entry)?);
+        let all = versions.iter().enumerate().map(|(item, &since)| Arrival { item, since });
+        let is_early =
+            |it: &Arrival<usize>| it.since > span.start && !cx.is_reported(op, Part::Item(list, entry, it.item));
+        let indices: Vec<_> = all.filter(is_early).collect();
+        let first = indices.first().filter(|_| !span.is_empty())?.item;
+
+        let text = cx.text(op);
+        let items = text.item_arrivals(op, list, entry).unwrap_or_default();
+        let part = match &text.redraft(op, list, entry, &items)[..] {
+            [only] if only.items.len() == items.len() => Part::Version(list, entry),
+            _ => Part::Item(list, entry, first),
+        };
+        Some(Early { start: span.start, indices, part, edits: text.set_items(op, list, entry, &items) })
+    }
+
+    /// The early items, as `item` gives them for their indices.
+    pub fn items<T>(&self, item: impl Fn(usize) -> T) -> Vec<Arrival<T>> {
+        self.indices.iter().map(|it| it.map(&item)).collect()
+    }
+
+    /// "only from 1.6", or each item with its version if those differ.
+    pub fn describe_versions(&self, items: &[Arrival<impl std::fmt::Display>]) -> String {
+        match items {
+            [first, ..] if items.iter().all(|it| it.since == first.since) => format!("only from {}", first.since),
+            _ => format!("has {}", describe_arrivals(items, self.start)),
+        }
+    }
+}

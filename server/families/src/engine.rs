@@ -1,0 +1,177 @@
+//! Runs the rules of a family, and keeps what they find.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::{Record, RecordId, Records};
+use tdlens_syntax::{Diagnostic, Location, Related, Rule};
+
+use crate::groups::group_by;
+use crate::prose;
+
+/// How many other places or overloads one finding names.
+pub(crate) const MAX_RELATED: usize = 64;
+
+/// Which rules to run, and for how long.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// A rule that is off does not run, so it keeps no other rule from reporting the same mistake.
+    pub is_enabled: &'a (dyn Fn(&Rule) -> bool + Sync),
+    pub cancel: &'a AtomicBool,
+}
+
+/// A part of a message that shows one overload, and the number of overloads that it is true of.
+pub(crate) type Clause = (String, usize);
+
+/// What a rule works with: the model of its family, and the findings so far.
+///
+/// One mistake should be one finding. So a rule blames a `Part` of a record, and later rules leave that part alone.
+pub(crate) struct Context<'a, Model, Part = ()> {
+    pub model: &'a Model,
+    pub records: &'a Records,
+    pub findings: Vec<Diagnostic>,
+    run: Run<'a>,
+    /// The index of the finding that a rule has at a place.
+    first_at: FxHashMap<(&'static str, Location), usize>,
+    reported_parts: FxHashSet<(RecordId, Part)>,
+    /// The index of each finding that is about a record, with that record.
+    pub subjects: Vec<(usize, RecordId)>,
+    /// The indexes of findings, each with a definition that may be its cause.
+    pub causes: Vec<(usize, Location)>,
+    /// The messages that count overloads, by the index of their finding.
+    clauses: FxHashMap<usize, Vec<Clause>>,
+}
+
+impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
+    pub fn new(model: &'a Model, records: &'a Records, run: Run<'a>) -> Self {
+        let (findings, first_at, reported_parts, subjects, causes, clauses) = Default::default();
+        Context { model, records, findings, run, first_at, reported_parts, subjects, causes, clauses }
+    }
+
+    /// Has `call` run the check of each enabled rule, in the order of the list.
+    pub fn run<Check>(&mut self, rules: &[(&'static Rule, Check)], mut call: impl FnMut(&mut Self, &Check)) {
+        for (rule, check) in self.each(rules) {
+            if (self.run.is_enabled)(rule) {
+                call(self, check);
+            }
+        }
+    }
+
+    pub fn runs_any<Check>(&self, rules: &[(&'static Rule, Check)]) -> bool {
+        self.each(rules).any(|(rule, _)| (self.run.is_enabled)(rule))
+    }
+
+    /// The items, until the run is cancelled.
+    pub fn each<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> + use<'a, I, Model, Part> {
+        let cancel = self.run.cancel;
+        items.into_iter().take_while(move |_| !cancel.load(Ordering::Relaxed))
+    }
+
+    pub fn record(&self, id: RecordId) -> Record<'a> {
+        self.records.record(id)
+    }
+
+    pub fn mark_reported(&mut self, record: impl Into<RecordId>, parts: impl IntoIterator<Item = Part>) {
+        let record = record.into();
+        self.reported_parts.extend(parts.into_iter().map(|part| (record, part)));
+    }
+
+    pub fn is_reported(&self, record: impl Into<RecordId>, part: Part) -> bool {
+        self.reported_parts.contains(&(record.into(), part))
+    }
+
+    pub fn reported_parts(&self) -> impl Iterator<Item = (RecordId, Part)> {
+        self.reported_parts.iter().copied()
+    }
+
+    /// Whether this is the first time that the rule comes to the place. Loops and classes repeat one written mistake.
+    /// If so, the caller adds its finding next. If not, the earlier finding now stands for `subject` too.
+    pub fn is_first_at(&mut self, rule: &'static Rule, location: Location, subject: &str) -> bool {
+        let earlier = match self.first_at.entry((rule.name, location)) {
+            Entry::Occupied(earlier) => Some(*earlier.get()),
+            Entry::Vacant(place) => {
+                place.insert(self.findings.len());
+                None
+            }
+        };
+        earlier.map(|index| self.findings[index].stands_for([subject])).is_none()
+    }
+
+    /// Adds a finding about a record, unless its rule has one at that place.
+    pub fn add_once(&mut self, id: RecordId, finding: Diagnostic) -> Option<&mut Diagnostic> {
+        let name = self.record(id).name();
+        self.is_first_at(finding.rule, finding.location, &name).then(|| self.add(id, finding))
+    }
+
+    /// Adds a finding about a record, with the `defm`s and loops that made the record as related places.
+    pub fn add(&mut self, id: RecordId, mut finding: Diagnostic) -> &mut Diagnostic {
+        let (record, index) = (self.record(id), self.findings.len());
+        if !record.statement().covers(finding.location) {
+            finding = finding.with_related(record.location(), "for this record");
+        }
+        for step in record.chain() {
+            finding = finding.with_related(step.location, step.description);
+        }
+        finding.record.get_or_insert_with(|| record.name().into_owned());
+        self.subjects.push((index, id));
+        self.findings.push(finding);
+        &mut self.findings[index]
+    }
+
+    /// Notes that the latest finding may be the fault of a definition that many records share. The likelier goes first.
+    pub fn suspect(&mut self, cause: Option<Location>) {
+        self.causes.extend(cause.map(|cause| (self.findings.len() - 1, cause)));
+    }
+
+    /// Gives the latest finding a message that counts overloads. If findings become one, their counts add up.
+    pub fn count_overloads(&mut self, clauses: Vec<Clause>) {
+        self.clauses.insert(self.findings.len() - 1, clauses);
+    }
+
+    /// All findings. Several of one rule that suspect one place become one finding there.
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        let (mut settled, mut absorbed) = (FxHashSet::default(), FxHashSet::default());
+        let mut groups = group_by(self.causes, |&(index, cause)| (self.findings[index].rule.name, cause));
+        groups.sort_by_key(|group| Reverse(group.len()));
+        for mut group in groups {
+            group.retain(|(index, _)| !settled.contains(index));
+            group.dedup();
+            let [(first, cause), _, ..] = group[..] else { continue };
+            let uses = group.iter().take(MAX_RELATED).map(|&(index, _)| self.findings[index].location);
+            let related = uses.map(|location| Related { location, message: "shows here".to_owned() }).collect();
+            for &(index, _) in &group[1..] {
+                let (record, parts) = (self.findings[index].record.clone(), self.findings[index].parts.clone());
+                let parts = parts.iter().flat_map(|(part, &count)| std::iter::repeat_n(part, count));
+                self.findings[first].stands_for(parts.chain(&record));
+                let counted = self.clauses.remove(&index).unwrap_or_default();
+                self.clauses.entry(first).and_modify(|clauses| add_counts(clauses, counted));
+            }
+            let finding = &mut self.findings[first];
+            (finding.location, finding.related, finding.fixes) = (cause, related, Vec::new());
+            settled.extend(group.iter().map(|&(index, _)| index));
+            absorbed.extend(group[1..].iter().map(|&(index, _)| index));
+        }
+        for (index, clauses) in self.clauses {
+            self.findings[index].message =
+                clauses.into_iter().map(|(text, total)| text + &prose::more_overloads(total)).collect();
+        }
+        let numbered = self.findings.into_iter().enumerate();
+        numbered.filter_map(|(index, finding)| (!absorbed.contains(&index)).then_some(finding)).collect()
+    }
+}
+
+fn add_counts(clauses: &mut Vec<Clause>, others: Vec<Clause>) {
+    for (position, other) in others.into_iter().enumerate() {
+        match clauses.get_mut(position) {
+            Some((_, total)) => *total += other.1,
+            None => clauses.push(other),
+        }
+    }
+}
+
+pub(crate) fn rules_of<Check>(rules: &[(&'static Rule, Check)]) -> Vec<&'static Rule> {
+    rules.iter().map(|&(rule, _)| rule).collect()
+}

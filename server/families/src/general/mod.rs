@@ -1,0 +1,66 @@
+//! Slips that llvm-tblgen's front end accepts, in any TableGen.
+
+mod dropped_list;
+mod duplicate_feature;
+mod duplicate_let;
+mod joined_words;
+mod lets;
+mod overridden_let;
+
+use tdlens_records::Records;
+use tdlens_syntax::{Diagnostic, Rule, Symbol};
+
+use self::lets::Lets;
+use crate::Run;
+use crate::engine::{self, rules_of};
+use crate::family::{Family, FamilyModel};
+use crate::finding_cache::CacheScope;
+use crate::spelling::{Form, Spelling};
+
+pub(crate) static FAMILY: Family = Family {
+    title: "TableGen",
+    detect: |_, _| Some(Box::new(General)),
+    rules: || rules_of(RULES),
+    cache_scope: CacheScope::Statements,
+    // Clang's diagnostics have no rules, and so no family of their own.
+    spellings: &[Spelling {
+        classes: &["Diagnostic"],
+        form: Form::Qualified,
+        write: |_, name| Some(format!("diag::{name}")),
+        root: |name| name.starts_with("diag::").then(|| "clang/include/clang/Basic/Diagnostic.td".to_owned()),
+        only_in: "",
+    }],
+    ..Family::PLAIN
+};
+
+/// A rule blames a field.
+type Context<'a> = engine::Context<'a, Lets<'a>, Symbol>;
+type Check = fn(&mut Context<'_>);
+
+static RULES: &[(&Rule, Check)] = &[
+    (&duplicate_let::RULE, duplicate_let::check),
+    (&joined_words::RULE, joined_words::check),
+    (&dropped_list::RULE, dropped_list::check),
+    (&overridden_let::RULE, overridden_let::check),
+    (&duplicate_feature::RULE, duplicate_feature::check),
+];
+
+struct General;
+
+impl FamilyModel for General {
+    /// What a broken statement would have made might change each verdict.
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        let lets = Lets::new(records);
+        let mut cx = Context::new(&lets, records, run);
+        if !records.has_errors() {
+            cx.run(RULES, |cx, check| check(cx));
+        }
+        cx.finish()
+    }
+}
+
+#[cfg(test)]
+#[track_caller]
+fn check(rule: &Rule, source: &str) {
+    crate::testing::check("class I { int x = 0; bits<4> b; list<I> l = []; } def p : I; def q : I;", rule, source);
+}

@@ -1,0 +1,66 @@
+//! HLSL's functions, as Clang's `HLSLIntrinsics.td` declares them.
+
+mod hover;
+mod listing;
+mod operation;
+mod read;
+mod rules;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use tdlens_records::{Record, RecordId, Records};
+use tdlens_syntax::{Diagnostic, FileId, Location};
+
+use self::table::Table;
+use crate::family::{Family, FamilyModel};
+use crate::{Expansion, Explanation, Filter, HoverTarget, Run, Signatures, overloads};
+
+/// What the examples of the rules take for granted.
+const PRELUDE: &str = include_str!("prelude.td");
+
+pub(crate) static FAMILY: Family = Family {
+    title: "HLSL",
+    detect: |records, settings| Some(Box::new(read::table(records, settings)?)),
+    rules: rules::all,
+    example_prelude: PRELUDE,
+    may_be_table: |defines| defines(read::BUILTIN),
+    second_sources: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
+    skips_tests: true,
+    ..Family::PLAIN
+};
+
+impl FamilyModel for Table {
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(self, records, run)
+    }
+
+    fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
+        Some(listing::signatures(self, records, filter))
+    }
+
+    fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
+        read::FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|&(_, fields)| fields)
+    }
+
+    fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
+        let is_expanded = self.builtins.iter().any(|builtin| builtin.record == record.id() && builtin.count() > 0);
+        self.signature_fields(record).filter(|_| is_expanded).unwrap_or_default().to_vec()
+    }
+
+    fn hover(&self, records: &Records, subject: HoverTarget<'_>) -> Option<String> {
+        hover::hover(self, records, subject)
+    }
+
+    fn explain(&self, records: &Records, at: Location) -> Option<Explanation> {
+        hover::type_list(self, records, at)
+    }
+
+    fn functions(&self) -> Vec<(&str, RecordId)> {
+        self.builtins.iter().map(|builtin| (builtin.name.as_str(), builtin.record)).collect()
+    }
+
+    fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
+        overloads::expansions(records, file, self.builtins.iter().map(|builtin| (builtin.record, builtin.count())))
+    }
+}

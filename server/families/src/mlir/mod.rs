@@ -1,0 +1,91 @@
+//! The operations, types and attributes of an MLIR dialect.
+
+mod duplicate_name;
+mod format;
+mod incomplete_format;
+mod pure_with_effect;
+mod unknown_variable;
+
+use std::borrow::Cow;
+
+use tdlens_records::{Record, Records};
+use tdlens_syntax::{Diagnostic, Rule};
+
+use crate::engine::{self, rules_of};
+use crate::family::{Family, FamilyModel};
+use crate::{Run, Settings};
+
+pub(crate) static FAMILY: Family = Family {
+    title: "MLIR",
+    detect,
+    rules: || rules_of(RULES),
+    example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
+    name_dags,
+    key_fields,
+    skips_tests: true,
+    ..Family::PLAIN
+};
+
+type Context<'a> = engine::Context<'a, ()>;
+type Check = fn(&mut Context<'_>, Record<'_>);
+
+static RULES: &[(&Rule, Check)] = &[
+    (&pure_with_effect::RULE, pure_with_effect::check),
+    (&duplicate_name::RULE, duplicate_name::check),
+    (&unknown_variable::RULE, unknown_variable::check),
+    (&incomplete_format::RULE, incomplete_format::check),
+];
+
+const FORMAT: &str = "assemblyFormat";
+
+/// The classes that have a format, each with the dags that declare the format's variables.
+const CLASSES: [(&str, &[&str]); 2] =
+    [("Op", &["arguments", "results", "regions", "successors"]), ("AttrOrTypeDef", &["parameters"])];
+
+struct Mlir;
+
+fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
+    let has_format = |(class, _): (&str, _)| records.class(class).is_some_and(|class| class.field(FORMAT).is_some());
+    CLASSES.into_iter().any(has_format).then(|| Box::new(Mlir) as _)
+}
+
+fn name_dags(record: Record<'_>) -> &'static [&'static str] {
+    CLASSES.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, dags)| dags)
+}
+
+fn key_fields(record: Record<'_>) -> &'static [&'static str] {
+    const KINDS: [(&str, &[&str]); 3] = [
+        ("Op", &["opName", "arguments", "results", "regions", "successors", "traits", FORMAT]),
+        ("AttrOrTypeDef", &["mnemonic", "parameters", FORMAT]),
+        ("Pattern", &["sourcePattern", "resultPatterns", "constraints"]),
+    ];
+    KINDS.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, fields)| fields)
+}
+
+/// The entries of one of a record's dags, such as `arguments`, with their names.
+fn declarations<'a>(record: Record<'a>, field: &str) -> Vec<(Record<'a>, Option<Cow<'a, str>>)> {
+    let entries = record.get(field).and_then(|dag| dag.as_dag()).map(|dag| dag.arguments).unwrap_or_default();
+    entries.into_iter().filter_map(|(entry, name)| Some((entry.as_record()?, name))).collect()
+}
+
+impl FamilyModel for Mlir {
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        let mut cx = Context::new(&(), records, run);
+        let all = CLASSES.into_iter().filter_map(|(class, _)| records.class(class)).flat_map(|it| it.instances());
+        let sound = Vec::from_iter(all.filter(|record| !record.is_poisoned()));
+        cx.run(RULES, |cx, check| {
+            for &record in cx.each(&sound) {
+                if !cx.is_reported(record.id(), ()) {
+                    check(cx, record);
+                }
+            }
+        });
+        cx.finish()
+    }
+}
+
+#[cfg(test)]
+#[track_caller]
+fn check(rule: &tdlens_syntax::Rule, source: &str) {
+    crate::testing::check(FAMILY.example_prelude, rule, source);
+}

@@ -1,0 +1,232 @@
+//! Pairs the overloads of a table with those of the header, by name and parameters.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::c_type::{CType, STORAGE_HALF};
+use super::header::configs::ConfigSet;
+use super::header::{Declaration, Header, HeaderOverload};
+use super::interner::Id;
+use super::language::Versions;
+use super::table::{Overload, Table};
+
+/// The entry that an overload without one was probably meant to be.
+#[derive(Clone, Copy)]
+pub struct Meant {
+    pub entry: usize,
+    /// Of the one type that differs. `None` when it is the name.
+    pub position: Option<usize>,
+}
+
+pub struct Comparison<'a> {
+    table: &'a Table,
+    pub header: &'a Header,
+    /// Overloads with their index in the header's entries.
+    pub pairs: Vec<(Overload<'a>, usize)>,
+    pub only_in_table: Vec<(Overload<'a>, Option<Meant>)>,
+    /// The entries that the table has no overload for, and that none of `only_in_table` was meant to be.
+    pub only_in_header: Vec<usize>,
+    /// For each entry of the header, its first pair.
+    pub pair_of: Vec<Option<usize>>,
+    /// For each entry of the header, where the table offers it.
+    pub offered: Vec<ConfigSet>,
+    /// The table's family for a name of the header.
+    pub overload_sets: FxHashMap<Id, usize>,
+    /// Names of which one side may have overloads that it does not show.
+    pub doubtful: FxHashSet<Id>,
+    /// The header's word for a name and width of the table.
+    words: FxHashMap<(Id, u32), Id>,
+    macro_lists: Vec<ConfigSet>,
+    versions: FxHashMap<Versions, ConfigSet>,
+}
+
+impl<'a> Comparison<'a> {
+    /// `is_broken` tells for each family of the table whether to leave it out.
+    pub fn new(table: &'a Table, header: &'a Header, is_broken: &[bool]) -> Comparison<'a> {
+        let everywhere = header.configs.select(|_| true);
+        let mut defining = FxHashMap::default();
+        let mut defining = |word: Id| {
+            *defining.entry(word).or_insert_with(|| match &table.words[word] {
+                // A stray space has a finding of its own.
+                "" => everywhere,
+                name => header.configs.defining(name),
+            })
+        };
+        let mut versions = FxHashMap::default();
+        for range in table.builtins.iter().map(|builtin| builtin.versions) {
+            versions.entry(range).or_insert_with(|| header.configs.select(|it| range.contains(it.standard.version)));
+        }
+        let mut comparison = Comparison {
+            table,
+            header,
+            pairs: Vec::with_capacity(header.entries.len()),
+            only_in_table: Vec::new(),
+            only_in_header: Vec::new(),
+            pair_of: vec![None; header.entries.len()],
+            offered: vec![ConfigSet::default(); header.entries.len()],
+            overload_sets: FxHashMap::default(),
+            doubtful: header.unread.clone(),
+            words: shared_words(table, header),
+            macro_lists: table
+                .macro_lists
+                .iter()
+                .map(|it| it.iter().fold(everywhere, |set, &word| set & defining(word)))
+                .collect(),
+            versions,
+        };
+        comparison.pair(is_broken);
+        comparison.pair_near_misses();
+        comparison
+    }
+
+    fn pair(&mut self, is_broken: &[bool]) {
+        let (table, header) = (self.table, self.header);
+        let mut translated = Vec::new();
+        let mut translate = |list: &[CType]| {
+            translated.clear();
+            for &ty in list {
+                translated.push(self.translate(ty)?);
+            }
+            header.parameter_lists.find(&translated)
+        };
+        let lists: Vec<Option<Id>> = table.parameter_lists.iter().map(&mut translate).collect();
+        for (index, overload_set) in table.overload_sets.iter().enumerate() {
+            let name = header.words.find(&overload_set.name);
+            self.overload_sets.extend(name.map(|name| (name, index)));
+            self.doubtful.extend(name.filter(|_| is_broken[index]));
+            if is_broken[index] || name.is_some_and(|name| self.doubtful.contains(&name)) {
+                continue;
+            }
+            for overload in table.sound_overloads(overload_set) {
+                match name.zip(lists[overload.shape().parameters.index()]).and_then(|key| header.index.get(&key)) {
+                    Some(&entry) => {
+                        let availability = self.availability(overload);
+                        self.offered[entry] |= availability;
+                        self.pair_of[entry].get_or_insert(self.pairs.len());
+                        self.pairs.push((overload, entry));
+                    }
+                    None if self.availability(overload).is_empty() => {}
+                    None => self.only_in_table.push((overload, None)),
+                }
+            }
+        }
+    }
+
+    /// A type of the table in the header's words, if the header has them.
+    pub fn translate(&self, ty: CType) -> Option<CType> {
+        Some(CType { name: *self.words.get(&(ty.name, ty.width))?, width: 1, ..ty.unqualified() })
+    }
+
+    /// The parameters of an overload in the header's words.
+    pub fn parameters(&self, overload: Overload<'_>) -> Vec<Option<CType>> {
+        self.table.parameter_lists[overload.shape().parameters].iter().map(|&ty| self.translate(ty)).collect()
+    }
+
+    pub fn defining(&self, macro_list: Id) -> ConfigSet {
+        self.macro_lists[macro_list.index()]
+    }
+
+    pub fn availability(&self, overload: Overload<'_>) -> ConfigSet {
+        let builtin = overload.builtin;
+        self.versions[&builtin.versions] & self.defining(builtin.macros) & self.defining(overload.shape().macros)
+    }
+
+    /// An unpaired overload was probably meant to be the unpaired entry from which it differs in a single type, or by a slip
+    /// in its name.
+    fn pair_near_misses(&mut self) {
+        let header = self.header;
+        let mut unpaired: FxHashMap<Id, Vec<usize>> = FxHashMap::default();
+        for index in (0..header.entries.len()).filter(|&index| self.is_missing(index)) {
+            unpaired.entry(header.entries[index].name).or_default().push(index);
+        }
+        let mut absent: Vec<Id> =
+            unpaired.keys().copied().filter(|name| !self.overload_sets.contains_key(name)).collect();
+        absent.sort_unstable();
+        let mut respelled = FxHashMap::default();
+        for number in 0..self.only_in_table.len() {
+            let overload = self.only_in_table[number].0;
+            let own = header.words.find(overload.name());
+            let is_slip = |&name: &Id| strsim::osa_distance(&header.words[name], overload.name()) == 1;
+            let name = own.or_else(|| {
+                *respelled.entry(overload.builtin.overload_set).or_insert_with(|| absent.iter().copied().find(is_slip))
+            });
+            let Some(candidates) = name.and_then(|name| unpaired.get_mut(&name)) else { continue };
+            let ours = self.parameters(overload);
+            let near = candidates.iter().enumerate().filter_map(|(at, &index)| {
+                let theirs = &header.parameter_lists[header.entries[index].parameters];
+                let differences = ours.iter().zip(theirs).filter(|&(ours, theirs)| *ours != Some(*theirs)).count();
+                let allowed = if own.is_some() { 1 } else { 0 };
+                (ours.len() == theirs.len() && differences == allowed).then(|| (distance(&ours, theirs), at))
+            });
+            if let Some(((_, position), at)) = near.min() {
+                self.only_in_table[number].1 =
+                    Some(Meant { entry: candidates.remove(at), position: own.map(|_| position) });
+            }
+        }
+        self.only_in_header = unpaired.into_values().flatten().collect();
+        self.only_in_header.sort_unstable();
+    }
+
+    /// Whether the table lacks an entry that does not merely repeat its generic twin.
+    fn is_missing(&self, index: usize) -> bool {
+        let entry = &self.header.entries[index];
+        let is_told = |twin: usize| self.pair_of[twin].is_none() || (entry.configs - self.offered[twin]).is_empty();
+        self.pair_of[index].is_none()
+            && !self.doubtful.contains(&entry.name)
+            && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_told))
+    }
+
+    /// Whether only this one of the overloads that a builtin has for one element type is `wrong`. No token of the table
+    /// stands for so little, so the mistake is the header's.
+    pub fn is_alone(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
+        let signature = self.table.signature(overload.builtin);
+        let has_widths = signature.types.iter().any(|&index| self.table.extent(&self.table.types[index]).1 > 2);
+        has_widths && wrong.iter().filter(|it| it.builtin.record == overload.builtin.record).count() == 1
+    }
+
+    /// Each overload for which `differs` holds of one of its declarations, with that declaration.
+    pub fn contradictions(
+        &self,
+        differs: impl Fn(Overload<'a>, &Declaration) -> bool,
+    ) -> (Vec<Overload<'a>>, Vec<&'a Declaration>) {
+        let each = |&(overload, entry): &(Overload<'a>, usize)| {
+            let mut declarations = self.header.entries[entry].declarations.iter();
+            // It must exist somewhere together with the overload.
+            let found =
+                declarations.find(|it| differs(overload, it) && !(it.configs & self.availability(overload)).is_empty());
+            Some((overload, found?))
+        };
+        self.pairs.iter().filter_map(each).unzip()
+    }
+
+    /// An entry's prototype and its place, for a message.
+    pub fn cite(&self, entry: &HeaderOverload) -> String {
+        format!("`{}` ({})", self.header.declaration(entry), self.header.place(entry.declarations[0].line))
+    }
+}
+
+fn shared_words(table: &Table, header: &Header) -> FxHashMap<(Id, u32), Id> {
+    let used: FxHashSet<usize> =
+        table.signatures.iter().flat_map(|signature| signature.types.iter().copied()).collect();
+    let defs = used.into_iter().map(|index| &table.types[index]);
+    let expanded = defs.filter(|def| table.member_count(def) <= crate::overloads::MAX_OVERLOADS_EACH);
+    let members = expanded.flat_map(|def| (0..table.member_count(def)).map(move |index| table.member(def, index).ty));
+    let half = table.words.find("half").map(|half| (half, 1));
+    let keys: FxHashSet<(Id, u32)> = members.map(|ty| (ty.name, ty.width)).chain(half).collect();
+    let translate = |(name, width): (Id, u32)| {
+        let base = CType { width, ..CType::plain(name) }.base(&table.words);
+        Some(((name, width), header.words.find(if base == STORAGE_HALF { "half" } else { &base })?))
+    };
+    keys.into_iter().filter_map(translate).collect()
+}
+
+/// How unlike two parameter lists are, and the position in the signature of the first difference.
+pub fn distance(table: &[Option<CType>], header: &[CType]) -> (usize, usize) {
+    let unlike = |(ours, theirs): (&Option<CType>, &CType)| match ours {
+        Some(ours) if ours == theirs => 0,
+        Some(ours) if ours.name == theirs.name => 1,
+        _ => 2,
+    };
+    let differences = table.iter().zip(header).map(unlike);
+    let position = differences.clone().position(|difference| difference > 0).map_or(0, |index| index + 1);
+    (differences.sum::<usize>() + 3 * table.len().abs_diff(header.len()), position)
+}

@@ -1,0 +1,136 @@
+//! What the rules for builtins ask about the table, and how they report.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_records::RecordId;
+use tdlens_syntax::{Diagnostic, Rule};
+
+use super::interner::Id;
+use super::table::{Builtin, Overload, Signature, Table, TypeDef};
+use crate::edit::Spot;
+use crate::engine;
+use crate::groups::group_by;
+
+/// One position of one signature.
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    pub signature: &'a Signature,
+    pub position: usize,
+    pub def: &'a TypeDef,
+}
+
+/// A record is blamed as a whole, with the name of the rule.
+pub type Context<'a> = engine::Context<'a, Table, &'static str>;
+
+impl<'a> Context<'a> {
+    /// The builtins that share a signature.
+    pub fn users(&self, signature: &'a Signature) -> impl Iterator<Item = &'a Builtin> + use<'a> {
+        self.each(self.model.builtins_at(&signature.builtins))
+    }
+
+    /// The slots, in signatures with overloads, whose type record `find` has something to say about.
+    pub fn slots<T: Copy>(&self, find: impl Fn(&'a TypeDef) -> Option<T>) -> Vec<(Slot<'a>, T)> {
+        let table = self.model;
+        let found: Vec<Option<T>> = table.types.iter().map(find).collect();
+        let mut slots = Vec::new();
+        if found.iter().all(Option::is_none) {
+            return slots;
+        }
+        for signature in table.signatures.iter().filter(|signature| !signature.shapes.is_empty()) {
+            for (position, &index) in signature.types.iter().enumerate() {
+                slots.extend(found[index].map(|it| (Slot { signature, position, def: &table.types[index] }, it)));
+            }
+        }
+        slots
+    }
+
+    /// The sound overloads of each name for which `select` gives a value.
+    pub fn overloads_named<T: Copy, F: Fn(&'a str) -> Option<T>>(
+        &self,
+        select: F,
+    ) -> impl Iterator<Item = (Overload<'a>, T)> + use<'a, T, F> {
+        let table = self.model;
+        let overload_sets = table
+            .overload_sets
+            .iter()
+            .filter_map(move |overload_set| Some((overload_set, select(&overload_set.name)?)));
+        self.each(
+            overload_sets
+                .flat_map(move |(overload_set, value)| table.sound_overloads(overload_set).map(move |it| (it, value))),
+        )
+    }
+
+    pub fn has_finding(&self, rule: &Rule, builtin: &Builtin) -> bool {
+        self.is_reported(builtin.record, rule.name)
+    }
+
+    /// Reports a builtin, unless the rule has a finding at that place: loops repeat one written mistake.
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        builtin: &Builtin,
+        spot: Spot,
+        message: impl FnOnce() -> String,
+    ) -> Option<&mut Diagnostic> {
+        self.mark_reported(builtin.record, [rule.name]);
+        self.is_first_at(rule, spot.location, self.model.name(builtin))
+            .then(|| self.report_group(rule, builtin, spot, message()))
+    }
+
+    /// When most rounds of a loop go wrong, each for another entry of its list, the mistake is in the loop's body.
+    pub fn suspect_whole_statements(&mut self) {
+        let statement = |id: RecordId| self.records.record(id).statement();
+        let outside = self.subjects.iter().filter(|&&(index, id)| !statement(id).covers(self.findings[index].location));
+        for group in group_by(outside, |&&(index, id)| (self.findings[index].rule.name, statement(id))) {
+            let [&(index, id), _, _, ..] = group[..] else { continue };
+            let rounds = self.model.builtins.iter().filter(|builtin| statement(builtin.record) == statement(id));
+            let wrong = rounds.clone().filter(|builtin| self.has_finding(self.findings[index].rule, builtin));
+            if wrong.count() * 2 > rounds.count() {
+                let cause = self.record(id).location();
+                self.causes.extend(group.iter().map(|&&(index, _)| (index, cause)));
+            }
+        }
+    }
+
+    /// For those of the `wrong` builtins that have one, an extension macro all of whose builtins are wrong. That is one
+    /// mistake, though each of them shows it. Only the builtins that `could_be_wrong` count.
+    pub fn shared_extensions(
+        &self,
+        wrong: impl IntoIterator<Item = &'a Builtin>,
+        could_be_wrong: impl Fn(&Builtin) -> bool,
+    ) -> FxHashMap<RecordId, Id> {
+        let table = self.model;
+        let wrong: FxHashMap<RecordId, Id> = wrong.into_iter().map(|it| (it.record, it.macros)).collect();
+        let right = table.builtins.iter().filter(|it| could_be_wrong(it) && !wrong.contains_key(&it.record));
+        let innocent: FxHashSet<Id> = right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
+        let shared = |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !innocent.contains(word));
+        wrong.into_iter().filter_map(|(record, macros)| Some((record, shared(macros)?))).collect()
+    }
+
+    /// Reports a builtin for a rule that groups its findings itself.
+    pub fn report_group(
+        &mut self,
+        rule: &'static Rule,
+        builtin: &Builtin,
+        spot: Spot,
+        message: String,
+    ) -> &mut Diagnostic {
+        self.add(builtin.record, Diagnostic::new(rule, spot.location, message).about(self.model.name(builtin)))
+    }
+
+    /// Like [`Context::report`], for a record that is no builtin.
+    pub fn report_def(
+        &mut self,
+        rule: &'static Rule,
+        id: RecordId,
+        spot: Spot,
+        message: String,
+    ) -> Option<&mut Diagnostic> {
+        self.mark_reported(id, [rule.name]);
+        self.add_once(id, Diagnostic::new(rule, spot.location, message))
+    }
+
+    /// The name of the type at a position, which for a generic type is that of its def.
+    pub fn type_name(&self, signature: &Signature, position: usize) -> &'a str {
+        &self.model.words[self.model.type_at(signature, position).ty.name]
+    }
+}

@@ -1,0 +1,211 @@
+//! Reads Clang's hand-written `opencl-c.h`: each prototype, with the configurations in which it is declared.
+
+mod condition;
+pub mod configs;
+pub mod lexer;
+mod macros;
+pub mod preprocessor;
+mod prototype;
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdlens_syntax::Source;
+
+use self::configs::{ConfigSet, Configs};
+use self::lexer::Token;
+pub use self::preprocessor::Branch;
+use self::prototype::Prototype;
+use super::c_type::{self, Attributes, CType, Space};
+use super::definitions::Definitions;
+use super::files::file_name;
+use super::interner::{Id, Interner};
+use super::language::{self, GENERIC_SPACE};
+
+#[derive(Debug)]
+pub struct HeaderError {
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl HeaderError {
+    pub fn of_file(message: &str) -> HeaderError {
+        HeaderError { line: None, message: message.to_owned() }
+    }
+
+    pub fn new(line: u32, message: impl Into<String>) -> HeaderError {
+        HeaderError { line: Some(line), message: message.into() }
+    }
+}
+
+pub struct Header {
+    pub file_name: String,
+    pub configs: Configs,
+    pub words: Interner<str>,
+    pub parameter_lists: Interner<[CType]>,
+    /// In the header's order.
+    pub entries: Vec<HeaderOverload>,
+    /// By name and parameter list.
+    pub index: FxHashMap<(Id, Id), usize>,
+    /// Functions with a declaration that could not be read. Nothing is concluded about them.
+    pub unread: FxHashSet<Id>,
+    /// The declarations that Clang would reject.
+    pub faults: Vec<HeaderError>,
+    /// In order of lines.
+    pub branches: Vec<Branch>,
+    /// The first line that tests each extension.
+    tests: FxHashMap<String, u32>,
+}
+
+/// One overload, with all its declarations.
+pub struct HeaderOverload {
+    pub name: Id,
+    pub parameters: Id,
+    pub configs: ConfigSet,
+    /// Never empty.
+    pub declarations: Vec<Declaration>,
+    /// It is only what a pointer without an address space means where there is no generic one.
+    pub is_fallback: bool,
+}
+
+pub struct Declaration {
+    /// Of its name, from 1.
+    pub line: u32,
+    pub last_line: u32,
+    pub is_overloadable: bool,
+    pub result: CType,
+    pub attributes: Attributes,
+    pub configs: ConfigSet,
+}
+
+/// What a directive in the middle of a declaration or a body leaves for the text after it.
+#[derive(Clone, Copy, Default)]
+struct Carry {
+    brace_depth: usize,
+    is_cut: bool,
+}
+
+impl Header {
+    pub fn parse(source: &Source, definitions: &Arc<Definitions>) -> Result<Header, HeaderError> {
+        let lines = lexer::lines(source.text())?;
+        let extensions = preprocessor::extensions(&lines);
+        let newest = definitions.newest.max(language::newest_version_in(source.text()));
+        let configs = Configs::for_header(definitions, newest, &Vec::from_iter(extensions.iter().map(|it| &*it.text)));
+        let mut header = Header {
+            file_name: file_name(source),
+            configs: configs.clone(),
+            words: Interner::default(),
+            parameter_lists: Interner::default(),
+            entries: Vec::new(),
+            index: FxHashMap::default(),
+            unread: FxHashSet::default(),
+            faults: Vec::new(),
+            branches: Vec::new(),
+            tests: extensions.iter().map(|token| (token.text.to_string(), token.line)).collect(),
+        };
+        let mut carry = Carry::default();
+        let mut macros = preprocessor::predefined(&lines, &configs.standards(), configs.tested().collect());
+        let branches = preprocessor::run(&lines, &mut macros, configs.select(|_| true), |passage| {
+            let before = carry;
+            for (configs, tokens) in passage {
+                carry = header.read(&tokens, configs, before);
+            }
+        })?;
+        header.branches = branches;
+        if header.entries.is_empty() { Err(HeaderError::of_file("the file declares no function")) } else { Ok(header) }
+    }
+
+    fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut carry: Carry) -> Carry {
+        for piece in tokens.split_inclusive(|token| matches!(&*token.text, ";" | "{" | "}")) {
+            let end = lexer::text_at(piece, piece.len() - 1);
+            if carry.brace_depth == 0 {
+                let is_whole = !carry.is_cut && matches!(end, ";" | "{");
+                match is_whole.then(|| prototype::parse(&piece[..piece.len() - 1], &mut self.words)).flatten() {
+                    Some(prototype) => {
+                        self.add(Prototype { last_line: piece[piece.len() - 1].line, ..prototype }, configs)
+                    }
+                    None => {
+                        self.faults.extend(prototype::fault(piece).filter(|_| is_whole));
+                        let called = piece.windows(2).filter(|pair| pair[1].text == "(");
+                        self.unread.extend(called.map(|pair| self.words.intern(&pair[0].text)));
+                    }
+                }
+            }
+            carry.is_cut = !matches!(end, ";" | "{" | "}");
+            carry.brace_depth = match end {
+                "{" => carry.brace_depth + 1,
+                "}" => carry.brace_depth.saturating_sub(1),
+                _ => carry.brace_depth,
+            };
+        }
+        carry
+    }
+
+    fn add(&mut self, mut prototype: Prototype, configs: ConfigSet) {
+        if prototype.default_pointers.is_empty() {
+            return self.insert(&prototype, configs, false);
+        }
+        let generic = self.configs.defining(GENERIC_SPACE);
+        self.insert(&prototype, configs & generic, false);
+        for &position in &prototype.default_pointers {
+            prototype.types[position].pointer = Some(Space::Private);
+        }
+        self.insert(&prototype, configs - generic, true);
+    }
+
+    fn insert(&mut self, prototype: &Prototype, configs: ConfigSet, is_fallback: bool) {
+        if configs.is_empty() {
+            return;
+        }
+        let Prototype { name, line, last_line, attributes, is_overloadable, .. } = *prototype;
+        let parameters = self.parameter_lists.intern(&prototype.types[1..]);
+        let index = *self.index.entry((name, parameters)).or_insert_with(|| {
+            self.entries.push(HeaderOverload {
+                name,
+                parameters,
+                configs,
+                declarations: Vec::with_capacity(1),
+                is_fallback,
+            });
+            self.entries.len() - 1
+        });
+        let entry = &mut self.entries[index];
+        entry.configs |= configs;
+        entry.is_fallback &= is_fallback;
+        entry.declarations.push(Declaration {
+            line,
+            last_line,
+            is_overloadable,
+            result: prototype.types[0],
+            attributes,
+            configs,
+        });
+    }
+
+    pub fn place(&self, line: u32) -> String {
+        format!("{}:{line}", self.file_name)
+    }
+
+    pub fn first_test_of(&self, extension: &str) -> u32 {
+        self.tests.get(extension).copied().unwrap_or(0)
+    }
+
+    /// Where the text behind a line is read.
+    pub fn active_after(&self, line: u32) -> ConfigSet {
+        let passed = &self.branches[..self.branches.partition_point(|branch| branch.line <= line)];
+        passed.last().map_or_else(|| self.configs.select(|_| true), |branch| branch.active)
+    }
+
+    pub fn declaration(&self, entry: &HeaderOverload) -> String {
+        let types =
+            [entry.declarations[0].result].into_iter().chain(self.parameter_lists[entry.parameters].iter().copied());
+        c_type::declaration(&self.words[entry.name], types, &self.words)
+    }
+
+    /// The other entry that takes the same calls through generic pointers.
+    pub fn generic_twin(&self, entry: &HeaderOverload) -> Option<usize> {
+        let parameters: Vec<CType> = self.parameter_lists[entry.parameters].iter().map(|ty| ty.as_generic()).collect();
+        let parameters = self.parameter_lists.find(&parameters).filter(|&twin| twin != entry.parameters)?;
+        self.index.get(&(entry.name, parameters)).copied()
+    }
+}

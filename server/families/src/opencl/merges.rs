@@ -1,0 +1,83 @@
+//! The names that Clang's generator merges, although their guards or attributes differ.
+//!
+//! Names with the same list of signatures share one list of builtins as soon as they agree in any one place of it.
+
+use rustc_hash::FxHashMap;
+use tdlens_records::{RecordId, Records};
+
+use super::c_type::Attributes;
+use super::interner::Id;
+use super::language::Versions;
+use super::table::{Builtin, Indexes, OverloadSet, Table};
+use crate::groups::group_by;
+
+/// The builtins of a name, and those of an earlier name that Clang uses in their place. Both are in Clang's order.
+pub struct Merge<'a> {
+    pub own: Vec<&'a Builtin>,
+    pub used: Vec<&'a Builtin>,
+}
+
+impl<'a> Merge<'a> {
+    /// What Clang has in the place of one of the name's own builtins. Never empty.
+    pub fn replacements(&self, own: &Builtin) -> Vec<&'a Builtin> {
+        self.used.iter().copied().filter(|used| used.signature == own.signature).collect()
+    }
+}
+
+pub fn find<'a>(table: &'a Table, records: &Records) -> Vec<Merge<'a>> {
+    if !table.is_whole {
+        return Vec::new();
+    }
+    let signatures = |overload_set: &&OverloadSet| {
+        let mut signatures: Indexes =
+            table.builtins_at(&overload_set.builtins).map(|builtin| builtin.signature).collect();
+        signatures.sort_unstable();
+        signatures
+    };
+    let groups =
+        group_by(table.overload_sets.iter().filter(|overload_set| overload_set.builtins.len() > 1), signatures);
+    let mixed = groups.into_iter().filter(|group| !is_uniform(table, group));
+    mixed.flat_map(|group| merges_among(table, records, &group)).collect()
+}
+
+/// What Clang compares. Two extensions are the same to it only if they are one record.
+fn traits(builtin: &Builtin) -> (Attributes, Versions, Option<RecordId>, Id) {
+    (builtin.attributes, builtin.versions, builtin.extension, builtin.macros)
+}
+
+fn is_uniform(table: &Table, group: &[&OverloadSet]) -> bool {
+    let rows = |index: usize| table.builtins_at(&group[index].builtins).map(|it| (it.signature, traits(it)));
+    (1..group.len()).all(|index| rows(index - 1).eq(rows(index)))
+}
+
+/// Clang goes through the builtins in the order of their records' names, and compares two names place by place.
+fn merges_among<'a>(table: &'a Table, records: &Records, group: &[&'a OverloadSet]) -> Vec<Merge<'a>> {
+    let order = |builtin: &&Builtin| natural_key(&records.record(builtin.record).name());
+    let mut lists: Vec<Vec<&Builtin>> =
+        group.iter().map(|overload_set| table.builtins_at(&overload_set.builtins).collect()).collect();
+    lists.iter_mut().for_each(|list| list.sort_by_cached_key(order));
+    lists.sort_by_cached_key(|list| order(&list[0]));
+
+    let mut leader_with: FxHashMap<_, usize> = FxHashMap::default();
+    let mut merges = Vec::new();
+    for (number, list) in lists.iter().enumerate() {
+        let places = list.iter().map(|builtin| traits(builtin)).enumerate();
+        match places.clone().filter_map(|place| leader_with.get(&place).copied()).min() {
+            Some(leader) => merges.push(Merge { own: list.clone(), used: lists[leader].clone() }),
+            None => leader_with.extend(places.map(|place| (place, number))),
+        }
+    }
+    merges
+}
+
+/// Sorts runs of digits by their value, by putting its length before each.
+fn natural_key(name: &str) -> Vec<u8> {
+    let mut key = Vec::with_capacity(name.len() + 8);
+    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend([b'0', run.len().min(255) as u8]);
+        }
+        key.extend(run);
+    }
+    key
+}

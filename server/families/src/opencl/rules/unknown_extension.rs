@@ -1,0 +1,100 @@
+use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Span, rule};
+
+use crate::opencl::OpenclFiles;
+use crate::opencl::context::Context;
+use crate::opencl::extensions::meant;
+
+rule! {
+    /// An extension is a letter away from one that Clang knows.
+    ///
+    /// No device defines the macro, so the builtins behind it are never offered. A name that is like no known one is taken
+    /// for a new extension, and so is one that both the table and `opencl-c.h` have.
+    ///
+    /// ## Bad
+    ///
+    /// ```tablegen
+    /// let Extension = FunctionExtension<"cl_khr_subgroup_shufle"> in
+    /// def : Builtin<"sub_group_shuffle", [Int, Int, UInt]>;
+    /// ```
+    ///
+    /// ## Good
+    ///
+    /// ```tablegen
+    /// let Extension = FunctionExtension<"cl_khr_subgroup_shuffle"> in
+    /// def : Builtin<"sub_group_shuffle", [Int, Int, UInt]>;
+    /// ```
+    pub static RULE = "opencl-unknown-extension", Warning;
+}
+
+pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
+    if !cx.model.is_opencl_c {
+        return;
+    }
+    let (definitions, header) = (files.definitions(), files.parsed_header().and_then(Result::ok));
+    let own = cx.model.all_macros();
+    let tested: Vec<&str> = header.iter().flat_map(|it| it.configs.tested()).map(|(name, _)| name).collect();
+    // Of two spellings that Clang does not know, the header's is taken for the right one.
+    let of_header: Vec<_> =
+        tested.iter().copied().filter(|name| meant(name, definitions, &[]).is_none() || own.contains(name)).collect();
+    for (name, right) in own.iter().filter_map(|&name| Some((name, meant(name, definitions, &of_header)?))) {
+        in_table(cx, name, right);
+    }
+    let Some(header) = header else { return };
+    for (name, right) in
+        tested.iter().filter(|it| !of_header.contains(it)).filter_map(|&it| Some((it, meant(it, definitions, &[])?)))
+    {
+        let Some(file) = cx.records.unit().companion() else { return };
+        let whole = Location { file, span: Span::new(0, cx.records.unit().source(file).text().len() as u32) };
+        let findings = cx
+            .occurrences(whole, name)
+            .into_iter()
+            .filter(|&at| cx.records.unit().source(file).lines().line(at.span.start) + 1 == header.first_test_of(name));
+        let findings: Vec<_> = findings.map(|at| finding(at, name, right, true)).collect();
+        findings.into_iter().for_each(|it| cx.report_in_header(it, None));
+    }
+}
+
+fn in_table(cx: &mut Context<'_>, name: &str, right: &str) {
+    for overload in cx.model.overloads_needing(name) {
+        cx.mark_reported(overload.builtin.record, [RULE.name]);
+    }
+    for (id, spot) in cx.macro_places(name) {
+        cx.add_once(id, finding(spot.location, name, right, spot.is_exact).about(name));
+    }
+}
+
+fn finding(at: Location, name: &str, right: &str, is_exact: bool) -> Diagnostic {
+    let mut finding = Diagnostic::new(&RULE, at, format!("unknown extension `{name}`; did you mean `{right}`?"));
+    finding.fixes.extend(is_exact.then(|| Fix::replace(format!("Change to `{right}`"), Safety::Guess, at, right)));
+    finding
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::opencl::tests::check;
+
+    #[test]
+    fn is_the_only_finding_and_leaves_a_new_extension() {
+        check(
+            &RULE,
+            r#"
+            let Extension = FunctionExtension<"cl_khr_fp16 __opencl_c_read_write_image"> in
+            //                                             ^^^^^^^^^^^^^^^^^^^^^^^^^^^ warning: did you mean `__opencl_c_read_write_images`
+            def : Builtin<"f", [Int, ImageType<Image2d, "RW">]>;
+            let Extension = FunctionExtension<"cl_khr_brand_new"> in def : Builtin<"g", [Int, Int]>;
+            "#,
+        );
+    }
+
+    #[test]
+    fn is_found_in_the_header_too() {
+        let table = r#"let Extension = FunctionExtension<"cl_khr_subgroups"> in def : Builtin<"f", [Int, Int]>;"#;
+        let fixture = crate::opencl::tests::with_header(
+            "\n#ifdef cl_khr_subgruops\nint f(int);\n#endif // cl_khr_subgruops",
+            table,
+        );
+        let [finding] = &fixture.findings()[..] else { panic!("{:#?}", fixture.findings()) };
+        assert_eq!((finding.rule.name, finding.location.span.start), (RULE.name, 8));
+    }
+}

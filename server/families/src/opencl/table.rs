@@ -1,0 +1,282 @@
+//! The model of a table of builtins. Overloads are not stored: each is a builtin and an index into its signature.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use tdlens_records::RecordId;
+
+use super::c_type::{self, Attributes, CType};
+use super::interner::{Id, Interner};
+use super::language::{Guard, Versions};
+use crate::overloads::{Excess, MAX_OVERLOADS_EACH};
+
+/// The most overloads in a table.
+pub const MAX_OVERLOADS: usize = 1_000_000;
+
+/// A table has thousands of short lists and is read at each key, so they are not allocated one by one.
+pub type Indexes = SmallVec<[usize; 12]>;
+
+#[derive(Default)]
+pub struct Table {
+    /// The names of types and macros, and C++ expressions.
+    pub words: Interner<str>,
+    /// The macros of an `ExtName`, as written. The default id is the empty list. A stray space adds the empty word.
+    pub macro_lists: Interner<[Id]>,
+    /// Parameters as overload resolution sees them.
+    pub parameter_lists: Interner<[CType]>,
+    pub types: Vec<TypeDef>,
+    pub type_of_record: FxHashMap<RecordId, usize>,
+    pub generics: Vec<Generic>,
+    pub signatures: Vec<Signature>,
+    /// In order of creation.
+    pub builtins: Vec<Builtin>,
+    pub overload_sets: Vec<OverloadSet>,
+    /// The builtins that are past a limit, and so not expanded.
+    pub refused: Vec<(RecordId, Excess)>,
+    /// No error and no limit kept a builtin out, so what the model lacks, the file lacks.
+    pub is_whole: bool,
+    /// Builtins and types have the fields that guards are made of, as they do since LLVM 13.
+    pub has_guards: bool,
+    pub has_attributes: bool,
+    /// It has OpenCL's versions, or none at all. A relative such as `SPIRVBuiltins.td` has its own.
+    pub is_opencl_c: bool,
+}
+
+/// One `Type` record.
+pub struct TypeDef {
+    pub record: RecordId,
+    pub ty: CType,
+    /// `VecWidth` as written.
+    pub written_width: i64,
+    /// `AccessQualifier` is neither empty nor valid.
+    pub has_bad_access: bool,
+    pub macros: Id,
+    /// The C++ expression for the type.
+    pub expression: Option<Id>,
+    pub is_abstract: bool,
+    /// The generic type that it is or wraps.
+    pub generic: Option<usize>,
+}
+
+pub struct Generic {
+    pub record: RecordId,
+    /// Indexes into `Table::types`.
+    pub elements: Indexes,
+    pub widths: Vec<i64>,
+}
+
+/// A list of type records: the result, then the parameters.
+pub struct Signature {
+    pub types: Indexes,
+    /// One per overload.
+    pub shapes: SmallVec<[Shape; 2]>,
+    pub builtins: Indexes,
+    pub fault: Option<Fault>,
+}
+
+/// Why the lists of a signature do not zip. Each holds positions in the signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Empty,
+    ElementCounts {
+        odd: usize,
+        usual: usize,
+    },
+    WidthCounts {
+        odd: usize,
+        usual: usize,
+    },
+    /// `odd` has one element type, so its widths change at each step, while those of `usual` do not.
+    WidthsOutOfStep {
+        odd: usize,
+        usual: usize,
+    },
+    ShortResult {
+        longest: usize,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub parameters: Id,
+    /// What the types need, together.
+    pub macros: Id,
+}
+
+#[derive(Clone, Copy)]
+pub struct Builtin {
+    pub record: RecordId,
+    pub overload_set: usize,
+    pub signature: usize,
+    pub attributes: Attributes,
+    /// The record that `macros` come from. Old tables have a string in its place.
+    pub extension: Option<RecordId>,
+    pub macros: Id,
+    pub versions: Versions,
+}
+
+/// The builtins of one name.
+pub struct OverloadSet {
+    pub name: String,
+    pub builtins: Indexes,
+}
+
+/// One of the concrete types that a type record stands for.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub ty: CType,
+    pub macros: Id,
+}
+
+pub fn vector_width(written: i64) -> u32 {
+    written.clamp(1, u32::MAX.into()) as u32
+}
+
+impl Table {
+    /// How many element types and how many widths.
+    pub fn extent(&self, def: &TypeDef) -> (usize, usize) {
+        def.generic.map_or((1, 1), |index| (self.generics[index].elements.len(), self.generics[index].widths.len()))
+    }
+
+    pub fn member_count(&self, def: &TypeDef) -> usize {
+        let (elements, widths) = self.extent(def);
+        elements.saturating_mul(widths)
+    }
+
+    /// Width outside, element inside. Past the end, the members repeat. There must be at least one.
+    pub fn member(&self, def: &TypeDef, index: usize) -> Member {
+        let Some(generic) = def.generic else { return Member { ty: def.ty, macros: def.macros } };
+        let Generic { elements, widths, .. } = &self.generics[generic];
+        let element = &self.types[elements[index % elements.len()]];
+        let ty = CType {
+            width: vector_width(widths[index / elements.len() % widths.len()]),
+            is_const: def.ty.is_const || element.ty.is_const,
+            is_volatile: def.ty.is_volatile || element.ty.is_volatile,
+            pointer: def.ty.pointer.or(element.ty.pointer),
+            ..element.ty
+        };
+        Member { ty, macros: element.macros }
+    }
+
+    /// The element types of a generic type, or else the record itself.
+    pub fn elements<'a>(&'a self, def: &'a TypeDef) -> impl Iterator<Item = &'a TypeDef> {
+        let listed = def.generic.map_or(&[][..], |index| &self.generics[index].elements);
+        // No signature that has overloads uses a longer list.
+        let listed = listed.iter().take(MAX_OVERLOADS_EACH).map(|&index| &self.types[index]);
+        listed.chain(def.generic.is_none().then_some(def))
+    }
+
+    /// The members of the first width.
+    pub fn scalars<'a>(&'a self, def: &'a TypeDef) -> impl Iterator<Item = CType> {
+        (0..self.member_count(def)).zip(self.elements(def)).map(|(index, _)| self.member(def, index).ty)
+    }
+
+    /// The index of the first member that is a value of this type, and no pointer to it.
+    pub fn find_value(&self, def: &TypeDef, name: &str) -> Option<usize> {
+        self.scalars(def).position(|ty| ty.pointer.is_none() && &self.words[ty.name] == name)
+    }
+
+    pub fn signature(&self, builtin: &Builtin) -> &Signature {
+        &self.signatures[builtin.signature]
+    }
+
+    pub fn name(&self, builtin: &Builtin) -> &str {
+        &self.overload_sets[builtin.overload_set].name
+    }
+
+    pub fn builtins_at<'a>(&'a self, indexes: &'a [usize]) -> impl Iterator<Item = &'a Builtin> + Clone {
+        indexes.iter().map(|&index| &self.builtins[index])
+    }
+
+    pub fn type_at(&self, signature: &Signature, position: usize) -> &TypeDef {
+        &self.types[signature.types[position]]
+    }
+
+    pub fn overload<'a>(&'a self, builtin: &'a Builtin, index: usize) -> Overload<'a> {
+        Overload { table: self, builtin, index }
+    }
+
+    pub fn overloads<'a>(&'a self, builtin: &'a Builtin) -> impl Iterator<Item = Overload<'a>> {
+        (0..self.signature(builtin).shapes.len()).map(move |index| self.overload(builtin, index))
+    }
+
+    /// The overloads of a name that are what their author meant: those of signatures that zip.
+    pub fn sound_overloads<'a>(&'a self, overload_set: &'a OverloadSet) -> impl Iterator<Item = Overload<'a>> {
+        let sound = self.builtins_at(&overload_set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
+        sound.flat_map(|builtin| self.overloads(builtin))
+    }
+
+    pub fn macros(&self, list: Id) -> impl Iterator<Item = &str> {
+        self.macro_lists[list].iter().map(|&word| &self.words[word]).filter(|name| !name.is_empty())
+    }
+
+    pub fn has_stray_space(&self, list: Id) -> bool {
+        self.macro_lists[list].iter().any(|&word| self.words[word].is_empty())
+    }
+
+    /// Sorted, and each once.
+    pub fn all_macros(&self) -> Vec<&str> {
+        let names = self.macro_lists.iter().flatten().map(|&word| &self.words[word]);
+        BTreeSet::from_iter(names.filter(|name| !name.is_empty())).into_iter().collect()
+    }
+
+    pub fn overloads_needing(&self, name: &str) -> Vec<Overload<'_>> {
+        let has_it: Vec<bool> =
+            self.macro_lists.iter().map(|list| list.iter().any(|&it| &self.words[it] == name)).collect();
+        let overloads = self.builtins.iter().flat_map(|builtin| self.overloads(builtin));
+        overloads.filter(|it| has_it[it.builtin.macros.index()] || has_it[it.shape().macros.index()]).collect()
+    }
+
+    /// The first named record that is just this type, to offer in a fix.
+    pub fn plain_type(&self, name: &str) -> Option<RecordId> {
+        let wanted = CType::plain(self.words.find(name)?);
+        self.types.iter().find(|def| def.ty == wanted).map(|def| def.record)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Overload<'a> {
+    table: &'a Table,
+    pub builtin: &'a Builtin,
+    pub index: usize,
+}
+
+impl<'a> Overload<'a> {
+    pub fn name(self) -> &'a str {
+        self.table.name(self.builtin)
+    }
+
+    pub fn shape(self) -> Shape {
+        self.table.signature(self.builtin).shapes[self.index]
+    }
+
+    /// Position 0 is the result.
+    pub fn member(self, position: usize) -> Member {
+        self.table.member(self.table.type_at(self.table.signature(self.builtin), position), self.index)
+    }
+
+    pub fn types(self) -> impl ExactSizeIterator<Item = CType> {
+        (0..self.table.signature(self.builtin).types.len()).map(move |position| self.member(position).ty)
+    }
+
+    pub fn declaration(self) -> String {
+        c_type::declaration(self.name(), self.types(), &self.table.words)
+    }
+
+    /// May name a macro twice.
+    pub fn macros(self) -> impl Iterator<Item = &'a str> {
+        self.table.macros(self.builtin.macros).chain(self.table.macros(self.shape().macros))
+    }
+
+    pub fn guard(self) -> Guard<'a> {
+        let own = &self.table.macro_lists[self.builtin.macros];
+        let of_types = self.table.macro_lists[self.shape().macros].iter().filter(|word| !own.contains(word));
+        let macros = own.iter().chain(of_types).map(|&word| &self.table.words[word]).filter(|name| !name.is_empty());
+        Guard { macros: macros.collect(), versions: self.builtin.versions }
+    }
+
+    pub fn has_stray_space(self) -> bool {
+        self.table.has_stray_space(self.builtin.macros) || self.table.has_stray_space(self.shape().macros)
+    }
+}

@@ -1,0 +1,82 @@
+//! The instructions and selection patterns of a target, as far as names and counts go. Types are left to llvm-tblgen.
+
+mod assembly;
+mod model;
+mod regex;
+mod rules;
+
+use tdlens_records::{Record, Records};
+use tdlens_syntax::Diagnostic;
+
+use crate::family::{Family, FamilyModel};
+use crate::finding_cache::CacheScope;
+use crate::spelling::{Form, Spelling};
+use crate::{Run, Settings};
+
+pub(crate) static FAMILY: Family = Family {
+    title: "Targets",
+    detect,
+    rules: rules::all,
+    example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
+    name_dags,
+    key_fields,
+    skips_tests: true,
+    cache_scope: CacheScope::Classes { judged: &["Instruction", "Pattern", "Target", "InstRW"], named: None },
+    spellings: &[Spelling {
+        classes: &["Instruction", "Register"],
+        form: Form::Qualified,
+        write: |record, name| Some(format!("{}::{name}", record.get("Namespace")?.as_str()?)),
+        root: root_of_namespace,
+        only_in: "",
+    }],
+    ..Family::PLAIN
+};
+
+/// Nearly every target's root is named after its namespace.
+fn root_of_namespace(name: &str) -> Option<String> {
+    Some(match name.split_once("::")?.0 {
+        "TargetOpcode" => "llvm/include/llvm/Target/Target.td".to_owned(),
+        "SP" => "llvm/lib/Target/Sparc/Sparc.td".to_owned(),
+        namespace => format!("llvm/lib/Target/*/{namespace}.td"),
+    })
+}
+
+/// A target has tens of thousands of instructions and patterns, so they are read only for a check.
+struct Target;
+
+fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
+    let class = records.class("Instruction")?;
+    model::OPERAND_LISTS.iter().all(|field| class.field(field).is_some()).then(|| Box::new(Target) as _)
+}
+
+fn name_dags(record: Record<'_>) -> &'static [&'static str] {
+    if record.is_a("Instruction") {
+        &model::OPERAND_LISTS
+    } else if record.is_a("Pattern") {
+        &["PatternToMatch"]
+    } else {
+        &[]
+    }
+}
+
+fn key_fields(record: Record<'_>) -> &'static [&'static str] {
+    if record.is_a("Instruction") {
+        &["OutOperandList", "InOperandList", "AsmString", "Inst", "Pattern", "Constraints", "Predicates"]
+    } else if record.is_a("Pattern") {
+        &["PatternToMatch", "ResultInstrs", "Predicates", "AddedComplexity"]
+    } else {
+        &[]
+    }
+}
+
+impl FamilyModel for Target {
+    fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
+        rules::check(rules::Context::new(&model::Model::read(records), records, run))
+    }
+}
+
+#[cfg(test)]
+#[track_caller]
+fn check(rule: &tdlens_syntax::Rule, source: &str) {
+    crate::testing::check(FAMILY.example_prelude, rule, source);
+}
