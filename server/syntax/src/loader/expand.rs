@@ -9,19 +9,17 @@ use crate::lexer::BYTE_ORDER_MARK;
 use crate::parts::{Part, parts};
 use crate::preprocess::{Preprocessor, is_macro_name};
 use crate::token::string_value;
-use crate::{Diagnostic, FileId, Fix, Flags, Location, Resolver, Safety, Severity, Source, Span, Unresolved, limits};
-use crate::{INPUT_TOO_LARGE, INVALID_DIRECTIVE, UNRESOLVED_INCLUDE, UNSUPPORTED_ENCODING};
+use crate::{Diagnostic, File, FileId, Fix, Flags, Location, Resolver, Safety, Severity, Source, Span, Unresolved};
+use crate::{INPUT_TOO_LARGE, INVALID_DIRECTIVE, UNRESOLVED_INCLUDE, UNSUPPORTED_ENCODING, limits};
 
 /// One inclusion of a file, not parsed yet.
 pub(super) struct Inclusion {
-    pub source: Arc<Source>,
-    pub included_from: Option<Location>,
-    pub includes: Vec<(Span, Option<FileId>)>,
+    /// The loader fills in the statements.
+    pub file: File,
+    /// The directives and the inactive text, which the parser must skip.
     pub hidden: Vec<Span>,
-    pub inactive: Vec<Span>,
-    pub part_starts: Vec<u32>,
+    /// The end of the last part that was preprocessed.
     read_to: u32,
-    pub unreadable: bool,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -30,7 +28,7 @@ impl Inclusion {
     fn skip_to(&mut self, offset: u32) {
         if self.read_to < offset {
             self.hidden.push(Span::new(self.read_to, offset));
-            self.inactive.push(Span::new(self.read_to, offset));
+            self.file.inactive.push(Span::new(self.read_to, offset));
         }
     }
 }
@@ -51,7 +49,7 @@ pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) 
         for part in &parts {
             let Some(own) = flags.parts.iter().find(|each| each.name == part.name) else { continue };
             expander.macros = defines.iter().chain(&own.defines).cloned().collect();
-            expander.inclusions[0].part_starts.push(part.span.start);
+            expander.inclusions[0].file.part_starts.push(part.span.start);
             expander.read(&root, FileId::ROOT, part.span);
         }
         expander.inclusions[0].skip_to(whole(&root).end);
@@ -83,19 +81,9 @@ impl Expander<'_> {
     fn add(&mut self, source: Arc<Source>, included_from: Option<Location>) -> (FileId, bool) {
         let file = FileId(self.inclusions.len() as u32);
         let refusal = refusal(&source, file);
-        let (includes, hidden, inactive, part_starts, read_to) = Default::default();
         let (unreadable, diagnostics) = (refusal.is_some(), Vec::from_iter(refusal));
-        self.inclusions.push(Inclusion {
-            source,
-            included_from,
-            includes,
-            hidden,
-            inactive,
-            part_starts,
-            read_to,
-            unreadable,
-            diagnostics,
-        });
+        let unparsed = File { included_from, unreadable, ..File::without_statements(source) };
+        self.inclusions.push(Inclusion { file: unparsed, hidden: Vec::new(), read_to: 0, diagnostics });
         (file, !unreadable)
     }
 
@@ -121,7 +109,7 @@ impl Expander<'_> {
         let mut preprocessor = Preprocessor::new(source.clone(), file, span);
         while let Some(span) = preprocessor.next_include(&mut self.macros) {
             let included = self.include(source, Location { file, span });
-            self.inclusions[file.index()].includes.push((span, included));
+            self.inclusions[file.index()].file.includes.push((span, included));
         }
         self.open.pop();
         let inclusion = &mut self.inclusions[file.index()];
@@ -129,7 +117,7 @@ impl Expander<'_> {
         inclusion.read_to = span.end;
         inclusion.diagnostics.append(&mut preprocessor.diagnostics);
         inclusion.hidden.append(&mut preprocessor.hidden);
-        inclusion.inactive.append(&mut preprocessor.inactive);
+        inclusion.file.inactive.append(&mut preprocessor.inactive);
     }
 
     fn include(&mut self, from: &Source, at: Location) -> Option<FileId> {
@@ -158,7 +146,7 @@ impl Expander<'_> {
 
     fn resolve(&self, path: &str, from: &Source) -> Result<(Arc<Source>, Span), Unresolved> {
         match self.parts.iter().find(|part| Path::new(part.name).ends_with(path)) {
-            Some(part) => Ok((self.inclusions[0].source.clone(), part.span)),
+            Some(part) => Ok((self.inclusions[0].file.source.clone(), part.span)),
             None => self.resolver.resolve(path, from.path()).map(|source| (source.clone(), whole(&source))),
         }
     }

@@ -107,8 +107,8 @@ impl Loader {
         let mut seen = FxHashSet::default();
         let new: Vec<_> = inclusions
             .iter()
-            .filter(|each| !each.unreadable && self.lookup(each).is_none())
-            .filter(|each| seen.insert((Arc::as_ptr(&each.source), &each.hidden)))
+            .filter(|each| !each.file.unreadable && self.lookup(each).is_none())
+            .filter(|each| seen.insert((Arc::as_ptr(&each.file.source), &each.hidden)))
             .collect();
         new.into_par_iter().with_max_len(1).map(|each| self.parsed(each)).collect()
     }
@@ -122,46 +122,46 @@ impl Loader {
     ) {
         let id = FileId(unit.files.len() as u32);
         // An `include` that is not a statement has had its error. What is in that file would only add more.
-        let is_reached = inclusion.included_from.is_none_or(|from| {
+        let is_reached = inclusion.file.included_from.is_none_or(|from| {
             unit.file(from.file).includes.binary_search_by_key(&from.span, |&(span, _)| span).is_ok()
         });
-        let parsed = if is_reached && !inclusion.unreadable { self.parsed(&inclusion) } else { Arc::default() };
+        let parsed = if is_reached && !inclusion.file.unreadable { self.parsed(&inclusion) } else { Arc::default() };
         uses.extend(parsed.features.iter().map(|&(feature, span)| (feature, Location { file: id, span })));
         let is_statement = |span: &Span| parsed.includes.binary_search(span).is_ok();
         if is_reached {
             inclusion.diagnostics.retain(|each| *each.rule != UNRESOLVED_INCLUDE || is_statement(&each.location.span));
             inclusion.diagnostics.extend(parsed.diagnostics.iter().map(|each| in_file(each.clone(), id)));
             if !inclusion.diagnostics.is_empty() {
-                let known = reported.entry(inclusion.source.path().to_owned()).or_default();
+                let known = reported.entry(inclusion.file.source.path().to_owned()).or_default();
                 let is_new = |each: &Diagnostic| known.insert((each.location.span, each.message.clone()));
                 unit.diagnostics.extend(first_errors(inclusion.diagnostics).into_iter().filter(is_new));
             }
         }
-        inclusion.includes.retain(|(span, _)| is_statement(span));
-        let Inclusion { source, included_from, includes, inactive, part_starts, unreadable, .. } = inclusion;
-        let (statements, unreadable) = (parsed.statements.clone(), unreadable || parsed.is_cut_short || !is_reached);
-        unit.files.push(File { source, statements, included_from, includes, inactive, part_starts, unreadable });
+        let mut file = inclusion.file;
+        file.includes.retain(|(span, _)| is_statement(span));
+        file.unreadable |= parsed.is_cut_short || !is_reached;
+        unit.files.push(File { statements: parsed.statements.clone(), ..file });
     }
 
     fn lookup(&self, inclusion: &Inclusion) -> Option<Arc<Parsed>> {
-        let known = self.known.get(inclusion.source.path())?;
-        known.has_text_of(&inclusion.source).then(|| known.variant(&inclusion.hidden))?
+        let known = self.known.get(inclusion.file.source.path())?;
+        known.has_text_of(&inclusion.file.source).then(|| known.variant(&inclusion.hidden))?
     }
 
     fn parsed(&self, inclusion: &Inclusion) -> Arc<Parsed> {
-        self.lookup(inclusion).unwrap_or_else(|| self.remember(inclusion, parse(&inclusion.source, &inclusion.hidden)))
+        self.lookup(inclusion).unwrap_or_else(|| self.parse_and_cache(inclusion))
     }
 
     /// Returns the earlier result if there is one, so that all units share it.
-    fn remember(&self, inclusion: &Inclusion, parsed: Parsed) -> Arc<Parsed> {
-        let Inclusion { source, hidden, .. } = inclusion;
+    fn parse_and_cache(&self, inclusion: &Inclusion) -> Arc<Parsed> {
+        let (source, hidden) = (&inclusion.file.source, &inclusion.hidden);
+        let parsed = Arc::new(parse(source, hidden));
         let fresh = || Known { source: source.clone(), variants: Vec::new() };
         let mut known = self.known.entry(source.path().to_owned()).or_insert_with(fresh);
         if !known.has_text_of(source) {
             *known = fresh();
         }
         known.variant(hidden).unwrap_or_else(|| {
-            let parsed = Arc::new(parsed);
             known.variants.push((hidden.clone(), parsed.clone()));
             parsed
         })
