@@ -32,21 +32,17 @@ impl<A: Likeness, B: Likeness> Likeness for (A, B) {
     }
 }
 
-macro_rules! pointers {
-    ($($pointer:ty),*) => {$(
-        impl<T: Likeness> Likeness for $pointer {
-            fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
-                T::is_like(self, other, spans)
-            }
-        }
-    )*};
+impl<T: Likeness> Likeness for [T] {
+    fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(own, other)| own.is_like(other, spans))
+    }
 }
 
-macro_rules! lists {
-    ($($list:ty),*) => {$(
-        impl<T: Likeness> Likeness for $list {
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: Likeness + ?Sized> Likeness for $pointer {
             fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool {
-                self.len() == other.len() && self.iter().zip(other).all(|(own, other)| own.is_like(other, spans))
+                T::is_like(self, other, spans)
             }
         }
     )*};
@@ -88,8 +84,7 @@ macro_rules! enums {
 }
 
 pointers!(Box<T>, Arc<T>);
-lists!(Box<[T]>, Vec<T>);
-without_spans!(bool, i64, Box<str>, Operator, Reading, Symbol);
+without_spans!(bool, i64, str, Operator, Reading, Symbol);
 
 structs! {
     Argument { name, value }

@@ -140,13 +140,9 @@ fn header<'a>(kind: &'a StatementKind, visit: Visit<'a, '_>) {
     match kind {
         StatementKind::Class(class) => record(&class.parameters, &class.parents, visit),
         StatementKind::Multiclass(multiclass) => record(&multiclass.parameters, &multiclass.parents, visit),
-        StatementKind::Def(def) => {
-            values(&def.name, visit);
-            record(&[], &def.parents, visit);
-        }
-        StatementKind::Defm(defm) => {
-            values(&defm.name, visit);
-            record(&[], &defm.parents, visit);
+        StatementKind::Def(Def { name, parents, .. }) | StatementKind::Defm(Defm { name, parents }) => {
+            values(name, visit);
+            record(&[], parents, visit);
         }
         StatementKind::Defvar(Defvar { value, .. })
         | StatementKind::If(If { condition: value, .. })

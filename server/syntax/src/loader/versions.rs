@@ -2,10 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{
-    Diagnostic, Edit, Feature, Fix, Location, NEWER_SYNTAX, REMOVED_SYNTAX, Related, Safety, Span, TableGenVersion,
-    Unit,
-};
+use crate::{Diagnostic, Edit, Feature, Fix, Location, Related, Safety, Span, TableGenVersion, Unit};
+use crate::{NEWER_SYNTAX, REMOVED_SYNTAX};
 
 /// How many further uses of newer syntax its one error points at.
 const MOST_RELATED: usize = 100;
@@ -17,21 +15,19 @@ pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Lo
             continue;
         }
         let (first, last) = feature.versions().into_inner();
-        if version > last {
-            let message = format!("{feature} needs {last} or earlier, and this is {version}");
-            let mut error = Diagnostic::new(&REMOVED_SYNTAX, location, message);
-            error.fixes.extend(replacement(feature, location));
-            errors.push((feature, error));
+        let (rule, needed) = if version > last {
+            (&REMOVED_SYNTAX, format!("{last} or earlier"))
         } else if let Some((_, error)) = errors.iter_mut().find(|(reported, _)| *reported == feature) {
             // All uses have one cause, which is often that the version is wrong.
             let has_room = error.related.len() < MOST_RELATED;
             error.related.extend(has_room.then(|| Related { location, message: "also used here".into() }));
+            continue;
         } else {
-            let message = format!("{feature} needs {first} or later, and this is {version}");
-            let mut error = Diagnostic::new(&NEWER_SYNTAX, location, message);
-            error.fixes.extend(replacement(feature, location));
-            errors.push((feature, error));
-        }
+            (&NEWER_SYNTAX, format!("{first} or later"))
+        };
+        let mut error = Diagnostic::new(rule, location, format!("{feature} needs {needed}, and this is {version}"));
+        error.fixes.extend(replacement(feature, location));
+        errors.push((feature, error));
     }
     errors.into_iter().map(|(_, error)| error).collect()
 }
