@@ -17,6 +17,12 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
     std::iter::from_fn(move || Some(lexer.next_token()).filter(|token| token.kind != TokenKind::End))
 }
 
+/// The tokens of one part of the text, lexed without regard to the rest. Their spans are offsets in the whole text.
+pub(crate) fn tokens_in(text: &str, part: Span) -> impl Iterator<Item = Token> {
+    let shifted = move |span: Span| Span::new(part.start + span.start, part.start + span.end);
+    tokens(text.get(part.range()).unwrap_or_default()).map(move |token| Token { span: shifted(token.span), ..token })
+}
+
 /// Whether the text can be a name. Keywords cannot.
 pub fn is_identifier(text: &str) -> bool {
     let token = Lexer::new(text).next_token();

@@ -48,8 +48,8 @@ pub(crate) fn size_error(text: &str, file: FileId) -> Option<Diagnostic> {
             _ if count == FILE_TOKENS => {
                 return error(token.span, format!("the file has more than {FILE_TOKENS} tokens"));
             }
-            (LeftBracket | LeftParen | LeftBrace | Less, _) => open.push((token.span, 0)),
-            (RightBracket | RightParen | RightBrace | Greater, _) => _ = open.pop(),
+            (kind, _) if kind.is_opener() => open.push((token.span, 0)),
+            (kind, _) if kind.is_closer() => _ = open.pop(),
             // The last element may have a comma too.
             (Comma, Some(&mut (bracket, LIST_LENGTH))) => {
                 return error(bracket, format!("the list has more than {LIST_LENGTH} elements"));

@@ -231,13 +231,8 @@ impl Preprocessor {
             }
             ("#ifdef" | "#ifndef", _) => {
                 let holds = name.is_none_or(|name| macros.contains(name) == (keyword == "#ifdef"));
-                let is_in_active_text = self.is_active();
-                self.conditions.push(Condition {
-                    keyword: directive.keyword,
-                    otherwise: None,
-                    is_in_active_text,
-                    holds,
-                });
+                let (keyword, is_in_active_text) = (directive.keyword, self.is_active());
+                self.conditions.push(Condition { keyword, otherwise: None, is_in_active_text, holds });
             }
             (_, None) => {
                 self.report(directive.keyword, format!("`{keyword}` without `#ifdef` or `#ifndef`"));

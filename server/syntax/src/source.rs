@@ -15,7 +15,7 @@ pub struct Source {
     text: String,
     /// The offset of each U+FFFD that stands for bytes which are not UTF-8, and those bytes, padded with zeros.
     replaced: Vec<(u32, [u8; 3])>,
-    is_utf16: bool,
+    pub(crate) is_utf16: bool,
     lines: OnceLock<LineIndex>,
     columns: OnceLock<ColumnIndex>,
     pub(crate) memo: Memo,
@@ -88,8 +88,9 @@ impl Source {
         bytes.into()
     }
 
-    pub(crate) fn is_utf16(&self) -> bool {
-        self.is_utf16
+    /// The span of the whole text.
+    pub(crate) fn span(&self) -> Span {
+        Span::of(0..self.text.len())
     }
 
     /// Empty for a span that does not fit this text.

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::lexer::tokens_in;
 use crate::{Diagnostic, FileId, Loader, Location, Resolver, Source, Span, Statements, TableGenVersion, Unresolved};
-use crate::{Token, UNSUPPORTED_ENCODING, tokens};
+use crate::{Token, UNSUPPORTED_ENCODING};
 
 /// How llvm-tblgen is run on a root, besides where it looks for includes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,11 +66,7 @@ impl File {
     pub fn active_tokens(&self) -> impl Iterator<Item = Token> {
         let starts = [0].into_iter().chain(self.inactive.iter().map(|span| span.end));
         let ends = self.inactive.iter().map(|span| span.start).chain([self.source.text().len() as u32]);
-        starts.zip(ends).flat_map(|(start, end)| {
-            let tokens = tokens(self.source.slice(Span::new(start, end)));
-            tokens
-                .map(move |token| Token { span: Span::new(start + token.span.start, start + token.span.end), ..token })
-        })
+        starts.zip(ends).flat_map(|(start, end)| tokens_in(self.source.text(), Span::new(start, end)))
     }
 }
 
@@ -77,7 +74,7 @@ impl Unit {
     /// A file of LLVM IR as a root without statements, so that its findings take the same way as all others.
     pub fn of_ir(source: Arc<Source>, companion: Option<Arc<Source>>) -> Arc<Unit> {
         let (start, message) = (Location::default(), "the file is UTF-16, which LLVM rejects; save it as UTF-8");
-        let refusal = source.is_utf16().then(|| Diagnostic::new(&UNSUPPORTED_ENCODING, start, message));
+        let refusal = source.is_utf16.then(|| Diagnostic::new(&UNSUPPORTED_ENCODING, start, message));
         Arc::new(Unit {
             files: vec![File { unreadable: refusal.is_some(), ..File::without_statements(source) }],
             companion: companion.map(File::without_statements),

@@ -16,7 +16,8 @@ mod write;
 
 use std::sync::Arc;
 
-use crate::{Diagnostic, FileId, Source, Span, TokenKind, limits};
+use crate::lexer::tokens_in;
+use crate::{Diagnostic, FileId, Severity, Source, Span, TokenKind, limits};
 use sheet::Sheet;
 pub use typing::indentation_at;
 
@@ -40,7 +41,8 @@ pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<F
         return Ok(Formatted { edits: Vec::new(), errors: vec![error] });
     }
     // With a wrong directive it is unknown which text is active, and so where a comment or a code block ends.
-    let errors = sheet::directive_errors(source);
+    let mut errors = sheet::preprocess(source).diagnostics;
+    errors.retain(|each| each.severity == Severity::Error);
     if !errors.is_empty() {
         return Ok(Formatted { edits: Vec::new(), errors });
     }
@@ -66,13 +68,9 @@ fn settle(first: Sheet<'_>, rewrite: impl Fn(&Sheet<'_>) -> String) -> Result<Fo
 /// Text that the preprocessor skips need not be TableGen, so it is split up apart from the rest.
 fn words(source: &Arc<Source>) -> Vec<(TokenKind, Span)> {
     let text = source.text();
-    let trimmed =
-        |span: Span| Span { end: span.start + text[span.range()].trim_end_matches([' ', '\t']).len() as u32, ..span };
-    let all =
-        sheet::tokens_between(text, &sheet::inactive_parts(source), |span| sheet::tokens_in(text, span).collect());
-    all.into_iter()
-        .map(|token| (token.kind, if token.kind == TokenKind::LineComment { trimmed(token.span) } else { token.span }))
-        .collect()
+    let inactive = sheet::preprocess(source).inactive;
+    let tokens = sheet::tokens_between(text, &inactive, |span| tokens_in(text, span).collect());
+    tokens.into_iter().map(|token| (token.kind, sheet::trimmed_span(source, token))).collect()
 }
 
 /// `None` unless both have the same tokens and comments, on the same lines.

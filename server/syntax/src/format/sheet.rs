@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Item, ItemKind, StatementKind};
-use crate::lexer::BYTE_ORDER_MARK;
+use crate::lexer::{BYTE_ORDER_MARK, tokens_in};
 use crate::parse::{Parsed, parse};
 use crate::preprocess::Preprocessor;
 use crate::visit::{Node, walk};
@@ -58,8 +58,8 @@ impl<'a> Sheet<'a> {
         diagnostics.retain(|each| each.severity == Severity::Error);
         let all =
             tokens_between(source.text(), &kept, |span| vec![Token { kind: TokenKind::Unknown, span, flaw: None }]);
-        let (mut ends, whole) = (FxHashSet::default(), Span::of(0..source.text().len()));
-        kept = if is_cut_short { vec![whole] } else { Vec::new() };
+        let mut ends = FxHashSet::default();
+        kept = if is_cut_short { vec![source.span()] } else { Vec::new() };
         walk(&statements, &mut |node| match node {
             Node::Item(Item { span, kind: ItemKind::Broken(_) }) => {
                 kept.push(*span);
@@ -102,10 +102,8 @@ impl<'a> Sheet<'a> {
         let text = self.source.text();
         let mut offset = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let (mut place, mut is_off) = ((0, 0), false);
-        for Token { kind, mut span, .. } in tokens {
-            if kind == TokenKind::LineComment {
-                span.end = span.start + self.source.slice(span).trim_end_matches([' ', '\t']).len() as u32;
-            }
+        for token in tokens {
+            let (kind, span) = (token.kind, trimmed_span(self.source, token));
             let (last, index) = (self.pieces.last().map(|last| last.line), self.pieces.len());
             let start = advanced(place, text.get(offset..span.start as usize).unwrap_or_default());
             let (is_first, (line, column)) = (start.0 > place.0 || last.is_none(), start);
@@ -177,8 +175,7 @@ impl<'a> Sheet<'a> {
 
     /// For a code block or comment of several lines, the indentation of its last line.
     pub fn last_line_indentation(&self, index: usize) -> Option<u32> {
-        let (_, last) = self.text(index).rsplit_once(['\n', '\r'])?;
-        Some(width(&last[..last.len() - last.trim_start().len()]))
+        self.text(index).rsplit_once(['\n', '\r']).map(|(_, last)| indentation(last))
     }
 
     /// Whether the text ends inside a comment or a code block, which a line ending would become part of.
@@ -202,6 +199,14 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// The span of a token, without the trailing spaces and tabs of a line comment.
+pub(super) fn trimmed_span(source: &Source, Token { kind, mut span, .. }: Token) -> Span {
+    if kind == TokenKind::LineComment {
+        span.end = span.start + source.slice(span).trim_end_matches([' ', '\t']).len() as u32;
+    }
+    span
+}
+
 /// The line and column behind the text.
 fn advanced((mut line, mut column): (u32, u32), text: &str) -> (u32, u32) {
     let mut previous = '\0';
@@ -219,6 +224,10 @@ fn advanced((mut line, mut column): (u32, u32), text: &str) -> (u32, u32) {
 
 pub(super) fn width(text: &str) -> u32 {
     advanced((0, 0), text).1
+}
+
+pub(super) fn indentation(line: &str) -> u32 {
+    width(&line[..line.len() - line.trim_start().len()])
 }
 
 /// Whether the comment turns the formatter off, or else on. A reason may follow.
@@ -256,7 +265,7 @@ fn joined(tokens: Vec<Token>, mut kept: Vec<Span>) -> Vec<Token> {
 /// are what was left out.
 fn parse_all_branches(source: &Arc<Source>) -> (Parsed, Vec<Span>) {
     let text = source.text();
-    let directives = directives_in(text, Span::of(0..text.len()));
+    let directives = directives_in(text, source.span());
     let parsed = parse(source, &directives);
     if parsed.diagnostics.is_empty() || directives.is_empty() {
         return (parsed, directives);
@@ -265,25 +274,17 @@ fn parse_all_branches(source: &Arc<Source>) -> (Parsed, Vec<Span>) {
     for span in preprocess(source).hidden {
         let (own, directives) = (source.slice(span), directives_in(text, span));
         let alone = Arc::new(Source::new(source.path().to_owned(), own.to_owned()));
-        let parses = parse(&alone, &directives_in(own, Span::of(0..own.len()))).diagnostics.is_empty();
+        let parses = parse(&alone, &directives_in(own, alone.span())).diagnostics.is_empty();
         hidden.extend(if parses { directives } else { vec![span] });
     }
     (parse(source, &hidden), hidden)
 }
 
-fn preprocess(source: &Arc<Source>) -> Preprocessor {
-    let mut preprocessor = Preprocessor::new(source.clone(), FileId::ROOT, Span::of(0..source.text().len()));
+pub(super) fn preprocess(source: &Arc<Source>) -> Preprocessor {
+    let mut preprocessor = Preprocessor::new(source.clone(), FileId::ROOT, source.span());
     let mut macros = FxHashSet::default();
     while preprocessor.next_include(&mut macros).is_some() {}
     preprocessor
-}
-
-pub(super) fn directive_errors(source: &Arc<Source>) -> Vec<Diagnostic> {
-    preprocess(source).diagnostics.into_iter().filter(|each| each.severity == Severity::Error).collect()
-}
-
-pub(super) fn inactive_parts(source: &Arc<Source>) -> Vec<Span> {
-    preprocess(source).inactive
 }
 
 /// Each directive with the name of its macro.
@@ -299,11 +300,6 @@ fn directives_in(text: &str, part: Span) -> Vec<Span> {
         awaits_name = token.kind == TokenKind::Directive && !matches!(&text[token.span.range()], "#else" | "#endif");
     }
     spans
-}
-
-pub(super) fn tokens_in(text: &str, part: Span) -> impl Iterator<Item = Token> {
-    tokens(&text[part.range()])
-        .map(move |it| Token { span: Span::new(part.start + it.span.start, part.start + it.span.end), ..it })
 }
 
 /// The tokens around some parts of the text, and for each part those that `inside` gives.

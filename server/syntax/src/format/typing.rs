@@ -3,7 +3,7 @@
 //! `editors/nvim/lua/tdlens/indent.lua` follows the same rules, because Neovim cannot wait for the server.
 
 use super::STEP;
-use super::sheet::width;
+use super::sheet::{indentation, width};
 use crate::TokenKind::{self, *};
 use crate::{Source, Span, tokens};
 
@@ -38,7 +38,7 @@ pub fn indentation_at(source: &Source, line: u32, is_new: bool) -> Option<u32> {
         let is_first = previous == End || token.span.start > row.end;
         if is_first {
             row = lines.line_span(lines.line(token.span.start));
-            indent = width(&source.slice(row)[..source.slice(row).len() - source.slice(row).trim_start().len()]);
+            indent = indentation(source.slice(row));
         }
         if token.span.end > own.start || token.flaw.is_some() && matches!(token.kind, CodeLiteral | BlockComment) {
             let is_next = lines.line(token.span.start) + 1 == line;
@@ -77,12 +77,10 @@ fn read(
         levels.pop();
     }
     if kind.is_closer() {
-        let closed = if levels.len() > 1 { levels.pop() } else { None };
-        levels
-            .last_mut()
-            .filter(|_| closed.is_some_and(|it| it.is_body))
-            .into_iter()
-            .for_each(|level| level.head = None);
+        let closes_body = levels.len() > 1 && levels.pop().is_some_and(|closed| closed.is_body);
+        if closes_body && let Some(level) = levels.last_mut() {
+            level.head = None;
+        }
         return;
     }
     let Some(level) = levels.last_mut() else { return };
@@ -105,10 +103,7 @@ fn read(
         level.head = None;
     } else if kind.is_opener() {
         let owner = level.head.filter(|&(_, has_body)| kind == LeftBrace && (has_body || follows_header));
-        levels.push(Level {
-            is_body: owner.is_some(),
-            outer: owner.map_or(indent, |(head, _)| head),
-            ..Level::default()
-        });
+        let outer = owner.map_or(indent, |(head, _)| head);
+        levels.push(Level { is_body: owner.is_some(), outer, ..Level::default() });
     }
 }

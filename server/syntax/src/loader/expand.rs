@@ -33,10 +33,6 @@ impl Inclusion {
     }
 }
 
-fn whole(source: &Source) -> Span {
-    Span::of(0..source.text().len())
-}
-
 pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) -> Vec<Inclusion> {
     let (defines, (inclusions, open, size, includes, is_full)) = (&flags.defines, Default::default());
     let parts = if flags.parts.is_empty() { Vec::new() } else { parts(root.text()) };
@@ -44,7 +40,7 @@ pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) 
     let mut expander = Expander { resolver, parts: &parts, macros, inclusions, open, size, includes, is_full };
     let is_readable = expander.add(root.clone(), None).1;
     if is_readable && flags.parts.is_empty() {
-        expander.read(&root, FileId::ROOT, whole(&root));
+        expander.read(&root, FileId::ROOT, root.span());
     } else if is_readable {
         for part in &parts {
             let Some(own) = flags.parts.iter().find(|each| each.name == part.name) else { continue };
@@ -52,7 +48,7 @@ pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) 
             expander.inclusions[0].file.part_starts.push(part.span.start);
             expander.read(&root, FileId::ROOT, part.span);
         }
-        expander.inclusions[0].skip_to(whole(&root).end);
+        expander.inclusions[0].skip_to(root.span().end);
     }
     for name in defines.iter().filter(|name| !is_macro_name(name)) {
         let message = format!("invalid macro `{name}` in `-D` or the settings: expected a name, with no value");
@@ -91,7 +87,7 @@ impl Expander<'_> {
         let (file, is_readable) = self.add(source.clone(), Some(included_from));
         if is_readable {
             self.read(&source, file, span);
-            self.inclusions[file.index()].skip_to(whole(&source).end);
+            self.inclusions[file.index()].skip_to(source.span().end);
         }
         file
     }
@@ -147,7 +143,7 @@ impl Expander<'_> {
     fn resolve(&self, path: &str, from: &Source) -> Result<(Arc<Source>, Span), Unresolved> {
         match self.parts.iter().find(|part| Path::new(part.name).ends_with(path)) {
             Some(part) => Ok((self.inclusions[0].file.source.clone(), part.span)),
-            None => self.resolver.resolve(path, from.path()).map(|source| (source.clone(), whole(&source))),
+            None => self.resolver.resolve(path, from.path()).map(|source| (source.clone(), source.span())),
         }
     }
 
@@ -177,7 +173,7 @@ impl Expander<'_> {
 /// Why a file is not read at all.
 fn refusal(source: &Source, file: FileId) -> Option<Diagnostic> {
     let start = Location { file, span: Span::default() };
-    if source.is_utf16() {
+    if source.is_utf16 {
         let message = "the file is UTF-16, which llvm-tblgen rejects; save it as UTF-8";
         Some(Diagnostic::new(&UNSUPPORTED_ENCODING, start, message))
     } else {
