@@ -14,9 +14,9 @@ use crate::{
 
 /// The file names of all `include`s, whatever the preprocessor would switch off.
 pub fn scan_includes(text: &str) -> Vec<String> {
-    let (mut lexer, mut paths, quiet_from) = (Lexer::new(text), Vec::new(), end_of_last(text, &["include"]));
+    let (mut lexer, mut paths, events_end) = (Lexer::new(text), Vec::new(), end_of_last(text, &["include"]));
     loop {
-        match next_active(&mut lexer, text, quiet_from) {
+        match next_active(&mut lexer, text, events_end) {
             Event::Include(span) => paths.push(string_value(&text[span.range()])),
             Event::Directive(_) => {}
             Event::End => return paths,
@@ -37,9 +37,9 @@ pub(crate) fn is_macro_name(text: &str) -> bool {
 /// For each place in one text from which it was scanned, active or not, the next event and the place behind it.
 /// Loading a root again then reads only the files that changed.
 #[derive(Default)]
-pub(crate) struct Memo {
+pub(crate) struct ScanCache {
     events: Mutex<FxHashMap<Scan, (Event, State)>>,
-    quiet_from: OnceLock<usize>,
+    events_end: OnceLock<usize>,
 }
 
 /// Where a scan starts, where its text ends, and whether that is active.
@@ -65,9 +65,9 @@ struct Directive {
 }
 
 /// No event starts at `quiet_from` or later.
-fn next_active(lexer: &mut Lexer, text: &str, quiet_from: usize) -> Event {
+fn next_active(lexer: &mut Lexer, text: &str, events_end: usize) -> Event {
     let mut follows_include = false;
-    while follows_include || lexer.state.offset < quiet_from {
+    while follows_include || lexer.state.offset < events_end {
         let token = lexer.next_recovering();
         match token.kind {
             TokenKind::End => break,
@@ -178,15 +178,15 @@ impl Preprocessor {
     }
 
     fn next_event(&mut self, is_active: bool) -> Event {
-        let (text, memo) = (self.source.text(), &self.source.memo);
-        let quiet_from =
-            *memo.quiet_from.get_or_init(|| end_of_last(text, &["include", "#if", "#else", "#endif", "#define"]));
-        let (event, state) = *memo.events.lock().entry((self.state, self.end, is_active)).or_insert_with(|| {
+        let (text, scan_cache) = (self.source.text(), &self.source.scan_cache);
+        let events_end =
+            *scan_cache.events_end.get_or_init(|| end_of_last(text, &["include", "#if", "#else", "#endif", "#define"]));
+        let (event, state) = *scan_cache.events.lock().entry((self.state, self.end, is_active)).or_insert_with(|| {
             let text = &text[..self.end as usize];
             let mut lexer = Lexer::new(text);
             lexer.state = self.state;
             let event =
-                if is_active { next_active(&mut lexer, text, quiet_from) } else { next_inactive(&mut lexer, text) };
+                if is_active { next_active(&mut lexer, text, events_end) } else { next_inactive(&mut lexer, text) };
             (event, lexer.state)
         });
         self.state = state;

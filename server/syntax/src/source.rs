@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::columns::ColumnIndex;
-use crate::preprocess::Memo;
+use crate::preprocess::ScanCache;
 use crate::{ColumnUnit, LineIndex, Span};
 
 /// The immutable text of one file.
@@ -18,7 +18,7 @@ pub struct Source {
     pub(crate) is_utf16: bool,
     lines: OnceLock<LineIndex>,
     columns: OnceLock<ColumnIndex>,
-    pub(crate) memo: Memo,
+    pub(crate) scan_cache: ScanCache,
 }
 
 /// A line and a column, both from 0.
@@ -31,8 +31,8 @@ pub struct Position {
 impl Source {
     pub fn new(path: PathBuf, text: String) -> Source {
         let is_utf16 = looks_like_utf16(text.as_bytes());
-        let (replaced, lines, columns, memo) = Default::default();
-        Source { path, text, replaced, is_utf16, lines, columns, memo }
+        let (replaced, lines, columns, scan_cache) = Default::default();
+        Source { path, text, replaced, is_utf16, lines, columns, scan_cache }
     }
 
     /// Bytes that are not UTF-8 become U+FFFD in the text. String literals keep them.

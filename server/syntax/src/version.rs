@@ -84,7 +84,7 @@ impl TableGenVersion {
     }
 
     /// For a root of no known version: the oldest, unless that lacks some of the root's syntax.
-    pub(crate) fn suiting(mut used: impl Iterator<Item = Feature>) -> TableGenVersion {
+    pub(crate) fn inferred_from(mut used: impl Iterator<Item = Feature>) -> TableGenVersion {
         let is_old = used.all(|feature| TableGenVersion::OLDEST.has(feature));
         if is_old { TableGenVersion::OLDEST } else { TableGenVersion::NEWEST }
     }

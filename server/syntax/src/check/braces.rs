@@ -1,7 +1,7 @@
 //! Blocks and record bodies. When a `}` is missing, indentation tells which one and where.
 
 use super::statement::{IsIntact, Scope};
-use super::{Category, Checker, Mark};
+use super::{Category, Checker, Checkpoint};
 use crate::TokenKind::*;
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ enum Ending {
     /// It is known to lack its `}`, and the indentation says that it ends here.
     Cut,
     /// There is no `}`. The mark is at the first entry that is not indented.
-    Overrun(Option<Mark>),
+    Overrun(Option<Checkpoint>),
 }
 
 impl Checker<'_> {
@@ -23,13 +23,13 @@ impl Checker<'_> {
     pub(super) fn braces(&mut self, owner: usize, contents: Contents, is_broken: bool) -> IsIntact {
         let opener = self.at;
         self.at += 1;
-        let start = self.mark();
+        let start = self.checkpoint();
         let noticed_at = loop {
             match self.entries(owner, opener, contents) {
                 Ending::Closed => return true,
                 Ending::Cut => break self.unclosed[&opener],
-                Ending::Overrun(dedent) if self.take_long_look() => {
-                    let dedent = dedent.unwrap_or(self.mark());
+                Ending::Overrun(dedent) if self.take_lookahead() => {
+                    let dedent = dedent.unwrap_or(self.checkpoint());
                     let suspects = &self.found.suspects[start.suspects..dedent.suspects];
                     let culprit = suspects.first().copied().unwrap_or(opener);
                     let misplaced = self.found.misplaced.get(dedent.misplaced);
@@ -61,7 +61,7 @@ impl Checker<'_> {
                 return Ending::Closed;
             }
             if is_outside && dedent.is_none() {
-                dedent = Some(self.mark());
+                dedent = Some(self.checkpoint());
             }
             match contents {
                 _ if token.kind == End => return Ending::Overrun(dedent),

@@ -121,11 +121,11 @@ enum Problem {
     TooDeep,
 }
 
-type Checks<T = ()> = Result<T, Fault>;
+type CheckResult<T = ()> = Result<T, Fault>;
 
 /// What has been found so far. It only grows, so a [`Mark`] can take it back.
 #[derive(Default)]
-struct Findings {
+struct Output {
     diagnostics: Vec<Diagnostic>,
     phrases: Vec<Phrase>,
     holes: Vec<Hole>,
@@ -143,7 +143,7 @@ struct Findings {
 
 /// A position, and the length of each list of [`Findings`] there.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Checkpoint {
     at: usize,
     diagnostics: usize,
     phrases: usize,
@@ -161,7 +161,7 @@ struct Checker<'a> {
     /// Ends with `End`.
     tokens: Vec<Lexeme>,
     at: usize,
-    found: Findings,
+    found: Output,
     statement_depth: u32,
     value_depth: u32,
     /// The greatest depth inside the value that is being read.
@@ -175,7 +175,7 @@ struct Checker<'a> {
     /// Each `{` that is known to lack its `}`, and the token at which llvm-tblgen notices.
     unclosed: FxHashMap<usize, usize>,
     /// How often recovery may still read far ahead, which keeps the check linear.
-    long_looks_left: u32,
+    lookaheads_left: u32,
     is_cut_short: bool,
 }
 
@@ -186,7 +186,7 @@ impl<'a> Checker<'a> {
         Checker {
             source,
             at: 0,
-            found: Findings::default(),
+            found: Output::default(),
             statement_depth: 0,
             value_depth: 0,
             deepest: 0,
@@ -194,7 +194,7 @@ impl<'a> Checker<'a> {
             last_trusted: tokens.iter().position(is_open_comment).unwrap_or(usize::MAX),
             open_braces: count(TokenKind::LeftBrace) - count(TokenKind::RightBrace),
             unclosed: FxHashMap::default(),
-            long_looks_left: 32,
+            lookaheads_left: 32,
             is_cut_short: false,
             tokens,
         }
@@ -209,7 +209,7 @@ impl<'a> Checker<'a> {
         for range in self.found.dropped {
             self.tokens[range].iter_mut().for_each(|token| token.kind = TokenKind::End);
         }
-        let Findings { phrases, includes, features, diagnostics, .. } = self.found;
+        let Output { phrases, includes, features, diagnostics, .. } = self.found;
         holes.sort_by_key(|hole| hole.span.start);
         let well_formed = WellFormed { tokens: self.tokens, phrases, holes };
         Checked { well_formed, statement_ends, includes, features, diagnostics, is_cut_short: self.is_cut_short }
@@ -236,20 +236,20 @@ impl<'a> Checker<'a> {
         found
     }
 
-    fn expect(&mut self, kind: TokenKind, description: &'static str) -> Checks {
+    fn expect(&mut self, kind: TokenKind, description: &'static str) -> CheckResult {
         if self.eat(kind) { Ok(()) } else { self.fail(Problem::Expected(description)) }
     }
 
-    fn require(&mut self, kind: TokenKind) -> Checks {
+    fn require(&mut self, kind: TokenKind) -> CheckResult {
         if self.eat(kind) { Ok(()) } else { self.fail(Problem::Missing(kind)) }
     }
 
-    fn fail<T>(&self, problem: Problem) -> Checks<T> {
+    fn fail<T>(&self, problem: Problem) -> CheckResult<T> {
         Err(Fault { at: self.at, problem })
     }
 
     /// One or more elements with commas between them.
-    fn separated(&mut self, mut element: impl FnMut(&mut Self) -> Checks) -> Checks {
+    fn separated(&mut self, mut element: impl FnMut(&mut Self) -> CheckResult) -> CheckResult {
         element(self)?;
         while self.eat(TokenKind::Comma) {
             element(self)?;
@@ -259,7 +259,7 @@ impl<'a> Checker<'a> {
 
     /// Notes what `read` reads as a phrase. After a fault its tokens may be read again, so nothing in it is kept.
     #[inline]
-    fn phrase<T>(&mut self, category: Category, read: impl FnOnce(&mut Self) -> Checks<T>) -> Checks<T> {
+    fn phrase<T>(&mut self, category: Category, read: impl FnOnce(&mut Self) -> CheckResult<T>) -> CheckResult<T> {
         let (index, start) = (self.found.phrases.len(), self.at as u32);
         self.found.phrases.push(Phrase { category, start, end: start, next: 0 });
         let result = read(self);
@@ -278,9 +278,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn mark(&self) -> Mark {
+    fn checkpoint(&self) -> Checkpoint {
         let found = &self.found;
-        Mark {
+        Checkpoint {
             at: self.at,
             diagnostics: found.diagnostics.len(),
             phrases: found.phrases.len(),
@@ -294,22 +294,22 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn rewind(&mut self, mark: Mark) {
-        (self.at, self.recovered_at) = (mark.at, None);
-        self.found.diagnostics.truncate(mark.diagnostics);
-        self.found.phrases.truncate(mark.phrases);
-        self.found.holes.truncate(mark.holes);
-        self.found.dropped.truncate(mark.dropped);
-        self.found.finished.truncate(mark.finished);
-        self.found.includes.truncate(mark.includes);
-        self.found.features.truncate(mark.features);
-        self.found.suspects.truncate(mark.suspects);
-        self.found.misplaced.truncate(mark.misplaced);
+    fn rewind(&mut self, checkpoint: Checkpoint) {
+        (self.at, self.recovered_at) = (checkpoint.at, None);
+        self.found.diagnostics.truncate(checkpoint.diagnostics);
+        self.found.phrases.truncate(checkpoint.phrases);
+        self.found.holes.truncate(checkpoint.holes);
+        self.found.dropped.truncate(checkpoint.dropped);
+        self.found.finished.truncate(checkpoint.finished);
+        self.found.includes.truncate(checkpoint.includes);
+        self.found.features.truncate(checkpoint.features);
+        self.found.suspects.truncate(checkpoint.suspects);
+        self.found.misplaced.truncate(checkpoint.misplaced);
     }
 
-    fn take_long_look(&mut self) -> bool {
-        let is_allowed = self.long_looks_left > 0;
-        self.long_looks_left = self.long_looks_left.saturating_sub(1);
+    fn take_lookahead(&mut self) -> bool {
+        let is_allowed = self.lookaheads_left > 0;
+        self.lookaheads_left = self.lookaheads_left.saturating_sub(1);
         is_allowed
     }
 }

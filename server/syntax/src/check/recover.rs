@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::braces::Contents;
 use super::statement::{Scope, is_item_keyword, is_statement_keyword, starts_declaration};
-use super::{Category, Checker, Fault, Hole, Mark, Problem};
+use super::{Category, Checker, Checkpoint, Fault, Hole, Problem};
 use crate::TokenKind::*;
 use crate::ast::Name;
 use crate::{Span, Symbol};
@@ -174,7 +174,7 @@ impl Checker<'_> {
 
     /// If the file has a `}` too many and it lines up with this statement, reads up to it: the `{` is what is missing.
     pub(super) fn skip_body_without_opener(&mut self, start: usize, inner: Scope) -> bool {
-        if self.open_braces >= 0 || !self.take_long_look() {
+        if self.open_braces >= 0 || !self.take_lookahead() {
             return false;
         }
         let mut depth = 0;
@@ -238,13 +238,13 @@ impl Checker<'_> {
     pub(super) fn abandon(&mut self) {
         self.report(Fault { at: self.at, problem: Problem::TooDeep }, false);
         self.last_trusted = self.last_trusted.min(self.at);
-        (self.at, self.long_looks_left, self.is_cut_short) = (self.tokens.len() - 1, 0, true);
+        (self.at, self.lookaheads_left, self.is_cut_short) = (self.tokens.len() - 1, 0, true);
     }
 
     /// Leaves out the statement that was read since the mark, except for the statements inside it.
-    pub(super) fn cut_statement(&mut self, mark: Mark) {
-        let (start, mut from) = (mark.at, mark.at);
-        for inner in &self.found.finished[mark.finished..] {
+    pub(super) fn cut_statement(&mut self, checkpoint: Checkpoint) {
+        let (start, mut from) = (checkpoint.at, checkpoint.at);
+        for inner in &self.found.finished[checkpoint.finished..] {
             self.found.dropped.push(from..inner.start);
             from = inner.end;
         }
@@ -253,7 +253,7 @@ impl Checker<'_> {
         let keyword = self.tokens[start].kind;
         if matches!(keyword, Class | Def) {
             // Those of its items.
-            self.found.holes.truncate(mark.holes);
+            self.found.holes.truncate(checkpoint.holes);
         }
         if !matches!(keyword, Semicolon | RightBrace) {
             let keyword = is_statement_keyword(keyword).then_some(start);

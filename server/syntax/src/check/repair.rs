@@ -50,10 +50,10 @@ impl Checker<'_> {
             repaired.pop_if(|last| last.kind == Semicolon);
             repaired.extend(&self.tokens[header_end..tokens.end]);
             // A broken last item may take some of them.
-            let closer = Lexeme { starts_line: true, indent: 0, ..made_up(RightBrace, *repaired.last()?) };
+            let closer = Lexeme { starts_line: true, indent: 0, ..synthetic(RightBrace, *repaired.last()?) };
             repaired.extend([closer; 3]);
         }
-        let mut checker = self.reader_of(repaired);
+        let mut checker = self.checker_for(repaired);
         let is_intact = checker.read_alone(category).ok()?;
         is_intact.then(|| checker.finish().well_formed)
     }
@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     fn completed(&self, category: Category, mut tokens: Vec<Lexeme>) -> Option<Vec<Lexeme>> {
         for _ in 0..MOST_CHANGES {
-            let at = match self.reach(category, &tokens) {
+            let at = match self.try_read(category, &tokens) {
                 Ok(end) => return Some(tokens[..end].to_vec()),
                 Err(at) => at,
             };
@@ -86,9 +86,9 @@ impl Checker<'_> {
             let mut best: Option<(usize, Vec<Lexeme>)> = None;
             let deletion = (at < tokens.len()).then_some((&[][..], at + 1));
             for (kinds, rest) in INSERTIONS.iter().map(|&kinds| (kinds, at)).chain(deletion) {
-                let added: Vec<_> = kinds.iter().map(|&kind| made_up(kind, previous)).collect();
+                let added: Vec<_> = kinds.iter().map(|&kind| synthetic(kind, previous)).collect();
                 let changed = [&tokens[..at], &added, &tokens[rest..]].concat();
-                let (Ok(reached) | Err(reached)) = self.reach(category, &changed);
+                let (Ok(reached) | Err(reached)) = self.try_read(category, &changed);
                 if let Some(gain) = reached.checked_sub(at + added.len())
                     && best.as_ref().is_none_or(|(most, _)| gain > *most)
                 {
@@ -101,13 +101,13 @@ impl Checker<'_> {
     }
 
     /// Where the phrase ends, or else where its fault is.
-    fn reach(&self, category: Category, tokens: &[Lexeme]) -> Result<usize, usize> {
-        let mut checker = self.reader_of(tokens.to_vec());
+    fn try_read(&self, category: Category, tokens: &[Lexeme]) -> Result<usize, usize> {
+        let mut checker = self.checker_for(tokens.to_vec());
         checker.read_alone(category).map(|_| checker.at).map_err(|fault| fault.at)
     }
 
-    fn reader_of(&self, mut tokens: Vec<Lexeme>) -> Checker<'_> {
-        tokens.extend(tokens.last().map(|&last| made_up(End, last)));
+    fn checker_for(&self, mut tokens: Vec<Lexeme>) -> Checker<'_> {
+        tokens.extend(tokens.last().map(|&last| synthetic(End, last)));
         Checker { open_braces: 0, ..Checker::new(self.source, tokens) }
     }
 
@@ -119,7 +119,7 @@ impl Checker<'_> {
     }
 }
 
-fn made_up(kind: TokenKind, previous: Lexeme) -> Lexeme {
+fn synthetic(kind: TokenKind, previous: Lexeme) -> Lexeme {
     let span = Span::new(previous.span.end, previous.span.end);
     Lexeme { kind, span, flaw: None, starts_line: false, indent: previous.indent }
 }

@@ -1,7 +1,7 @@
 //! Statements, and the items of a record body.
 
 use super::braces::Contents;
-use super::{Category, Checker, Checks, Fault, Problem};
+use super::{Category, CheckResult, Checker, Fault, Problem};
 use crate::TokenKind::{self, *};
 use crate::ast::Joining;
 use crate::{Feature, limits};
@@ -25,7 +25,7 @@ impl Scope {
         }
     }
 
-    fn objection_to(self, keyword: TokenKind) -> Option<&'static str> {
+    fn placement_error(self, keyword: TokenKind) -> Option<&'static str> {
         Some(match keyword {
             Class if self.in_multiclass => "`class` is not allowed in a multiclass",
             Class if self.in_loop => "`class` is not allowed in `foreach` or `if`",
@@ -44,34 +44,34 @@ pub(super) type IsIntact = bool;
 impl Checker<'_> {
     /// Reads at least one token.
     pub(super) fn statement(&mut self, scope: Scope) -> IsIntact {
-        let (mark, keyword) = (self.mark(), self.kind());
+        let (checkpoint, keyword) = (self.checkpoint(), self.kind());
         if self.statement_depth == limits::NESTING {
             self.abandon();
             return false;
         }
         self.statement_depth += 1;
-        let objection = scope.objection_to(keyword);
-        if let Some(objection) = objection {
+        let placement_error = scope.placement_error(keyword);
+        if let Some(placement_error) = placement_error {
             self.found.misplaced.push(self.at);
-            self.report(Fault { at: self.at, problem: Problem::Invalid(objection) }, false);
+            self.report(Fault { at: self.at, problem: Problem::Invalid(placement_error) }, false);
         }
         let is_intact = match self.phrase(Category::Statement, |it| it.well_formed_statement(scope.inside(keyword))) {
-            Ok(is_intact) => is_intact && objection.is_none(),
+            Ok(is_intact) => is_intact && placement_error.is_none(),
             Err(fault) => {
-                self.recover_statement(mark.at, fault, scope.inside(keyword));
+                self.recover_statement(checkpoint.at, fault, scope.inside(keyword));
                 false
             }
         };
         self.statement_depth -= 1;
         if !is_intact {
-            self.cut_statement(mark);
+            self.cut_statement(checkpoint);
         }
-        self.found.finished.truncate(mark.finished);
-        self.found.finished.push(mark.at..self.at);
+        self.found.finished.truncate(checkpoint.finished);
+        self.found.finished.push(checkpoint.at..self.at);
         is_intact
     }
 
-    pub(super) fn well_formed_statement(&mut self, inner: Scope) -> Checks<IsIntact> {
+    pub(super) fn well_formed_statement(&mut self, inner: Scope) -> CheckResult<IsIntact> {
         let (start, keyword) = (self.at, self.kind());
         if !is_statement_keyword(keyword) {
             return self.fail(Problem::Expected(STATEMENT));
@@ -138,7 +138,7 @@ impl Checker<'_> {
     }
 
     /// The rest of a `defvar`, `assert` or `dump`.
-    fn statement_or_item(&mut self, keyword: TokenKind) -> Checks {
+    fn statement_or_item(&mut self, keyword: TokenKind) -> CheckResult {
         if keyword == Defvar {
             self.expect(Identifier, "the name of the variable")?;
             self.require(Equals)?;
@@ -151,14 +151,14 @@ impl Checker<'_> {
     }
 
     /// Of several tokens that could come next, `;` is the one that is usually forgotten at the end of a line.
-    fn end_of_statement(&mut self, expected: &'static str) -> Checks {
+    fn end_of_statement(&mut self, expected: &'static str) -> CheckResult {
         if self.starts_statement(self.at) || matches!(self.kind(), End | RightBrace) {
             return self.require(Semicolon);
         }
         self.expect(Semicolon, expected)
     }
 
-    fn multiclass(&mut self, start: usize, inner: Scope) -> Checks<IsIntact> {
+    fn multiclass(&mut self, start: usize, inner: Scope) -> CheckResult<IsIntact> {
         self.expect(Identifier, "the name of the multiclass")?;
         self.parameters()?;
         let inherits = self.eat(Colon);
@@ -189,16 +189,16 @@ impl Checker<'_> {
     }
 
     /// A block, or one statement.
-    fn body(&mut self, owner: usize, scope: Scope) -> Checks<IsIntact> {
+    fn body(&mut self, owner: usize, scope: Scope) -> CheckResult<IsIntact> {
         match self.kind() {
             LeftBrace => Ok(self.braces(owner, Contents::Statements(scope), false)),
             _ if self.lacks_opener(owner) => self.fail(Problem::Missing(LeftBrace)),
             keyword if is_statement_keyword(keyword) => {
                 let token = self.tokens[self.at];
-                match scope.objection_to(keyword) {
+                match scope.placement_error(keyword) {
                     // More likely the body is not written yet, and this is the next statement.
-                    Some(objection) if token.starts_line && token.indent <= self.tokens[owner].indent => {
-                        self.report(Fault { at: self.at, problem: Problem::Invalid(objection) }, false);
+                    Some(placement_error) if token.starts_line && token.indent <= self.tokens[owner].indent => {
+                        self.report(Fault { at: self.at, problem: Problem::Invalid(placement_error) }, false);
                         Ok(false)
                     }
                     _ => Ok(self.statement(scope)),
@@ -209,7 +209,7 @@ impl Checker<'_> {
     }
 
     /// The parents and the body of a class or def.
-    fn record(&mut self, owner: usize) -> Checks<IsIntact> {
+    fn record(&mut self, owner: usize) -> CheckResult<IsIntact> {
         let inherits = self.eat(Colon);
         if inherits {
             self.parents("the name of a class")?;
@@ -220,14 +220,14 @@ impl Checker<'_> {
         self.end_of_statement(if inherits { "`,`, `{` or `;`" } else { "`:`, `{` or `;`" }).map(|()| true)
     }
 
-    fn parents(&mut self, expected: &'static str) -> Checks {
+    fn parents(&mut self, expected: &'static str) -> CheckResult {
         self.separated(|checker| {
             checker.expect(Identifier, expected)?;
             checker.arguments()
         })
     }
 
-    fn parameters(&mut self) -> Checks {
+    fn parameters(&mut self) -> CheckResult {
         if !self.eat(Less) {
             return Ok(());
         }
@@ -235,14 +235,14 @@ impl Checker<'_> {
         self.expect(Greater, "`,` or `>`")
     }
 
-    fn declaration(&mut self, expected_name: &'static str) -> Checks {
+    fn declaration(&mut self, expected_name: &'static str) -> CheckResult {
         self.eat(Field);
         self.ty()?;
         self.expect(Identifier, expected_name)?;
         if self.eat(Equals) { self.value() } else { Ok(()) }
     }
 
-    fn binding(&mut self, bits: fn(&mut Self) -> Checks) -> Checks {
+    fn binding(&mut self, bits: fn(&mut Self) -> CheckResult) -> CheckResult {
         if self.kind_at(self.at + 1) == Identifier
             && let Some(joining) = Joining::from_word(self.text(self.at))
         {
@@ -255,12 +255,12 @@ impl Checker<'_> {
         self.value()
     }
 
-    fn braced_bits(&mut self) -> Checks {
+    fn braced_bits(&mut self) -> CheckResult {
         if self.eat(LeftBrace) { self.ranges(RightBrace, "`,` or `}`") } else { Ok(()) }
     }
 
     /// The bits that a `let` statement sets, in the brackets of any version.
-    fn outer_bits(&mut self) -> Checks {
+    fn outer_bits(&mut self) -> CheckResult {
         let start = self.at;
         if self.eat(Less) {
             self.ranges(Greater, "`,` or `>`")?;
@@ -272,7 +272,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(super) fn well_formed_item(&mut self) -> Checks {
+    pub(super) fn well_formed_item(&mut self) -> CheckResult {
         match self.kind() {
             keyword @ (Defvar | Assert | Dump) => {
                 self.at += 1;

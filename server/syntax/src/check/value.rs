@@ -1,16 +1,16 @@
 //! Values and types.
 
-use super::{Category, Checker, Checks, Problem};
+use super::{Category, CheckResult, Checker, Problem};
 use crate::TokenKind::{self, *};
-use crate::{Feature, Operator as Known, limits};
+use crate::{Feature, Operator as BangOperator, limits};
 
 impl Checker<'_> {
-    pub(super) fn value(&mut self) -> Checks {
+    pub(super) fn value(&mut self) -> CheckResult {
         self.nested(|checker| checker.pasted(true))
     }
 
     /// The name of a def or defm, where `{` starts the body and not a slice.
-    pub(super) fn record_name(&mut self) -> Checks {
+    pub(super) fn record_name(&mut self) -> CheckResult {
         if matches!(self.kind(), Colon | Semicolon | LeftBrace) {
             return Ok(());
         }
@@ -21,7 +21,7 @@ impl Checker<'_> {
         }
     }
 
-    fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Checks) -> Checks {
+    fn nested(&mut self, inner: impl FnOnce(&mut Self) -> CheckResult) -> CheckResult {
         if self.value_depth == limits::NESTING {
             return self.fail(Problem::TooDeep);
         }
@@ -33,7 +33,7 @@ impl Checker<'_> {
         result
     }
 
-    fn pasted(&mut self, takes_bit_slice: bool) -> Checks {
+    fn pasted(&mut self, takes_bit_slice: bool) -> CheckResult {
         match [self.kind(), self.kind_at(self.at + 1)] {
             [LeftBracket | LeftParen | Operator, _] | [Identifier, Less] => {
                 self.phrase(Category::Value, Self::simple_value)
@@ -63,7 +63,7 @@ impl Checker<'_> {
         }
     }
 
-    fn right_of_paste(&mut self, takes_bit_slice: bool) -> Checks {
+    fn right_of_paste(&mut self, takes_bit_slice: bool) -> CheckResult {
         if !matches!(self.kind(), Colon | Semicolon | LeftBrace) {
             self.nested(|checker| checker.pasted(false))?;
         }
@@ -73,7 +73,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn simple_value(&mut self) -> Checks {
+    fn simple_value(&mut self) -> CheckResult {
         let (start, kind) = (self.at, self.kind());
         self.at += 1;
         match kind {
@@ -93,7 +93,7 @@ impl Checker<'_> {
                 self.type_argument()
             }
             LeftParen => self.dag(),
-            Operator => self.operation(Known::from_name(&self.text(start)[1..])),
+            Operator => self.operation(BangOperator::from_name(&self.text(start)[1..])),
             _ => {
                 self.at = start;
                 self.fail(Problem::Expected("a value"))
@@ -102,7 +102,7 @@ impl Checker<'_> {
     }
 
     /// Any number of elements and the closing token. A trailing comma is allowed.
-    fn list(&mut self, close: TokenKind, expected: &'static str, element: fn(&mut Self) -> Checks) -> Checks {
+    fn list(&mut self, close: TokenKind, expected: &'static str, element: fn(&mut Self) -> CheckResult) -> CheckResult {
         if self.eat(close) {
             return Ok(());
         }
@@ -110,7 +110,12 @@ impl Checker<'_> {
         self.rest_of_list(close, expected, element)
     }
 
-    fn rest_of_list(&mut self, close: TokenKind, expected: &'static str, element: fn(&mut Self) -> Checks) -> Checks {
+    fn rest_of_list(
+        &mut self,
+        close: TokenKind,
+        expected: &'static str,
+        element: fn(&mut Self) -> CheckResult,
+    ) -> CheckResult {
         while self.eat(Comma) && self.kind() != close {
             element(self)?;
         }
@@ -118,7 +123,7 @@ impl Checker<'_> {
     }
 
     /// `<arguments>`, if there are any.
-    pub(super) fn arguments(&mut self) -> Checks {
+    pub(super) fn arguments(&mut self) -> CheckResult {
         if !self.eat(Less) || self.eat(Greater) {
             return Ok(());
         }
@@ -144,12 +149,11 @@ impl Checker<'_> {
         self.expect(Greater, "`,` or `>`")
     }
 
-    fn dag(&mut self) -> Checks {
+    fn dag(&mut self) -> CheckResult {
         let is_operator = match self.kind() {
             Identifier | Question | LeftBracket => true,
-            Operator => {
-                Known::from_name(&self.text(self.at)[1..]).is_none_or(|it| matches!(it, Known::Cast | Known::GetDagOp))
-            }
+            Operator => BangOperator::from_name(&self.text(self.at)[1..])
+                .is_none_or(|it| matches!(it, BangOperator::Cast | BangOperator::GetDagOp)),
             _ => false,
         };
         if !is_operator {
@@ -162,24 +166,24 @@ impl Checker<'_> {
         self.expect(RightParen, "`,` or `)`")
     }
 
-    fn named_value(&mut self) -> Checks {
+    fn named_value(&mut self) -> CheckResult {
         self.value()?;
         if self.eat(Colon) { self.expect(DagName, "a `$name`") } else { Ok(()) }
     }
 
-    fn operation(&mut self, operator: Option<Known>) -> Checks {
+    fn operation(&mut self, operator: Option<BangOperator>) -> CheckResult {
         if let Some(operator) = operator {
             self.note(Feature::Operator(operator), self.at - 1);
         }
         self.type_argument()?;
         self.require(LeftParen)?;
         match operator {
-            Some(Known::Cond) => self.list(RightParen, "`,` or `)`", |checker| {
+            Some(BangOperator::Cond) => self.list(RightParen, "`,` or `)`", |checker| {
                 checker.value()?;
                 checker.require(Colon)?;
                 checker.value()
             }),
-            Some(Known::Switch) => self.switch_operands(),
+            Some(BangOperator::Switch) => self.switch_operands(),
             // A newer operator may take cases, as `!cond` does.
             None => self.list(RightParen, "`,` or `)`", |checker| {
                 checker.value()?;
@@ -193,7 +197,7 @@ impl Checker<'_> {
         }
     }
 
-    fn switch_operands(&mut self) -> Checks {
+    fn switch_operands(&mut self) -> CheckResult {
         self.value()?;
         self.expect(Comma, "`,` and a case")?;
         self.value()?;
@@ -208,12 +212,12 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn ranges(&mut self, close: TokenKind, expected: &'static str) -> Checks {
+    pub(super) fn ranges(&mut self, close: TokenKind, expected: &'static str) -> CheckResult {
         self.separated(Self::range)?;
         self.expect(close, expected)
     }
 
-    pub(super) fn range(&mut self) -> Checks {
+    pub(super) fn range(&mut self) -> CheckResult {
         self.value()?;
         if self.eat(Ellipsis) || self.eat(Minus) {
             return self.value();
@@ -223,17 +227,17 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn type_argument(&mut self) -> Checks {
+    fn type_argument(&mut self) -> CheckResult {
         if self.kind() == Less { self.angled_type() } else { Ok(()) }
     }
 
-    fn angled_type(&mut self) -> Checks {
+    fn angled_type(&mut self) -> CheckResult {
         self.require(Less)?;
         self.nested(Self::ty)?;
         self.require(Greater)
     }
 
-    pub(super) fn ty(&mut self) -> Checks {
+    pub(super) fn ty(&mut self) -> CheckResult {
         if self.eat(Bits) {
             self.expect(Less, "`<` and the number of bits")?;
             self.expect(Integer, "the number of bits")?;

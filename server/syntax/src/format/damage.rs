@@ -25,7 +25,7 @@ pub(super) fn damaged_statements(layout: &Layout<'_>) -> Vec<Range<usize>> {
             || splits_body(layout, index)
     };
     let mut damaged = Vec::from_iter((0..pieces.len()).filter(is_damaged).chain(layout.unclear.iter().copied()));
-    damaged.extend(half_mended_tables(layout));
+    damaged.extend(partly_fixed_tables(layout));
     damaged.sort_unstable();
     let mut found: Vec<Range<usize>> = Vec::new();
     for index in damaged {
@@ -88,20 +88,20 @@ fn splits_body(layout: &Layout<'_>, brace: usize) -> bool {
 
 /// A table is a run of rows with pieces in common columns. If a column keeps one of its gaps from being mended, the
 /// others stay too. Returns the first piece of each row that would change.
-fn half_mended_tables(layout: &Layout<'_>) -> Vec<usize> {
+fn partly_fixed_tables(layout: &Layout<'_>) -> Vec<usize> {
     let (sheet, pieces) = (layout.sheet, &layout.sheet.pieces);
     let is_cell = |index: usize| layout.aligned[index].is_some() && pieces[index].is_code();
     let gap = |index: usize| layout.columns[index] - layout.end_column(index - 1);
     let is_flawed = |index: usize| {
         spacing::gap(sheet, index).is_some_and(|usual| gap(index) < usual || gap(index) > usual && !is_cell(index))
     };
-    let is_mended = |index: usize| gap(index) != pieces[index].column - pieces[index - 1].end_column;
+    let is_respaced = |index: usize| gap(index) != pieces[index].column - pieces[index - 1].end_column;
     let rows = Vec::from_iter(
         sheet.rows.iter().filter(|&row| layout.is_wanted(row.start) && row.clone().skip(1).any(is_cell)),
     );
     let tables = rows.chunk_by(|above, row| pieces[row.start].line <= pieces[above.start].line + TABLE_ROW_HEIGHT);
     let flawed = tables.filter(|table| table.iter().any(|&row| row.clone().skip(1).any(is_flawed)));
-    flawed.flatten().filter(|&&row| row.clone().skip(1).any(is_mended)).map(|row| row.start).collect()
+    flawed.flatten().filter(|&&row| row.clone().skip(1).any(is_respaced)).map(|row| row.start).collect()
 }
 
 /// The statement to leave alone for a damaged piece, with the neighbours that it would otherwise stand out from.

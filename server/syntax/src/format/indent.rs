@@ -13,7 +13,7 @@ use crate::{Span, TokenKind};
 /// A body of more lines than this may stand flush with its header.
 const LONG_BODY: u32 = 8;
 /// A file with this many flush bodies has them on purpose.
-const FLUSH_HABIT: usize = 4;
+const FLUSH_BODIES_FOR_STYLE: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Indent {
@@ -64,7 +64,7 @@ impl FlushBodies {
         let is_flat = sheet.pieces.iter().all(|piece| !piece.is_first || piece.column == 0 || !piece.is_code());
         match flush {
             _ if is_flat && has_item_line => FlushBodies::None,
-            FLUSH_HABIT.. if !is_flat || has_long_body => FlushBodies::All,
+            FLUSH_BODIES_FOR_STYLE.. if !is_flat || has_long_body => FlushBodies::All,
             _ => FlushBodies::LongOrLabelled,
         }
     }

@@ -66,7 +66,7 @@ impl<'a> Layout<'a> {
             // The other lines of a block comment would not move with its first.
             let is_long_comment = first.kind.is_comment() && self.sheet.last_line_indentation(row.start).is_some();
             self.columns[row.start] = match self.indents[row.start] {
-                _ if !first.is_first => self.behind_last(row.start),
+                _ if !first.is_first => self.column_after_previous(row.start),
                 _ if is_long_comment || first.kind == TokenKind::Unknown => first.column,
                 Some(indent) => indent.column,
                 None if position >= own_rows => self.comment_column(row.start, head),
@@ -94,7 +94,7 @@ impl<'a> Layout<'a> {
             let is_comment = anchor.is_some_and(|it| pieces[it].kind.is_comment());
             let anchor = anchor.map(|it| if !is_comment && (start..=it).any(pads_bracket) { row.end - 1 } else { it });
             let run = start..anchor.map_or(row.end, |anchor| anchor + 1);
-            run.clone().for_each(|index| self.columns[index] = self.behind_last(index));
+            run.clone().for_each(|index| self.columns[index] = self.column_after_previous(index));
             if let Some(anchor) = anchor {
                 // The cells of a table stay as they are, since mending some rows and not others would look worse.
                 // Only a column of comments leaves room for that.
@@ -108,7 +108,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn behind_last(&self, index: usize) -> u32 {
+    fn column_after_previous(&self, index: usize) -> u32 {
         let pieces = &self.sheet.pieces;
         self.end_column(index - 1)
             + spacing::gap(self.sheet, index).unwrap_or_else(|| pieces[index].column - pieces[index - 1].end_column)

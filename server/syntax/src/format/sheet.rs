@@ -14,7 +14,7 @@ use crate::{Diagnostic, FileId, Flaw, Severity, Source, Span, Statements, Token,
 
 const TAB_WIDTH: u32 = 8;
 /// From this many on, `Class <arguments>` is the style of a file and no slip.
-const HABIT: usize = 10;
+const SPACED_ARGUMENTS_FOR_STYLE: usize = 10;
 
 /// A token. A directive's line, a broken statement and skipped text that does not parse are each one `Unknown` piece.
 #[derive(Clone, Copy)]
@@ -94,7 +94,7 @@ impl<'a> Sheet<'a> {
             (pair[0].kind, pair[1].kind) == (TokenKind::Identifier, TokenKind::Less)
                 && pair[0].span.end < pair[1].span.start
         };
-        sheet.spaces_arguments = sheet.pieces.windows(2).filter(is_spaced).count() >= HABIT;
+        sheet.spaces_arguments = sheet.pieces.windows(2).filter(is_spaced).count() >= SPACED_ARGUMENTS_FOR_STYLE;
         sheet
     }
 
@@ -123,7 +123,8 @@ impl<'a> Sheet<'a> {
                 bracket: None,
                 partner: None,
             });
-            is_off = if kind.is_comment() { switch(self.source.slice(span)).unwrap_or(is_off) } else { is_off };
+            is_off =
+                if kind.is_comment() { formatter_switch(self.source.slice(span)).unwrap_or(is_off) } else { is_off };
         }
     }
 
@@ -231,7 +232,7 @@ pub(super) fn indentation(line: &str) -> u32 {
 }
 
 /// Whether the comment turns the formatter off, or else on. A reason may follow.
-fn switch(comment: &str) -> Option<bool> {
+fn formatter_switch(comment: &str) -> Option<bool> {
     let words = comment.trim_start_matches(['/', '*', ' ', '\t']);
     let rest = words
         .strip_prefix("clang-format ")

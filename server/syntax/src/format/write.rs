@@ -35,8 +35,8 @@ fn write(layout: &Layout<'_>, is_editable: &dyn Fn(usize) -> bool, is_wanted: &d
             if piece.is_first { (0, 0) } else { (pieces[index - 1].end_column, layout.end_column(index - 1)) };
         let width = layout.columns[index].saturating_sub(new_start);
         // A tab stays only where nothing has moved it, and not as the indentation of a statement.
-        let is_mended = layout.indents[index].is_some() && is_editable(index) && piece.kind != TokenKind::Unknown;
-        if width == piece.column - old_start && old_start == new_start && !is_mended {
+        let is_respaced = layout.indents[index].is_some() && is_editable(index) && piece.kind != TokenKind::Unknown;
+        if width == piece.column - old_start && old_start == new_start && !is_respaced {
             text += before;
         } else {
             text.extend(std::iter::repeat_n(' ', width as usize));

@@ -34,10 +34,11 @@ impl Inclusion {
 }
 
 pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) -> Vec<Inclusion> {
-    let (defines, (inclusions, open, size, includes, is_full)) = (&flags.defines, Default::default());
+    let (defines, (inclusions, open, size, includes, has_reached_limit)) = (&flags.defines, Default::default());
     let parts = if flags.parts.is_empty() { Vec::new() } else { parts(root.text()) };
     let macros = defines.iter().cloned().collect();
-    let mut expander = Expander { resolver, parts: &parts, macros, inclusions, open, size, includes, is_full };
+    let mut expander =
+        Expander { resolver, parts: &parts, macros, inclusions, open, size, includes, has_reached_limit };
     let is_readable = expander.add(root.clone(), None).1;
     if is_readable && flags.parts.is_empty() {
         expander.read(&root, FileId::ROOT, root.span());
@@ -69,7 +70,7 @@ struct Expander<'a> {
     /// Missing ones count too, because each costs a search.
     includes: usize,
     /// A limit was reached, so no more files are included.
-    is_full: bool,
+    has_reached_limit: bool,
 }
 
 impl Expander<'_> {
@@ -117,12 +118,12 @@ impl Expander<'_> {
     }
 
     fn include(&mut self, from: &Source, at: Location) -> Option<FileId> {
-        if self.is_full {
+        if self.has_reached_limit {
             return None;
         }
         self.includes += 1;
         if let Some(message) = self.limit_reached() {
-            self.is_full = true;
+            self.has_reached_limit = true;
             self.report(Diagnostic::new(&INPUT_TOO_LARGE, at, message));
             return None;
         }

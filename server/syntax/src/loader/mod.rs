@@ -47,11 +47,11 @@ impl From<String> for Unresolved {
 /// Loads roots, and shares the syntax trees of their files between them.
 #[derive(Default)]
 pub struct Loader {
-    known: DashMap<PathBuf, Known, FxBuildHasher>,
+    cache: DashMap<PathBuf, CachedFile, FxBuildHasher>,
 }
 
 /// The latest text of a file, parsed once for each way in which the preprocessor has hidden parts of it.
-struct Known {
+struct CachedFile {
     source: Arc<Source>,
     variants: Vec<(Vec<Span>, Arc<Parsed>)>,
 }
@@ -59,13 +59,13 @@ struct Known {
 /// A mistake in a file that is included twice is reported once.
 type Reported = FxHashMap<PathBuf, FxHashSet<(Span, String)>>;
 
-impl Known {
+impl CachedFile {
     fn has_text_of(&self, source: &Arc<Source>) -> bool {
         Arc::ptr_eq(&self.source, source) || self.source.has_same_bytes(source)
     }
 
     fn variant(&self, hidden: &[Span]) -> Option<Arc<Parsed>> {
-        self.variants.iter().find(|(known, _)| known == hidden).map(|(_, parsed)| parsed.clone())
+        self.variants.iter().find(|(cached, _)| cached == hidden).map(|(_, parsed)| parsed.clone())
     }
 }
 
@@ -89,16 +89,16 @@ impl Loader {
             unit.diagnostics.extend(versions::errors(&unit, version, &uses));
             unit.diagnostics.sort_by_key(|each| each.location);
         } else {
-            unit.version = TableGenVersion::suiting(uses.iter().map(|&(feature, _)| feature));
+            unit.version = TableGenVersion::inferred_from(uses.iter().map(|&(feature, _)| feature));
         }
         Arc::new(unit)
     }
 
     /// Frees the syntax trees that no unit holds.
     pub fn sweep(&self) {
-        self.known.retain(|_, known| {
-            known.variants.retain(|(_, parsed)| Arc::strong_count(&parsed.statements) > 1);
-            !known.variants.is_empty()
+        self.cache.retain(|_, cached| {
+            cached.variants.retain(|(_, parsed)| Arc::strong_count(&parsed.statements) > 1);
+            !cached.variants.is_empty()
         });
     }
 
@@ -132,8 +132,8 @@ impl Loader {
             inclusion.diagnostics.retain(|each| *each.rule != UNRESOLVED_INCLUDE || is_statement(&each.location.span));
             inclusion.diagnostics.extend(parsed.diagnostics.iter().map(|each| in_file(each.clone(), id)));
             if !inclusion.diagnostics.is_empty() {
-                let known = reported.entry(inclusion.file.source.path().to_owned()).or_default();
-                let is_new = |each: &Diagnostic| known.insert((each.location.span, each.message.clone()));
+                let seen = reported.entry(inclusion.file.source.path().to_owned()).or_default();
+                let is_new = |each: &Diagnostic| seen.insert((each.location.span, each.message.clone()));
                 unit.diagnostics.extend(first_errors(inclusion.diagnostics).into_iter().filter(is_new));
             }
         }
@@ -144,8 +144,8 @@ impl Loader {
     }
 
     fn lookup(&self, inclusion: &Inclusion) -> Option<Arc<Parsed>> {
-        let known = self.known.get(inclusion.file.source.path())?;
-        known.has_text_of(&inclusion.file.source).then(|| known.variant(&inclusion.hidden))?
+        let cached = self.cache.get(inclusion.file.source.path())?;
+        cached.has_text_of(&inclusion.file.source).then(|| cached.variant(&inclusion.hidden))?
     }
 
     fn parsed(&self, inclusion: &Inclusion) -> Arc<Parsed> {
@@ -156,13 +156,13 @@ impl Loader {
     fn parse_and_cache(&self, inclusion: &Inclusion) -> Arc<Parsed> {
         let (source, hidden) = (&inclusion.file.source, &inclusion.hidden);
         let parsed = Arc::new(parse(source, hidden));
-        let fresh = || Known { source: source.clone(), variants: Vec::new() };
-        let mut known = self.known.entry(source.path().to_owned()).or_insert_with(fresh);
-        if !known.has_text_of(source) {
-            *known = fresh();
+        let fresh = || CachedFile { source: source.clone(), variants: Vec::new() };
+        let mut cached = self.cache.entry(source.path().to_owned()).or_insert_with(fresh);
+        if !cached.has_text_of(source) {
+            *cached = fresh();
         }
-        known.variant(hidden).unwrap_or_else(|| {
-            known.variants.push((hidden.clone(), parsed.clone()));
+        cached.variant(hidden).unwrap_or_else(|| {
+            cached.variants.push((hidden.clone(), parsed.clone()));
             parsed
         })
     }

@@ -35,7 +35,7 @@ struct Lowerer<'a> {
     kind: Option<Kind>,
     span: Span,
     /// The skeletons of the open phrases, outermost first, and where each bone is in the text.
-    bones: Vec<SkeletonToken>,
+    skeletons: Vec<SkeletonToken>,
     spans: Vec<Span>,
     /// Spares most names the lock of the shared table.
     symbols: FxHashMap<&'a str, Symbol>,
@@ -50,15 +50,15 @@ struct Cursor {
     at: usize,
     /// Behind the last sibling.
     end: usize,
-    first_bone: usize,
+    first_token: usize,
 }
 
 impl<'a> Lowerer<'a> {
     fn new(source: &'a Source, text: &'a WellFormed, start: u32) -> Lowerer<'a> {
         let holes = &text.holes[text.holes.partition_point(|hole| hole.span.start < start)..];
         let next_phrase = text.phrases.partition_point(|it| text.tokens[it.start as usize].span.start < start);
-        let (cursor, kind, span, bones, spans, symbols, is_disputed) = Default::default();
-        Lowerer { source, text, next_phrase, holes, cursor, kind, span, bones, spans, symbols, is_disputed }
+        let (cursor, kind, span, skeletons, spans, symbols, is_disputed) = Default::default();
+        Lowerer { source, text, next_phrase, holes, cursor, kind, span, skeletons, spans, symbols, is_disputed }
     }
 
     fn repair<T>(&self, hole: &'a Hole, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -81,20 +81,20 @@ impl<'a> Lowerer<'a> {
 
     /// Lowers the next phrase, and leaves the cursor where it was.
     fn phrase<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let (index, first_bone) = (self.next_phrase, self.bones.len());
+        let (index, first_token) = (self.next_phrase, self.skeletons.len());
         let phrase = self.text.phrases[index];
         self.add_skeleton(index);
-        let nodes = tree_of(phrase.category, &self.bones[first_bone..]);
+        let nodes = tree_of(phrase.category, &self.skeletons[first_token..]);
         self.is_disputed |= nodes.is_empty();
-        let cursor = Cursor { at: 0, end: nodes.len(), nodes, first_bone };
+        let cursor = Cursor { at: 0, end: nodes.len(), nodes, first_token };
         let outer = (std::mem::replace(&mut self.cursor, cursor), self.kind, self.span);
         self.next_phrase += 1;
-        self.settle();
+        self.load_node();
         let lowered = lower(self);
         (self.cursor, self.kind, self.span) = outer;
         self.next_phrase = phrase.next as usize;
-        self.bones.truncate(first_bone);
-        self.spans.truncate(first_bone);
+        self.skeletons.truncate(first_token);
+        self.spans.truncate(first_token);
         lowered
     }
 
@@ -118,14 +118,14 @@ impl<'a> Lowerer<'a> {
                 continue;
             }
             self.add_tokens(at..inner.start as usize);
-            let bone = match (inner.category, self.bones.last()) {
+            let element = match (inner.category, self.skeletons.last()) {
                 (Category::Value, _) => Some(SkeletonToken::Value),
                 (_, Some(SkeletonToken::Token(TokenKind::LeftBrace))) => None,
                 _ => Some(SkeletonToken::Statement),
             };
             (at, inner_index) = (inner.end as usize, inner.next as usize);
-            self.bones.extend(bone);
-            self.spans.extend(bone.map(|_| tokens[inner.start as usize].span.to(tokens[at - 1].span)));
+            self.skeletons.extend(element);
+            self.spans.extend(element.map(|_| tokens[inner.start as usize].span.to(tokens[at - 1].span)));
         }
         self.add_tokens(at..phrase.end as usize);
     }
@@ -133,17 +133,18 @@ impl<'a> Lowerer<'a> {
     fn add_tokens(&mut self, range: std::ops::Range<usize>) {
         for token in self.text.tokens[range].iter().filter(|token| !token.is_cut()) {
             let is_mode = token.kind == TokenKind::Identifier
-                && matches!(self.bones.last(), Some(SkeletonToken::Token(TokenKind::Let | TokenKind::Comma)))
+                && matches!(self.skeletons.last(), Some(SkeletonToken::Token(TokenKind::Let | TokenKind::Comma)))
                 && Joining::from_word(self.source.slice(token.span)).is_some();
-            self.bones.push(if is_mode { SkeletonToken::Mode } else { SkeletonToken::Token(token.kind) });
+            self.skeletons.push(if is_mode { SkeletonToken::Mode } else { SkeletonToken::Token(token.kind) });
             self.spans.push(token.span);
         }
     }
 
-    fn settle(&mut self) {
-        let Cursor { nodes, at, end, first_bone } = &self.cursor;
+    fn load_node(&mut self) {
+        let Cursor { nodes, at, end, first_token } = &self.cursor;
         self.kind = nodes[..*end].get(*at).map(|node| {
-            let [first, last] = [node.first_bone, node.last_bone].map(|bone| self.spans[first_bone + bone as usize]);
+            let [first, last] =
+                [node.first_token, node.last_token].map(|element| self.spans[first_token + element as usize]);
             self.span = Span::new(first.start, last.end);
             node.kind
         });
@@ -152,7 +153,7 @@ impl<'a> Lowerer<'a> {
     fn advance(&mut self) {
         if self.kind.is_some() {
             self.cursor.at = self.cursor.nodes[self.cursor.at].end as usize;
-            self.settle();
+            self.load_node();
         }
     }
 
@@ -163,17 +164,17 @@ impl<'a> Lowerer<'a> {
         }
         let (own_end, outer_end) = (self.cursor.nodes[self.cursor.at].end as usize, self.cursor.end);
         (self.cursor.at, self.cursor.end) = (self.cursor.at + 1, own_end);
-        self.settle();
+        self.load_node();
         let lowered = lower(self);
         (self.cursor.at, self.cursor.end) = (own_end, outer_end);
-        self.settle();
+        self.load_node();
         lowered
     }
 
     /// The skeleton of the node.
-    fn node_bones(&self) -> &[SkeletonToken] {
-        let Node { first_bone, last_bone, .. } = self.cursor.nodes[self.cursor.at];
-        &self.bones[self.cursor.first_bone..][first_bone as usize..=last_bone as usize]
+    fn node_skeleton(&self) -> &[SkeletonToken] {
+        let Node { first_token, last_token, .. } = self.cursor.nodes[self.cursor.at];
+        &self.skeletons[self.cursor.first_token..][first_token as usize..=last_token as usize]
     }
 
     fn is(&self, kind: Kind) -> bool {

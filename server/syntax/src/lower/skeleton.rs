@@ -15,7 +15,7 @@ use crate::TokenKind::{self, *};
 use crate::check::Category;
 
 /// When the known skeletons have more bones than this, they are forgotten. All of LLVM needs less.
-const MOST_BONES: usize = 1 << 20;
+const MOST_CACHED_TOKENS: usize = 1 << 20;
 
 /// One element of a skeleton.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,8 +33,8 @@ pub(super) enum SkeletonToken {
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub kind: Kind,
-    pub first_bone: u32,
-    pub last_bone: u32,
+    pub first_token: u32,
+    pub last_token: u32,
     /// The index behind its last descendant.
     pub end: u32,
 }
@@ -44,13 +44,13 @@ type Trees = DashMap<Box<[SkeletonToken]>, Arc<[Node]>, FxBuildHasher>;
 /// The phrase's own node comes first. There are no nodes if the grammar rejects the phrase.
 pub(super) fn tree_of(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
     static BY_CATEGORY: LazyLock<[Trees; 3]> = LazyLock::new(Default::default);
-    static BONES: AtomicUsize = AtomicUsize::new(0);
+    static CACHED_TOKENS: AtomicUsize = AtomicUsize::new(0);
     let trees = &BY_CATEGORY[category as usize];
-    if let Some(known) = trees.get(skeleton) {
-        return known.clone();
+    if let Some(cached) = trees.get(skeleton) {
+        return cached.clone();
     }
-    if BONES.fetch_add(skeleton.len(), Ordering::Relaxed) > MOST_BONES {
-        BONES.store(0, Ordering::Relaxed);
+    if CACHED_TOKENS.fetch_add(skeleton.len(), Ordering::Relaxed) > MOST_CACHED_TOKENS {
+        CACHED_TOKENS.store(0, Ordering::Relaxed);
         BY_CATEGORY.iter().for_each(DashMap::clear);
     }
     trees.entry(skeleton.into()).insert(parse(category, skeleton)).clone()
@@ -64,11 +64,11 @@ fn parse(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
     };
     // `owners` has the index of each byte's bone.
     let (mut text, mut owners) = (before.to_owned(), vec![0; before.len()]);
-    for (index, bone) in (0..).zip(skeleton) {
-        if could_join(&text, bone.spelling()) {
+    for (index, element) in (0..).zip(skeleton) {
+        if could_join(&text, element.spelling()) {
             text.push(' ');
         }
-        text += bone.spelling();
+        text += element.spelling();
         owners.resize(text.len(), index);
     }
     let tree = run_parser(&(text + after));
@@ -88,11 +88,13 @@ fn flatten(cursor: &mut TreeCursor<'_>, skeleton: &[SkeletonToken], owners: &[u3
     if kind == Kind::Ignored {
         return;
     }
-    let Some(&[first_bone, .., last_bone] | &[first_bone @ last_bone]) = owners.get(node.byte_range()) else { return };
-    let is_inner = first_bone == last_bone
-        && matches!(skeleton[first_bone as usize], SkeletonToken::Value | SkeletonToken::Statement);
-    nodes.push(Node { kind: if is_inner { Kind::Phrase } else { kind }, first_bone, last_bone, end: 0 });
-    if first_bone < last_bone && cursor.goto_first_child() {
+    let Some(&[first_token, .., last_token] | &[first_token @ last_token]) = owners.get(node.byte_range()) else {
+        return;
+    };
+    let is_inner = first_token == last_token
+        && matches!(skeleton[first_token as usize], SkeletonToken::Value | SkeletonToken::Statement);
+    nodes.push(Node { kind: if is_inner { Kind::Phrase } else { kind }, first_token, last_token, end: 0 });
+    if first_token < last_token && cursor.goto_first_child() {
         flatten(cursor, skeleton, owners, nodes);
         while cursor.goto_next_sibling() {
             flatten(cursor, skeleton, owners, nodes);

@@ -36,7 +36,7 @@ impl<'a> Lowerer<'a> {
         let mut body = Block { braced: true, statements: self.statements(hole.span.end) };
         let mut reading = Reading::Skipped;
         if let Some(Statement { mut kind, .. }) = self.repair(hole, Self::statement).map(Arc::unwrap_or_clone) {
-            let stand_in = match &mut kind {
+            let placeholder = match &mut kind {
                 StatementKind::Multiclass(Multiclass { body, .. })
                 | StatementKind::Defset(Defset { body, .. })
                 | StatementKind::Foreach(Foreach { body, .. })
@@ -44,8 +44,8 @@ impl<'a> Lowerer<'a> {
                 | StatementKind::If(If { then: body, .. }) => Some(body),
                 _ => None,
             };
-            if let Some(stand_in) = stand_in {
-                *stand_in = Block { braced: true, statements: std::mem::take(&mut body.statements) };
+            if let Some(placeholder) = placeholder {
+                *placeholder = Block { braced: true, statements: std::mem::take(&mut body.statements) };
             }
             if body.statements.is_empty() {
                 body.statements.push(Arc::new(Statement { span: hole.span, kind }));

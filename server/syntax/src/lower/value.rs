@@ -113,7 +113,7 @@ impl Lowerer<'_> {
 
     fn slice(&mut self) -> Box<Slice> {
         let trailing_comma =
-            self.node_bones().ends_with(&[TokenKind::Comma, TokenKind::RightBracket].map(SkeletonToken::Token));
+            self.node_skeleton().ends_with(&[TokenKind::Comma, TokenKind::RightBracket].map(SkeletonToken::Token));
         self.inside(|this| Box::new(Slice { base: this.value(), ranges: this.rest(Self::range), trailing_comma }))
     }
 
