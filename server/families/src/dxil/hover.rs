@@ -5,7 +5,7 @@ use tdlens_records::{Record, Records};
 use super::declaration::{Period, function_name};
 use super::listing;
 use super::lowering::{Lowering, Select};
-use super::model::{ALL_STAGES, List, Model, Operation, REMOVED, items};
+use super::model::{ALL_STAGES, List, Model, Operation, REMOVED, items, shader_model};
 use super::module::type_definitions;
 use super::new_intrinsic;
 use super::overload::{Overload, describe_arrivals};
@@ -160,8 +160,7 @@ fn vector_forms(operation: &Operation) -> Option<String> {
 }
 
 fn describe_period(period: &Period<'_>) -> String {
-    let span = |shift: u32| {
-        let shown = |version: Version| Version::new(version.major.saturating_add(shift), version.minor);
+    let span = |shown: fn(Version) -> Version| {
         let first = shown(period.first);
         match period.end.map(shown) {
             None => format!("{first} and later"),
@@ -171,13 +170,8 @@ fn describe_period(period: &Period<'_>) -> String {
         }
     };
     let stage = |name: &str| if name == ALL_STAGES { "all stages".to_owned() } else { escape(name) };
-    // DXIL 1.N is shader model 6.N.
-    format!(
-        "DXIL {} (shader model {}), in {}",
-        span(0),
-        span(5),
-        commas(period.stages.iter().filter(|it| it.as_str() != REMOVED).map(|it| stage(it.as_str())))
-    )
+    let stages = commas(period.stages.iter().filter(|it| it.as_str() != REMOVED).map(|it| stage(it.as_str())));
+    format!("DXIL {} (shader model {}), in {stages}", span(|dxil| dxil), span(shader_model))
 }
 
 /// `int_dx_wave_reduce_sum as (argument 0, op: Sum, i8 7)`, or just the name where the arguments are passed in order.

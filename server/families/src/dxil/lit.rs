@@ -7,7 +7,7 @@ use tdlens_records::Records;
 use super::faults::{self, Faults};
 use super::listing::{is_called, is_offered, too_early, wanted};
 use super::lowering::{Lowering, Select};
-use super::model::{ALL_STAGES, Model, Operation, Position, REMOVED, Schema};
+use super::model::{ALL_STAGES, Model, Operation, Position, REMOVED, Schema, shader_model};
 use super::new_intrinsic;
 use super::overload::Overload;
 use super::rules;
@@ -85,7 +85,7 @@ fn test(cases: &[Case]) -> String {
     let mut declared = Vec::new();
     for part in &parts {
         let (stage, version) = part[0].target;
-        let model = Version::new(version.major.saturating_add(5), version.minor);
+        let model = shader_model(version);
         let name = format!("{stage}-{model}.ll");
         let file = if is_split { format!("%t/{name}") } else { "%s".to_owned() };
         _ = writeln!(

@@ -177,6 +177,11 @@ pub fn in_force<T>(entries: &[VersionEntry<T>], version: Version) -> Option<(usi
     entries.iter().enumerate().filter(|(_, entry)| entry.version <= version).max_by_key(|(_, entry)| entry.version)
 }
 
+/// The shader model of a DXIL version: DXIL 1.N is shader model 6.N.
+pub fn shader_model(dxil: Version) -> Version {
+    Version::new(dxil.major.saturating_add(5), dxil.minor)
+}
+
 /// Later than every entry.
 pub const NEWEST: Version = Version::new(u32::MAX, 0);
 

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cursor::{Cursor, is_name_character, lines_with};
 use crate::Version;
+use crate::dxil::model::shader_model;
 
 pub const LIBRARY: &str = "library";
 
@@ -45,7 +46,7 @@ pub struct ShaderModel(pub Version);
 
 impl fmt::Display for ShaderModel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "shader model {}.{}", self.0.major.saturating_add(5), self.0.minor)
+        write!(f, "shader model {}", shader_model(self.0))
     }
 }
 
