@@ -74,6 +74,19 @@ impl<'a> Context<'a> {
         Text::new(self.records, operation.origin)
     }
 
+    /// A finding at the opcode. If the intended operation is known, the message and a fix give its opcode.
+    pub fn finding_at_opcode(&self, rule: &'static Rule, operation: &Operation, message: String) -> DraftFinding {
+        let Some(row) = &operation.row else { return DraftFinding::new(rule, Part::Opcode, message) };
+        let finding = DraftFinding::new(rule, Part::Opcode, format!("{message}; {row} is {}", row.opcode));
+        finding.change(self.text(operation), Some(row.opcode.to_string()), Safety::Unsafe)
+    }
+
+    /// A finding where an operation names an intrinsic, with the intrinsic's def as a related location.
+    pub fn finding_at_intrinsic(&self, rule: &'static Rule, lowering: &Lowering, message: String) -> DraftFinding {
+        let finding = DraftFinding::new(rule, Part::Intrinsic(lowering.index), message);
+        finding.related(self.record(lowering.intrinsic.record).location(), "the intrinsic")
+    }
+
     pub fn mark_overloads_reported(&mut self, operation: &Operation) {
         let items = operation.listed_overloads().map(|(entry, item, _)| Part::Item(List::Overloads, entry, item));
         self.mark_reported(operation, items.chain([Part::List(List::Overloads)]));

@@ -1,6 +1,6 @@
-use tdlens_syntax::{Safety, rule};
+use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
+use crate::dxil::context::Context;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{OpcodeStatus, Operation};
 
@@ -53,14 +53,10 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let OpcodeStatus::Taken(keeper) = op.opcode_status else { return };
     let keeper = &cx.model.operations[keeper];
-    let mut message = format!("`{}` has opcode {}, the same as `{}`", op.name, op.opcode, keeper.name);
-    if let Some(row) = &op.row {
-        message += &format!("; {row} is {}", row.opcode);
-    }
-    let finding = DraftFinding::new(&RULE, Part::Opcode, message)
-        .related(cx.text(keeper).location(Part::Opcode), format!("the opcode of `{}`", keeper.name))
-        .change(cx.text(op), op.row.as_ref().map(|row| row.opcode.to_string()), Safety::Unsafe);
-    cx.report(op, finding);
+    let message = format!("`{}` has opcode {}, the same as `{}`", op.name, op.opcode, keeper.name);
+    let finding = cx.finding_at_opcode(&RULE, op, message);
+    let other = cx.text(keeper).location(Part::Opcode);
+    cx.report(op, finding.related(other, format!("the opcode of `{}`", keeper.name)));
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use crate::dxil::context::Context;
 use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::lowering::Lowering;
@@ -52,8 +52,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let says_otherwise = intrinsic.properties.iter().any(|it| it.as_str().contains("Mem"));
     let edits = edit::add_property(cx.records, record, "IntrNoMem").filter(|_| !says_otherwise);
     let message = format!("`{}` is `ReadNone`, but its intrinsic `{}` lacks `IntrNoMem`", op.name, intrinsic.name);
-    let finding =
-        DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message).related(record.location(), "the intrinsic");
+    let finding = cx.finding_at_intrinsic(&RULE, lowering, message);
     cx.report(op, finding.fix("Add `IntrNoMem` to the intrinsic", Safety::Unsafe, edits));
 }
 

@@ -1,7 +1,6 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
+use crate::dxil::context::Context;
 use crate::dxil::lowering::Lowering;
 use crate::dxil::model::Operation;
 use crate::dxil::types::Type;
@@ -46,8 +45,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             "`{}` returns nothing, but its intrinsic `{}` is `{property}`, so calls may be dropped",
             op.name, intrinsic.name
         );
-        let finding = DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message);
-        cx.report(op, finding.related(cx.records.record(intrinsic.record).location(), "the intrinsic"));
+        cx.report(op, cx.finding_at_intrinsic(&RULE, lowering, message));
     }
 }
 

@@ -1,6 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use crate::dxil::context::Context;
 use crate::dxil::edit;
 use crate::dxil::locate::Part;
 use crate::dxil::lowering::Lowering;
@@ -50,8 +50,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let record = cx.records.record(intrinsic.record);
     let message = format!("`{}` {reason}, but its intrinsic `{}` lacks `IntrConvergent`", op.name, intrinsic.name);
     let edits = edit::add_property(cx.records, record, "IntrConvergent");
-    let finding =
-        DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message).related(record.location(), "the intrinsic");
+    let finding = cx.finding_at_intrinsic(&RULE, lowering, message);
     cx.report(op, finding.fix("Add `IntrConvergent` to the intrinsic", Safety::Unsafe, edits));
 }
 

@@ -1,6 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use crate::dxil::context::Context;
 use crate::dxil::edit;
 use crate::dxil::llvm_type::LlvmType;
 use crate::dxil::locate::Part;
@@ -72,8 +72,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             op.name, intrinsic.name
         );
         let edits = edit::add_property(cx.records, record, SCALARIZABLE);
-        let finding = DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message)
-            .related(record.location(), "the intrinsic");
+        let finding = cx.finding_at_intrinsic(&RULE, lowering, message);
         cx.report(op, finding.fix(format!("Add `{SCALARIZABLE}` to the intrinsic"), Safety::Unsafe, edits));
     }
 }

@@ -1,7 +1,7 @@
 use tdlens_records::Record;
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use crate::dxil::context::Context;
 use crate::dxil::llvm_type::{LlvmType, Range};
 use crate::dxil::locate::Part;
 use crate::dxil::lowering::Lowering;
@@ -78,8 +78,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             op.name
         );
         let edits = narrow(cx, record, &intrinsic, source, scalar);
-        let finding = DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message)
-            .related(record.location(), "the intrinsic");
+        let finding = cx.finding_at_intrinsic(&RULE, lowering, message);
         // The intrinsic loses a suffix of its name, so its callers in C++ and in tests must change too.
         return cx.report(op, finding.fix(format!("Make the intrinsic take `{ty}`"), Safety::Guess, edits));
     }

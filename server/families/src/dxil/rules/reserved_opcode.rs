@@ -1,7 +1,6 @@
-use tdlens_syntax::{Safety, rule};
+use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
+use crate::dxil::context::Context;
 use crate::dxil::model::{OpcodeStatus, Operation};
 
 rule! {
@@ -35,10 +34,8 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     if op.opcode_status == OpcodeStatus::Reserved {
-        let advice = op.row.as_ref().map_or(String::new(), |row| format!("; {row} is {}", row.opcode));
-        let message = format!("`{}` has opcode {}, which DXIL reserves{advice}", op.name, op.opcode);
-        let opcode = op.row.as_ref().map(|row| row.opcode.to_string());
-        cx.report(op, DraftFinding::new(&RULE, Part::Opcode, message).change(cx.text(op), opcode, Safety::Unsafe));
+        let message = format!("`{}` has opcode {}, which DXIL reserves", op.name, op.opcode);
+        cx.report(op, cx.finding_at_opcode(&RULE, op, message));
     }
 }
 

@@ -1,4 +1,4 @@
-use tdlens_syntax::{Safety, rule};
+use tdlens_syntax::rule;
 
 use crate::dxil::context::{Context, DraftFinding};
 use crate::dxil::evidence::has_name;
@@ -52,12 +52,9 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     }
     let meaning =
         owner.map_or("outside the range of opcodes".to_owned(), |owner| format!("{owner} of class `{}`", owner.class));
-    let advice = op.row.as_ref().map_or(String::new(), |row| format!("; {row} is {}", row.opcode));
-    let message = format!("`{}` has opcode {}, which is {meaning}{advice}", op.name, op.opcode);
-    let finding = DraftFinding::new(&RULE, Part::Opcode, message)
-        .warning_if(owner.is_some_and(|owner| owner.class == op.class))
-        .change(cx.text(op), op.row.as_ref().map(|row| row.opcode.to_string()), Safety::Unsafe);
-    cx.report(op, finding);
+    let message = format!("`{}` has opcode {}, which is {meaning}", op.name, op.opcode);
+    let has_same_class = owner.is_some_and(|owner| owner.class == op.class);
+    cx.report(op, cx.finding_at_opcode(&RULE, op, message).warning_if(has_same_class));
 }
 
 #[cfg(test)]
