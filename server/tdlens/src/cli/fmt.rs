@@ -8,11 +8,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tdlens_analysis::lint::apply_edits;
 use tdlens_analysis::project::{ChangedLines, LineFinder, Overrides, Project, Search, Since};
+use tdlens_families::prose::count;
 use tdlens_syntax::format::{Formatted, format};
 use tdlens_syntax::{Source, limits};
 
 use super::args::Fmt;
-use super::output::counted;
 use super::report::Report;
 use super::write::{self, Rewrite};
 use super::{Names, Outcome, announce, escape, existing, exit_code, fail, output, patch, require_settings};
@@ -56,7 +56,7 @@ pub fn run(args: &Fmt) -> Outcome {
     }
     if !is_piped {
         let verb = if only_looks { "would change" } else { "changed" };
-        output::note(&format!("{} of {} {verb}", rewrites.len(), counted(total, "file")));
+        output::note(&format!("{} of {} {verb}", rewrites.len(), count(total, "file")));
     }
     let is_wanting = !errors.findings.is_empty() || only_looks && !rewrites.is_empty();
     Ok(if failures.is_empty() { exit_code(is_wanting) } else { fail(&failures.join("\n")) })
@@ -87,7 +87,7 @@ fn format_files(written: &[PathBuf], args: &Fmt, names: &Names) -> Result<Vec<Fo
 
     let tests = project.tied_to_layout(&Vec::from_iter(files.iter().cloned()), &Search::quiet());
     if !tests.is_empty() {
-        output::note(&format!("left {} of lit tests alone, which may check columns", counted(tests.len(), "file")));
+        output::note(&format!("left {} of lit tests alone, which may check columns", count(tests.len(), "file")));
     }
     let format_file = |file: &PathBuf| {
         let source = project.source(file)?;

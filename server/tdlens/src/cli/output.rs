@@ -61,8 +61,3 @@ fn finished(result: io::Result<()>) -> Result<(), String> {
         _ => Ok(()),
     }
 }
-
-/// `1 error`, `2 errors`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

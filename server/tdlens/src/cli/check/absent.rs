@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use tdlens_analysis::project::Project;
+use tdlens_families::prose::count;
 use tdlens_syntax::{Diagnostic, Source, UNRESOLVED_INCLUDE};
 
 use crate::cli::escape;
-use crate::cli::output::counted;
 use crate::cli::report::Report;
 
 /// Fewer findings of one dependency are all shown.
@@ -34,12 +34,9 @@ pub fn sum_up(report: &mut Report, project: &Project) -> String {
     });
     let mut lines = String::new();
     for (name, files) in includers {
-        let (includes, files) = (counted(files.len(), "include"), counted(BTreeSet::from_iter(files).len(), "file"));
-        _ = writeln!(
-            lines,
-            "`{}` is missing, for {includes} in {files}; only the first is shown.",
-            escape::line(&name)
-        );
+        let (includes, files) = (count(files.len(), "include"), count(BTreeSet::from_iter(files).len(), "file"));
+        let name = escape::line(&name);
+        _ = writeln!(lines, "`{name}` is missing, for {includes} in {files}; only the first is shown.");
         _ = writeln!(lines, "Name the folder that holds it with -I DIR, or under `include-dirs` in tdlens.toml.");
     }
     lines

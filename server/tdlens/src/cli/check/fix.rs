@@ -12,7 +12,6 @@ use super::checker::Checker;
 use super::root::Results;
 use super::selection::is_header;
 use crate::cli::escape;
-use crate::cli::output::counted;
 use crate::cli::progress::searching;
 use crate::cli::report::Report;
 use crate::cli::write::Rewrite;
@@ -23,19 +22,9 @@ const ROUNDS: usize = 50;
 #[derive(Default)]
 pub struct Fixes {
     pub files: Vec<Rewrite>,
-    applied: usize,
+    pub applied: usize,
     /// Why some files with fixes are left as they are.
     pub refusals: Vec<String>,
-}
-
-impl Fixes {
-    pub fn count_findings(&self) -> String {
-        counted(self.applied, "finding")
-    }
-
-    pub fn count_files(&self) -> String {
-        counted(self.files.len(), "file")
-    }
 }
 
 /// Leaves in `results` those of the fixed texts.

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Since};
+use tdlens_families::prose::count;
 use tdlens_syntax::Severity;
 
 use super::args::{Check, Format};
@@ -60,7 +61,7 @@ pub fn run(args: &Check) -> Outcome {
 
     if let Some(path) = &args.write_baseline {
         baseline::write(path, &report, &checker)?;
-        output::note(&format!("wrote {} to {}", output::counted(report.findings.len(), "finding"), path.display()));
+        output::note(&format!("wrote {} to {}", count(report.findings.len(), "finding"), path.display()));
         return Ok(ExitCode::SUCCESS);
     }
     let mut fixes = fix::Fixes::default();
@@ -69,7 +70,8 @@ pub fn run(args: &Check) -> Outcome {
     }
     if args.diff {
         patch::print(&fixes.files, &names, args.format == Format::Github)?;
-        output::note(&format!("{} would be fixed in {}", fixes.count_findings(), fixes.count_files()));
+        let (findings, files) = (count(fixes.applied, "finding"), count(fixes.files.len(), "file"));
+        output::note(&format!("{findings} would be fixed in {files}"));
     } else {
         if args.fix {
             write::all(&fixes.files, "fix", &names)?;

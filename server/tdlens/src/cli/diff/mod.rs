@@ -11,6 +11,7 @@ use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, RecordDigests, Re
 use tdlens_analysis::lint::UncheckedRoot;
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
+use tdlens_families::prose::count;
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{FileId, Unit};
 
@@ -53,7 +54,7 @@ pub fn run(args: &args::Diff) -> Outcome {
     change.require_objects()?;
     require_settings(&change.new, pairs.keys(), &names)?;
     if !left_out.is_empty() {
-        let tests = output::counted(left_out.len(), "lit test");
+        let tests = count(left_out.len(), "lit test");
         output::note(&format!("left out {tests} that should fail or that another program rewrites first"));
     }
 

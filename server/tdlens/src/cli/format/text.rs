@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use tdlens_families::prose::count;
 use tdlens_syntax::{ColumnUnit, Diagnostic, Fix, Location, Safety, Severity, Source, Span};
 
 use super::best_fix;
 use crate::cli::report::Report;
-use crate::cli::{Names, escape, output};
+use crate::cli::{Names, escape};
 
 /// More related places are only counted. The other formats have them all.
 const RELATED_LIMIT: usize = 8;
@@ -57,7 +58,7 @@ impl Page<'_> {
             }
         }
         if let Some(rest @ 1..) = finding.related.len().checked_sub(RELATED_LIMIT) {
-            let title = format!("and {}", output::counted(rest, "more place"));
+            let title = format!("and {}", count(rest, "more place"));
             groups.push(Group::with_title(Level::NOTE.secondary_title(title)));
         }
         groups.extend(best_fix(finding).map(|fix| self.help(fix)));
