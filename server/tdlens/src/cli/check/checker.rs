@@ -20,7 +20,7 @@ use crate::cli::{NEVER, Names, escape, require_settings};
 pub struct Checker<'a> {
     pub project: &'a Project,
     pub names: &'a Names,
-    args: &'a Check,
+    pub args: &'a Check,
     /// The files and folders that were asked for.
     paths: &'a [PathBuf],
     accepted: Baseline,

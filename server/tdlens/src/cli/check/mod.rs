@@ -22,7 +22,6 @@ use super::report::Report;
 use super::{Names, Outcome, announce, existing, exit_code, fail, format, output, patch, write};
 use checker::Checker;
 use selection::Selection;
-use summary::Summary;
 
 pub fn run(args: &Check) -> Outcome {
     if args.diff && matches!(args.format, Format::Json | Format::Sarif) {
@@ -77,15 +76,8 @@ pub fn run(args: &Check) -> Outcome {
             write::all(&fixes.files, "fix", &names)?;
             (report, in_baseline) = checker.report(&results);
         }
-        let summary = Summary {
-            report: &report,
-            results: &results,
-            in_baseline,
-            left_out: checker.left_out,
-            fixes: &fixes,
-            args,
-        };
-        print(&report, &summary.to_string(), &checker, args.format)?;
+        let summary = summary::render(&checker, &results, &report, in_baseline, &fixes);
+        print(&report, &summary, &checker)?;
     }
 
     let failures: Vec<_> = results.failures().chain(&fixes.refusals).map(String::as_str).collect();
@@ -95,9 +87,9 @@ pub fn run(args: &Check) -> Outcome {
     Ok(exit_code(report.count(Severity::Error) > 0 || (args.deny_warnings && report.count(Severity::Warning) > 0)))
 }
 
-fn print(report: &Report, summary: &str, checker: &Checker<'_>, format: Format) -> Result<(), String> {
+fn print(report: &Report, summary: &str, checker: &Checker<'_>) -> Result<(), String> {
     let names = checker.names;
-    match format {
+    match checker.args.format {
         Format::Text => {
             let mut report = report.clone();
             let absent = absent::sum_up(&mut report, checker.project);
