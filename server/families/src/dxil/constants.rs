@@ -14,7 +14,7 @@ use crate::{ArgumentSite, Label, ValueCompletion};
 impl Operation {
     /// What DXIL demands of an argument, unless the arguments are not DXIL's.
     pub fn constant(&self, argument: usize) -> Option<&'static Constant> {
-        self.row.as_ref().filter(|row| row.arguments.len() == self.arguments.len())?.constant(argument)
+        self.row_of_same_arity()?.constant(argument)
     }
 
     /// `op: Max`.

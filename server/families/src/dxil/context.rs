@@ -11,6 +11,7 @@ use super::row::Row;
 use super::types::Type;
 use crate::edit::{self, Edits};
 use crate::engine;
+use crate::groups::distinct;
 
 /// A finding whose place is not yet looked up.
 pub struct DraftFinding {
@@ -106,12 +107,7 @@ impl<'a> Context<'a> {
 
     /// The overloads to check the other types with. Just [`Overload::NONE`] if there is no sound one.
     pub fn sound_overloads(&self, operation: &Operation) -> Vec<Overload> {
-        let mut overloads = Vec::new();
-        for (_, ty) in self.sound_items(operation) {
-            if !overloads.contains(&Overload::of(ty)) {
-                overloads.push(Overload::of(ty));
-            }
-        }
+        let overloads = distinct(self.sound_items(operation).into_iter().map(|(_, ty)| Overload::of(ty)));
         if overloads.is_empty() { vec![Overload::NONE] } else { overloads }
     }
 

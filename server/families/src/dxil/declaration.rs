@@ -9,6 +9,7 @@ use super::overload::{Arrival, Overload};
 use super::row::Row;
 use super::types::{Type, Vector};
 use crate::Version;
+use crate::groups::distinct;
 use crate::intrinsic::ir_name;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -73,16 +74,10 @@ impl Operation {
         if self.position().is_none() {
             return vec![Overload::NONE];
         }
-        let mut overloads = Vec::new();
         // Where LLVM takes any type, those that DXIL has are the ones that matter.
         let unrestricted = self.row.iter().filter(|_| self.is_unrestricted()).flat_map(|row| row.listed_overloads());
         let types = self.listed_overloads().map(|(.., ty)| ty).chain(unrestricted.map(|it| it.item));
-        for overload in types.filter(|ty| ty.can_be_overload()).map(|ty| self.overload_of(ty)) {
-            if !overloads.contains(&overload) {
-                overloads.push(overload);
-            }
-        }
-        overloads
+        distinct(types.filter(|ty| ty.can_be_overload()).map(|ty| self.overload_of(ty)))
     }
 
     /// The overload that a type in `overloads` stands for.

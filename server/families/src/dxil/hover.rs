@@ -10,6 +10,7 @@ use super::module::type_definitions;
 use super::new_intrinsic;
 use super::overload::{Overload, describe_arrivals};
 use super::types::{Type, Vector};
+use crate::groups::group_by;
 use crate::markdown::{code, escape, fenced};
 use crate::prose::{commas, count};
 use crate::{Filter, HoverTarget, Version};
@@ -98,7 +99,7 @@ fn declarations(operation: &Operation) -> Option<String> {
     declarations.first()?;
     let mut lines = type_definitions(declarations.iter().map(|(_, declaration)| declaration));
     lines.extend((!lines.is_empty()).then(String::new));
-    if let Some(row) = operation.row.as_ref().filter(|row| row.arguments.len() == operation.arguments.len()) {
+    if let Some(row) = operation.row_of_same_arity() {
         let names = row.arguments.iter().map(|argument| argument.name.as_str());
         lines.push(format!("; ({})", commas(std::iter::once("opcode").chain(names))));
     }
@@ -111,21 +112,16 @@ fn declarations(operation: &Operation) -> Option<String> {
 
 /// One item for the overloads that share a period. A table would not do: VS Code runs its cells together.
 fn availability(operation: &Operation) -> Option<String> {
-    let mut periods: Vec<(String, Vec<String>)> = Vec::new();
+    let mut periods: Vec<(String, Overload)> = Vec::new();
     for overload in operation.overloads() {
-        for period in operation.periods(overload) {
-            let (period, suffix) = (describe_period(&period), overload_name(overload));
-            match periods.iter_mut().find(|(known, _)| *known == period) {
-                Some((_, suffixes)) => suffixes.extend(suffix),
-                None => periods.push((period, Vec::from_iter(suffix))),
-            }
-        }
+        periods.extend(operation.periods(overload).iter().map(|period| (describe_period(period), overload)));
     }
-    let item = |(period, suffixes): &(String, Vec<String>)| match suffixes[..] {
-        [] => format!("- {period}"),
-        _ => format!("- {}: {period}", suffixes.join(", ")),
+    let item = |group: Vec<&(String, Overload)>| {
+        let (period, suffixes) = (&group[0].0, commas(group.iter().filter_map(|it| overload_name(it.1))));
+        if suffixes.is_empty() { format!("- {period}") } else { format!("- {suffixes}: {period}") }
     };
-    (!periods.is_empty()).then(|| periods.iter().map(item).collect::<Vec<_>>().join("\n"))
+    let items: Vec<_> = group_by(&periods, |it| it.0.clone()).into_iter().map(item).collect();
+    (!items.is_empty()).then(|| items.join("\n"))
 }
 
 /// The suffix, or the name of the record where tdlens knows no suffix.

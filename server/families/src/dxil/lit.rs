@@ -321,7 +321,7 @@ fn operand(
             _ => format!("{ty} 0.000000e+00"),
         };
     }
-    let row = operation.row.as_ref().filter(|row| row.arguments.len() == operation.arguments.len());
+    let row = operation.row_of_same_arity();
     let name = row.zip(argument).map(|(row, argument)| &row.arguments[argument].name).filter(|&name| {
         row.is_some_and(|row| row.arguments.iter().filter(|it| it.name == *name).count() == 1)
             && !matches!(&name[..], "call" | "first" | "entry")

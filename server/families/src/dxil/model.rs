@@ -177,6 +177,11 @@ pub fn in_force<T>(entries: &[VersionEntry<T>], version: Version) -> Option<(usi
     entries.iter().enumerate().filter(|(_, entry)| entry.version <= version).max_by_key(|(_, entry)| entry.version)
 }
 
+/// The newest entry that is older than a version.
+pub fn entry_before<T>(entries: &[VersionEntry<T>], version: Version) -> Option<&VersionEntry<T>> {
+    entries.iter().filter(|entry| entry.version < version).max_by_key(|entry| entry.version)
+}
+
 /// The shader model of a DXIL version: DXIL 1.N is shader model 6.N.
 pub fn shader_model(dxil: Version) -> Version {
     Version::new(dxil.major.saturating_add(5), dxil.minor)
@@ -210,6 +215,16 @@ impl Operation {
     /// Every listed overload, with the indices of its entry and of itself.
     pub fn listed_overloads(&self) -> impl Iterator<Item = (usize, usize, Type)> {
         items(&self.overloads)
+    }
+
+    /// Whether the signature or `overloads` has a type that tdlens does not know.
+    pub fn has_unknown_type(&self) -> bool {
+        self.types().any(|(_, ty)| ty.is_unknown()) || self.listed_overloads().any(|(.., ty)| ty.is_unknown())
+    }
+
+    /// The operation's row in DXIL's table, if both have the same number of arguments.
+    pub fn row_of_same_arity(&self) -> Option<&Row> {
+        self.row.as_deref().filter(|row| row.arguments.len() == self.arguments.len())
     }
 
     /// Whether LLVM checks no type against `overloads` in some version that has the operation.

@@ -1,7 +1,6 @@
 //! Spells types, versions and entries with the records that a file defines. `None` where it lacks one.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::ops::Range;
 
 use tdlens_records::Records;
@@ -55,7 +54,8 @@ impl Vocabulary<'_> {
 
     /// `[HalfTy, FloatTy]`.
     pub fn types(self, types: impl IntoIterator<Item = Type>) -> Option<String> {
-        bracketed(types.into_iter().map(|ty| self.ty(ty)))
+        let names: Vec<_> = types.into_iter().map(|ty| self.ty(ty)).collect::<Option<_>>()?;
+        Some(format!("[{}]", commas(names)))
     }
 
     pub fn version(self, version: Version) -> Option<String> {
@@ -119,8 +119,4 @@ pub fn drafts(items: &[Arrival<String>], versions: Range<Version>) -> Vec<Draft>
 
 pub fn version_name(version: Version) -> String {
     format!("DXIL{}_{}", version.major, version.minor)
-}
-
-fn bracketed(items: impl Iterator<Item = Option<impl Display>>) -> Option<String> {
-    Some(format!("[{}]", commas(items.collect::<Option<Vec<_>>>()?)))
 }

@@ -61,9 +61,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let record = cx.records.record(intrinsic.record);
     let has_target = record.get("TargetPrefix").and_then(|it| it.as_str()).is_some_and(|prefix| !prefix.is_empty());
     // A type that tdlens does not know may be a vector.
-    let is_scalar =
-        op.types().all(|(_, ty)| !ty.is_unknown()) && op.listed_overloads().all(|(.., ty)| !ty.is_unknown());
-    if !has_target || !is_scalar || cx.records.def(SCALARIZABLE).is_none() {
+    if !has_target || op.has_unknown_type() || cx.records.def(SCALARIZABLE).is_none() {
         return;
     }
     if Intrinsic::read(record).is_some_and(|it| is_meant_for_vectors(cx, op, &it)) {

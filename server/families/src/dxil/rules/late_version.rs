@@ -2,7 +2,7 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, DraftFinding};
 use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, VersionEntry};
+use crate::dxil::model::{List, Operation, VersionEntry, entry_before};
 use crate::dxil::overload::Overload;
 use crate::dxil::row::Row;
 use crate::prose::code_list;
@@ -59,8 +59,9 @@ fn check_later_entries<T: Copy + PartialEq>(
     arrival: impl Fn(T) -> Option<(String, Version)>,
 ) {
     for (index, entry) in entries.iter().enumerate() {
-        let before = entries.iter().filter(|it| it.version < entry.version).max_by_key(|it| it.version);
-        let Some(before) = before.filter(|_| !cx.has_fault_in(op, list)) else { continue };
+        let Some(before) = entry_before(entries, entry.version).filter(|_| !cx.has_fault_in(op, list)) else {
+            continue;
+        };
         let added = entry.items.iter().filter(|it| !before.items.contains(it)).filter_map(|&it| arrival(it));
         let added: Vec<_> = added.filter(|&(_, since)| since > row.since).collect();
         let Some(since) = added.iter().map(|&(_, since)| since).max() else { continue };

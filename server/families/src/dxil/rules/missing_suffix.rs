@@ -78,8 +78,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
 /// A record gives at most one suffix, so none of its types can be compared with those of such an operation.
 fn report_dimensions(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let part = Part::Type(op.position().unwrap_or(Position::Result));
-    let mut types = op.types().map(|(_, ty)| ty).chain(op.listed_overloads().map(|(.., ty)| ty));
-    let is_understood = !cx.is_reported(op, part) && !types.any(Type::is_unknown);
+    let is_understood = !cx.is_reported(op, part) && !op.has_unknown_type();
     cx.mark_reported(op, op.types().map(|(position, _)| Part::Type(position)));
     cx.mark_overloads_reported(op);
     if let Some(example) = row.overloads().first().filter(|_| is_understood) {

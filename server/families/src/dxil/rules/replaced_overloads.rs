@@ -2,7 +2,7 @@ use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, DraftFinding};
 use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation};
+use crate::dxil::model::{List, Operation, entry_before};
 use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 use crate::prose::{code_list, commas};
@@ -44,13 +44,11 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         return;
     }
     for (index, entry) in op.overloads.iter().enumerate().filter(|(_, entry)| !entry.items.is_empty()) {
-        let Some(before) = op.overloads.iter().filter(|it| it.version < entry.version).max_by_key(|it| it.version)
-        else {
+        let Some(before) = entry_before(&op.overloads, entry.version) else {
             continue;
         };
-        if before.items.is_empty()
-            || before.items.iter().any(|old| entry.items.iter().any(|new| old.bare() == new.bare()))
-        {
+        let keeps_a_type = before.items.iter().any(|old| entry.items.iter().any(|new| old.bare() == new.bare()));
+        if before.items.is_empty() || keeps_a_type {
             continue;
         }
         let (text, part) = (cx.text(op), Part::Items(List::Overloads, index));

@@ -39,7 +39,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         let (text, position) = (cx.text(op), Position::Argument(index));
         let message = format!("argument {} of `{}` is `void`, which no function can take", index + 1, op.name);
         let finding = DraftFinding::new(&RULE, Part::Type(position), message);
-        let finding = match op.row.as_ref().filter(|row| row.arguments.len() == op.arguments.len()) {
+        let finding = match op.row_of_same_arity() {
             Some(row) => finding.change(text, text.words.ty(row.arguments[index].pattern.written()), Safety::Unsafe),
             None => {
                 let safety = if op.row.is_some() || op.arguments.len() == 1 { Safety::Unsafe } else { Safety::Guess };
