@@ -29,6 +29,7 @@ use clap::CommandFactory;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Problem, Project, Revision, Search, is_ir, normalize};
 use tdlens_records::{Options, evaluate};
+use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use names::Names;
 
@@ -87,6 +88,12 @@ fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> R
         _ => project.root_for(file, &Search::quiet()),
     };
     alone.filter(|_| root == file).map_or_else(|| in_root(&root), Ok)
+}
+
+/// The whole text of `file`, if the root includes that file. `None` for the root itself.
+fn included_file(unit: &Unit, file: &Path) -> Option<Location> {
+    let file = unit.find(file).filter(|&id| id != FileId::ROOT)?;
+    Some(Location { file, span: Span::of(0..unit.source(file).text().len()) })
 }
 
 fn require_tablegen(file: &Path, names: &Names) -> Result<(), String> {

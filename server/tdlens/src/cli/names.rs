@@ -3,6 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::project::normalize;
+use tdlens_syntax::{Location, Unit};
+
+/// A location as the output names it. Lines count from 1.
+#[derive(serde::Serialize)]
+pub struct FileLine {
+    pub file: String,
+    pub line: u32,
+}
 
 pub struct Names {
     /// Normal paths, each with the way that the user wrote it. The working folder is first.
@@ -22,6 +30,11 @@ impl Names {
             Some(written.components().chain(file.strip_prefix(normal).ok()?.components()).collect::<PathBuf>())
         };
         self.known.iter().find_map(below).as_deref().unwrap_or(file).to_string_lossy().into_owned()
+    }
+
+    pub fn file_line(&self, unit: &Unit, at: Location) -> FileLine {
+        let source = unit.source(at.file);
+        FileLine { file: self.of(source.path()), line: source.lines().line(at.span.start) + 1 }
     }
 }
 

@@ -69,7 +69,9 @@ impl Report {
     }
 
     pub fn range(&self, at: Location) -> Range {
-        range(self.source(at.file), at)
+        let source = self.source(at.file);
+        let [start, end] = [at.span.start, at.span.end].map(|offset| source.position(offset, ColumnUnit::Char));
+        Range { line: start.line + 1, column: start.column + 1, end_line: end.line + 1, end_column: end.column + 1 }
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Diagnostic, &Source) -> bool) {
@@ -82,9 +84,4 @@ impl Report {
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|each| each.severity == severity).count()
     }
-}
-
-pub fn range(source: &Source, at: Location) -> Range {
-    let [start, end] = [at.span.start, at.span.end].map(|offset| source.position(offset, ColumnUnit::Char));
-    Range { line: start.line + 1, column: start.column + 1, end_line: end.line + 1, end_column: end.column + 1 }
 }

@@ -9,10 +9,11 @@ use serde_json::value::RawValue;
 use tdlens_analysis::features::show::{Detail, Printer, Query};
 use tdlens_analysis::project::Project;
 use tdlens_records::Record;
-use tdlens_syntax::{FileId, Location, Span, Unit};
+use tdlens_syntax::Unit;
 
 use super::args::{Show, ShowFormat};
-use super::{Names, Outcome, analyse, escape, existing, exit_code, output, records, report};
+use super::names::FileLine;
+use super::{Names, Outcome, analyse, escape, existing, exit_code, included_file, output, records};
 
 /// How many records are turned into text, on all cores, before any of them is printed.
 const BATCH_SIZE: usize = 2048;
@@ -34,8 +35,7 @@ pub fn run(args: &Show) -> Outcome {
     let Show { classes, conditions, uses, fields, .. } = args;
     let query = Query { names: &args.names, classes, conditions, uses, fields };
     let mut found = query.select(records)?;
-    if let Some(file) = unit.find(&file).filter(|&id| id != FileId::ROOT && query.is_empty()) {
-        let whole = Location { file, span: Span::of(0..unit.source(file).text().len()) };
+    if let Some(whole) = included_file(unit, &file).filter(|_| query.is_empty()) {
         found.retain(|record| {
             record.step_locations().into_iter().chain([record.statement()]).any(|at| whole.covers(at))
         });
@@ -61,7 +61,7 @@ pub fn run(args: &Show) -> Outcome {
         })?,
         ShowFormat::Json => {
             let objects = found.par_iter().with_min_len(RECORDS_PER_PRINTER);
-            let objects = objects.map_init(new_printer, |printer, &it| object(printer, it, args, (unit, &names)));
+            let objects = objects.map_init(new_printer, |printer, &it| object(printer, it, args, unit, &names));
             output::print(&escape::json(&objects.collect::<Vec<_>>()))?;
         }
     }
@@ -72,7 +72,7 @@ pub fn run(args: &Show) -> Outcome {
 struct JsonRecord {
     name: String,
     #[serde(flatten)]
-    place: JsonLine,
+    place: FileLine,
     classes: Vec<String>,
     fields: BTreeMap<&'static str, Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,26 +82,12 @@ struct JsonRecord {
 #[derive(Serialize)]
 struct JsonTrailStep {
     #[serde(flatten)]
-    place: JsonLine,
+    place: FileLine,
     text: String,
 }
 
-#[derive(Serialize)]
-struct JsonLine {
-    file: String,
-    line: u32,
-}
-
-fn object<'a>(
-    printer: &mut Printer<'a>,
-    record: Record<'a>,
-    args: &Show,
-    (unit, names): (&Unit, &Names),
-) -> JsonRecord {
-    let place = |at: Location| {
-        let source = unit.source(at.file);
-        JsonLine { file: names.of(source.path()), line: report::range(source, at).line }
-    };
+fn object<'a>(printer: &mut Printer<'a>, record: Record<'a>, args: &Show, unit: &Unit, names: &Names) -> JsonRecord {
+    let place = |at| names.file_line(unit, at);
     let wanted =
         record.values().filter(|(name, _)| args.fields.is_empty() || args.fields.iter().any(|it| it == name.as_str()));
     let raw = |json| RawValue::from_string(json).expect("the evaluator writes JSON");

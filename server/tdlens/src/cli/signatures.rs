@@ -8,10 +8,10 @@ use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Overrides, Project, normalize};
 use tdlens_families::{Filter, Language, Signature, Style};
 use tdlens_records::Records;
-use tdlens_syntax::{FileId, Location, Span, Unit};
+use tdlens_syntax::Unit;
 
 use super::args::{self, SignatureFormat};
-use super::{Names, Outcome, analyse, escape, existing, exit_code, output, records, report};
+use super::{Names, Outcome, analyse, escape, existing, exit_code, included_file, output, records};
 
 pub fn run(args: &args::Signatures) -> Outcome {
     let file = existing(&args.file)?;
@@ -50,7 +50,6 @@ pub fn run(args: &args::Signatures) -> Outcome {
 }
 
 fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, String> {
-    let whole = |file| Location { file, span: Span::new(0, unit.source(file).text().len() as u32) };
     Ok(Filter {
         names: tdlens_families::Names::new(&args.names)?,
         needing: args.needing.clone(),
@@ -60,7 +59,7 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, S
         cl_std: args.cl_std,
         extensions: args.extensions.clone(),
         shader_model: args.shader_model,
-        within: unit.find(file).filter(|&id| id != FileId::ROOT && !args.missing).map(whole),
+        within: included_file(unit, file).filter(|_| !args.missing),
         style: match args.format {
             SignatureFormat::Text | SignatureFormat::Json => Style::Declarations,
             SignatureFormat::Lit => Style::LitTest,
@@ -109,16 +108,8 @@ struct JsonSignature<'a> {
 }
 
 fn entry<'a>(signature: &'a Signature, records: &Records, names: &Names) -> JsonSignature<'a> {
-    let (Signature { record, function, declaration, location, def, details }, unit) = (signature, records.unit());
-    let file = location.map(|at| names.of(unit.source(at.file).path()));
-    let line = location.map(|at| report::range(unit.source(at.file), at).line);
-    JsonSignature {
-        record,
-        function: function.as_deref(),
-        declaration,
-        file,
-        line,
-        def: def.map(|id| records.record(id).name().into_owned()),
-        details,
-    }
+    let Signature { record, function, declaration, location, def, details } = signature;
+    let (file, line) = location.map(|at| names.file_line(records.unit(), at)).map(|at| (at.file, at.line)).unzip();
+    let (function, def) = (function.as_deref(), def.map(|id| records.record(id).name().into_owned()));
+    JsonSignature { record, function, declaration, file, line, def, details }
 }

@@ -17,7 +17,6 @@ use tdlens_syntax::{FileId, Unit};
 
 use super::pool::Pool;
 use super::progress::searching;
-use super::report::range;
 use super::{
     NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings, require_tablegen,
 };
@@ -179,8 +178,8 @@ impl Comparer<'_> {
         let diagnostics = analysis.records.diagnostics();
         // An include that the build generates is no error, but it leaves the records incomplete.
         let first = diagnostics.iter().find(|it| lint::is_tablegen_error(it)).or(diagnostics.first()).map(|error| {
-            let source = analysis.unit().source(error.location.file);
-            format!(": {}:{}: {}", self.names.of(source.path()), range(source, error.location).line, error.message)
+            let at = self.names.file_line(analysis.unit(), error.location);
+            format!(": {}:{}: {}", at.file, at.line, error.message)
         });
         format!("{} has TableGen errors {}{}", self.names.of(root), self.places[side], first.unwrap_or_default())
     }
