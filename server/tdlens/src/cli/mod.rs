@@ -19,6 +19,7 @@ pub mod show;
 pub mod signatures;
 mod write;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -107,9 +108,7 @@ fn require_settings<'a>(
     files: impl IntoIterator<Item = &'a PathBuf>,
     names: &Names,
 ) -> Result<(), String> {
-    let mut problems: Vec<_> = files.into_iter().flat_map(|file| project.settings(file).problems.clone()).collect();
-    problems.sort();
-    problems.dedup();
+    let problems = BTreeSet::from_iter(files.into_iter().flat_map(|file| project.settings(file).problems.clone()));
     let describe = |problem: Problem| Problem { path: names.of(&problem.path).into(), ..problem }.to_string();
     let (warnings, errors): (Vec<_>, Vec<_>) = problems.into_iter().partition(|problem| problem.is_warning);
     warnings.into_iter().for_each(|warning| output::warn_once(&describe(warning)));

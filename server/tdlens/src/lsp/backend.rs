@@ -9,7 +9,6 @@ use tdlens_analysis::features;
 use tdlens_analysis::project::{is_ir, is_tablegen};
 use tdlens_families::CPP_EXTENSIONS;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::request::{GotoImplementationParams, GotoImplementationResponse};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
@@ -214,10 +213,7 @@ impl LanguageServer for Backend {
             .await
     }
 
-    async fn goto_implementation(
-        &self,
-        params: GotoImplementationParams,
-    ) -> Result<Option<GotoImplementationResponse>> {
+    async fn goto_implementation(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         self.read_at(params.text_document_position_params, navigation::implementations).await
     }
 

@@ -1,6 +1,6 @@
 //! Passes the driver's events on to the client, in their order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -87,9 +87,7 @@ impl Forwarder<'_> {
         for problem in self.problems.iter().filter(|problem| !before.contains(problem)) {
             self.session.client.show_message(MessageType::WARNING, problem).await;
         }
-        let mut paths: Vec<PathBuf> = before.iter().chain(&self.problems).map(|problem| problem.path.clone()).collect();
-        paths.sort();
-        paths.dedup();
+        let paths = BTreeSet::from_iter(before.iter().chain(&self.problems).map(|problem| problem.path.clone()));
         for path in paths {
             let diagnostics = self.problems.iter().filter(|problem| problem.path == path).map(to_proto::problem);
             let diagnostics = diagnostics.collect();

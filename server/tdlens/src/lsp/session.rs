@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tdlens_analysis::diff::LiveDiff;
 use tdlens_analysis::driver::Driver;
 use tdlens_analysis::project::{Overrides, WATCHED, is_ir};
@@ -98,17 +98,14 @@ impl Session {
     }
 
     pub(super) fn register_capabilities(&self) {
-        let watchers: Vec<Value> = WATCHED.iter().map(|glob| serde_json::json!({ "globPattern": glob })).collect();
+        let watchers: Vec<Value> = WATCHED.iter().map(|glob| json!({ "globPattern": glob })).collect();
         let wanted = [
-            ("didChangeWatchedFiles", DidChangeWatchedFiles::METHOD, serde_json::json!({ "watchers": watchers })),
-            (
-                "didChangeConfiguration",
-                DidChangeConfiguration::METHOD,
-                serde_json::json!({ "section": settings::SECTION }),
-            ),
+            (DidChangeWatchedFiles::METHOD, json!({ "watchers": watchers })),
+            (DidChangeConfiguration::METHOD, json!({ "section": settings::SECTION })),
         ];
-        for (capability, method, options) in wanted {
-            if self.capabilities().has(&format!("/workspace/{capability}/dynamicRegistration")) {
+        for (method, options) in wanted {
+            // The capability has the same name as the method, such as `workspace/didChangeConfiguration`.
+            if self.capabilities().has(&format!("/{method}/dynamicRegistration")) {
                 let registration =
                     Registration { id: method.into(), method: method.into(), register_options: Some(options) };
                 self.tell::<RegisterCapability>(RegistrationParams { registrations: vec![registration] });

@@ -132,6 +132,7 @@ impl<'a> Checker<'a> {
     /// The findings to show, and how many more the baseline holds.
     pub fn report(&self, results: &Results) -> (Report, usize) {
         let mut report = results.merged();
+        let mut findings = std::mem::take(&mut report.findings);
         let is_wanted = |at: Location| self.wanted.contains(report.path(at));
         // A change to one file can break another part of its root, or clash with it.
         let concerns_user = |finding: &Diagnostic| {
@@ -140,8 +141,8 @@ impl<'a> Checker<'a> {
                 || [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION].contains(&finding.rule)
                 || places.any(is_wanted)
         };
-        let mut keep = Vec::from_iter(report.findings.iter().map(concerns_user)).into_iter();
-        report.retain(|_, _| keep.next() == Some(true));
+        findings.retain(concerns_user);
+        report.findings = findings;
 
         let (all, mut accepted) = (report.findings.len(), self.accepted.clone());
         report.retain(|finding, source| {

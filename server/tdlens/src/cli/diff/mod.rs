@@ -61,7 +61,7 @@ pub fn run(args: &args::Diff) -> Outcome {
     let comparer = Comparer { sides, pairs: &pairs, names: &names, named: &files, places };
     let pool = Pool { activity: "Comparing", names: &names, jobs: args.jobs, is_last: true };
     let roots = pairs.iter().map(|(root, pair)| (root.clone(), pair.workload.clone())).collect();
-    let mut results = pool.run(roots, |root, previous| comparer.compare(root, &pairs[root], previous));
+    let mut results = pool.run(roots, |root, previous| comparer.compare(root, previous));
     change.require_objects()?;
     results.sort_by(|left, right| left.0.cmp(&right.0));
     let (mut changes, mut failures) = (Vec::new(), Vec::new());
@@ -109,8 +109,8 @@ struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// `None` if there is nothing to compare.
-    fn compare(&self, root: &Path, pair: &Pair, kept: &mut LastRoot) -> Result<Option<Changes>, String> {
-        let projects = self.sides;
+    fn compare(&self, root: &Path, kept: &mut LastRoot) -> Result<Option<Changes>, String> {
+        let (projects, pair) = (self.sides, &self.pairs[root]);
         let [old, new] = [0, 1].map(|side| pair.paths[side].as_ref().map(|path| projects[side].load(path)).transpose());
         let units = [old?, new?];
         let is_named = self.named.iter().any(|file| units.iter().flatten().any(|unit| unit.find(file).is_some()));

@@ -89,9 +89,8 @@ pub async fn roots(session: &Arc<Session>, uri: Url) -> Result<Option<Roots>> {
         if !roots.contains(&current) {
             roots.push(current.clone());
         }
-        Ok(uris
-            .uri(&current)
-            .map(|current| Roots { current, roots: roots.iter().filter_map(|root| uris.uri(root)).collect() }))
+        let roots = roots.iter().filter_map(|root| uris.uri(root)).collect();
+        Ok(uris.uri(&current).map(|current| Roots { current, roots }))
     })
     .await
 }

@@ -54,10 +54,11 @@ pub fn inlay_hints(request: &Request<'_>, range: Range) -> Option<Vec<InlayHint>
     let wanted = request.session.decorations();
     let snapshot = snapshot(request, "inlayHint")?;
     let hints = features::inlay_hints(snapshot.analysis(), snapshot.file(), snapshot.span(request, range));
-    let hints = hints.into_iter().filter_map(|hint| {
+    let hints = hints.into_iter().filter(|hint| {
+        if hint.kind == HintKind::ExpansionCount { wanted.expansion_counts } else { wanted.parameter_names }
+    });
+    let hints = hints.filter_map(|hint| {
         let is_name = hint.kind == HintKind::ParameterName;
-        (if hint.kind == HintKind::ExpansionCount { wanted.expansion_counts } else { wanted.parameter_names })
-            .then_some(())?;
         Some(InlayHint {
             position: request.range(snapshot.mapping.to_new(Span::new(hint.offset, hint.offset))?).start,
             label: hint.label.into(),

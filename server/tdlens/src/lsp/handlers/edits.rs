@@ -194,18 +194,14 @@ fn workspace_edit(session: &Session, files: Vec<FileEdits>) -> Result<WorkspaceE
     let convert = Converter::new(session);
     let mut documents = Vec::new();
     for FileEdits { source, edits } in files {
-        let open = session.driver.document(source.path());
+        let (open, path) = (session.driver.document(source.path()), source.path().display());
         if open.as_ref().is_some_and(|(newest, _)| newest.text() != source.text()) {
             return Err(Error::new(ErrorCode::ContentModified));
         }
         if open.is_none() && edits.iter().any(|edit| has_uncertain_column(&source, edit.span.end)) {
-            let path = source.path().display();
             return Err(refusal(format!("open {path} first: it has a byte order mark or text that is not UTF-8")));
         }
-        let uri = session
-            .uris
-            .uri(source.path())
-            .ok_or_else(|| refusal(format!("{} has no URI", source.path().display())))?;
+        let uri = session.uris.uri(source.path()).ok_or_else(|| refusal(format!("{path} has no URI")))?;
         let edits = edits.into_iter().map(|edit| TextEdit::new(convert.range(&source, edit.span), edit.text));
         documents.push((uri, open.map(|(_, version)| version), edits.collect::<Vec<_>>()));
     }

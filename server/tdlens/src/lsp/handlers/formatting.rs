@@ -46,17 +46,12 @@ pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option
     for number in numbers.into_iter().flatten() {
         let is_new = typed == "\n" && number == position.line;
         let line = text.lines().line_span(number);
-        let old = text.slice(line).len() - text.slice(line).trim_start_matches([' ', '\t']).len();
-        let edit = (
-            Span::new(line.start, line.start + old as u32),
-            " ".repeat(indentation_at(&text, number, is_new)? as usize),
-        );
-        if text.slice(edit.0) != edit.1 {
-            edits.push(TextEdit::new(
-                Range::new(Position::new(number, 0), Position::new(number, old as u32)),
-                edit.1.clone(),
-            ));
-            text = Arc::new(Source::new(text.path().to_owned(), apply_edits(text.text(), &[edit])?));
+        let width = (text.slice(line).len() - text.slice(line).trim_start_matches([' ', '\t']).len()) as u32;
+        let old = Span::new(line.start, line.start + width);
+        let new = " ".repeat(indentation_at(&text, number, is_new)? as usize);
+        if text.slice(old) != new {
+            edits.push(TextEdit::new(Range::new(Position::new(number, 0), Position::new(number, width)), new.clone()));
+            text = Arc::new(Source::new(text.path().to_owned(), apply_edits(text.text(), &[(old, new)])?));
         }
     }
     Some(edits)

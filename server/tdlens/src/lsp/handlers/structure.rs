@@ -87,12 +87,8 @@ pub fn links(request: &Request<'_>) -> Option<Vec<DocumentLink>> {
     let (syntax, mapping) = request.syntax()?;
     let links = features::include_links(&syntax.unit, syntax.file).into_iter().filter_map(|link| {
         let target = request.session.uris.uri(syntax.unit.source(link.target).path())?;
-        Some(DocumentLink {
-            range: request.range(mapping.to_new(link.span)?),
-            target: Some(target),
-            tooltip: None,
-            data: None,
-        })
+        let range = request.range(mapping.to_new(link.span)?);
+        Some(DocumentLink { range, target: Some(target), tooltip: None, data: None })
     });
     Some(links.collect())
 }
