@@ -62,13 +62,11 @@ fn prerequisites(words: Vocabulary<'_>, row: &Row) -> Vec<Prerequisite> {
 
 fn additions(needed: &[Prerequisite]) -> Option<String> {
     needed.first()?;
-    let text = format!("Also defines {}.", code_list(needed.iter().map(|it| &it.name)));
-    let has_type = needed.iter().any(|it| it.class == TYPE_CLASS);
-    Some(if has_type {
-        text + " A new type also needs a case in `getTypeFromOpParamType` of DXILOpBuilder.cpp."
-    } else {
-        text
-    })
+    let mut text = format!("Also defines {}.", code_list(needed.iter().map(|it| &it.name)));
+    if needed.iter().any(|it| it.class == TYPE_CLASS) {
+        text += " A new type also needs a case in `getTypeFromOpParamType` of DXILOpBuilder.cpp.";
+    }
+    Some(text)
 }
 
 fn record(words: Vocabulary<'_>, row: &Row, name: &str, indent: &str) -> Option<String> {

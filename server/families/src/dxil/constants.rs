@@ -63,11 +63,8 @@ pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) ->
     let completion = |value| {
         let (name, variable) = (constant.name(value)?, variable_for(records, constant, value));
         let detail = format!("{}: {name} = {value}", constant.operand);
-        Some(ValueCompletion {
-            text: variable.clone().unwrap_or(value.to_string()),
-            label: variable.unwrap_or(name),
-            detail,
-        })
+        let text = variable.clone().unwrap_or(value.to_string());
+        Some(ValueCompletion { text, label: variable.unwrap_or(name), detail })
     };
     constant.allowed().filter_map(completion).collect()
 }

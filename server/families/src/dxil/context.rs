@@ -26,15 +26,8 @@ pub struct DraftFinding {
 
 impl DraftFinding {
     pub fn new(rule: &'static Rule, part: Part, message: String) -> DraftFinding {
-        DraftFinding {
-            rule,
-            part,
-            message,
-            severity: rule.severity,
-            listed: Vec::new(),
-            related: Vec::new(),
-            fixes: Vec::new(),
-        }
+        let (listed, related, fixes) = Default::default();
+        DraftFinding { rule, part, message, severity: rule.severity, listed, related, fixes }
     }
 
     pub fn info_if(self, is_remark: bool) -> DraftFinding {
@@ -127,7 +120,7 @@ impl<'a> Context<'a> {
         overloads: &[Overload],
     ) -> Option<Difference> {
         let pattern = row.pattern(position)?;
-        let (_, written) = operation.types().find(|&(at, _)| at == position)?;
+        let written = operation.type_at(position)?;
         let each = |&overload| Difference {
             position,
             pattern,

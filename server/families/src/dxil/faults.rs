@@ -37,9 +37,6 @@ impl Faults {
 
 /// The finding as a comment of LLVM IR.
 pub fn comment(finding: &Diagnostic) -> String {
-    format!(
-        "; tdlens check calls this wrong: {} [{}]",
-        finding.message.replace(char::is_control, " "),
-        finding.rule.name
-    )
+    let message = finding.message.replace(char::is_control, " ");
+    format!("; tdlens check calls this wrong: {message} [{}]", finding.rule.name)
 }

@@ -46,11 +46,8 @@ pub fn hover(model: &Model, records: &Records, subject: HoverTarget<'_>) -> Opti
                     let text = listing::signatures(model, records, &filter).text;
                     let mut lines: Vec<_> = text.lines().take(MOST_SHOWN + 1).collect();
                     lines.iter_mut().skip(MOST_SHOWN).for_each(|line| *line = "; ...");
-                    Some(format!(
-                        "{}\n\n{}",
-                        count(operations.len(), "DXIL operation"),
-                        fenced("llvm", &lines.join("\n"))
-                    ))
+                    let heading = count(operations.len(), "DXIL operation");
+                    Some(format!("{heading}\n\n{}", fenced("llvm", &lines.join("\n"))))
                 }
             }
         }
@@ -80,10 +77,8 @@ fn of_operation(operation: &Operation, record: Record<'_>) -> String {
         later_arrivals(operation),
         vector_forms(operation),
         operation.opcode.is_experimental().then(|| {
-            format!(
-                "Experimental: it needs shader model 6.10, and IR has the opcode as `i32 {}`.",
-                operation.opcode.in_ir()
-            )
+            let opcode = operation.opcode.in_ir();
+            format!("Experimental: it needs shader model 6.10, and IR has the opcode as `i32 {opcode}`.")
         }),
         labelled("Attributes", attributes),
         labelled("Lowered from", operation.lowerings.iter().map(|it| code(&call(operation, it))).collect()),
@@ -144,11 +139,8 @@ fn vector_forms(operation: &Operation) -> Option<String> {
     let since = vectors.iter().map(|it| it.since).min()?;
     let names: Vec<_> = vectors.iter().map(|it| it.map(|it| function_name(&row.class, it))).collect();
     let also = if row.scalars().next().is_some() { "also" } else { "only" };
-    let text = format!(
-        "From DXIL {since} there are {also} vector forms: {} ({}).",
-        describe_arrivals(&names, since),
-        Vector::LENGTHS
-    );
+    let forms = describe_arrivals(&names, since);
+    let text = format!("From DXIL {since} there are {also} vector forms: {forms} ({}).", Vector::LENGTHS);
     Some(match operation.lacking_vectors().is_empty() {
         true => text,
         false => text + " This record does not give them, as `overloads` cannot list a vector.",

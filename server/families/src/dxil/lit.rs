@@ -56,12 +56,8 @@ pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatur
     if !faulty.is_empty() {
         notes.push(format!("`tdlens check` finds errors in {}, which the test repeats", code_list(faulty)));
     }
-    Signatures {
-        language: Language::Llvm,
-        text: test(&all),
-        entries: all.into_iter().map(|it| it.entry).collect(),
-        notes,
-    }
+    let text = test(&all);
+    Signatures { language: Language::Llvm, text, entries: all.into_iter().map(|it| it.entry).collect(), notes }
 }
 
 pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option<Action> {
@@ -178,19 +174,14 @@ fn case(
                 format!("{} {}", ty.name(), value << (64 - ty.bits()) >> (64 - ty.bits()))
             }
             _ => {
-                let source = lowering.source(argument).and_then(|index| operands.get(index));
-                source
-                    .ok_or_else(|| about_intrinsic(format!("has nothing to pass as argument {}", argument + 1)))?
-                    .clone()
+                let source = lowering.source(argument).and_then(|index| operands.get(index).cloned());
+                source.ok_or_else(|| about_intrinsic(format!("has nothing to pass as argument {}", argument + 1)))?
             }
         });
     }
     let name = ir_name(&format!("test_{}", function.name.trim_start_matches("llvm.").replace('.', "_")));
     let parameters = commas(operands.iter().filter(|operand| operand.contains('%')));
-    let (call, returned) = (
-        format!("call {} @{}({})", function.result(), ir_name(&function.name), commas(&operands)),
-        function.results.first(),
-    );
+    let call = format!("call {} @{}({})", function.result(), ir_name(&function.name), commas(&operands));
     let body = match &function.results[..] {
         [] => format!("  {call}\n  ret void"),
         [only] => format!("  %call = {call}\n  ret {only} %call"),
@@ -201,7 +192,7 @@ fn case(
     };
     let definition = format!(
         "; CHECK-LABEL: @{name}(\ndefine {} @{name}({parameters}) {{\nentry:\n  ; CHECK: call {} @{}({})\n{body}\n}}\n",
-        returned.map_or("void".to_owned(), ToString::to_string),
+        function.results.first().map_or("void".to_owned(), ToString::to_string),
         callee.result,
         ir_name(&callee.name()),
         commas(expected),

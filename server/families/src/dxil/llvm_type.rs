@@ -94,12 +94,8 @@ impl LlvmType {
         // LLVM 19 has ranges of its own for DXIL, which only their names tell.
         let name = record.name();
         let word = name.strip_prefix("llvm_").and_then(|rest| rest.strip_suffix("_ty"));
-        Some(
-            RANGES
-                .iter()
-                .find(|(known, _)| Some(*known) == word)
-                .map_or_else(|| LlvmType::of(&ty), |it| LlvmType::Any(it.1)),
-        )
+        let named = RANGES.iter().find(|(known, _)| Some(*known) == word);
+        Some(named.map_or_else(|| LlvmType::of(&ty), |&(_, range)| LlvmType::Any(range)))
     }
 
     /// Vectors are split into their elements before they are lowered, so a type as long as another is its element.

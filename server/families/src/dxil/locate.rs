@@ -41,10 +41,8 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(records: &'a Records, origin: Origin) -> Text<'a> {
-        Text {
-            record: records.record(origin.record),
-            words: Vocabulary { records, schema: origin.schema, planned: &[] },
-        }
+        let words = Vocabulary { records, schema: origin.schema, planned: &[] };
+        Text { record: records.record(origin.record), words }
     }
 
     /// The operation's name stands in for a part that it did not write.

@@ -123,12 +123,8 @@ impl Lowering {
                     _ => Some(format!("{results} values")),
                 },
             };
-            misfits.extend(found.map(|found| Misfit {
-                position,
-                is_overloaded: written == Type::Overload,
-                found,
-                expected,
-            }));
+            let is_overloaded = written == Type::Overload;
+            misfits.extend(found.map(|found| Misfit { position, is_overloaded, found, expected }));
         }
         misfits
     }

@@ -203,6 +203,10 @@ impl Operation {
         arguments.chain(self.result.map(|ty| (Position::Result, ty)))
     }
 
+    pub fn type_at(&self, position: Position) -> Option<Type> {
+        self.types().find(|&(at, _)| at == position).map(|(_, ty)| ty)
+    }
+
     /// What a written type is in one overload. A call passes the element of a struct that is listed for an argument.
     pub fn concrete(&self, ty: Type, overload: Overload) -> Type {
         match (ty, overload.dimension(0)) {

@@ -62,12 +62,8 @@ impl Constant {
         let cells: Vec<_> = line.split('\t').collect();
         let value = |text: &'static str| text.split_once('=').and_then(|(name, it)| Some((name, it.parse().ok()?)));
         let values = cells.get(4).into_iter().flat_map(|cell| cell.split_whitespace()).filter_map(value).collect();
-        Some(Constant {
-            opcode: cells[0].parse().ok()?,
-            operand: cells.get(2)?,
-            is_flags: *cells.get(3)? == "flags",
-            values,
-        })
+        let [opcode, _, operand, kind, ..] = cells[..] else { return None };
+        Some(Constant { opcode: opcode.parse().ok()?, operand, is_flags: kind == "flags", values })
     }
 
     pub fn is_enum(&self) -> bool {

@@ -23,13 +23,12 @@ pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     let mut model = Model { table, operations: Vec::new(), unreadable: Vec::new(), opcodes: <_>::default(), schema };
     for (class, schema) in classes {
         for record in class.instances() {
-            let reader = Reader { origin: Origin { record: record.id(), schema }, is_oversized: Cell::new(false) };
+            let origin = Origin { record: record.id(), schema };
+            let reader = Reader { origin, is_oversized: Cell::new(false) };
             model.opcodes.extend(record.get("OpCode").and_then(|it| it.as_int()).map(Opcode::new));
             match reader.operation(record, &model.table) {
                 Some(operation) => model.operations.push(operation),
-                None => {
-                    model.unreadable.push(Unreadable { origin: reader.origin, is_oversized: reader.is_oversized.get() })
-                }
+                None => model.unreadable.push(Unreadable { origin, is_oversized: reader.is_oversized.get() }),
             }
         }
     }
@@ -178,10 +177,7 @@ impl Reader {
     fn lowerings(&self, record: Record<'_>) -> Vec<Lowering> {
         let Some(selects) = record.get("intrinsics") else {
             let intrinsic = record.get("LLVMIntrinsic").and_then(|it| self.intrinsic(it.as_record()?));
-            return intrinsic
-                .map(|intrinsic| Lowering { index: 0, intrinsic, selects: Vec::new() })
-                .into_iter()
-                .collect();
+            return Vec::from_iter(intrinsic.map(|intrinsic| Lowering { index: 0, intrinsic, selects: Vec::new() }));
         };
         let lowering = |(index, value): (usize, Value<'_>)| {
             let record = value.as_record().filter(|it| !it.is_poisoned())?;

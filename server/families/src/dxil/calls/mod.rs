@@ -41,8 +41,7 @@ pub struct Calls {
 
 impl Calls {
     pub fn new(settings: &Settings) -> Calls {
-        let table = settings.opcodes();
-        Calls { table, records: settings.dxil_records.clone() }
+        Calls { table: settings.opcodes(), records: settings.dxil_records.clone() }
     }
 }
 

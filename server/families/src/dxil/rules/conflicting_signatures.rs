@@ -59,9 +59,8 @@ pub fn check(cx: &mut Context<'_>) {
     operations.sort_by_key(|op| op.row.is_none());
     let mut declared: FxHashMap<_, (&Operation, Declaration<'_>)> = FxHashMap::default();
     for op in operations {
-        for overload in
-            cx.sound_overloads(op).into_iter().filter(|it| (*it == Overload::NONE) == op.position().is_none())
-        {
+        let overloads = cx.sound_overloads(op).into_iter();
+        for overload in overloads.filter(|it| (*it == Overload::NONE) == op.position().is_none()) {
             let Some(ours) = op.declaration(overload) else { continue };
             let Some((first, theirs)) = declared.get(&(ours.class, ours.overload)) else {
                 declared.insert((ours.class, ours.overload), (op, ours));

@@ -42,9 +42,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (Some(ours), Some(theirs)) = (op.position(), row.position()) else { return };
-    let Some((_, fixed)) = op.types().find(|&(position, ty)| position == theirs && ty.element().is_some()) else {
-        return;
-    };
+    let Some(fixed) = op.type_at(theirs).filter(|ty| ty.element().is_some()) else { return };
     if (ours == Position::Result) == (theirs == Position::Result)
         || !matches!(row.pattern(ours), Some(Pattern::Fixed(_)))
     {
@@ -67,10 +65,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let edits = edit::all([text.retype(op, &changes)].into_iter().chain(list));
     cx.mark_reported(op, changes.iter().map(|&(position, _)| Part::Type(position)));
     cx.mark_overloads_reported(op);
-    cx.report(
-        op,
-        DraftFinding::new(&RULE, Part::Type(ours), message).fix("Overload it as DXIL does", Safety::Unsafe, edits),
-    );
+    let finding = DraftFinding::new(&RULE, Part::Type(ours), message);
+    cx.report(op, finding.fix("Overload it as DXIL does", Safety::Unsafe, edits));
 }
 
 #[cfg(test)]

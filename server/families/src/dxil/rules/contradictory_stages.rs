@@ -38,10 +38,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
             "`removed` means nothing beside a stage: `{name}` is still allowed in `{other}` in DXIL {}",
             stages.version
         );
-        cx.report(
-            op,
-            DraftFinding::new(&RULE, part, message).fix("Drop `removed`", Safety::Guess, cx.text(op).remove(part)),
-        );
+        let finding = DraftFinding::new(&RULE, part, message);
+        cx.report(op, finding.fix("Drop `removed`", Safety::Guess, cx.text(op).remove(part)));
     }
 }
 

@@ -62,10 +62,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         let message =
             format!("`{first}` and `{second}` are lowered to the same call of `{}` ({})", op.name, commas(constants));
         let other = cx.text(op).location(Part::Selects(earlier.index));
-        cx.report(
-            op,
-            DraftFinding::new(&RULE, Part::Selects(later.index), message).related(other, "the same constants"),
-        );
+        let finding = DraftFinding::new(&RULE, Part::Selects(later.index), message);
+        cx.report(op, finding.related(other, "the same constants"));
     }
 }
 

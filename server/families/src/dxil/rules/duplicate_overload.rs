@@ -45,10 +45,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         let safety = if earlier[first] == ty { Safety::Safe } else { Safety::Guess };
         let first = text.location(Part::Item(List::Overloads, entry, first));
         let edits = text.remove(part).filter(|_| first != text.location(part));
-        cx.report(
-            op,
-            DraftFinding::new(&RULE, part, message).related(first, "the first").fix("Remove the repeat", safety, edits),
-        );
+        let finding = DraftFinding::new(&RULE, part, message).related(first, "the first");
+        cx.report(op, finding.fix("Remove the repeat", safety, edits));
     }
 }
 

@@ -52,10 +52,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
                 op.name, lowering.intrinsic.name
             );
             let edits = rename(cx.text(op), part, wanted).filter(|_| op.arguments[place] == wanted);
-            cx.report(
-                op,
-                DraftFinding::new(&RULE, part, message).fix(format!("Pass an `{wanted}`"), Safety::Unsafe, edits),
-            );
+            let finding = DraftFinding::new(&RULE, part, message);
+            cx.report(op, finding.fix(format!("Pass an `{wanted}`"), Safety::Unsafe, edits));
         } else if !(-(1i128 << (scalar.bits() - 1))..1 << scalar.bits()).contains(&value.into()) {
             let message = format!("the constant {value} for {position} of `{}` does not fit an `{ty}`", op.name);
             cx.report(op, DraftFinding::new(&RULE, Part::SelectValue(lowering.index, place), message));

@@ -50,10 +50,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let record = cx.records.record(lowering.intrinsic.record);
     for (argument, &ty) in op.arguments.iter().enumerate() {
         let (Type::Scalar(scalar), Some(source)) = (ty, lowering.source(argument)) else { continue };
-        let (LlvmType::Any(range), position) = (lowering.intrinsic.parameters[source], Position::Argument(argument))
-        else {
-            continue;
-        };
+        let LlvmType::Any(range) = lowering.intrinsic.parameters[source] else { continue };
+        let position = Position::Argument(argument);
         if range == Range::Vector || !range.admits(ty) || cx.is_reported(op, Part::Type(position)) {
             continue;
         }

@@ -42,11 +42,8 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    let lowerings: Vec<_> = op
-        .lowerings
-        .iter()
-        .filter(|it| ![Part::Lowering(it.index), Part::Intrinsic(it.index)].iter().any(|&it| cx.is_reported(op, it)))
-        .collect();
+    let is_reported = |index| cx.is_reported(op, Part::Lowering(index)) || cx.is_reported(op, Part::Intrinsic(index));
+    let lowerings: Vec<_> = op.lowerings.iter().filter(|it| !is_reported(it.index)).collect();
     if lowerings.is_empty() {
         return;
     }
@@ -59,12 +56,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let mut is_whole = lowerings.len() == op.lowerings.len();
     for (lowering, refusals) in lowerings.iter().zip(&refusals).filter(|(_, all)| all.iter().all(Option::is_some)) {
         let Some(Some(misfit)) = refusals.first() else { continue };
-        let message = format!(
-            "the intrinsic `{}` fits no overload of `{}`: it {}",
-            lowering.intrinsic.name,
-            op.name,
-            misfit.clause()
-        );
+        let intrinsic = &lowering.intrinsic.name;
+        let message = format!("the intrinsic `{intrinsic}` fits no overload of `{}`: it {}", op.name, misfit.clause());
         cx.mark_reported(op, [Part::Lowering(lowering.index)]);
         cx.report(op, DraftFinding::new(&RULE, Part::Intrinsic(lowering.index), message));
         is_whole = false;

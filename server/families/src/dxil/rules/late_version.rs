@@ -70,10 +70,8 @@ fn check_later_entries<T: Copy + PartialEq>(
             let message = format!("`{}` adds {names} in DXIL {}, but {row} in {since}", op.name, entry.version);
             let text = cx.text(op);
             let new = text.words.version(since).filter(|_| since != before.version);
-            cx.report(
-                op,
-                DraftFinding::new(&RULE, Part::Version(list, index), message).change(text, new, Safety::Guess),
-            );
+            let finding = DraftFinding::new(&RULE, Part::Version(list, index), message);
+            cx.report(op, finding.change(text, new, Safety::Guess));
         }
     }
 }

@@ -76,11 +76,7 @@ pub fn check(cx: &mut Context<'_>) {
             let edits: Vec<Edit> =
                 everywhere.iter().filter(|it| it.location.file == finding.location.file).cloned().collect();
             if edits.len() > 1 {
-                finding.fixes.push(Fix {
-                    title: "Use DXIL types in the whole file".into(),
-                    safety: Safety::Safe,
-                    edits,
-                });
+                finding.fixes.extend(edit::fix("Use DXIL types in the whole file", Safety::Safe, Some(edits)));
             }
         }
         cx.add_once(it.origin.record, finding);
@@ -89,11 +85,8 @@ pub fn check(cx: &mut Context<'_>) {
 
 /// Drops the type errors that this rule has said better.
 pub fn supersede(td_errors: &mut Vec<Diagnostic>, findings: &[Diagnostic]) {
-    let places: Vec<Location> = findings
-        .iter()
-        .filter(|it| it.rule.name == RULE.name && it.severity == Severity::Error)
-        .map(|it| it.location)
-        .collect();
+    let errors = findings.iter().filter(|it| it.rule.name == RULE.name && it.severity == Severity::Error);
+    let places: Vec<Location> = errors.map(|it| it.location).collect();
     td_errors
         .retain(|error| error.rule.name != TYPE_MISMATCH.name || !places.iter().any(|&it| error.location.covers(it)));
 }

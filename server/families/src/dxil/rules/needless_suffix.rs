@@ -39,11 +39,8 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (Some(position), None) = (op.position(), row.position()) else { return };
     let text = cx.text(op);
-    let emitted = op
-        .overloads()
-        .into_iter()
-        .find(|it| it.suffix().is_some())
-        .map_or_else(|| "with a suffix".to_owned(), |it| format!("as `{}`", op.function_name(it)));
+    let example = op.overloads().into_iter().find(|it| it.suffix().is_some());
+    let emitted = example.map_or_else(|| "with a suffix".to_owned(), |it| format!("as `{}`", op.function_name(it)));
     let message = format!("`{}` would be emitted {emitted}, but {row} is plain `dx.op.{}`", op.name, row.class);
     let overloaded: Vec<_> = op.types().filter(|&(_, ty)| ty == Type::Overload).map(|(position, _)| position).collect();
     let changes: Option<Vec<_>> = overloaded.iter().map(|&it| Some((it, row.pattern(it)?.written()))).collect();
@@ -51,10 +48,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let edits = changes.and_then(|changes| edit::all([text.retype(op, &changes)].into_iter().chain(unset)));
     cx.mark_reported(op, overloaded.into_iter().map(Part::Type));
     cx.mark_overloads_reported(op);
-    cx.report(
-        op,
-        DraftFinding::new(&RULE, Part::Type(position), message).fix("Use DXIL's fixed types", Safety::Unsafe, edits),
-    );
+    let finding = DraftFinding::new(&RULE, Part::Type(position), message);
+    cx.report(op, finding.fix("Use DXIL's fixed types", Safety::Unsafe, edits));
 }
 
 #[cfg(test)]

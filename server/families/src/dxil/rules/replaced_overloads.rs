@@ -66,14 +66,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         });
         let names: Option<Vec<_>> = before.items.iter().map(|&ty| text.words.ty(ty)).collect();
         let edits = text.append(part, names.map(commas));
-        cx.report(
-            op,
-            DraftFinding::new(&RULE, part, message).listing(stored).fix(
-                "Repeat the earlier overloads",
-                Safety::Guess,
-                edits,
-            ),
-        );
+        let finding = DraftFinding::new(&RULE, part, message).listing(stored);
+        cx.report(op, finding.fix("Repeat the earlier overloads", Safety::Guess, edits));
     }
 }
 

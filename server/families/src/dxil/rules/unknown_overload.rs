@@ -52,10 +52,10 @@ pub fn check(cx: &mut Context<'_>) {
             "LLVM's generator needs a case for the overload `{}`, in `getOverloadKindStr` of DXILEmitter.cpp",
             ty.record().unwrap_or_default()
         );
-        let finding =
-            uses[1..].iter().take(MAX_RELATED).fold(DraftFinding::new(&RULE, part, message), |finding, it| {
-                finding.related(cx.text(it.0).location(it.1), "also listed here")
-            });
+        let mut finding = DraftFinding::new(&RULE, part, message);
+        for &(other, part, _) in uses[1..].iter().take(MAX_RELATED) {
+            finding = finding.related(cx.text(other).location(part), "also listed here");
+        }
         cx.report(op, finding);
     }
 }

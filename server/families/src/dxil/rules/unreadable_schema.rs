@@ -40,11 +40,8 @@ pub fn check(cx: &mut Context<'_>) {
     let unreadable: Vec<_> = unreadable.filter(|it| !it.is_poisoned() && !cx.records.has_errors()).collect();
     if let Some(&first) = unreadable.first() {
         let operations = count(unreadable.len(), "operation");
-        report(
-            cx,
-            first,
-            format!("tdlens cannot read the fields of `{}`, so it does not check {operations}", first.name()),
-        );
+        let message = format!("tdlens cannot read the fields of `{}`, so it does not check {operations}", first.name());
+        report(cx, first, message);
     }
 
     let operations = &cx.model.operations;
@@ -62,11 +59,8 @@ pub fn check(cx: &mut Context<'_>) {
     let stages = || operations.iter().flat_map(|op| items(op.stage_entries()).map(move |it| (op, it.2)));
     let is_known = |name: &str| STAGES.contains(&name) || name == ALL_STAGES || name == REMOVED;
     if let Some((op, name)) = stages().next().filter(|_| stages().all(|(_, name)| !is_known(name.as_str()))) {
-        report(
-            cx,
-            cx.text(op).record,
-            format!("tdlens knows none of the stages, such as `{name}`, so it does not check them"),
-        );
+        let message = format!("tdlens knows none of the stages, such as `{name}`, so it does not check them");
+        report(cx, cx.text(op).record, message);
         operations.iter().for_each(|op| cx.mark_reported(op, [Part::List(List::Stages)]));
     }
 

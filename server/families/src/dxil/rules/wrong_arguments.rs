@@ -51,10 +51,8 @@ fn report_count(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     }
     let text = cx.text(op);
     let edits = text.set("arguments", text.words.arguments_of(row));
-    cx.report(
-        op,
-        DraftFinding::new(&RULE, Part::Arguments, message).fix("Use DXIL's arguments", Safety::Unsafe, edits),
-    );
+    let finding = DraftFinding::new(&RULE, Part::Arguments, message);
+    cx.report(op, finding.fix("Use DXIL's arguments", Safety::Unsafe, edits));
 }
 
 /// Two swapped arguments are one mistake, so all that differ make one finding.

@@ -43,9 +43,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let text = cx.text(op);
     let lacking = row.attribute.filter(|it| op.attribute(it.as_str()).is_none());
     let mut lacking = lacking.and_then(|it| text.words.attribute(it.as_str()));
-    for (entry, item, name) in
-        items(entries).filter(|&(.., it)| Some(it) != row.attribute && KNOWN.contains(&it.as_str()))
-    {
+    let surplus = items(entries).filter(|&(.., it)| Some(it) != row.attribute && KNOWN.contains(&it.as_str()));
+    for (entry, item, name) in surplus {
         let part = Part::Item(List::Attributes, entry, item);
         if cx.is_reported(op, part) {
             continue;

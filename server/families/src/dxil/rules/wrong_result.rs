@@ -49,10 +49,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (text, message) = (cx.text(op), difference.message(op, row));
     if op.result != Some(difference.pattern.written()) {
         let edits = text.retype(op, &[(Position::Result, difference.pattern.written())]);
-        return cx.report(
-            op,
-            DraftFinding::new(&RULE, Part::RESULT, message).fix("Use DXIL's result type", Safety::Unsafe, edits),
-        );
+        let finding = DraftFinding::new(&RULE, Part::RESULT, message);
+        return cx.report(op, finding.fix("Use DXIL's result type", Safety::Unsafe, edits));
     }
     let mut misshapen = cx.sound_items(op);
     misshapen.retain(|&(_, ty)| row.listed(ty) != ty);

@@ -53,11 +53,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
 
 fn wrong_count<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Mistake<'a> {
     let (parameters, written) = (&fit.row.arguments, case.call.count.saturating_sub(1));
-    let mut message = format!(
-        "{} takes {} after the opcode, not {written}",
-        case.subject(fit.row),
-        count(parameters.len(), "argument")
-    );
+    let wanted = count(parameters.len(), "argument");
+    let mut message = format!("{} takes {wanted} after the opcode, not {written}", case.subject(fit.row));
     if !parameters.is_empty() {
         message += &format!(": {}", commas(parameters.iter().map(|it| format!("`{}`", it.name))));
     }
