@@ -20,7 +20,7 @@ fn starts_with_command(line: &str) -> bool {
 }
 
 /// Control characters, and those that reorder or break a line.
-fn is_active(character: char) -> bool {
+fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -30,7 +30,7 @@ pub fn line(text: &str) -> String {
         '\t' => '\t',
         // Unicode's pictures of control characters are in the same order.
         '\0'..='\x1f' => char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
-        _ if is_active(character) => char::REPLACEMENT_CHARACTER,
+        _ if needs_escape(character) => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
     let shown = text.chars().map(visible).collect::<String>().replace(RUNNER_COMMAND, "##\u{2045}");
@@ -57,7 +57,7 @@ pub fn json(value: &impl serde::Serialize) -> String {
     let plain = serde_json::to_string_pretty(value).expect("all keys are strings");
     let mut escaped = String::with_capacity(plain.len() + 1);
     for character in plain.chars().chain(['\n']) {
-        if character != '\n' && is_active(character) {
+        if character != '\n' && needs_escape(character) {
             _ = write!(escaped, "\\u{:04x}", character as u32);
         } else {
             escaped.push(character);

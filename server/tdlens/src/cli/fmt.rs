@@ -15,7 +15,7 @@ use tdlens_syntax::{Source, limits};
 use super::args::Fmt;
 use super::report::Report;
 use super::write::{self, Rewrite};
-use super::{Names, Outcome, announce, escape, existing, exit_code, fail, output, patch, require_settings};
+use super::{Names, Outcome, escape, existing, exit_code, fail, note_bases, output, patch, require_settings};
 
 const STDIN: &str = "-";
 
@@ -42,8 +42,8 @@ pub fn run(args: &Fmt) -> Outcome {
     }
     output::eprint_styled(|renderer| super::format::text::render(&errors, &names, renderer));
 
-    let (total, only_looks) = (rewrites.len(), args.check || args.diff);
-    if is_piped && !only_looks {
+    let (total, is_dry_run) = (rewrites.len(), args.check || args.diff);
+    if is_piped && !is_dry_run {
         rewrites.iter().try_for_each(|it| output::print(it.after.text()))?;
     }
     rewrites.retain(|it| it.before.text() != it.after.text());
@@ -55,11 +55,11 @@ pub fn run(args: &Fmt) -> Outcome {
         write::all(&rewrites, "format", &names)?;
     }
     if !is_piped {
-        let verb = if only_looks { "would change" } else { "changed" };
+        let verb = if is_dry_run { "would change" } else { "changed" };
         output::note(&format!("{} of {} {verb}", rewrites.len(), count(total, "file")));
     }
-    let is_wanting = !errors.findings.is_empty() || only_looks && !rewrites.is_empty();
-    Ok(if failures.is_empty() { exit_code(is_wanting) } else { fail(&failures.join("\n")) })
+    let has_errors = !errors.findings.is_empty() || is_dry_run && !rewrites.is_empty();
+    Ok(if failures.is_empty() { exit_code(has_errors) } else { fail(&failures.join("\n")) })
 }
 
 type Formatting = Result<(Rewrite, Report), String>;
@@ -80,7 +80,7 @@ fn format_files(written: &[PathBuf], args: &Fmt, names: &Names) -> Result<Vec<Fo
         |path: &PathBuf| if path.is_dir() { project.files_in(path, &Search::quiet()) } else { vec![path.clone()] };
     let mut files = BTreeSet::from_iter(paths.iter().flat_map(list));
     let finder = args.changed.as_ref().map(|it| LineFinder::new(&paths, Since::MergeBase(it))).transpose()?;
-    announce(finder.iter().flat_map(LineFinder::bases), names);
+    note_bases(finder.iter().flat_map(LineFinder::bases), names);
     files.retain(|file| finder.as_ref().is_none_or(|finder| finder.may_differ(file)));
     require_settings(&project, &files, names)?;
     files.retain(|file| !project.settings(file).policy.excludes(file));

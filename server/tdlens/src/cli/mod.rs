@@ -59,7 +59,7 @@ fn exit_code(has_errors: bool) -> ExitCode {
 }
 
 /// Says which commits a change is measured from, since a branch's name may stand for a merge base.
-fn announce<'a>(bases: impl IntoIterator<Item = &'a Revision>, names: &Names) {
+fn note_bases<'a>(bases: impl IntoIterator<Item = &'a Revision>, names: &Names) {
     let bases = Vec::from_iter(bases);
     for base in &bases {
         let Some(commit) = &base.description else { continue };

@@ -12,7 +12,7 @@ use super::escape;
 /// Writes to standard output as it is. A reader that has gone away, as `head` does, is no failure.
 pub fn write(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    finished(produce(&mut out).and_then(|()| out.flush()))
+    check_write(produce(&mut out).and_then(|()| out.flush()))
 }
 
 pub fn print(text: &str) -> Result<(), String> {
@@ -22,7 +22,7 @@ pub fn print(text: &str) -> Result<(), String> {
 /// Prints in colour where that is wanted.
 pub fn print_styled(render: impl FnOnce(&Renderer) -> String) -> Result<(), String> {
     let mut out = anstream::stdout();
-    finished(out.write_all(render(&renderer(out.current_choice())).as_bytes()).and_then(|()| out.flush()))
+    check_write(out.write_all(render(&renderer(out.current_choice())).as_bytes()).and_then(|()| out.flush()))
 }
 
 /// If standard error is closed, there is nowhere left to say so.
@@ -32,22 +32,22 @@ pub fn eprint_styled(render: impl FnOnce(&Renderer) -> String) {
 }
 
 pub fn error(message: &str) {
-    tell(Level::ERROR, message);
+    eprint(Level::ERROR, message);
 }
 
 /// Many roots share their settings, so a command comes across the same warning again and again.
 pub fn warn_once(message: &str) {
-    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if TOLD.lock().is_ok_and(|mut told| told.insert(message.to_owned())) {
-        tell(Level::WARNING, message);
+    static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if PRINTED.lock().is_ok_and(|mut printed| printed.insert(message.to_owned())) {
+        eprint(Level::WARNING, message);
     }
 }
 
 pub fn note(message: &str) {
-    tell(Level::NOTE, message);
+    eprint(Level::NOTE, message);
 }
 
-fn tell(level: Level<'_>, message: &str) {
+fn eprint(level: Level<'_>, message: &str) {
     eprint_styled(|renderer| renderer.render(&[Group::with_title(level.primary_title(escape::line(message)))]) + "\n");
 }
 
@@ -55,7 +55,7 @@ fn renderer(choice: ColorChoice) -> Renderer {
     if choice == ColorChoice::Never { Renderer::plain() } else { Renderer::styled() }
 }
 
-fn finished(result: io::Result<()>) -> Result<(), String> {
+fn check_write(result: io::Result<()>) -> Result<(), String> {
     match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
         _ => Ok(()),

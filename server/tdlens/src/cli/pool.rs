@@ -23,25 +23,25 @@ pub struct Pool<'a> {
 
 impl Pool<'_> {
     /// `Kept` is what a thread keeps of its last root, which most likely starts with the same files as the next.
-    pub fn run<Kept: Default, T: Send>(
+    pub fn run<Cache: Default, T: Send>(
         &self,
         roots: Vec<(PathBuf, Workload)>,
-        work: impl Fn(&Path, &mut Kept) -> T + Sync,
+        work: impl Fn(&Path, &mut Cache) -> T + Sync,
     ) -> Vec<(PathBuf, T)> {
         let count = roots.len();
         let (queue, bar) =
             (Queue::new(roots), if count > 1 { progress_bar(self.activity, count) } else { ProgressBar::hidden() });
         let take_roots = || {
-            let (mut results, mut kept) = (Vec::new(), Kept::default());
-            while let Some(ticket) = queue.take() {
-                for root in &ticket.roots {
+            let (mut results, mut cache) = (Vec::new(), Cache::default());
+            while let Some(batch) = queue.take() {
+                for root in &batch.roots {
                     bar.set_message(escape::line(&self.names.of(root)));
-                    results.push((root.clone(), work(root, &mut kept)));
+                    results.push((root.clone(), work(root, &mut cache)));
                     bar.inc(1);
                 }
             }
             if self.is_last {
-                mem::forget(kept);
+                mem::forget(cache);
             }
             results
         };

@@ -22,7 +22,7 @@ struct State {
 }
 
 /// A family's share of the budget, until it is dropped.
-pub struct Ticket<'a> {
+pub struct Batch<'a> {
     /// They start with much the same text, which one thread evaluates once for all of them.
     pub roots: Vec<PathBuf>,
     size: usize,
@@ -43,14 +43,14 @@ impl Queue {
     }
 
     /// The largest family that fits, so that no long one is left for the end. One alone always fits.
-    pub fn take(&self) -> Option<Ticket<'_>> {
+    pub fn take(&self) -> Option<Batch<'_>> {
         let mut state = self.state.lock();
         while !state.waiting.is_empty() {
             let fits = |(_, size): &(_, usize)| state.in_use == 0 || state.in_use + size <= BUDGET;
             if let Some(index) = state.waiting.iter().rposition(fits) {
                 let (roots, size) = state.waiting.remove(index);
                 state.in_use += size;
-                return Some(Ticket { roots, size, queue: self });
+                return Some(Batch { roots, size, queue: self });
             }
             self.freed.wait(&mut state);
         }
@@ -58,7 +58,7 @@ impl Queue {
     }
 }
 
-impl Drop for Ticket<'_> {
+impl Drop for Batch<'_> {
     fn drop(&mut self) {
         self.queue.state.lock().in_use -= self.size;
         self.queue.freed.notify_all();
@@ -73,8 +73,8 @@ mod tests {
         Queue::new(roots.iter().map(|&(root, size, bulk)| (root.into(), Workload { size, bulk: bulk.into() })))
     }
 
-    fn names(ticket: &Ticket<'_>) -> String {
-        Vec::from_iter(ticket.roots.iter().map(|root| root.to_str().unwrap())).join(" ")
+    fn names(batch: &Batch<'_>) -> String {
+        Vec::from_iter(batch.roots.iter().map(|root| root.to_str().unwrap())).join(" ")
     }
 
     #[test]

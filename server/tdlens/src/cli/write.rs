@@ -38,15 +38,15 @@ impl Rewrite {
 }
 
 /// Holds back the signals that would end the process while staged files lie beside the user's.
-struct Interruptions {
+struct SignalGuard {
     /// The last signal that came, or 0.
     pending: Arc<AtomicUsize>,
     is_over: Arc<AtomicBool>,
 }
 
-impl Interruptions {
-    fn hold() -> Result<Interruptions, String> {
-        let held = Interruptions { pending: Arc::default(), is_over: Arc::default() };
+impl SignalGuard {
+    fn hold() -> Result<SignalGuard, String> {
+        let held = SignalGuard { pending: Arc::default(), is_over: Arc::default() };
         for signal in ending_signals() {
             flag::register_conditional_default(signal, held.is_over.clone())
                 .and_then(|_| flag::register_usize(signal, held.pending.clone(), signal as usize))
@@ -63,7 +63,7 @@ impl Interruptions {
     }
 }
 
-impl Drop for Interruptions {
+impl Drop for SignalGuard {
     /// A signal that came too late to call the writing off takes effect now.
     fn drop(&mut self) {
         self.is_over.store(true, Ordering::SeqCst);
@@ -92,19 +92,19 @@ fn ending_signals() -> impl Iterator<Item = c_int> {
 
 /// Writes a file that need not exist yet.
 pub fn one(target: &Path, text: &str) -> Result<(), String> {
-    let _interruptions = Interruptions::hold()?;
+    let _signals = SignalGuard::hold()?;
     stage(target, text).and_then(|staged| Ok(staged.persist(target)?)).map_err(|why| why.to_string())
 }
 
 /// Nothing is replaced until all new texts are on disk. `verb` says what the change is, for the messages.
 pub fn all(files: &[Rewrite], verb: &str, names: &Names) -> Result<(), String> {
     let failure = |file: &Rewrite, why: io::Error| format!("cannot {verb} {}: {why}", names.of(file.path()));
-    let interruptions = Interruptions::hold()?;
+    let signals = SignalGuard::hold()?;
     let mut staged = Vec::new();
     for file in files {
         let ready = file.require_replaceable().and_then(|()| stage(file.path(), file.after.text()));
         staged.push(ready.map_err(|why| failure(file, why))?);
-        interruptions.require_none()?;
+        signals.require_none()?;
     }
     let failures = Vec::from_iter(files.iter().zip(staged).filter_map(|(file, staged)| {
         let replaced = file.require_replaceable().and_then(|()| Ok(staged.persist(file.path())?));

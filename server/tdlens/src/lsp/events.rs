@@ -30,8 +30,8 @@ pub(super) async fn forward(session: Arc<Session>, mut events: UnboundedReceiver
         progress: Progress::default(),
         problems: Vec::new(),
         analyzed: HashMap::new(),
-        failed: None,
-        marked: HashMap::new(),
+        last_failed: None,
+        published_uris: HashMap::new(),
     };
     while let Some(event) = events.recv().await {
         let handling = std::panic::AssertUnwindSafe(forwarder.handle(event));
@@ -46,9 +46,9 @@ struct Forwarder<'a> {
     /// The root and version of each document's last complete analysis.
     analyzed: HashMap<PathBuf, (PathBuf, i32)>,
     /// The last root whose failure the user was told of.
-    failed: Option<PathBuf>,
+    last_failed: Option<PathBuf>,
     /// The URI under which each file has diagnostics.
-    marked: HashMap<PathBuf, Url>,
+    published_uris: HashMap<PathBuf, Url>,
 }
 
 impl Forwarder<'_> {
@@ -56,12 +56,12 @@ impl Forwarder<'_> {
         match event {
             Event::Findings { path, version, findings } => self.publish_findings(&path, version, &findings).await,
             Event::Problems(problems) => self.publish_problems(problems).await,
-            Event::Analyzed { root, documents } => self.announce(&root, documents).await,
-            Event::Failed(root) if self.failed.as_ref() == Some(&root) => {}
+            Event::Analyzed { root, documents } => self.on_analyzed(&root, documents).await,
+            Event::Failed(root) if self.last_failed.as_ref() == Some(&root) => {}
             Event::Failed(root) => {
                 let message = format!("tdlens hit a bug in analysing {}; its log has the details", file_name(&root));
                 self.session.show(MessageType::ERROR, message);
-                self.failed = Some(root);
+                self.last_failed = Some(root);
             }
             Event::Freed => self.session.changes.forget(),
             Event::Working { task, done, total } => {
@@ -99,14 +99,14 @@ impl Forwarder<'_> {
         let session = self.session;
         let Some(uri) = session.uris.uri(path).filter(|_| !session.capabilities().pulls_diagnostics()) else { return };
         // A file gets another URI when it is opened through a link, or by another spelling.
-        if let Some(earlier) = self.marked.remove(path).filter(|earlier| *earlier != uri) {
+        if let Some(earlier) = self.published_uris.remove(path).filter(|earlier| *earlier != uri) {
             session.client.publish_diagnostics(earlier, Vec::new(), None).await;
         }
-        self.marked.extend((!diagnostics.is_empty()).then(|| (path.to_owned(), uri.clone())));
+        self.published_uris.extend((!diagnostics.is_empty()).then(|| (path.to_owned(), uri.clone())));
         session.client.publish_diagnostics(uri, diagnostics, version).await;
     }
 
-    async fn announce(&mut self, root: &Path, documents: Vec<(PathBuf, i32)>) {
+    async fn on_analyzed(&mut self, root: &Path, documents: Vec<(PathBuf, i32)>) {
         let session = self.session;
         // Clients ask again by themselves after an edit, but not when a document's meaning changes from outside.
         let mut changed_from_outside = false;

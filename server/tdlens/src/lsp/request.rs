@@ -121,7 +121,7 @@ impl Request<'_> {
     }
 
     /// A view of the evaluation under way, if that has come as far as the position.
-    fn reaching(&self, (view, reached): (View, u32), position: lsp::Position) -> Option<Snapshot> {
+    fn if_reached(&self, (view, reached): (View, u32), position: lsp::Position) -> Option<Snapshot> {
         Some(self.mapped(view)).filter(|it| it.mapping.nearest_old(self.offset(position)) <= reached)
     }
 
@@ -132,7 +132,7 @@ impl Request<'_> {
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
         // Only a complete analysis has the dialects' models, which offer whole records.
         let is_enough = latest.is_fresh || latest.analysis.families.complete();
-        let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.reaching(it, position));
+        let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.if_reached(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
 
@@ -148,7 +148,7 @@ impl Request<'_> {
         };
         // Taken first, because the pass may end in between.
         let unfinished = self.session.driver.unfinished_view(self.path());
-        ask(self.snapshot(Need::Latest)?).or_else(|| ask(self.reaching(unfinished?, position)?))
+        ask(self.snapshot(Need::Latest)?).or_else(|| ask(self.if_reached(unfinished?, position)?))
     }
 
     /// The records that a name in C++ or IR stands for.

@@ -137,10 +137,10 @@ impl Session {
     pub(super) fn read_settings(&self, json: &Value) {
         let mut settings = Settings::default();
         let layers = self.initialization_options.get().into_iter().chain([json]);
-        let mut complaints: Vec<String> = layers.flat_map(|layer| settings.read(layer)).collect();
-        complaints.dedup();
-        for complaint in complaints {
-            self.show(MessageType::WARNING, complaint);
+        let mut warnings: Vec<String> = layers.flat_map(|layer| settings.read(layer)).collect();
+        warnings.dedup();
+        for warning in warnings {
+            self.show(MessageType::WARNING, warning);
         }
         let decorations = settings.decorations;
         if std::mem::replace(&mut *self.settings.lock(), settings).decorations != decorations {

@@ -56,7 +56,7 @@ impl Settings {
     /// Takes the keys that `json` has, with or without the section around them. A key of the wrong type is left as it
     /// was, and the result says so.
     pub(super) fn read(&mut self, json: &Value) -> Vec<String> {
-        let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), complaints: Vec::new() };
+        let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), warnings: Vec::new() };
         reader.take("includeDirs", &mut self.include_dirs);
         reader.take("defines", &mut self.defines);
         reader.take("tablegenVersion", &mut self.tablegen_version);
@@ -66,7 +66,7 @@ impl Settings {
         reader.take("inlayHints.parameterNames", &mut self.decorations.parameter_names);
         reader.take("inlayHints.expansionCounts", &mut self.decorations.expansion_counts);
         reader.take("codeLens", &mut self.decorations.code_lens);
-        reader.complaints
+        reader.warnings
     }
 
     /// Relative paths in settings start at the first workspace folder, and those in flags at the working directory.
@@ -92,7 +92,7 @@ impl Settings {
 
 struct Reader<'a> {
     section: &'a Value,
-    complaints: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Reader<'_> {
@@ -100,7 +100,7 @@ impl Reader<'_> {
         let nested = key.split('.').try_fold(self.section, |value, part| value.get(part));
         match self.section.get(key).or(nested).filter(|value| !value.is_null()).map(T::deserialize) {
             Some(Ok(value)) => *setting = value,
-            Some(Err(error)) => self.complaints.push(format!("The setting {SECTION}.{key} is ignored: {error}")),
+            Some(Err(error)) => self.warnings.push(format!("The setting {SECTION}.{key} is ignored: {error}")),
             None => {}
         }
     }

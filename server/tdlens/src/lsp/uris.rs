@@ -18,14 +18,14 @@ pub(super) struct Uris {
 }
 
 /// A URI that is no file becomes a relative path.
-fn spelled(uri: &Url) -> PathBuf {
+fn literal(uri: &Url) -> PathBuf {
     let file = if uri.scheme() == "file" { uri.to_file_path().ok() } else { None };
     file.unwrap_or_else(|| uri.as_str().into())
 }
 
 /// Looks at the disk.
 pub(super) fn resolved(uri: &Url) -> PathBuf {
-    let path = spelled(uri);
+    let path = literal(uri);
     if path.is_absolute() { normalize(&path) } else { path }
 }
 
@@ -39,18 +39,18 @@ impl Uris {
             // One file under two names is two buffers, whose edits must not mix. The later one stands alone.
             path = uri.as_str().into();
         }
-        self.open.insert(spelled(uri), path.clone());
+        self.open.insert(literal(uri), path.clone());
         self.spellings.insert(path.clone(), uri.clone());
         path
     }
 
     pub(super) fn close(&self, uri: &Url) -> Option<PathBuf> {
-        self.open.remove(&spelled(uri)).map(|(_, path)| path)
+        self.open.remove(&literal(uri)).map(|(_, path)| path)
     }
 
     /// `None` unless the document is open.
     pub(super) fn path(&self, uri: &Url) -> Option<PathBuf> {
-        self.open.get(&spelled(uri)).map(|path| path.clone())
+        self.open.get(&literal(uri)).map(|path| path.clone())
     }
 
     pub(super) fn uri(&self, path: &Path) -> Option<Url> {
@@ -64,8 +64,8 @@ impl Uris {
 
     pub(super) fn change_folders(&self, added: &[Url], removed: &[Url]) {
         let mut folders = self.folders.write();
-        folders.retain(|(_, named)| !removed.iter().chain(added).any(|uri| spelled(uri) == *named));
-        folders.extend(added.iter().map(|uri| (resolved(uri), spelled(uri))).filter(|(real, _)| real.is_absolute()));
+        folders.retain(|(_, named)| !removed.iter().chain(added).any(|uri| literal(uri) == *named));
+        folders.extend(added.iter().map(|uri| (resolved(uri), literal(uri))).filter(|(real, _)| real.is_absolute()));
     }
 
     pub(super) fn folders(&self) -> Vec<PathBuf> {

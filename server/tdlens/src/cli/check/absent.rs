@@ -11,10 +11,10 @@ use crate::cli::escape;
 use crate::cli::report::Report;
 
 /// Fewer findings of one dependency are all shown.
-const MANY: usize = 3;
+const MIN_FINDINGS: usize = 3;
 
 /// Keeps the first finding of each absent dependency, and returns the lines that stand for the rest.
-pub fn sum_up(report: &mut Report, project: &Project) -> String {
+pub fn collapse(report: &mut Report, project: &Project) -> String {
     let dependency = |finding: &Diagnostic, source: &Source| {
         let include = source.slice(finding.location.span).trim_matches('"');
         let is_unexplained = *finding.rule == UNRESOLVED_INCLUDE && finding.fixes.is_empty();
@@ -26,7 +26,7 @@ pub fn sum_up(report: &mut Report, project: &Project) -> String {
             includers.entry(name).or_default().push(finding.location.file);
         }
     }
-    includers.retain(|_, files| files.len() >= MANY);
+    includers.retain(|_, files| files.len() >= MIN_FINDINGS);
 
     let mut shown = BTreeSet::new();
     report.retain(|finding, source| {

@@ -31,8 +31,8 @@ pub struct Fixes {
 pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -> Fixes {
     let mut refused = BTreeMap::new();
     loop {
-        let (bystanders, files) = Default::default();
-        let mut attempt = Attempt { checker, unsafe_too, results: results.clone(), bystanders, files, applied: 0 };
+        let (other_roots, files) = Default::default();
+        let mut attempt = Attempt { checker, unsafe_too, results: results.clone(), other_roots, files, applied: 0 };
         match attempt.run(&refused) {
             Ok(()) => {
                 *results = attempt.results;
@@ -62,7 +62,7 @@ struct Attempt<'a> {
     unsafe_too: bool,
     results: Results,
     /// The other roots that include a fixed file. Their findings are not reported, but a fix must not break them.
-    bystanders: Results,
+    other_roots: Results,
     files: BTreeMap<PathBuf, Rewrite>,
     applied: usize,
 }
@@ -77,7 +77,7 @@ impl Attempt<'_> {
             if changed.is_empty() {
                 return Ok(());
             }
-            self.add_bystanders(&changed);
+            self.add_other_roots(&changed);
             for Rewrite { before, after } in texts {
                 self.checker.project.set_text(after.clone());
                 let before = self.files.remove(after.path()).map_or(before, |earlier| earlier.before);
@@ -119,19 +119,19 @@ impl Attempt<'_> {
     }
 
     /// Checks the other roots of the files that are about to be fixed for the first time.
-    fn add_bystanders(&mut self, changed: &[PathBuf]) {
+    fn add_other_roots(&mut self, changed: &[PathBuf]) {
         let files = Vec::from_iter(
             changed.iter().filter(|it| !self.files.contains_key(*it) && !is_header(it) && !is_ir(it)).cloned(),
         );
         let request = Request { files: &files, named: &[], all_roots: true };
         let roots = searching(|search| self.checker.project.plan(request, search)).roots.into_keys();
-        let is_new = |root: &PathBuf| !self.results.0.contains_key(root) && !self.bystanders.0.contains_key(root);
+        let is_new = |root: &PathBuf| !self.results.0.contains_key(root) && !self.other_roots.0.contains_key(root);
         let checked = self.checker.check_roots(Vec::from_iter(roots.filter(is_new)));
-        self.bystanders.0.extend(checked.0);
+        self.other_roots.0.extend(checked.0);
     }
 
     fn check_again(&mut self, changed: &[PathBuf]) -> Result<(), Refusal> {
-        for results in [&mut self.results, &mut self.bystanders] {
+        for results in [&mut self.results, &mut self.other_roots] {
             let roots: BTreeSet<_> = changed.iter().flat_map(|file| results.roots_holding(file)).cloned().collect();
             let fresh = self.checker.check_roots(roots);
             for (root, before) in results.checked() {

@@ -19,7 +19,7 @@ use tdlens_syntax::Severity;
 
 use super::args::{Check, Format};
 use super::report::Report;
-use super::{Names, Outcome, announce, existing, exit_code, fail, format, output, patch, write};
+use super::{Names, Outcome, existing, exit_code, fail, format, note_bases, output, patch, write};
 use checker::Checker;
 use selection::Selection;
 
@@ -38,7 +38,7 @@ pub fn run(args: &Check) -> Outcome {
     let change = args.changed.as_ref().map(|it| ChangeSet::new(overrides.clone(), &paths, Since::MergeBase(it), None));
     // The process ends after this, which frees memory faster than destructors do.
     let change = ManuallyDrop::new(change.transpose()?);
-    announce(change.iter().flat_map(|change| &change.revisions).map(|(base, _)| base), &names);
+    note_bases(change.iter().flat_map(|change| &change.revisions).map(|(base, _)| base), &names);
     let whole = || Arc::new(Project::new(overrides.clone()));
     let project = ManuallyDrop::new(change.as_ref().map_or_else(whole, |change| change.new.clone()));
     // A header that is named on its own is the one to compare with, unless a hook merely says that it has changed.
@@ -92,7 +92,7 @@ fn print(report: &Report, summary: &str, checker: &Checker<'_>) -> Result<(), St
     match checker.args.format {
         Format::Text => {
             let mut report = report.clone();
-            let absent = absent::sum_up(&mut report, checker.project);
+            let absent = absent::collapse(&mut report, checker.project);
             output::print_styled(|renderer| format::text::render(&report, names, renderer) + &absent + summary)
         }
         Format::Github => format::github::print(report, names, summary),

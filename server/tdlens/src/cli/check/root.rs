@@ -80,7 +80,7 @@ impl Results {
         self.checked().for_each(|(_, checked)| report.append(checked.report.clone()));
         report.sort();
 
-        let mut times = HashMap::<_, usize>::new();
+        let mut seen = HashMap::<_, usize>::new();
         let key = |finding: &Diagnostic, path: &Path| -> (PathBuf, Span, &str, String) {
             (path.to_owned(), finding.location.span, finding.rule.name, without_numbers(&finding.message))
         };
@@ -100,7 +100,7 @@ impl Results {
             // A suppression that one of the roots needs is in use.
             let is_unused = finding.rule.name == UNUSED_SUPPRESSION.name;
             let needed = if is_unused { self.roots_holding(source.path()).count() } else { 1 };
-            *times.entry(key(finding, source.path())).and_modify(|count| *count += 1).or_insert(1) == needed
+            *seen.entry(key(finding, source.path())).and_modify(|count| *count += 1).or_insert(1) == needed
         });
         report
     }

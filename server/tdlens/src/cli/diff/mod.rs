@@ -18,7 +18,7 @@ use tdlens_syntax::{FileId, Unit};
 use super::pool::Pool;
 use super::progress::searching;
 use super::{
-    NEVER, Names, Outcome, announce, args, escape, exit_code, fail, output, require_settings, require_tablegen,
+    NEVER, Names, Outcome, args, escape, exit_code, fail, note_bases, output, require_settings, require_tablegen,
 };
 
 /// A thread's last root, before and after the change. The next root takes over what it starts with too.
@@ -38,7 +38,7 @@ pub fn run(args: &args::Diff) -> Outcome {
     let head = args.head.as_deref().or(since.end());
     // The process ends after this, which frees memory faster than destructors do.
     let change = ManuallyDrop::new(ChangeSet::new(args.input.overrides(), &near, since, head)?);
-    announce(change.revisions.iter().map(|(base, _)| base), &names);
+    note_bases(change.revisions.iter().map(|(base, _)| base), &names);
     let sides = change.sides();
     sides.iter().for_each(|side| side.set_overrides(Overrides { folders: change.tops().to_vec(), ..side.overrides() }));
 
@@ -57,8 +57,8 @@ pub fn run(args: &args::Diff) -> Outcome {
         output::note(&format!("left out {tests} that should fail or that another program rewrites first"));
     }
 
-    let places = [format!("in {}", args.base), head.map_or("in the work tree".into(), |it| format!("in {it}"))];
-    let comparer = Comparer { sides, pairs: &pairs, names: &names, named: &files, places };
+    let side_names = [format!("in {}", args.base), head.map_or("in the work tree".into(), |it| format!("in {it}"))];
+    let comparer = Comparer { sides, pairs: &pairs, names: &names, named: &files, side_names };
     let pool = Pool { activity: "Comparing", names: &names, jobs: args.jobs, is_last: true };
     let roots = pairs.iter().map(|(root, pair)| (root.clone(), pair.workload.clone())).collect();
     let mut results = pool.run(roots, |root, previous| comparer.compare(root, previous));
@@ -104,12 +104,12 @@ struct Comparer<'a> {
     names: &'a Names,
     named: &'a [PathBuf],
     /// How messages name each side.
-    places: [String; 2],
+    side_names: [String; 2],
 }
 
 impl Comparer<'_> {
     /// `None` if there is nothing to compare.
-    fn compare(&self, root: &Path, kept: &mut LastRoot) -> Result<Option<Changes>, String> {
+    fn compare(&self, root: &Path, last: &mut LastRoot) -> Result<Option<Changes>, String> {
         let (projects, pair) = (self.sides, &self.pairs[root]);
         let [old, new] = [0, 1].map(|side| pair.paths[side].as_ref().map(|path| projects[side].load(path)).transpose());
         let units = [old?, new?];
@@ -123,7 +123,7 @@ impl Comparer<'_> {
         let mut findings = [None, None];
         for (side, (unit, path)) in units.into_iter().zip(&pair.paths).enumerate() {
             let (Some(unit), Some(mut path)) = (unit, path.clone()) else { continue };
-            let mut analysis = self.evaluate(unit, side, kept);
+            let mut analysis = self.evaluate(unit, side, last);
             // The change may have made a root part of another one, or the other way round.
             if analysis.records.has_errors() && pair.paths.iter().all(Option::is_some) {
                 let includer = projects[side].root_for(&path, &Search::quiet());
@@ -131,7 +131,7 @@ impl Comparer<'_> {
                     if projects[1 - side].has_file(&includer) && !is_named && self.pairs.contains_key(&includer) {
                         return Ok(None);
                     }
-                    analysis = self.evaluate(projects[side].load(&includer)?, side, kept);
+                    analysis = self.evaluate(projects[side].load(&includer)?, side, last);
                     path = includer;
                 }
             }
@@ -148,12 +148,12 @@ impl Comparer<'_> {
             }
         }
         let sides = [0, 1]
-            .map(|side| Some(Side { analysis: kept.analyses[side].as_ref()?, findings: findings[side].as_ref()? }));
+            .map(|side| Some(Side { analysis: last.analyses[side].as_ref()?, findings: findings[side].as_ref()? }));
         let lacking = projects[usize::from(sides[0].is_some())];
         let mut changes = sides
             .iter()
             .any(Option::is_some)
-            .then(|| diff::compare(root, sides, &mut kept.digests, |path| lacking.source(path).ok()));
+            .then(|| diff::compare(root, sides, &mut last.digests, |path| lacking.source(path).ok()));
         if let (Some(changes), [Some(old), Some(new)]) = (&mut changes, sides) {
             changes.findings.extend(diff::left_unused(projects, [old.analysis, new.analysis]));
         }
@@ -161,17 +161,17 @@ impl Comparer<'_> {
     }
 
     /// The result takes the place of the side's last root in `kept`.
-    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, kept: &'a mut LastRoot) -> &'a Analysis {
+    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, last: &'a mut LastRoot) -> &'a Analysis {
         let settings = self.sides[side].settings(unit.source(FileId::ROOT).path());
         let earlier = Vec::from_iter(
-            kept.analyses.iter().zip(&kept.digests).filter_map(|(it, digests)| Some((it.as_ref()?, digests))),
+            last.analyses.iter().zip(&last.digests).filter_map(|(it, digests)| Some((it.as_ref()?, digests))),
         );
         let evaluator = Evaluator::sharing(unit, Options::default(), earlier.iter().map(|(it, _)| &it.records));
-        kept.digests[side] = evaluator.taken_over().map(|it| earlier[it.root].1.first(it.records)).unwrap_or_default();
-        if kept.analyses[side].take().is_some() {
+        last.digests[side] = evaluator.taken_over().map(|it| earlier[it.root].1.first(it.records)).unwrap_or_default();
+        if last.analyses[side].take().is_some() {
             self.sides[side].sweep();
         }
-        kept.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.families))
+        last.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.families))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {
@@ -181,6 +181,6 @@ impl Comparer<'_> {
             let at = self.names.file_line(analysis.unit(), error.location);
             format!(": {}:{}: {}", at.file, at.line, error.message)
         });
-        format!("{} has TableGen errors {}{}", self.names.of(root), self.places[side], first.unwrap_or_default())
+        format!("{} has TableGen errors {}{}", self.names.of(root), self.side_names[side], first.unwrap_or_default())
     }
 }

@@ -58,7 +58,7 @@ fn annotation(finding: &Diagnostic, report: &Report, name: impl Fn(Location) -> 
     let Range { line, column, end_line, end_column } = report.range(finding.location);
     // GitHub drops an annotation that has columns and several lines.
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-    let file = data(&name(finding.location)).replace(':', "%3A").replace(',', "%2C");
+    let file = escape_data(&name(finding.location)).replace(':', "%3A").replace(',', "%2C");
 
     // The log shows the message alone, so it repeats the place.
     let located = |at, message| {
@@ -68,10 +68,10 @@ fn annotation(finding: &Diagnostic, report: &Report, name: impl Fn(Location) -> 
     let mut lines = vec![located(finding.location, &finding.message)];
     lines.extend(finding.related.iter().map(|each| located(each.location, &each.message)));
     lines.extend(best_fix(finding).map(|fix| format!("help: {}", fix.title)));
-    let (rule, message) = (finding.rule.name, data(&lines.join("\n")));
+    let (rule, message) = (finding.rule.name, escape_data(&lines.join("\n")));
     format!("::{command} file={file},line={line},endLine={end_line}{columns},title=tdlens ({rule})::{message}\n")
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     escape::line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }

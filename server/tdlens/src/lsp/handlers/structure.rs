@@ -55,10 +55,10 @@ fn flatten(
 
 pub fn folds(request: &Request<'_>) -> Option<Vec<FoldingRange>> {
     let (syntax, mapping) = request.syntax()?;
-    let moved = |line: u32| mapping.new.lines().line(mapping.stretch(mapping.old.lines().line_span(line)).start);
+    let new_line = |line: u32| mapping.new.lines().line(mapping.stretch(mapping.old.lines().line_span(line)).start);
     let folds = features::folds(&syntax.unit, syntax.file).into_iter().map(|fold| FoldingRange {
-        start_line: moved(fold.first_line),
-        end_line: moved(fold.last_line),
+        start_line: new_line(fold.first_line),
+        end_line: new_line(fold.last_line),
         kind: match fold.kind {
             FoldKind::Code => None,
             FoldKind::Comment => Some(FoldingRangeKind::Comment),
