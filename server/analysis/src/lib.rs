@@ -1,5 +1,6 @@
 //! Projects, incremental analysis and editor features.
 
+mod align;
 mod analysis;
 pub mod diff;
 pub mod driver;

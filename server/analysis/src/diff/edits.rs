@@ -1,20 +1,16 @@
 //! Which lines a change has touched, and where a place of the old text is in the new.
 
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{DiffOp, DiffTag};
 use tdlens_records::Record;
 use tdlens_syntax::{Location, Source, Unit};
 
 use super::{Line, NEW, OLD};
+use crate::align::align;
 use crate::features::resolve::{makers, statement_at};
-
-/// After this long a comparison of two sequences settles for a coarser answer.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(super) struct Edits {
@@ -102,11 +98,6 @@ impl Edits {
 /// The record's `def`, and the `defm`s and loops that it came through.
 pub(super) fn places(record: Record<'_>) -> impl Iterator<Item = Location> {
     [record.statement()].into_iter().chain(record.step_locations())
-}
-
-/// The runs in which two sequences are equal or differ.
-pub(super) fn align<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + PATIENCE))
 }
 
 fn lines(source: &Source) -> Vec<&str> {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use similar::DiffTag;
 
-use super::edits::align;
 use super::{NEW, OLD};
+use crate::align::align;
 use crate::features::describe::cut;
 
 /// The words and signs that are kept on each side of a difference.

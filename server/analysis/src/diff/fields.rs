@@ -5,9 +5,9 @@ use similar::DiffTag;
 use tdlens_records::{Field, Record, Traced, Value};
 
 use super::digest::{Digests, digest, is_numbered};
-use super::edits::align;
 use super::excerpt::differing_parts;
 use super::{Difference, NEW, OLD};
+use crate::align::align;
 use crate::features::describe::{LINE_WIDTH, cut};
 use crate::features::values::{Written, bit_range, bit_runs, show};
 

@@ -10,8 +10,8 @@ use tdlens_syntax::{Location, Unit, tokens};
 use super::digest::{Digests, digest, is_numbered};
 use super::edits::{Edits, places};
 use super::fields::Comparer;
-use super::order::common_ends;
 use super::{NEW, OLD};
+use crate::align::{common_prefix, common_suffix};
 use crate::features::resolve::statement_at;
 
 /// Among the records of one place, each old one is tried against this many new ones.
@@ -81,7 +81,8 @@ impl<'a> Matcher<'a, '_> {
             |all: &[Record<'a>], digests: &mut Digests<'a>| Vec::from_iter(all.iter().map(|&it| digests.record(it)));
         let [before, after] = &mut self.comparer.digests;
         let (old, new) = rayon::join(|| digests_of(&records[OLD], before), || digests_of(&records[NEW], after));
-        let [head, tail] = common_ends(&old, &new);
+        let head = common_prefix(&old, &new);
+        let tail = common_suffix(&old[head..], &new[head..]);
         let middle = |all: &[u64]| head..all.len() - tail;
         // Where equal records differ in number, `match_by_content` must see them all to tell which one is new.
         let unsettled = FxHashSet::from_iter(old[middle(&old)].iter().chain(&new[middle(&new)]));

@@ -9,6 +9,7 @@ use super::digest::{Digests, digest};
 use super::fields::SUPERCLASSES;
 use super::matching::{Lists, Matches};
 use super::{Difference, NEW, OLD};
+use crate::align::{common_prefix, common_suffix};
 use crate::features::describe::LINE_WIDTH;
 use crate::features::values::name_of;
 
@@ -59,17 +60,12 @@ fn pair_the_rest(keys: [&[u64]; 2], kept: &[[usize; 2]]) -> Vec<[usize; 2]> {
     rest(NEW).into_iter().filter_map(|to| Some([waiting.get_mut(&keys[NEW][to])?.pop()?, to])).collect()
 }
 
-/// How many elements both start with, and how many of the others both end with.
-pub(super) fn common_ends(old: &[u64], new: &[u64]) -> [usize; 2] {
-    let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    [head, old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count()]
-}
-
 /// The old and the new indices of a longest common subsequence. Among those, it has the fewest touched elements.
 ///
 /// Nearly all keys are unique, so this is a search for the heaviest increasing run of old indices, in O(n log n).
 fn longest_common(old: &[u64], new: &[u64], is_touched: impl Fn(usize) -> bool) -> Vec<[usize; 2]> {
-    let [start, tail] = common_ends(old, new);
+    let start = common_prefix(old, new);
+    let tail = common_suffix(&old[start..], &new[start..]);
     let (old_end, new_end) = (old.len() - tail, new.len() - tail);
 
     let mut occurrences = FxHashMap::<u64, [Vec<usize>; 2]>::default();

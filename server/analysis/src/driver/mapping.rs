@@ -6,6 +6,8 @@ use std::time::Duration;
 use similar::{DiffTag, TextDiff};
 use tdlens_syntax::{Source, Span};
 
+use crate::align::{common_prefix, common_suffix};
+
 /// After this long the comparison treats all that is left as changed.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(10);
 
@@ -116,32 +118,18 @@ impl Hunk {
     /// Without what both sides begin and end with. `None` if they are equal.
     fn trimmed(self, old: &str, new: &str) -> Option<Hunk> {
         let (old, new) = (&old[self.old.range()], &new[self.new.range()]);
-        let mut prefix =
-            common_length(old.len().min(new.len()), |from, to| old.as_bytes()[from..to] == new.as_bytes()[from..to]);
+        let mut prefix = common_prefix(old.as_bytes(), new.as_bytes());
         while !old.is_char_boundary(prefix) {
             prefix -= 1;
         }
         let (old, new) = (&old[prefix..], &new[prefix..]);
-        let mut suffix = common_length(old.len().min(new.len()), |from, to| {
-            old.as_bytes()[old.len() - to..old.len() - from] == new.as_bytes()[new.len() - to..new.len() - from]
-        });
+        let mut suffix = common_suffix(old.as_bytes(), new.as_bytes());
         while !old.is_char_boundary(old.len() - suffix) {
             suffix -= 1;
         }
         let trim = |span: Span| Span::new(span.start + prefix as u32, span.end - suffix as u32);
         (!old.is_empty() || !new.is_empty()).then(|| Hunk { old: trim(self.old), new: trim(self.new) })
     }
-}
-
-/// Compares blocks before single bytes, because this runs over a whole file at every keystroke.
-fn common_length(limit: usize, is_equal: impl Fn(usize, usize) -> bool) -> usize {
-    let mut length = 0;
-    for step in [512, 1] {
-        while length + step <= limit && is_equal(length, length + step) {
-            length += step;
-        }
-    }
-    length
 }
 
 #[cfg(test)]
