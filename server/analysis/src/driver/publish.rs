@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tdlens_families::groups::distinct;
 use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span, Unit};
 
 use super::Event;
@@ -89,12 +90,7 @@ struct Shown {
 
 impl State {
     pub(super) fn publish(&mut self, listener: &dyn Fn(Event)) {
-        let mut problems: Vec<Problem> = Vec::new();
-        for problem in self.roots_in_use().flat_map(|(_, root)| &root.problems) {
-            if !problems.contains(problem) {
-                problems.push(problem.clone());
-            }
-        }
+        let problems = distinct(self.roots_in_use().flat_map(|(_, root)| &root.problems).cloned());
         if problems != self.published.problems {
             self.published.problems.clone_from(&problems);
             listener(Event::Problems(problems));

@@ -97,7 +97,7 @@ pub struct Overrides {
 }
 
 /// A mistake in a file of settings.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Problem {
     pub path: PathBuf,
     /// From 1.

@@ -1,5 +1,6 @@
 //! Reads through the files of a folder that are not TableGen, and keeps none of them.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub fn search_files<T: Send>(
     search: &Search,
 ) -> Vec<T> {
     (search.progress)(0, 0);
-    let found = Mutex::new(Vec::new());
+    let found = Mutex::new(BTreeMap::new());
     walker(folder).build_parallel().run(|| {
         let (found, is_wanted, find, mut buffer) = (&found, &is_wanted, &find, Vec::new());
         Box::new(move |entry| {
@@ -34,16 +35,13 @@ pub fn search_files<T: Send>(
                 let read =
                     File::open(&path).and_then(|it| it.take(limits::IR_FILE_SIZE as u64 + 1).read_to_end(&mut buffer));
                 if let Some(result) = find(&path, read.map(|_| &buffer[..])) {
-                    found.lock().push((path, result));
+                    found.lock().insert(path, result);
                 }
             }
             if search.cancel.load(Ordering::Relaxed) { WalkState::Quit } else { WalkState::Continue }
         })
     });
-    let mut found = found.into_inner();
-    found.sort_by(|(a, _), (b, _)| a.cmp(b));
-    found.dedup_by(|(a, _), (b, _)| a == b);
-    found.into_iter().map(|(_, result)| result).collect()
+    found.into_inner().into_values().collect()
 }
 
 /// A file of IR that the user did not name.

@@ -1,7 +1,7 @@
 //! The items for changed records. What many records share is said once, and the rest is listed by record.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_families::groups::group_by;
+use tdlens_families::groups::{distinct, group_by};
 use tdlens_families::prose::{code_list, count};
 
 use super::lines::{field_lines, shared_lines, with_owner};
@@ -115,8 +115,8 @@ fn derived_items<'a>(entries: &[&'a DiffEntry], derived: Vec<FieldOf<'a>>) -> Ve
     let item = |fields: Vec<FieldOf<'a>>| {
         let (records, source) = (records_of(&fields), start(&fields[0])?.name());
         let title = format!("{} changed with `{source}`: {}", count(records.len(), "record"), some_of(&records));
-        let names = group_by(fields.iter().map(|it| &it.field.whole.name), |&name| name);
-        let lines = vec![format!("  in {}", code_list(names.iter().map(|copies| copies[0])))];
+        let names = distinct(fields.iter().map(|it| &it.field.whole.name));
+        let lines = vec![format!("  in {}", code_list(names))];
         Some(Item { topic: Topic::OtherRecords, title, at: records[0].at.clone(), lines })
     };
     group_by(derived, start).into_iter().filter_map(item).collect()

@@ -11,7 +11,7 @@ mod totals;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use tdlens_families::groups::group_by;
+use tdlens_families::groups::{distinct, group_by};
 use tdlens_families::prose::code_list;
 use tdlens_syntax::Severity;
 
@@ -71,20 +71,17 @@ impl<'a> Report<'a> {
     }
 
     fn sections(&self) -> Vec<Section<'a>> {
-        let of_roots = self
-            .all
-            .iter()
-            .enumerate()
-            .flat_map(|(root, changes)| self.items(changes).into_iter().map(move |item| (root, item)));
-        let mut distinct = Vec::new();
+        let items_of = |root: usize| self.items(&self.all[root]).into_iter().map(move |item| (root, item));
+        let of_roots = (0..self.all.len()).flat_map(items_of);
+        let mut merged = Vec::new();
         for copies in group_by(of_roots, |(_, item)| item.clone()) {
             let roots = BTreeSet::from_iter(copies.iter().map(|&(root, _)| root));
             let distance = roots.iter().map(|&root| distance(&self.all[root].root, &copies[0].1.at.file)).min();
             // One root may have an item twice.
             let times = copies.len().div_ceil(roots.len());
-            distinct.extend(copies.into_iter().take(times).map(|(_, item)| (distance, roots.clone(), item)));
+            merged.extend(copies.into_iter().take(times).map(|(_, item)| (distance, roots.clone(), item)));
         }
-        distinct.sort_by(|(left_distance, _, left), (right_distance, _, right)| {
+        merged.sort_by(|(left_distance, _, left), (right_distance, _, right)| {
             (left.topic, left_distance, &left.at).cmp(&(right.topic, right_distance, &right.at))
         });
         let section = |group: Vec<(_, BTreeSet<usize>, Item)>| Section {
@@ -92,7 +89,7 @@ impl<'a> Report<'a> {
             roots: group[0].1.iter().map(|&root| &self.all[root]).collect(),
             items: group.into_iter().map(|(.., item)| item).collect(),
         };
-        group_by(distinct, |(_, roots, item)| (item.topic, roots.clone())).into_iter().map(section).collect()
+        group_by(merged, |(_, roots, item)| (item.topic, roots.clone())).into_iter().map(section).collect()
     }
 
     fn items(&self, changes: &Changes) -> Vec<Item> {
@@ -125,8 +122,7 @@ fn marked(change: Change, text: &str) -> String {
 
 /// The labels of the first few entries.
 fn some_of(entries: &[&DiffEntry]) -> String {
-    let distinct = group_by(entries.iter().map(|entry| entry.label()), |&label| label);
-    let labels = Vec::from_iter(distinct.into_iter().map(|copies| copies[0]));
+    let labels = distinct(entries.iter().map(|entry| entry.label()));
     // The label of an anonymous record takes the room of several names.
     let most = if labels.iter().take(SHARED).any(|label| label.len() > 50) { 1 } else { SHARED };
     if labels.len() > most + 1 { format!("`{}`, …", labels[..most].join("`, `")) } else { code_list(labels) }

@@ -1,6 +1,6 @@
 //! The first line of a report.
 
-use tdlens_families::groups::group_by;
+use tdlens_families::groups::{distinct, group_by};
 use tdlens_families::prose::count;
 
 use super::{Report, verb};
@@ -28,9 +28,9 @@ impl Report<'_> {
         if totals.is_empty() {
             totals.push(if self.is_filtered { "the filters leave out all changes" } else { "no change" }.to_owned());
         }
-        let findings = group_by(self.all.iter().flat_map(|changes| &changes.findings), |finding| *finding);
+        let findings = distinct(self.all.iter().flat_map(|changes| &changes.findings));
         for (is_added, verb) in [(true, "added"), (false, "mended")] {
-            let number = findings.iter().filter(|copies| copies[0].is_added == is_added).count();
+            let number = findings.iter().filter(|finding| finding.is_added == is_added).count();
             totals.extend((number > 0).then(|| format!("{} {verb}", count(number, "finding"))));
         }
         totals.join(", ")

@@ -1,6 +1,7 @@
 //! Runs Git in one repository, whatever the environment points at, and without the commands that the repository has
 //! configured. Opening a folder in an editor must not run a program of the folder's author.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -71,13 +72,8 @@ pub(in crate::project) struct Repository {
 impl Repository {
     /// The repositories that hold the paths, each once. A path need not exist.
     pub fn holding(paths: &[PathBuf]) -> Result<Vec<Repository>, String> {
-        let mut folders =
-            Vec::from_iter(paths.iter().map(|path| path.ancestors().find(|each| each.is_dir()).unwrap_or(path)));
-        folders.sort();
-        folders.dedup();
-        let mut places = folders.into_iter().map(locate).collect::<Result<Vec<_>, _>>()?;
-        places.sort();
-        places.dedup();
+        let folders = paths.iter().map(|path| path.ancestors().find(|each| each.is_dir()).unwrap_or(path));
+        let places = BTreeSet::from_iter(folders).into_iter().map(locate).collect::<Result<BTreeSet<_>, _>>()?;
         places.into_iter().map(|(top, git_dir)| Repository::open(top, git_dir)).collect()
     }
 
