@@ -10,36 +10,28 @@ use super::files::Files;
 
 const FILE_NAME: &str = "tablegen_compile_commands.yml";
 
-#[derive(Default)]
-pub(super) struct CompileCommands {
-    /// The include folders of each root.
-    pub(super) roots: FxHashMap<PathBuf, Vec<PathBuf>>,
-}
+/// The include folders of each root.
+pub(super) type CompileCommands = FxHashMap<PathBuf, Vec<PathBuf>>;
 
 pub(super) fn find(build_folders: &[PathBuf], files: &Files) -> Option<PathBuf> {
     build_folders.iter().map(|folder| folder.join(FILE_NAME)).find(|path| files.exists(path))
 }
 
-impl CompileCommands {
-    /// `path` is the file or its folder.
-    pub(super) fn read(path: &Path, files: &Files) -> Result<CompileCommands, Problem> {
-        let path = &if files.is_folder(path) { path.join(FILE_NAME) } else { path.to_owned() };
-        let source = files.source(path);
-        let source =
-            source.map_err(|why| Problem::new(path, None, format!("cannot read the compile commands: {why}")))?;
-        let documents = documents(source.text()).map_err(|(line, message)| Problem::new(path, Some(line), message))?;
+/// `path` is the file or its folder.
+pub(super) fn read(path: &Path, files: &Files) -> Result<CompileCommands, Problem> {
+    let path = &if files.is_folder(path) { path.join(FILE_NAME) } else { path.to_owned() };
+    let source = files.settings_source(path, "compile commands")?;
+    let documents = documents(source.text()).map_err(|(line, message)| Problem::new(path, Some(line), message))?;
 
-        let folder = path.parent().unwrap_or(path);
-        let mut commands = CompileCommands::default();
-        for Document { line, values } in documents {
-            let root =
-                values.get("filepath").ok_or_else(|| Problem::new(path, Some(line), "missing key `filepath`"))?;
-            let includes = values.get("includes").map_or("", String::as_str).split(';').filter(|each| !each.is_empty());
-            let folders = commands.roots.entry(files.normalize(&folder.join(root))).or_default();
-            folders.extend(includes.map(|each| files.normalize(&folder.join(each))));
-        }
-        Ok(commands)
+    let folder = path.parent().unwrap_or(path);
+    let mut commands = CompileCommands::default();
+    for Document { line, values } in documents {
+        let root = values.get("filepath").ok_or_else(|| Problem::new(path, Some(line), "missing key `filepath`"))?;
+        let includes = values.get("includes").map_or("", String::as_str).split(';').filter(|each| !each.is_empty());
+        let folders = commands.entry(files.normalize(&folder.join(root))).or_default();
+        folders.extend(includes.map(|each| files.normalize(&folder.join(each))));
     }
+    Ok(commands)
 }
 
 struct Document {

@@ -45,10 +45,10 @@ pub(super) struct Config {
 impl Config {
     pub(super) fn read(path: &Path, files: &Files) -> Config {
         let mut config = Config::default();
-        match files.source(path) {
+        match files.settings_source(path, "configuration") {
             Ok(source) if source.is_utf8() => Reader { path, text: source.text(), files }.read(&mut config),
             Ok(_) => config.problems.push(Problem::new(path, None, "the configuration is not UTF-8; save it as UTF-8")),
-            Err(why) => config.problems.push(Problem::new(path, None, format!("cannot read the configuration: {why}"))),
+            Err(problem) => config.problems.push(problem),
         }
         config.problems.sort();
         config
@@ -56,6 +56,7 @@ impl Config {
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
+type Parsed<T> = Result<T, Problem>;
 
 struct Reader<'a> {
     path: &'a Path,
@@ -80,7 +81,7 @@ impl Reader<'_> {
         }
     }
 
-    fn read_key(&self, key: &str, value: &Value, config: &mut Config) -> Result<(), Problem> {
+    fn read_key(&self, key: &str, value: &Value, config: &mut Config) -> Parsed<()> {
         let path = |text: &str| Ok(self.files.normalize(&self.folder().join(text)));
         match key {
             "include-dirs" => config.include_dirs = self.list(key, value, path)?,
@@ -108,7 +109,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn level(&self, name: &str, value: &Value) -> Result<(Selector, Option<Severity>), Problem> {
+    fn level(&self, name: &str, value: &Value) -> Parsed<(Selector, Option<Severity>)> {
         if KEYS.contains(&name) {
             return Err(self.problem(&value.span(), format!("`{name}` must stand above `[rules]`")));
         }
@@ -124,12 +125,12 @@ impl Reader<'_> {
     }
 
     /// It may be written as a number or as a string.
-    fn version(&self, key: &str, value: &Value) -> Result<TableGenVersion, Problem> {
+    fn version(&self, key: &str, value: &Value) -> Parsed<TableGenVersion> {
         let text = value.get_ref().as_str().or(self.text.get(value.span())).unwrap_or_default();
         text.parse().map_err(|why| self.problem(&value.span(), format!("`{key}`: {why}")))
     }
 
-    fn patterns(&self, key: &str, value: &Value) -> Result<Gitignore, Problem> {
+    fn patterns(&self, key: &str, value: &Value) -> Parsed<Gitignore> {
         let mut builder = GitignoreBuilder::new(self.folder());
         self.list(key, value, |pattern| {
             // To .gitignore, `./a` matches nothing.
@@ -139,22 +140,12 @@ impl Reader<'_> {
         builder.build().map_err(|error| self.problem(&value.span(), format!("`{key}`: {error}")))
     }
 
-    fn list<T>(
-        &self,
-        key: &str,
-        value: &Value,
-        mut convert: impl FnMut(&str) -> Result<T, String>,
-    ) -> Result<Vec<T>, Problem> {
+    fn list<T>(&self, key: &str, value: &Value, mut convert: impl FnMut(&str) -> Result<T, String>) -> Parsed<Vec<T>> {
         let list = value.get_ref().as_array().ok_or_else(|| self.mismatch(key, value, "a list of strings"))?;
         list.iter().map(|element| self.string(key, element, &mut convert)).collect()
     }
 
-    fn string<T>(
-        &self,
-        key: &str,
-        value: &Value,
-        convert: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Result<T, Problem> {
+    fn string<T>(&self, key: &str, value: &Value, convert: impl FnOnce(&str) -> Result<T, String>) -> Parsed<T> {
         let text = value.get_ref().as_str().ok_or_else(|| self.mismatch(key, value, "a string"))?;
         convert(text).map_err(|why| self.problem(&value.span(), format!("`{key}`: {why}")))
     }

@@ -59,7 +59,7 @@ impl View {
 
     /// The submodules of the project and of the one around it, and what Bazel has fetched for it.
     fn dependencies(&self, top: &Path) -> Arc<[PathBuf]> {
-        remembered(&self.dependencies, top, || {
+        remembered(&self.caches.dependencies, top, || {
             let outer = top.ancestors().skip(1).find(|it| self.files.exists(&it.join(".gitmodules")));
             let submodules = [top].into_iter().chain(outer).flat_map(|project| self.submodules(project));
             let is_link =

@@ -13,7 +13,7 @@ use super::committed::{Committed, PathState};
 use super::git::Kind;
 use super::lit::LitTest;
 use super::vocabulary::Vocabulary;
-use super::{is_ir, remembered};
+use super::{Problem, is_ir, remembered};
 
 /// Larger files are refused without being read.
 pub(super) const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
@@ -197,6 +197,11 @@ impl Files {
             Ok(bytes) => Ok(Arc::new(Source::from_bytes(path.to_owned(), bytes))),
             Err(error) => Err(error.to_string()),
         })
+    }
+
+    /// Reads a file that settings come from. `what` names its role in the message if it cannot be read.
+    pub(super) fn settings_source(&self, path: &Path, what: &str) -> Result<Arc<Source>, Problem> {
+        self.source(path).map_err(|why| Problem::new(path, None, format!("cannot read the {what}: {why}")))
     }
 
     /// Keeps no text, because a search looks at far more files than are ever loaded.

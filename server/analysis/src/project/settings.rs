@@ -66,9 +66,15 @@ pub(super) struct View {
     pub(super) overrides: Overrides,
     pub(super) files: Arc<Files>,
     pub(super) listings: Arc<Listings>,
+    headers: Arc<Headers>,
+    pub(super) caches: Caches,
+}
+
+/// What a view has computed so far, by the path of the file or folder that was asked about.
+#[derive(Default)]
+pub(super) struct Caches {
     pub(super) dependencies: DashMap<PathBuf, Arc<[PathBuf]>>,
     pub(super) fellow_files: DashMap<PathBuf, Arc<[PathBuf]>>,
-    headers: Arc<Headers>,
     hints: DashMap<PathBuf, Arc<BuildHints>>,
     names: DashMap<PathBuf, Arc<[String]>>,
     layouts: DashMap<PathBuf, Arc<Layout>>,
@@ -82,23 +88,7 @@ pub(super) struct View {
 
 impl View {
     pub(super) fn new(files: Arc<Files>, listings: Arc<Listings>, headers: Arc<Headers>, overrides: Overrides) -> View {
-        View {
-            overrides,
-            files,
-            listings,
-            headers,
-            dependencies: DashMap::new(),
-            fellow_files: DashMap::new(),
-            hints: DashMap::new(),
-            names: DashMap::new(),
-            build_folders: DashMap::new(),
-            layouts: DashMap::new(),
-            configs: DashMap::new(),
-            database_paths: DashMap::new(),
-            databases: DashMap::new(),
-            dxil_tables: DashMap::new(),
-            settings: DashMap::new(),
-        }
+        View { overrides, files, listings, headers, caches: Caches::default() }
     }
 
     pub(super) fn renewed(&self, overrides: Overrides) -> View {
@@ -106,7 +96,7 @@ impl View {
     }
 
     pub(super) fn layout(&self, file: &Path) -> Arc<Layout> {
-        let of = |folder: &Path| remembered(&self.layouts, folder, || Arc::new(Layout::of(folder, &self.files)));
+        let of = |folder: &Path| remembered(&self.caches.layouts, folder, || Arc::new(Layout::of(folder, &self.files)));
         folder_of(file).map(of).unwrap_or_else(|| {
             // A document that was never saved belongs to the workspace, and there to LLVM if that is open.
             let workspaces = self.overrides.folders.iter().map(|folder| of(folder));
@@ -115,7 +105,7 @@ impl View {
     }
 
     pub(super) fn hints(&self, folder: &Path) -> Arc<BuildHints> {
-        remembered(&self.hints, folder, || {
+        remembered(&self.caches.hints, folder, || {
             let top = self.layout(&folder.join(cmake::FILE_NAME)).top.clone();
             let parent = folder.parent().filter(|parent| top.is_some_and(|top| parent.starts_with(top)));
             Arc::new(BuildHints::read(folder, &parent.map_or_else(Arc::default, |it| self.hints(it)), &self.files))
@@ -123,13 +113,13 @@ impl View {
     }
 
     pub(super) fn build_folders(&self, top: &Path) -> Arc<[PathBuf]> {
-        remembered(&self.build_folders, top, || layout::build_folders(top, &self.files).into())
+        remembered(&self.caches.build_folders, top, || layout::build_folders(top, &self.files).into())
     }
 
     /// Those of the files and folders in a folder.
     pub(super) fn names_in(&self, folder: &Path) -> Arc<[String]> {
         let name = |path: PathBuf| Some(path.file_name()?.to_str()?.to_owned());
-        remembered(&self.names, folder, || listing::entries(folder).filter_map(name).collect())
+        remembered(&self.caches.names, folder, || listing::entries(folder).filter_map(name).collect())
     }
 
     /// The file's folder and a few above it, within its project.
@@ -140,26 +130,26 @@ impl View {
     }
 
     pub(super) fn settings(&self, root: &Path) -> Arc<Settings> {
-        remembered(&self.settings, root, || Arc::new(self.merge(root)))
+        remembered(&self.caches.settings, root, || Arc::new(self.merge(root)))
     }
 
     fn merge(&self, root: &Path) -> Settings {
         let (overrides, layout) = (&self.overrides, self.layout(root));
         let config = overrides.config.as_ref().or(layout.config.as_ref()).map_or_else(Arc::default, |path| {
-            remembered(&self.configs, path, || Arc::new(Config::read(path, &self.files)))
+            remembered(&self.caches.configs, path, || Arc::new(Config::read(path, &self.files)))
         });
         let mut problems = config.problems.clone();
 
         let workspaces =
             overrides.folders.iter().filter(|folder| folder_of(root).is_none() || root.starts_with(folder));
         let tops = distinct(layout.top.iter().chain(workspaces).cloned());
-        let lacks_root = |path: &&PathBuf| !self.database(path).is_ok_and(|it| it.roots.contains_key(root));
+        let lacks_root = |path: &&PathBuf| !self.database(path).is_ok_and(|it| it.contains_key(root));
         let possible =
             overrides.possible_databases.iter().filter(|path| self.files.exists(path)).min_by_key(lacks_root);
         let database = overrides.compilation_database.as_ref().or(possible).or(config.compilation_database.as_ref());
         let database = database.cloned().or_else(|| tops.iter().find_map(|top| self.find_database(top)));
         let database = usable(database.map(|path| self.database(&path)), &mut problems);
-        let command = database.as_ref().and_then(|database| database.roots.get(root));
+        let command = database.as_ref().and_then(|database| database.get(root));
 
         let test = if overrides.ignores_run_lines { None } else { self.files.includes(root).test.clone() };
         let (is_test, test) = (test.is_some(), test.unwrap_or_default());
@@ -219,15 +209,12 @@ impl View {
         }
         let built_with = build.roots.get(root).map_or(&[][..], Vec::as_slice);
         let is_declared_root = command.is_some() || config.roots.iter().any(|each| each == root);
+        let defines = [&overrides.defines[..], &config.defines, &test.defines, built_with].concat();
         Settings {
             include_dirs,
             fallback_dirs,
             tops,
-            flags: Flags {
-                defines: [&overrides.defines[..], &config.defines, &test.defines, built_with].concat(),
-                version,
-                parts: test.parts,
-            },
+            flags: Flags { defines, version, parts: test.parts },
             policy: policy.without(families.idle_rules()),
             families,
             problems,
@@ -245,11 +232,11 @@ impl View {
     }
 
     fn find_database(&self, top: &Path) -> Option<PathBuf> {
-        remembered(&self.database_paths, top, || compile_commands::find(&self.build_folders(top), &self.files))
+        remembered(&self.caches.database_paths, top, || compile_commands::find(&self.build_folders(top), &self.files))
     }
 
     fn database(&self, path: &Path) -> Result<Arc<CompileCommands>, Problem> {
-        remembered(&self.databases, path, || CompileCommands::read(path, &self.files).map(Arc::new))
+        remembered(&self.caches.databases, path, || compile_commands::read(path, &self.files).map(Arc::new))
     }
 
     /// The macros are those of the table's checkout. A table outside one takes them from the checkout of its header.
@@ -257,13 +244,11 @@ impl View {
         let checkout = layout.checkout.clone().or_else(|| self.layout(header?).checkout.clone());
         let macro_paths =
             OpenclFiles::MACRO_FILES.map(|file| Some(self.files.normalize(&checkout.as_ref()?.join(file))));
-        let mut read = |path: Option<&Path>, what: &str| {
-            let problem = |path, why| Problem::new(path, None, format!("cannot read the OpenCL {what}: {why}"));
-            usable(path.map(|path| self.files.source(path).map_err(|why| problem(path, why))), problems)
-        };
-        let header = read(header, "header");
+        let mut read =
+            |path: Option<&Path>, what: &str| usable(path.map(|it| self.files.settings_source(it, what)), problems);
+        let header = read(header, "OpenCL header");
         let macro_files =
-            macro_paths.each_ref().map(|it| read(it.as_deref().filter(|it| self.files.exists(it)), "macros"));
+            macro_paths.each_ref().map(|it| read(it.as_deref().filter(|it| self.files.exists(it)), "OpenCL macros"));
         let files = OpenclFiles::new(header, macro_files, macro_paths.into_iter().flatten().collect());
         let key = Vec::from_iter(files.paths().into_iter().map(Path::to_owned));
         self.headers.remove_if(&key, |_, known| !known.is_like(&files));
@@ -271,10 +256,8 @@ impl View {
     }
 
     fn dxil_table(&self, path: &Path) -> Result<Arc<DxilTable>, Problem> {
-        remembered(&self.dxil_tables, path, || {
-            let source = self.files.source(path);
-            let source =
-                source.map_err(|why| Problem::new(path, None, format!("cannot read the DXIL table: {why}")))?;
+        remembered(&self.caches.dxil_tables, path, || {
+            let source = self.files.settings_source(path, "DXIL table")?;
             let table = DxilTable::parse(source.text());
             table.map(Arc::new).map_err(|error| Problem::new(path, Some(error.line), error.message))
         })

@@ -60,7 +60,7 @@ impl Graph<'_> {
     /// The files of all roots that include this one.
     fn fellow_files(&mut self, file: &Path) -> Arc<[PathBuf]> {
         let view = self.view.clone();
-        remembered(&view.fellow_files, file, || {
+        remembered(&view.caches.fellow_files, file, || {
             self.scan_near(file);
             match view.layout(file).private_part(file) {
                 Some(part) => self.scan_tree(&part),
