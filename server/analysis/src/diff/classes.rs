@@ -51,11 +51,6 @@ pub(super) fn entry(records: &Records, [old, new]: [Class<'_>; 2]) -> DiffEntry 
     let at = Line::of(records.unit(), new.location());
     let whole = Difference { name: "!class".into(), old: Some(old.name().into()), new: Some(new.name().into()) };
     let fields = vec![ChangedField::new(whole, Vec::new(), &at)];
-    DiffEntry::new(
-        DiffSubject::Class { records: new.instances().len() },
-        Change::Changed,
-        new.name().into(),
-        at,
-        fields,
-    )
+    let subject = DiffSubject::Class { records: new.instances().len() };
+    DiffEntry::new(subject, Change::Changed, new.name().into(), at, fields)
 }

@@ -14,14 +14,10 @@ use crate::features::resolve::{makers, statement_at};
 
 #[derive(Default)]
 pub(super) struct Edits {
-    files: Vec<EditedFile>,
+    /// The hunks of each pair of files, or `None` if their text is the same.
+    files: Vec<Option<Vec<DiffOp>>>,
     /// For each side, the index of each path that both have in some form.
     indices: [FxHashMap<PathBuf, usize>; 2],
-}
-
-struct EditedFile {
-    /// `None` if the text is the same.
-    hunks: Option<Vec<DiffOp>>,
 }
 
 /// A place that is the same on both sides: a file and a line of its new text. All lines of one hunk share one.
@@ -34,7 +30,7 @@ impl Edits {
             edits.indices[OLD].insert(before.path().to_owned(), edits.files.len());
             edits.indices[NEW].insert(after.path().to_owned(), edits.files.len());
             let hunks = (!before.has_same_bytes(after)).then(|| align(&lines(before), &lines(after)));
-            edits.files.push(EditedFile { hunks });
+            edits.files.push(hunks);
         }
         edits
     }
@@ -43,13 +39,13 @@ impl Edits {
     fn hunk(&self, side: usize, file: &Path, line: usize) -> Option<(usize, Option<&DiffOp>)> {
         let index = *self.indices[side].get(file)?;
         let end = |hunk: &DiffOp| if side == OLD { hunk.old_range().end } else { hunk.new_range().end };
-        let hunks = self.files[index].hunks.as_deref().unwrap_or_default();
+        let hunks = self.files[index].as_deref().unwrap_or_default();
         Some((index, hunks.get(hunks.partition_point(|hunk| end(hunk) <= line))))
     }
 
     /// Whether the other side lacks the file, or has other text in it.
     pub(super) fn is_edited(&self, side: usize, file: &Path) -> bool {
-        self.indices[side].get(file).is_none_or(|&index| self.files[index].hunks.is_some())
+        self.indices[side].get(file).is_none_or(|&index| self.files[index].is_some())
     }
 
     /// Whether the other side lacks the line.

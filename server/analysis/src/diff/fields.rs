@@ -30,6 +30,8 @@ pub(super) struct Comparer<'a> {
 }
 
 type Values<'a> = [Option<Value<'a>>; 2];
+/// The change of a whole field, and the parts of the field that differ.
+pub(super) type WithParts = (Difference, Vec<Difference>);
 /// An element of a list, or an operand of a dag with its name.
 type Member<'a> = (Written<'a>, Option<String>);
 
@@ -63,12 +65,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The whole values, and their parts that differ.
-    pub(super) fn field(
-        &mut self,
-        name: &str,
-        values: Values<'a>,
-        traces: [Option<Traced<'a>>; 2],
-    ) -> (Difference, Vec<Difference>) {
+    pub(super) fn field(&mut self, name: &str, values: Values<'a>, traces: [Option<Traced<'a>>; 2]) -> WithParts {
         let (whole, mut parts) = (difference(name, values.map(|value| value.map(Written::from))), Vec::new());
         match [OLD, NEW].map(|side| values[side].map(|value| Written { value, trace: traces[side] })) {
             [Some(old), Some(new)] => self.parts(name, [old, new], MOST_LEVELS, &mut parts),
@@ -95,7 +92,7 @@ impl<'a> Comparer<'a> {
     }
 
     /// The classes that the record has gained and lost, or else the classes that have other direct parents.
-    pub(super) fn superclasses(&mut self, records: [Record<'a>; 2]) -> Option<(Difference, Vec<Difference>)> {
+    pub(super) fn superclasses(&mut self, records: [Record<'a>; 2]) -> Option<WithParts> {
         if self.digests[OLD].hierarchy(records[OLD]).content == self.digests[NEW].hierarchy(records[NEW]).content {
             return None;
         }

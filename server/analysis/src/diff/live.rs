@@ -19,8 +19,11 @@ const BASE: &str = "HEAD";
 #[derive(Default)]
 pub struct LiveDiff(Mutex<Option<Arc<Base>>>);
 
+/// The cached old side is valid while the root, the commit and the settings stay the same.
+type Key = (PathBuf, Revision, Overrides);
+
 struct Base {
-    key: (PathBuf, Revision, Overrides),
+    key: Key,
     project: Project,
     /// `None` if the revision lacks the root.
     side: Option<(Analysis, Vec<Diagnostic>)>,
@@ -76,12 +79,7 @@ impl LiveDiff {
 }
 
 impl Base {
-    fn load(
-        now: &Project,
-        key: (PathBuf, Revision, Overrides),
-        new: &Analysis,
-        cancel: &AtomicBool,
-    ) -> Result<Base, String> {
+    fn load(now: &Project, key: Key, new: &Analysis, cancel: &AtomicBool) -> Result<Base, String> {
         let (root, project) = (&key.0, now.at(&key.1)?);
         let unit = project.has_file(root).then(|| project.load(root));
         project.require_objects()?;

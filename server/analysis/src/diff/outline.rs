@@ -4,7 +4,7 @@ use tdlens_records::{Dag, Field, Record, Value};
 use tdlens_syntax::Unit;
 
 use super::Difference;
-use super::fields::{MOST_PARTS, VALUE_WIDTH};
+use super::fields::{MOST_PARTS, VALUE_WIDTH, WithParts};
 use crate::Analysis;
 use crate::features::decided::{Decider, is_blank};
 use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
@@ -24,12 +24,7 @@ pub(super) fn header(unit: &Unit, record: Record<'_>, has_fields: bool) -> Strin
 }
 
 /// The fields that a reviewer checks in a record of its kind. `with_own` adds those that its own statement has set.
-pub(super) fn fields(
-    analysis: &Analysis,
-    side: usize,
-    record: Record<'_>,
-    with_own: bool,
-) -> Vec<(Difference, Vec<Difference>)> {
+pub(super) fn fields(analysis: &Analysis, side: usize, record: Record<'_>, with_own: bool) -> Vec<WithParts> {
     let families = &analysis.families;
     let keys = match families.signature_fields(record) {
         Some(_) => families.described_fields(record),

@@ -147,9 +147,8 @@ impl<'a> Lister<'a> {
                     DiffEntry::new(subject, Change::of_side(side), record.name().into(), at.clone(), fields);
                 entry.identity = self.identity(side, *record);
                 entry.rename_key = self.rename_key(side, *record);
-                self.compared
-                    .entries
-                    .push((entry, [OLD, NEW].map(|it| Vec::from_iter((it == side).then(|| record.id())))));
+                let defs = [OLD, NEW].map(|it| Vec::from_iter((it == side).then(|| record.id())));
+                self.compared.entries.push((entry, defs));
             }
         }
     }
@@ -198,13 +197,8 @@ impl<'a> Lister<'a> {
     fn list_order(&mut self, record: Record<'a>, differences: Vec<Difference>) {
         let at = self.line(NEW, record);
         let fields = differences.into_iter().map(|whole| ChangedField::new(whole, Vec::new(), &at)).collect();
-        let entry = DiffEntry::new(
-            DiffSubject::Order { label: label(record) },
-            Change::Changed,
-            record.name().into(),
-            at,
-            fields,
-        );
+        let subject = DiffSubject::Order { label: label(record) };
+        let entry = DiffEntry::new(subject, Change::Changed, record.name().into(), at, fields);
         self.compared.entries.push((entry, Default::default()));
     }
 }

@@ -99,11 +99,8 @@ impl State {
         let files = self.files_to_show();
         for (path, shown) in &files {
             if self.published.files.get(path) != Some(shown) {
-                listener(Event::Findings {
-                    path: path.clone(),
-                    version: shown.version,
-                    findings: shown.findings.clone(),
-                });
+                let Shown { version, findings } = shown.clone();
+                listener(Event::Findings { path: path.clone(), version, findings });
             }
         }
         for path in self.published.files.keys().filter(|path| !files.contains_key(*path)) {

@@ -66,12 +66,8 @@ impl Report {
         Report { unit: self.unit.clone(), diagnostics: lint::filter(&self.unit, diagnostics, policy) }
     }
 
-    /// Whether the user would see no difference. Both must be of one unit.
-    pub(super) fn looks_like(&self, other: &Report) -> bool {
-        self.appearance() == other.appearance()
-    }
-
-    fn appearance(&self) -> FxHashSet<(&str, Location, &str)> {
+    /// What the user sees of the findings. It is comparable only between reports of one unit.
+    pub(super) fn appearance(&self) -> FxHashSet<(&str, Location, &str)> {
         self.diagnostics.iter().map(|each| (each.rule.name, each.location, each.message.as_str())).collect()
     }
 }

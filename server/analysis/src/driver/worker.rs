@@ -124,8 +124,8 @@ impl Worker<'_> {
         match &mut self.evaluator {
             Some(evaluator) => self.finding_cache.follow(&evaluator.update(unit.clone())),
             None => {
-                (self.evaluator, self.finding_cache) =
-                    (Some(self.first_evaluator(unit.clone())), FindingCache::default())
+                self.evaluator = Some(self.first_evaluator(unit.clone()));
+                self.finding_cache = FindingCache::default();
             }
         }
 
@@ -189,7 +189,7 @@ impl Worker<'_> {
         let is_fragment =
             before.diagnostics.iter().any(|it| [&lint::UNINCLUDED_FILE, &lint::UNSUPPORTED_VERSION].contains(&it.rule));
         let report = if is_fragment { before.clone() } else { before.updated(evaluator, &settings.policy) };
-        if even_if_same || !report.looks_like(&before) {
+        if even_if_same || report.appearance() != before.appearance() {
             self.show(report, Stage::Loaded, |_| ())?;
         }
         Some(())

@@ -110,23 +110,16 @@ impl Baseline {
 
     /// `file` is relative to its project, with `/` between its parts.
     pub fn add(&mut self, file: String, finding: &Diagnostic, source: &Source) {
-        self.insert(BaselineEntry {
-            file,
-            fingerprint: Fingerprint::new(finding, source),
-            allowance: Allowance::of(finding),
-        });
+        let fingerprint = Fingerprint::new(finding, source);
+        self.insert(BaselineEntry { file, fingerprint, allowance: Allowance::of(finding) });
     }
 
     fn insert(&mut self, BaselineEntry { file, fingerprint, allowance }: BaselineEntry) {
         for part in allowance.parts.keys() {
             self.groups.entry((fingerprint.rule.clone(), part.clone())).or_default().push(fingerprint.clone());
         }
-        self.allowances
-            .entry(fingerprint)
-            .or_default()
-            .entry(file)
-            .or_default()
-            .combine(allowance, usize::saturating_add);
+        let files = self.allowances.entry(fingerprint).or_default();
+        files.entry(file).or_default().combine(allowance, usize::saturating_add);
     }
 
     /// Uses up an entry for the finding, if one is left. Only the end of its path is compared, so that the project may

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tdlens_syntax::{Diagnostic, FileId, Location, Rule, SYNTAX_ERROR, Span, TableGenVersion, Unit, rule, tokens};
+use tdlens_syntax::{Diagnostic, FileId, Location, SYNTAX_ERROR, Span, TableGenVersion, Unit, rule, tokens};
 
 rule! {
     /// Nothing includes this file, and it cannot stand alone, so it is not checked.
@@ -66,33 +66,31 @@ pub enum UncheckedRoot {
 impl UncheckedRoot {
     pub(super) fn findings(&self, unit: &Unit) -> Vec<Diagnostic> {
         let rule = if matches!(self, UncheckedRoot::TooOld(_)) { &UNSUPPORTED_VERSION } else { &UNINCLUDED_FILE };
-        let (message, kept): (_, &[&Rule]) = match self {
+        let first = tokens(unit.source(FileId::ROOT).text()).find(|token| !token.kind.is_comment());
+        let location = Location { file: FileId::ROOT, span: first.map_or(Span::default(), |token| token.span) };
+        let mut findings = vec![Diagnostic::new(rule, location, self.message())];
+        if matches!(self, UncheckedRoot::Part { .. }) {
+            let own = unit.diagnostics().iter().filter(|each| each.location.file == FileId::ROOT);
+            findings.extend(own.filter(|each| *each.rule == SYNTAX_ERROR).cloned());
+        }
+        findings
+    }
+
+    fn message(&self) -> String {
+        match self {
             UncheckedRoot::TooOld(version) => {
                 let oldest = TableGenVersion::OLDEST_READABLE;
-                (
-                    format!(
-                        "{version} is too old: tdlens needs {oldest} or later, so roots with errors are not checked"
-                    ),
-                    &[],
-                )
+                format!("{version} is too old: tdlens needs {oldest} or later, so roots with errors are not checked")
             }
             UncheckedRoot::MergeCopy => {
-                ("nothing includes this copy that `git mergetool` left, so it is not checked".into(), &[])
+                "nothing includes this copy that `git mergetool` left, so it is not checked".into()
             }
             UncheckedRoot::Part { host, most_used } => {
                 let host = host.file_name().unwrap_or_default().display();
-                (
-                    format!(
-                        "nothing includes this file, so it is not checked; it needs classes of {host}, such as `{most_used}`"
-                    ),
-                    &[&SYNTAX_ERROR],
+                format!(
+                    "nothing includes this file, so it is not checked; it needs classes of {host}, such as `{most_used}`"
                 )
             }
-        };
-        let first = tokens(unit.source(FileId::ROOT).text()).find(|token| !token.kind.is_comment());
-        let location = Location { file: FileId::ROOT, span: first.map_or(Span::default(), |token| token.span) };
-        let own =
-            unit.diagnostics().iter().filter(|each| each.location.file == FileId::ROOT && kept.contains(&each.rule));
-        [Diagnostic::new(rule, location, message)].into_iter().chain(own.cloned()).collect()
+        }
     }
 }

@@ -82,7 +82,7 @@ pub fn without_numbers(message: &str) -> String {
 /// How the names that the evaluator makes up begin.
 pub(crate) const ANONYMOUS: &str = "anonymous_";
 
-pub(crate) fn without_number_after(prefix: &str, text: &str) -> String {
+fn without_number_after(prefix: &str, text: &str) -> String {
     let mut parts = text.split(prefix);
     let first = parts.next();
     let rest = parts.map(|part| part.trim_start_matches(|character: char| character.is_ascii_digit()));

@@ -43,11 +43,8 @@ impl Policy {
                 _ => Some(None),
             }
         };
-        Policy {
-            levels: rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect(),
-            exclude,
-            dependencies,
-        }
+        let levels = rules().iter().filter_map(|rule| Some((rule.name, level(rule)?))).collect();
+        Policy { levels, exclude, dependencies }
     }
 
     /// Turns off the rules that cannot run, so that their suppressions do not look unused.

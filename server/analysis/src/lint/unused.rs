@@ -1,5 +1,7 @@
 //! Definitions that nothing uses. Unlike the rules of `families`, this one must look into other roots.
 
+use std::path::Path;
+
 use tdlens_records::{Record, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, rule};
 
@@ -55,10 +57,8 @@ pub(crate) fn unused_definitions(
     let mut unused = Vec::from_iter(classes.chain(multiclasses).chain(defs));
 
     let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
-    let is_judged = Vec::from_iter(
-        unit.files()
-            .map(|(_, file)| !policy.is_in_dependency(file.source.path()) && !project.is_library(file.source.path())),
-    );
+    let is_private = |path: &Path| !policy.is_in_dependency(path) && !project.is_library(path);
+    let is_judged = Vec::from_iter(unit.files().map(|(_, file)| is_private(file.source.path())));
     unused.retain(|(_, at, _)| is_judged[at.file.index()] && is_wanted(unit.text(*at)));
     project.retain_unused(unit, &mut unused, |&(_, at, _)| at);
     // A `!cast` can find a def by a name that no token spells.

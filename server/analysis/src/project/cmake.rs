@@ -92,16 +92,14 @@ impl BuildHints {
 
     /// `None` if the path has a variable that is no known folder.
     fn expand(&self, folder: &Path, path: &str) -> Option<PathBuf> {
-        let (start, rest) = match path.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
-            Some(("CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR", rest)) => {
-                (folder, rest.trim_start_matches('/'))
-            }
-            Some((name, rest)) => {
-                (&*self.variables.iter().rfind(|(it, _)| it == name)?.1, rest.trim_start_matches('/'))
-            }
-            None => (folder, path),
+        let Some((name, rest)) = path.strip_prefix("${").and_then(|rest| rest.split_once('}')) else {
+            return (!path.contains('$')).then(|| folder.join(path));
         };
-        (!rest.contains('$')).then(|| start.join(rest))
+        let start = match name {
+            "CMAKE_CURRENT_SOURCE_DIR" | "CMAKE_CURRENT_LIST_DIR" => folder,
+            _ => self.variables.iter().rfind(|(it, _)| it == name)?.1.as_path(),
+        };
+        (!rest.contains('$')).then(|| start.join(rest.trim_start_matches('/')))
     }
 
     pub(super) fn generates(&self, name: &str) -> bool {

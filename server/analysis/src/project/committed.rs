@@ -122,11 +122,8 @@ impl Committed {
     fn follow(&self, path: &Path, links: usize) -> (PathBuf, PathState) {
         let Some((top, checkout)) = self.checkout(path) else {
             let normal = normalize(path);
-            return if self.checkout(&normal).is_some() {
-                self.follow(&normal, links)
-            } else {
-                (normal, PathState::OnDisk)
-            };
+            let is_inside = self.checkout(&normal).is_some();
+            return if is_inside { self.follow(&normal, links) } else { (normal, PathState::OnDisk) };
         };
         let Some(parent) = path.parent().filter(|_| path != top) else {
             let stored = |id| PathState::Stored(checkout.objects.clone(), Object { kind: Kind::Folder, id });
@@ -187,10 +184,8 @@ impl Committed {
             let stored = || {
                 let repository = outer.submodule(path, checkout.tree.as_deref()?)?;
                 let id = repository.resolve(&format!("{id}^{{tree}}"))?;
-                Some(PathState::Stored(
-                    Arc::new(Objects::new(repository.into()).ok()?),
-                    Object { kind: Kind::Folder, id },
-                ))
+                let objects = Arc::new(Objects::new(repository.into()).ok()?);
+                Some(PathState::Stored(objects, Object { kind: Kind::Folder, id }))
             };
             // Two revisions that agree on the commit can share whatever is checked out.
             stored().or((!has_moved && other_tree.is_some()).then_some(PathState::OnDisk)).unwrap_or_else(|| {

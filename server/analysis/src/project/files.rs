@@ -101,12 +101,8 @@ impl Includes {
         }
         let (text, test) = (source.text(), LitTest::read(source.text(), source.path()));
         let first = tokens(text).find(|token| !token.kind.is_comment()).map(|token| &text[token.span.range()]);
-        Arc::new(Includes {
-            names: scan_includes(text),
-            opens_file: first == Some("include"),
-            file_size: text.len(),
-            test,
-        })
+        let opens_file = first == Some("include");
+        Arc::new(Includes { names: scan_includes(text), opens_file, file_size: text.len(), test })
     }
 }
 

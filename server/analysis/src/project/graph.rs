@@ -19,7 +19,7 @@ pub(super) struct Graph<'a> {
     pub(super) project: &'a Project,
     pub(super) view: Arc<View>,
     search: &'a Search<'a>,
-    scanned: FxHashSet<PathBuf>,
+    pub(super) scanned: FxHashSet<PathBuf>,
     scanned_folders: FxHashSet<PathBuf>,
     scanned_trees: FxHashSet<PathBuf>,
     /// By the last part of the included path. What it really names depends on the root.
@@ -31,17 +31,8 @@ pub(super) struct Graph<'a> {
 impl<'a> Graph<'a> {
     pub(super) fn new(project: &'a Project, search: &'a Search<'a>) -> Graph<'a> {
         let (scanned, scanned_folders, scanned_trees, includers, closures, trusted_roots) = Default::default();
-        Graph {
-            project,
-            view: project.view(),
-            search,
-            scanned,
-            scanned_folders,
-            scanned_trees,
-            includers,
-            closures,
-            trusted_roots,
-        }
+        let view = project.view();
+        Graph { project, view, search, scanned, scanned_folders, scanned_trees, includers, closures, trusted_roots }
     }
 
     pub(super) fn scan_near(&mut self, file: &Path) {
@@ -70,10 +61,6 @@ impl<'a> Graph<'a> {
                 self.includers.entry(name.to_owned()).or_default().push(includer.clone());
             }
         }
-    }
-
-    pub(super) fn scanned(&self) -> impl Iterator<Item = &PathBuf> {
-        self.scanned.iter()
     }
 
     pub(super) fn scan_tree(&mut self, top: &Path) {
@@ -118,7 +105,7 @@ impl<'a> Graph<'a> {
         found.into_iter().filter(|each| self.closure(each).contains(file)).map(Path::to_owned).collect()
     }
 
-    pub(super) fn named_by(&self, file: &Path) -> &[PathBuf] {
+    fn named_by(&self, file: &Path) -> &[PathBuf] {
         self.includers.get(file.file_name().unwrap_or(OsStr::new(""))).map_or(&[], Vec::as_slice)
     }
 

@@ -109,12 +109,8 @@ pub struct Problem {
 
 impl Problem {
     fn new(path: &Path, line: Option<usize>, message: impl Into<String>) -> Problem {
-        Problem {
-            path: path.to_owned(),
-            line: line.map(|line| line as u32),
-            message: message.into(),
-            is_warning: false,
-        }
+        let line = line.map(|line| line as u32);
+        Problem { path: path.to_owned(), line, message: message.into(), is_warning: false }
     }
 }
 
@@ -297,13 +293,8 @@ impl Project {
     fn load_with(&self, root: &Path, settings: &Settings, keeps_names: bool) -> Result<Arc<Unit>, String> {
         let _loading = self.loading.read_recursive();
         let companion = settings.families.companion().cloned();
-        let resolver = IncludePath {
-            view: &self.view(),
-            folders: &settings.include_dirs,
-            tops: &settings.tops,
-            keeps_names,
-            companion,
-        };
+        let Settings { include_dirs, tops, .. } = settings;
+        let resolver = IncludePath { view: &self.view(), folders: include_dirs, tops, keeps_names, companion };
         Ok(self.loader.load(self.source(root)?, &settings.flags, &resolver))
     }
 

@@ -54,7 +54,7 @@ impl Project {
         }
         let (graph, named) = (&planner.graph, FxHashSet::from_iter(request.named));
         // A changed file may be the input of a test that has not changed.
-        let known = if request.all_roots { Vec::from_iter(graph.scanned()) } else { Vec::from_iter(request.files) };
+        let known = if request.all_roots { Vec::from_iter(&graph.scanned) } else { Vec::from_iter(request.files) };
         let is_demanded = |file: &PathBuf| !request.all_roots && named.contains(file);
         let failing = known.into_iter().filter(|file| !is_demanded(file) && graph.is_failing_test(file));
         let (asked, mut inputs) = (FxHashSet::from_iter(request.files), FxHashSet::default());
@@ -87,7 +87,7 @@ impl Project {
         graph.scan(files);
         files.iter().for_each(|file| graph.scan_near(file));
         let is_tied = |file: &&PathBuf| self.files.includes(file).test.as_ref().is_some_and(|test| test.checks_layout);
-        let inputs = FxHashSet::from_iter(graph.scanned().filter(is_tied).flat_map(|test| graph.inputs_of(test)));
+        let inputs = FxHashSet::from_iter(graph.scanned.iter().filter(is_tied).flat_map(|test| graph.inputs_of(test)));
         files.iter().filter(|file| inputs.contains(*file)).cloned().collect()
     }
 }

@@ -16,7 +16,7 @@ impl Report<'_> {
         let mut blocks = vec![self.totals() + "\n"];
         let mut last_heading = None;
         for section in self.sections() {
-            let heading = self.heading(&section, one_line);
+            let heading = self.heading(&section);
             if heading != last_heading {
                 blocks.extend(heading.iter().map(|heading| format!("=== {heading}\n")));
                 last_heading = heading;
@@ -33,12 +33,8 @@ impl Report<'_> {
             let roots = format!("\n#### {}\n", self.roots(&section, code));
             let heading = if last_heading.as_ref() == Some(&roots) { "" } else { &roots };
             let mut room = MARKDOWN_LIMIT.saturating_sub(page.len() + heading.len());
-            let fitting = section
-                .items
-                .iter()
-                .map(|item| self.block(item))
-                .filter(|block| room.checked_sub(block.len() + 1).map(|rest| room = rest).is_some());
-            let blocks = Vec::from_iter(fitting);
+            let fits = |block: &String| room.checked_sub(block.len() + 1).map(|rest| room = rest).is_some();
+            let blocks = Vec::from_iter(section.items.iter().map(|item| self.block(item)).filter(fits));
             let body = fenced("diff", &blocks.join("\n"));
             // A fence grows with the backticks in the text.
             if blocks.is_empty() || page.len() + body.len() > MARKDOWN_LIMIT + 1000 {
@@ -60,8 +56,8 @@ impl Report<'_> {
     }
 
     /// `None` if the report is about one root, which both sides have.
-    fn heading(&self, section: &Section<'_>, quote: fn(&str) -> String) -> Option<String> {
-        (self.all.len() > 1 || section.roots[0].change != Change::Changed).then(|| self.roots(section, quote))
+    fn heading(&self, section: &Section<'_>) -> Option<String> {
+        (self.all.len() > 1 || section.roots[0].change != Change::Changed).then(|| self.roots(section, one_line))
     }
 
     fn roots(&self, section: &Section<'_>, quote: fn(&str) -> String) -> String {
