@@ -7,18 +7,14 @@ use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::Definition;
-use super::resolve::{defs_of, statements};
+use super::resolve::{defs_of, is_word_character, statements};
 
 /// A class may have thousands of records, and they declare their names in a few places.
 const MOST_RECORDS: usize = 64;
 
-fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
-}
-
 /// Where the name starts that the text ends with, if `$` or `${` stands before it.
 pub(super) fn start_of_name(before: &str) -> Option<u32> {
-    let head = before.trim_end_matches(is_in_name);
+    let head = before.trim_end_matches(is_word_character);
     (head.ends_with('$') || head.ends_with("${")).then_some(head.len() as u32)
 }
 
@@ -39,7 +35,7 @@ pub(super) fn definition(records: &Records, file: FileId, offset: u32) -> Option
     let Node::Expr(around) = path_to(&unit.file(file).statements, offset).pop()? else { return None };
     matches!(around.kind, ExprKind::String(_) | ExprKind::Code(_) | ExprKind::Dag(_)).then_some(())?;
     let rest = text.get(offset as usize..)?;
-    let end = text.len() - rest.strip_prefix('$').unwrap_or(rest).trim_start_matches(is_in_name).len();
+    let end = text.len() - rest.strip_prefix('$').unwrap_or(rest).trim_start_matches(is_word_character).len();
     let origin = Span::new(start_of_name(&text[..end])?, end as u32);
     let declarations = |record| name_declarations(unit, record, &text[origin.range()]);
     let mut targets: Vec<Location> = records_at(records, file, offset).into_iter().flat_map(declarations).collect();

@@ -11,6 +11,7 @@ use tdlens_syntax::{Source, Span};
 
 use super::FileSpan;
 use super::definition::origins;
+use super::resolve::is_word_character;
 use crate::Analysis;
 
 /// A place that a text names.
@@ -78,7 +79,7 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
         return vec![mention.target];
     }
 
-    let (name, dotted_name) = (word_at(text, offset, "_"), word_at(text, offset, "_."));
+    let (name, dotted_name) = (word_at(text, offset, ""), word_at(text, offset, "."));
     let field = field_in_preview(records, text, offset).filter(|(_, field)| *field == name);
     let field = field.and_then(|(record, _)| Some(record.field(name)?.declaration));
     let class = records.class(name).map(|it| it.location()).or(records.multiclass(name).map(|it| it.location()));
@@ -88,9 +89,9 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
         Vec::from_iter(of_functions.chain(of_ir.map(|(_, id)| id)).map(|id| records.record(id).location()))
     };
     // A def may have the name of a class. Only a class stands before an angle bracket or behind a def's colon.
-    let is_name_part = |it: char| it.is_ascii_alphanumeric() || it == '_';
     let is_parent = line.starts_with("def ") && before[line_start..].contains(" :");
-    let is_class = class.is_some() && (is_parent || after.trim_start_matches(is_name_part).starts_with(['<', '>']));
+    let is_class =
+        class.is_some() && (is_parent || after.trim_start_matches(is_word_character).starts_with(['<', '>']));
     let locations = match (field, records.def(name).filter(|_| !is_class), class) {
         (Some(declaration), ..) => vec![declaration],
         (_, Some(def), _) => origins(records, def),
@@ -101,7 +102,7 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
 }
 
 fn word_at<'a>(text: &'a str, offset: u32, marks: &str) -> &'a str {
-    let is_part = |it: char| it.is_ascii_alphanumeric() || marks.contains(it);
+    let is_part = |it: char| is_word_character(it) || marks.contains(it);
     let (before, after) = text.split_at(offset as usize);
     &text[before.trim_end_matches(is_part).len()..text.len() - after.trim_start_matches(is_part).len()]
 }

@@ -5,6 +5,10 @@ use tdlens_syntax::ast::{Def, Defm, ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Operator, Span, Unit};
 
+pub(super) fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
 /// The references that share the name under the cursor. One outer `let` may set the fields of several classes, and one
 /// `def` in a loop declares several records.
 pub(super) fn references_at(records: &Records, file: FileId, offset: u32) -> Vec<Reference<'_>> {

@@ -9,6 +9,7 @@ use tdlens_syntax::{FileId, Location, Source, Span, TokenKind};
 use super::{Completion, Completions};
 use crate::features::context::Context;
 use crate::features::matching::{Best, Quality, quality};
+use crate::features::resolve::is_word_character;
 
 const LIMIT: usize = 200;
 
@@ -49,7 +50,7 @@ impl<'a> List<'a> {
         let deleted = unit.source(file).text().len().saturating_sub(source.text().len()) as u32;
         let mut horizons: Vec<_> = unit.files().map(|(id, _)| if id < file { u32::MAX } else { 0 }).collect();
         let cursor = Location { file, span: Span::new(typed.start + deleted, typed.start + deleted) };
-        for at in std::iter::successors(Some(cursor), |at| unit.file(at.file).included_from) {
+        for at in std::iter::once(cursor).chain(unit.include_chain(file)) {
             horizons[at.file.index()] = at.span.start;
         }
         for (id, later) in unit.files().skip(file.index() + 1) {
@@ -57,16 +58,8 @@ impl<'a> List<'a> {
                 horizons[id.index()] = u32::MAX;
             }
         }
-        List {
-            context,
-            source,
-            file,
-            typed,
-            horizons,
-            best: Best::new(LIMIT),
-            favourites: FxHashMap::default(),
-            may_widen: false,
-        }
+        let best = Best::new(LIMIT);
+        List { context, source, file, typed, horizons, best, favourites: FxHashMap::default(), may_widen: false }
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
@@ -117,7 +110,7 @@ impl<'a> List<'a> {
     fn rest_of_line(&self) -> &str {
         let lines = self.source.lines();
         let rest = self.source.slice(Span::new(self.typed.end, lines.line_span(lines.line(self.typed.end)).end));
-        rest.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || character == '_').trim_start()
+        rest.trim_start_matches(is_word_character).trim_start()
     }
 
     pub(super) fn is_followed_by<const N: usize>(&self, characters: [char; N]) -> bool {

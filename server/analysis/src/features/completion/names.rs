@@ -108,9 +108,8 @@ impl<'a> List<'a> {
         }
         for global in records.globals().filter(|global| expected.accepts(&Ty::of_value(global.value))) {
             let kind = if global.is_defset { Kind::Defset } else { Kind::Variable };
-            let detail = || Some(show(global.value, LINE_WIDTH));
             self.declared(global.name, global.location, || Completion {
-                detail: detail(),
+                detail: Some(show(global.value, LINE_WIDTH)),
                 ..Completion::new(global.name, kind)
             });
         }
@@ -119,10 +118,8 @@ impl<'a> List<'a> {
                 let mut defs = classes[0].instances();
                 defs.retain(|&def| classes[1..].iter().all(|&class| def.derives_from(class)));
                 self.defs(defs);
-                self.classes(
-                    records.classes().filter(|&class| expected.accepts(&Ty::Record(vec![class]))),
-                    Usage::Value,
-                );
+                let fitting = records.classes().filter(|&class| expected.accepts(&Ty::Record(vec![class])));
+                self.classes(fitting, Usage::Value);
             }
             Ty::Record(_) | Ty::Def(_) | Ty::Unknown => {
                 self.defs(records.defs().collect());

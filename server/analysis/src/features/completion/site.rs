@@ -71,20 +71,5 @@ fn in_statement(context: &Context<'_>) -> Site {
 
 fn awaits_value(previous: T) -> bool {
     use T::*;
-    matches!(
-        previous,
-        Assert
-            | Colon
-            | Comma
-            | Dump
-            | Ellipsis
-            | Equals
-            | If
-            | LeftBrace
-            | LeftBracket
-            | LeftParen
-            | Less
-            | Minus
-            | Paste
-    )
+    previous.is_opener() || matches!(previous, Assert | Colon | Comma | Dump | Ellipsis | Equals | If | Minus | Paste)
 }

@@ -105,10 +105,8 @@ impl<'a> Context<'a> {
                 self.scopes.push(Scope { header: self.start..index, is_record, declarations: Vec::new() });
                 self.begin(index + 1);
             }
-            LeftBrace | LeftBracket | LeftParen | Less => {
-                self.brackets.push(Bracket { opener: index, elements: vec![index + 1] })
-            }
-            RightBrace | RightBracket | RightParen | Greater => {
+            kind if kind.is_opener() => self.brackets.push(Bracket { opener: index, elements: vec![index + 1] }),
+            kind if kind.is_closer() => {
                 let open = self.brackets.iter().rposition(|it| closer(self.kind(it.opener)) == Some(token.kind));
                 if let Some(depth) = open {
                     self.brackets.truncate(depth);
@@ -197,14 +195,10 @@ impl<'a> Context<'a> {
 
     /// The tokens of a range that are in none of its brackets. The outermost openers are among them.
     fn outside_brackets(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        let mut depth = 0usize;
+        let mut depth = 0;
         range.filter(move |&index| {
             let is_outside = depth == 0;
-            match self.kind(index) {
-                RightBrace | RightBracket | RightParen | Greater => depth = depth.saturating_sub(1),
-                kind if closer(kind).is_some() => depth += 1,
-                _ => {}
-            }
+            depth = i32::max(depth + depth_change(self.kind(index)), 0);
             is_outside
         })
     }
@@ -215,19 +209,13 @@ impl<'a> Context<'a> {
 
     /// The parts of a range between its commas.
     pub(super) fn split(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let ends = self.outside_brackets(range.clone()).filter(|&index| self.kind(index) == Comma).chain([range.end]);
-        let mut start = range.start;
-        ends.map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+        split_at(range.clone(), self.outside_brackets(range).filter(|&index| self.kind(index) == Comma))
     }
 
     fn opener_of(&self, close: usize) -> Option<usize> {
         let mut depth = 0;
         (0..=close).rev().take_while(|&index| self.kind(index) != Semicolon).find(|&index| {
-            match self.kind(index) {
-                RightBrace | RightBracket | RightParen | Greater => depth += 1,
-                kind if closer(kind).is_some() => depth -= 1,
-                _ => {}
-            }
+            depth += depth_change(self.kind(index));
             depth == 0
         })
     }
@@ -243,6 +231,16 @@ impl<'a> Context<'a> {
     pub(super) fn holds_parameters(&self, bracket: &Bracket) -> bool {
         matches!(self.kind(self.head), Class | Multiclass) && bracket.opener == self.head + 2
     }
+}
+
+/// The parts of a range between the tokens at `separators`.
+fn split_at(range: Range<usize>, separators: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let mut start = range.start;
+    separators.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+}
+
+fn depth_change(kind: TokenKind) -> i32 {
+    i32::from(kind.is_opener()) - i32::from(kind.is_closer())
 }
 
 fn closer(opener: TokenKind) -> Option<TokenKind> {

@@ -7,7 +7,7 @@ use tdlens_records::{Class, Parameter, TargetKind};
 use tdlens_syntax::TokenKind as T;
 use tdlens_syntax::{Location, Operand};
 
-use super::{Bracket, Context, Ty};
+use super::{Bracket, Context, Ty, split_at};
 use crate::features::Kind;
 
 /// A name that the text around the cursor declares.
@@ -40,6 +40,12 @@ impl<'a> Name<'a> {
     }
 }
 
+/// Keeps the first name of each spelling.
+fn distinct_names<'a>(names: impl Iterator<Item = Name<'a>>) -> Vec<Name<'a>> {
+    let mut seen = FxHashSet::default();
+    names.filter(|name| seen.insert(name.text)).collect()
+}
+
 /// The class or multiclass whose arguments are being written.
 pub(in crate::features) struct Template<'a> {
     pub(in crate::features) name: &'a str,
@@ -63,33 +69,25 @@ impl<'a> Context<'a> {
             },
             declaration: None,
         });
-        let inherited = self.parents().into_iter().flat_map(|parent| parent.fields()).map(Name::of_field);
-        let mut seen = FxHashSet::default();
-        declared.chain(inherited).filter(|name| seen.insert(name.text)).collect()
+        distinct_names(declared.chain(Ty::Record(self.parents()).fields()))
     }
 
     /// The fields that a `let` at the cursor may set. Outside a record any may be meant, so the latest used come first.
     pub(in crate::features) fn settable_fields(&self) -> Vec<Name<'a>> {
         if self.is_in_record() {
-            let inherited = self.parents().into_iter().flat_map(|parent| parent.fields()).map(Name::of_field);
-            let mut seen = FxHashSet::default();
             let own = self.names().into_iter().filter(|name| name.kind == Kind::Field && name.declaration.is_none());
-            return inherited.chain(own).filter(|name| seen.insert(name.text)).collect();
+            return distinct_names(Ty::Record(self.parents()).fields().into_iter().chain(own));
         }
         let mut seen = FxHashSet::default();
         let uses = self.records.references().filter(|each| each.target.kind == TargetKind::Field);
-        let mut uses: Vec<_> = uses.filter(|each| seen.insert(each.target.declaration)).collect();
-        uses.reverse();
-        let mut seen = FxHashSet::default();
-        let fields = uses.into_iter().map(|each| (self.records.unit().text(each.target.declaration), each));
-        let fields = fields.filter(|(text, _)| seen.insert(*text)).map(|(text, each)| Name {
-            text,
+        let uses: Vec<_> = uses.filter(|each| seen.insert(each.target.declaration)).collect();
+        distinct_names(uses.into_iter().rev().map(|each| Name {
+            text: self.records.unit().text(each.target.declaration),
             kind: Kind::Field,
             ty: each.ty.map_or(Ty::Unknown, Ty::of),
             detail: each.ty.map(|ty| ty.to_string()),
             declaration: Some(each.target.declaration),
-        });
-        fields.collect()
+        }))
     }
 
     pub(in crate::features) fn is_in_multiclass(&self) -> bool {
@@ -128,14 +126,12 @@ impl<'a> Context<'a> {
     fn headers(&self) -> impl Iterator<Item = Range<usize>> {
         let chains =
             self.scopes.iter().map(|scope| scope.header.clone()).chain(std::iter::once(self.start..self.end()));
-        chains.flat_map(|chain| self.links(chain)).filter(|header| !header.is_empty())
+        chains.flat_map(|chain| self.split_chain(chain)).filter(|header| !header.is_empty())
     }
 
     /// Splits `foreach ... in let ... in def ...` into its statements.
-    fn links(&self, chain: Range<usize>) -> Vec<Range<usize>> {
-        let ends = chain.clone().filter(|&index| matches!(self.kind(index), T::In | T::Then | T::Else));
-        let mut start = chain.start;
-        ends.chain([chain.end]).map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+    fn split_chain(&self, chain: Range<usize>) -> Vec<Range<usize>> {
+        split_at(chain.clone(), chain.filter(|&index| matches!(self.kind(index), T::In | T::Then | T::Else)))
     }
 
     /// The known parents of the record around the cursor. In its head, those before the one being written.
@@ -153,11 +149,8 @@ impl<'a> Context<'a> {
             let name = header.start + 1;
             match self.kind(header.start) {
                 T::Foreach if header.end < self.end() => {
-                    locals.push(Local {
-                        token: name,
-                        kind: Kind::LoopVariable,
-                        origin: Origin::ElementOf(name + 2..header.end),
-                    });
+                    let origin = Origin::ElementOf(name + 2..header.end);
+                    locals.push(Local { token: name, kind: Kind::LoopVariable, origin });
                 }
                 T::Class | T::Multiclass if self.kind(name + 1) == T::Less => {
                     let colon = self.find(header.clone(), T::Colon).unwrap_or(header.end);
@@ -171,11 +164,10 @@ impl<'a> Context<'a> {
         }
         for range in self.scopes[1..].iter().flat_map(|scope| scope.declarations.clone()) {
             locals.extend(match self.kind(range.start) {
-                T::Defvar => Some(Local {
-                    token: range.start + 1,
-                    kind: Kind::Variable,
-                    origin: Origin::Value(range.start + 3..range.end),
-                }),
+                T::Defvar => {
+                    let origin = Origin::Value(range.start + 3..range.end);
+                    Some(Local { token: range.start + 1, kind: Kind::Variable, origin })
+                }
                 _ => self.declared(range, Kind::Field),
             });
         }
