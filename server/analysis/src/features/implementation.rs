@@ -7,26 +7,22 @@ use tdlens_syntax::visit::{Node, walk};
 use tdlens_syntax::{FileId, Location};
 
 use super::FileSpan;
-use super::resolve::{is_same, name_span, references_at};
+use super::resolve::{in_other_root, is_same, name_span, references_at};
 use crate::Analysis;
 
 /// Searches the document's root, and the `others` that include the declaration.
 pub fn implementations(analysis: &Analysis, file: FileId, offset: u32, others: &[&Analysis]) -> Vec<FileSpan> {
     let mut places = Vec::new();
     for target in references_at(&analysis.records, file, offset).iter().map(|reference| reference.target) {
-        let source = analysis.unit().source(target.declaration.file);
         for records in [&analysis].into_iter().chain(others).map(|root| &root.records) {
-            let unit = records.unit();
-            let Some(file) = unit.find(source.path()).filter(|&id| unit.source(id).text() == source.text()) else {
-                continue;
-            };
-            let target = Target { declaration: Location { file, ..target.declaration }, ..target };
+            let Some(declaration) = in_other_root(&analysis.records, records, target.declaration) else { continue };
+            let target = Target { declaration, ..target };
             let found = match target.kind {
                 TargetKind::Class | TargetKind::Multiclass => descendants(records, target),
                 TargetKind::Field => overrides(records, target),
                 _ => Vec::new(),
             };
-            places.extend(found.into_iter().map(|at| FileSpan::new(unit, at)));
+            places.extend(found.into_iter().map(|at| FileSpan::new(records.unit(), at)));
         }
     }
     places.sort_by(|a, b| a.key().cmp(&b.key()));
@@ -59,15 +55,15 @@ fn descendants(records: &Records, ancestor: Target) -> Vec<Location> {
     for (file, contents) in unit.files() {
         walk(&contents.statements, &mut |node| {
             let Node::Statement(statement) = node else { return false };
-            let (span, parents) = match &statement.kind {
-                StatementKind::Class(class) => (class.name.span, &class.parents),
-                StatementKind::Multiclass(multiclass) => (multiclass.name.span, &multiclass.parents),
-                StatementKind::Def(def) => (name_span(statement), &def.parents),
-                StatementKind::Defm(defm) => (name_span(statement), &defm.parents),
+            let parents = match &statement.kind {
+                StatementKind::Class(class) => &class.parents,
+                StatementKind::Multiclass(multiclass) => &multiclass.parents,
+                StatementKind::Def(def) => &def.parents,
+                StatementKind::Defm(defm) => &defm.parents,
                 _ => return true,
             };
             let derives = parents.iter().any(|parent| uses.contains(&Location { file, span: parent.name.span }));
-            found.extend(derives.then_some(Location { file, span }));
+            found.extend(derives.then(|| Location { file, span: name_span(statement) }));
             true
         });
     }

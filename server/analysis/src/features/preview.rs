@@ -7,7 +7,7 @@ use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::describe::{count, excerpt};
-use super::resolve::{name_span, references_at, statements};
+use super::resolve::{makers, name_span, references_at, statements};
 use super::show::{Detail, Printer};
 use super::values::name_of;
 use crate::Analysis;
@@ -51,22 +51,18 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
 fn of_name(Analysis { records, .. }: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
     let uses = references_at(records, file, offset).into_iter().filter(|it| it.role != Role::Declaration);
     let record = records.record(uses.filter_map(|it| it.target.record).next()?);
-    let place = records.unit().file_and_line(Printer::new(records).place(record));
+    let place = records.unit().file_and_line(makers(records.unit(), record)[0]);
     let title = format!("def {} ({place})", name_of(record, TITLE_WIDTH));
     Some(Preview { title, language: "tablegen", text: listing(records, &[record]) })
 }
 
 /// All overloads of the function whose name is the string at the offset, wherever they are declared.
 fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
-    let Node::Expr(Expr { kind: ExprKind::String(name), .. }) =
-        path_to(&analysis.unit().file(file).statements, offset).pop()?
-    else {
-        return None;
-    };
+    let innermost = path_to(&analysis.unit().file(file).statements, offset).pop()?;
+    let Node::Expr(Expr { kind: ExprKind::String(name), .. }) = innermost else { return None };
     analysis.families.functions().find(|(function, _)| *function == &**name)?;
-    let signatures = analysis
-        .families
-        .signatures(&analysis.records, &Filter { names: Names::exactly(name), ..Filter::default() })?;
+    let filter = Filter { names: Names::exactly(name), ..Filter::default() };
+    let signatures = analysis.families.signatures(&analysis.records, &filter)?;
     let title = format!("{} ({})", name.escape_debug(), count(signatures.entries.len(), "overload"));
     Some(Preview { title, language: signatures.language.id(), text: signatures.text })
 }
@@ -91,9 +87,6 @@ fn subject(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement>
 
 fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
     let name = match &statement.kind {
-        StatementKind::Foreach(it) => it.variable.span,
-        StatementKind::Multiclass(it) => it.name.span,
-        StatementKind::Defset(it) => it.name.span,
         StatementKind::Def(Def { name: None, parents, .. }) | StatementKind::Defm(Defm { name: None, parents })
             if !parents.is_empty() =>
         {

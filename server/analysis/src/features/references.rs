@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use tdlens_records::{RecordId, Records, Role, Target, TargetKind};
-use tdlens_syntax::ast::StatementKind;
 use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::FileSpan;
 use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::rename::{is_lexical, local_scope};
-use super::resolve::{def_named_by_string, is_same, makers, name_span, references_at, statements};
+use super::resolve::{def_name_span, def_named_by_string, in_other_root, is_same, makers, references_at, statements};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -104,11 +103,9 @@ impl Wanted {
             return Some(one(record.id()));
         }
         let statement = statements(&nodes).next()?;
-        let name = Location { file, span: name_span(statement) };
-        let is_name =
-            matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_)) && name.span.touches(offset);
-        let ids = || records.defs_from(Location { file, span: statement.span }).into_iter().map(|record| record.id());
-        is_name.then(|| Wanted::Defs(ids().collect(), Some(name)))
+        let name = Location { file, span: def_name_span(statement).filter(|name| name.touches(offset))? };
+        let defs = records.defs_from(Location { file, span: statement.span });
+        Some(Wanted::Defs(defs.into_iter().map(|record| record.id()).collect(), Some(name)))
     }
 
     /// What to look for in other roots, and the declarations that those must include to have a use.
@@ -130,12 +127,7 @@ impl Wanted {
 
     /// The same things in another root, as far as that has the same text of their declarations.
     fn moved(&self, from: &Records, to: &Records) -> Wanted {
-        let place = |at: Location| {
-            let source = from.unit().source(at.file);
-            let file = if std::ptr::eq(from, to) { at.file } else { to.unit().find(source.path())? };
-            let other = to.unit().source(file);
-            (std::sync::Arc::ptr_eq(source, other) || source.text() == other.text()).then_some(Location { file, ..at })
-        };
+        let place = |at: Location| in_other_root(from, to, at);
         match self {
             Wanted::Declared(targets) => {
                 let moved = targets.iter().filter_map(|it| Some(Target { declaration: place(it.declaration)?, ..*it }));

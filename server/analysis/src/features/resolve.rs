@@ -48,14 +48,23 @@ pub(crate) fn statement_at(unit: &Unit, at: Location) -> Option<&Statement> {
     statements(&nodes_at(unit, at)).next()
 }
 
-/// The name of a `def` or `defm`, or its keyword if it has none.
+/// The name that a statement declares. For a `def` or `defm` without a name, its keyword.
 pub(super) fn name_span(statement: &Statement) -> Span {
     let keyword = |word: &str| Span::new(statement.span.start, statement.span.start + word.len() as u32);
     match &statement.kind {
         StatementKind::Def(Def { name, .. }) => name.as_ref().map_or(keyword("def"), |name| name.span),
         StatementKind::Defm(Defm { name, .. }) => name.as_ref().map_or(keyword("defm"), |name| name.span),
+        StatementKind::Class(it) => it.name.span,
+        StatementKind::Multiclass(it) => it.name.span,
+        StatementKind::Defset(it) => it.name.span,
+        StatementKind::Foreach(it) => it.variable.span,
         _ => statement.span,
     }
+}
+
+/// The [`name_span`] of a `def` or `defm`, and `None` for any other statement.
+pub(super) fn def_name_span(statement: &Statement) -> Option<Span> {
+    matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_)).then(|| name_span(statement))
 }
 
 /// The names of the `defm`s that a record came through, outermost first, and last that of its `def`.
@@ -64,17 +73,20 @@ pub(crate) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
         return vec![record.location()];
     }
     let places = record.step_locations().into_iter().rev().chain([record.statement()]);
-    let mut names: Vec<_> = places
-        .filter_map(|at| {
-            let statement = statement_at(unit, at)?;
-            let is_maker = matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_));
-            is_maker.then(|| Location { file: at.file, span: name_span(statement) })
-        })
-        .collect();
+    let name_of_statement = |at: Location| Some(Location { span: def_name_span(statement_at(unit, at)?)?, ..at });
+    let mut names: Vec<_> = places.filter_map(name_of_statement).collect();
     if names.is_empty() {
         names.push(record.location());
     }
     names
+}
+
+/// The same location in another root, if that root has the file with the same text.
+pub(super) fn in_other_root(from: &Records, to: &Records, at: Location) -> Option<Location> {
+    let source = from.unit().source(at.file);
+    let file = if std::ptr::eq(from, to) { at.file } else { to.unit().find(source.path())? };
+    let other = to.unit().source(file);
+    (std::sync::Arc::ptr_eq(source, other) || source.text() == other.text()).then_some(Location { file, ..at })
 }
 
 /// The defs that a statement gives values to. For a class, those that derive from it.

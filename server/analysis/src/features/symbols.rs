@@ -1,7 +1,7 @@
 //! Workspace symbols.
 
 use rustc_hash::FxHashSet;
-use tdlens_records::RecordId;
+use tdlens_records::{Record, RecordId};
 use tdlens_syntax::Location;
 
 use super::describe::class_names;
@@ -36,6 +36,7 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
                 is_new.then(|| WorkspaceSymbol { name: name.to_owned(), kind, container, place })
             });
         };
+        let def_details = |def: Record<'_>| (makers(unit, def)[0], class_names(&def.parents()));
         for class in records.classes() {
             offer(class.name(), Kind::Class, false, &|| (class.location(), class_names(&class.parents())));
         }
@@ -47,17 +48,15 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
             offer(global.name, kind, false, &|| (global.location, String::new()));
         }
         for (name, id) in analysis.families.functions() {
-            offer(name, Kind::Def, false, &|| {
-                (makers(unit, records.record(id))[0], class_names(&records.record(id).parents()))
-            });
+            offer(name, Kind::Def, false, &|| def_details(records.record(id)));
         }
         for def in records.defs() {
-            offer(&def.name(), Kind::Def, def.is_anonymous(), &|| (makers(unit, def)[0], class_names(&def.parents())));
+            offer(&def.name(), Kind::Def, def.is_anonymous(), &|| def_details(def));
         }
         for (name, def) in ir_matches(analysis, query).into_iter().map(|(name, id)| (name, records.record(id))) {
             // An editor filters the symbols by the query again, so the name must hold it.
             let name = format!("{} ({name})", def.name());
-            offer(&name, Kind::Def, false, &|| (makers(unit, def)[0], class_names(&def.parents())));
+            offer(&name, Kind::Def, false, &|| def_details(def));
         }
     }
     best.into_items().collect()
@@ -78,9 +77,8 @@ fn ir_matches(analysis: &Analysis, query: &str) -> Vec<(String, RecordId)> {
     if found.is_empty() {
         let mut shorter = query.rmatch_indices('.').map(|(dot, _)| &query[..dot]);
         let base = shorter.find(|base| names.iter().any(|(name, _)| name == base));
-        found.extend(
-            names.iter().filter(|(name, _)| Some(name.as_str()) == base).map(|&(_, id)| (query.to_owned(), id)),
-        );
+        let of_base = names.iter().filter(|(name, _)| Some(name.as_str()) == base);
+        found.extend(of_base.map(|&(_, id)| (query.to_owned(), id)));
     }
     found.sort_by_key(|(name, _)| name.len());
     let mut seen = FxHashSet::default();

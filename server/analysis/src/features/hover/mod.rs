@@ -4,6 +4,7 @@ mod evaluated;
 #[cfg(test)]
 mod tests;
 
+use tdlens_families::prose::commas;
 use tdlens_families::{HoverTarget, markdown};
 use tdlens_records::{Record, Reference, Role, TargetKind};
 use tdlens_syntax::ast::{ExprKind, Statement, StatementKind};
@@ -48,7 +49,7 @@ pub(super) fn of_record<'a>(analysis: &'a Analysis, record: Record<'a>) -> Strin
     let (unit, at) = (analysis.unit(), record.location());
     let mut page = Page { analysis, unit, file: at.file, nodes: &[], blocks: Vec::new() };
     page.record(record);
-    page.blocks.push(markdown::code(&unit.file_and_line(at)));
+    page.blocks.push(page.place(at));
     page.blocks.join("\n\n")
 }
 
@@ -77,6 +78,10 @@ impl<'a> Page<'a> {
         Location { file: self.file, span }
     }
 
+    fn place(&self, at: Location) -> String {
+        markdown::code(&self.unit.file_and_line(at))
+    }
+
     fn written(&self, file: FileId, span: Span) -> String {
         excerpt(self.unit.source(file), span, 3 * LINE_WIDTH)
     }
@@ -99,16 +104,15 @@ impl<'a> Page<'a> {
                 let def = self.nameless_def_of(reference.location.span);
                 self.blocks.extend(def.and_then(|def| self.dialect(HoverTarget::Statement(def))));
                 let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
-                self.blocks
-                    .push(format!("{} · {fields} · {defs}", markdown::code(&unit.file_and_line(class.location()))));
+                self.blocks.push(format!("{} · {fields} · {defs}", self.place(class.location())));
             }
             TargetKind::Multiclass => {
                 let multiclass = records.multiclass(name)?;
-                let parents: Vec<_> = multiclass.parents().iter().map(|parent| parent.name()).collect();
+                let parents = commas(multiclass.parents().iter().map(|parent| parent.name()));
                 let head = format!("multiclass {}", template(unit, name, &multiclass.parameters()));
-                self.code(&with_parents(head, &parents.join(", ")));
+                self.code(&with_parents(head, &parents));
                 self.blocks.extend(documentation(unit, declaration));
-                self.blocks.push(markdown::code(&unit.file_and_line(declaration)));
+                self.blocks.push(self.place(declaration));
             }
             TargetKind::Field => {
                 self.declaration(declaration, "Field");
@@ -154,12 +158,11 @@ impl<'a> Page<'a> {
         self.code(&self.head(declaration).unwrap_or_else(|| self.unit.text(declaration).to_owned()));
         self.blocks.extend(documentation(self.unit, declaration));
         let owner = statement_at(self.unit, declaration).and_then(|statement| match &statement.kind {
-            StatementKind::Class(it) => Some(it.name.span),
-            StatementKind::Multiclass(it) => Some(it.name.span),
+            StatementKind::Class(_) | StatementKind::Multiclass(_) => Some(name_span(statement)),
             StatementKind::Def(it) => Some(it.name.as_ref()?.span),
             _ => None,
         });
-        let place = markdown::code(&self.unit.file_and_line(declaration));
+        let place = self.place(declaration);
         self.blocks.push(match owner {
             Some(span) => format!("{role} of {} · {place}", markdown::code(&self.written(declaration.file, span))),
             None => place,
@@ -174,7 +177,7 @@ impl<'a> Page<'a> {
         if makers.len() > 1 {
             let steps = makers.iter().filter_map(|&at| {
                 let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
-                Some(format!("{} ({})", markdown::code(&head), markdown::code(&self.unit.file_and_line(at))))
+                Some(format!("{} ({})", markdown::code(&head), self.place(at)))
             });
             self.blocks.push(format!("Made by {}", steps.collect::<Vec<_>>().join(" → ")));
         }

@@ -16,7 +16,7 @@ pub(super) use self::collect::local_scope;
 use super::FileEdits;
 use super::describe::file_name;
 use super::reach::{Reach, Runs, UnitsIncluding, root_path};
-use super::resolve::{makers, name_span, nodes_at, references_at, statements};
+use super::resolve::{def_name_span, makers, nodes_at, references_at, statements};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -111,10 +111,8 @@ fn subject(records: &Records, file: FileId, offset: u32) -> Result<Reference<'_>
     let found = references_at(records, file, offset).into_iter().min_by_key(|it| it.target.kind == TargetKind::Def);
     let Some(reference) = found else {
         let nodes = path_to(&unit.file(file).statements, offset);
-        let makes_names = statements(&nodes).next().is_some_and(|statement| {
-            matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_))
-                && name_span(statement).touches(offset)
-        });
+        let def_name = statements(&nodes).next().and_then(def_name_span);
+        let makes_names = def_name.is_some_and(|name| name.touches(offset));
         return Err(if makes_names { PASTED } else { "there is no name here that can be renamed" }.to_owned());
     };
     check_written(records, &reference).map(|()| reference)
