@@ -1,6 +1,6 @@
 //! Code actions: the fixes of findings, all safe ones at once, and suppression comments.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tdlens_families::NewFile;
 use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Span, Unit};
@@ -33,6 +33,12 @@ pub struct CodeAction {
     pub obstacle: Option<String>,
 }
 
+impl CodeAction {
+    fn new(title: String, kind: ActionKind, edits: Vec<FileEdits>) -> CodeAction {
+        CodeAction { title, kind, edits, is_preferred: false, findings: Vec::new(), new_file: None, obstacle: None }
+    }
+}
+
 pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings: &[Diagnostic]) -> Vec<CodeAction> {
     let unit = analysis.unit();
     let path = unit.source(file).path();
@@ -47,17 +53,11 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
 
     for &index in &selected {
         for (rank, fix) in findings[index].fixes.iter().enumerate() {
-            actions.add(
-                &fix.title,
-                ActionKind::QuickFix,
-                rank == 0 && fix.safety != Safety::Guess,
-                &[(index, fix.clone())],
-            );
+            let is_preferred = rank == 0 && fix.safety != Safety::Guess;
+            actions.add(&fix.title, ActionKind::QuickFix, is_preferred, &[(index, fix.clone())]);
         }
     }
-    let mut rules: Vec<_> = selected.iter().map(|&index| findings[index].rule.name).collect();
-    rules.sort_unstable();
-    rules.dedup();
+    let rules = BTreeSet::from_iter(selected.iter().map(|&index| findings[index].rule.name));
     for rule in rules {
         let of_rule: Vec<_> = in_file.iter().copied().filter(|&index| findings[index].rule.name == rule).collect();
         let fixes = actions.compatible(&of_rule, true);
@@ -67,22 +67,16 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
         }
     }
     for &index in &selected {
-        for fix in
-            [Scope::Statement, Scope::File].into_iter().filter_map(|it| lint::suppress(unit, &findings[index], it))
-        {
+        for scope in [Scope::Statement, Scope::File] {
+            let Some(fix) = lint::suppress(unit, &findings[index], scope) else { continue };
             actions.add(&fix.title, ActionKind::QuickFix, false, &[(index, fix.clone())]);
         }
     }
     let cursor = Location { file, span: Span::new(selection.start, selection.start) };
-    actions.found.extend(analysis.families.actions(&analysis.records, cursor).into_iter().map(|action| CodeAction {
-        title: action.title,
-        kind: ActionKind::Generate,
-        is_preferred: false,
-        findings: Vec::new(),
-        edits: by_file(unit, action.edits.iter()),
-        new_file: action.new_file,
-        obstacle: action.obstacle,
-    }));
+    for action in analysis.families.actions(&analysis.records, cursor) {
+        let plain = CodeAction::new(action.title, ActionKind::Generate, by_file(unit, action.edits.iter()));
+        actions.found.push(CodeAction { new_file: action.new_file, obstacle: action.obstacle, ..plain });
+    }
     // Editors run this one on saving, so it has only the safe fixes.
     let fixes = actions.compatible(&in_file, false);
     actions.add("Apply all safe fixes in this file", ActionKind::FixAll, false, &fixes);
@@ -111,15 +105,9 @@ impl Actions<'_> {
         match self.found.iter_mut().find(is_twin) {
             Some(twin) => twin.findings.extend::<Vec<_>>(findings),
             None if edits.is_empty() => {}
-            None => self.found.push(CodeAction {
-                title: title.to_owned(),
-                kind,
-                is_preferred,
-                findings,
-                edits,
-                new_file: None,
-                obstacle: None,
-            }),
+            None => {
+                self.found.push(CodeAction { is_preferred, findings, ..CodeAction::new(title.into(), kind, edits) })
+            }
         }
     }
 }

@@ -122,12 +122,7 @@ pub struct TextEdit {
 impl FileEdits {
     /// The text with the edits made.
     fn applied(&self) -> String {
-        let (mut result, mut copied) = (String::new(), 0);
-        for edit in &self.edits {
-            result += self.source.slice(Span::new(copied, edit.span.start));
-            result += &edit.text;
-            copied = edit.span.end;
-        }
-        result + &self.source.text()[copied as usize..]
+        let edits = Vec::from_iter(self.edits.iter().map(|edit| (edit.span, edit.text.clone())));
+        crate::lint::apply_edits(self.source.text(), &edits).expect("the edits are in order and do not overlap")
     }
 }

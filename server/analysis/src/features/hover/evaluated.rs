@@ -1,7 +1,6 @@
 //! The parts of a hover that come from evaluation.
 
-use rustc_hash::FxHashSet;
-use tdlens_families::markdown;
+use tdlens_families::{groups, markdown};
 use tdlens_records::{Record, Records, Target, TargetKind, Value};
 use tdlens_syntax::ast::{Block, ExprKind, Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -111,8 +110,7 @@ pub(super) fn enclosing(records: &Records, file: FileId, nodes: &[Node<'_>]) -> 
 }
 
 fn values<'a>(name: &str, all: impl IntoIterator<Item = Value<'a>>) -> Option<String> {
-    let mut seen = FxHashSet::default();
-    let distinct: Vec<_> = all.into_iter().filter(|value| seen.insert(*value)).collect();
+    let distinct = groups::distinct(all);
     let line = |value: &Value<'_>, width| format!("{name} = {}", show(*value, width));
     match &distinct[..] {
         [] => None,

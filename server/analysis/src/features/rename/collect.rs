@@ -17,6 +17,7 @@ use crate::features::{FileEdits, TextEdit};
 
 type Spot = (PathBuf, Span);
 
+#[derive(Default)]
 pub(super) struct Uses {
     files: BTreeMap<PathBuf, (Arc<Source>, BTreeSet<Span>)>,
     /// The files whose roots are known.
@@ -29,23 +30,15 @@ pub(super) struct Uses {
 
 impl Uses {
     pub(super) fn new(unit: &Unit, start: Location) -> Uses {
-        let mut uses = Uses {
-            files: BTreeMap::new(),
-            searched: Default::default(),
-            unresolved_uses: BTreeMap::new(),
-            understood: Default::default(),
-        };
+        let mut uses = Uses::default();
         uses.add(unit, start);
         uses
     }
 
     fn add(&mut self, unit: &Unit, at: Location) {
         let source = unit.source(at.file);
-        self.files
-            .entry(source.path().to_owned())
-            .or_insert_with(|| (source.clone(), BTreeSet::new()))
-            .1
-            .insert(at.span);
+        let (_, spans) = self.files.entry(source.path().into()).or_insert_with(|| (source.clone(), BTreeSet::new()));
+        spans.insert(at.span);
     }
 
     fn has(&self, unit: &Unit, at: Location) -> bool {
@@ -106,11 +99,10 @@ impl Uses {
                     is_in_broken_text(unit, at, &errors).then_some("there is an error in that statement")
                 };
                 let spot = (file.source.path().to_owned(), at.span);
-                match reason {
-                    Some(reason) => {
-                        _ = self.unresolved_uses.insert(spot, format!("{}: {reason}", unit.file_and_line(at)))
-                    }
-                    None => _ = self.understood.insert(spot),
+                if let Some(reason) = reason {
+                    self.unresolved_uses.insert(spot, format!("{}: {reason}", unit.file_and_line(at)));
+                } else {
+                    self.understood.insert(spot);
                 }
             }
         }
