@@ -20,14 +20,14 @@ pub(super) fn fold(
     mut records: Vec<(DiffEntry, Defs)>,
 ) -> Vec<DiffEntry> {
     if !signatures.is_empty() {
-        let mut folder = Folder::new(sides, &records);
-        folder.fold_declaring_records(&mut signatures, &mut records);
-        folder.find_causes(edits, &mut signatures, &mut records);
+        let mut folding = Folding::new(sides, &records);
+        folding.fold_declaring_records(&mut signatures, &mut records);
+        folding.find_causes(edits, &mut signatures, &mut records);
     }
     signatures.into_iter().chain(records).map(|(entry, _)| entry).collect()
 }
 
-struct Folder<'a> {
+struct Folding<'a> {
     sides: [Option<&'a Analysis>; 2],
     /// For each side, the index of the entry of each record that has a part in signatures.
     entry_of: [FxHashMap<RecordId, usize>; 2],
@@ -35,18 +35,18 @@ struct Folder<'a> {
     signature_fields: FxHashMap<usize, &'static [&'static str]>,
 }
 
-impl<'a> Folder<'a> {
-    fn new(sides: [Option<&'a Analysis>; 2], records: &[(DiffEntry, Defs)]) -> Folder<'a> {
-        let mut folder = Folder { sides, entry_of: Default::default(), signature_fields: FxHashMap::default() };
+impl<'a> Folding<'a> {
+    fn new(sides: [Option<&'a Analysis>; 2], records: &[(DiffEntry, Defs)]) -> Folding<'a> {
+        let mut folding = Folding { sides, entry_of: Default::default(), signature_fields: FxHashMap::default() };
         for (index, (_, defs)) in records.iter().enumerate() {
-            for (side, analysis, record) in folder.records(defs) {
+            for (side, analysis, record) in folding.records(defs) {
                 if let Some(fields) = analysis.families.signature_fields(record) {
-                    folder.entry_of[side].insert(record.id(), index);
-                    folder.signature_fields.insert(index, fields);
+                    folding.entry_of[side].insert(record.id(), index);
+                    folding.signature_fields.insert(index, fields);
                 }
             }
         }
-        folder
+        folding
     }
 
     fn records(&self, defs: &Defs) -> Vec<(usize, &'a Analysis, Record<'a>)> {
@@ -99,9 +99,12 @@ impl<'a> Folder<'a> {
             let entry = &records[index].0;
             entry.change == Change::Changed && entry.fields.iter().any(|it| self.is_signature_field(index, it))
         };
-        let mut reaches = [OLD, NEW].map(|side| {
+        let mut finders = [OLD, NEW].map(|side| {
             let candidates = self.entry_of[side].iter().filter(|&(_, &index)| is_candidate(index));
-            Reach { candidates: candidates.map(|(&id, &index)| (id, index)).collect(), known: FxHashMap::default() }
+            CauseFinder {
+                candidates: candidates.map(|(&id, &index)| (id, index)).collect(),
+                known: FxHashMap::default(),
+            }
         });
         let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<DiffEntry>>::default());
         for (signature, defs) in signatures {
@@ -110,7 +113,7 @@ impl<'a> Folder<'a> {
                 let is_touched =
                     declaring.iter().any(|&(side, it, def)| edits.touched_maker(side, it.unit(), def).is_some());
                 let reached = declaring.into_iter().filter(|_| !is_touched);
-                reached.flat_map(|(side, _, def)| reaches[side].of_fields(def)).collect()
+                reached.flat_map(|(side, _, def)| finders[side].of_fields(def)).collect()
             });
             for &index in indices {
                 let cause = causes.entry(index).or_insert_with(|| self.fold_cause(index, &mut records[index].0));
@@ -138,13 +141,13 @@ impl<'a> Folder<'a> {
 const DETAILS: [&str; 3] = ["opcode", "stages", "attributes"];
 
 /// Finds the candidates that a value holds at any depth.
-struct Reach<'a> {
+struct CauseFinder<'a> {
     /// The index of the entry of each record that can be a cause.
     candidates: FxHashMap<RecordId, usize>,
     known: FxHashMap<Value<'a>, Rc<BTreeSet<usize>>>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> CauseFinder<'a> {
     fn of_fields(&mut self, record: Record<'a>) -> BTreeSet<usize> {
         // `VectorType<Half, 4>` copies the fields of `Half`, and holds the def only as an argument.
         self.of_all(record.values().map(|(_, value)| value).chain(record.arguments()))

@@ -151,7 +151,7 @@ impl<'a> Comparer<'a> {
             }
         }
         if parts.len() == known {
-            parts.push(told_apart(path, written));
+            parts.push(distinguishable(path, written));
         }
     }
 
@@ -260,7 +260,7 @@ fn changed(name: String, [old, new]: [String; 2]) -> Difference {
 }
 
 /// Two values that differ. If they would look the same, as the `bit` 1 and the `int` 1 do, their types are added.
-fn told_apart(path: &str, values: [Written<'_>; 2]) -> Difference {
+fn distinguishable(path: &str, values: [Written<'_>; 2]) -> Difference {
     let mut texts = values.map(|value| show(value, 50 * VALUE_WIDTH));
     if texts[OLD] == texts[NEW] {
         for (text, written) in texts.iter_mut().zip(values) {

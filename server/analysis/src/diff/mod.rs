@@ -253,18 +253,19 @@ impl Line {
     }
 }
 
-/// A root that only one side has brings in many files that have not changed. So `unrooted` gives their text on the
+/// A root that only one side has brings in many files that have not changed. So `other_side_source` gives their text on the
 /// other side, and what they declare is left out.
 pub fn compare(
     root: &Path,
     sides: [Option<Side<'_>>; 2],
     digests: &mut [RecordDigests; 2],
-    unrooted: impl Fn(&Path) -> Option<Arc<Source>>,
+    other_side_source: impl Fn(&Path) -> Option<Arc<Source>>,
 ) -> Changes {
     let sources = |side: Option<Side<'_>>| {
         side.map(|side| Vec::from_iter(side.analysis.unit().files().map(|(_, file)| file.source.clone())))
     };
-    let elsewhere = |present: &[Arc<Source>]| Vec::from_iter(present.iter().filter_map(|it| unrooted(it.path())));
+    let elsewhere =
+        |present: &[Arc<Source>]| Vec::from_iter(present.iter().filter_map(|it| other_side_source(it.path())));
     let edits = match sides.map(sources) {
         [Some(old), Some(new)] => Edits::new(&old, &new),
         [Some(old), None] => Edits::new(&old, &elsewhere(&old)),

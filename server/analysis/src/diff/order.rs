@@ -154,8 +154,8 @@ fn reordering(name: &str, names: [Vec<&str>; 2]) -> Option<Difference> {
     let [old, new] =
         [OLD, NEW].map(|side| Vec::from_iter(names[side].iter().copied().filter(|it| sets[1 - side].contains(it))));
     let differs = |(old, new): (&&str, &&str)| old != new;
-    let stretch = old.iter().zip(&new).position(differs)?..=old.iter().zip(&new).rposition(differs)?;
-    let [old, new] = [old, new].map(|names| Some(names[stretch.clone()].join(", ")));
+    let range = old.iter().zip(&new).position(differs)?..=old.iter().zip(&new).rposition(differs)?;
+    let [old, new] = [old, new].map(|names| Some(names[range.clone()].join(", ")));
     Some(Difference { name: name.into(), old, new })
 }
 

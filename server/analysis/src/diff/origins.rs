@@ -45,7 +45,7 @@ impl<'a> Origins<'a> {
 
     /// Marks the bulky fields that are computed from another changed field or record, and from no other edit.
     pub(super) fn mark_derived(&mut self, pair: [Record<'a>; 2], fields: &mut [ChangedField]) {
-        if !fields.iter().any(is_bulky) {
+        if !fields.iter().any(is_long_change) {
             return;
         }
         let inputs = Vec::from_iter(fields.iter().map(|field| self.inputs(pair, &field.whole.name)));
@@ -53,7 +53,7 @@ impl<'a> Origins<'a> {
         let direct = Vec::from_iter(inputs.iter().zip(&names).filter_map(|(inputs, name)| {
             inputs.as_ref().filter(|inputs| inputs.is_direct).map(|inputs| (inputs, name))
         }));
-        for (field, inputs) in fields.iter_mut().zip(&inputs).filter(|(field, _)| is_bulky(field)) {
+        for (field, inputs) in fields.iter_mut().zip(&inputs).filter(|(field, _)| is_long_change(field)) {
             let Some(inputs) = inputs.as_ref().filter(|inputs| !inputs.is_direct) else { continue };
             let is_within = |other: &Inputs<'_>| {
                 inputs.touched.iter().any(|all| !all.is_empty())
@@ -139,7 +139,7 @@ struct Inputs<'a> {
 }
 
 /// A short value is quicker to read than a note about it. Bits are always shown, because they are encodings.
-fn is_bulky(field: &ChangedField) -> bool {
+fn is_long_change(field: &ChangedField) -> bool {
     let name = &field.whole.name;
     let is_long = [&field.whole.old, &field.whole.new].into_iter().flatten().any(|text| text.len() > LINE_WIDTH);
     let has_part =

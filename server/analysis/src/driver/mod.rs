@@ -226,6 +226,6 @@ impl Shared {
 }
 
 /// `None` if it panics. The panic hook has logged the cause by then.
-fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }

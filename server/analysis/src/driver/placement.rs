@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tdlens_syntax::{Severity, Unit};
 
 use super::state::State;
-use super::{Driver, Event, Shared, Task, contained, worker};
+use super::{Driver, Event, Shared, Task, catch_panic, worker};
 use crate::project::Search;
 
 /// Some editors watch no files, and none watches those outside its workspace.
@@ -17,7 +17,7 @@ const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 pub(super) fn run(shared: Arc<Shared>) {
     while let Some(must_refresh) = wait_for_work(&shared) {
         if must_refresh {
-            contained(|| shared.refresh());
+            catch_panic(|| shared.refresh());
         }
         let pending: Vec<PathBuf> = shared.update(|state| {
             let all = std::mem::take(&mut state.must_place_all);
@@ -28,7 +28,7 @@ pub(super) fn run(shared: Arc<Shared>) {
         });
         for path in pending {
             let was_chosen = shared.state.lock().with_chosen_root.contains(&path);
-            let root = contained(|| root_of(&shared, &path, was_chosen)).unwrap_or_else(|| path.clone());
+            let root = catch_panic(|| root_of(&shared, &path, was_chosen)).unwrap_or_else(|| path.clone());
             shared.update(|state| assign(&shared, state, &path, root));
         }
         shared.update(|state| state.is_placing = false);
@@ -69,7 +69,7 @@ fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
         (current, state.roots_in_use().map(|(root, _)| root.clone()).collect::<Vec<_>>())
     };
     let load = |root: &PathBuf| (root != path).then(|| shared.project.load(root).ok()).flatten();
-    let familiar = match current {
+    let preferred = match current {
         // A root with a broken line may have lost the document only for the moment.
         Some(current) => Some(current).filter(|root| {
             let is_broken = |unit: &Unit| unit.diagnostics().iter().any(|each| each.severity == Severity::Error);
@@ -81,7 +81,7 @@ fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
             load(root).is_some_and(|unit| unit.find(path).is_some()) && shared.project.is_trusted_root(root)
         }),
     };
-    familiar.unwrap_or_else(|| best_for(path))
+    preferred.unwrap_or_else(|| best_for(path))
 }
 
 fn assign(shared: &Arc<Shared>, state: &mut State, path: &Path, root: PathBuf) {

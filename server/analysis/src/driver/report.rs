@@ -19,10 +19,10 @@ pub(super) struct Report {
 
 impl Report {
     /// The older findings at the places that their text has moved to. They lose their fixes.
-    pub(super) fn moved(older: Option<&Report>, unit: &Arc<Unit>) -> Report {
+    pub(super) fn relocated(older: Option<&Report>, unit: &Arc<Unit>) -> Report {
         let Some(older) = older else { return Report { unit: unit.clone(), diagnostics: Vec::new() } };
         let mut files: FxHashMap<FileId, Option<(FileId, Mapping)>> = FxHashMap::default();
-        let mut moved = |at: Location| {
+        let mut relocate = |at: Location| {
             let source = older.unit.source(at.file);
             let counterpart = files.entry(at.file).or_insert_with(|| {
                 let file =
@@ -33,9 +33,11 @@ impl Report {
             Some(Location { file: *file, span: mapping.surviving(at.span)? })
         };
         let diagnostics = older.diagnostics.iter().filter_map(|old| {
-            let location = moved(old.location)?;
-            let related =
-                old.related.iter().filter_map(|each| Some(Related { location: moved(each.location)?, ..each.clone() }));
+            let location = relocate(old.location)?;
+            let related = old
+                .related
+                .iter()
+                .filter_map(|each| Some(Related { location: relocate(each.location)?, ..each.clone() }));
             Some(Diagnostic { location, related: related.collect(), fixes: Vec::new(), ..old.clone() })
         });
         Report { unit: unit.clone(), diagnostics: diagnostics.collect() }

@@ -12,7 +12,7 @@ use tdlens_syntax::{FileId, Location, Span, Unit};
 use super::publish::FindingsByFile;
 use super::report::Report;
 use super::state::{Root, Stage, State};
-use super::{Event, Shared, Task, contained};
+use super::{Event, Shared, Task, catch_panic};
 use crate::project::Settings;
 use crate::{Analysis, lint};
 
@@ -94,7 +94,7 @@ impl Worker<'_> {
 
     fn pass_or_fail(&mut self) -> Option<()> {
         let was_from_scratch = self.evaluator.is_none() && self.has_panicked;
-        if let Some(outcome) = contained(|| self.pass()) {
+        if let Some(outcome) = catch_panic(|| self.pass()) {
             return outcome;
         }
         (self.evaluator, self.evaluated, self.has_panicked) = (None, None, true);
@@ -135,7 +135,7 @@ impl Worker<'_> {
         }
         self.advance(Stage::Loaded, |state| self.root(state).unanswered_edit = None)?;
         if let Some(records) = self.evaluated.as_ref().and_then(|earlier| self.evaluator.as_ref()?.amend(earlier)) {
-            self.conclude(records, &settings)?;
+            self.run_rules(records, &settings)?;
             return self.catch_up(&settings);
         }
         if let Some((file, _)) = edit {
@@ -143,7 +143,7 @@ impl Worker<'_> {
             self.show_partial(&unit, &settings, Until::EndOf(file), file != FileId::ROOT)?;
         }
         let (records, _older) = self.evaluate()?;
-        self.conclude(records, &settings)
+        self.run_rules(records, &settings)
     }
 
     /// Also returns the snapshot before, so that freeing it can wait until the user has an answer.
@@ -184,11 +184,11 @@ impl Worker<'_> {
             let _older = self.shared.update(|state| self.root(state).unfinished.replace(unfinished));
         }
         let evaluator = self.evaluator.as_ref()?;
-        let before = Report::moved(self.shown.as_ref(), unit);
+        let before = Report::relocated(self.shown.as_ref(), unit);
         // Only the end of the pass can tell whether a fragment still is one.
-        let is_fragment =
+        let is_unchecked =
             before.diagnostics.iter().any(|it| [&lint::UNINCLUDED_FILE, &lint::UNSUPPORTED_VERSION].contains(&it.rule));
-        let report = if is_fragment { before.clone() } else { before.updated(evaluator, &settings.policy) };
+        let report = if is_unchecked { before.clone() } else { before.updated(evaluator, &settings.policy) };
         if even_if_same || report.appearance() != before.appearance() {
             self.show(report, Stage::Loaded, |_| ())?;
         }
@@ -196,7 +196,7 @@ impl Worker<'_> {
     }
 
     /// Runs the rules on the records of the whole root.
-    fn conclude(&mut self, records: Records, settings: &Settings) -> Option<()> {
+    fn run_rules(&mut self, records: Records, settings: &Settings) -> Option<()> {
         let unit = records.unit().clone();
         let analysis = Arc::new(self.shared.project.analyse(records, settings));
         // Even if it is out of date by now, readers have nothing newer.

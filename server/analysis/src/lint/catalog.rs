@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use tdlens_syntax::Rule;
 
-use super::fragment::{UNINCLUDED_FILE, UNSUPPORTED_VERSION};
 use super::suppression::{INVALID_SUPPRESSION, UNUSED_SUPPRESSION};
+use super::unchecked::{UNINCLUDED_FILE, UNSUPPORTED_VERSION};
 use super::unused::UNUSED_DEFINITION;
 
 fn tablegen_rules() -> impl Iterator<Item = &'static Rule> {

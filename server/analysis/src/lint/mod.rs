@@ -3,10 +3,10 @@
 mod baseline;
 mod catalog;
 mod fixes;
-mod fragment;
 mod policy;
 mod safety;
 mod suppression;
+mod unchecked;
 mod unused;
 
 use std::sync::atomic::AtomicBool;
@@ -20,10 +20,10 @@ pub use baseline::{Baseline, Fingerprint};
 pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
 pub(crate) use catalog::{closest, suggestion};
 pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
-pub use fragment::{UNINCLUDED_FILE, UNSUPPORTED_VERSION, UncheckedRoot};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
+pub use unchecked::{UNINCLUDED_FILE, UNSUPPORTED_VERSION, UncheckedRoot};
 pub use unused::UNUSED_DEFINITION;
 pub(crate) use unused::unused_definitions;
 
@@ -37,8 +37,8 @@ pub fn findings(
     let Analysis { records, families } = analysis;
     let unit = analysis.unit();
     let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
-    if let Some(fragment) = project.fragment(records) {
-        return filter(unit, fragment.findings(unit), policy);
+    if let Some(unchecked) = project.fragment(records) {
+        return filter(unit, unchecked.findings(unit), policy);
     }
     let mut suppressions = Suppressions::new(unit);
 
@@ -48,7 +48,7 @@ pub fn findings(
         from_rules.extend(unused_definitions(project, records, &|_| true));
     }
     let mut from_rules = shown(unit, from_rules, policy, &mut suppressions);
-    safety::demote_doubtful_fixes(unit, &mut from_rules);
+    safety::demote_risky_fixes(unit, &mut from_rules);
     let mut from_tablegen = records.diagnostics();
     FamilyModels::supersede(&mut from_tablegen, &from_rules);
     let mut findings = shown(unit, from_tablegen, policy, &mut suppressions);

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Safety, Span, Token, TokenKind, Unit, tokens};
 
-pub(super) fn demote_doubtful_fixes(unit: &Unit, findings: &mut [Diagnostic]) {
+pub(super) fn demote_risky_fixes(unit: &Unit, findings: &mut [Diagnostic]) {
     let mut conditions = None;
     for finding in findings {
         let evidence = Vec::from_iter(finding.related.iter().map(|it| it.location).chain([finding.location]));
@@ -128,10 +128,10 @@ impl<'a> Conditions<'a> {
         let is_edited = self.files.get(&statement.file).is_some_and(|file| {
             file.blocks.iter().any(is_cut) || file.open_from.is_some_and(|start| start < statement.span.start)
         });
-        let has_rival = |include: Location| {
+        let has_alternative = |include: Location| {
             self.blocks_around(include).next().is_some() && self.files[&include.file].has_inactive_include
         };
-        is_edited || self.unit.include_chain(statement.file).any(has_rival)
+        is_edited || self.unit.include_chain(statement.file).any(has_alternative)
     }
 
     fn definitions(&self) -> &FxHashMap<&'a str, Vec<Location>> {

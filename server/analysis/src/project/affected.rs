@@ -94,7 +94,8 @@ impl Tracer<'_> {
                 && !self.side.settings(file).reads_like(&self.other.settings(file))
         };
         let is_affected = |file: &&PathBuf| {
-            !graph.is_excluded(file) && (sources.iter().any(|it| graph.obeys(file, it)) || is_read_otherwise(file))
+            !graph.is_excluded(file)
+                && (sources.iter().any(|it| graph.has_settings_from(file, it)) || is_read_otherwise(file))
         };
         files.par_iter().filter(is_affected).cloned().collect()
     }
@@ -106,14 +107,14 @@ impl Project {
         let mut graph = Graph::new(self, search);
         graph.scan(candidates);
         // An included file may have any extension.
-        let depends = |file: &&PathBuf| graph.obeys(file, source) || graph.closure(file).contains(source);
+        let depends = |file: &&PathBuf| graph.has_settings_from(file, source) || graph.closure(file).contains(source);
         candidates.par_iter().filter(depends).cloned().collect()
     }
 }
 
 impl Graph<'_> {
     /// Whether the file's settings come from `source`, which may have been deleted.
-    fn obeys(&self, file: &Path, source: &Path) -> bool {
+    fn has_settings_from(&self, file: &Path, source: &Path) -> bool {
         let (settings, name) =
             (self.view.settings(file), source.file_name().and_then(OsStr::to_str).unwrap_or_default());
         let lies_below = |levels: usize| source.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));

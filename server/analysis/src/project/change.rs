@@ -9,13 +9,13 @@ use dashmap::DashMap;
 
 use super::committed::Committed;
 use super::git::{Repository, Revision, Since, Status};
-use super::{Overrides, Project, is_tablegen, remembered};
+use super::{Overrides, Project, cached, is_tablegen};
 
 /// The files that a search for roots reads in every folder.
 const SEARCHED_FILES: [&str; 3] = ["*.td", "*CMakeLists.txt", "*tdlens.toml"];
 
 /// The old side of a change, as the new side needs it to tell a root from a fragment.
-pub(super) struct Earlier {
+pub(super) struct OldSide {
     pub(super) project: Arc<Project>,
     /// The `.td` files that only the old side has.
     pub(super) deleted: Vec<PathBuf>,
@@ -59,7 +59,7 @@ impl ChangeSet {
         let mut new = Project { repositories, ..Project::of(after, tracked, overrides) };
         let old = Arc::new(new.beside(before));
         let deleted = all.changed.iter().filter(|file| is_tablegen(file) && !new.has_file(file)).cloned().collect();
-        new.earlier = Some(Earlier { project: old.clone(), deleted });
+        new.old_side = Some(OldSide { project: old.clone(), deleted });
         Ok(ChangeSet { old, new: Arc::new(new), revisions, status: all, compared: DashMap::new() })
     }
 
@@ -106,7 +106,7 @@ impl ChangeSet {
     pub(super) fn is_changed(&self, file: &Path) -> bool {
         // Git may convert line endings when it checks a file out.
         let text = |side: &Project| side.files.read(file).ok().map(|bytes| without_carriage_returns(&bytes));
-        let differs = || remembered(&self.compared, file, || text(&self.old) != text(&self.new));
+        let differs = || cached(&self.compared, file, || text(&self.old) != text(&self.new));
         self.status.changed.contains(file) || self.is_suspected(file) && differs()
     }
 

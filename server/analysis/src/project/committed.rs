@@ -12,7 +12,7 @@ use dashmap::DashMap;
 use rustc_hash::FxHashMap;
 
 use super::git::{Kind, Object, Objects, Revision};
-use super::{is_repository, normalize, remembered};
+use super::{cached, is_repository, normalize};
 
 /// Links may go round in a circle.
 const MOST_LINKS: usize = 8;
@@ -81,7 +81,7 @@ impl Committed {
 
     /// The path with links and `..` resolved, and what is there. That is never a link.
     pub(super) fn locate(&self, path: &Path) -> (PathBuf, PathState) {
-        remembered(&self.located, path, || self.follow(path, MOST_LINKS))
+        cached(&self.located, path, || self.follow(path, MOST_LINKS))
     }
 
     pub(super) fn read(&self, path: &Path, objects: &Objects, id: &str) -> io::Result<Vec<u8>> {
@@ -153,11 +153,11 @@ impl Committed {
                 }
                 match tree.and_then(|tree| tree.get(name).cloned()) {
                     Some(object) => PathState::Stored(objects, object),
-                    None => unstored(&here, &objects),
+                    None => state_outside_tree(&here, &objects),
                 }
             }
             PathState::Stored(..) => PathState::Missing,
-            PathState::Missing => unstored(&here, &checkout.objects),
+            PathState::Missing => state_outside_tree(&here, &checkout.objects),
         };
         match entry {
             PathState::OnDisk if here.is_symlink() => follow_link(here.read_link().ok()),
@@ -175,7 +175,7 @@ impl Committed {
         else {
             return entry;
         };
-        remembered(&self.submodules, path, || {
+        cached(&self.submodules, path, || {
             let other_tree = checkout.other_tree.as_deref();
             let has_moved = outer.submodule_commit(path, other_tree).as_ref() != Some(id);
             if !has_moved && !is_repository(path) {
@@ -201,7 +201,7 @@ impl Committed {
 }
 
 /// What a revision has at a path that its tree lacks.
-fn unstored(path: &Path, objects: &Objects) -> PathState {
+fn state_outside_tree(path: &Path, objects: &Objects) -> PathState {
     let is_nested_repository = || is_repository(path) && objects.submodule_commit(path, None).is_none();
     let is_outside_git = || path.ends_with(".git") || is_nested_repository() || objects.repository.ignores(path);
     if path.exists() && is_outside_git() { PathState::OnDisk } else { PathState::Missing }

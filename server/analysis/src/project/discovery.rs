@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::settings::View;
-use super::{Search, listing, remembered};
+use super::{Search, cached, listing};
 
 /// Where Linux distributions and Homebrew install LLVM, besides a folder for each version in `/usr/lib`.
 const INSTALL_PREFIXES: [&str; 4] = ["/usr", "/usr/local", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm"];
@@ -59,7 +59,7 @@ impl View {
 
     /// The submodules of the project and of the one around it, and what Bazel has fetched for it.
     fn dependencies(&self, top: &Path) -> Arc<[PathBuf]> {
-        remembered(&self.caches.dependencies, top, || {
+        cached(&self.caches.dependencies, top, || {
             let outer = top.ancestors().skip(1).find(|it| self.files.exists(&it.join(".gitmodules")));
             let submodules = [top].into_iter().chain(outer).flat_map(|project| self.submodules(project));
             let is_link =

@@ -13,7 +13,7 @@ use super::committed::{Committed, PathState};
 use super::git::Kind;
 use super::lit::LitTest;
 use super::vocabulary::Vocabulary;
-use super::{Problem, is_ir, remembered};
+use super::{Problem, cached, is_ir};
 
 /// Larger files are refused without being read.
 pub(super) const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
@@ -167,7 +167,7 @@ impl Files {
     pub(super) fn normalize(&self, path: &Path) -> PathBuf {
         match &self.committed {
             Some(committed) => committed.locate(path).0,
-            None => remembered(&self.normal_paths, path, || normalize(path)),
+            None => cached(&self.normal_paths, path, || normalize(path)),
         }
     }
 
@@ -245,7 +245,7 @@ impl Files {
     }
 
     fn state(&self, path: &Path) -> State {
-        remembered(&self.states, path, || match self.entry(path) {
+        cached(&self.states, path, || match self.entry(path) {
             PathState::OnDisk => State::of(path),
             PathState::Stored(_, object) if object.kind == Kind::File => State::File { size: 0, modified: None },
             PathState::Stored(..) | PathState::SparseFolder => State::Folder,
@@ -275,6 +275,6 @@ impl Files {
     fn current<V: Clone>(&self, cache: &DashMap<PathBuf, (State, V)>, path: &Path, read: impl FnOnce() -> V) -> V {
         let state = self.state(path);
         cache.remove_if(path, |_, (read_in, _)| *read_in != state);
-        remembered(cache, path, || (state, read())).1
+        cached(cache, path, || (state, read())).1
     }
 }

@@ -11,17 +11,17 @@ use rustc_hash::FxHashSet;
 use tdlens_records::{Records, UNKNOWN_NAME};
 use tdlens_syntax::{FileId, TableGenVersion};
 
-use super::change::Earlier;
+use super::change::OldSide;
 use super::graph::Graph;
 use super::vocabulary::{Word, word};
-use super::{Project, Search, remembered};
+use super::{Project, Search, cached};
 use crate::lint::UncheckedRoot;
 
 /// With fewer uses of another root's classes, a file may be new and merely lack an include.
 const FRAGMENT_USES: usize = 10;
 
 /// The classes that a file lacks and a root nearby has.
-struct Lack {
+struct MissingClasses {
     host: PathBuf,
     most_used: String,
     /// In the files that the host does not include.
@@ -69,17 +69,17 @@ impl Project {
 
 impl Graph<'_> {
     pub(super) fn fragment(&self, root: &Path) -> Option<UncheckedRoot> {
-        let Lack { host, most_used, own_uses } = self.lack(root)?;
+        let MissingClasses { host, most_used, own_uses } = self.missing_classes(root)?;
         (own_uses >= FRAGMENT_USES || self.is_copy(root, &host)).then_some(UncheckedRoot::Part { host, most_used })
     }
 
     pub(super) fn is_trusted(&self, root: &Path) -> bool {
-        remembered(&self.trusted_roots, root, || {
-            !is_merge_copy(root) && !self.is_failing_test(root) && self.lack(root).is_none()
+        cached(&self.trusted_roots, root, || {
+            !is_merge_copy(root) && !self.is_failing_test(root) && self.missing_classes(root).is_none()
         })
     }
 
-    fn lack(&self, root: &Path) -> Option<Lack> {
+    fn missing_classes(&self, root: &Path) -> Option<MissingClasses> {
         if self.view.settings(root).is_known_root {
             return None;
         }
@@ -116,13 +116,13 @@ impl Graph<'_> {
         }
         let most_used = supplied.iter().max()?.1.clone();
         supplied.retain(|(_, _, file)| !self.closure(host).contains(file));
-        Some(Lack { host: host.clone(), most_used, own_uses: count(&supplied) })
+        Some(MissingClasses { host: host.clone(), most_used, own_uses: count(&supplied) })
     }
 
     /// Whether the file was a root before the change that is being judged, under this name or under a deleted one.
     /// A root that has lost its `include` looks just like a fragment.
     fn was_root(&self, file: &Path) -> bool {
-        let Some(Earlier { project, deleted }) = &self.project.earlier else { return false };
+        let Some(OldSide { project, deleted }) = &self.project.old_side else { return false };
         let search = Search::quiet();
         let mut before = Graph::new(project, &search);
         let old_names = match project.has_file(file) {

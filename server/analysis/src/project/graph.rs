@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::settings::{View, folder_of};
-use super::{Project, Search, remembered};
+use super::{Project, Search, cached};
 
 type FileSet = Arc<FxHashSet<PathBuf>>;
 
@@ -92,7 +92,7 @@ impl<'a> Graph<'a> {
 
     pub(super) fn is_root(&self, file: &Path) -> bool {
         let includes_file = |other: &PathBuf| other != file && self.closure(other).contains(file);
-        !self.named_by(file).iter().any(includes_file)
+        !self.includers_by_name(file).iter().any(includes_file)
     }
 
     /// The file, and those that would reach it if they were roots.
@@ -100,18 +100,18 @@ impl<'a> Graph<'a> {
         let mut found = FxHashSet::from_iter([file]);
         let mut pending = vec![file];
         while let Some(next) = pending.pop() {
-            pending.extend(self.named_by(next).iter().map(PathBuf::as_path).filter(|each| found.insert(each)));
+            pending.extend(self.includers_by_name(next).iter().map(PathBuf::as_path).filter(|each| found.insert(each)));
         }
         found.into_iter().filter(|each| self.closure(each).contains(file)).map(Path::to_owned).collect()
     }
 
-    fn named_by(&self, file: &Path) -> &[PathBuf] {
+    fn includers_by_name(&self, file: &Path) -> &[PathBuf] {
         self.includers.get(file.file_name().unwrap_or(OsStr::new(""))).map_or(&[], Vec::as_slice)
     }
 
     /// The root and all that it includes, in any branch of the preprocessor.
     pub(super) fn closure(&self, root: &Path) -> FileSet {
-        remembered(&self.closures, root, || {
+        cached(&self.closures, root, || {
             let mut reached = FxHashSet::default();
             self.reach(root, root, &mut reached);
             Arc::new(reached)

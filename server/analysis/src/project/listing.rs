@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::files::Files;
-use super::{Search, cmake, is_repository, normalize, remembered};
+use super::{Search, cached, cmake, is_repository, normalize};
 
 /// Sorted.
 type Listing = Arc<[PathBuf]>;
@@ -61,7 +61,7 @@ impl Listings {
 
     /// The files directly in the folder.
     pub(super) fn in_folder(&self, folder: &Path) -> Listing {
-        remembered(&self.folders, folder, || {
+        cached(&self.folders, folder, || {
             self.stored(folder, false).unwrap_or_else(|| self.with_tracked(list_folder(folder), folder, false))
         })
     }
@@ -75,7 +75,7 @@ impl Listings {
                 Tree { files: self.with_tracked(tree.files, top, true), ..tree }
             }
         };
-        let listing = remembered(&self.trees, top, || Arc::new(list())).files.clone();
+        let listing = cached(&self.trees, top, || Arc::new(list())).files.clone();
         if search.cancel.load(Ordering::Relaxed) {
             self.trees.remove(top);
         }

@@ -41,7 +41,7 @@ use tdlens_syntax::{Loader, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
 pub use change::ChangeSet;
-use change::Earlier;
+use change::OldSide;
 use committed::Committed;
 use consult::Consulted;
 use files::Files;
@@ -150,7 +150,7 @@ pub struct Project {
     /// For a side of a change, the tops of its repositories. They are searched for roots too.
     repositories: Vec<PathBuf>,
     /// For the new side of a change, the old one.
-    earlier: Option<Earlier>,
+    old_side: Option<OldSide>,
     consulted: Consulted,
 }
 
@@ -176,8 +176,8 @@ impl Project {
         let files = Arc::new(Files::of(committed));
         let listings = Arc::new(Listings::new(files.clone(), tracked));
         let view = RwLock::new(Arc::new(View::new(files.clone(), listings.clone(), Arc::default(), overrides)));
-        let (loader, loading, chosen_roots, repositories, earlier, consulted) = Default::default();
-        Project { files, listings, loader, loading, view, chosen_roots, repositories, earlier, consulted }
+        let (loader, loading, chosen_roots, repositories, old_side, consulted) = Default::default();
+        Project { files, listings, loader, loading, view, chosen_roots, repositories, old_side, consulted }
     }
 
     /// Fails if Git has lacked an object. Whatever was worked out from this project is in doubt then.
@@ -320,7 +320,7 @@ impl Project {
 }
 
 /// Looks `key` up or computes it. No lock is held meanwhile, so `compute` may do I/O and use the same map.
-fn remembered<K, V>(map: &DashMap<K::Owned, V>, key: &K, compute: impl FnOnce() -> V) -> V
+fn cached<K, V>(map: &DashMap<K::Owned, V>, key: &K, compute: impl FnOnce() -> V) -> V
 where
     K: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized,
     V: Clone,

@@ -55,8 +55,8 @@ impl Project {
         let (graph, named) = (&planner.graph, FxHashSet::from_iter(request.named));
         // A changed file may be the input of a test that has not changed.
         let known = if request.all_roots { Vec::from_iter(&graph.scanned) } else { Vec::from_iter(request.files) };
-        let is_demanded = |file: &PathBuf| !request.all_roots && named.contains(file);
-        let failing = known.into_iter().filter(|file| !is_demanded(file) && graph.is_failing_test(file));
+        let is_requested = |file: &PathBuf| !request.all_roots && named.contains(file);
+        let failing = known.into_iter().filter(|file| !is_requested(file) && graph.is_failing_test(file));
         let (asked, mut inputs) = (FxHashSet::from_iter(request.files), FxHashSet::default());
         for test in failing {
             let own = graph.inputs_of(test);
@@ -64,12 +64,12 @@ impl Project {
             inputs.extend(own);
         }
 
-        let is_wanted = |file: &&PathBuf| is_demanded(file) || !inputs.contains(*file) && !graph.is_excluded(file);
+        let is_wanted = |file: &&PathBuf| is_requested(file) || !inputs.contains(*file) && !graph.is_excluded(file);
         let (tops, included): (Vec<_>, Vec<_>) =
             request.files.iter().filter(is_wanted).partition(|file| graph.is_root(file));
         for file in tops.into_iter().chain(included) {
             let root = planner.best_root(file, named.contains(file));
-            if planner.graph.is_failing_test(&root) && !is_demanded(file) {
+            if planner.graph.is_failing_test(&root) && !is_requested(file) {
                 planner.plan.left_out.insert(root);
             } else {
                 planner.add(file, &root);

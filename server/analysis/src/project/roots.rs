@@ -91,7 +91,8 @@ impl Graph<'_> {
     /// Never empty.
     pub(super) fn unordered_roots(&self, file: &Path) -> Vec<PathBuf> {
         let holders = self.holders(file);
-        let mut roots: BTreeSet<_> = holders.iter().filter(|each| self.heads(each, &holders)).cloned().collect();
+        let mut roots: BTreeSet<_> =
+            holders.iter().filter(|each| self.is_root_among(each, &holders)).cloned().collect();
         let libraries: Vec<_> = roots.iter().flat_map(|root| self.leading_libraries(root)).collect();
         roots.extend(libraries.into_iter().filter(|library| holders.contains(library)));
         // Include folders can differ so that each holder is included by another.
@@ -110,7 +111,7 @@ impl Graph<'_> {
     }
 
     /// Whether the file is known to be a root, or is included by none of the others except in a cycle.
-    fn heads(&self, file: &Path, others: &[PathBuf]) -> bool {
+    fn is_root_among(&self, file: &Path, others: &[PathBuf]) -> bool {
         let own = self.closure(file);
         self.view.settings(file).is_known_root
             || others.iter().all(|other| own.contains(other) || !self.closure(other).contains(file))

@@ -14,7 +14,7 @@ use super::config::Config;
 use super::files::Files;
 use super::layout::{self, Layout};
 use super::listing::Listings;
-use super::{Overrides, Problem, listing, remembered, version};
+use super::{Overrides, Problem, cached, listing, version};
 use crate::lint::{self, Policy};
 
 pub struct Settings {
@@ -74,7 +74,7 @@ pub(super) struct View {
 #[derive(Default)]
 pub(super) struct Caches {
     pub(super) dependencies: DashMap<PathBuf, Arc<[PathBuf]>>,
-    pub(super) fellow_files: DashMap<PathBuf, Arc<[PathBuf]>>,
+    pub(super) files_sharing_a_root: DashMap<PathBuf, Arc<[PathBuf]>>,
     hints: DashMap<PathBuf, Arc<BuildHints>>,
     names: DashMap<PathBuf, Arc<[String]>>,
     layouts: DashMap<PathBuf, Arc<Layout>>,
@@ -96,7 +96,7 @@ impl View {
     }
 
     pub(super) fn layout(&self, file: &Path) -> Arc<Layout> {
-        let of = |folder: &Path| remembered(&self.caches.layouts, folder, || Arc::new(Layout::of(folder, &self.files)));
+        let of = |folder: &Path| cached(&self.caches.layouts, folder, || Arc::new(Layout::of(folder, &self.files)));
         folder_of(file).map(of).unwrap_or_else(|| {
             // A document that was never saved belongs to the workspace, and there to LLVM if that is open.
             let workspaces = self.overrides.folders.iter().map(|folder| of(folder));
@@ -105,7 +105,7 @@ impl View {
     }
 
     pub(super) fn hints(&self, folder: &Path) -> Arc<BuildHints> {
-        remembered(&self.caches.hints, folder, || {
+        cached(&self.caches.hints, folder, || {
             let top = self.layout(&folder.join(cmake::FILE_NAME)).top.clone();
             let parent = folder.parent().filter(|parent| top.is_some_and(|top| parent.starts_with(top)));
             Arc::new(BuildHints::read(folder, &parent.map_or_else(Arc::default, |it| self.hints(it)), &self.files))
@@ -113,13 +113,13 @@ impl View {
     }
 
     pub(super) fn build_folders(&self, top: &Path) -> Arc<[PathBuf]> {
-        remembered(&self.caches.build_folders, top, || layout::build_folders(top, &self.files).into())
+        cached(&self.caches.build_folders, top, || layout::build_folders(top, &self.files).into())
     }
 
     /// Those of the files and folders in a folder.
     pub(super) fn names_in(&self, folder: &Path) -> Arc<[String]> {
         let name = |path: PathBuf| Some(path.file_name()?.to_str()?.to_owned());
-        remembered(&self.caches.names, folder, || listing::entries(folder).filter_map(name).collect())
+        cached(&self.caches.names, folder, || listing::entries(folder).filter_map(name).collect())
     }
 
     /// The file's folder and a few above it, within its project.
@@ -130,13 +130,13 @@ impl View {
     }
 
     pub(super) fn settings(&self, root: &Path) -> Arc<Settings> {
-        remembered(&self.caches.settings, root, || Arc::new(self.merge(root)))
+        cached(&self.caches.settings, root, || Arc::new(self.merge(root)))
     }
 
     fn merge(&self, root: &Path) -> Settings {
         let (overrides, layout) = (&self.overrides, self.layout(root));
         let config = overrides.config.as_ref().or(layout.config.as_ref()).map_or_else(Arc::default, |path| {
-            remembered(&self.caches.configs, path, || Arc::new(Config::read(path, &self.files)))
+            cached(&self.caches.configs, path, || Arc::new(Config::read(path, &self.files)))
         });
         let mut problems = config.problems.clone();
 
@@ -232,11 +232,11 @@ impl View {
     }
 
     fn find_database(&self, top: &Path) -> Option<PathBuf> {
-        remembered(&self.caches.database_paths, top, || compile_commands::find(&self.build_folders(top), &self.files))
+        cached(&self.caches.database_paths, top, || compile_commands::find(&self.build_folders(top), &self.files))
     }
 
     fn database(&self, path: &Path) -> Result<Arc<CompileCommands>, Problem> {
-        remembered(&self.caches.databases, path, || compile_commands::read(path, &self.files).map(Arc::new))
+        cached(&self.caches.databases, path, || compile_commands::read(path, &self.files).map(Arc::new))
     }
 
     /// The macros are those of the table's checkout. A table outside one takes them from the checkout of its header.
@@ -256,7 +256,7 @@ impl View {
     }
 
     fn dxil_table(&self, path: &Path) -> Result<Arc<DxilTable>, Problem> {
-        remembered(&self.caches.dxil_tables, path, || {
+        cached(&self.caches.dxil_tables, path, || {
             let source = self.files.settings_source(path, "DXIL table")?;
             let table = DxilTable::parse(source.text());
             table.map(Arc::new).map_err(|error| Problem::new(path, Some(error.line), error.message))

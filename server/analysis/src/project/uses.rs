@@ -9,7 +9,7 @@ use tdlens_syntax::{Location, Unit};
 
 use super::graph::Graph;
 use super::vocabulary::{Word, word};
-use super::{Project, Search, remembered};
+use super::{Project, Search, cached};
 
 impl Project {
     /// Whether the file lies in a folder named `include`, from which other projects may include it.
@@ -35,7 +35,7 @@ impl Project {
             if later.iter().chain(earlier).any(|vocabulary| vocabulary.uses(name)) {
                 return false;
             }
-            let others = graph.fellow_files(paths[at.file.index()]);
+            let others = graph.files_sharing_a_root(paths[at.file.index()]);
             others.iter().all(|other| !self.files.vocabulary(other).uses(name))
         });
     }
@@ -58,9 +58,9 @@ impl Project {
 
 impl Graph<'_> {
     /// The files of all roots that include this one.
-    fn fellow_files(&mut self, file: &Path) -> Arc<[PathBuf]> {
+    fn files_sharing_a_root(&mut self, file: &Path) -> Arc<[PathBuf]> {
         let view = self.view.clone();
-        remembered(&view.caches.fellow_files, file, || {
+        cached(&view.caches.files_sharing_a_root, file, || {
             self.scan_near(file);
             match view.layout(file).private_part(file) {
                 Some(part) => self.scan_tree(&part),
