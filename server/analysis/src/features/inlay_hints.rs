@@ -54,7 +54,7 @@ pub fn inlay_hints(analysis: &Analysis, file: FileId, within: Span) -> Vec<Inlay
 }
 
 /// `position` is that among the parents of a `defm` or multiclass, where all but the first may also be classes.
-pub(super) fn parameters<'a>(records: &'a Records, name: &str, position: Option<usize>) -> Vec<Parameter<'a>> {
+fn parameters<'a>(records: &'a Records, name: &str, position: Option<usize>) -> Vec<Parameter<'a>> {
     let of_class = records.class(name).filter(|_| position != Some(0)).map(|class| class.parameters());
     of_class.or_else(|| position.and(records.multiclass(name)).map(|it| it.parameters())).unwrap_or_default()
 }

@@ -101,14 +101,8 @@ impl Outliner<'_> {
 
     fn item(&self, kind: Kind, span: Span, name_span: Span, detail: Option<Span>) -> OutlineItem {
         let detail = detail.filter(|span| span.start < span.end).map(|span| excerpt(self.0, span, LABEL_WIDTH));
-        OutlineItem {
-            name: excerpt(self.0, name_span, 4 * LABEL_WIDTH),
-            kind,
-            detail,
-            span,
-            name_span,
-            children: Vec::new(),
-        }
+        let name = excerpt(self.0, name_span, 4 * LABEL_WIDTH);
+        OutlineItem { name, kind, detail, span, name_span, children: Vec::new() }
     }
 }
 

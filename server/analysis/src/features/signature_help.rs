@@ -25,12 +25,8 @@ fn of_template(context: &Context<'_>, bracket: &Bracket) -> Option<SignatureHelp
     let (template, unit) = (context.template(bracket)?, context.records.unit());
     let written: Vec<_> = template.parameters.iter().map(|each| parameter(unit, each)).collect();
     let (label, parameters) = join(format!("{}<", template.name), &written, ">");
-    Some(SignatureHelp {
-        label,
-        parameters,
-        active: template.active,
-        documentation: documentation(unit, template.location),
-    })
+    let documentation = documentation(unit, template.location);
+    Some(SignatureHelp { label, parameters, active: template.active, documentation })
 }
 
 fn of_operator(context: &Context<'_>, bracket: &Bracket) -> Option<SignatureHelp> {

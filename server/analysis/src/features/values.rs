@@ -58,11 +58,8 @@ fn bit_run(bits: &[Value<'_>]) -> String {
             let is_all =
                 matches!(whole.ty().map(|ty| ty.kind()), Some(TypeKind::Bits(width)) if width as usize == bits.len());
             let name = show(whole, LINE_WIDTH);
-            if is_all {
-                name
-            } else {
-                format!("{name}{{{}}}", bit_range(&(low as usize..=low as usize + bits.len() - 1)))
-            }
+            let range = low as usize..=low as usize + bits.len() - 1;
+            if is_all { name } else { format!("{name}{{{}}}", bit_range(&range)) }
         }
         None if bits[0].is_unset() => "?".to_owned(),
         None if bits[0].is_pending() => show(bits[0], LINE_WIDTH),

@@ -71,10 +71,8 @@ impl Comparison<'_> {
         let source = self.before.unit().source(at.file);
         let file = self.edits.iter().find(|file| file.source.path().as_os_str() == source.path().as_os_str());
         let earlier = file.map_or(0, |file| file.edits.partition_point(|edit| edit.span.start < at.span.start));
-        (
-            at.file,
-            i64::from(at.span.start) + earlier as i64 * (self.change.new.len() as i64 - self.change.old.len() as i64),
-        )
+        let growth = self.change.new.len() as i64 - self.change.old.len() as i64;
+        (at.file, i64::from(at.span.start) + earlier as i64 * growth)
     }
 
     fn name_is_free(&self) -> Result<(), String> {
@@ -133,10 +131,8 @@ impl Comparison<'_> {
         });
         changed.map_or(Ok(()), |it| {
             let (name, here) = (new.text(it.location), new.file_and_line(it.location));
-            Err(format!(
-                "`{name}` at {here} would then mean the `{name}` of {}",
-                new.file_and_line(it.target.declaration)
-            ))
+            let there = new.file_and_line(it.target.declaration);
+            Err(format!("`{name}` at {here} would then mean the `{name}` of {there}"))
         })
     }
 

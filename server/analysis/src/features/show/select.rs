@@ -68,10 +68,8 @@ impl Query<'_> {
             format!("there is no record `{name}`{hint}")
         }));
         for name in self.classes.iter().filter(|name| records.class(name).is_none()) {
-            messages.push(format!(
-                "there is no class `{name}`{}",
-                suggestions(name, records.classes().map(|it| it.name().into()))
-            ));
+            let hint = suggestions(name, records.classes().map(|it| it.name().into()));
+            messages.push(format!("there is no class `{name}`{hint}"));
         }
         let fields = self.conditions.iter().map(|(field, _)| field).chain(self.fields);
         for name in fields.filter(|name| records.defs().all(|def| def.get(name).is_none())) {

@@ -74,10 +74,8 @@ impl<'a> Printer<'a> {
             let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
             let text = match (step.kind, header) {
                 (ExpansionKind::Defm, Some(defm)) => {
-                    let head = written(
-                        self.unit,
-                        Location { span: Span { end: name_span(defm).end, ..defm.span }, ..step.location },
-                    );
+                    let span = Span { end: name_span(defm).end, ..defm.span };
+                    let head = written(self.unit, Location { span, ..step.location });
                     format!("made by `{head}`, from multiclass `{}`", self.unit.text(step.location))
                 }
                 (ExpansionKind::Defm, None) => format!("inherited from multiclass `{}`", self.unit.text(step.location)),
@@ -94,11 +92,9 @@ impl<'a> Printer<'a> {
         for run in setters.chunk_by(|low, high| low.map(|it| it.whole) == high.map(|it| it.whole)).rev() {
             let start = end - run.len();
             let shifted = |range: RangeInclusive<usize>| start + range.start()..=start + range.end();
-            parts.extend(bit_runs(&bits[start..end]).into_iter().map(|(range, text)| BitPart {
-                range: shifted(range),
-                text,
-                write: run[0],
-            }));
+            for (range, text) in bit_runs(&bits[start..end]) {
+                parts.push(BitPart { range: shifted(range), text, write: run[0] });
+            }
             end = start;
         }
         parts
