@@ -99,11 +99,11 @@ impl Actions<'_> {
     fn add(&mut self, title: &str, kind: ActionKind, is_preferred: bool, fixes: &[(usize, Fix)]) {
         let edits = by_file(self.unit, fixes.iter().flat_map(|(_, fix)| &fix.edits));
         let findings = fixes.iter().map(|(index, _)| *index).collect();
-        let is_twin = |other: &&mut CodeAction| {
+        let is_duplicate = |other: &&mut CodeAction| {
             other.title == title && other.edits.iter().map(|it| &it.edits).eq(edits.iter().map(|it| &it.edits))
         };
-        match self.found.iter_mut().find(is_twin) {
-            Some(twin) => twin.findings.extend::<Vec<_>>(findings),
+        match self.found.iter_mut().find(is_duplicate) {
+            Some(existing) => existing.findings.extend::<Vec<_>>(findings),
             None if edits.is_empty() => {}
             None => {
                 self.found.push(CodeAction { is_preferred, findings, ..CodeAction::new(title.into(), kind, edits) })

@@ -38,18 +38,18 @@ fn overrides(records: &Records, field: Target) -> Vec<Location> {
 /// The name of each statement that has the ancestor among its parents, directly or not.
 fn descendants(records: &Records, ancestor: Target) -> Vec<Location> {
     let (unit, name) = (records.unit(), records.unit().text(ancestor.declaration));
-    let mut family = FxHashSet::from_iter([name]);
+    let mut derived = FxHashSet::from_iter([name]);
     if ancestor.kind == TargetKind::Class {
-        family.extend(records.class(name).into_iter().flat_map(|it| it.subclasses()).map(|it| it.name()));
+        derived.extend(records.class(name).into_iter().flat_map(|it| it.subclasses()).map(|it| it.name()));
     } else {
         // Multiclasses come in the order of their definitions, so parents are seen first.
         for multiclass in records.multiclasses() {
-            let derives = multiclass.parents().iter().any(|parent| family.contains(parent.name()));
-            family.extend(derives.then(|| multiclass.name()));
+            let derives = multiclass.parents().iter().any(|parent| derived.contains(parent.name()));
+            derived.extend(derives.then(|| multiclass.name()));
         }
     }
     // A class and a multiclass may share a name, so only the evaluator knows which one a parent is.
-    let is_member = |target: Target| target.kind == ancestor.kind && family.contains(unit.text(target.declaration));
+    let is_member = |target: Target| target.kind == ancestor.kind && derived.contains(unit.text(target.declaration));
     let uses = FxHashSet::from_iter(records.references().filter(|it| is_member(it.target)).map(|it| it.location));
     let mut found = Vec::new();
     for (file, contents) in unit.files() {

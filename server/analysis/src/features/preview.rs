@@ -29,7 +29,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
         return Some(preview);
     }
     let source = analysis.unit().source(file);
-    let (span, title) = match offset.map(|offset| (offset, subject(analysis, file, offset))) {
+    let (span, title) = match offset.map(|offset| (offset, previewed_statement(analysis, file, offset))) {
         Some((_, Some(statement))) => (statement.span, title(analysis, file, statement)),
         Some((offset, None)) => return of_name(analysis, file, offset),
         None => (Span::new(0, source.text().len() as u32), analysis.unit().short_name(file).to_owned()),
@@ -69,11 +69,11 @@ fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview
 
 /// The title of the statement's preview, without the cost of making it.
 pub fn preview_title(analysis: &Analysis, file: FileId, offset: u32) -> Option<String> {
-    subject(analysis, file, offset).map(|statement| title(analysis, file, statement))
+    previewed_statement(analysis, file, offset).map(|statement| title(analysis, file, statement))
 }
 
 /// A cursor in the indentation, or behind the code, means the statement of its line.
-fn subject(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement> {
+fn previewed_statement(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement> {
     use StatementKind::{Def, Defm, Defset, Foreach, Multiclass};
     let at = |offset| {
         let nodes = path_to(&analysis.unit().file(file).statements, offset);

@@ -9,9 +9,9 @@ use tdlens_syntax::visit::path_to;
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::FileSpan;
-use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::rename::{is_lexical, local_scope};
 use super::resolve::{def_name_span, def_named_by_string, in_other_root, is_same, makers, references_at, statements};
+use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -25,10 +25,10 @@ pub fn references(
     search: &Search<'_>,
 ) -> Vec<FileSpan> {
     let own = &analysis.records;
-    let Some(wanted) = Wanted::at(own, file, offset) else { return Vec::new() };
+    let Some(wanted) = SearchTarget::at(own, file, offset) else { return Vec::new() };
     let mut places = Vec::new();
     let mut add_root = |records: &Records| {
-        let found = wanted.moved(own, records).occurrences(records).into_iter();
+        let found = wanted.in_root(own, records).occurrences(records).into_iter();
         let found = found.filter(|(_, role)| with_declaration || *role != Role::Declaration);
         places.extend(found.map(|(at, _)| FileSpan::new(records.unit(), at)));
     };
@@ -37,20 +37,20 @@ pub fn references(
 
     let (names, declarations) = wanted.names_and_declarations(own);
     let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    let is_lexical = matches!(&wanted, Wanted::Declared(all) if all.iter().all(|&it| is_lexical(own.unit(), it)));
+    let is_lexical = matches!(&wanted, SearchTarget::Declared(all) if all.iter().all(|&it| is_lexical(own.unit(), it)));
     let files: BTreeSet<_> = declarations.iter().map(|at| own.unit().source(at.file).path()).collect();
     let mut roots: Vec<_> = files.into_iter().flat_map(units_including).collect();
     // Neighbours share the most.
     roots.sort_by(|a, b| root_path(a).cmp(root_path(b)));
-    let mut read: Vec<_> = loaded().map(|each| Reach::of(each.unit(), &names, &[])).collect();
-    let mut runs = Runs::new(own, search.cancel);
+    let mut read: Vec<_> = loaded().map(|each| SearchExtent::of(each.unit(), &names, &[])).collect();
+    let mut evaluator = RootEvaluator::new(own, search.cancel);
     for (index, root) in roots.iter().enumerate() {
-        let reach = Reach::of(root, &names, &[]);
-        if !read.iter().any(|other| reach.adds_nothing_to(other)) {
+        let extent = SearchExtent::of(root, &names, &[]);
+        if !read.iter().any(|other| extent.adds_nothing_to(other)) {
             (search.progress)(index, roots.len());
-            let Ok(records) = runs.run(root, reach.stops(is_lexical)) else { break };
+            let Ok(records) = evaluator.run(root, extent.stops(is_lexical)) else { break };
             add_root(&records);
-            read.push(reach);
+            read.push(extent);
         }
     }
     places.sort_by(|a, b| (a.source.path().as_os_str(), a.span).cmp(&(b.source.path().as_os_str(), b.span)));
@@ -60,8 +60,8 @@ pub fn references(
 
 /// The defs that the name at the cursor stands for.
 pub(super) fn defs_at(analysis: &Analysis, file: FileId, offset: u32) -> Vec<RecordId> {
-    match Wanted::at(&analysis.records, file, offset) {
-        Some(Wanted::Defs(ids, _)) => ids.into_iter().collect(),
+    match SearchTarget::at(&analysis.records, file, offset) {
+        Some(SearchTarget::Defs(ids, _)) => ids.into_iter().collect(),
         _ => Vec::new(),
     }
 }
@@ -73,7 +73,7 @@ pub struct Highlight {
 
 pub fn highlights(analysis: &Analysis, file: FileId, offset: u32) -> Vec<Highlight> {
     let records = &analysis.records;
-    let found = Wanted::at(records, file, offset).into_iter().flat_map(|wanted| wanted.occurrences(records));
+    let found = SearchTarget::at(records, file, offset).into_iter().flat_map(|wanted| wanted.occurrences(records));
     let here = found.filter(|(at, _)| at.file == file);
     let mut highlights: Vec<_> =
         here.map(|(at, role)| Highlight { span: at.span, is_write: role != Role::Read }).collect();
@@ -82,21 +82,22 @@ pub fn highlights(analysis: &Analysis, file: FileId, offset: u32) -> Vec<Highlig
     highlights
 }
 
-enum Wanted {
+enum SearchTarget {
     Declared(Vec<Target>),
     /// The records of one name, or all those of a `def` or `defm`, and that statement's name.
     Defs(FxHashSet<RecordId>, Option<Location>),
 }
 
-impl Wanted {
-    fn at(records: &Records, file: FileId, offset: u32) -> Option<Wanted> {
+impl SearchTarget {
+    fn at(records: &Records, file: FileId, offset: u32) -> Option<SearchTarget> {
         let unit = records.unit();
-        let one = |id| Wanted::Defs([id].into_iter().collect(), makers(unit, records.record(id)).first().copied());
+        let one =
+            |id| SearchTarget::Defs([id].into_iter().collect(), makers(unit, records.record(id)).first().copied());
         let found = references_at(records, file, offset);
         match found.first().map(|first| (first.target.kind, first.role, first.target.record)) {
             None | Some((TargetKind::Def, Role::Declaration, _)) => {}
             Some((TargetKind::Def, _, Some(id))) => return Some(one(id)),
-            Some(_) => return Some(Wanted::Declared(found.iter().map(|each| each.target).collect())),
+            Some(_) => return Some(SearchTarget::Declared(found.iter().map(|each| each.target).collect())),
         }
         let nodes = path_to(&unit.file(file).statements, offset);
         if let Some((_, record)) = def_named_by_string(records, &nodes) {
@@ -105,20 +106,20 @@ impl Wanted {
         let statement = statements(&nodes).next()?;
         let name = Location { file, span: def_name_span(statement).filter(|name| name.touches(offset))? };
         let defs = records.defs_from(Location { file, span: statement.span });
-        Some(Wanted::Defs(defs.into_iter().map(|record| record.id()).collect(), Some(name)))
+        Some(SearchTarget::Defs(defs.into_iter().map(|record| record.id()).collect(), Some(name)))
     }
 
     /// What to look for in other roots, and the declarations that those must include to have a use.
     fn names_and_declarations<'a>(&self, records: &'a Records) -> (BTreeSet<Cow<'a, str>>, Vec<Location>) {
         let unit = records.unit();
         match self {
-            Wanted::Declared(targets) => {
+            SearchTarget::Declared(targets) => {
                 // An argument may be named anywhere.
                 let is_shared = |it: &&Target| it.kind == TargetKind::Parameter || local_scope(unit, **it).is_none();
                 let shared = targets.iter().filter(is_shared);
                 shared.map(|it| (unit.text(it.declaration).into(), it.declaration)).unzip()
             }
-            Wanted::Defs(ids, name) => {
+            SearchTarget::Defs(ids, name) => {
                 let named = ids.iter().map(|&id| records.record(id)).filter(|record| !record.is_anonymous());
                 (named.map(|record| record.name()).collect(), Vec::from_iter(*name))
             }
@@ -126,31 +127,31 @@ impl Wanted {
     }
 
     /// The same things in another root, as far as that has the same text of their declarations.
-    fn moved(&self, from: &Records, to: &Records) -> Wanted {
+    fn in_root(&self, from: &Records, to: &Records) -> SearchTarget {
         let place = |at: Location| in_other_root(from, to, at);
         match self {
-            Wanted::Declared(targets) => {
+            SearchTarget::Declared(targets) => {
                 let moved = targets.iter().filter_map(|it| Some(Target { declaration: place(it.declaration)?, ..*it }));
-                Wanted::Declared(moved.collect())
+                SearchTarget::Declared(moved.collect())
             }
-            Wanted::Defs(ids, name) if std::ptr::eq(from, to) => Wanted::Defs(ids.clone(), *name),
-            Wanted::Defs(ids, name) => {
+            SearchTarget::Defs(ids, name) if std::ptr::eq(from, to) => SearchTarget::Defs(ids.clone(), *name),
+            SearchTarget::Defs(ids, name) => {
                 let is_shared = name.and_then(place).is_some();
-                let twins = ids.iter().filter(|_| is_shared).map(|&id| from.record(id)).filter_map(|record| {
-                    to.def(&record.name()).filter(|twin| place(record.location()) == Some(twin.location()))
+                let counterparts = ids.iter().filter(|_| is_shared).map(|&id| from.record(id)).filter_map(|record| {
+                    to.def(&record.name()).filter(|other| place(record.location()) == Some(other.location()))
                 });
-                Wanted::Defs(twins.map(|twin| twin.id()).collect(), None)
+                SearchTarget::Defs(counterparts.map(|other| other.id()).collect(), None)
             }
         }
     }
 
     fn occurrences(&self, records: &Records) -> Vec<(Location, Role)> {
         match self {
-            Wanted::Declared(targets) => {
+            SearchTarget::Declared(targets) => {
                 let is_wanted = |target| targets.iter().any(|&wanted| is_same(records.unit(), wanted, target));
                 records.references().filter(|each| is_wanted(each.target)).map(|it| (it.location, it.role)).collect()
             }
-            Wanted::Defs(ids, name) => {
+            SearchTarget::Defs(ids, name) => {
                 let uses = records.references().filter(|each| {
                     let is_use = each.target.kind == TargetKind::Def && each.role != Role::Declaration;
                     is_use && each.target.record.is_some_and(|id| ids.contains(&id))

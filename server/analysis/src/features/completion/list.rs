@@ -35,10 +35,10 @@ pub(super) struct List<'a> {
     pub(super) file: FileId,
     typed: Span,
     /// For each file, how much of it is read before the cursor.
-    horizons: Vec<u32>,
+    visible_ends: Vec<u32>,
     best: Best<(Quality, Reverse<Option<usize>>, Group), Completion>,
     /// Names that rank first, and of those the one with the highest number.
-    pub(super) favourites: FxHashMap<&'a str, usize>,
+    pub(super) preferred: FxHashMap<&'a str, usize>,
     /// More typing may bring other candidates, and not only fewer.
     pub(super) may_widen: bool,
 }
@@ -48,23 +48,23 @@ impl<'a> List<'a> {
         let unit = context.records.unit();
         // The text was edited before or behind the cursor. Either way, the cursor was no later than this.
         let deleted = unit.source(file).text().len().saturating_sub(source.text().len()) as u32;
-        let mut horizons: Vec<_> = unit.files().map(|(id, _)| if id < file { u32::MAX } else { 0 }).collect();
+        let mut visible_ends: Vec<_> = unit.files().map(|(id, _)| if id < file { u32::MAX } else { 0 }).collect();
         let cursor = Location { file, span: Span::new(typed.start + deleted, typed.start + deleted) };
         for at in std::iter::once(cursor).chain(unit.include_chain(file)) {
-            horizons[at.file.index()] = at.span.start;
+            visible_ends[at.file.index()] = at.span.start;
         }
         for (id, later) in unit.files().skip(file.index() + 1) {
-            if later.included_from.is_some_and(|from| from.span.start < horizons[from.file.index()]) {
-                horizons[id.index()] = u32::MAX;
+            if later.included_from.is_some_and(|from| from.span.start < visible_ends[from.file.index()]) {
+                visible_ends[id.index()] = u32::MAX;
             }
         }
         let best = Best::new(LIMIT);
-        List { context, source, file, typed, horizons, best, favourites: FxHashMap::default(), may_widen: false }
+        List { context, source, file, typed, visible_ends, best, preferred: FxHashMap::default(), may_widen: false }
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
         if let Some(quality) = quality(self.typed(), name) {
-            self.best.offer((quality, Reverse(self.favourites.get(name).copied()), group), make);
+            self.best.offer((quality, Reverse(self.preferred.get(name).copied()), group), make);
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> List<'a> {
 
     /// TableGen knows a name only after its declaration.
     pub(super) fn is_declared(&self, at: Location) -> bool {
-        at.span.start < self.horizons[at.file.index()]
+        at.span.start < self.visible_ends[at.file.index()]
     }
 
     /// Keeps the defs with a name that are made before the cursor. `defs` are in the order of their making.

@@ -36,7 +36,7 @@ impl<'a> List<'a> {
         let keyword = context.kind(context.head);
         // A new record is most often like the one above it.
         let is_parent = |&index: &usize| context.before(index) == TokenKind::Colon;
-        self.favourites.extend((0..context.end()).filter(is_parent).map(|index| (context.word(index), index)));
+        self.preferred.extend((0..context.end()).filter(is_parent).map(|index| (context.word(index), index)));
         if matches!(keyword, TokenKind::Defm | TokenKind::Multiclass) {
             for it in records.multiclasses() {
                 self.template(it.name(), Kind::Multiclass, it.location(), Usage::Parent, || it.parameters());
@@ -93,10 +93,11 @@ impl<'a> List<'a> {
         // A field cannot be set from itself.
         let own_field = self.context.field_being_set();
         for name in self.context.names().into_iter().filter(|it| it.kind != Kind::Field || Some(it.text) != own_field) {
-            let leads_on = matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) && name.kind != Kind::Field;
+            let may_be_receiver =
+                matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) && name.kind != Kind::Field;
             match expected.accepts(&name.ty) {
                 true => self.name(&name, if name.kind == Kind::Field { Group::Field } else { Group::Local }, None),
-                false if leads_on => self.name(&name, Group::Receiver, None),
+                false if may_be_receiver => self.name(&name, Group::Receiver, None),
                 false => {}
             }
         }
@@ -125,12 +126,12 @@ impl<'a> List<'a> {
                 self.defs(records.defs().collect());
                 self.classes(records.classes(), Usage::Value);
             }
-            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => self.holders_of(expected),
+            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => self.constant_holders(expected),
         }
     }
 
     /// A def of no class is a bag of constants, as in `Attr.Const`.
-    fn holders_of(&mut self, expected: &Ty<'a>) {
+    fn constant_holders(&mut self, expected: &Ty<'a>) {
         let holds_one = |def: &Record<'_>| def.fields().iter().any(|field| expected.accepts(&Ty::of(field.ty)));
         let holders = self.context.records.defs().filter(|def| !def.has_parents() && holds_one(def));
         self.defs_in(holders.collect(), Some(Group::Receiver));

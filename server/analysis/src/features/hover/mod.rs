@@ -86,8 +86,8 @@ impl<'a> Page<'a> {
         excerpt(self.unit.source(file), span, 3 * LINE_WIDTH)
     }
 
-    fn dialect(&self, subject: HoverTarget<'_>) -> Option<String> {
-        self.analysis.families.hover(&self.analysis.records, subject)
+    fn family_text(&self, target: HoverTarget<'_>) -> Option<String> {
+        self.analysis.families.hover(&self.analysis.records, target)
     }
 
     fn reference(&mut self, reference: &Reference<'a>) -> Option<()> {
@@ -100,9 +100,9 @@ impl<'a> Page<'a> {
                 let head = format!("class {}", template(unit, name, &class.parameters()));
                 self.code(&with_parents(head, &class_names(&class.parents())));
                 self.blocks.extend(documentation(unit, class.location()));
-                self.blocks.extend(self.dialect(HoverTarget::Class(class)));
+                self.blocks.extend(self.family_text(HoverTarget::Class(class)));
                 let def = self.nameless_def_of(reference.location.span);
-                self.blocks.extend(def.and_then(|def| self.dialect(HoverTarget::Statement(def))));
+                self.blocks.extend(def.and_then(|def| self.family_text(HoverTarget::Statement(def))));
                 let (fields, defs) = (count(class.fields().len(), "field"), count(class.instances().len(), "record"));
                 self.blocks.push(format!("{} · {fields} · {defs}", self.place(class.location())));
             }
@@ -173,7 +173,7 @@ impl<'a> Page<'a> {
         let makers = makers(self.unit, record);
         self.code(&def_header(record));
         self.blocks.extend(makers.iter().find_map(|&at| documentation(self.unit, at)));
-        self.blocks.extend(self.dialect(HoverTarget::Record(record)));
+        self.blocks.extend(self.family_text(HoverTarget::Record(record)));
         if makers.len() > 1 {
             let steps = makers.iter().filter_map(|&at| {
                 let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
@@ -200,7 +200,7 @@ impl<'a> Page<'a> {
                 Some(call.name.span)
             }
             ExprKind::String(text) => {
-                let functions = self.dialect(HoverTarget::Text(text))?;
+                let functions = self.family_text(HoverTarget::Text(text))?;
                 self.blocks.push(format!("{} has {functions}", markdown::code(text)));
                 Some(value.span)
             }
@@ -250,7 +250,7 @@ impl<'a> Page<'a> {
         }
         self.code(&self.written(self.file, head));
         self.blocks.extend(documentation(self.unit, range));
-        self.blocks.extend(self.dialect(HoverTarget::Statement(range)));
+        self.blocks.extend(self.family_text(HoverTarget::Statement(range)));
         if self.analysis.records.is_complete() || !defs.is_empty() {
             self.blocks.push(evaluated::records(&defs));
         }

@@ -15,7 +15,7 @@ use crate::features::describe::file_name;
 use crate::features::resolve::{is_same, nodes_at, statements};
 use crate::features::{FileEdits, TextEdit};
 
-type Spot = (PathBuf, Span);
+type PathSpan = (PathBuf, Span);
 
 #[derive(Default)]
 pub(super) struct Uses {
@@ -23,9 +23,9 @@ pub(super) struct Uses {
     /// The files whose roots are known.
     searched: FxHashSet<PathBuf>,
     /// Words with the old name's spelling that some root could not read, and why.
-    unresolved_uses: BTreeMap<Spot, String>,
+    unresolved_uses: BTreeMap<PathSpan, String>,
     /// Those that some root could read.
-    understood: FxHashSet<Spot>,
+    resolved_uses: FxHashSet<PathSpan>,
 }
 
 impl Uses {
@@ -98,19 +98,21 @@ impl Uses {
                 } else {
                     is_in_broken_text(unit, at, &errors).then_some("there is an error in that statement")
                 };
-                let spot = (file.source.path().to_owned(), at.span);
+                let place = (file.source.path().to_owned(), at.span);
                 if let Some(reason) = reason {
-                    self.unresolved_uses.insert(spot, format!("{}: {reason}", unit.file_and_line(at)));
+                    self.unresolved_uses.insert(place, format!("{}: {reason}", unit.file_and_line(at)));
                 } else {
-                    self.understood.insert(spot);
+                    self.resolved_uses.insert(place);
                 }
             }
         }
     }
 
     pub(super) fn into_edits(self, change: &Change<'_>) -> Result<Vec<FileEdits>, String> {
-        if let Some((_, doubt)) = self.unresolved_uses.iter().find(|(spot, _)| !self.understood.contains(spot)) {
-            return Err(format!("cannot tell what `{}` means at {doubt}", change.old));
+        if let Some((_, explanation)) =
+            self.unresolved_uses.iter().find(|(place, _)| !self.resolved_uses.contains(place))
+        {
+            return Err(format!("cannot tell what `{}` means at {explanation}", change.old));
         }
         let files = self.files.into_values().map(|(source, spans)| {
             if !source.is_utf8() {

@@ -15,8 +15,8 @@ use self::collect::Uses;
 pub(super) use self::collect::local_scope;
 use super::FileEdits;
 use super::describe::file_name;
-use super::reach::{Reach, Runs, UnitsIncluding, root_path};
 use super::resolve::{def_name_span, makers, nodes_at, references_at, statements};
+use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -29,7 +29,8 @@ struct Change<'a> {
 
 /// The error is the reason, worded for the user.
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: u32) -> Result<Span, String> {
-    subject(&analysis.records, file, offset).map(|reference| unquoted(analysis.unit(), reference.location).span)
+    reference_to_rename(&analysis.records, file, offset)
+        .map(|reference| unquoted(analysis.unit(), reference.location).span)
 }
 
 pub fn rename(
@@ -41,33 +42,33 @@ pub fn rename(
     search: &Search<'_>,
 ) -> Result<Vec<FileEdits>, String> {
     let own = analysis.unit();
-    let subject = subject(&analysis.records, file, offset)?;
-    let start = unquoted(own, subject.location);
-    let change = Change { kind: subject.target.kind, old: own.text(start), new: new_name };
+    let reference = reference_to_rename(&analysis.records, file, offset)?;
+    let start = unquoted(own, reference.location);
+    let change = Change { kind: reference.target.kind, old: own.text(start), new: new_name };
     if !is_identifier(new_name) || new_name == "NAME" {
         return Err(format!("`{new_name}` cannot be a name in TableGen"));
     }
     if change.old == change.new {
         return Ok(Vec::new());
     }
-    let is_lexical = is_lexical(own, subject.target);
-    let runs = || Runs::new(&analysis.records, search.cancel);
-    let (mut before, mut after) = (runs(), runs());
+    let is_lexical = is_lexical(own, reference.target);
+    let evaluator = || RootEvaluator::new(&analysis.records, search.cancel);
+    let (mut before, mut after) = (evaluator(), evaluator());
 
     let mut uses = Uses::new(own, start);
     let (mut roots, mut done) = (vec![own.clone()], 0);
-    let (mut read, mut to_verify) = (Vec::<Reach>::new(), Vec::new());
+    let (mut read, mut to_verify) = (Vec::<SearchExtent>::new(), Vec::new());
     while let Some(root) = roots.get(done).cloned() {
         if done > 0 {
             (search.progress)(done, roots.len() + if is_lexical { to_verify.len() } else { roots.len() });
         }
         done += 1;
         // `!repr` puts names into values.
-        let reach = Reach::of(&root, &[change.old], &[change.new, "!repr"]);
-        if is_lexical && read.iter().any(|other| reach.adds_nothing_to(other)) {
+        let extent = SearchExtent::of(&root, &[change.old], &[change.new, "!repr"]);
+        if is_lexical && read.iter().any(|other| extent.adds_nothing_to(other)) {
             continue;
         }
-        let records = before.run(&root, reach.stops(is_lexical))?;
+        let records = before.run(&root, extent.stops(is_lexical))?;
         for path in uses.add_root(&records, &change)? {
             let mut found = units_including(&path);
             found.retain(|unit| roots.iter().all(|known| root_path(known) != root_path(unit)));
@@ -75,8 +76,8 @@ pub fn rename(
             found.sort_by(|a, b| root_path(a).cmp(root_path(b)));
             roots.extend(found);
         }
-        to_verify.extend((!is_lexical || reach.may_interfere).then_some(root));
-        read.push(reach);
+        to_verify.extend((!is_lexical || extent.may_interfere).then_some(root));
+        read.push(extent);
     }
     let edits = uses.into_edits(&change)?;
 
@@ -105,7 +106,7 @@ pub(super) fn is_lexical(unit: &Unit, target: Target) -> bool {
     }
 }
 
-fn subject(records: &Records, file: FileId, offset: u32) -> Result<Reference<'_>, String> {
+fn reference_to_rename(records: &Records, file: FileId, offset: u32) -> Result<Reference<'_>, String> {
     let unit = records.unit();
     // In `def name`, where the name is a variable, the variable is meant.
     let found = references_at(records, file, offset).into_iter().min_by_key(|it| it.target.kind == TargetKind::Def);

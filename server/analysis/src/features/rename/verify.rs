@@ -67,7 +67,7 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// Where a place is after the edits.
-    fn moved(&self, at: Location) -> (FileId, i64) {
+    fn relocated(&self, at: Location) -> (FileId, i64) {
         let source = self.before.unit().source(at.file);
         let file = self.edits.iter().find(|file| file.source.path().as_os_str() == source.path().as_os_str());
         let earlier = file.map_or(0, |file| file.edits.partition_point(|edit| edit.span.start < at.span.start));
@@ -93,7 +93,7 @@ impl Comparison<'_> {
         let kept = self.after.lookups().filter(|&(id, _)| is_renamed(self.after.record(id)));
         let kept: FxHashSet<_> = kept.map(|(_, at)| start(at)).collect();
         let mut lookups = self.before.lookups().filter(|&(id, _)| self.before.record(id).name() == old);
-        lookups.find(|&(_, at)| !kept.contains(&self.moved(at))).map_or(Ok(()), |(_, at)| {
+        lookups.find(|&(_, at)| !kept.contains(&self.relocated(at))).map_or(Ok(()), |(_, at)| {
             let place = self.before.unit().file_and_line(at);
             Err(format!(
                 "`{old}` is looked up by a string with `!cast` or `!exists` at {place}, which would miss the new name"
@@ -103,7 +103,7 @@ impl Comparison<'_> {
 
     fn errors(&self) -> Result<(), String> {
         let errors = |records: &Records| records.diagnostics().into_iter().filter(|it| it.severity == Severity::Error);
-        let known: FxHashSet<_> = errors(self.before).map(|it| (it.rule.name, self.moved(it.location))).collect();
+        let known: FxHashSet<_> = errors(self.before).map(|it| (it.rule.name, self.relocated(it.location))).collect();
         let Some(error) = errors(self.after).find(|it| !known.contains(&(it.rule.name, start(it.location)))) else {
             return Ok(());
         };
@@ -121,7 +121,7 @@ impl Comparison<'_> {
         let is_either = |text: &str| [self.change.old, self.change.new].contains(&text.trim_matches('"'));
         let before = self.before.references().filter(|it| is_either(old.text(it.location)));
         let before: FxHashSet<_> =
-            before.map(|it| (self.moved(it.location), self.moved(it.target.declaration))).collect();
+            before.map(|it| (self.relocated(it.location), self.relocated(it.target.declaration))).collect();
         let resolved: FxHashSet<_> = before.iter().map(|(place, _)| *place).collect();
         let mut after = self.after.references().filter(|it| is_either(new.text(it.location)));
         // A name that was unknown may become known: that mends an error.

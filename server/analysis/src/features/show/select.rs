@@ -45,7 +45,7 @@ impl Query<'_> {
         }));
         found.retain(|record| self.classes.iter().all(|class| record.is_a(class)));
         found.retain(|record| {
-            self.conditions.iter().all(|(field, text)| record.get(field).is_some_and(|it| is(it, text)))
+            self.conditions.iter().all(|(field, text)| record.get(field).is_some_and(|it| matches_text(it, text)))
         });
         found.retain(|record| self.fields.is_empty() || self.fields.iter().any(|field| record.get(field).is_some()));
         for name in self.uses {
@@ -83,11 +83,12 @@ impl Query<'_> {
 /// Names that are spelt nearly alike, or else that start with it, as those of a `defm` do.
 fn suggestions(name: &str, all: impl Iterator<Item = String>) -> String {
     let wanted = name.to_lowercase();
-    let slips = 1 + wanted.len().min(12) / 4;
+    let most_typos = 1 + wanted.len().min(12) / 4;
     let mut near = Vec::from_iter(all.filter_map(|other| {
         let lower = other.to_lowercase();
-        let distance = (lower.len().abs_diff(wanted.len()) <= slips).then(|| strsim::osa_distance(&wanted, &lower));
-        let rank = distance.filter(|&it| it <= slips).or(lower.starts_with(&wanted).then_some(slips + 1))?;
+        let distance =
+            (lower.len().abs_diff(wanted.len()) <= most_typos).then(|| strsim::osa_distance(&wanted, &lower));
+        let rank = distance.filter(|&it| it <= most_typos).or(lower.starts_with(&wanted).then_some(most_typos + 1))?;
         Some((rank, other.len().abs_diff(name.len()), other))
     }));
     near.sort();
@@ -100,7 +101,7 @@ fn suggestions(name: &str, all: impl Iterator<Item = String>) -> String {
 }
 
 /// Whether the value is the text, or is a list that holds it.
-fn is(value: Value<'_>, text: &str) -> bool {
+fn matches_text(value: Value<'_>, text: &str) -> bool {
     let bare = |text: &str| text.replace(' ', "");
     let is_equal = |value: Value<'_>| {
         value.as_int().is_some_and(|number| number_in(text) == Some(number))

@@ -98,7 +98,7 @@ impl<'a> Printer<'a> {
         let head = format!("{} {{ // {name}{}", def_header(record), self.unit.file_and_line(self.place(record)));
         let mut text = String::new();
         Row::new(head, None).write("", 0, &mut text);
-        for step in if detail.has_why { self.makers(record) } else { Vec::new() } {
+        for step in if detail.has_why { self.expansion_steps(record) } else { Vec::new() } {
             self.step("", &step).write("  ", 0, &mut text);
         }
         self.write_fields(record, detail, "  ", &mut text);
@@ -143,7 +143,7 @@ impl<'a> Printer<'a> {
         }
         let traced = record.trace(field.name)?;
         let (head, place) =
-            (format!("{} {} = ", field.ty, field.name), self.supplier(record, field, traced.location()));
+            (format!("{} {} = ", field.ty, field.name), self.value_place(record, field, traced.location()));
         let rows = match field.value.as_str().filter(|text| text.trim().contains('\n')) {
             Some(text) => {
                 let lines = dedented(&text, width / 25).into_iter().map(|line| format!("  {line}"));
@@ -164,7 +164,7 @@ impl<'a> Printer<'a> {
         let mut added = self.bit_rows(record, field, detail);
         let has_bit_rows = !added.is_empty();
         if detail.has_why {
-            added.extend(self.writers(record, field.name).iter().map(|step| self.step("  ", step)));
+            added.extend(self.write_steps(record, field.name).iter().map(|step| self.step("  ", step)));
         }
         if !added.is_empty() {
             let mut rows = Vec::from_iter(text.rows.iter().cloned().chain(added));
@@ -204,7 +204,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The line of the value itself, or each line that a `let append` has joined.
-    fn supplier(&self, record: Record<'a>, field: &Field<'a>, traced: Location) -> Rc<str> {
+    fn value_place(&self, record: Record<'a>, field: &Field<'a>, traced: Location) -> Rc<str> {
         let lines = match &record.places_setting(field.name)[..] {
             [_] => self.unit.file_and_line(traced),
             joined => Vec::from_iter(joined.iter().map(|&at| self.unit.file_and_line(at))).join(" + "),

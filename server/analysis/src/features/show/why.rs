@@ -31,12 +31,12 @@ pub(super) struct BitPart<'a> {
 impl<'a> Printer<'a> {
     /// What set it and what that was given, then what it overrode, and last the `defm`s and loops that made the record.
     pub fn why(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
-        let mut steps = self.writers(record, field);
-        steps.extend(self.makers(record));
+        let mut steps = self.write_steps(record, field);
+        steps.extend(self.expansion_steps(record));
         steps
     }
 
-    pub(super) fn writers(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
+    pub(super) fn write_steps(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
         let (unit, mut writes) = (self.unit, self.writes.of(record, field).to_vec());
         // A class that is inherited twice, and a `let` around both a multiclass and its use, take effect twice.
         writes.reverse();
@@ -53,7 +53,7 @@ impl<'a> Printer<'a> {
                 (0..writes.len()).map(|index| index <= last_whole).collect()
             }
         };
-        let (mut steps, mut lost) = (Vec::new(), Vec::new());
+        let (mut steps, mut overridden) = (Vec::new(), Vec::new());
         for (write, holds) in writes.iter().zip(holds) {
             let text = describe_write(unit, write);
             if holds {
@@ -61,15 +61,15 @@ impl<'a> Printer<'a> {
                 let sources = write.value.into_iter().flat_map(|value| record.sources(value));
                 steps.extend(sources.filter_map(|source| describe_source(unit, &source)).take(MOST_SOURCES));
             } else if write.value.is_some() {
-                lost.push(TrailStep { at: write.whole, text: format!("overridden: {text}") });
+                overridden.push(TrailStep { at: write.whole, text: format!("overridden: {text}") });
             }
         }
-        steps.extend(lost);
+        steps.extend(overridden);
         steps
     }
 
     /// Innermost first.
-    pub(super) fn makers(&self, record: Record<'a>) -> Vec<TrailStep> {
+    pub(super) fn expansion_steps(&self, record: Record<'a>) -> Vec<TrailStep> {
         let step = |step: tdlens_records::ExpansionStep| {
             let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
             let text = match (step.kind, header) {

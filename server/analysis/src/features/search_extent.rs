@@ -12,7 +12,7 @@ use tdlens_syntax::{FileId, Span, Unit};
 pub type UnitsIncluding<'a> = &'a dyn Fn(&Path) -> Vec<Arc<Unit>>;
 
 /// Where a root has the names that are searched for, or words that interfere with them.
-pub(super) struct Reach {
+pub(super) struct SearchExtent {
     /// The files that have one, each with what the preprocessor switches off in it.
     files: BTreeMap<PathBuf, Vec<Vec<Span>>>,
     /// The offset of the last one in each of those files.
@@ -20,10 +20,10 @@ pub(super) struct Reach {
     pub(super) may_interfere: bool,
 }
 
-impl Reach {
-    pub(super) fn of(unit: &Unit, names: &[&str], interfering: &[&str]) -> Reach {
+impl SearchExtent {
+    pub(super) fn of(unit: &Unit, names: &[&str], interfering: &[&str]) -> SearchExtent {
         let words = [names, interfering].concat();
-        let mut reach = Reach { files: BTreeMap::new(), ends: Vec::new(), may_interfere: false };
+        let mut extent = SearchExtent { files: BTreeMap::new(), ends: Vec::new(), may_interfere: false };
         for (id, file) in unit.files().filter(|(_, file)| words.iter().any(|word| file.source.text().contains(word))) {
             // The name of an argument may be written as a string.
             let word_at = |span| file.source.slice(span).trim_matches('"');
@@ -33,15 +33,15 @@ impl Reach {
             if found.is_empty() && !file.inactive.iter().any(hides_a_name) {
                 continue;
             }
-            reach.files.entry(file.source.path().to_owned()).or_default().push(file.inactive.clone());
-            reach.ends.extend(found.last().map(|last| (id, last.start)));
-            reach.may_interfere |= found.iter().any(|&span| !names.contains(&word_at(span)));
+            extent.files.entry(file.source.path().to_owned()).or_default().push(file.inactive.clone());
+            extent.ends.extend(found.last().map(|last| (id, last.start)));
+            extent.may_interfere |= found.iter().any(|&span| !names.contains(&word_at(span)));
         }
-        reach
+        extent
     }
 
     /// Whether the other root reads every line that has a name here, and nothing here can interfere.
-    pub(super) fn adds_nothing_to(&self, other: &Reach) -> bool {
+    pub(super) fn adds_nothing_to(&self, other: &SearchExtent) -> bool {
         !self.may_interfere && self.files.iter().all(|(path, inactive)| other.files.get(path) == Some(inactive))
     }
 
@@ -56,15 +56,15 @@ pub(super) fn root_path(unit: &Unit) -> &Path {
 }
 
 /// Evaluates one root after another. Only the last is kept, because all of them may not fit into memory.
-pub(super) struct Runs<'a> {
+pub(super) struct RootEvaluator<'a> {
     own: &'a Records,
     last: Option<Records>,
     cancel: &'a AtomicBool,
 }
 
-impl<'a> Runs<'a> {
-    pub(super) fn new(own: &'a Records, cancel: &'a AtomicBool) -> Runs<'a> {
-        Runs { own, last: None, cancel }
+impl<'a> RootEvaluator<'a> {
+    pub(super) fn new(own: &'a Records, cancel: &'a AtomicBool) -> RootEvaluator<'a> {
+        RootEvaluator { own, last: None, cancel }
     }
 
     pub(super) fn run(&mut self, unit: &Arc<Unit>, stops: impl IntoIterator<Item = Until>) -> Result<Records, String> {
