@@ -116,11 +116,7 @@ impl Machine<'_> {
         self.declare(TargetKind::Multiclass, location, None);
         match self.store.multiclass_names.get(&name) {
             _ if self.is_guessing => {}
-            Some(&first) => self.duplicate(
-                multiclass.name,
-                "a multiclass",
-                self.store.location(self.store.multiclass(first).origin),
-            ),
+            Some(&first) => self.duplicate(multiclass.name, "a multiclass", self.store.multiclass_location(first)),
             None => _ = self.store.multiclass_names.insert(name, id),
         }
         let bytes_before = self.waiting_bytes;

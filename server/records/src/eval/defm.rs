@@ -164,7 +164,7 @@ impl Machine<'_> {
     fn multiclass_named(&mut self, reference: &ClassRef) -> Option<MulticlassId> {
         let (name, span) = (reference.name.symbol, reference.name.span);
         if let Some(&id) = self.store.multiclass_names.get(&name) {
-            self.mention(span, TargetKind::Multiclass, self.store.location(self.store.multiclass(id).origin), None);
+            self.mention(span, TargetKind::Multiclass, self.store.multiclass_location(id), None);
             return Some(id);
         }
         if !self.is_lost(name.as_str().as_bytes()) {

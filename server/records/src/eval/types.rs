@@ -48,8 +48,7 @@ impl Machine<'_> {
         let symbol = name.symbol;
         if let Some(&id) = self.store.class_names.get(&symbol) {
             if self.options.references {
-                let declaration = self.store.location(self.store.class(id).body.origin);
-                self.mention(name.span, TargetKind::Class, declaration, None);
+                self.mention(name.span, TargetKind::Class, self.store.class_location(id), None);
             }
             return Some(id);
         }
@@ -76,7 +75,7 @@ impl Machine<'_> {
             return self.duplicate(name, "a type", first);
         }
         if let Some(&id) = self.store.class_names.get(&name.symbol) {
-            return self.duplicate(name, "a class", self.store.location(self.store.class(id).body.origin));
+            return self.duplicate(name, "a class", self.store.class_location(id));
         }
         if self.store.classes_of(ty).is_some() {
             self.error(&TYPE_MISMATCH, deftype.ty.span, "`deftype` cannot give another name to a class");

@@ -271,7 +271,16 @@ impl Store {
         self.written(origin).location
     }
 
-    /// Outermost first.
+    /// The name of the class in its last definition.
+    pub fn class_location(&self, id: ClassId) -> Location {
+        self.location(self.class(id).body.origin)
+    }
+
+    pub fn multiclass_location(&self, id: MulticlassId) -> Location {
+        self.location(self.multiclass(id).origin)
+    }
+
+    /// The steps that a record came through, outermost first.
     pub fn chain(&self, link: Link) -> impl Iterator<Item = &ChainStep> {
         let step = |link: Link| link.map(|index| &self.chains[index]);
         std::iter::successors(step(link), move |outer| step(outer.inner))

@@ -48,7 +48,7 @@ impl<'a> Class<'a> {
 
     /// Its name in its last definition.
     pub fn location(self) -> Location {
-        self.records.store.location(self.data().body.origin)
+        self.records.store.class_location(self.id)
     }
 
     pub fn statement(self) -> Location {
@@ -116,7 +116,7 @@ impl<'a> Multiclass<'a> {
     }
 
     pub fn location(self) -> Location {
-        self.records.store.location(self.data().origin)
+        self.records.store.multiclass_location(self.id)
     }
 
     pub fn statement(self) -> Location {

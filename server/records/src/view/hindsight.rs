@@ -38,12 +38,10 @@ fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used
     let symbol = || Symbol::new(name);
     match namespace {
         Namespace::Classes => {
-            let class = store.class_names.get(&symbol()).map(|&id| store.written(store.class(id).body.origin));
-            class.map(|class| class.location).or_else(|| Some(store.type_aliases.get(&symbol())?.1))
+            let class = store.class_names.get(&symbol()).map(|&id| store.class_location(id));
+            class.or_else(|| Some(store.type_aliases.get(&symbol())?.1))
         }
-        Namespace::Multiclasses => {
-            Some(store.location(store.multiclass(*store.multiclass_names.get(&symbol())?).origin))
-        }
+        Namespace::Multiclasses => Some(store.multiclass_location(*store.multiclass_names.get(&symbol())?)),
         Namespace::Values => {
             later_local(unit, symbol(), used).or_else(def).or_else(|| Some(store.globals.get(&symbol())?.location))
         }

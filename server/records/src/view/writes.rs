@@ -104,9 +104,7 @@ impl<'a> Writes<'a> {
         };
         let mut groups = Vec::new();
         for site in sites {
-            groups.extend(
-                site.classes.iter().map(|&id| self.site(store.location(store.class(id).body.origin)).writes.clone()),
-            );
+            groups.extend(site.classes.iter().map(|&id| self.site(store.class_location(id)).writes.clone()));
             groups.push(site.writes.clone());
         }
         groups

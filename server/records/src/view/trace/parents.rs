@@ -57,7 +57,7 @@ impl<'a> ScopedExpr<'a> {
             return Some(parent);
         }
         let child = store.subclass_towards(class, first)?;
-        self.parents_at(store.location(store.class(child).body.origin)).filter(|it| class_of(it) == Some(class)).last()
+        self.parents_at(store.class_location(child)).filter(|it| class_of(it) == Some(class)).last()
     }
 
     /// Whether the reference is the class value of the innermost frame, whose arguments belong to the frame around it.
