@@ -1,10 +1,11 @@
 //! Causes that lie outside the statement with the error. They are worded last, from the whole root, because an edit
 //! elsewhere changes them without evaluating that statement again.
 
-use tdlens_syntax::ast::{ItemKind, Name, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::ast::{Item, ItemKind, Name, Statement, StatementKind};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Diagnostic, FileId, Location, Symbol, Unit};
 
+use super::surroundings::nodes_around;
 use crate::DUPLICATE_NAME;
 use crate::store::{Namespace, Store};
 
@@ -52,7 +53,7 @@ fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used
 /// A field, parameter or variable that a scope around the use declares behind it.
 fn later_local(unit: &Unit, name: Symbol, used: Location) -> Option<Location> {
     let mut found = None;
-    for scope in path_to(&unit.file(used.file).statements, used.span.start).into_iter().rev() {
+    for scope in nodes_around(unit, used).into_iter().rev() {
         scope.children(&mut |child| {
             found = found.or(declared(child).filter(|it| it.symbol == name && it.span.start > used.span.start));
         });
@@ -63,15 +64,9 @@ fn later_local(unit: &Unit, name: Symbol, used: Location) -> Option<Location> {
 fn declared(node: Node<'_>) -> Option<Name> {
     match node {
         Node::Parameter(parameter) => Some(parameter.name),
-        Node::Item(item) => match &item.kind {
-            ItemKind::Field(field) => Some(field.name),
-            ItemKind::Defvar(defvar) => Some(defvar.name),
-            _ => None,
-        },
-        Node::Statement(statement) => match &statement.kind {
-            StatementKind::Defvar(defvar) => Some(defvar.name),
-            _ => None,
-        },
+        Node::Item(Item { kind: ItemKind::Field(field), .. }) => Some(field.name),
+        Node::Item(Item { kind: ItemKind::Defvar(defvar), .. }) => Some(defvar.name),
+        Node::Statement(Statement { kind: StatementKind::Defvar(defvar), .. }) => Some(defvar.name),
         _ => None,
     }
 }

@@ -7,6 +7,7 @@ mod hindsight;
 mod json;
 mod record;
 mod references;
+mod surroundings;
 mod trace;
 mod value;
 mod writes;

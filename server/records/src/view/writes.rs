@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_syntax::ast::{Binding, ClassRef, Item, ItemKind, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location, Symbol};
 
+use super::surroundings::{nodes_around, statements};
 use super::{Record, Records};
-use crate::store::{ChainKind, ClassId, RecordId};
+use crate::store::{ClassId, RecordId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WriteKind {
@@ -96,11 +97,8 @@ impl<'a> Writes<'a> {
     pub fn by_statement(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
         let store = &*self.records.store;
         let sites = match record.is_class_value() {
-            true => vec![Rc::new(Site {
-                classes: store.superclasses(&store.parents[record.data().parents]),
-                ..Site::default()
-            })],
-            false => self.makers(record),
+            true => vec![Rc::new(Site { classes: store.superclasses(record.parent_ids()), ..Site::default() })],
+            false => record.makers().into_iter().map(|at| self.site(at)).collect(),
         };
         let mut groups = Vec::new();
         for site in sites {
@@ -112,16 +110,7 @@ impl<'a> Writes<'a> {
 
     /// Like [`Writes::by_statement`], without the classes.
     pub fn by_maker(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
-        self.makers(record).iter().map(|site| site.writes.clone()).collect()
-    }
-
-    /// Its `def`, and then each `defm` from the innermost out.
-    fn makers(&mut self, record: Record<'a>) -> Vec<Rc<Site<'a>>> {
-        let steps = self.records.store.chain(record.data().chain);
-        let defms = steps.filter(|step| matches!(step.kind, ChainKind::Defm { .. })).map(|step| step.location);
-        let mut sites = Vec::from_iter(defms.chain([record.statement()]).map(|at| self.site(at)));
-        sites.reverse();
-        sites
+        record.makers().into_iter().map(|at| self.site(at).writes.clone()).collect()
     }
 
     fn site(&mut self, at: Location) -> Rc<Site<'a>> {
@@ -139,8 +128,7 @@ impl<'a> Writes<'a> {
 }
 
 fn statements_around(records: &Records, at: Location) -> impl Iterator<Item = (FileId, &Statement)> {
-    let path = path_to(&records.unit.file(at.file).statements, at.span.start).into_iter();
-    path.filter_map(move |node| if let Node::Statement(statement) = node { Some((at.file, statement)) } else { None })
+    statements(nodes_around(&records.unit, at)).map(move |statement| (at.file, statement))
 }
 
 fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a Statement)>) -> Option<Site<'a>> {
@@ -152,18 +140,23 @@ fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a State
         StatementKind::Defm(defm) => (defm.parents.get(1..)?, &[]),
         _ => return None,
     };
+    let of_let = |file: FileId, binding: &'a Binding, kind: WriteKind, is_in_multiclass: bool| {
+        let [whole, value] = [Node::Binding(binding).span(), binding.value.span].map(|span| Location { file, span });
+        let field = binding.name.symbol;
+        Write { field, kind, whole, value: Some(value), target, is_in_multiclass, binding: Some(binding) }
+    };
     let (mut writes, mut is_in_multiclass) = (Vec::new(), false);
     for (file, statement) in around {
         match &statement.kind {
             StatementKind::Multiclass(_) => is_in_multiclass = true,
-            StatementKind::Let(outer) => writes.extend(
-                outer.bindings.iter().map(|it| of_binding(file, it, WriteKind::Statement, target, is_in_multiclass)),
-            ),
+            StatementKind::Let(outer) => {
+                writes.extend(outer.bindings.iter().map(|it| of_let(file, it, WriteKind::Statement, is_in_multiclass)))
+            }
             _ => {}
         }
     }
     writes.extend(items.iter().filter_map(|item| match &item.kind {
-        ItemKind::Let(binding) => Some(of_binding(at.file, binding, WriteKind::Item, target, is_in_multiclass)),
+        ItemKind::Let(binding) => Some(of_let(at.file, binding, WriteKind::Item, is_in_multiclass)),
         ItemKind::Field(field) => {
             let value = field.value.as_ref().map(|value| Location { span: value.span, ..at });
             let whole = Location { span: value.map_or(field.name.span, |value| field.name.span.to(value.span)), ..at };
@@ -174,25 +167,6 @@ fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a State
     }));
     let classes = records.store.superclasses(&Vec::from_iter(parents.iter().filter_map(class_of)));
     Some(Site { classes, writes: writes.into() })
-}
-
-fn of_binding<'a>(
-    file: FileId,
-    binding: &'a Binding,
-    kind: WriteKind,
-    target: &'a Statement,
-    is_in_multiclass: bool,
-) -> Write<'a> {
-    let [whole, value] = [Node::Binding(binding).span(), binding.value.span].map(|span| Location { file, span });
-    Write {
-        field: binding.name.symbol,
-        kind,
-        whole,
-        value: Some(value),
-        target,
-        is_in_multiclass,
-        binding: Some(binding),
-    }
 }
 
 impl Records {
@@ -206,7 +180,7 @@ impl Records {
         let passes = |def: &Record<'_>| {
             is_wanted(def.location())
                 || store.chain(def.data().chain).any(|step| is_wanted(step.location))
-                || store.parents[def.data().parents].iter().any(|id| is_inherited[id.0 as usize])
+                || def.parent_ids().iter().any(|id| is_inherited[id.0 as usize])
         };
         let wanted = self.defs().filter(|def| !def.is_class_value() && passes(def));
         wanted.filter(|def| seen.insert((def.statement(), def.step_locations()))).collect()

@@ -7,6 +7,7 @@ use tdlens_syntax::{Location, Operator, Symbol};
 use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, Owner, RecordKind, Value};
+use crate::view::surroundings::statements;
 
 /// Fields can refer to each other without end.
 const MOST_HOPS: usize = 64;
@@ -19,17 +20,12 @@ enum Meaning<'a> {
     Unknown,
 }
 
-/// `None` in a global variable, which belongs to whoever uses it.
-pub fn is_in_class(path: &[Node<'_>]) -> Option<bool> {
-    match statements(path).next()?.kind {
+/// Whether the innermost statement is a class. `None` for a `defvar` statement, whose value belongs to its user.
+pub fn is_in_class(path: Vec<Node<'_>>) -> Option<bool> {
+    match statements(path).next_back()?.kind {
         StatementKind::Defvar(_) => None,
         ref kind => Some(matches!(kind, StatementKind::Class(_))),
     }
-}
-
-/// Innermost first.
-fn statements<'a>(path: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
-    path.iter().rev().filter_map(|node| if let Node::Statement(statement) = node { Some(*statement) } else { None })
 }
 
 impl<'a> ScopedExpr<'a> {
@@ -163,14 +159,14 @@ impl<'a> ScopedExpr<'a> {
         if is_operator_variable {
             return Meaning::Unknown;
         }
-        if let Some(found) = statements(&path).find_map(|statement| self.meaning_in(statement, name)) {
+        if let Some(found) = statements(path).rev().find_map(|statement| self.meaning_in(statement, name)) {
             return found.map_or(Meaning::Unknown, |place| Meaning::Expression(Box::new(place)));
         }
         if let Some(id) = store.find_def(name.as_str().as_bytes()) {
             return Meaning::Def(Value::record(id));
         }
         let global = store.globals.get(&name).map(|global| self.moved_to(global.location));
-        match global.as_ref().and_then(|global| Some((global, &statements(&global.path()).next()?.kind))) {
+        match global.as_ref().and_then(|global| Some((global, &statements(global.path()).next_back()?.kind))) {
             Some((global, StatementKind::Defvar(defvar))) => Meaning::Expression(Box::new(global.part(&defvar.value))),
             _ => Meaning::Unknown,
         }

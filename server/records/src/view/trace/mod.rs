@@ -10,9 +10,10 @@ mod sources;
 
 pub use sources::Source;
 use tdlens_syntax::Location;
-use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining, StatementKind};
+use tdlens_syntax::visit::Node;
 
+use super::surroundings::{nodes_around, statements};
 use super::{Class, Record, Records, Value};
 use crate::store::{self, Origin, RecordId, RecordKind};
 
@@ -72,7 +73,7 @@ impl<'a> ScopedExpr<'a> {
     }
 
     fn path(&self) -> Vec<Node<'a>> {
-        path_to(&self.records.unit.file(self.location.file).statements, self.location.span.start)
+        nodes_around(&self.records.unit, self.location)
     }
 
     fn frame(&self) -> Option<Frame<'a>> {
@@ -110,7 +111,7 @@ impl<'a> ScopedExpr<'a> {
             Node::Expr(expr) if expr.span == location.span => Some(*expr),
             _ => None,
         });
-        place.is_inherited = follow::is_in_class(&path).unwrap_or(self.is_inherited);
+        place.is_inherited = follow::is_in_class(path).unwrap_or(self.is_inherited);
         place
     }
 
@@ -164,7 +165,7 @@ impl<'a> Record<'a> {
         let (store, owner) = (&*self.records.store, store::Owner::Class(class.id));
         let held = match self.data().kind {
             _ if !self.derives_from(class) => return None,
-            RecordKind::Instance(key) if store.parents[self.data().parents] == [class.id] => {
+            RecordKind::Instance(key) if self.parent_ids() == [class.id] => {
                 store.given(store.items(key)).find(|&(position, value)| position == index && !value.is_pending())
             }
             _ => None,
@@ -205,8 +206,8 @@ impl<'a> Traced<'a> {
 
     /// The name of the `defvar` that the value was written in, if that holds nothing else.
     pub fn constant(&self) -> Option<&'a str> {
-        let defvar = self.place.path().into_iter().rev().find_map(|node| match node {
-            Node::Statement(Statement { kind: StatementKind::Defvar(defvar), .. }) => Some(defvar),
+        let defvar = statements(self.place.path()).rev().find_map(|statement| match &statement.kind {
+            StatementKind::Defvar(defvar) => Some(defvar),
             _ => None,
         })?;
         (self.is_whole && defvar.value.span == self.location().span).then(|| defvar.name.symbol.as_str())

@@ -1,12 +1,13 @@
 //! Finding the argument that a record's class or multiclass was given.
 
 use tdlens_syntax::ast::{ClassRef, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location};
 
 use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
+use crate::view::surroundings::{nodes_around, statements};
 
 /// How deep a value is searched for the variables in it.
 const MOST_LEVELS: usize = 12;
@@ -16,15 +17,12 @@ type Parent<'a> = (FileId, &'a ClassRef);
 impl<'a> ScopedExpr<'a> {
     /// The parents of the def, defm, class or multiclass at the location.
     fn parents_at(&self, location: Location) -> impl Iterator<Item = Parent<'a>> + use<'a> {
-        let path = path_to(&self.records.unit.file(location.file).statements, location.span.start);
-        let parents = path.iter().rev().find_map(|node| match node {
-            Node::Statement(statement) => match &statement.kind {
-                StatementKind::Def(def) => Some(&def.parents[..]),
-                StatementKind::Defm(defm) => Some(&defm.parents[..]),
-                StatementKind::Class(class) => Some(&class.parents[..]),
-                StatementKind::Multiclass(multiclass) => Some(&multiclass.parents[..]),
-                _ => None,
-            },
+        let around = statements(nodes_around(&self.records.unit, location));
+        let parents = around.rev().find_map(|statement| match &statement.kind {
+            StatementKind::Def(def) => Some(&def.parents[..]),
+            StatementKind::Defm(defm) => Some(&defm.parents[..]),
+            StatementKind::Class(class) => Some(&class.parents[..]),
+            StatementKind::Multiclass(multiclass) => Some(&multiclass.parents[..]),
             _ => None,
         });
         parents.unwrap_or_default().iter().map(move |parent| (location.file, parent))
@@ -33,16 +31,16 @@ impl<'a> ScopedExpr<'a> {
     /// Where the record of the innermost frame names the class or multiclass. Of several places, the last counts.
     fn reference_to(&self, owner: Owner) -> Option<Parent<'a>> {
         let (store, frame) = (&*self.records.store, self.frame()?);
-        let record = store.record(frame.record);
-        let mut defms = store.chain(record.chain).filter(|step| matches!(step.kind, ChainKind::Defm { .. }));
+        let record = self.records.record(frame.record);
         let Owner::Class(class) = owner else {
-            let step = defms.find(|step| matches!(step.kind, ChainKind::Defm { multiclass, .. } if Owner::Multiclass(multiclass) == owner))?;
+            let Owner::Multiclass(wanted) = owner else { return None };
+            let is_use = |kind: ChainKind| matches!(kind, ChainKind::Defm { multiclass, .. } if multiclass == wanted);
+            let step = store.chain(record.data().chain).find(|step| is_use(step.kind))?;
             return self.parents_at(step.location).find(|(_, parent)| parent.name.span == step.location.span);
         };
         let mut parents: Vec<Parent<'a>> = frame.reference.into_iter().collect();
-        if !matches!(record.kind, RecordKind::Instance(_)) {
-            let statements: Vec<_> = defms.map(|step| step.location).chain([store.location(record.origin)]).collect();
-            parents.extend(statements.into_iter().rev().flat_map(|location| self.parents_at(location)));
+        if !record.is_class_value() {
+            parents.extend(record.makers().into_iter().flat_map(|location| self.parents_at(location)));
         }
         self.path_to_class(parents, class)
     }
