@@ -98,14 +98,6 @@ impl<'a> Class<'a> {
     }
 }
 
-impl PartialEq for Class<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Eq for Class<'_> {}
-
 impl<'a> Multiclass<'a> {
     fn data(self) -> &'a MulticlassData {
         self.records.store.multiclass(self.id)

@@ -12,6 +12,7 @@ mod trace;
 mod value;
 mod writes;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use class::{Class, Multiclass, Parameter};
@@ -44,6 +45,27 @@ pub struct Global<'a> {
     pub value: Value<'a>,
     pub is_defset: bool,
 }
+
+/// Handles are compared and hashed by id alone, so only handles of the same [`Records`] can be compared.
+macro_rules! compare_by_id {
+    ($($handle:ident),*) => {$(
+        impl PartialEq for $handle<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id
+            }
+        }
+
+        impl Eq for $handle<'_> {}
+
+        impl Hash for $handle<'_> {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+    )*};
+}
+
+compare_by_id!(Class, Record, Type, Value);
 
 impl Records {
     pub(crate) fn new(unit: Arc<Unit>, store: Store, history: History, is_complete: bool) -> Records {

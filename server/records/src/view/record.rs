@@ -246,14 +246,6 @@ impl<'a> Record<'a> {
     }
 }
 
-impl PartialEq for Record<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.id == other.id
-    }
-}
-
-impl Eq for Record<'_> {}
-
 /// As llvm-tblgen prints it.
 impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
