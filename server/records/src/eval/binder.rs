@@ -12,8 +12,7 @@ impl Operands<'_, '_> {
     fn variable_name(&mut self) -> Option<Name> {
         let operand = &self.call.operands[self.values.len()];
         let ExprKind::Identifier(symbol) = operand.kind else {
-            self.machine.error(&INVALID_OPERANDS, operand.span, "expected the name of a new variable");
-            return None;
+            return self.error(&INVALID_OPERANDS, operand.span, "expected the name of a new variable");
         };
         self.values.push(Value::POISON);
         let name = Name { symbol, span: operand.span };

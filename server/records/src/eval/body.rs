@@ -25,10 +25,7 @@ impl Machine<'_> {
         self.in_scope(LocalKind::Fields, |machine| {
             for reference in parents {
                 let parent = machine.parent(reference);
-                machine.with_record(|machine, draft| match &parent {
-                    Some(parent) => machine.inherit(draft, parent),
-                    None => draft.harm(Health::Orphaned),
-                });
+                machine.with_record(|machine, draft| machine.inherit(draft, parent.as_ref()));
                 machine.publish_class();
             }
             machine.with_record(Self::apply_lets);

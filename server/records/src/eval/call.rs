@@ -104,12 +104,8 @@ impl Operands<'_, '_> {
     fn dag_operator(&mut self, asked: Type) -> Option<Value> {
         let Some(written) = &self.call.ty else { return self.unchecked(Type::ANY_RECORD) };
         if self.machine.store.classes_of(asked).is_none() {
-            self.machine.error(
-                &TYPE_MISMATCH,
-                written.span,
-                "the operator of a dag is a record, so its type is a class",
-            );
-            return None;
+            let message = "the operator of a dag is a record, so its type is a class";
+            return self.error(&TYPE_MISMATCH, written.span, message);
         }
         self.unchecked(asked)
     }
@@ -217,12 +213,8 @@ impl Operands<'_, '_> {
             ty.filter(|&ty| ty == Type::INT || machine.store.element_type(ty).is_some())
         })?;
         if first != Type::INT && self.has_more() {
-            self.machine.error(
-                &INVALID_OPERANDS,
-                self.call.operands[1].span,
-                "`!range` of a list takes no other operand",
-            );
-            return None;
+            let message = "`!range` of a list takes no other operand";
+            return self.error(&INVALID_OPERANDS, self.call.operands[1].span, message);
         }
         while self.has_more() {
             self.exactly(Type::INT, false)?;

@@ -113,10 +113,7 @@ impl Machine<'_> {
         }
         for reference in classes {
             let parent = self.parent(reference);
-            self.each_def(&mut entries, &mut |machine, draft| match &parent {
-                Some(parent) => machine.inherit(draft, parent),
-                None => draft.harm(Health::Orphaned),
-            });
+            self.each_def(&mut entries, &mut |machine, draft| machine.inherit(draft, parent.as_ref()));
         }
         self.each_def(&mut entries, &mut |machine, draft| {
             draft.harm(machine.health_of_new());

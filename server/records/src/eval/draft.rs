@@ -45,7 +45,9 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn inherit(&mut self, draft: &mut Draft, parent: &Parent) {
+    /// Adds a parent's fields and assertions to the draft. `parent` is `None` if its class is unknown.
+    pub(super) fn inherit(&mut self, draft: &mut Draft, parent: Option<&Parent>) {
+        let Some(parent) = parent else { return draft.harm(Health::Orphaned) };
         if !self.may_inherit(draft, parent) {
             return draft.harm(Health::Incomplete);
         }

@@ -1,7 +1,7 @@
 //! Reading the operands of one operator, in order and with their types checked.
 
 use tdlens_syntax::ast::{Call, TypeKind};
-use tdlens_syntax::{Location, Operator, TypeArgument};
+use tdlens_syntax::{Location, Operator, Rule, Span, TypeArgument};
 
 use super::Machine;
 use crate::store::{Op, Type, Value, Values};
@@ -43,8 +43,7 @@ impl Operands<'_, '_> {
             }
             _ => return ty.map_or(Some(Type::UNKNOWN), |ty| (ty != Type::UNKNOWN).then_some(ty)),
         };
-        self.machine.error(&INVALID_OPERANDS, span, format!("`!{}` {problem}", operator.name()));
-        None
+        self.error(&INVALID_OPERANDS, span, &format!("`!{}` {problem}", operator.name()))
     }
 
     pub fn has_more(&self) -> bool {
@@ -84,12 +83,10 @@ impl Operands<'_, '_> {
 
     /// An operand of just this type, or `?` if that is allowed.
     pub fn exactly(&mut self, ty: Type, may_be_unset: bool) -> Option<()> {
-        let wanted = if ty == Type::INT {
-            "`int`"
-        } else if ty == Type::STRING {
-            "`string`"
-        } else {
-            "`list<string>`"
+        let wanted = match ty {
+            Type::INT => "`int`",
+            Type::STRING => "`string`",
+            _ => "`list<string>`",
         };
         self.such_that(None, wanted, |_, found| found.map_or(may_be_unset, |found| found == ty).then_some(()))
     }
@@ -108,6 +105,12 @@ impl Operands<'_, '_> {
         self.machine.at(self.call.operands[position].span)
     }
 
+    pub fn error<T>(&mut self, rule: &'static Rule, span: Span, message: &str) -> Option<T> {
+        self.machine.error(rule, span, message);
+        None
+    }
+
+    /// Reports that the operand at the position is not what is `wanted`.
     pub fn refuse<T>(&mut self, position: usize, wanted: &str) -> Option<T> {
         self.machine.misfit(self.location(position), wanted, self.values[position]);
         None
@@ -124,8 +127,7 @@ impl Operands<'_, '_> {
     pub fn unexpected<T>(&mut self, expected: Type, result: &str) -> Option<T> {
         let expected = self.machine.store.type_name(expected);
         let message = format!("expected `{expected}`, but `!{}` gives {result}", self.operator.name());
-        self.machine.error(&TYPE_MISMATCH, self.call.name.span, message);
-        None
+        self.error(&TYPE_MISMATCH, self.call.name.span, &message)
     }
 
     /// Applies the operator to the operands that have been read.

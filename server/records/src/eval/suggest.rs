@@ -47,10 +47,6 @@ impl Nearest {
     pub fn offer_all(&mut self, candidates: impl IntoIterator<Item = Symbol>) {
         candidates.into_iter().for_each(|candidate| self.offer(candidate.as_str().as_bytes()));
     }
-
-    pub fn best(self) -> Option<String> {
-        self.best
-    }
 }
 
 impl Machine<'_> {
@@ -59,7 +55,7 @@ impl Machine<'_> {
         if !self.is_quiet && self.store.state.errors < ERRORS_WITH_SUGGESTIONS {
             offer(self, &mut nearest);
         }
-        nearest.best().filter(|best| best != name)
+        nearest.best.filter(|best| best != name)
     }
 
     /// Reports a written name, with the nearest of those that `offer` gives.

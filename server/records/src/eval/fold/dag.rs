@@ -78,13 +78,9 @@ impl Machine<'_> {
 
     pub(super) fn dag_argument(&mut self, operator: Operator, dag: Value, key: Value, ty: Type) -> Option<Value> {
         let items = self.dag_items(dag)?;
-        let item =
-            self.argument_position(operator, &items, key)?.map_or_else(|poison| poison, |position| items[position]);
-        Some(if self.store.type_of(item).is_some_and(|found| self.store.converts(found, ty)) {
-            item
-        } else {
-            Value::UNSET
-        })
+        let Ok(position) = self.argument_position(operator, &items, key)? else { return Some(Value::POISON) };
+        let fits = self.store.type_of(items[position]).is_some_and(|found| self.store.converts(found, ty));
+        Some(if fits { items[position] } else { Value::UNSET })
     }
 
     pub(super) fn set_dag_operator(&mut self, operator: Operator, dag: Value, new: Value) -> Option<Value> {
@@ -100,13 +96,9 @@ impl Machine<'_> {
     pub(super) fn set_dag_argument(&mut self, operator: Operator, dag: Value, key: Value, new: Value) -> Option<Value> {
         let mut items = self.dag_items(dag)?;
         let is_kept = operator == Operator::SetDagArg || self.store.as_string(new).is_some();
-        Some(self.argument_position(operator, &items, key)?.map_or_else(
-            |poison| poison,
-            |position| {
-                items[position] = if is_kept { new } else { Value::UNSET };
-                self.new_dag(&items)
-            },
-        ))
+        let Ok(position) = self.argument_position(operator, &items, key)? else { return Some(Value::POISON) };
+        items[position] = if is_kept { new } else { Value::UNSET };
+        Some(self.new_dag(&items))
     }
 
     pub(super) fn map_dag(&mut self, stage: Stage, variable: Value, dag: Value, body: Value) -> Option<Value> {
