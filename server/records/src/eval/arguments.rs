@@ -27,6 +27,11 @@ impl Store {
         }
     }
 
+    /// The arguments of the parent whose name is at the location, encoded as in [`Machine::arguments`].
+    pub fn arguments_at(&self, parent: Location) -> &[Value] {
+        self.arguments.get(&parent).map_or(&[][..], |&run| &self.items[run])
+    }
+
     /// The position of each given argument's parameter, and its value.
     pub fn given<'a>(&'a self, arguments: &'a [Value]) -> impl Iterator<Item = (usize, Value)> + 'a {
         let position = |key: Value| self.as_int(key).map_or(0, |key| key.max(!key) as usize);
@@ -72,11 +77,8 @@ impl Machine<'_> {
         let (argument, owner) = (&reference.arguments[index], reference.name.symbol);
         let Some(name) = argument.name else {
             if index > 0 && reference.arguments[index - 1].name.is_some() {
-                self.error(
-                    &INVALID_ARGUMENTS,
-                    argument.value.span,
-                    "an argument without a name cannot follow a named one",
-                );
+                let message = "an argument without a name cannot follow a named one";
+                self.error(&INVALID_ARGUMENTS, argument.value.span, message);
                 return None;
             }
             if index == parameters.len() {
@@ -86,21 +88,15 @@ impl Machine<'_> {
             }
             return (index < parameters.len()).then_some(index);
         };
-        let position = parameters.iter().position(|parameter| parameter.name == name.symbol);
-        match position.map(|position| parameters[position]) {
-            Some(parameter) => self.mention(
-                name.span,
-                TargetKind::Parameter,
-                self.store.location(parameter.origin),
-                Some(parameter.ty),
-            ),
-            None => {
-                let message = format!("`{owner}` has no parameter `{}`", name.symbol);
-                let names = parameters.iter().map(|parameter| parameter.name);
-                self.unknown((name.symbol, self.at(name.span)), message, |_, nearest| nearest.offer_all(names));
-            }
-        }
-        position
+        let Some(position) = parameters.iter().position(|parameter| parameter.name == name.symbol) else {
+            let message = format!("`{owner}` has no parameter `{}`", name.symbol);
+            let names = parameters.iter().map(|parameter| parameter.name);
+            self.unknown((name.symbol, self.at(name.span)), message, |_, nearest| nearest.offer_all(names));
+            return None;
+        };
+        let ParameterData { origin, ty, .. } = parameters[position];
+        self.mention(name.span, TargetKind::Parameter, self.store.location(origin), Some(ty));
+        Some(position)
     }
 
     fn is_first_for(&mut self, argument: &Argument, parameter: &ParameterData, is_given: bool) -> bool {
@@ -133,9 +129,8 @@ impl Machine<'_> {
         let what = if names.len() == 1 { "an argument" } else { "arguments" };
         let message = format!("`{}` needs {what} for {}", reference.name.symbol, names.join(", "));
         let diagnostic = Diagnostic::new(&INVALID_ARGUMENTS, self.at(reference.name.span), message);
-        self.report(
-            diagnostic.with_related(self.store.location(missing[0].origin), "declared here, with no complete default"),
-        );
+        let declaration = self.store.location(missing[0].origin);
+        self.report(diagnostic.with_related(declaration, "declared here, with no complete default"));
     }
 
     /// Reads the arguments of something unknown, for their own mistakes and their names.

@@ -269,10 +269,8 @@ impl Machine<'_> {
         let (name, location, count) = (field.name, assignment.location, assignment.bits.len());
         let Some(mut bits) = bits else {
             if !self.store.is_poison(old) && field.ty != Type::UNKNOWN {
-                let message = format!(
-                    "`{name}` is `{}`, and only a `bits` field can be set in part",
-                    self.store.type_name(field.ty)
-                );
+                let ty = self.store.type_name(field.ty);
+                let message = format!("`{name}` is `{ty}`, and only a `bits` field can be set in part");
                 self.report(Diagnostic::new(&TYPE_MISMATCH, location, message));
             }
             return Err(Value::POISON);

@@ -165,10 +165,8 @@ impl Machine<'_> {
             Some(open) if open.kind == RecordKind::Class(id) => open,
             _ => &self.store.class(id).body,
         });
-        record
-            .map(|record| (&*record.shape, record.health))
-            .into_iter()
-            .chain(bodies.map(|body| (&*body.shape, body.health)))
+        let own = record.map(|record| (&*record.shape, record.health));
+        own.into_iter().chain(bodies.map(|body| (&*body.shape, body.health)))
     }
 
     fn paste(&mut self, (left, left_span): (Value, Span), right: Option<&Expr>, expected: Option<Type>) -> Value {

@@ -8,7 +8,9 @@ use super::Machine;
 use super::report::WorkItem;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
-use crate::store::{Aside, Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value};
+use crate::store::{
+    Aside, Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value, Var,
+};
 use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
 impl Machine<'_> {
@@ -56,15 +58,11 @@ impl Machine<'_> {
         let first = self.site(WorkItem { origin: first.origin, chain: first.chain, ..WorkItem::of(draft) });
         let site = self.site(WorkItem::of(draft));
         // llvm-tblgen looks for the name before it has resolved it.
-        let mut diagnostic = if written_name.is_pending() {
-            Diagnostic::new(
-                &DROPPED_RECORD,
-                site,
-                format!("`{name}` is made more than once, and only the first is kept"),
-            )
-        } else {
-            Diagnostic::new(&DUPLICATE_NAME, site, format!("`{name}` is already the name of a record"))
+        let (rule, message) = match written_name.is_pending() {
+            true => (&DROPPED_RECORD, format!("`{name}` is made more than once, and only the first is kept")),
+            false => (&DUPLICATE_NAME, format!("`{name}` is already the name of a record")),
         };
+        let mut diagnostic = Diagnostic::new(rule, site, message);
         if first != site {
             diagnostic = diagnostic.with_related(first, "defined here");
         }
@@ -197,11 +195,9 @@ impl Machine<'_> {
     /// Of a pending value. Bits may refer to the bits of other fields, as instruction encodings do.
     fn unknown_part(&self, value: Value, shape: &Shape) -> Option<Value> {
         let Some(bits) = self.store.as_bits(value) else { return (!self.is_settled(value)).then_some(value) };
+        let is_field = |var: Var| var.owner == Owner::None && shape.position(var.name).is_some();
         let is_reference = |bit: Value| match self.store.head(bit) {
-            Some(Head::BitOf { whole, .. }) => self
-                .store
-                .as_var(whole)
-                .is_some_and(|var| var.owner == Owner::None && shape.position(var.name).is_some()),
+            Some(Head::BitOf { whole, .. }) => self.store.as_var(whole).is_some_and(is_field),
             head => matches!(head, Some(Head::Var(_))),
         };
         bits.iter().copied().find(|&bit| bit.is_pending() && !is_reference(bit))
@@ -226,11 +222,8 @@ impl Machine<'_> {
         let (record, mut link) = (self.record_value(id), self.store.state.defsets);
         while let Some(defset) = link.map(|index| self.store.defsets[index]) {
             if self.store.type_of(record).is_some_and(|ty| !self.store.is_a(ty, defset.ty)) {
-                let message = format!(
-                    "the `defset` holds `{}`, but this is {}",
-                    self.store.type_name(defset.ty),
-                    self.describe(record)
-                );
+                let (held, found) = (self.store.type_name(defset.ty), self.describe(record));
+                let message = format!("the `defset` holds `{held}`, but this is {found}");
                 let diagnostic = Diagnostic::new(&TYPE_MISMATCH, self.failure_site(), message);
                 self.report(diagnostic.with_related(defset.location, "the `defset`"));
             }

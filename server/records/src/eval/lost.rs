@@ -38,11 +38,8 @@ impl Machine<'_> {
 
     /// Stands in for the defs, unknown in number, whose names would have started with this one.
     pub(super) fn lose_defs(&mut self, name: Value, span: Span) {
-        let name = self.store.intern(
-            Head::Op(Op::Bang(Operator::StrConcat), Type::UNKNOWN),
-            Type::STRING,
-            &[name, Value::POISON],
-        );
+        let concatenation = Head::Op(Op::Bang(Operator::StrConcat), Type::UNKNOWN);
+        let name = self.store.intern(concatenation, Type::STRING, &[name, Value::POISON]);
         let mut draft = self.new_draft(name, RecordKind::Named, span, span);
         draft.health = Health::Orphaned;
         self.add_entry(Deferred::Def(draft));

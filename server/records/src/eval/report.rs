@@ -163,10 +163,8 @@ impl Machine<'_> {
     fn add_context(&self, diagnostic: &mut Diagnostic) {
         let Some(&subject) = self.subjects.first() else { return };
         let name = self.name_of(subject);
-        let mut related = Vec::new();
-        for step in self.store.chain(subject.chain) {
-            related.push((step.location, self.store.describe_step(step)));
-        }
+        let steps = self.store.chain(subject.chain);
+        let mut related = Vec::from_iter(steps.map(|step| (step.location, self.store.describe_step(step))));
         let own = self.store.location(subject.origin);
         if !self.is_within(subject, diagnostic.location) {
             related.push((own, name.as_ref().map_or("for this".into(), |name| format!("for `{name}`"))));

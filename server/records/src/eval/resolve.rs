@@ -86,13 +86,8 @@ fn binds_variables(head: Head) -> bool {
 impl Machine<'_> {
     pub(super) fn new_pass(&mut self, mask: u32, stage: Stage) -> Pass<'static> {
         let late = if stage.is_final { flags::LATE } else { 0 };
-        Pass {
-            session: self.new_session(),
-            mask: mask | late | flags::RIPE,
-            stage,
-            keeps_unset_bits: false,
-            hidden: None,
-        }
+        let mask = mask | late | flags::RIPE;
+        Pass { session: self.new_session(), mask, stage, keeps_unset_bits: false, hidden: None }
     }
 
     fn new_session(&mut self) -> u64 {

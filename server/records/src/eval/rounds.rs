@@ -29,7 +29,7 @@ impl Machine<'_> {
         match step.kind {
             ChainKind::Round { variable, value } => vec![(Var::plain(variable), value)],
             ChainKind::Defm { multiclass, .. } => {
-                let arguments = self.store.arguments.get(&step.location).map_or(&[][..], |&run| &self.store.items[run]);
+                let arguments = self.store.arguments_at(step.location);
                 self.bind(Owner::Multiclass(multiclass), arguments, None).to_vec()
             }
         }

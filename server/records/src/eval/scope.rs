@@ -104,11 +104,7 @@ impl Machine<'_> {
 
     /// The variable for `NAME` in the multiclass that is being read.
     pub(super) fn multiclass_name(&mut self) -> Option<Value> {
-        let owner = self
-            .template
-            .as_ref()
-            .map(|template| template.owner)
-            .filter(|owner| matches!(owner, Owner::Multiclass(_)))?;
+        let owner @ Owner::Multiclass(_) = self.template.as_ref()?.owner else { return None };
         Some(self.store.var(Var { owner, name: self.name_symbol }, Type::STRING))
     }
 

@@ -59,11 +59,8 @@ impl Machine<'_> {
             return Value::POISON;
         };
         if let Some(position) = positions.iter().find(|&&position| position >= width.into()) {
-            let span = slice
-                .ranges
-                .iter()
-                .map(|range| range.end.as_ref().unwrap_or(&range.start).span)
-                .fold(slice.ranges[0].start.span, |all, span| all.to(span));
+            let ends = slice.ranges.iter().map(|range| range.end.as_ref().unwrap_or(&range.start).span);
+            let span = ends.fold(slice.ranges[0].start.span, |all, span| all.to(span));
             return self.error(&INVALID_RANGE, span, format!("there is no bit {position} in a value of {width} bits"));
         }
         let bits: Bits = positions.iter().rev().map(|&position| self.store.bit_of(base, position as u32)).collect();

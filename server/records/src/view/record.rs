@@ -193,13 +193,8 @@ impl<'a> Record<'a> {
     }
 
     pub fn fields(self) -> Vec<Field<'a>> {
-        self.data()
-            .shape
-            .fields()
-            .iter()
-            .zip(self.slots())
-            .map(|(field, slot)| self.records.field(field, slot))
-            .collect()
+        let slots = self.data().shape.fields().iter().zip(self.slots());
+        slots.map(|(field, slot)| self.records.field(field, slot)).collect()
     }
 
     /// Far cheaper than [`Record::fields`].

@@ -201,12 +201,7 @@ impl Records {
         for record in store.records.iter() {
             store.slots[record.slots].iter().for_each(|slot| is_final[slot.origin.0 as usize] = true);
         }
-        store
-            .origins
-            .iter()
-            .zip(is_final)
-            .filter(|&(_, is_final)| is_final)
-            .map(|(written, _)| written.location)
-            .collect()
+        let finals = store.origins.iter().zip(is_final).filter(|&(_, is_final)| is_final);
+        finals.map(|(written, _)| written.location).collect()
     }
 }

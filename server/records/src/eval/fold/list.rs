@@ -78,10 +78,8 @@ impl Machine<'_> {
 
     pub(super) fn list_remove(&mut self, list: Value, removed: Value) -> Option<Value> {
         let (mut elements, others) = (self.elements(list)?, self.elements(removed)?);
-        if self.store.holds_poison(list)
-            || self.store.holds_poison(removed)
-            || !self.tick(elements.len() * others.len() / 4)
-        {
+        let holds_poison = self.store.holds_poison(list) || self.store.holds_poison(removed);
+        if holds_poison || !self.tick(elements.len() * others.len() / 4) {
             return Some(Value::POISON);
         }
         let length = elements.len();

@@ -112,11 +112,8 @@ impl<'a> ScopedExpr<'a> {
     pub(super) fn named_value(&self) -> Option<Value> {
         match self.kind()? {
             &ExprKind::Identifier(name) => {
-                if let Meaning::Def(def) = self.meaning(name) {
-                    Some(def)
-                } else {
-                    None
-                }
+                let Meaning::Def(def) = self.meaning(name) else { return None };
+                Some(def)
             }
             ExprKind::Member(member) => {
                 let base = deeper(|| self.part(&member.0).follow(None).named_value())?.as_record()?;

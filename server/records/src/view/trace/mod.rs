@@ -95,12 +95,8 @@ impl<'a> ScopedExpr<'a> {
 
     /// Another expression of the same statement.
     fn part(&self, expr: &'a Expr) -> ScopedExpr<'a> {
-        ScopedExpr {
-            location: Location { file: self.location.file, span: expr.span },
-            expr: Some(expr),
-            joins: None,
-            ..*self
-        }
+        let location = Location { span: expr.span, ..self.location };
+        ScopedExpr { location, expr: Some(expr), joins: None, ..*self }
     }
 
     /// The expression at a location, for the same record.

@@ -76,10 +76,8 @@ impl<'a> ScopedExpr<'a> {
             return Some(around.moved_to(Location { file, span: argument.value.span }));
         }
         let declared = self.moved_to(self.records.store.location(parameter.origin));
-        let default = declared
-            .path()
-            .into_iter()
-            .find_map(|node| if let Node::Parameter(it) = node { it.default.as_ref() } else { None })?;
+        let mut path = declared.path().into_iter();
+        let default = path.find_map(|node| if let Node::Parameter(it) = node { it.default.as_ref() } else { None })?;
         Some(ScopedExpr { is_inherited: true, ..declared.part(default) })
     }
 
@@ -91,10 +89,7 @@ impl<'a> ScopedExpr<'a> {
         let (store, (file, reference)) = (&*self.records.store, self.reference_to(owner)?);
         let arguments = match store.record(self.frame()?.record).kind {
             RecordKind::Instance(key) if self.is_class_value(reference) => store.items(key),
-            _ => store
-                .arguments
-                .get(&Location { file, span: reference.name.span })
-                .map_or(&[][..], |&run| &store.items[run]),
+            _ => store.arguments_at(Location { file, span: reference.name.span }),
         };
         let given = store.given(arguments).find(|&(position, _)| position == index).map(|(_, value)| value);
         let value = given.or(store.parameters(owner).get(index)?.default)?;

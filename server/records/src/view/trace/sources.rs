@@ -35,13 +35,8 @@ impl<'a> Record<'a> {
     /// The defs that the list at the place has, as far as it names them one by one.
     pub fn defs_listed_at(self, list: Location) -> Vec<Record<'a>> {
         let named = |element: ScopedExpr<'a>| element.follow(None).named_value()?.as_record();
-        ScopedExpr::of(self)
-            .moved_to(list)
-            .certain_elements()
-            .into_iter()
-            .filter_map(named)
-            .map(|id| self.records.record(id))
-            .collect()
+        let elements = ScopedExpr::of(self).moved_to(list).certain_elements();
+        elements.into_iter().filter_map(named).map(|id| self.records.record(id)).collect()
     }
 
     /// The ends of a range of bits in the statement at the place. `None` if an end is computed.
