@@ -13,7 +13,7 @@ use crate::store::{Arena, Checkpoint, Relocation, Rewind, StatementOutput, Store
 use crate::view::{self, Records};
 
 /// Amending moves the locations of the whole root. With less than an eighth of the records ahead, a replay is quicker.
-const WORTH_AMENDING: u32 = 8;
+const AMENDING_THRESHOLD: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -179,11 +179,11 @@ impl Evaluator {
         let records = earlier.store.records.len();
         let ahead = records - checkpoints.get(own.checkpoints.len())?.records();
         let is_comparable = options.references && own.options == *options && earlier.is_complete();
-        if !is_comparable || earlier.unit().version() != self.unit.version() || ahead < records / WORTH_AMENDING {
+        if !is_comparable || earlier.unit().version() != self.unit.version() || ahead < records / AMENDING_THRESHOLD {
             return None;
         }
         let mut edited = None;
-        let (shared, relocation) = own.plan.shared_but_for(plan, checkpoints.len(), |step, [before, now]| {
+        let (shared, relocation) = own.plan.shared_across_edits(plan, checkpoints.len(), |step, [before, now]| {
             let (old, new) =
                 (earlier.history.output(&earlier.store, step, before)?, own.output(&self.store, step, now)?);
             let spans = (edited.is_none() && new.is_like(&old)).then(|| new.relocations_from(&old).collect())?;

@@ -178,32 +178,32 @@ impl Plan {
 
     /// How many of the first `done` steps of an earlier plan this one starts with, and where their text is now.
     pub fn shared_with(&self, earlier: &Plan, done: u32) -> (u32, Relocation) {
-        self.shared_but_for(earlier, done, |_, _| None)
+        self.shared_across_edits(earlier, done, |_, _| None)
     }
 
     /// Goes on past statements that differ but only make records, if `excuse` can pair their spans. It gets the number
     /// of the step, and the old and the new statement.
-    pub fn shared_but_for(
+    pub fn shared_across_edits(
         &self,
         earlier: &Plan,
         done: u32,
-        mut excuse: impl FnMut(u32, [Location; 2]) -> Option<Vec<[Span; 2]>>,
+        mut pair_edited: impl FnMut(u32, [Location; 2]) -> Option<Vec<[Span; 2]>>,
     ) -> (u32, Relocation) {
         let (mut count, mut relocation, mut spans) = (0, Relocation::default(), Vec::new());
         for ((old, old_step), (new, new_step)) in earlier.steps().zip(self.steps()) {
             spans.clear();
-            let mut is_excused = |spans: &mut Vec<[Span; 2]>| {
+            let mut is_paired = |spans: &mut Vec<[Span; 2]>| {
                 let statements = old.record_maker(old_step).zip(new.record_maker(new_step));
-                statements.and_then(|both| excuse(count, both.into())).map(|pairs| *spans = pairs).is_some()
+                statements.and_then(|both| pair_edited(count, both.into())).map(|pairs| *spans = pairs).is_some()
             };
             // Most steps are in files that have not changed, and are not worth fetching from memory.
-            let is_in_place = std::ptr::eq(old_step, new_step) && relocation.is_unmoved(old.file, new.file);
+            let is_in_place = std::ptr::eq(old_step, new_step) && relocation.is_in_place(old.file, new.file);
             // Only its id tells which `include` of a loop a file belongs to.
             let is_shared = count < done
                 && old.is_shadow == new.is_shadow
                 && (!old.is_shadow || old.file == new.file)
                 && (is_in_place
-                    || (old_step.is_like(new_step, &mut spans) || is_excused(&mut spans))
+                    || (old_step.is_like(new_step, &mut spans) || is_paired(&mut spans))
                         && relocation.pair_files(old.file, new.file)
                         && relocation.pair_spans(old.file, &spans));
             if !is_shared {

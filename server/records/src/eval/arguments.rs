@@ -172,7 +172,7 @@ impl Machine<'_> {
     pub(super) fn health_of_new(&self) -> Health {
         match (self.is_guessing, self.is_quiet) {
             (true, _) => Health::Guessed,
-            (false, true) => Health::Spoiled,
+            (false, true) => Health::MissingFields,
             (false, false) => Health::Sound,
         }
     }

@@ -63,18 +63,18 @@ impl Machine<'_> {
             }
             ItemKind::Broken(repair) => {
                 if let Some(repair) = repair {
-                    self.quietly(|machine| machine.try_out(repair));
+                    self.quietly(|machine| machine.read_repaired_item(repair));
                 }
-                self.excuse_parameters();
-                self.with_record(|_, draft| draft.harm(Health::Spoiled));
+                self.mark_parameters_used();
+                self.with_record(|_, draft| draft.degrade(Health::MissingFields));
             }
         }
     }
 
     /// Reads a repaired item only for the names that it mentions.
-    fn try_out(&mut self, item: &Item) {
+    fn read_repaired_item(&mut self, item: &Item) {
         if let ItemKind::Defvar(defvar) = &item.kind {
-            return self.try_out_variable(defvar);
+            return self.read_repaired_defvar(defvar);
         }
         let before = (self.record.clone(), self.open_bits.clone());
         self.item(item);

@@ -52,7 +52,7 @@ impl Machine<'_> {
             let newest = TableGenVersion::NEWEST;
             let message =
                 format!("there is no `!{name}` up to {newest}; if a later version has it, its result is not checked");
-            if self.is_news(None, &message) {
+            if self.is_new_message(None, &message) {
                 self.error(&NEWER_SYNTAX, call.name.span, message);
             }
         }
@@ -71,7 +71,7 @@ impl Operands<'_, '_> {
             GetDagOp => self.dag_operator(asked),
             Size | Empty => self.measure(),
             Head | Tail | ListFlatten => self.list_part(),
-            Isa | Exists | Instances => self.question(asked),
+            Isa | Exists | Instances => self.type_query(asked),
             Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl => self.uniform(Type::INT, Type::INT),
             StrConcat => self.uniform(Type::STRING, Type::STRING),
             Match => self.uniform(Type::STRING, Type::BIT),
@@ -135,7 +135,7 @@ impl Operands<'_, '_> {
         self.apply(result)
     }
 
-    fn question(&mut self, asked: Type) -> Option<Value> {
+    fn type_query(&mut self, asked: Type) -> Option<Value> {
         match self.operator {
             Operator::Isa => _ = self.any(None),
             _ if self.has_more() => self.exactly(Type::STRING, false)?,

@@ -54,14 +54,13 @@ impl Machine<'_> {
         let (site, location) = (self.failure_site(), self.store.location(check.origin));
         let at = |location| Diagnostic::new(&FAILED_ASSERTION, location, &message);
         if site.file != location.file {
-            return self.file_finding(at(site), Some(location), Some(location));
+            return self.add_finding(at(site), Some(location), Some(location));
         }
-        let is_far =
-            site != location && !self.subjects.first().is_some_and(|&subject| self.is_within(subject, location));
-        self.file_finding(at(location), None, Some(site));
+        let is_far = site != location && !self.work_items.first().is_some_and(|&item| self.is_within(item, location));
+        self.add_finding(at(location), None, Some(site));
         if is_far {
             let note = at(site).with_severity(Severity::Info).with_related(location, "the assertion");
-            self.file_finding(note, None, Some(location));
+            self.add_finding(note, None, Some(location));
         }
     }
 
@@ -69,11 +68,11 @@ impl Machine<'_> {
         let location = self.store.location(check.origin);
         if !self.is_stopped
             && self.store.findings.len() < crate::limits::ERRORS as u32
-            && self.is_news(Some(location), &text)
+            && self.is_new_message(Some(location), &text)
         {
             // Each different text is a finding of its own.
-            let number = Location { file: FileId(u32::MAX), span: Span::new(self.store.said.len(), 0) };
-            self.file_finding(Diagnostic::new(&DUMP, location, text), None, Some(number));
+            let number = Location { file: FileId(u32::MAX), span: Span::new(self.store.messages_given.len(), 0) };
+            self.add_finding(Diagnostic::new(&DUMP, location, text), None, Some(number));
         }
     }
 

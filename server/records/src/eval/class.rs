@@ -57,7 +57,7 @@ impl Machine<'_> {
         if let Some(body) = self.record.take() {
             self.store.state.other_bytes += body.bytes() + size_of_val(&self.store.class(id).ancestors[..]);
             if body.health != Health::Sound {
-                self.excuse_parameters();
+                self.mark_parameters_used();
             }
         }
         self.close_template(class.name);
@@ -111,7 +111,7 @@ impl Machine<'_> {
         let location = self.at(multiclass.name.span);
         let origin = self.store.add_origin(location, span);
         let mut data =
-            MulticlassData { name, origin, parameters: Arc::default(), parents: Vec::new(), entries: Vec::new() };
+            MulticlassData { name, origin, parameters: Arc::default(), parents: Vec::new(), deferred: Vec::new() };
         self.store.multiclasses.push(Arc::new(data.clone()));
         self.declare(TargetKind::Multiclass, location, None);
         match self.store.multiclass_names.get(&name) {
@@ -120,7 +120,7 @@ impl Machine<'_> {
             None => _ = self.store.multiclass_names.insert(name, id),
         }
         let bytes_before = self.waiting_bytes;
-        data.entries = self.collect(|machine| {
+        data.deferred = self.collect(|machine| {
             machine.in_scope(LocalKind::Parameters, |machine| {
                 machine.open_template(Owner::Multiclass(id), &multiclass.parameters);
                 data.parameters =
@@ -139,9 +139,9 @@ impl Machine<'_> {
 
     fn inherit_multiclass(&mut self, reference: &tdlens_syntax::ast::ClassRef) -> Option<MulticlassId> {
         let name = self.multiclass_name()?;
-        let mut entries = Vec::new();
-        let parent = self.expand_multiclass(reference, name, Expansion::inherited(), &mut entries);
-        self.waiting.last_mut()?.extend(entries);
+        let mut deferred = Vec::new();
+        let parent = self.expand_multiclass(reference, name, Expansion::inherited(), &mut deferred);
+        self.waiting.last_mut()?.extend(deferred);
         parent
     }
 }

@@ -50,7 +50,7 @@ impl Machine<'_> {
             machine.record_body(&def.parents, &def.body);
         });
         if let Some(draft) = self.record.take() {
-            self.add_entry(Deferred::Def(draft));
+            self.add_deferred(Deferred::Def(draft));
         }
     }
 
@@ -103,33 +103,33 @@ impl Machine<'_> {
         let first_class =
             defm.parents.iter().skip(1).position(is_class).map_or(defm.parents.len(), |position| position + 1);
         let (multiclasses, classes) = defm.parents.split_at(first_class);
-        let (mut entries, bytes_before) = (Vec::new(), self.waiting_bytes);
+        let (mut deferred, bytes_before) = (Vec::new(), self.waiting_bytes);
         for reference in multiclasses {
             let expansion = Expansion::by_defm(self.waiting.is_empty());
-            if self.expand_multiclass(reference, name, expansion, &mut entries).is_none() {
+            if self.expand_multiclass(reference, name, expansion, &mut deferred).is_none() {
                 // It may have been meant as a class.
-                self.each_def(&mut entries, &mut |_, draft| draft.harm(Health::Orphaned));
+                self.each_def(&mut deferred, &mut |_, draft| draft.degrade(Health::MissingParents));
             }
         }
         for reference in classes {
             let parent = self.parent(reference);
-            self.each_def(&mut entries, &mut |machine, draft| machine.inherit(draft, parent.as_ref()));
+            self.each_def(&mut deferred, &mut |machine, draft| machine.inherit(draft, parent.as_ref()));
         }
-        self.each_def(&mut entries, &mut |machine, draft| {
-            draft.harm(machine.health_of_new());
+        self.each_def(&mut deferred, &mut |machine, draft| {
+            draft.degrade(machine.health_of_new());
             machine.apply_lets(draft);
         });
-        entries.into_iter().for_each(|entry| self.add_entry(entry));
+        deferred.into_iter().for_each(|statement| self.add_deferred(statement));
         if self.waiting.is_empty() {
             self.waiting_bytes = bytes_before;
         }
     }
 
-    fn each_def(&mut self, entries: &mut [Deferred], change: &mut impl FnMut(&mut Self, &mut Draft)) {
-        for entry in entries {
-            match entry {
+    fn each_def(&mut self, deferred: &mut [Deferred], change: &mut impl FnMut(&mut Self, &mut Draft)) {
+        for statement in deferred {
+            match statement {
                 Deferred::Def(draft) => self.working_on(WorkItem::of(draft), |machine| change(machine, draft)),
-                Deferred::Loop(inner) => deeper(|| self.each_def(&mut inner.entries, change)),
+                Deferred::Loop(inner) => deeper(|| self.each_def(&mut inner.deferred, change)),
                 Deferred::Check(..) => {}
             }
         }
@@ -141,7 +141,7 @@ impl Machine<'_> {
         reference: &ClassRef,
         name: Value,
         mut expansion: Expansion,
-        entries: &mut Vec<Deferred>,
+        deferred: &mut Vec<Deferred>,
     ) -> Option<MulticlassId> {
         let Some(id) = self.multiclass_named(reference) else {
             self.skip_arguments(reference);
@@ -154,7 +154,7 @@ impl Machine<'_> {
         // A multiclass that uses itself gets what it has so far.
         let own = self.is_open(Owner::Multiclass(id)).then(|| self.waiting.first().cloned()).flatten();
         let multiclass = self.store.multiclass(id).clone();
-        self.expand(own.as_ref().unwrap_or(&multiclass.entries), &mut expansion, Some(entries));
+        self.expand(own.as_ref().unwrap_or(&multiclass.deferred), &mut expansion, Some(deferred));
         Some(id)
     }
 
@@ -169,7 +169,7 @@ impl Machine<'_> {
                 Some(_) => format!("`{name}` is a class, and a multiclass must come first; use `def` for one record"),
                 None => format!("unknown multiclass `{name}`"),
             };
-            self.miss((self.at(span), None), Namespace::Multiclasses, name.as_str());
+            self.note_missing_name((self.at(span), None), Namespace::Multiclasses, name.as_str());
             self.unknown((name, self.at(span)), message, |machine, nearest| {
                 nearest.offer_all(machine.store.multiclass_names.iter().map(|&(name, _)| name));
                 machine.offer_classes(nearest);

@@ -25,7 +25,7 @@ pub struct Parent {
 }
 
 impl Draft {
-    pub fn harm(&mut self, health: Health) {
+    pub fn degrade(&mut self, health: Health) {
         self.health = self.health.max(health);
     }
 }
@@ -47,14 +47,14 @@ impl Machine<'_> {
 
     /// Adds a parent's fields and assertions to the draft. `parent` is `None` if its class is unknown.
     pub(super) fn inherit(&mut self, draft: &mut Draft, parent: Option<&Parent>) {
-        let Some(parent) = parent else { return draft.harm(Health::Orphaned) };
+        let Some(parent) = parent else { return draft.degrade(Health::MissingParents) };
         if !self.may_inherit(draft, parent) {
-            return draft.harm(Health::Incomplete);
+            return draft.degrade(Health::MissingLet);
         }
         let class = self.store.class(parent.class).clone();
         self.add_fields(draft, &class.body, parent.location);
         draft.checks.extend(&class.body.checks);
-        draft.harm(class.body.health);
+        draft.degrade(class.body.health);
         let name = match draft.kind {
             RecordKind::Class(own) => {
                 self.store.var(Var { owner: Owner::Class(own), name: self.name_symbol }, Type::STRING)
@@ -148,8 +148,8 @@ impl Machine<'_> {
     pub(super) fn substitute_draft(&mut self, source: &mut impl Source, draft: &mut Draft) {
         self.tick(1 + draft.slots.len() / 8);
         let name = self.substitute_written(source, draft.name, draft.origin);
-        if let Some(subject) = self.subjects.last_mut().filter(|subject| subject.name == draft.name) {
-            subject.name = name;
+        if let Some(item) = self.work_items.last_mut().filter(|item| item.name == draft.name) {
+            item.name = name;
         }
         draft.name = name;
         for (slot, field) in draft.slots.iter_mut().zip(draft.shape.fields()) {
@@ -174,12 +174,12 @@ impl Machine<'_> {
             }
             let (ty, found) = (self.store.type_name(field.ty), self.describe(value));
             let message = format!("the field `{}` is `{ty}`, but its value turns out to be {found}", field.name);
-            self.blaming(slot.origin, |machine| machine.fail(&TYPE_MISMATCH, message))
+            self.with_culprit(slot.origin, |machine| machine.fail(&TYPE_MISMATCH, message))
         })
     }
 
     pub(super) fn substitute_check(&mut self, source: &mut impl Source, check: Check) -> Check {
-        self.blaming(check.origin, |machine| Check {
+        self.with_culprit(check.origin, |machine| Check {
             condition: check.condition.map(|condition| machine.substitute(source, condition)),
             message: machine.substitute(source, check.message),
             ..check
@@ -237,12 +237,12 @@ impl Machine<'_> {
     }
 
     fn unknown_field(&mut self, draft: &mut Draft, assignment: &Assignment) {
-        if draft.health < Health::Spoiled {
+        if draft.health < Health::MissingFields {
             let (name, fields) = (assignment.name, draft.shape.fields().iter().map(|field| field.name));
             let message = format!("there is no field `{name}` to set");
             self.unknown((name, assignment.location), message, |_, nearest| nearest.offer_all(fields));
         }
-        draft.harm(Health::Incomplete);
+        draft.degrade(Health::MissingLet);
     }
 
     pub(super) fn take_open_bits(&mut self, position: usize) -> Option<Vec<Value>> {

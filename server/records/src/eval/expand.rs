@@ -53,30 +53,30 @@ impl Machine<'_> {
         self.waiting.pop().unwrap_or_default()
     }
 
-    pub(super) fn add_entry(&mut self, entry: Deferred) {
+    pub(super) fn add_deferred(&mut self, statement: Deferred) {
         let open_loops = self.waiting.len() - usize::from(self.multiclass_name().is_some());
         let mut waiting = self.waiting.pop();
-        match entry {
+        match statement {
             Deferred::Loop(inner) if open_loops == 0 => {
                 self.expand_loop(&inner, &mut Expansion::by_defm(waiting.is_none()), waiting.as_mut());
             }
-            entry => self.emit(entry, waiting.as_mut()),
+            statement => self.emit(statement, waiting.as_mut()),
         }
         self.waiting.extend(waiting);
     }
 
     /// Keeps the entry for later if there is a place for that, and else carries it out.
-    fn emit(&mut self, entry: Deferred, waiting: Option<&mut Vec<Deferred>>) {
-        match (entry, waiting) {
-            (entry, Some(waiting)) => {
+    fn emit(&mut self, statement: Deferred, waiting: Option<&mut Vec<Deferred>>) {
+        match (statement, waiting) {
+            (statement, Some(waiting)) => {
                 self.waiting_bytes +=
-                    if let Deferred::Def(draft) = &entry { draft.bytes() } else { size_of::<Deferred>() };
-                waiting.push(entry);
+                    if let Deferred::Def(draft) = &statement { draft.bytes() } else { size_of::<Deferred>() };
+                waiting.push(statement);
             }
             (Deferred::Def(draft), None) => self.add_def(draft),
             (Deferred::Check(check, chain), None) => {
-                let subject = WorkItem::statement(check.origin, chain);
-                self.working_on(subject, |machine| machine.run_lone_check(check));
+                let item = WorkItem::statement(check.origin, chain);
+                self.working_on(item, |machine| machine.run_lone_check(check));
             }
             (Deferred::Loop(_), None) => {}
         }
@@ -84,17 +84,17 @@ impl Machine<'_> {
 
     pub(super) fn expand(
         &mut self,
-        entries: &[Deferred],
+        deferred: &[Deferred],
         expansion: &mut Expansion,
         mut out: Option<&mut Vec<Deferred>>,
     ) {
         let variables = Arguments::from_slice(&expansion.variables);
         let mut for_defs = Bindings::new(self, &variables, Stage::IN_RECORD);
-        for entry in entries {
+        for statement in deferred {
             if !self.tick(1 + expansion.steps.len()) {
                 return;
             }
-            match entry {
+            match statement {
                 Deferred::Def(draft) => {
                     let mut draft = draft.clone();
                     draft.chain = self.extend_chain(draft.chain, expansion);
@@ -105,9 +105,9 @@ impl Machine<'_> {
                 }
                 &Deferred::Check(check, chain) => {
                     let chain = self.extend_chain(chain, expansion);
-                    let subject = WorkItem::statement(check.origin, chain);
+                    let item = WorkItem::statement(check.origin, chain);
                     let mut bindings = Bindings::new(self, &expansion.variables, Stage::OUTSIDE);
-                    let check = self.working_on(subject, |machine| machine.substitute_check(&mut bindings, check));
+                    let check = self.working_on(item, |machine| machine.substitute_check(&mut bindings, check));
                     self.emit(Deferred::Check(check, chain), out.as_deref_mut());
                 }
                 Deferred::Loop(inner) => deeper(|| self.expand_loop(inner, expansion, out.as_deref_mut())),
@@ -125,7 +125,7 @@ impl Machine<'_> {
     }
 
     fn expand_loop(&mut self, each: &Loop, expansion: &mut Expansion, mut out: Option<&mut Vec<Deferred>>) {
-        let list = self.blaming(each.origin, |machine| machine.loop_list(each, expansion));
+        let list = self.with_culprit(each.origin, |machine| machine.loop_list(each, expansion));
         expansion.open_loops += 1;
         if let Some(elements) = self.store.as_list(list).map(Values::from_slice) {
             for element in elements {
@@ -134,9 +134,9 @@ impl Machine<'_> {
         } else if expansion.is_final {
             self.unknown_loop(each, list, expansion);
         } else {
-            let mut entries = Vec::new();
-            self.expand(&each.entries, expansion, Some(&mut entries));
-            self.emit(Deferred::Loop(Loop { list, entries, ..*each }), out);
+            let mut deferred = Vec::new();
+            self.expand(&each.deferred, expansion, Some(&mut deferred));
+            self.emit(Deferred::Loop(Loop { list, deferred, ..*each }), out);
         }
         expansion.open_loops -= 1;
     }
@@ -145,12 +145,12 @@ impl Machine<'_> {
         if !self.tick(1 + expansion.variables.len()) {
             return;
         }
-        let Some(variable) = each.variable else { return self.expand(&each.entries, expansion, out) };
+        let Some(variable) = each.variable else { return self.expand(&each.deferred, expansion, out) };
         let location = self.store.location(each.origin);
         self.note_value(location, value);
         expansion.variables.push((Var::plain(variable), value));
         expansion.steps.push((location, ChainKind::Round { variable, value }));
-        self.expand(&each.entries, expansion, out);
+        self.expand(&each.deferred, expansion, out);
         expansion.variables.pop();
         expansion.steps.pop();
     }
@@ -190,13 +190,13 @@ impl Machine<'_> {
         });
         let mut bindings = Bindings::new(self, &expansion.variables, Stage::IN_RECORD);
         self.quietly(|machine| {
-            machine.lose_entries(&each.entries, &mut |machine, name| machine.substitute(&mut bindings, name))
+            machine.lose_names_in(&each.deferred, &mut |machine, name| machine.substitute(&mut bindings, name))
         });
     }
 
     /// A loop over a list that a mistake has made unknown.
-    pub(super) fn add_unknown_loop(&mut self, entries: Vec<Deferred>, span: tdlens_syntax::Span) {
+    pub(super) fn add_unknown_loop(&mut self, deferred: Vec<Deferred>, span: tdlens_syntax::Span) {
         let origin = self.origin_at(span);
-        self.add_entry(Deferred::Loop(Loop { variable: None, origin, list: Value::POISON, entries }));
+        self.add_deferred(Deferred::Loop(Loop { variable: None, origin, list: Value::POISON, deferred }));
     }
 }

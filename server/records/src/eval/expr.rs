@@ -7,7 +7,9 @@ use super::Machine;
 use super::arguments::Passing;
 use super::report::Culprit;
 use crate::limits::deeper;
-use crate::store::{Aside, Bits, FieldDeclaration, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Value};
+use crate::store::{
+    Bits, FieldDeclaration, Head, Health, Namespace, Op, Owner, RecordKind, Shape, Type, Unkeyed, Value,
+};
 use crate::{TYPE_MISMATCH, TargetKind};
 
 /// What an identifier is if it is no local name.
@@ -41,8 +43,9 @@ impl Machine<'_> {
             ExprKind::Bytes { bytes, is_code } => self.store.string(bytes, *is_code),
             ExprKind::Unset => Value::UNSET,
             &ExprKind::Identifier(name) => self.identifier(mode, name, expr.span, expected),
-            _ => self
-                .blaming(Culprit::At(self.at(expr.span)), |machine| deeper(|| machine.compound(mode, expr, expected))),
+            _ => self.with_culprit(Culprit::At(self.at(expr.span)), |machine| {
+                deeper(|| machine.compound(mode, expr, expected))
+            }),
         }
     }
 
@@ -74,7 +77,7 @@ impl Machine<'_> {
                 self.paste((left, paste.0.span), paste.1.as_ref(), expected)
             }
             _ => {
-                self.excuse_parameters();
+                self.mark_parameters_used();
                 Value::POISON
             }
         }
@@ -84,7 +87,7 @@ impl Machine<'_> {
         if let Some(value) = self.local(name, span) {
             return value;
         }
-        let may_be_lost_field = self.record.as_ref().is_some_and(|record| record.health >= Health::Spoiled);
+        let may_be_lost_field = self.record.as_ref().is_some_and(|record| record.health >= Health::MissingFields);
         if mode == Mode::Name {
             return if may_be_lost_field { Value::POISON } else { self.store.string(name.as_str().as_bytes(), false) };
         }
@@ -101,7 +104,7 @@ impl Machine<'_> {
         } else {
             format!("unknown name `{name}`")
         };
-        self.miss((self.at(span), None), Namespace::Values, name.as_str());
+        self.note_missing_name((self.at(span), None), Namespace::Values, name.as_str());
         self.unknown((name, self.at(span)), message, |machine, nearest| machine.offer_values(nearest, expected))
     }
 
@@ -130,7 +133,7 @@ impl Machine<'_> {
         if ty == Type::UNKNOWN {
             return Value::POISON;
         }
-        let first_seen = Aside(self.store.add_origin(self.at(reference.span), reference.span));
+        let first_seen = Unkeyed(self.store.add_origin(self.at(reference.span), reference.span));
         self.instance(Head::Instance(id, first_seen), ty, &arguments)
     }
 
@@ -148,7 +151,7 @@ impl Machine<'_> {
         if ty.is_none_or(|ty| self.store.classes_of(ty).is_none()) {
             return self.error(&TYPE_MISMATCH, name.span, format!("only records have fields, and this is {described}"));
         }
-        if self.shapes_of(base).any(|(_, health)| health >= Health::Spoiled) {
+        if self.shapes_of(base).any(|(_, health)| health >= Health::MissingFields) {
             return Value::POISON;
         }
         let message = format!("there is no field `{}` in {described}", name.symbol);

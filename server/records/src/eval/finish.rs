@@ -9,7 +9,7 @@ use super::report::WorkItem;
 use super::resolve::Stage;
 use super::substitution::{Bindings, Fields};
 use crate::store::{
-    Aside, Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Value, Var,
+    Draft, Head, Health, Op, Owner, RecordData, RecordId, RecordKind, Run, Shape, Type, Unkeyed, Value, Var,
 };
 use crate::{DROPPED_RECORD, DUPLICATE_NAME, Role, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
@@ -75,7 +75,7 @@ impl Machine<'_> {
         if let Some(&id) = self.store.instances.get(&key) {
             return Value::record(id);
         }
-        let Some(Head::Instance(class, Aside(origin))) = self.store.head(key) else { return key };
+        let Some(Head::Instance(class, Unkeyed(origin))) = self.store.head(key) else { return key };
         if arguments.iter().any(|&argument| self.has_variables(argument, None)) {
             return key;
         }
@@ -185,7 +185,7 @@ impl Machine<'_> {
             let cause = self.explain(unknown, Some(draft));
             if draft.health == Health::Sound && !causes.contains(&cause) {
                 let message = format!("the value of `{}` is not known: {cause}", field.name);
-                self.blaming(slot.origin, |machine| machine.fail(&UNRESOLVED_VALUE, message));
+                self.with_culprit(slot.origin, |machine| machine.fail(&UNRESOLVED_VALUE, message));
                 causes.push(cause);
             }
             draft.slots[position].value = Value::POISON;

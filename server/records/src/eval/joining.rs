@@ -38,7 +38,7 @@ impl Machine<'_> {
         // llvm-tblgen does not check the type of what is added.
         let parts = joining.ordered(earlier.value, assignment.value);
         let join = |machine: &mut Self| machine.apply(Op::Bang(operator), field.ty, &parts);
-        let value = self.blaming(assignment.origin, join);
+        let value = self.with_culprit(assignment.origin, join);
         // An outer `let` adds to another value in each record, so each gets an origin of its own.
         let origin = Origin(self.store.origins.push(self.store.written(assignment.origin)));
         self.store.joins.insert(origin, (earlier.origin, joining));

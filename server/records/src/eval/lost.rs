@@ -41,30 +41,30 @@ impl Machine<'_> {
         let concatenation = Head::Op(Op::Bang(Operator::StrConcat), Type::UNKNOWN);
         let name = self.store.intern(concatenation, Type::STRING, &[name, Value::POISON]);
         let mut draft = self.new_draft(name, RecordKind::Named, span, span);
-        draft.health = Health::Orphaned;
-        self.add_entry(Deferred::Def(draft));
+        draft.health = Health::MissingParents;
+        self.add_deferred(Deferred::Def(draft));
     }
 
     /// For a loop whose list is unknown.
-    pub(super) fn lose_entries(
+    pub(super) fn lose_names_in(
         &mut self,
-        entries: &[Deferred],
+        deferred: &[Deferred],
         resolve_name: &mut impl FnMut(&mut Self, Value) -> Value,
     ) {
-        for entry in entries {
-            match entry {
+        for statement in deferred {
+            match statement {
                 Deferred::Def(draft) => {
                     let name = resolve_name(self, draft.name);
                     self.lose_name(name);
                 }
-                Deferred::Loop(inner) => deeper(|| self.lose_entries(&inner.entries, resolve_name)),
+                Deferred::Loop(inner) => deeper(|| self.lose_names_in(&inner.deferred, resolve_name)),
                 Deferred::Check(..) => {}
             }
         }
     }
 
     pub(super) fn broken(&mut self, broken: &Broken, span: Span) {
-        self.excuse_parameters();
+        self.mark_parameters_used();
         let keyword = broken.keyword.map_or("", |keyword| keyword.symbol.as_str());
         if let Some(name) = broken.name {
             self.lose_declaration(keyword, name, span);
@@ -100,7 +100,7 @@ impl Machine<'_> {
                 self.declare(TargetKind::Defset, self.at(defset.name.span), Some(ty));
                 self.statements(&defset.body.statements);
             }
-            StatementKind::Defvar(defvar) => self.try_out_variable(defvar),
+            StatementKind::Defvar(defvar) => self.read_repaired_defvar(defvar),
             StatementKind::Deftype(deftype) => _ = self.ty(&deftype.ty),
             kind => {
                 let waited = self.waiting.last().map_or(0, Vec::len);
@@ -115,15 +115,15 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn try_out_variable(&mut self, defvar: &Defvar) {
+    pub(super) fn read_repaired_defvar(&mut self, defvar: &Defvar) {
         let value = self.value(&defvar.value, None);
         self.declare(TargetKind::Variable, self.at(defvar.name.span), self.store.type_of(value));
     }
 
     /// A block that is carried out an unknown number of times.
     fn unknown_block(&mut self, block: &Block, span: Span) {
-        let entries = self.collect(|machine| machine.scoped_block(block));
-        self.add_unknown_loop(entries, span);
+        let deferred = self.collect(|machine| machine.scoped_block(block));
+        self.add_unknown_loop(deferred, span);
     }
 
     fn lose_declaration(&mut self, keyword: &str, name: Name, span: Span) {

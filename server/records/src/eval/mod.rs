@@ -73,7 +73,7 @@ pub struct Machine<'a> {
     waiting: Vec<Vec<Deferred>>,
     /// The records whose fields are being resolved, in order of their ids.
     finishing: Vec<(RecordId, Draft)>,
-    subjects: Vec<WorkItem>,
+    work_items: Vec<WorkItem>,
     culprit: Option<Culprit>,
     /// Counts references that were left alone because they lead back to themselves.
     cycles: u64,
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
             iterators: Vec::new(),
             waiting: Vec::new(),
             finishing: Vec::new(),
-            subjects: Vec::new(),
+            work_items: Vec::new(),
             culprit: None,
             cycles: 0,
             steps: 0,

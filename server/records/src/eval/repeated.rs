@@ -7,7 +7,7 @@ use crate::DUPLICATE_NAME;
 
 impl Machine<'_> {
     /// Whether the finding is covered by the error at a second `include`, which it may be the first to show.
-    pub(super) fn comes_of_repeated_file(&mut self, finding: &Diagnostic) -> bool {
+    pub(super) fn is_due_to_repeated_file(&mut self, finding: &Diagnostic) -> bool {
         // A repeated `defm` has its findings in the multiclass, which may be of the first inclusion.
         let with_includers = |file| self.unit.include_chain(file).map(|include| include.file).chain([file]);
         let mut files = [finding.location.file, self.file].into_iter().flat_map(with_includers);

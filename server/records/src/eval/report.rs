@@ -44,24 +44,24 @@ impl WorkItem {
 }
 
 impl Machine<'_> {
-    pub(super) fn working_on<T>(&mut self, subject: WorkItem, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.subjects.push(subject);
+    pub(super) fn working_on<T>(&mut self, item: WorkItem, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.work_items.push(item);
         let was_quiet = self.is_quiet;
-        self.is_quiet |= subject.is_guess;
+        self.is_quiet |= item.is_guess;
         let result = work(self);
         self.is_quiet = was_quiet;
-        self.subjects.pop();
+        self.work_items.pop();
         result
     }
 
-    pub(super) fn blaming<T>(&mut self, culprit: impl Into<Culprit>, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_culprit<T>(&mut self, culprit: impl Into<Culprit>, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.culprit.replace(culprit.into());
         let result = work(self);
         self.culprit = outer;
         result
     }
 
-    pub(super) fn blamed(&self) -> Option<Location> {
+    pub(super) fn culprit_location(&self) -> Option<Location> {
         self.culprit.map(|culprit| match culprit {
             Culprit::At(location) => location,
             Culprit::Origin(origin) => self.store.location(origin),
@@ -69,20 +69,20 @@ impl Machine<'_> {
     }
 
     /// The place that stands for a subject: its outermost `defm`, or else its own name.
-    pub(super) fn site(&self, subject: WorkItem) -> Location {
-        self.store.outermost_defm(subject.chain).unwrap_or_else(|| self.store.location(subject.origin))
+    pub(super) fn site(&self, item: WorkItem) -> Location {
+        self.store.outermost_defm(item.chain).unwrap_or_else(|| self.store.location(item.origin))
     }
 
     /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
-    pub(super) fn is_within(&self, subject: WorkItem, location: Location) -> bool {
-        let written = self.store.written(subject.origin);
-        subject.is_record && written.whole().covers(location) && self.site(subject) == written.location
+    pub(super) fn is_within(&self, item: WorkItem, location: Location) -> bool {
+        let written = self.store.written(item.origin);
+        item.is_record && written.whole().covers(location) && self.site(item) == written.location
     }
 
-    pub(super) fn name_of(&self, subject: WorkItem) -> Option<String> {
-        match self.store.head(subject.name)? {
+    pub(super) fn name_of(&self, item: WorkItem) -> Option<String> {
+        match self.store.head(item.name)? {
             Head::Anonymous(number) => Some(format!("anonymous_{number}")),
-            _ => self.store.as_string(subject.name).map(|name| String::from_utf8_lossy(name).into_owned()),
+            _ => self.store.as_string(item.name).map(|name| String::from_utf8_lossy(name).into_owned()),
         }
     }
 
@@ -93,39 +93,39 @@ impl Machine<'_> {
 
     /// Returns poison, to stand for the value that could not be made.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) -> Value {
-        self.file_finding(diagnostic, None, None);
+        self.add_finding(diagnostic, None, None);
         Value::POISON
     }
 
     /// Reports a mistake that only showed when values met. As in llvm-tblgen it stands at the record.
     pub(super) fn fail(&mut self, rule: &'static Rule, message: impl Into<String>) -> Value {
-        let (culprit, message) = (self.blamed(), message.into());
+        let (culprit, message) = (self.culprit_location(), message.into());
         // A mistake in a class is the same in every record of that class.
-        if culprit.is_none() || self.is_news(culprit, &message) {
-            self.file_finding(Diagnostic::new(rule, self.failure_site(), message), culprit, culprit);
+        if culprit.is_none() || self.is_new_message(culprit, &message) {
+            self.add_finding(Diagnostic::new(rule, self.failure_site(), message), culprit, culprit);
         }
         Value::POISON
     }
 
     /// The innermost subject in the file of the outermost, so that a record is blamed and not the library it uses.
     pub(super) fn failure_site(&self) -> Location {
-        let mut sites = self.subjects.iter().map(|&subject| self.site(subject));
+        let mut sites = self.work_items.iter().map(|&item| self.site(item));
         match sites.next() {
             Some(outermost) => sites.rfind(|site| site.file == outermost.file).unwrap_or(outermost),
-            None => self.blamed().unwrap_or(self.statement),
+            None => self.culprit_location().unwrap_or(self.statement),
         }
     }
 
     /// Whether the message has not been given yet, for that place or for the root.
-    pub(super) fn is_news(&mut self, place: Option<Location>, message: &str) -> bool {
-        !self.is_quiet && self.store.said.insert((place, message.into()), ())
+    pub(super) fn is_new_message(&mut self, place: Option<Location>, message: &str) -> bool {
+        !self.is_quiet && self.store.messages_given.insert((place, message.into()), ())
     }
 
     /// Reports that a limit is passed, and ends the evaluation.
     #[cold]
     pub(super) fn exceed(&mut self, what: String) -> Value {
         if !self.is_stopped {
-            let culprit = self.blamed();
+            let culprit = self.culprit_location();
             let message = format!("{what}, which is the limit; nothing after this is checked");
             let diagnostic = Diagnostic::new(&LIMIT_EXCEEDED, self.failure_site(), message);
             self.keep_finding(diagnostic, culprit, culprit);
@@ -135,13 +135,13 @@ impl Machine<'_> {
     }
 
     /// Findings of one rule at one place are the same finding, unless `distinction` differs.
-    pub(super) fn file_finding(
+    pub(super) fn add_finding(
         &mut self,
         diagnostic: Diagnostic,
         culprit: Option<Location>,
         distinction: Option<Location>,
     ) {
-        if self.is_quiet || !self.tick(100) || self.comes_of_repeated_file(&diagnostic) {
+        if self.is_quiet || !self.tick(100) || self.is_due_to_repeated_file(&diagnostic) {
             return;
         }
         self.keep_finding(diagnostic, culprit, distinction);
@@ -161,12 +161,12 @@ impl Machine<'_> {
     }
 
     fn add_context(&self, diagnostic: &mut Diagnostic) {
-        let Some(&subject) = self.subjects.first() else { return };
-        let name = self.name_of(subject);
-        let steps = self.store.chain(subject.chain);
+        let Some(&item) = self.work_items.first() else { return };
+        let name = self.name_of(item);
+        let steps = self.store.chain(item.chain);
         let mut related = Vec::from_iter(steps.map(|step| (step.location, self.store.describe_step(step))));
-        let own = self.store.location(subject.origin);
-        if !self.is_within(subject, diagnostic.location) {
+        let own = self.store.location(item.origin);
+        if !self.is_within(item, diagnostic.location) {
             related.push((own, name.as_ref().map_or("for this".into(), |name| format!("for `{name}`"))));
         }
         for (location, message) in related.into_iter().rev() {

@@ -86,7 +86,7 @@ fn binds_variables(head: Head) -> bool {
 impl Machine<'_> {
     pub(super) fn new_pass(&mut self, mask: u32, stage: Stage) -> Pass<'static> {
         let late = if stage.is_final { flags::LATE } else { 0 };
-        let mask = mask | late | flags::RIPE;
+        let mask = mask | late | flags::REDUCIBLE;
         Pass { session: self.new_session(), mask, stage, keeps_unset_bits: false, hidden: None }
     }
 
@@ -113,7 +113,7 @@ impl Machine<'_> {
         if self.store.flags(value) & source.pass().mask == 0 {
             return value;
         }
-        self.blaming(origin, |machine| machine.substitute(source, value))
+        self.with_culprit(origin, |machine| machine.substitute(source, value))
     }
 
     /// Most values stay or are variables, and those cost no call.
@@ -157,13 +157,13 @@ impl Machine<'_> {
         }
         self.depth += 1;
         // Looking at the stack costs more than most nodes do.
-        let result = if self.depth.is_multiple_of(16) { self.with_room(resolve) } else { resolve(self) };
+        let result = if self.depth.is_multiple_of(16) { self.with_stack_checked(resolve) } else { resolve(self) };
         self.depth -= 1;
         result
     }
 
     #[cold]
-    fn with_room(&mut self, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
+    fn with_stack_checked(&mut self, resolve: impl FnOnce(&mut Self) -> Value) -> Value {
         if self.depth >= limits::EVALUATION_DEPTH {
             return self.exceed(format!("operators are nested more than {} deep", limits::EVALUATION_DEPTH));
         }

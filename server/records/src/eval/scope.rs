@@ -122,7 +122,7 @@ impl Machine<'_> {
 
     /// Poison for a record that has lost a parent, because it would seem to be of the wrong type everywhere.
     pub(super) fn record_value(&self, id: RecordId) -> Value {
-        if self.store.record(id).health >= Health::Orphaned { Value::POISON } else { Value::record(id) }
+        if self.store.record(id).health >= Health::MissingParents { Value::POISON } else { Value::record(id) }
     }
 
     /// Where a def or global variable of that name is declared.

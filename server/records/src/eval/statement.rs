@@ -36,11 +36,11 @@ impl Machine<'_> {
             }
             StatementKind::Assert(assert) => {
                 let check = self.read_assert(assert);
-                self.add_entry(Deferred::Check(check, None));
+                self.add_deferred(Deferred::Check(check, None));
             }
             StatementKind::Dump(message) => {
                 let check = self.read_dump(message, span);
-                self.add_entry(Deferred::Check(check, None));
+                self.add_deferred(Deferred::Check(check, None));
             }
             StatementKind::Broken(broken) => self.broken(broken, span),
         }
@@ -134,12 +134,12 @@ impl Machine<'_> {
         let list = self.rounds(foreach);
         let ty = self.store.type_of(list).and_then(|ty| self.store.element_type(ty)).unwrap_or(Type::UNKNOWN);
         let variable = self.loop_variable(foreach.variable, ty);
-        let entries = self.collect(|machine| {
+        let deferred = self.collect(|machine| {
             machine.in_scope(LocalKind::Name(variable), |machine| machine.scoped_block(&foreach.body))
         });
         let list = if is_repaired { Value::POISON } else { list };
         let origin = self.origin_at(foreach.variable.span);
-        self.add_entry(Deferred::Loop(Loop { variable: Some(variable.name), origin, list, entries }));
+        self.add_deferred(Deferred::Loop(Loop { variable: Some(variable.name), origin, list, deferred }));
     }
 
     /// The list that a loop runs over.
@@ -174,8 +174,8 @@ impl Machine<'_> {
     /// A branch is a loop of one round or none.
     fn branch(&mut self, block: &Block, choice: [Value; 3], condition: Span) {
         let list = self.apply(Op::Bang(Operator::If), Type::INT_LIST, &choice);
-        let entries = self.collect(|machine| machine.scoped_block(block));
+        let deferred = self.collect(|machine| machine.scoped_block(block));
         let origin = self.origin_at(condition);
-        self.add_entry(Deferred::Loop(Loop { variable: None, origin, list, entries }));
+        self.add_deferred(Deferred::Loop(Loop { variable: None, origin, list, deferred }));
     }
 }

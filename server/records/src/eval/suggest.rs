@@ -77,7 +77,7 @@ impl Machine<'_> {
     }
 
     /// Notes what a finding has looked for, which may yet be defined.
-    pub(super) fn miss(&mut self, places: (Location, Option<Location>), namespace: Namespace, name: &str) {
+    pub(super) fn note_missing_name(&mut self, places: (Location, Option<Location>), namespace: Namespace, name: &str) {
         if !self.is_quiet {
             self.store.missing_names.insert(places, (namespace, name.into()));
         }
@@ -90,11 +90,11 @@ impl Machine<'_> {
     /// Only records that fit the type, if it is known.
     pub(super) fn offer_defs(&self, nearest: &mut Nearest, expected: Option<Type>) {
         let store = &*self.store;
-        let mut verdicts = vec![None; store.types.len() as usize];
+        let mut fits_by_type = vec![None; store.types.len() as usize];
         let records = store.records.iter().zip(store.record_types.iter());
         for (record, &ty) in records.filter(|(record, _)| record.kind == RecordKind::Named) {
             let fits = || expected.is_none_or(|expected| store.is_a(ty, expected));
-            if *verdicts[ty.0 as usize].get_or_insert_with(fits) {
+            if *fits_by_type[ty.0 as usize].get_or_insert_with(fits) {
                 nearest.offer(store.as_string(record.name).unwrap_or_default());
             }
         }

@@ -56,7 +56,7 @@ impl Machine<'_> {
     }
 
     /// After text that could not be read, which may have used any parameter.
-    pub(super) fn excuse_parameters(&mut self) {
+    pub(super) fn mark_parameters_used(&mut self) {
         if let Some(template) = &mut self.template {
             template.is_used.fill(true);
         }

@@ -40,7 +40,11 @@ impl Machine<'_> {
 
     /// Unknown for a class that has lost a parent.
     pub(super) fn class_type(&mut self, id: ClassId) -> Type {
-        if self.store.class(id).body.health == Health::Orphaned { Type::UNKNOWN } else { self.store.record_type(&[id]) }
+        if self.store.class(id).body.health == Health::MissingParents {
+            Type::UNKNOWN
+        } else {
+            self.store.record_type(&[id])
+        }
     }
 
     /// Reports a name that is no class as an unknown `what`.
@@ -62,7 +66,7 @@ impl Machine<'_> {
                 Some(other) => format!("`{symbol}` is no {what} but {other}"),
                 None => format!("unknown {what} `{symbol}`"),
             };
-            self.miss((self.at(name.span), None), Namespace::Classes, symbol.as_str());
+            self.note_missing_name((self.at(name.span), None), Namespace::Classes, symbol.as_str());
             self.unknown((symbol, self.at(name.span)), message, Self::offer_classes);
         }
         None

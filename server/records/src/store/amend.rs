@@ -36,7 +36,7 @@ impl Checkpoint {
             variable_values, state: State { anonymous_names, .. },
 
             classes, class_names, replaced_classes, multiclasses, multiclass_names, globals, type_aliases, lost_names,
-            findings, missing_names, repeated_files, said,
+            findings, missing_names, repeated_files, messages_given,
 
             // Values, which are carried over as they are needed, and what follows from the records.
             nodes: _, items: _, text: _, slots: _, parents: _, records_before_type: _, record_types: _, defs: _,
@@ -52,7 +52,7 @@ impl Checkpoint {
         #[rustfmt::skip]
         let must_not_grow = [
             classes, class_names, replaced_classes, multiclasses, multiclass_names, globals, type_aliases, lost_names,
-            findings, missing_names, repeated_files, said,
+            findings, missing_names, repeated_files, messages_given,
         ];
         (must_grow_alike, must_not_grow)
     }
@@ -103,7 +103,7 @@ impl StatementOutput<'_> {
             return None;
         }
         store.relocate(relocation);
-        if !self.leaves_the_same_notes(store, &values) {
+        if !self.has_same_entries(store, &values) {
             return None;
         }
         for id in changed {
@@ -157,18 +157,18 @@ impl StatementOutput<'_> {
     }
 
     /// A note is made only once, so a later statement may have left its own out for one of these.
-    fn leaves_the_same_notes(&self, moved: &Store, values: &Import) -> bool {
+    fn has_same_entries(&self, relocated: &Store, values: &Import) -> bool {
         macro_rules! same {
             ($part:ident, $entry:pat => $imported:expr) => {
                 range!(self, $part).all(|index| {
                     let $entry = self.store.$part[index];
-                    moved.$part[index] == $imported
+                    relocated.$part[index] == $imported
                 })
             };
         }
         let is_own_or_same = |index: u32| {
             let (((variable, value), ()), (before, ())) =
-                (self.store.variable_values[index], moved.variable_values[index]);
+                (self.store.variable_values[index], relocated.variable_values[index]);
             before.0 == variable && (self.statement.covers(variable) || before.1 == values.of(value))
         };
         same!(origins, entry => entry)
@@ -176,7 +176,7 @@ impl StatementOutput<'_> {
             && same!(field_writes, entry => entry)
             && same!(lookups_by_name, entry => entry)
             && same!(pending_lookups, (lookup, place) => (values.of(lookup), place))
-            && range!(self, arguments).all(|index| moved.arguments[index].0 == self.store.arguments[index].0)
+            && range!(self, arguments).all(|index| relocated.arguments[index].0 == self.store.arguments[index].0)
             && range!(self, variable_values).all(is_own_or_same)
     }
 }

@@ -103,8 +103,8 @@ impl<T: Clone> Rewind for Arena<T> {
 
     fn rewind(&mut self, mark: u32) {
         let (chunk, length) = (mark as usize / CHUNK, mark as usize % CHUNK);
-        if let Some(thawed) = self.frozen.get(chunk) {
-            self.tail = thawed[..length].to_vec();
+        if let Some(last) = self.frozen.get(chunk) {
+            self.tail = last[..length].to_vec();
             self.frozen.truncate(chunk);
         }
         self.tail.truncate(length);
@@ -174,8 +174,8 @@ impl<T: Copy> Rewind for Pool<T> {
 
     fn rewind(&mut self, mark: u32) {
         let (chunk, length) = (mark as usize / POOL_CHUNK, mark as usize % POOL_CHUNK);
-        if let Some(thawed) = self.frozen.get(chunk) {
-            self.tail = thawed[..length].to_vec();
+        if let Some(last) = self.frozen.get(chunk) {
+            self.tail = last[..length].to_vec();
             self.frozen_items -= self.frozen.drain(chunk..).map(|dropped| dropped.len()).sum::<usize>();
         }
         self.tail.truncate(length);

@@ -142,7 +142,7 @@ store! {
     /// Each inclusion that defines again what an earlier one of the same file did, and that earlier one.
     repeated_files: Map<FileId, FileId>,
     /// Messages that are given only once for a place, or for the whole root.
-    said: Map<(Option<Location>, Arc<str>), ()>,
+    messages_given: Map<(Option<Location>, Arc<str>), ()>,
     /// The arguments of each parent, as a position and a value each, by the place of the parent's name.
     arguments: Map<Location, Run>,
     mentions: Arena<Mention>,

@@ -76,7 +76,7 @@ impl Shape {
 
     /// Returns the field's position. An earlier field of that name stays as it is.
     pub fn add(&mut self, field: FieldDeclaration) -> u32 {
-        *self.positions.entry(field.name).or_insert_with(|| {
+        *self.positions.statement(field.name).or_insert_with(|| {
             self.fields.push(field);
             self.fields.len() as u32 - 1
         })
@@ -107,11 +107,11 @@ pub struct Slot {
 pub enum Health {
     Sound,
     /// A `let` is missing.
-    Incomplete,
+    MissingLet,
     /// Fields may be missing.
-    Spoiled,
+    MissingFields,
     /// Parents are missing too, so not even its type is known.
-    Orphaned,
+    MissingParents,
     /// It comes from a repaired statement, so nothing that is wrong with it is reported.
     Guessed,
 }
@@ -213,7 +213,7 @@ pub struct MulticlassData {
     pub origin: Origin,
     pub parameters: Arc<[ParameterData]>,
     pub parents: Vec<MulticlassId>,
-    pub entries: Vec<Deferred>,
+    pub deferred: Vec<Deferred>,
 }
 
 /// A statement in a loop or multiclass, evaluated as far as its variables allow.
@@ -231,7 +231,7 @@ pub struct Loop {
     /// The variable or the condition.
     pub origin: Origin,
     pub list: Value,
-    pub entries: Vec<Deferred>,
+    pub deferred: Vec<Deferred>,
 }
 
 #[derive(Clone, Copy, Debug)]

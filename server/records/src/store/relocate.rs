@@ -17,18 +17,18 @@ fn points(span: Span) -> [Point; 2] {
 #[derive(Default)]
 pub struct Relocation {
     /// By the old id.
-    files: Vec<Option<MovedFile>>,
+    files: Vec<Option<RelocatedFile>>,
     /// By the new id.
     is_taken: Vec<bool>,
 }
 
-struct MovedFile {
+struct RelocatedFile {
     id: FileId,
     /// How far the text has moved from each of these points on. They are in order.
     distances: Vec<(Point, i32)>,
 }
 
-impl MovedFile {
+impl RelocatedFile {
     fn note(&mut self, point: Point, distance: i32) {
         if self.distances.last().map_or(0, |&(_, last)| last) != distance {
             self.distances.push((point, distance));
@@ -47,33 +47,33 @@ impl Relocation {
         self.files.resize_with(self.files.len().max(old.index() + 1), || None);
         self.is_taken.resize(self.is_taken.len().max(new.index() + 1), false);
         if self.files[old.index()].is_none() && !std::mem::replace(&mut self.is_taken[new.index()], true) {
-            self.files[old.index()] = Some(MovedFile { id: new, distances: Vec::new() });
+            self.files[old.index()] = Some(RelocatedFile { id: new, distances: Vec::new() });
         }
         self.files[old.index()].as_ref().is_some_and(|file| file.id == new)
     }
 
     /// Whether the two are paired, and nothing in them has moved so far.
-    pub fn is_unmoved(&self, old: FileId, new: FileId) -> bool {
+    pub fn is_in_place(&self, old: FileId, new: FileId) -> bool {
         matches!(self.files.get(old.index()), Some(Some(file)) if file.id == new && file.distances.is_empty())
     }
 
     /// Takes the old and new spans of a paired file's next statement. False if one old place has two new ones.
     pub fn pair_spans(&mut self, old: FileId, spans: &[[Span; 2]]) -> bool {
         let Some(file) = &mut self.files[old.index()] else { return false };
-        let relocation = spans.iter().flat_map(|&[old, new]| {
+        let shifts = spans.iter().flat_map(|&[old, new]| {
             let [start, end] = points(old);
             [(start, new.start.wrapping_sub(old.start) as i32), (end, new.end.wrapping_sub(old.end) as i32)]
         });
-        let Some((first, distance)) = relocation.clone().min() else { return true };
-        if relocation.clone().all(|(_, other)| other == distance) {
+        let Some((first, distance)) = shifts.clone().min() else { return true };
+        if shifts.clone().all(|(_, other)| other == distance) {
             file.note(first, distance);
             return true;
         }
-        let mut relocation: Vec<_> = relocation.collect();
-        relocation.sort_unstable();
-        relocation.dedup();
-        let is_clear = relocation.is_sorted_by(|a, b| a.0 < b.0);
-        relocation.into_iter().filter(|_| is_clear).for_each(|(point, distance)| file.note(point, distance));
+        let mut shifts: Vec<_> = shifts.collect();
+        shifts.sort_unstable();
+        shifts.dedup();
+        let is_clear = shifts.is_sorted_by(|a, b| a.0 < b.0);
+        shifts.into_iter().filter(|_| is_clear).for_each(|(point, distance)| file.note(point, distance));
         is_clear
     }
 
@@ -82,7 +82,7 @@ impl Relocation {
         (0..).map(FileId).zip(&self.files).filter_map(|(old, file)| Some((old, file.as_ref()?.id)))
     }
 
-    fn moves_nothing(&self) -> bool {
+    fn is_identity(&self) -> bool {
         self.files().all(|(old, new)| old == new) && self.files.iter().flatten().all(|file| file.distances.is_empty())
     }
 
@@ -106,7 +106,7 @@ impl Relocation {
 impl Store {
     /// Every part of the store that holds a [`Location`] is listed here.
     pub fn relocate(&mut self, relocation: &Relocation) {
-        if relocation.moves_nothing() {
+        if relocation.is_identity() {
             return;
         }
         macro_rules! each {
@@ -137,7 +137,7 @@ impl Store {
                 diagnostic.locations_mut().chain(culprit).chain(distinction).chain([at]).for_each(to_new);
             };
             missing_names: |((at, distinction), _), to_new| distinction.iter_mut().chain([at]).for_each(to_new);
-            said: |((at, _), ()), to_new| at.iter_mut().for_each(to_new);
+            messages_given: |((at, _), ()), to_new| at.iter_mut().for_each(to_new);
             arguments: |(at, _), to_new| to_new(at);
             mentions: |mention, to_new| {
                 to_new(&mut mention.location);

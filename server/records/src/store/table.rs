@@ -84,13 +84,13 @@ impl<T: Clone> Table<T> {
 
     #[inline]
     pub fn push(&mut self, hash: u32, item: T) -> u32 {
-        self.add_hint(hash, self.len());
+        self.add_bucket(hash, self.len());
         self.hashes.push(hash);
         self.items.push(item)
     }
 
     #[inline]
-    fn add_hint(&mut self, hash: u32, index: u32) {
+    fn add_bucket(&mut self, hash: u32, index: u32) {
         if self.room == 0 {
             self.rehash();
         }
@@ -156,7 +156,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
     pub fn replace(&mut self, index: u32, entry: (K, V)) {
         let hash = hash(&entry.0);
         if hash != self.hashes[index] {
-            self.add_hint(hash, index);
+            self.add_bucket(hash, index);
             self.hashes.replace(index, hash);
         }
         self.items.replace(index, entry);

@@ -72,7 +72,7 @@ pub mod flags {
     pub const LATE: u32 = 1 << 2;
     pub const PARAMETER: u32 = 1 << 3;
     /// Something that any substitution simplifies.
-    pub const RIPE: u32 = 1 << 4;
+    pub const REDUCIBLE: u32 = 1 << 4;
     pub const FIRST_NAME: u32 = 5;
     /// A Bloom filter of the names of fields and loop variables.
     pub const NAMES: u32 = u32::MAX << FIRST_NAME;
@@ -118,17 +118,17 @@ pub enum Op {
 
 /// What a node holds that is no part of its identity.
 #[derive(Clone, Copy, Debug)]
-pub struct Aside<T>(pub T);
+pub struct Unkeyed<T>(pub T);
 
-impl<T> PartialEq for Aside<T> {
+impl<T> PartialEq for Unkeyed<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl<T> Eq for Aside<T> {}
+impl<T> Eq for Unkeyed<T> {}
 
-impl<T> Hash for Aside<T> {
+impl<T> Hash for Unkeyed<T> {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
@@ -146,11 +146,11 @@ pub enum Head {
     Bits,
     /// `size` counts nested items too. [`Store::intern`] fills it in.
     List {
-        size: Aside<u32>,
+        size: Unkeyed<u32>,
     },
     /// The operator and then each argument, each followed by its name or `?`.
     Dag {
-        size: Aside<u32>,
+        size: Unkeyed<u32>,
     },
     Var(Var),
     /// The one item is `whole`, which is here too because encodings go through millions of these.
@@ -163,7 +163,7 @@ pub enum Head {
     Op(Op, Type),
     /// For each argument its position (complemented if it is given by name) and its value.
     /// The origin is where it was first written.
-    Instance(ClassId, Aside<Origin>),
+    Instance(ClassId, Unkeyed<Origin>),
     /// `anonymous_N`, which stays open to renumbering until its record is finished.
     Anonymous(u32),
 }
@@ -295,11 +295,11 @@ impl Store {
 
     /// `ty` is the type of the whole list.
     pub fn list(&mut self, ty: Type, elements: &[Value]) -> Value {
-        self.intern(Head::List { size: Aside(0) }, ty, elements)
+        self.intern(Head::List { size: Unkeyed(0) }, ty, elements)
     }
 
     pub fn dag(&mut self, items: &[Value]) -> Value {
-        self.intern(Head::Dag { size: Aside(0) }, Type::DAG, items)
+        self.intern(Head::Dag { size: Unkeyed(0) }, Type::DAG, items)
     }
 
     pub fn var(&mut self, var: Var, ty: Type) -> Value {
@@ -311,8 +311,8 @@ impl Store {
         self.intern(Head::Poison, Type::UNKNOWN, &[value])
     }
 
-    fn total_size(&self, items: &[Value]) -> Aside<u32> {
-        Aside(items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item))))
+    fn total_size(&self, items: &[Value]) -> Unkeyed<u32> {
+        Unkeyed(items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item))))
     }
 
     /// The value, if it has been made.
@@ -357,7 +357,9 @@ impl Store {
             Head::Var(var) => flags::UNFINISHED | var.flag(),
             Head::Anonymous(_) | Head::Op(Op::Bang(Exists | Instances), _) => flags::UNFINISHED | flags::LATE,
             Head::Op(Op::Bang(Cast), _) if self.classes_of(ty).is_some() => flags::UNFINISHED | flags::LATE,
-            Head::Op(Op::Bang(op), _) if self.short_circuit(op, items[0]).is_some() => flags::UNFINISHED | flags::RIPE,
+            Head::Op(Op::Bang(op), _) if self.short_circuit(op, items[0]).is_some() => {
+                flags::UNFINISHED | flags::REDUCIBLE
+            }
             _ => flags::UNFINISHED,
         };
         items.iter().fold(own, |all, &item| all | self.flags(item))

@@ -132,11 +132,11 @@ impl Machine<'_> {
     ) -> Option<Value> {
         let mut kept = Values::new();
         for element in self.elements(list)? {
-            let verdict = self.round(stage, [(variable, element)], test)?;
-            if self.store.holds_poison(verdict) {
+            let condition = self.round(stage, [(variable, element)], test)?;
+            if self.store.holds_poison(condition) {
                 return Some(Value::POISON);
             }
-            kept.extend((self.store.to_int(verdict)? != 0).then_some(element));
+            kept.extend((self.store.to_int(condition)? != 0).then_some(element));
             self.steps += 1;
         }
         Some(self.new_list(ty, &kept))

@@ -78,10 +78,10 @@ impl Machine<'_> {
     fn def_named(&mut self, stage: Stage, name: Value) -> Option<RecordId> {
         let own = self.finishing.last().filter(|(_, draft)| stage.is_final && stage.in_record && draft.name == name);
         let id = self.store.find_def(self.store.as_string(name)?).or(own.map(|&(id, _)| id))?;
-        if let Some(lookup) = self.lookup.or_else(|| self.blamed()).filter(|_| self.options.references) {
+        if let Some(lookup) = self.lookup.or_else(|| self.culprit_location()).filter(|_| self.options.references) {
             self.store.lookups_by_name.insert((id, lookup), ());
-            if let Some(&subject) = self.subjects.first().filter(|&&subject| !self.is_within(subject, lookup)) {
-                self.store.lookups_by_name.insert((id, self.site(subject)), ());
+            if let Some(&item) = self.work_items.first().filter(|&&item| !self.is_within(item, lookup)) {
+                self.store.lookups_by_name.insert((id, self.site(item)), ());
             }
         }
         Some(id)
@@ -111,8 +111,8 @@ impl Machine<'_> {
         if self.is_lost(&bytes) {
             return Value::POISON;
         }
-        let (text, culprit) = (String::from_utf8_lossy(&bytes), self.blamed());
-        self.miss((self.failure_site(), culprit), Namespace::Defs, &text);
+        let (text, culprit) = (String::from_utf8_lossy(&bytes), self.culprit_location());
+        self.note_missing_name((self.failure_site(), culprit), Namespace::Defs, &text);
         let nearest = self.nearest(&text, |machine, nearest| machine.offer_defs(nearest, Some(ty)));
         let hint = nearest.map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));
         self.fail(&UNKNOWN_NAME, format!("`!cast` finds no record named {}{hint}", self.store.brief(name)))
@@ -130,7 +130,7 @@ impl Machine<'_> {
     pub(super) fn exists(&mut self, stage: Stage, name: Value, asked: Type) -> Option<Value> {
         let bytes = self.store.as_string(name)?.to_vec();
         match self.def_named(stage, name) {
-            Some(id) if self.store.record(id).health >= Health::Orphaned => Some(Value::POISON),
+            Some(id) if self.store.record(id).health >= Health::MissingParents => Some(Value::POISON),
             Some(id) => Some(self.truth(self.store.is_a(self.store.type_of_record(id), asked))),
             None if !stage.is_final => None,
             None if self.is_lost(&bytes) => Some(Value::POISON),
@@ -144,10 +144,10 @@ impl Machine<'_> {
         let records = class.map_or(Vec::new(), |class| self.store.instances_of(class).collect());
         self.steps += u64::from(self.store.records.len()) / 4 + records.len() as u64 * 16;
         let names: Vec<Vec<u8>> = records.iter().map(|&id| self.store.record_name(id).to_vec()).collect();
-        let Some(verdicts) = self.matching(&pattern, &names.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
+        let Some(results) = self.matching(&pattern, &names.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
             return Some(Value::POISON);
         };
-        let matches = records.into_iter().zip(verdicts).filter_map(|(id, is_match)| is_match.then_some(id));
+        let matches = records.into_iter().zip(results).filter_map(|(id, is_match)| is_match.then_some(id));
         let mut matches: Vec<RecordId> = matches.collect();
         matches.sort_by(|&left, &right| natural_order(self.store.record_name(left), self.store.record_name(right)));
         let elements: Vec<Value> = matches.into_iter().map(Value::record).collect();

@@ -18,9 +18,9 @@ impl Machine<'_> {
     /// Whether the pattern is found in each text. `None` once a bad pattern has been reported.
     pub(super) fn matching(&mut self, pattern: &[u8], texts: &[&[u8]]) -> Option<Vec<bool>> {
         self.tick(COMPILING_STEPS + texts.iter().map(|text| text.len()).sum::<usize>());
-        let verdicts = compile(pattern).and_then(|regex| texts.iter().map(|text| is_match(&regex, text)).collect());
+        let results = compile(pattern).and_then(|regex| texts.iter().map(|text| is_match(&regex, text)).collect());
         let quoted = String::from_utf8_lossy(&pattern[..pattern.len().min(80)]);
-        verdicts.map_err(|why| self.failure(format!("cannot use the regular expression `{quoted}`: {why}"))).ok()
+        results.map_err(|why| self.failure(format!("cannot use the regular expression `{quoted}`: {why}"))).ok()
     }
 }
 

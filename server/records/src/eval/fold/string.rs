@@ -116,6 +116,6 @@ impl Machine<'_> {
 
     pub(super) fn matches(&mut self, string: Value, pattern: Value) -> Option<Value> {
         let (text, pattern) = (self.store.as_string(string)?.to_vec(), self.store.as_string(pattern)?.to_vec());
-        Some(self.matching(&pattern, &[&text]).map_or(Value::POISON, |verdicts| Value::bit(verdicts[0])))
+        Some(self.matching(&pattern, &[&text]).map_or(Value::POISON, |results| Value::bit(results[0])))
     }
 }

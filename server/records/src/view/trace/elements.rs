@@ -22,11 +22,11 @@ enum Part<'a> {
 
 impl<'a> Part<'a> {
     fn written(self) -> Option<ScopedExpr<'a>> {
-        if let Part::One(place) | Part::Some(place) = self { Some(place) } else { None }
+        if let Part::One(scoped) | Part::Some(scoped) = self { Some(scoped) } else { None }
     }
 
     fn one(&self) -> Option<ScopedExpr<'a>> {
-        if let Part::One(place) = self { Some(*place) } else { None }
+        if let Part::One(scoped) = self { Some(*scoped) } else { None }
     }
 }
 
@@ -57,49 +57,49 @@ impl<'a> ScopedExpr<'a> {
         // Each with whether all of its elements are in the list, in their order.
         let (mut pending, mut parts) = (vec![(*self, true)], Vec::new());
         for _ in 0..MOST_PARTS {
-            let Some((place, is_kept)) = pending.pop() else { return parts };
-            let place = place.follow(None);
-            if let Some((earlier, joining)) = place.joins {
-                let sides = joining.ordered(place.written_at(earlier), ScopedExpr { joins: None, ..place });
+            let Some((scoped, is_kept)) = pending.pop() else { return parts };
+            let scoped = scoped.follow(None);
+            if let Some((earlier, joining)) = scoped.joins {
+                let sides = joining.ordered(scoped.written_at(earlier), ScopedExpr { joins: None, ..scoped });
                 pending.extend(sides.into_iter().rev().map(|side| (side, is_kept)));
                 continue;
             }
-            let element = |expr| if is_kept { Part::One(place.part(expr)) } else { Part::Some(place.part(expr)) };
-            match place.kind() {
+            let element = |expr| if is_kept { Part::One(scoped.part(expr)) } else { Part::Some(scoped.part(expr)) };
+            match scoped.kind() {
                 Some(ExprKind::List(elements)) => parts.extend(elements.iter().map(element)),
                 Some(ExprKind::TypedList(list)) => parts.extend(list.0.iter().map(element)),
                 Some(ExprKind::Paste(paste)) => {
-                    pending.extend(paste.1.iter().chain([&paste.0]).map(|side| (place.part(side), is_kept)))
+                    pending.extend(paste.1.iter().chain([&paste.0]).map(|side| (scoped.part(side), is_kept)))
                 }
-                Some(ExprKind::ListSlice(slice)) => pending.push((place.part(&slice.base), false)),
+                Some(ExprKind::ListSlice(slice)) => pending.push((scoped.part(&slice.base), false)),
                 Some(ExprKind::Member(member)) => {
-                    match place.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()) {
+                    match scoped.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()) {
                         Some(field) => pending.push((
-                            ScopedExpr { is_inherited: place.is_inherited || field.is_inherited, ..field },
+                            ScopedExpr { is_inherited: scoped.is_inherited || field.is_inherited, ..field },
                             is_kept,
                         )),
-                        None => parts.push(Part::Computed(place)),
+                        None => parts.push(Part::Computed(scoped)),
                     }
                 }
                 Some(ExprKind::Call(call)) => match (call.operator, &call.operands[..]) {
                     (Some(Operator::ListConcat), lists) => {
-                        pending.extend(lists.iter().rev().map(|list| (place.part(list), is_kept)))
+                        pending.extend(lists.iter().rev().map(|list| (scoped.part(list), is_kept)))
                     }
                     (Some(Operator::ListSplat), [value, count]) => match count.kind {
                         ExprKind::Int(count @ 0..64) => parts.extend((0..count).map(|_| element(value))),
-                        _ => parts.push(Part::Some(place.part(value))),
+                        _ => parts.push(Part::Some(scoped.part(value))),
                     },
-                    (Some(Operator::Foreach), [_, _, body]) => parts.push(Part::Computed(place.part(body))),
+                    (Some(Operator::Foreach), [_, _, body]) => parts.push(Part::Computed(scoped.part(body))),
                     (Some(Operator::Filter | Operator::Sort), [_, list, _])
                     | (Some(Operator::ListRemove | Operator::Tail), [list, ..]) => {
-                        pending.push((place.part(list), false));
+                        pending.push((scoped.part(list), false));
                     }
                     (Some(Operator::If | Operator::Cond | Operator::Switch), _) => {
-                        pending.extend(place.branches().into_iter().rev().map(|branch| (branch, false)))
+                        pending.extend(scoped.branches().into_iter().rev().map(|branch| (branch, false)))
                     }
-                    _ => parts.push(Part::Computed(place)),
+                    _ => parts.push(Part::Computed(scoped)),
                 },
-                _ => parts.push(Part::Computed(place)),
+                _ => parts.push(Part::Computed(scoped)),
             }
         }
         vec![Part::Computed(*self)]
@@ -115,8 +115,8 @@ impl<'a> ScopedExpr<'a> {
 impl<'a> Traced<'a> {
     /// None if the value is no list.
     pub fn elements(&self) -> Vec<Traced<'a>> {
-        let values = self.place.records.store.as_list(self.value).unwrap_or_default();
-        let parts = if self.is_whole { self.place.parts() } else { Vec::new() };
+        let values = self.scoped.records.store.as_list(self.value).unwrap_or_default();
+        let parts = if self.is_whole { self.scoped.parts() } else { Vec::new() };
         let leading: Vec<_> = parts.iter().map_while(Part::one).take(values.len()).collect();
         let trailing: Vec<_> =
             parts[leading.len()..].iter().rev().map_while(Part::one).take(values.len() - leading.len()).collect();
@@ -124,11 +124,11 @@ impl<'a> Traced<'a> {
         let element = |(index, &value)| {
             let by_position = leading.get(index).or_else(|| trailing.get(values.len() - 1 - index)).copied();
             let mut candidates = middle.iter().filter_map(|part| part.written()).take(MOST_CANDIDATES);
-            match (by_position.or_else(|| candidates.find(|place| place.follow(None).spells(value))), middle) {
-                (Some(place), _) | (None, &[Part::Some(place)]) => {
-                    Traced { binding: self.binding, ..place.trace(value) }
+            match (by_position.or_else(|| candidates.find(|scoped| scoped.follow(None).is_literally(value))), middle) {
+                (Some(scoped), _) | (None, &[Part::Some(scoped)]) => {
+                    Traced { binding: self.binding, ..scoped.trace(value) }
                 }
-                (None, &[Part::Computed(place)]) => Traced { value, place, is_whole: false, ..*self },
+                (None, &[Part::Computed(scoped)]) => Traced { value, scoped, is_whole: false, ..*self },
                 (None, _) => Traced { value, is_whole: false, ..*self },
             }
         };

@@ -31,18 +31,18 @@ pub fn is_in_class(path: Vec<Node<'_>>) -> Option<bool> {
 impl<'a> ScopedExpr<'a> {
     /// As far as names and choices lead. `value` tells which branch of a choice was taken.
     pub(super) fn follow(&self, value: Option<Value>) -> ScopedExpr<'a> {
-        let mut place = *self;
+        let mut scoped = *self;
         for _ in 0..MOST_HOPS {
-            let next = match place.kind() {
-                Some(ExprKind::Identifier(_)) => place.named_expression(),
-                Some(ExprKind::Call(_)) => value.and_then(|value| place.branch_with(value)),
-                Some(ExprKind::ListSlice(slice)) => place.element_of(slice),
+            let next = match scoped.kind() {
+                Some(ExprKind::Identifier(_)) => scoped.named_expression(),
+                Some(ExprKind::Call(_)) => value.and_then(|value| scoped.branch_with(value)),
+                Some(ExprKind::ListSlice(slice)) => scoped.element_of(slice),
                 _ => None,
             };
             let Some(next) = next else { break };
-            place = next;
+            scoped = next;
         }
-        place
+        scoped
     }
 
     /// The expression that a name stands for.
@@ -71,17 +71,17 @@ impl<'a> ScopedExpr<'a> {
     }
 
     fn branch_with(&self, value: Value) -> Option<ScopedExpr<'a>> {
-        let mut matching = self.branches().into_iter().filter(|branch| branch.follow(None).spells(value));
+        let mut matching = self.branches().into_iter().filter(|branch| branch.follow(None).is_literally(value));
         matching.next().filter(|_| matching.next().is_none())
     }
 
     /// Whether the expression plainly is that value.
-    pub(super) fn spells(&self, value: Value) -> bool {
+    pub(super) fn is_literally(&self, value: Value) -> bool {
         let store = &*self.records.store;
         let value = if store.is_poison(value) { store.items(value).first().copied().unwrap_or(value) } else { value };
         let all_spell = |exprs: &mut dyn ExactSizeIterator<Item = &'a Expr>, values: &[Value]| {
             exprs.len() == values.len()
-                && exprs.zip(values).all(|(expr, &value)| deeper(|| self.part(expr).follow(None).spells(value)))
+                && exprs.zip(values).all(|(expr, &value)| deeper(|| self.part(expr).follow(None).is_literally(value)))
         };
         match self.kind() {
             Some(&ExprKind::Int(number)) => store.to_int(value) == Some(number),
@@ -157,12 +157,12 @@ impl<'a> ScopedExpr<'a> {
             return Meaning::Unknown;
         }
         if let Some(found) = statements(path).rev().find_map(|statement| self.meaning_in(statement, name)) {
-            return found.map_or(Meaning::Unknown, |place| Meaning::Expression(Box::new(place)));
+            return found.map_or(Meaning::Unknown, |scoped| Meaning::Expression(Box::new(scoped)));
         }
         if let Some(id) = store.find_def(name.as_str().as_bytes()) {
             return Meaning::Def(Value::record(id));
         }
-        let global = store.globals.get(&name).map(|global| self.moved_to(global.location));
+        let global = store.globals.get(&name).map(|global| self.at(global.location));
         match global.as_ref().and_then(|global| Some((global, &statements(global.path()).next_back()?.kind))) {
             Some((global, StatementKind::Defvar(defvar))) => Meaning::Expression(Box::new(global.part(&defvar.value))),
             _ => Meaning::Unknown,
@@ -187,7 +187,7 @@ impl<'a> ScopedExpr<'a> {
         if let Some(value) =
             file.local_variable(block.unwrap_or(statement.span), name).filter(|it| it.end <= here.start)
         {
-            let value = self.moved_to(Location { span: value, ..self.location });
+            let value = self.at(Location { span: value, ..self.location });
             return Some(Some(ScopedExpr { is_inherited: self.is_inherited, ..value }));
         }
         if self.sees_field(statement, owner, name) {
@@ -195,7 +195,7 @@ impl<'a> ScopedExpr<'a> {
             return Some(slot.map(|(_, slot)| self.written_at(slot.origin)));
         }
         if let Some(index) = parameters.iter().position(|parameter| parameter.name.symbol == name) {
-            return Some(owner.and_then(|owner| self.argument_place(owner, index)));
+            return Some(owner.and_then(|owner| self.argument_expr(owner, index)));
         }
         match &statement.kind {
             StatementKind::Foreach(foreach) if foreach.variable.symbol == name && block.is_some() => {
@@ -240,6 +240,6 @@ impl<'a> ScopedExpr<'a> {
                 true => vec![self.part(&range.start)],
                 false => self.part(&range.start).written_elements(),
             });
-        elements.find(|element| element.follow(None).spells(value))
+        elements.find(|element| element.follow(None).is_literally(value))
     }
 }

@@ -45,7 +45,7 @@ struct ScopedExpr<'a> {
 #[derive(Clone, Copy)]
 pub struct Traced<'a> {
     value: store::Value,
-    place: ScopedExpr<'a>,
+    scoped: ScopedExpr<'a>,
     /// The expression at the place gives this value, and not just something that it came from.
     is_whole: bool,
     binding: Option<Location>,
@@ -53,7 +53,7 @@ pub struct Traced<'a> {
 
 impl<'a> ScopedExpr<'a> {
     fn of(record: Record<'a>) -> ScopedExpr<'a> {
-        let mut place = ScopedExpr {
+        let mut scoped = ScopedExpr {
             records: record.records,
             location: record.location(),
             expr: None,
@@ -61,15 +61,15 @@ impl<'a> ScopedExpr<'a> {
             frames: [None; _],
             is_inherited: false,
         };
-        let path = if record.is_class_value() { place.path() } else { Vec::new() };
+        let path = if record.is_class_value() { scoped.path() } else { Vec::new() };
         let written = path.into_iter().rev().find_map(|node| match node {
-            Node::ClassRef(reference) if reference.span == place.location.span => {
-                Some((place.location.file, reference))
+            Node::ClassRef(reference) if reference.span == scoped.location.span => {
+                Some((scoped.location.file, reference))
             }
             _ => None,
         });
-        place.frames[0] = Some(Frame { record: record.id, reference: written });
-        place
+        scoped.frames[0] = Some(Frame { record: record.id, reference: written });
+        scoped
     }
 
     fn path(&self) -> Vec<Node<'a>> {
@@ -100,20 +100,20 @@ impl<'a> ScopedExpr<'a> {
     }
 
     /// The expression at a location, for the same record.
-    fn moved_to(&self, location: Location) -> ScopedExpr<'a> {
-        let mut place = ScopedExpr { location, expr: None, joins: None, ..*self };
-        let path = place.path();
-        place.expr = path.iter().find_map(|node| match node {
+    fn at(&self, location: Location) -> ScopedExpr<'a> {
+        let mut scoped = ScopedExpr { location, expr: None, joins: None, ..*self };
+        let path = scoped.path();
+        scoped.expr = path.iter().find_map(|node| match node {
             Node::Expr(expr) if expr.span == location.span => Some(*expr),
             _ => None,
         });
-        place.is_inherited = follow::is_in_class(path).unwrap_or(self.is_inherited);
-        place
+        scoped.is_inherited = follow::is_in_class(path).unwrap_or(self.is_inherited);
+        scoped
     }
 
     fn written_at(&self, origin: Origin) -> ScopedExpr<'a> {
         let store = &self.records.store;
-        ScopedExpr { joins: store.joins.get(&origin).copied(), ..self.moved_to(store.location(origin)) }
+        ScopedExpr { joins: store.joins.get(&origin).copied(), ..self.at(store.location(origin)) }
     }
 
     /// Inside the record that the expression gives.
@@ -121,10 +121,10 @@ impl<'a> ScopedExpr<'a> {
         let free = self.frames.iter().position(Option::is_none);
         match (self.kind(), record.data().kind, free) {
             (Some(ExprKind::Instance(reference)), RecordKind::Instance(_), Some(free)) => {
-                let mut place = *self;
-                place.frames[free] =
+                let mut scoped = *self;
+                scoped.frames[free] =
                     Some(Frame { record: record.id, reference: Some((self.location.file, reference)) });
-                place
+                scoped
             }
             _ => ScopedExpr::of(record),
         }
@@ -138,11 +138,11 @@ impl<'a> ScopedExpr<'a> {
 
     fn argument(&self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
         let owner = store::Owner::Class(class.id);
-        Some(self.argument_place(owner, index)?.trace(self.argument_value(owner, index)?))
+        Some(self.argument_expr(owner, index)?.trace(self.argument_value(owner, index)?))
     }
 
     fn trace(&self, value: store::Value) -> Traced<'a> {
-        Traced { value, place: self.follow(Some(value)), is_whole: true, binding: None }
+        Traced { value, scoped: self.follow(Some(value)), is_whole: true, binding: None }
     }
 }
 
@@ -173,36 +173,36 @@ impl<'a> Record<'a> {
 
 impl<'a> Traced<'a> {
     pub fn value(&self) -> Value<'a> {
-        self.place.records.value(self.value)
+        self.scoped.records.value(self.value)
     }
 
     /// The token that wrote it, or the nearest expression that it came from.
     pub fn location(&self) -> Location {
-        self.place.location
+        self.scoped.location
     }
 
     /// Whether the text at the location is the value itself, so that other text there would be another value.
     pub fn is_exact(&self) -> bool {
-        self.is_whole && self.place.is_constant()
+        self.is_whole && self.scoped.is_constant()
     }
 
     /// Whether the expression at the location leads no further, whichever record it is read for.
     pub fn ends_here_for_all_records(&self) -> bool {
-        match self.place.kind() {
-            Some(ExprKind::Identifier(_)) => self.place.is_constant(),
+        match self.scoped.kind() {
+            Some(ExprKind::Identifier(_)) => self.scoped.is_constant(),
             Some(ExprKind::ListSlice(_)) => false,
-            _ => self.place.joins.is_none() && self.place.branches().is_empty(),
+            _ => self.scoped.joins.is_none() && self.scoped.branches().is_empty(),
         }
     }
 
     /// Whether it was written in a class, and not by the record or the `let`s around it.
     pub fn is_inherited(&self) -> bool {
-        self.place.is_inherited
+        self.scoped.is_inherited
     }
 
     /// The name of the `defvar` that the value was written in, if that holds nothing else.
     pub fn constant(&self) -> Option<&'a str> {
-        let defvar = statements(self.place.path()).rev().find_map(|statement| match &statement.kind {
+        let defvar = statements(self.scoped.path()).rev().find_map(|statement| match &statement.kind {
             StatementKind::Defvar(defvar) => Some(defvar),
             _ => None,
         })?;
@@ -217,13 +217,13 @@ impl<'a> Traced<'a> {
     /// The place inside the record that the value is.
     fn inside(&self) -> Option<(ScopedExpr<'a>, Record<'a>)> {
         let record = self.value().as_record()?;
-        Some((if self.is_whole { self.place.inside(record) } else { ScopedExpr::of(record) }, record))
+        Some((if self.is_whole { self.scoped.inside(record) } else { ScopedExpr::of(record) }, record))
     }
 
     /// A field of the record that the value is.
     pub fn field(&self, name: &str) -> Option<Traced<'a>> {
-        let (place, record) = self.inside()?;
-        place.field(record, name).map(|traced| self.keeping_inheritance(traced))
+        let (scoped, record) = self.inside()?;
+        scoped.field(record, name).map(|traced| self.keeping_inheritance(traced))
     }
 
     /// An argument of the record that the value is.
@@ -232,7 +232,7 @@ impl<'a> Traced<'a> {
     }
 
     fn keeping_inheritance(&self, mut part: Traced<'a>) -> Traced<'a> {
-        part.place.is_inherited |= self.is_inherited();
+        part.scoped.is_inherited |= self.is_inherited();
         part
     }
 }

@@ -64,7 +64,7 @@ impl<'a> ScopedExpr<'a> {
     }
 
     /// The argument, or else the parameter's default.
-    pub(super) fn argument_place(&self, owner: Owner, index: usize) -> Option<ScopedExpr<'a>> {
+    pub(super) fn argument_expr(&self, owner: Owner, index: usize) -> Option<ScopedExpr<'a>> {
         let (parameter, (file, reference)) =
             (*self.records.store.parameters(owner).get(index)?, self.reference_to(owner)?);
         let mut arguments = reference.arguments.iter().enumerate();
@@ -73,9 +73,9 @@ impl<'a> ScopedExpr<'a> {
         });
         if let Some((_, argument)) = given {
             let around = if self.is_class_value(reference) { self.outside() } else { *self };
-            return Some(around.moved_to(Location { file, span: argument.value.span }));
+            return Some(around.at(Location { file, span: argument.value.span }));
         }
-        let declared = self.moved_to(self.records.store.location(parameter.origin));
+        let declared = self.at(self.records.store.location(parameter.origin));
         let mut path = declared.path().into_iter();
         let default = path.find_map(|node| if let Node::Parameter(it) = node { it.default.as_ref() } else { None })?;
         Some(ScopedExpr { is_inherited: true, ..declared.part(default) })

@@ -23,11 +23,11 @@ pub struct Source {
 impl<'a> Record<'a> {
     /// The expression at the place, and depth first those that its names stand for in this record.
     pub fn sources(self, start: Location) -> impl Iterator<Item = Source> {
-        let (mut pending, mut seen) = (vec![(ScopedExpr::of(self).moved_to(start), None)], FxHashSet::default());
+        let (mut pending, mut seen) = (vec![(ScopedExpr::of(self).at(start), None)], FxHashSet::default());
         let next = move || {
-            let (place, via) = iter::from_fn(|| pending.pop()).find(|(place, _)| seen.insert(place.location))?;
-            pending.extend(place.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
-            Some(Source { location: place.location, via })
+            let (scoped, via) = iter::from_fn(|| pending.pop()).find(|(scoped, _)| seen.insert(scoped.location))?;
+            pending.extend(scoped.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
+            Some(Source { location: scoped.location, via })
         };
         iter::from_fn(next).take(MOST_SOURCES)
     }
@@ -35,7 +35,7 @@ impl<'a> Record<'a> {
     /// The defs that the list at the place has, as far as it names them one by one.
     pub fn defs_listed_at(self, list: Location) -> Vec<Record<'a>> {
         let named = |element: ScopedExpr<'a>| element.follow(None).named_value()?.as_record();
-        let elements = ScopedExpr::of(self).moved_to(list).certain_elements();
+        let elements = ScopedExpr::of(self).at(list).certain_elements();
         elements.into_iter().filter_map(named).map(|id| self.records.record(id)).collect()
     }
 
@@ -43,8 +43,7 @@ impl<'a> Record<'a> {
     pub(in crate::view) fn ends_of(self, statement: Location, range: &'a Range) -> Option<[i64; 2]> {
         let number = |kind: &ExprKind| if let &ExprKind::Int(number) = kind { Some(number) } else { None };
         let end = |expr: &'a Expr| {
-            number(&expr.kind)
-                .or_else(|| number(ScopedExpr::of(self).moved_to(statement).part(expr).follow(None).kind()?))
+            number(&expr.kind).or_else(|| number(ScopedExpr::of(self).at(statement).part(expr).follow(None).kind()?))
         };
         Some([end(&range.start)?, end(range.end.as_ref().unwrap_or(&range.start))?])
     }
