@@ -17,12 +17,12 @@ pub fn fix(title: impl Into<String>, safety: Safety, edits: Edits) -> Option<Fix
 /// Fixes that insert at one place cannot be applied together, and `--fix` has only so many rounds. So where many do, the
 /// first makes the insertions of all.
 pub fn join_crowded_insertions(findings: &mut [Diagnostic]) {
-    const CROWD: usize = 8;
+    const MOST_AT_ONE_PLACE: usize = 8;
     let fixes = findings.iter_mut().filter_map(|it| it.fixes.first_mut()).filter(|fix| fix.safety != Safety::Guess);
     let mut fixes: Vec<&mut Fix> = fixes.collect();
     let places = fixes.iter().enumerate().flat_map(|(index, fix)| fix.edits.iter().map(move |it| (it.location, index)));
-    let crowds = group_by(places, |&(location, _)| location).into_iter().filter(|crowd| crowd.len() > CROWD);
-    let mut members: Vec<usize> = crowds.flatten().map(|(_, index)| index).collect();
+    let crowded = group_by(places, |&(at, _)| at).into_iter().filter(|group| group.len() > MOST_AT_ONE_PLACE);
+    let mut members: Vec<usize> = crowded.flatten().map(|(_, index)| index).collect();
     members.sort_unstable();
     members.dedup();
     let Some(&first) = members.first() else { return };
@@ -93,8 +93,8 @@ pub fn indent_at(records: &Records, at: Location) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }
 
-/// The elements of the innermost written list that `is_it` accepts, among those around a location.
-fn list_around(records: &Records, at: Location, is_it: impl Fn(&Expr, &[Expr]) -> bool) -> Option<&[Expr]> {
+/// The elements of the innermost written list that `is_wanted` accepts, among those around a location.
+fn list_around(records: &Records, at: Location, is_wanted: impl Fn(&Expr, &[Expr]) -> bool) -> Option<&[Expr]> {
     path_to(&records.unit().file(at.file).statements, at.span.start).into_iter().rev().find_map(|node| {
         let Node::Expr(list) = node else { return None };
         let elements = match &list.kind {
@@ -102,7 +102,7 @@ fn list_around(records: &Records, at: Location, is_it: impl Fn(&Expr, &[Expr]) -
             ExprKind::TypedList(typed) => &typed.0,
             _ => return None,
         };
-        is_it(list, elements).then_some(&elements[..])
+        is_wanted(list, elements).then_some(&elements[..])
     })
 }
 

@@ -53,7 +53,7 @@ impl Family {
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,
-        cache_scope: CacheScope::Anything,
+        cache_scope: CacheScope::Uncached,
         skips_tests: false,
         name_dags: |_| &[],
         spellings: &[],

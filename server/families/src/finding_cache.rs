@@ -13,7 +13,7 @@ use crate::family::{Family, FamilyModel};
 /// What the findings of a family follow from, and so which edits they outlast.
 pub(crate) enum CacheScope {
     /// More than the root, or so little that nothing is worth keeping.
-    Anything,
+    Uncached,
     /// The records of the `judged` classes with what those refer to, and the names of the records of the `named` one.
     Classes { judged: &'static [&'static str], named: Option<&'static str> },
     /// All statements, but not their comments or layout.
@@ -32,7 +32,7 @@ struct CachedFindings {
 /// A [`CacheScope`] in one evaluation.
 #[derive(PartialEq)]
 enum CacheKey {
-    /// A record refers only to those made before it or with it, so the last stands for all.
+    /// A record refers only to those made before it or with it, so the last is_valid for all.
     Records {
         last: Option<RecordId>,
         names: Vec<String>,
@@ -45,7 +45,7 @@ enum CacheKey {
 impl CacheScope {
     fn key(&self, records: &Records) -> Option<CacheKey> {
         match *self {
-            CacheScope::Anything => None,
+            CacheScope::Uncached => None,
             CacheScope::Classes { judged, named } => {
                 let last = judged.iter().filter_map(|name| Some(records.class(name)?.last_instance()?.id())).max();
                 let named = named.and_then(|name| records.class(name)).into_iter().flat_map(|class| class.instances());
@@ -60,11 +60,11 @@ impl FindingCache {
     /// Call it after each edit.
     pub fn follow(&mut self, kept: &KeptPrefix) {
         self.0.get_mut().retain_mut(|cached| {
-            let stands = match cached.key {
+            let is_valid = match cached.key {
                 CacheKey::Records { last, .. } => last.is_none_or(|id| kept.has_record(id)),
                 CacheKey::Statements { .. } => kept.is_everything,
             };
-            stands && cached.findings.iter_mut().all(|finding| kept.carry(finding))
+            is_valid && cached.findings.iter_mut().all(|finding| kept.carry(finding))
         });
     }
 

@@ -15,7 +15,7 @@ use crate::FAMILIES;
 pub const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "h", "hpp", "m", "mm"];
 const OTHER_FILES_WITH_CPP: [&str; 3] = ["def", "inc", "td"];
 /// The extensions of tests that may hold IR, or `CHECK` lines that match IR.
-const TESTS: [&str; 10] = ["cl", "clcpp", "cu", "f90", "hip", "hlsl", "ll", "mir", "mlir", "test"];
+const TEST_EXTENSIONS: [&str; 10] = ["cl", "clcpp", "cu", "f90", "hip", "hlsl", "ll", "mir", "mlir", "test"];
 
 /// No name is longer, so a cursor is at most this far from the start of its name.
 const LONGEST_NAME: usize = 256;
@@ -53,7 +53,7 @@ fn is_word_character(character: char) -> bool {
 }
 
 /// The start of a text, as far as its characters are those of a word or one of `others`.
-fn run<'a>(text: &'a str, others: &str) -> &'a str {
+fn leading_word<'a>(text: &'a str, others: &str) -> &'a str {
     let end = text
         .bytes()
         .take(LONGEST_NAME)
@@ -69,24 +69,24 @@ impl Form {
             return Vec::new();
         }
         let whole = |name| (Cow::Borrowed(name), Span::of(start..start + str::len(name)));
-        let word = run(rest, "");
+        let word = leading_word(rest, "");
         match self {
             Form::Qualified => Vec::from_iter(rest[word.len()..].strip_prefix("::").map(|behind| {
-                let name = start + word.len() + 2..start + word.len() + 2 + run(behind, "").len();
+                let name = start + word.len() + 2..start + word.len() + 2 + leading_word(behind, "").len();
                 (text[start..name.end].into(), Span::of(name))
             })),
             Form::Dotted if before.ends_with('.') => Vec::new(),
             Form::Dotted => {
                 let shorter = |name: &&'_ str| name.rfind('.').map(|dot| &rest[..dot]);
-                std::iter::successors(Some(run(rest, ".")), shorter).map(whole).collect()
+                std::iter::successors(Some(leading_word(rest, ".")), shorter).map(whole).collect()
             }
             Form::LastArgument => {
                 let is_last = rest[word.len()..].starts_with(')') && before.trim_end().ends_with(',');
                 Vec::from_iter(is_last.then(|| whole(word)))
             }
             Form::DxilCall => {
-                let function = Some(run(rest, ".")).filter(|function| function.starts_with(DXIL_FUNCTION));
-                let opcode = function.and_then(|it| Some(run(rest[it.len()..].strip_prefix("(i32 ")?, "-")));
+                let function = Some(leading_word(rest, ".")).filter(|function| function.starts_with(DXIL_FUNCTION));
+                let opcode = function.and_then(|it| Some(leading_word(rest[it.len()..].strip_prefix("(i32 ")?, "-")));
                 Vec::from_iter(function.zip(opcode).map(|(function, opcode)| (opcode.into(), whole(function).1)))
             }
         }
@@ -102,7 +102,7 @@ impl Spelling {
         let is_cpp = CPP_EXTENSIONS.contains(&extension) || OTHER_FILES_WITH_CPP.contains(&extension);
         let has_kind = match self.form {
             Form::Qualified | Form::LastArgument => is_cpp,
-            Form::Dotted => is_cpp || TESTS.contains(&extension),
+            Form::Dotted => is_cpp || TEST_EXTENSIONS.contains(&extension),
             Form::DxilCall => ["ll", "hlsl"].contains(&extension),
         };
         has_kind && file.to_string_lossy().contains(self.only_in)

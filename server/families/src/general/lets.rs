@@ -49,8 +49,8 @@ impl<'a> Lets<'a> {
         if reaches.is_empty() {
             return Vec::new();
         }
-        let area = Area::new(self.records.unit(), &reaches);
-        self.records.makings_through(|at| area.covers(at))
+        let region = Region::new(self.records.unit(), &reaches);
+        self.records.makings_through(|at| region.covers(at))
     }
 }
 
@@ -77,24 +77,24 @@ fn collect<'a>(file: FileId, statement: &'a Statement, lets: &mut Vec<Let<'a>>) 
 }
 
 /// Some statements, with the files that they include. By file, in order, and none inside another.
-struct Area(Vec<Vec<Span>>);
+struct Region(Vec<Vec<Span>>);
 
-impl Area {
+impl Region {
     /// The statements come in the order of the text.
-    fn new(unit: &Unit, statements: &[Location]) -> Area {
-        let mut area = Area(unit.files().map(|_| Vec::new()).collect());
+    fn new(unit: &Unit, statements: &[Location]) -> Region {
+        let mut region = Region(unit.files().map(|_| Vec::new()).collect());
         for &statement in statements {
-            if !area.covers(statement) {
-                area.0[statement.file.index()].push(statement.span);
+            if !region.covers(statement) {
+                region.0[statement.file.index()].push(statement.span);
             }
         }
         // A file comes after its includer.
         for (id, file) in unit.files() {
-            if file.included_from.is_some_and(|include| area.covers(include)) {
-                area.0[id.index()] = vec![Span::new(0, u32::MAX)];
+            if file.included_from.is_some_and(|include| region.covers(include)) {
+                region.0[id.index()] = vec![Span::new(0, u32::MAX)];
             }
         }
-        area
+        region
     }
 
     fn covers(&self, at: Location) -> bool {

@@ -6,7 +6,7 @@ use super::declaration::Function;
 use super::model::{Intrinsic, Property};
 use crate::prose::commas;
 
-const OF_THE_FUNCTION: [(&str, &str); 12] = [
+const FUNCTION_ATTRIBUTES: [(&str, &str); 12] = [
     ("IntrCold", "cold"),
     ("IntrConvergent", "convergent"),
     ("IntrNoCallback", "nocallback"),
@@ -106,7 +106,8 @@ impl Intrinsic {
             // `IntrWillReturn` has no effect behind `IntrNoReturn`, but stays if it comes first.
             name != "IntrWillReturn" || self.properties[..position].iter().all(|it| it.name != "IntrNoReturn")
         };
-        let mut words: Vec<_> = OF_THE_FUNCTION.iter().filter(|(name, _)| has(name)).map(|&(_, word)| word).collect();
+        let mut words: Vec<_> =
+            FUNCTION_ATTRIBUTES.iter().filter(|(name, _)| has(name)).map(|&(_, word)| word).collect();
         words.extend((!self.has("Throws")).then_some("nounwind"));
         words.sort_unstable();
         let memory = Some(self.memory(records)).filter(|&memory| memory != Memory::ALL);

@@ -18,7 +18,7 @@ pub fn class(records: &Records) -> Option<Class<'_>> {
 pub struct Model {
     pub all: Vec<RecordId>,
     /// Thousands share their types and properties, so each combination is read and judged once.
-    pub alike: Vec<(Intrinsic, Vec<RecordId>)>,
+    pub groups: Vec<(Intrinsic, Vec<RecordId>)>,
 }
 
 /// What an intrinsic takes, returns and promises.
@@ -46,16 +46,16 @@ struct Reader {
 
 impl Model {
     pub fn read(records: &Records) -> Model {
-        let (mut reader, mut groups, mut lists) = (Reader::default(), FxHashMap::default(), Columns::new(LISTS));
-        let mut model = Model { all: Vec::new(), alike: Vec::new() };
+        let (mut reader, mut index_of, mut lists) = (Reader::default(), FxHashMap::default(), Columns::new(LISTS));
+        let mut model = Model { all: Vec::new(), groups: Vec::new() };
         for record in class(records).iter().flat_map(|class| class.instances()).filter(|it| it.is_whole()) {
             model.all.push(record.id());
-            let group = groups.entry(lists.of(record)).or_insert_with(|| {
-                model.alike.push((reader.intrinsic(record)?, Vec::new()));
-                Some(model.alike.len() - 1)
+            let group = index_of.entry(lists.of(record)).or_insert_with(|| {
+                model.groups.push((reader.intrinsic(record)?, Vec::new()));
+                Some(model.groups.len() - 1)
             });
             if let Some(index) = *group {
-                model.alike[index].1.push(record.id());
+                model.groups[index].1.push(record.id());
             }
         }
         model

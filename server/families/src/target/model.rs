@@ -20,7 +20,7 @@ pub enum Role {
         filled: usize,
         has_default: bool,
     },
-    UncheckedRoot,
+    Fragment,
     Type,
     Register,
     VariableOps,
@@ -182,6 +182,6 @@ fn role_of(def: Record<'_>, classes: RoleClasses<'_>) -> Role {
         let has_default = def.is_a("OperandWithDefaultOps") && arguments("DefaultOps") > 0;
         return Role::Operand { parts, filled: matched.map_or(parts, |count| count as usize), has_default };
     }
-    let others = [(is_fragment, Role::UncheckedRoot), (is_type, Role::Type), (is_register, Role::Register)];
+    let others = [(is_fragment, Role::Fragment), (is_type, Role::Type), (is_register, Role::Register)];
     others.into_iter().find_map(|(applies, role)| applies.then_some(role)).unwrap_or(Role::Other)
 }

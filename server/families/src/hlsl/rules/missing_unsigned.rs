@@ -27,13 +27,13 @@ rule! {
     pub static RULE = "hlsl-missing-unsigned", Warning;
 }
 
-const TWINS: [(&str, &str); 3] = [("int16_t", "uint16_t"), ("int", "uint"), ("int64_t", "uint64_t")];
+const SIGNED_AND_UNSIGNED: [(&str, &str); 3] = [("int16_t", "uint16_t"), ("int", "uint"), ("int64_t", "uint64_t")];
 
 pub fn check(cx: &mut Context<'_>, builtins: &[&Builtin]) {
     let takes = |builtin: &Builtin, name: &str| builtin.parameter_elements().any(|element| &*element.name == name);
     let varies_over =
         |builtin: &Builtin, name| takes(builtin, name) && builtin.types.iter().any(|it| &*it.name == name);
-    let missing = Vec::from_iter(TWINS.into_iter().filter(|&(signed, unsigned)| {
+    let missing = Vec::from_iter(SIGNED_AND_UNSIGNED.into_iter().filter(|&(signed, unsigned)| {
         builtins.iter().any(|it| varies_over(it, signed)) && !builtins.iter().any(|it| takes(it, unsigned))
     }));
     if let Some(builtin) = builtins.iter().find(|it| missing.iter().any(|&(signed, _)| varies_over(it, signed))) {

@@ -76,11 +76,11 @@ pub fn check(table: &Table, records: &Records, run: Run<'_>) -> Vec<Diagnostic> 
     cx.run(RULES, |cx, check| match check {
         Once(check) => check(cx),
         PerBuiltin(check) => cx.each(&table.builtins).for_each(|builtin| check(cx, builtin)),
-        PerFunction(judge) | PerWholeFunction(judge) => {
+        PerFunction(rule_check) | PerWholeFunction(rule_check) => {
             for all in cx.each(&functions) {
                 let sound = Vec::from_iter(all.iter().copied().filter(|builtin| !cx.is_reported(builtin.record, ())));
                 if matches!(check, PerFunction(_)) || sound.len() == all.len() && !incomplete.contains(&all[0].name) {
-                    judge(cx, &sound);
+                    rule_check(cx, &sound);
                 }
             }
         }

@@ -18,20 +18,20 @@ use crate::engine::{self, rules_of};
 pub type Context<'a> = engine::Context<'a, Model>;
 
 enum Check {
-    Together(fn(&mut Context<'_>)),
+    Once(fn(&mut Context<'_>)),
     /// Once for the records that have the same types and properties.
-    Alike(fn(&mut Context<'_>, &Intrinsic, &[RecordId])),
+    PerGroup(fn(&mut Context<'_>, &Intrinsic, &[RecordId])),
 }
 
 use Check::*;
 
 static RULES: &[(&Rule, Check)] = &[
-    (&wrong_name::RULE, Together(wrong_name::check)),
-    (&missing_overload::RULE, Alike(missing_overload::check)),
-    (&missing_argument::RULE, Alike(missing_argument::check)),
-    (&property_type::RULE, Alike(property_type::check)),
-    (&contradictory_memory::RULE, Alike(contradictory_memory::check)),
-    (&twins_differ::RULE, Together(twins_differ::check)),
+    (&wrong_name::RULE, Once(wrong_name::check)),
+    (&missing_overload::RULE, PerGroup(missing_overload::check)),
+    (&missing_argument::RULE, PerGroup(missing_argument::check)),
+    (&property_type::RULE, PerGroup(property_type::check)),
+    (&contradictory_memory::RULE, PerGroup(contradictory_memory::check)),
+    (&twins_differ::RULE, Once(twins_differ::check)),
 ];
 
 pub fn all() -> Vec<&'static Rule> {
@@ -40,8 +40,8 @@ pub fn all() -> Vec<&'static Rule> {
 
 pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
     cx.run(RULES, |cx, check| match check {
-        Together(check) => check(cx),
-        Alike(check) => cx.each(&cx.model.alike).for_each(|(intrinsic, records)| check(cx, intrinsic, records)),
+        Once(check) => check(cx),
+        PerGroup(check) => cx.each(&cx.model.groups).for_each(|(intrinsic, records)| check(cx, intrinsic, records)),
     });
     cx.finish()
 }

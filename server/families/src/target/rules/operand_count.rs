@@ -94,7 +94,7 @@ fn needed<'a>(
         }
         let next = given.clone().nth(taken).filter(|_| parts > 1).map(|value| model.role(model.uncast(value).0));
         taken += match next {
-            Some(Role::UncheckedRoot) => return None,
+            Some(Role::Fragment) => return None,
             Some(Role::Operand { filled, .. }) if filled >= parts => 1,
             Some(_) => parts,
             None => 1,

@@ -53,7 +53,7 @@ fn collect_from_fragments<'a>(model: &Model<'a>, source: Value<'a>, names: &mut 
             continue;
         }
         pending.extend(value.dag_parts().into_iter().flatten().map(|(part, _)| part));
-        if let Some(fragment) = value.as_record().filter(|_| model.role(value) == Role::UncheckedRoot) {
+        if let Some(fragment) = value.as_record().filter(|_| model.role(value) == Role::Fragment) {
             let (mut parameters, mut inside) = (Vec::new(), Vec::new());
             fragment.get("Operands").into_iter().for_each(|dag| collect_names(dag, &mut parameters));
             let bodies = fragment.get("Fragments").and_then(Value::as_list).unwrap_or_default();
