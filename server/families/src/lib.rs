@@ -16,6 +16,7 @@ mod mlir;
 mod opencl;
 mod overloads;
 pub mod prose;
+mod query;
 mod spelling;
 mod target;
 #[cfg(test)]

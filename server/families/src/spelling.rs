@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::Span;
 
-use crate::FAMILIES;
+use crate::{FAMILIES, query};
 
 /// The extensions of C++ sources. TableGen files hold C++ too, in their code fragments.
 pub const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "h", "hpp", "m", "mm"];
@@ -126,7 +126,7 @@ impl Spelling {
     /// The records of a root by their spelled names.
     pub fn index(&self, records: &Records) -> FxHashMap<String, Vec<RecordId>> {
         let mut index = FxHashMap::<_, Vec<_>>::default();
-        for record in self.classes.iter().filter_map(|class| records.class(class)).flat_map(|it| it.instances()) {
+        for record in self.classes.iter().flat_map(|class| query::instances(records, class)) {
             if let Some(name) = (self.write)(record, &record.name()) {
                 index.entry(name).or_default().push(record.id());
             }

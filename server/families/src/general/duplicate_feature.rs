@@ -3,6 +3,7 @@ use tdlens_syntax::{Diagnostic, Safety, rule};
 
 use super::Context;
 use crate::edit::{fix, remove};
+use crate::query;
 
 rule! {
     /// A processor lists the same feature twice.
@@ -32,7 +33,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let processors = cx.records.class("Processor").map(|class| class.instances()).unwrap_or_default();
+    let processors = query::instances(cx.records, "Processor");
     for (processor, field) in cx.each(processors).flat_map(|it| [(it, "Features"), (it, "TuneFeatures")]) {
         let (features, mut firsts) =
             (processor.get(field).and_then(|it| it.as_list()).unwrap_or_default(), FxHashMap::default());

@@ -6,18 +6,17 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 use tdlens_records::Records;
 
-use super::read;
 use super::table::{Overload, Table};
 use crate::family::details;
 use crate::groups::group_by;
-use crate::{Filter, Language, Signature, Signatures, Style, overloads, prose};
+use crate::{Filter, Language, Signature, Signatures, Style, overloads, prose, query};
 
 const GUARD: &str = "__HLSL_ENABLE_16_BIT";
 
 pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatures {
     let is_asked_for = |id| {
         let record = records.record(id);
-        filter.has_name(&[&read::text(record, "Name"), &record.name()]) && filter.reaches(record)
+        filter.has_name(&[&query::text(record, "Name"), &record.name()]) && filter.reaches(record)
     };
     let overloads: Vec<Overload<'_>> = (table.builtins.iter())
         .filter(|builtin| is_asked_for(builtin.record))

@@ -14,7 +14,7 @@ use tdlens_syntax::{Diagnostic, FileId, Location};
 
 use self::table::Table;
 use crate::family::{Family, FamilyModel};
-use crate::{Expansion, Explanation, Filter, HoverTarget, Run, Signatures, overloads};
+use crate::{Expansion, Explanation, Filter, HoverTarget, Run, Signatures, overloads, query};
 
 /// What the examples of the rules take for granted.
 const PRELUDE: &str = include_str!("prelude.td");
@@ -40,7 +40,7 @@ impl FamilyModel for Table {
     }
 
     fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
-        read::FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|&(_, fields)| fields)
+        query::fields_by_class(record, &read::FIELDS)
     }
 
     fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {

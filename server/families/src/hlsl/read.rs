@@ -8,6 +8,7 @@ use tdlens_records::{Record, RecordId, Records, Value};
 use super::operation::Operations;
 use super::table::{Builtin, Element, Shape, Slot, Table};
 use crate::overloads::Excess;
+use crate::query::{elements, flag, text};
 use crate::{Settings, Version};
 
 pub const BUILTIN: &str = "HLSLBuiltin";
@@ -139,7 +140,7 @@ fn matrices(record: Record<'_>) -> impl Iterator<Item = Option<Shape>> {
     elements(record, "VaryingMatDims").map(|size| pair(size, ["Rows", "Cols"]).map(|[a, b]| Shape::Matrix(a, b)))
 }
 
-pub fn shader_model(value: Value<'_>) -> Option<Version> {
+fn shader_model(value: Value<'_>) -> Option<Version> {
     pair(value, ["Major", "Minor"]).map(|[major, minor]| Version::new(major, minor))
 }
 
@@ -151,18 +152,4 @@ fn pair(value: Value<'_>, [first, second]: [&str; 2]) -> Option<[u32; 2]> {
 /// The generator keeps the low 32 bits, so it spells a size of -1 as 4294967295.
 fn number(value: Value<'_>) -> Option<u32> {
     value.as_int().map(|number| number as u32)
-}
-
-// An older table lacks some fields, so each of these gives the default for a missing one.
-
-pub fn elements<'a>(record: Record<'a>, field: &str) -> impl Iterator<Item = Value<'a>> + use<'a> {
-    record.get(field).and_then(Value::elements).into_iter().flatten()
-}
-
-pub fn text(record: Record<'_>, field: &str) -> String {
-    record.get(field).and_then(Value::as_str).unwrap_or_default().into_owned()
-}
-
-fn flag(record: Record<'_>, field: &str) -> bool {
-    record.get(field).and_then(Value::as_bool).unwrap_or_default()
 }

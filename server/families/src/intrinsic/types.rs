@@ -4,6 +4,8 @@ use std::fmt;
 
 use tdlens_records::Record;
 
+use crate::query;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IrType {
     Fixed(Concrete),
@@ -110,7 +112,7 @@ impl IrType {
             let shape = [Shape::Vector, Shape::Scalar].into_iter().zip(1..).find(|it| it.1 == constraint >> 4);
             return Some(IrType::Any(kind.map(|it| it.0), shape.map_or(Shape::Either, |it| it.0)));
         }
-        let is_overloaded = record.get("isAny").and_then(|it| it.as_bool()) == Some(true);
+        let is_overloaded = query::flag(record, "isAny");
         let has_target_types = record.unit().version().has_wasm_target_types();
         Some(match value_type.as_deref().or(own).unwrap_or(&name) {
             _ if own == Some("vararg") => IrType::Varargs,

@@ -13,15 +13,15 @@ use tdlens_syntax::{Diagnostic, Rule};
 
 use crate::engine::{self, rules_of};
 use crate::family::{Family, FamilyModel};
-use crate::{Run, Settings};
+use crate::{Run, Settings, query};
 
 pub(crate) static FAMILY: Family = Family {
     title: "MLIR",
     detect,
     rules: || rules_of(RULES),
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
-    name_dags,
-    key_fields,
+    name_dags: |record| query::fields_by_class(record, &CLASSES).unwrap_or_default(),
+    key_fields: |record| query::fields_by_class(record, &KEY_FIELDS).unwrap_or_default(),
     skips_tests: true,
     ..Family::PLAIN
 };
@@ -42,24 +42,17 @@ const FORMAT: &str = "assemblyFormat";
 const CLASSES: [(&str, &[&str]); 2] =
     [("Op", &["arguments", "results", "regions", "successors"]), ("AttrOrTypeDef", &["parameters"])];
 
+const KEY_FIELDS: [(&str, &[&str]); 3] = [
+    ("Op", &["opName", "arguments", "results", "regions", "successors", "traits", FORMAT]),
+    ("AttrOrTypeDef", &["mnemonic", "parameters", FORMAT]),
+    ("Pattern", &["sourcePattern", "resultPatterns", "constraints"]),
+];
+
 struct Mlir;
 
 fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
     let has_format = |(class, _): (&str, _)| records.class(class).is_some_and(|class| class.field(FORMAT).is_some());
     CLASSES.into_iter().any(has_format).then(|| Box::new(Mlir) as _)
-}
-
-fn name_dags(record: Record<'_>) -> &'static [&'static str] {
-    CLASSES.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, dags)| dags)
-}
-
-fn key_fields(record: Record<'_>) -> &'static [&'static str] {
-    const KINDS: [(&str, &[&str]); 3] = [
-        ("Op", &["opName", "arguments", "results", "regions", "successors", "traits", FORMAT]),
-        ("AttrOrTypeDef", &["mnemonic", "parameters", FORMAT]),
-        ("Pattern", &["sourcePattern", "resultPatterns", "constraints"]),
-    ];
-    KINDS.into_iter().find(|(class, _)| record.is_a(class)).map_or(&[], |(_, fields)| fields)
 }
 
 /// The entries of one of a record's dags, such as `arguments`, with their names.
@@ -71,7 +64,7 @@ fn declarations<'a>(record: Record<'a>, field: &str) -> Vec<(Record<'a>, Option<
 impl FamilyModel for Mlir {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
         let mut cx = Context::new(&(), records, run);
-        let all = CLASSES.into_iter().filter_map(|(class, _)| records.class(class)).flat_map(|it| it.instances());
+        let all = CLASSES.into_iter().flat_map(|(class, _)| query::instances(records, class));
         let sound = Vec::from_iter(all.filter(|record| !record.is_poisoned()));
         cx.run(RULES, |cx, check| {
             for &record in cx.each(&sound) {

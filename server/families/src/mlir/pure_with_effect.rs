@@ -2,6 +2,7 @@ use tdlens_records::{Record, Value};
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::{Context, declarations};
+use crate::query;
 
 rule! {
     /// An operation is `Pure` or has `NoMemoryEffect`, and also declares a memory effect.
@@ -56,7 +57,7 @@ pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
 }
 
 fn records_in<'a>(record: Record<'a>, list: &str) -> Vec<Record<'a>> {
-    record.get(list).and_then(Value::elements).into_iter().flatten().filter_map(Value::as_record).collect()
+    query::elements(record, list).filter_map(Value::as_record).collect()
 }
 
 /// The trait, and for a `TraitList` all that it holds.

@@ -5,21 +5,21 @@ mod model;
 mod regex;
 mod rules;
 
-use tdlens_records::{Record, Records};
+use tdlens_records::Records;
 use tdlens_syntax::Diagnostic;
 
 use crate::family::{Family, FamilyModel};
 use crate::finding_cache::CacheScope;
 use crate::spelling::{Form, Spelling};
-use crate::{Run, Settings};
+use crate::{Run, Settings, query};
 
 pub(crate) static FAMILY: Family = Family {
     title: "Targets",
     detect,
     rules: rules::all,
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
-    name_dags,
-    key_fields,
+    name_dags: |record| query::fields_by_class(record, &NAME_DAGS).unwrap_or_default(),
+    key_fields: |record| query::fields_by_class(record, &KEY_FIELDS).unwrap_or_default(),
     skips_tests: true,
     cache_scope: CacheScope::Classes { judged: &["Instruction", "Pattern", "Target", "InstRW"], named: None },
     spellings: &[Spelling {
@@ -31,6 +31,13 @@ pub(crate) static FAMILY: Family = Family {
     }],
     ..Family::PLAIN
 };
+
+const NAME_DAGS: [(&str, &[&str]); 2] = [("Instruction", &model::OPERAND_LISTS), ("Pattern", &["PatternToMatch"])];
+
+const KEY_FIELDS: [(&str, &[&str]); 2] = [
+    ("Instruction", &["OutOperandList", "InOperandList", "AsmString", "Inst", "Pattern", "Constraints", "Predicates"]),
+    ("Pattern", &["PatternToMatch", "ResultInstrs", "Predicates", "AddedComplexity"]),
+];
 
 /// Nearly every target's root is named after its namespace.
 fn root_of_namespace(name: &str) -> Option<String> {
@@ -47,26 +54,6 @@ struct Target;
 fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
     let class = records.class("Instruction")?;
     model::OPERAND_LISTS.iter().all(|field| class.field(field).is_some()).then(|| Box::new(Target) as _)
-}
-
-fn name_dags(record: Record<'_>) -> &'static [&'static str] {
-    if record.is_a("Instruction") {
-        &model::OPERAND_LISTS
-    } else if record.is_a("Pattern") {
-        &["PatternToMatch"]
-    } else {
-        &[]
-    }
-}
-
-fn key_fields(record: Record<'_>) -> &'static [&'static str] {
-    if record.is_a("Instruction") {
-        &["OutOperandList", "InOperandList", "AsmString", "Inst", "Pattern", "Constraints", "Predicates"]
-    } else if record.is_a("Pattern") {
-        &["PatternToMatch", "ResultInstrs", "Predicates", "AddedComplexity"]
-    } else {
-        &[]
-    }
 }
 
 impl FamilyModel for Target {

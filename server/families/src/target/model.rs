@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
 use crate::dollar::{LARGEST_DAG, collect_names};
+use crate::query;
 
 pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
 
@@ -70,8 +71,7 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn read(records: &'a Records) -> Model<'a> {
-        let instances =
-            |class| records.class(class).into_iter().flat_map(|it| it.instances()).filter(|it| it.is_whole());
+        let instances = |class| query::instances(records, class).into_iter().filter(|it| it.is_whole());
         let writers = instances("Target").filter_map(|target| target.get("AssemblyWriters")?.as_list()).flatten();
         let mut variants = Vec::from_iter(writers.filter_map(|writer| writer.as_record()?.get("Variant")?.as_int()));
         variants.extend(variants.is_empty().then_some(0));

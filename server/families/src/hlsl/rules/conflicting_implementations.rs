@@ -1,9 +1,9 @@
 use tdlens_syntax::rule;
 
 use super::Context;
-use crate::hlsl::read;
 use crate::hlsl::table::Builtin;
 use crate::prose::code_list;
+use crate::query;
 
 rule! {
     /// A builtin has more than one of `DetailFunc`, `Body` and `Builtin`.
@@ -34,7 +34,7 @@ pub const FIELDS: [&str; 3] = ["DetailFunc", "Body", "Builtin"];
 
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let record = cx.record(builtin.record);
-    let set: Vec<&str> = FIELDS.into_iter().filter(|field| !read::text(record, field).is_empty()).collect();
+    let set: Vec<&str> = FIELDS.into_iter().filter(|field| !query::text(record, field).is_empty()).collect();
     if let [winner, _, ..] = set[..] {
         let message =
             format!("`{}` has a `{winner}`, so the generator drops its {}", builtin.name, code_list(&set[1..]));

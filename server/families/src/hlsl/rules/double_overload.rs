@@ -2,9 +2,9 @@ use tdlens_syntax::rule;
 
 use super::Context;
 use crate::hlsl::operation::suffixes;
-use crate::hlsl::read;
 use crate::hlsl::table::Builtin;
 use crate::prose::{code_list, commas};
+use crate::query;
 
 rule! {
     /// A function takes `double`, and the DXIL operation of its name does not.
@@ -37,7 +37,7 @@ pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
         return;
     }
     let message = format!("`{}` takes `double`, but {row} has only {}", builtin.name, code_list(known));
-    let listed = read::elements(cx.record(builtin.record), "VaryingTypes").filter_map(|value| value.as_record());
+    let listed = query::elements(cx.record(builtin.record), "VaryingTypes").filter_map(|value| value.as_record());
     let (doubles, others): (Vec<_>, Vec<_>) = listed.partition(|record| record.id() == double.record);
     // The list is written anew, because other builtins may need the `double` of a shared one.
     let can_be_written = !doubles.is_empty() && !others.is_empty() && others.iter().all(|it| !it.is_anonymous());

@@ -2,8 +2,8 @@ use tdlens_syntax::rule;
 
 use super::Context;
 use super::conflicting_implementations::FIELDS;
-use crate::hlsl::read;
 use crate::hlsl::table::Builtin;
+use crate::query;
 
 rule! {
     /// A builtin has no `Builtin`, `Body` or `DetailFunc`.
@@ -26,7 +26,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let record = cx.record(builtin.record);
-    if FIELDS.into_iter().all(|field| read::text(record, field).is_empty()) {
+    if FIELDS.into_iter().all(|field| query::text(record, field).is_empty()) {
         let message = format!("`{}` needs a `Builtin`, a `Body` or a `DetailFunc`", builtin.name);
         cx.report(&RULE, builtin, record.location(), message, None);
     }

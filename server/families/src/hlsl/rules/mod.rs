@@ -27,7 +27,7 @@ use super::table::{Builtin, Table};
 use crate::edit::{self, Body, Spot};
 use crate::engine::{self, rules_of};
 use crate::groups::group_by;
-use crate::{Run, Version};
+use crate::{Run, Version, query};
 
 /// A blamed builtin has wrong overloads, so the rules that compare overloads leave it alone.
 type Context<'a> = engine::Context<'a, Table>;
@@ -71,7 +71,7 @@ pub fn all() -> Vec<&'static Rule> {
 pub fn check(table: &Table, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
     let functions = group_by(&table.builtins, |builtin| &builtin.name);
     let left_out = table.unread.iter().copied().chain(table.refused.iter().map(|&(id, _)| id));
-    let incomplete: FxHashSet<String> = left_out.map(|id| read::text(records.record(id), "Name")).collect();
+    let incomplete: FxHashSet<String> = left_out.map(|id| query::text(records.record(id), "Name")).collect();
     let mut cx = Context::new(table, records, run);
     cx.run(RULES, |cx, check| match check {
         Once(check) => check(cx),

@@ -2,9 +2,9 @@ use tdlens_syntax::{Diagnostic, Severity, rule};
 
 use super::Context;
 use crate::groups::group_by;
-use crate::hlsl::read;
 use crate::hlsl::table::Builtin;
 use crate::prose::count;
+use crate::query;
 
 rule! {
     /// `ParamNames` has too few names, too many, or one name twice.
@@ -34,8 +34,8 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let (record, wanted) = (cx.record(builtin.record), builtin.arguments.len());
-    let given = read::elements(record, "ParamNames").count();
-    let names = read::elements(record, "ParamNames").take(wanted).enumerate();
+    let given = query::elements(record, "ParamNames").count();
+    let names = query::elements(record, "ParamNames").take(wanted).enumerate();
     // An empty name stands for the made-up one.
     let names = names.filter_map(|(index, name)| Some((index, name.as_str().filter(|name| !name.is_empty())?)));
     if let Some(alike) = group_by(names, |(_, name)| name.clone()).iter().find(|alike| alike.len() > 1) {

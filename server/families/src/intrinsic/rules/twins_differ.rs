@@ -2,6 +2,7 @@ use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
 use crate::intrinsic::Intrinsic;
+use crate::query;
 
 rule! {
     /// `int_dx_X` and `int_spv_X` differ in convergence or in their effects on memory.
@@ -27,7 +28,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     // Every target has all intrinsics, and the others need not hear of these.
-    let targets = cx.records.class("Target").map(|class| class.instances()).unwrap_or_default();
+    let targets = query::instances(cx.records, "Target");
     if !targets.is_empty() && targets.iter().all(|target| !matches!(&*target.name(), "DirectX" | "SPIRV")) {
         return;
     }

@@ -5,6 +5,7 @@ use tdlens_syntax::{Diagnostic, Severity, Span, TokenKind, rule};
 
 use super::Context;
 use crate::dollar::{LARGEST_DAG, find_token};
+use crate::query;
 use crate::target::regex::{Literal, literals};
 
 rule! {
@@ -28,7 +29,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    let instances = |class| cx.records.class(class).map(|class| class.instances()).unwrap_or_default();
+    let instances = |class| query::instances(cx.records, class);
     let (mappings, Some(operator)) = (instances("InstRW"), cx.records.def("instregex")) else { return };
     // A broken statement may have lost the very instructions that are meant, and a library has none of its own.
     if mappings.is_empty() || cx.records.has_errors() || instances("Target").is_empty() {

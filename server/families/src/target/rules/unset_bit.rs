@@ -3,6 +3,7 @@ use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
 use crate::prose::list;
+use crate::query;
 
 rule! {
     /// Nothing sets a bit of a real instruction's encoding.
@@ -33,11 +34,9 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     for instruction in cx.each(&cx.model.instructions) {
-        let (record, Some(mut bits)) = (instruction.record, instruction.encoding.and_then(Value::as_bits)) else {
-            continue;
-        };
-        if !bits.iter().any(|bit| bit.is_unset()) || record.get("isCodeGenOnly").and_then(Value::as_bool) == Some(true)
-        {
+        let record = instruction.record;
+        let Some(mut bits) = instruction.encoding.and_then(Value::as_bits) else { continue };
+        if !bits.iter().any(|bit| bit.is_unset()) || query::flag(record, "isCodeGenOnly") {
             continue;
         }
         if let Some(bytes @ 1..) = record.get("Size").and_then(Value::as_int) {
