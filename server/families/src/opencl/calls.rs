@@ -10,7 +10,6 @@ use tdlens_records::RecordId;
 
 use super::c_type::CType;
 use super::header::configs::{ConfigSet, Configs};
-use super::interner::Id;
 use super::language::Versions;
 use super::merges::Merge;
 use super::table::{Builtin, Overload, Table};
@@ -30,25 +29,17 @@ impl<'a> Calls<'a> {
     pub fn new(table: &'a Table, merges: &[Merge<'a>], configs: &'a Configs) -> Calls<'a> {
         let replacements =
             merges.iter().flat_map(|merge| merge.own.iter().map(|own| (own.record, merge.replacements(own)))).collect();
-        let defining = |&word: &Id| match &table.words[word] {
-            "" => ConfigSet::default(),
-            name => configs.defining(name),
-        };
-        let everywhere = configs.select(|_| true);
-        let lists = table.macro_lists.iter().map(|list| list.iter().map(defining).fold(everywhere, |all, it| all & it));
+        let macro_lists = table.configs_of_macro_lists(configs, ConfigSet::default());
         let (versions, types) = Default::default();
-        Calls { table, configs, replacements, macro_lists: lists.collect(), versions, types }
+        Calls { table, configs, replacements, macro_lists, versions, types }
     }
 
     pub fn allowing(&self, overload: Overload<'_>) -> ConfigSet {
         let Some(replacements) = self.replacements.get(&overload.builtin.record) else {
             return self.allowing_as_written(overload);
         };
-        let mut configs = ConfigSet::default();
-        for &builtin in replacements {
-            configs |= self.allowing_as_written(self.table.overload(builtin, overload.index));
-        }
-        configs
+        let replacing = replacements.iter().map(|&builtin| self.table.overload(builtin, overload.index));
+        ConfigSet::union(replacing.map(|it| self.allowing_as_written(it)))
     }
 
     /// As if Clang merged no names.
@@ -78,8 +69,7 @@ impl<'a> Calls<'a> {
     }
 
     fn within(&self, versions: Versions) -> ConfigSet {
-        let select = || self.configs.select(|it| versions.contains(it.standard.version));
-        *self.versions.borrow_mut().entry(versions).or_insert_with(select)
+        *self.versions.borrow_mut().entry(versions).or_insert_with(|| self.configs.within(versions))
     }
 
     /// Where a program can name the type.
@@ -89,10 +79,8 @@ impl<'a> Calls<'a> {
                 return self.within(Versions::ALL);
             }
             let guard = type_needs::guard(&self.table.words[ty.name], ty);
-            guard
-                .macros
-                .iter()
-                .fold(self.within(guard.versions), |configs, name| configs & self.meeting_type_need(name))
+            let in_versions = self.within(guard.versions);
+            guard.macros.iter().fold(in_versions, |configs, name| configs & self.meeting_type_need(name))
         })
     }
 }

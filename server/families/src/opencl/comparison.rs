@@ -30,7 +30,7 @@ pub struct Comparison<'a> {
     /// For each entry of the header, where the table offers it.
     pub offered: Vec<ConfigSet>,
     /// The table's family for a name of the header.
-    pub overload_sets: FxHashMap<Id, usize>,
+    overload_sets: FxHashMap<Id, usize>,
     /// Names of which one side may have overloads that it does not show.
     pub doubtful: FxHashSet<Id>,
     /// The header's word for a name and width of the table.
@@ -42,18 +42,9 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// `is_broken` tells for each family of the table whether to leave it out.
     pub fn new(table: &'a Table, header: &'a Header, is_broken: &[bool]) -> Comparison<'a> {
-        let everywhere = header.configs.select(|_| true);
-        let mut defining = FxHashMap::default();
-        let mut defining = |word: Id| {
-            *defining.entry(word).or_insert_with(|| match &table.words[word] {
-                // A stray space has a finding of its own.
-                "" => everywhere,
-                name => header.configs.defining(name),
-            })
-        };
         let mut versions = FxHashMap::default();
         for range in table.builtins.iter().map(|builtin| builtin.versions) {
-            versions.entry(range).or_insert_with(|| header.configs.select(|it| range.contains(it.standard.version)));
+            versions.entry(range).or_insert_with(|| header.configs.within(range));
         }
         let mut comparison = Comparison {
             table,
@@ -66,11 +57,8 @@ impl<'a> Comparison<'a> {
             overload_sets: FxHashMap::default(),
             doubtful: header.unread.clone(),
             words: shared_words(table, header),
-            macro_lists: table
-                .macro_lists
-                .iter()
-                .map(|it| it.iter().fold(everywhere, |set, &word| set & defining(word)))
-                .collect(),
+            // A stray space has a finding of its own, so it hides no overload here.
+            macro_lists: table.configs_of_macro_lists(&header.configs, header.configs.all()),
             versions,
         };
         comparison.pair(is_broken);
@@ -121,6 +109,13 @@ impl<'a> Comparison<'a> {
         self.table.parameter_lists[overload.shape().parameters].iter().map(|&ty| self.translate(ty)).collect()
     }
 
+    /// The table's overloads for a name of the header.
+    pub fn table_overloads(&self, name: Id) -> impl Iterator<Item = Overload<'a>> {
+        let table = self.table;
+        let set = self.overload_sets.get(&name).map(|&index| &table.overload_sets[index]);
+        set.into_iter().flat_map(move |set| table.sound_overloads(set))
+    }
+
     pub fn defining(&self, macro_list: Id) -> ConfigSet {
         self.macro_lists[macro_list.index()]
     }
@@ -169,7 +164,7 @@ impl<'a> Comparison<'a> {
     /// Whether the table lacks an entry that does not merely repeat its generic twin.
     fn is_missing(&self, index: usize) -> bool {
         let entry = &self.header.entries[index];
-        let is_told = |twin: usize| self.pair_of[twin].is_none() || (entry.configs - self.offered[twin]).is_empty();
+        let is_told = |twin: usize| self.pair_of[twin].is_none() || entry.configs.is_subset(self.offered[twin]);
         self.pair_of[index].is_none()
             && !self.doubtful.contains(&entry.name)
             && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_told))

@@ -48,7 +48,7 @@ pub fn find<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, of_vendors: bool)
     };
     let missing = comparison.only_in_header.iter().copied().filter(is_wanted);
     let names = cx.each(group_by(missing, |&index| comparison.header.entries[index].name));
-    names.flat_map(|indexes| locate(cx.model, comparison, &omitted, &indexes)).collect()
+    names.flat_map(|indexes| locate(comparison, &omitted, &indexes)).collect()
 }
 
 struct Omitted<'a> {
@@ -80,8 +80,7 @@ impl<'a> Omitted<'a> {
 
     fn part_of(&self, comparison: &Comparison<'a>, entry: &HeaderOverload) -> Option<Omission<'a>> {
         let shows_needs = !(entry.configs & self.with_one_off).is_empty();
-        let needed =
-            self.extensions.iter().find(|&&(_, defining)| shows_needs && (entry.configs - defining).is_empty());
+        let needed = self.extensions.iter().find(|&&(_, defining)| shows_needs && entry.configs.is_subset(defining));
         let extension = needed.map(|&(omission, _)| omission);
         let by_prefix = self.prefixes.get(prefix(&comparison.header.words[entry.name])).map(|it| Omission::Prefix(it));
         extension.filter(|it| it.is_of_vendor()).or(by_prefix).or(extension)
@@ -93,11 +92,9 @@ fn prefix(name: &str) -> &str {
 }
 
 /// The entries at `indexes` share a name. If the table lacks the name, the neighbour is what the header declares before it.
-fn locate<'a>(table: &'a Table, comparison: &Comparison<'a>, omitted: &Omitted<'a>, indexes: &[usize]) -> Vec<Gap<'a>> {
+fn locate<'a>(comparison: &Comparison<'a>, omitted: &Omitted<'a>, indexes: &[usize]) -> Vec<Gap<'a>> {
     let header = comparison.header;
-    let overload_set =
-        comparison.overload_sets.get(&header.entries[indexes[0]].name).map(|&index| &table.overload_sets[index]);
-    let overloads = overload_set.into_iter().flat_map(|overload_set| table.sound_overloads(overload_set));
+    let overloads = comparison.table_overloads(header.entries[indexes[0]].name);
     let siblings: Vec<_> = overloads.map(|overload| (overload.builtin, comparison.parameters(overload))).collect();
     let before = || {
         let (earlier, later) = comparison.pair_of.split_at(indexes[0]);

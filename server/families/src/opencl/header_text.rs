@@ -188,19 +188,19 @@ impl<'a> Writer<'a> {
             let text = cx.header_line(line).map_or("", |at| cx.records.unit().text(at));
             text.rfind("/*") <= text.rfind("*/") && !text.trim_end().ends_with(['\\', '{'])
         };
-        alike.chain([kin]).chain(ends).find(|&line| (needed - header.active_after(line)).is_empty() && is_free(line))
+        alike.chain([kin]).chain(ends).find(|&line| needed.is_subset(header.active_after(line)) && is_free(line))
     }
 
     /// What the overload needs, without what the header has tested already at that line.
     fn guard_after<'o>(&self, cx: &Context<'_>, line: u32, overload: Overload<'o>) -> Guard<'o> {
         let (header, mut guard) = (self.comparison.header, guard(cx.model, overload));
-        let holds = |configs: ConfigSet| (header.active_after(line) - configs).is_empty();
+        let holds = |configs: ConfigSet| header.active_after(line).is_subset(configs);
         // The configurations tell nothing of a macro that the header never tests.
         guard.macros.retain(|name| !(header.configs.is_tested(name) && holds(header.configs.defining(name))));
         // Other prototypes with images show that this is tested already.
         let is_beside_images = cx.header_line(line).is_some_and(|at| cx.records.unit().text(at).contains(" image"));
         guard.macros.retain(|&name| name != IMAGE_SUPPORT || !is_beside_images);
-        if holds(header.configs.select(|it| guard.versions.contains(it.standard.version))) {
+        if holds(header.configs.within(guard.versions)) {
             guard.versions = Versions::ALL;
         }
         guard

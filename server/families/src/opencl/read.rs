@@ -10,6 +10,7 @@ use super::interner::Id;
 use super::language::Versions;
 use super::table::{self, Builtin, Generic, Indexes, MAX_OVERLOADS, OverloadSet, Signature, Table, TypeDef};
 use super::zip;
+use crate::groups::distinct;
 use crate::overloads::Excess;
 
 /// A table has both.
@@ -266,10 +267,9 @@ impl<'a> Reader<'a> {
         *self.macro_lists.entry(value).or_insert_with(|| {
             // Before there was a class for it, the field was the string itself.
             let names = value.as_str().or_else(|| value.as_record()?.get("ExtName")?.as_str())?;
-            let mut seen = FxHashSet::default();
             let pieces = names.split_whitespace().chain(has_stray_space(&names).then_some(""));
-            let list = pieces.map(|name| words.intern(name)).filter(|&word| seen.insert(word));
-            Some(macro_lists.intern(&list.collect::<Vec<_>>()))
+            let list = distinct(pieces.map(|name| words.intern(name)));
+            Some(macro_lists.intern(&list))
         })
     }
 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use tdlens_records::RecordId;
 
 use super::c_type::{self, Attributes, CType};
+use super::header::configs::{ConfigSet, Configs};
 use super::interner::{Id, Interner};
 use super::language::{Guard, Versions};
 use crate::overloads::{Excess, MAX_OVERLOADS_EACH};
@@ -209,6 +210,23 @@ impl Table {
 
     pub fn macros(&self, list: Id) -> impl Iterator<Item = &str> {
         self.macro_lists[list].iter().map(|&word| &self.words[word]).filter(|name| !name.is_empty())
+    }
+
+    /// The macros of a list in a fixed order, so that lists that differ only in order compare equal.
+    pub fn sorted_macros(&self, list: Id) -> Vec<Id> {
+        let mut macros = self.macro_lists[list].to_vec();
+        macros.sort_unstable();
+        macros
+    }
+
+    /// For each macro list, the configurations that define all of its macros. The empty name that a stray space adds
+    /// counts as defined in `for_empty_name`.
+    pub fn configs_of_macro_lists(&self, configs: &Configs, for_empty_name: ConfigSet) -> Vec<ConfigSet> {
+        let mut cache = FxHashMap::from_iter([("", for_empty_name)]);
+        let mut defining = |name| *cache.entry(name).or_insert_with(|| configs.defining(name));
+        let all = configs.all();
+        let lists = self.macro_lists.iter();
+        lists.map(|list| list.iter().fold(all, |set, &word| set & defining(&self.words[word]))).collect()
     }
 
     pub fn has_stray_space(&self, list: Id) -> bool {

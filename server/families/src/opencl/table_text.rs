@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
             let name = it.get("Name")?.as_str().filter(|name| name.contains("opencl_"))?;
             Some((Space::from_field(&name, true), it.name().into_owned()))
         };
-        let everywhere = configs.select(|_| true);
+        let everywhere = configs.all();
         let extension = |it: Record<'_>| {
             let names = it.get("ExtName")?.as_str().filter(|names| !read::has_stray_space(names))?;
             let defining = names.split_whitespace().fold(everywhere, |set, it| set & configs.defining(it));
@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
             let bindings =
                 [("MinVersion", min), ("MaxVersion", max)].map(|(field, it)| Some(format!("{field} = {}", it?.1)));
             let binding = Some(commas(bindings.into_iter().flatten())).filter(|it| !it.is_empty());
-            Limit { binding, configs: configs.select(|it| versions.contains(it.standard.version)) }
+            Limit { binding, configs: configs.within(versions) }
         };
         let no_limit = Limit { binding: None, configs: everywhere };
         Writer {
@@ -196,7 +196,7 @@ impl<'a> Writer<'a> {
         let (header, table) = (self.comparison.header, self.cx.model);
         let word = &header.words[ty.name];
         let is_storage =
-            word == "half" && ty.pointer.is_some() && !(entry.configs - header.configs.defining(FP16)).is_empty();
+            word == "half" && ty.pointer.is_some() && !entry.configs.is_subset(header.configs.defining(FP16));
         let find = |name: &str| self.types.iter().copied().find(|def| &table.words[def.ty.name] == name);
         if let Some(def) = is_storage.then(|| find(STORAGE_HALF)).flatten().or_else(|| find(word)) {
             return Some(Slot { def, shape: ty });
@@ -230,9 +230,8 @@ impl<'a> Writer<'a> {
         if let Some(limits) = named.find(fits) {
             return (bindings(limits), true);
         }
-        let mut declared = ConfigSet::default();
-        offers.iter().for_each(|(entry, _)| declared |= entry.configs);
-        let possible = || self.versions.iter().filter(|it| (declared - it.configs).is_empty());
+        let declared = ConfigSet::union(offers.iter().map(|(entry, _)| entry.configs));
+        let possible = || self.versions.iter().filter(|it| declared.is_subset(it.configs));
         let narrowest = possible().min_by_key(|it| it.configs.len()).unwrap_or(&self.versions[0]);
         let extension = self.new_extension(offers, declared, narrowest.configs);
         match possible().map(|versions| [&extension, versions]).find(fits) {
@@ -251,11 +250,11 @@ impl<'a> Writer<'a> {
     ) -> Limit {
         let header = self.comparison.header;
         let mut needed: Vec<_> =
-            header.configs.tested().filter(|&(_, defining)| (declared - defining).is_empty()).collect();
+            header.configs.tested().filter(|&(_, defining)| declared.is_subset(defining)).collect();
         needed.sort_by_key(|&(name, defining)| (defining.len(), name));
         let mut configs = self.extensions[0].configs;
         needed.retain(|&(_, defining)| {
-            let hides_more = offers.iter().any(|&(_, types)| !((configs & versions & types) - defining).is_empty());
+            let hides_more = offers.iter().any(|&(_, types)| !(configs & versions & types).is_subset(defining));
             if hides_more {
                 configs = configs & defining;
             }

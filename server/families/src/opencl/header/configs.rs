@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::groups::group_by;
+use crate::groups::distinct;
 use crate::opencl::definitions::Definitions;
-use crate::opencl::language::{self, C_VERSIONS, CPP_VERSIONS, FP16, GENERIC_SPACE, Standard};
+use crate::opencl::language::{self, C_VERSIONS, CPP_VERSIONS, FP16, GENERIC_SPACE, Standard, Versions};
 
 /// How many extensions are turned off in turn. Further ones stay on.
 const MAX_EXTENSIONS: usize = 160;
@@ -28,6 +28,14 @@ impl ConfigSet {
             set.0[index / 64] |= u64::from(is_member) << (index % 64);
         }
         set
+    }
+
+    pub fn union(sets: impl Iterator<Item = ConfigSet>) -> ConfigSet {
+        sets.fold(ConfigSet::default(), |all, set| all.combine(set, u64::bitor))
+    }
+
+    pub fn is_subset(self, other: ConfigSet) -> bool {
+        (self - other).is_empty()
     }
 
     pub fn is_empty(self) -> bool {
@@ -122,8 +130,8 @@ impl Configs {
         let chosen = tested().chain(inputs).filter(|name| !definitions.is_derived(name));
         // A macro that any of several others is enough for goes only when they all go.
         let shared = derived.iter().copied().filter(|name| definitions.inputs(name).len() > 1);
-        let varied = group_by(chosen.chain(shared), |&name| name).into_iter().map(|same| same[0].to_owned());
-        let varied: Vec<String> = varied.take(MAX_EXTENSIONS).collect();
+        let varied = distinct(chosen.chain(shared)).into_iter().take(MAX_EXTENSIONS);
+        let varied: Vec<String> = varied.map(str::to_owned).collect();
 
         let standards = Standard::all().filter(|standard| standard.version <= newest);
         let mut list: Vec<Config> = standards.map(|standard| Config { standard, off: Off::Nothing }).collect();
@@ -179,6 +187,14 @@ impl Configs {
 
     pub fn select(&self, wanted: impl Fn(&Config) -> bool) -> ConfigSet {
         ConfigSet::of(self.list.iter().map(wanted))
+    }
+
+    pub fn all(&self) -> ConfigSet {
+        self.select(|_| true)
+    }
+
+    pub fn within(&self, versions: Versions) -> ConfigSet {
+        self.select(|config| versions.contains(config.standard.version))
     }
 
     pub fn is_tested(&self, name: &str) -> bool {

@@ -58,9 +58,7 @@ impl<'a> Macros<'a> {
     }
 
     pub fn defining(&self, name: &str) -> ConfigSet {
-        let mut configs = ConfigSet::default();
-        self.definitions.get(name).into_iter().flatten().for_each(|definition| configs |= definition.configs);
-        configs
+        ConfigSet::union(self.definitions.get(name).into_iter().flatten().map(|definition| definition.configs))
     }
 
     /// Expands `tokens` once for each part of `configs` in which the result differs. `defined` becomes 0 or 1.

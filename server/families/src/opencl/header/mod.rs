@@ -105,7 +105,7 @@ impl Header {
         };
         let mut carry = Carry::default();
         let mut macros = preprocessor::predefined(&lines, &configs.standards(), configs.tested().collect());
-        let branches = preprocessor::run(&lines, &mut macros, configs.select(|_| true), |passage| {
+        let branches = preprocessor::run(&lines, &mut macros, configs.all(), |passage| {
             let before = carry;
             for (configs, tokens) in passage {
                 carry = header.read(&tokens, configs, before);
@@ -193,7 +193,7 @@ impl Header {
     /// Where the text behind a line is read.
     pub fn active_after(&self, line: u32) -> ConfigSet {
         let passed = &self.branches[..self.branches.partition_point(|branch| branch.line <= line)];
-        passed.last().map_or_else(|| self.configs.select(|_| true), |branch| branch.active)
+        passed.last().map_or_else(|| self.configs.all(), |branch| branch.active)
     }
 
     pub fn declaration(&self, entry: &HeaderOverload) -> String {

@@ -57,11 +57,7 @@ pub fn names(table: &Table) -> FxHashSet<Id> {
 /// For each name with several meanings, the records of each meaning.
 fn conflicts(table: &Table) -> Vec<Vec<Vec<&TypeDef>>> {
     let concrete = table.types.iter().filter(|def| !def.is_abstract && def.generic.is_none() && !def.has_bad_access);
-    let meaning = |def: &&TypeDef| {
-        let mut macros = table.macro_lists[def.macros].to_vec();
-        macros.sort_unstable();
-        (def.expression, macros)
-    };
+    let meaning = |def: &&TypeDef| (def.expression, table.sorted_macros(def.macros));
     let names = group_by(concrete, |def| (def.ty.name, def.ty.access));
     names.into_iter().map(|defs| group_by(defs, meaning)).filter(|variants| variants.len() > 1).collect()
 }

@@ -3,7 +3,7 @@ use tdlens_syntax::{Diagnostic, Related, rule};
 
 use super::{ignored_effect, mixed_attributes};
 use crate::engine::MAX_RELATED;
-use crate::groups::group_by;
+use crate::groups::{distinct, group_by};
 use crate::opencl::comparison::Comparison;
 use crate::opencl::context::Context;
 use crate::opencl::header::Declaration;
@@ -68,8 +68,8 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, group: &[(Overload<
     let (first, other) = group[0];
     let spot = cx.attributes(first.builtin);
     let builtins = group.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record).take(MAX_RELATED);
-    let places = group_by(builtins.map(|run| cx.attributes(run[0].0.builtin).location), |&location| location);
-    let others = places[1..].iter().map(|same| Related { location: same[0], message: "also here".to_owned() });
+    let places = distinct(builtins.map(|run| cx.attributes(run[0].0.builtin).location));
+    let others = places[1..].iter().map(|&location| Related { location, message: "also here".to_owned() });
     let related = cx.in_header(other.line).into_iter().chain(others);
     let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
     finding.stands_for(group[1..].iter().map(|(overload, _)| overload.name())).related.extend(related);

@@ -68,7 +68,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let mut differences = Vec::new();
     for (pair, &(overload, entry)) in cx.each(comparison.pairs.iter().enumerate()) {
         let declared = comparison.header.entries[entry].configs;
-        if misspelt.iter().any(|&defining| (declared - defining).is_empty()) {
+        if misspelt.iter().any(|&defining| declared.is_subset(defining)) {
             continue;
         }
         let only_table = comparison.availability(overload) - declared;

@@ -3,7 +3,7 @@ use tdlens_syntax::{Related, rule};
 
 use super::{ignored_effect, mixed_attributes, no_version, stray_space};
 use crate::edit::Spot;
-use crate::groups::group_by;
+use crate::groups::{distinct, group_by};
 use crate::opencl::calls::Calls;
 use crate::opencl::context::Context;
 use crate::opencl::header::configs::Off;
@@ -66,11 +66,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
 }
 
 fn loss<'a>(table: &Table, merge: &Merge<'a>) -> Option<Loss<'a>> {
-    let meaning = |builtin: &Builtin| {
-        let mut macros = table.macro_lists[builtin.macros].to_vec();
-        macros.sort_unstable();
-        (builtin.signature, builtin.attributes, builtin.versions, macros)
-    };
+    let meaning = |it: &Builtin| (it.signature, it.attributes, it.versions, table.sorted_macros(it.macros));
     let kept: FxHashSet<_> = merge.used.iter().map(|builtin| meaning(builtin)).collect();
     let mut lost = merge.own.clone();
     lost.retain(|it| !table.signature(it).shapes.is_empty() && !kept.contains(&meaning(it)));
@@ -80,8 +76,8 @@ fn loss<'a>(table: &Table, merge: &Merge<'a>) -> Option<Loss<'a>> {
 /// The number of overloads, with the element types of their results, or of their first parameters where they have none.
 fn describe(table: &Table, overloads: &[Overload<'_>]) -> String {
     let element = |it: &Overload<'_>| it.types().map(|ty| &table.words[ty.name]).find(|&name| name != "void");
-    let types = group_by(overloads.iter().filter_map(element), |&name| name);
-    let of_types = prose::code_list(types.iter().map(|same| same[0]));
+    let types = distinct(overloads.iter().filter_map(element));
+    let of_types = prose::code_list(&types);
     format!("{}{}{of_types}", prose::count(overloads.len(), "overload"), if types.is_empty() { "" } else { " of " })
 }
 

@@ -126,8 +126,7 @@ fn lists_without(cx: &Context<'_>, comparison: &Comparison<'_>, entry: &HeaderOv
         let fits = defs.len() == wanted.len() && overload.types().skip(1).zip(defs).zip(wanted).all(agrees);
         fits.then_some(list)
     };
-    let overload_set = comparison.overload_sets.get(&entry.name).map(|&index| &table.overload_sets[index]);
-    let overloads = overload_set.into_iter().flat_map(|overload_set| table.sound_overloads(overload_set));
+    let overloads = comparison.table_overloads(entry.name);
     let lists = overloads.flat_map(|it| [Axis::Elements, Axis::Widths].map(|axis| would_yield(it, axis))).flatten();
     BTreeSet::from_iter(lists).into_iter().collect()
 }
