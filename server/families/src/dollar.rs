@@ -44,17 +44,9 @@ pub(crate) fn leading_name(text: &str) -> &str {
     &text[..text.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len())]
 }
 
-/// The first token that has the wanted part, in the expressions that gave the field its value.
-pub(crate) fn find_token(
-    unit: &Unit,
-    record: Record<'_>,
-    field: &str,
-    part: impl Fn(TokenKind, &str) -> Option<Span>,
-) -> Option<Location> {
-    find_tokens(unit, record, field, part).first().copied()
-}
-
-fn find_tokens(
+/// Searches the tokens of the expressions that gave the field its value. `part` is given each token's kind and text,
+/// and returns the span inside the token to report, if any.
+pub(crate) fn find_tokens(
     unit: &Unit,
     record: Record<'_>,
     field: &str,
@@ -89,12 +81,13 @@ pub(crate) fn duplicate_name(
 
 /// `$name` or `${name`, in a dag or in a string.
 fn find(unit: &Unit, record: Record<'_>, field: &str, name: &str) -> Option<Location> {
-    find_token(unit, record, field, |kind, text| {
+    let places = find_tokens(unit, record, field, |kind, text| {
         text.match_indices('$').filter(|_| !kind.is_comment()).find_map(|(dollar, _)| {
             let rest = text[dollar + 1..].trim_start_matches('{');
             (leading_name(rest) == name).then(|| Span::of(dollar..text.len() - rest.len() + name.len()))
         })
-    })
+    });
+    places.first().copied()
 }
 
 /// `complaint` says what is wrong with `name`. The nearest of the `known` names, or else all of them, are added to it.

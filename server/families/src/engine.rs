@@ -1,7 +1,6 @@
 //! Runs the rules of a family, and keeps what they find.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -90,14 +89,12 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
     /// Whether this is the first time that the rule comes to the place. Loops and classes repeat one written mistake.
     /// If so, the caller adds its finding next. If not, the earlier finding now stands for `subject` too.
     pub fn is_first_at(&mut self, rule: &'static Rule, location: Location, subject: &str) -> bool {
-        let earlier = match self.first_at.entry((rule.name, location)) {
-            Entry::Occupied(earlier) => Some(*earlier.get()),
-            Entry::Vacant(place) => {
-                place.insert(self.findings.len());
-                None
-            }
-        };
-        earlier.map(|index| self.findings[index].stands_for([subject])).is_none()
+        if let Some(&earlier) = self.first_at.get(&(rule.name, location)) {
+            self.findings[earlier].stands_for([subject]);
+            return false;
+        }
+        self.first_at.insert((rule.name, location), self.findings.len());
+        true
     }
 
     /// Adds a finding about a record, unless its rule has one at that place.

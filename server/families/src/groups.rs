@@ -2,19 +2,15 @@
 
 use std::hash::Hash;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, mut key: impl FnMut(&T) -> K) -> Vec<Vec<T>> {
-    let mut index_of = FxHashMap::default();
-    let mut groups: Vec<Vec<T>> = Vec::new();
+    let mut groups: IndexMap<K, Vec<T>, FxBuildHasher> = IndexMap::default();
     for item in items {
-        let index = *index_of.entry(key(&item)).or_insert(groups.len());
-        if index == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[index].push(item);
+        groups.entry(key(&item)).or_default().push(item);
     }
-    groups
+    groups.into_values().collect()
 }
 
 /// Each item once.

@@ -1,8 +1,9 @@
-use tdlens_syntax::ast::{Binding, ItemKind, StatementKind};
+use tdlens_syntax::ast::{Binding, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
 use tdlens_syntax::{Diagnostic, FileId, Location, Span, TokenKind, Unit, rule, tokens};
 
 use super::Context;
+use super::lets::body_lets;
 
 rule! {
     /// One body sets a field twice, so the first value is lost.
@@ -43,10 +44,7 @@ pub fn check(cx: &mut Context<'_>) {
                 _ => return true,
             };
             lets.clear();
-            lets.extend(
-                body.iter().filter_map(|it| if let ItemKind::Let(binding) = &it.kind { Some(binding) } else { None }),
-            );
-            lets.retain(|binding| binding.bits.is_empty());
+            lets.extend(body_lets(body).filter(|binding| binding.bits.is_empty()));
             // The sort is stable, so the `let`s of one field stay in the order of the text.
             lets.sort_by_key(|binding| binding.name.symbol.as_str());
             for pair in lets.windows(2).filter(|pair| is_lost(unit, file, pair[0], pair[1])) {

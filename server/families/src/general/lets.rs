@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use tdlens_records::{Record, Records, Writes};
-use tdlens_syntax::ast::{Binding, ItemKind, Statement, StatementKind};
+use tdlens_syntax::ast::{Binding, Item, ItemKind, Statement, StatementKind};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
 /// The rules that use it are off by default, so it is read when one asks.
@@ -54,6 +54,11 @@ impl<'a> Lets<'a> {
     }
 }
 
+/// The `let`s in the body of a class or def.
+pub fn body_lets(body: &[Item]) -> impl Iterator<Item = &Binding> {
+    body.iter().filter_map(|item| if let ItemKind::Let(binding) = &item.kind { Some(binding) } else { None })
+}
+
 /// Whether the statement may hold a `defm`.
 fn collect<'a>(file: FileId, statement: &'a Statement, lets: &mut Vec<Let<'a>>) -> bool {
     let (first, reach) = (lets.len(), Location { file, span: statement.span });
@@ -61,11 +66,7 @@ fn collect<'a>(file: FileId, statement: &'a Statement, lets: &mut Vec<Let<'a>>) 
     match &statement.kind {
         StatementKind::Defm(_) | StatementKind::Include(_) => return true,
         StatementKind::Let(outer) => lets.extend(outer.bindings.iter().filter_map(whole)),
-        StatementKind::Def(def) => lets.extend(
-            def.body
-                .iter()
-                .filter_map(|item| if let ItemKind::Let(binding) = &item.kind { whole(binding) } else { None }),
-        ),
+        StatementKind::Def(def) => lets.extend(body_lets(&def.body).filter_map(whole)),
         _ => {}
     }
     let (own, mut has_defm) = (first..lets.len(), false);
@@ -99,8 +100,7 @@ impl Region {
 
     fn covers(&self, at: Location) -> bool {
         let spans = &self.0[at.file.index()];
-        spans[..spans.partition_point(|span| span.start <= at.span.start)]
-            .last()
-            .is_some_and(|span| span.covers(at.span))
+        let started = spans.partition_point(|span| span.start <= at.span.start);
+        spans[..started].last().is_some_and(|span| span.covers(at.span))
     }
 }

@@ -8,6 +8,7 @@ mod rules;
 use tdlens_records::Records;
 use tdlens_syntax::Diagnostic;
 
+use crate::engine::rules_of;
 use crate::family::{Family, FamilyModel};
 use crate::finding_cache::CacheScope;
 use crate::spelling::{Form, Spelling};
@@ -16,7 +17,7 @@ use crate::{Run, Settings, query};
 pub(crate) static FAMILY: Family = Family {
     title: "Targets",
     detect,
-    rules: rules::all,
+    rules: || rules_of(rules::RULES),
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags: |record| query::fields_by_class(record, &NAME_DAGS).unwrap_or_default(),
     key_fields: |record| query::fields_by_class(record, &KEY_FIELDS).unwrap_or_default(),
@@ -58,7 +59,10 @@ fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
 
 impl FamilyModel for Target {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        rules::check(rules::Context::new(&model::Model::read(records), records, run))
+        let model = model::Model::read(records);
+        let mut cx = rules::Context::new(&model, records, run);
+        cx.run(rules::RULES, |cx, check| check(cx));
+        cx.finish()
     }
 }
 

@@ -1,7 +1,7 @@
 use tdlens_records::RecordId;
 use tdlens_syntax::{Diagnostic, Severity, rule};
 
-use super::{Context, element};
+use super::Context;
 use crate::intrinsic::Intrinsic;
 use crate::intrinsic::attributes::Memory;
 use crate::intrinsic::model::Property;
@@ -48,9 +48,8 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
     };
     let stop = (0..limits.len()).find(stops_at);
     let Some(clash) = stop.or_else(|| (0..limits.len()).find(is_clash)) else { return };
-    let Some((earlier, (index, later, _))) = rival(clash).map(|earlier| (limits[earlier].1, limits[clash])) else {
-        return;
-    };
+    let Some((_, earlier, _)) = rival(clash).map(|it| limits[it]) else { return };
+    let (index, later, _) = limits[clash];
     let (severity, effect) = match stop {
         Some(_) => (Severity::Error, "llvm-tblgen stops"),
         None if intrinsic.memory(cx.records) == Memory::ALL => {
@@ -58,12 +57,10 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
         }
         None => (Severity::Warning, "it is taken to touch no memory"),
     };
-    for &id in ids {
-        let record = cx.record(id);
-        let message = format!("`{}` is both `{earlier}` and `{later}`, so {effect}", record.name());
-        let location = element(record, "IntrProperties", index).location;
-        cx.add_once(id, Diagnostic::new(&RULE, location, message).with_severity(severity));
-    }
+    cx.report_property(ids, index, |at, name| {
+        let message = format!("`{name}` is both `{earlier}` and `{later}`, so {effect}");
+        Diagnostic::new(&RULE, at, message).with_severity(severity)
+    });
 }
 
 #[cfg(test)]

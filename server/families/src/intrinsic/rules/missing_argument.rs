@@ -1,5 +1,5 @@
 use tdlens_records::RecordId;
-use tdlens_syntax::rule;
+use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
 use crate::intrinsic::{Intrinsic, IrType};
@@ -35,8 +35,8 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
             }
             _ => continue,
         };
-        cx.report_property(&RULE, ids, index, |name| {
-            format!("`{}` is for {subject}, but `{name}` {fact}", property.name)
+        cx.report_property(ids, index, |at, name| {
+            Diagnostic::new(&RULE, at, format!("`{}` is for {subject}, but `{name}` {fact}", property.name))
         });
     }
 }

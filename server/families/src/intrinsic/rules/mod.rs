@@ -9,7 +9,7 @@ mod wrong_name;
 
 pub use missing_overload::supersede;
 use tdlens_records::{Record, RecordId};
-use tdlens_syntax::{Diagnostic, Rule};
+use tdlens_syntax::{Diagnostic, Location, Rule};
 
 use super::model::{Intrinsic, Model};
 use crate::edit::Spot;
@@ -53,18 +53,11 @@ fn element(record: Record<'_>, field: &str, index: usize) -> Spot {
 }
 
 impl Context<'_> {
-    /// Reports one property of each record. `message` gets the record's name.
-    fn report_property(
-        &mut self,
-        rule: &'static Rule,
-        ids: &[RecordId],
-        index: usize,
-        message: impl Fn(&str) -> String,
-    ) {
+    /// Reports the property at `index` in each of the records. `finding` is given its location and the record's name.
+    fn report_property(&mut self, ids: &[RecordId], index: usize, finding: impl Fn(Location, &str) -> Diagnostic) {
         for &id in ids {
             let record = self.record(id);
-            let location = element(record, "IntrProperties", index).location;
-            self.add_once(id, Diagnostic::new(rule, location, message(&record.name())));
+            self.add_once(id, finding(element(record, "IntrProperties", index).location, &record.name()));
         }
     }
 }

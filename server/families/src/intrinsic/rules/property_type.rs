@@ -1,5 +1,5 @@
 use tdlens_records::RecordId;
-use tdlens_syntax::rule;
+use tdlens_syntax::{Diagnostic, rule};
 
 use super::Context;
 use crate::intrinsic::show::describe_any;
@@ -44,8 +44,9 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
             _ => continue,
         };
         let place = intrinsic.describe_position(position);
-        cx.report_property(&RULE, ids, index, |name| {
-            format!("`{}` needs {wanted}, but {place} of `{name}` is {found}", property.name)
+        cx.report_property(ids, index, |at, name| {
+            let message = format!("`{}` needs {wanted}, but {place} of `{name}` is {found}", property.name);
+            Diagnostic::new(&RULE, at, message)
         });
     }
 }

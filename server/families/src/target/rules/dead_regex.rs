@@ -4,7 +4,7 @@ use tdlens_records::{Record, Value};
 use tdlens_syntax::{Diagnostic, Severity, Span, TokenKind, rule};
 
 use super::Context;
-use crate::dollar::{LARGEST_DAG, find_token};
+use crate::dollar::{LARGEST_DAG, find_tokens};
 use crate::query;
 use crate::target::regex::{Literal, literals};
 
@@ -68,12 +68,12 @@ fn report(cx: &mut Context<'_>, mapping: Record<'_>, regex: &str, literal: &Lite
     let (unit, text) = (cx.records.unit(), literal.text);
     let offset = text.as_ptr() as usize - regex.as_ptr() as usize;
     let in_string = |wanted: &str, offset: usize| {
-        find_token(unit, mapping, "Instrs", |kind, token| {
+        find_tokens(unit, mapping, "Instrs", |kind, token| {
             let start = token.find(wanted).filter(|_| kind == TokenKind::StringLiteral)? + offset;
             Some(Span::of(start..start + text.len()))
         })
     };
-    let written = in_string(regex, offset).or_else(|| in_string(text, 0));
+    let written = in_string(regex, offset).first().copied().or_else(|| in_string(text, 0).first().copied());
     let location = written.or_else(|| Some(mapping.trace("Instrs")?.location())).unwrap_or(mapping.location());
     let (severity, effect) = match literal.is_required {
         true => (Severity::Error, "this `instregex` matches nothing"),

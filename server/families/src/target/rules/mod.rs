@@ -8,15 +8,15 @@ mod unbound_name;
 mod unknown_operand;
 mod unset_bit;
 
-use tdlens_syntax::{Diagnostic, Rule};
+use tdlens_syntax::Rule;
 
 use super::model::Model;
-use crate::engine::{self, rules_of};
+use crate::engine;
 
 pub type Context<'a> = engine::Context<'a, Model<'a>>;
-type Check = fn(&mut Context<'_>);
+pub type Check = fn(&mut Context<'_>);
 
-static RULES: &[(&Rule, Check)] = &[
+pub static RULES: &[(&Rule, Check)] = &[
     (&duplicate_operand::RULE, duplicate_operand::check),
     (&unknown_operand::RULE, unknown_operand::check),
     (&field_without_operand::RULE, field_without_operand::check),
@@ -25,12 +25,3 @@ static RULES: &[(&Rule, Check)] = &[
     (&unbound_name::RULE, unbound_name::check),
     (&operand_count::RULE, operand_count::check),
 ];
-
-pub fn all() -> Vec<&'static Rule> {
-    rules_of(RULES)
-}
-
-pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
-    cx.run(RULES, |cx, check| check(cx));
-    cx.finish()
-}

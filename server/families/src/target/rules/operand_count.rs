@@ -3,7 +3,7 @@ use tdlens_records::{Record, Value};
 use tdlens_syntax::{Diagnostic, Span, TokenKind, rule};
 
 use super::Context;
-use crate::dollar::find_token;
+use crate::dollar::find_tokens;
 use crate::prose::{code_list, count};
 use crate::target::model::{Instruction, Model, Pattern, Role, operands};
 
@@ -113,7 +113,7 @@ fn report(
 ) {
     let (unit, name) = (cx.records.unit(), instruction.name());
     let named = |kind, text: &str| (kind == TokenKind::Identifier && text == name).then(|| Span::of(0..text.len()));
-    let written = find_token(unit, pattern, "ResultInstrs", named);
+    let written = find_tokens(unit, pattern, "ResultInstrs", named).first().copied();
     let location = written.or_else(|| Some(pattern.trace("ResultInstrs")?.elements().first()?.location()));
     let names = inputs.iter().filter_map(|(_, name)| Some(format!("${}", name.as_str()?)));
     let names =
