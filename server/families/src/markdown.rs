@@ -63,8 +63,8 @@ pub fn split_at_fences(markdown: &str) -> Vec<(&str, bool)> {
 /// A table of cells that are Markdown already. The rows that do not fit in a hover are only counted.
 pub fn table(titles: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
     const MOST_ROWS: usize = 32;
-    let (line, hidden) =
-        (|cells: Vec<String>| format!("| {} |", cells.join(" | ")), rows.len().saturating_sub(MOST_ROWS));
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let hidden = rows.len().saturating_sub(MOST_ROWS);
     let rule = format!("|{}", "---|".repeat(titles.len()));
     let lines: Vec<String> = [line(titles), rule].into_iter().chain(rows.take(MOST_ROWS).map(line)).collect();
     let rest = if hidden > 0 { format!("\n\nand {}", prose::count(hidden, "more row")) } else { String::new() };

@@ -54,11 +54,9 @@ fn is_word_character(character: char) -> bool {
 
 /// The start of a text, as far as its characters are those of a word or one of `others`.
 fn leading_word<'a>(text: &'a str, others: &str) -> &'a str {
-    let end = text
-        .bytes()
-        .take(LONGEST_NAME)
-        .take_while(|&it| is_word_character(it.into()) || others.as_bytes().contains(&it));
-    &text[..end.count()]
+    let is_allowed = |&byte: &u8| is_word_character(byte.into()) || others.as_bytes().contains(&byte);
+    let length = text.bytes().take(LONGEST_NAME).take_while(is_allowed).count();
+    &text[..length]
 }
 
 impl Form {

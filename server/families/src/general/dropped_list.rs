@@ -53,15 +53,13 @@ pub fn check(cx: &mut Context<'_>) {
                 && let Some(list) = inner.value
             {
                 let is_lost = |def: &Record<'_>| kept.iter().all(|element| element.as_record() != Some(*def));
-                let lost =
-                    Vec::from_iter(record.defs_listed_at(list).into_iter().filter(is_lost).map(|def| def.name()));
+                let dropped = record.defs_listed_at(list).into_iter().filter(is_lost);
+                let lost = Vec::from_iter(dropped.map(|def| def.name()));
                 if !lost.is_empty() {
-                    let message = format!(
-                        "this `let` replaces the `{}` that the multiclass sets, and drops {}",
-                        outer.field,
-                        code_list(&lost)
-                    );
-                    cx.mark_reported(record.id(), [outer.field]);
+                    let (field, names) = (outer.field, code_list(&lost));
+                    let message =
+                        format!("this `let` replaces the `{field}` that the multiclass sets, and drops {names}");
+                    cx.mark_reported(record.id(), [field]);
                     let mut finding =
                         Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here");
                     finding.stands_for(lost);

@@ -35,15 +35,14 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let processors = query::instances(cx.records, "Processor");
     for (processor, field) in cx.each(processors).flat_map(|it| [(it, "Features"), (it, "TuneFeatures")]) {
-        let (features, mut firsts) =
-            (processor.get(field).and_then(|it| it.as_list()).unwrap_or_default(), FxHashMap::default());
-        let repeats =
-            features.iter().enumerate().map(|(index, feature)| (*firsts.entry(feature).or_insert(index), index));
+        let mut first_index = FxHashMap::default();
+        let features = query::elements(processor, field).enumerate();
+        let repeats = features.map(|(index, feature)| (*first_index.entry(feature).or_insert(index), index));
         let repeats = Vec::from_iter(repeats.filter(|(first, index)| first != index));
-        let Some(written) = (!repeats.is_empty()).then(|| processor.trace(field)).flatten().map(|it| it.elements())
-        else {
+        if repeats.is_empty() {
             continue;
-        };
+        }
+        let Some(written) = processor.trace(field).map(|list| list.elements()) else { continue };
         for (first, again) in repeats.into_iter().map(|(first, again)| (written[first], written[again])) {
             let Some(feature) = again.value().as_record().filter(|it| it.is_a("SubtargetFeature")) else { continue };
             let mut finding =

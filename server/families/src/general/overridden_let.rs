@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::Write;
 use tdlens_syntax::{Diagnostic, Location, rule};
 
-use super::Context;
 use super::lets::Let;
+use super::{Context, duplicate_let};
 
 rule! {
     /// A `let` changes no record, because another always overrides it.
@@ -39,7 +39,7 @@ pub fn check(cx: &mut Context<'_>) {
     let is_suspect = |write: &Write<'_>| write.value.is_some_and(|value| lost.contains(&value));
     let mut suspects = FxHashMap::<_, Vec<usize>>::default();
     // A record and what overrides the `let` there. `None` once it has held in some record.
-    let mut finding_cache = BTreeMap::<Location, Option<_>>::new();
+    let mut outcomes = BTreeMap::<Location, Option<_>>::new();
     for record in cx.each(cx.model.defs_reached(|each| lost.contains(&each.value()))) {
         let groups = writes.by_statement(record);
         for (position, group) in groups.iter().enumerate() {
@@ -49,23 +49,17 @@ pub fn check(cx: &mut Context<'_>) {
                 let winner =
                     group[index + 1..].iter().chain(later).rfind(|it| it.field == write.field && !it.is_partial());
                 // Another root may use the `let` without the file that overrides it.
-                let verdict =
+                let outcome =
                     winner.filter(|it| it.whole.file == write.whole.file).map(|it| (record, write.field, it.whole));
-                let known = finding_cache.entry(write.whole).or_insert(verdict);
-                *known = verdict.and(*known);
+                let known = outcomes.entry(write.whole).or_insert(outcome);
+                *known = outcome.and(*known);
             }
         }
     }
-    for (location, verdict) in finding_cache {
-        let Some((record, field, winner)) = verdict.filter(|(record, field, _)| !cx.is_reported(record.id(), *field))
-        else {
-            continue;
-        };
-        if cx
-            .findings
-            .iter()
-            .any(|it| *it.rule == super::duplicate_let::RULE && location.covers(it.related[0].location))
-        {
+    for (location, outcome) in outcomes {
+        let Some((record, field, winner)) = outcome else { continue };
+        let is_duplicate = |it: &Diagnostic| *it.rule == duplicate_let::RULE && location.covers(it.related[0].location);
+        if cx.is_reported(record.id(), field) || cx.findings.iter().any(is_duplicate) {
             continue;
         }
         let message = format!("this `let` changes no record: `{field}` is set again in each that it reaches");

@@ -22,12 +22,8 @@ pub fn signatures(records: &Records, filter: &Filter) -> Option<Signatures> {
     };
     let wanted = class(records)?.instances().into_iter().filter(is_wanted);
     let (blocks, entries): (Vec<_>, Vec<_>) = wanted.filter_map(|record| describe(records, record)).unzip();
-    (!entries.is_empty()).then(|| Signatures {
-        language: Language::Llvm,
-        text: blocks.join("\n"),
-        entries,
-        notes: Vec::new(),
-    })
+    let text = blocks.join("\n");
+    (!entries.is_empty()).then_some(Signatures { language: Language::Llvm, text, entries, notes: Vec::new() })
 }
 
 pub fn hover(records: &Records, subject: HoverTarget<'_>) -> Option<String> {
@@ -57,22 +53,13 @@ fn describe(records: &Records, record: Record<'_>) -> Option<(String, Signature)
     if !lines.is_empty() {
         lines.insert(0, format!("; {} is overloaded, and this is one example.", ir_name(&ir_base_name(record))));
     }
-    let (attributes, declaration) =
-        (intrinsic.function_attributes(records, record), intrinsic.declaration(records, &function));
+    let attributes = intrinsic.function_attributes(records, record);
+    let declaration = intrinsic.declaration(records, &function);
     lines.extend((!attributes.is_empty()).then(|| format!("; Function Attrs: {}", attributes.join(" "))));
     let text = lines.iter().chain([&declaration]).flat_map(|line| [line, "\n"]).collect();
     let details = details([("function", json!(function.name)), ("attributes", json!(attributes))]);
-    Some((
-        text,
-        Signature {
-            record: record.name().into_owned(),
-            function: None,
-            declaration,
-            location: Some(record.location()),
-            def: None,
-            details,
-        },
-    ))
+    let (name, location) = (record.name().into_owned(), Some(record.location()));
+    Some((text, Signature { record: name, function: None, declaration, location, def: None, details }))
 }
 
 /// `None` for a type that is fixed, or the same as another.

@@ -88,17 +88,9 @@ impl<'a> Model<'a> {
         };
 
         let [outs, ins] = OPERAND_LISTS;
-        let mut fields = Columns::new([
-            outs,
-            ins,
-            "Pattern",
-            "AsmString",
-            "Constraints",
-            "Inst",
-            "isPseudo",
-            "Namespace",
-            "EncodingInfos",
-        ]);
+        let names =
+            [outs, ins, "Pattern", "AsmString", "Constraints", "Inst", "isPseudo", "Namespace", "EncodingInfos"];
+        let mut fields = Columns::new(names);
         model.instructions =
             instances("Instruction").filter_map(|record| model.read_instruction(record, fields.of(record))).collect();
         model.indices = model.instructions.iter().enumerate().map(|(index, it)| (it.record.id(), index)).collect();

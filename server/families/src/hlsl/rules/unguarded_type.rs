@@ -32,18 +32,15 @@ rule! {
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     for (position, slot) in builtin.slots().enumerate() {
         let Slot::VaryingShape(element) = slot else { continue };
-        let (overload, lack) = match element.is_16_bit {
-            true => (builtin.overloads().find(|it| !it.is_guarded()), "stand under `__HLSL_ENABLE_16_BIT`"),
-            false => {
-                (builtin.overloads().find(|it| it.shader_model() < element.shader_model()), "ask for shader model 6.2")
-            }
+        let (overload, lack) = if element.is_16_bit {
+            (builtin.overloads().find(|it| !it.is_guarded()), "stand under `__HLSL_ENABLE_16_BIT`")
+        } else {
+            (builtin.overloads().find(|it| it.shader_model() < element.shader_model()), "ask for shader model 6.2")
         };
         if let Some(overload) = overload.filter(|_| !cx.is_reported(builtin.record, ())) {
-            let message = format!(
-                "`{}` does not {lack}, because the generator overlooks `{}` in `VaryingShape`",
-                overload.declaration(),
-                element.name
-            );
+            let (declaration, ty) = (overload.declaration(), &element.name);
+            let message =
+                format!("`{declaration}` does not {lack}, because the generator overlooks `{ty}` in `VaryingShape`");
             let at = cx.slots(builtin).get(position).map_or(cx.record(builtin.record).location(), |it| it.location());
             cx.report(&RULE, builtin, at, message, None);
         }

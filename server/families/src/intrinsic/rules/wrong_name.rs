@@ -33,11 +33,8 @@ pub fn check(cx: &mut Context<'_>) {
         let Some(message) = fault(record, fields.of(record)) else { continue };
         let given = record.trace("LLVMName").filter(|it| it.value().as_str().is_some_and(|name| !name.is_empty()));
         let given = given.filter(|_| record.name().starts_with("int_")).map(|it| it.location());
-        let outermost = record
-            .step_locations()
-            .last()
-            .copied()
-            .filter(|_| record.name() != cx.records.unit().text(record.location()));
+        let is_name_composed = record.name() != cx.records.unit().text(record.location());
+        let outermost = record.step_locations().last().copied().filter(|_| is_name_composed);
         cx.add_once(id, Diagnostic::new(&RULE, given.or(outermost).unwrap_or(record.location()), message));
     }
 }

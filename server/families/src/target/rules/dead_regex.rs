@@ -79,10 +79,8 @@ fn report(cx: &mut Context<'_>, mapping: Record<'_>, regex: &str, literal: &Lite
         true => (Severity::Error, "this `instregex` matches nothing"),
         false => (Severity::Warning, "this branch of the `instregex` matches nothing"),
     };
-    let message = format!(
-        "no instruction's name {} `{text}`, so {effect}",
-        if literal.is_prefix { "starts with" } else { "has" }
-    );
+    let verb = if literal.is_prefix { "starts with" } else { "has" };
+    let message = format!("no instruction's name {verb} `{text}`, so {effect}");
     cx.add_once(mapping.id(), Diagnostic::new(&RULE, location, message).with_severity(severity));
 }
 

@@ -50,10 +50,9 @@ pub fn check(cx: &mut Context<'_>) {
         if cx.is_reported(record.id(), ()) {
             continue;
         }
-        let unencoded = operands.iter().filter_map(|name| name.as_str());
-        let unencoded = code_list(
-            unencoded.filter(|it| fields.iter().all(|field| field.as_str() != it)).map(|it| format!("${it}")),
-        );
+        let has_no_field = |operand: &str| fields.iter().all(|field| field.as_str() != operand);
+        let unencoded = operands.iter().filter_map(|name| name.as_str()).filter(|name| has_no_field(name));
+        let unencoded = code_list(unencoded.map(|name| format!("${name}")));
         let hint = if unencoded.is_empty() { String::new() } else { format!("; no field encodes {unencoded}") };
         let message =
             format!("`{}` encodes the field `{1}` but has no operand `${1}`{hint}", record.name(), field.name);

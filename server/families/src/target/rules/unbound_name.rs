@@ -38,8 +38,8 @@ pub fn check(cx: &mut Context<'_>) {
         }
         collect_from_fragments(cx.model, source, &mut bound);
         for name in used.iter().filter(|name| !bound.contains(name)).filter_map(|name| name.as_str()) {
-            let (place, complaint) =
-                ((&**cx.records.unit(), record, "ResultInstrs"), format!("the pattern's source binds no `${name}`"));
+            let place = (&**cx.records.unit(), record, "ResultInstrs");
+            let complaint = format!("the pattern's source binds no `${name}`");
             cx.add_once(record.id(), unknown_name(&RULE, place, &name, &declared_names(record), complaint));
         }
     }
