@@ -13,7 +13,6 @@ use crate::groups::group_by;
 /// One position of one signature.
 #[derive(Clone, Copy)]
 pub struct Slot<'a> {
-    pub signature: &'a Signature,
     pub position: usize,
     pub def: &'a TypeDef,
 }
@@ -28,19 +27,23 @@ impl<'a> Context<'a> {
     }
 
     /// The slots, in signatures with overloads, whose type record `find` has something to say about.
-    pub fn slots<T: Copy>(&self, find: impl Fn(&'a TypeDef) -> Option<T>) -> Vec<(Slot<'a>, T)> {
+    pub fn slots<T: Copy>(
+        &self,
+        find: &dyn Fn(&'a TypeDef) -> Option<T>,
+    ) -> impl Iterator<Item = (&'a Builtin, Slot<'a>, T)> + use<'a, T> {
         let table = self.model;
         let found: Vec<Option<T>> = table.types.iter().map(find).collect();
         let mut slots = Vec::new();
-        if found.iter().all(Option::is_none) {
-            return slots;
-        }
-        for signature in table.signatures.iter().filter(|signature| !signature.shapes.is_empty()) {
-            for (position, &index) in signature.types.iter().enumerate() {
-                slots.extend(found[index].map(|it| (Slot { signature, position, def: &table.types[index] }, it)));
+        if found.iter().any(Option::is_some) {
+            for signature in table.signatures.iter().filter(|signature| !signature.shapes.is_empty()) {
+                for (position, &index) in signature.types.iter().enumerate() {
+                    slots.extend(found[index].map(|it| (signature, Slot { position, def: &table.types[index] }, it)));
+                }
             }
         }
-        slots
+        self.each(slots.into_iter().flat_map(move |(signature, slot, value)| {
+            table.builtins_at(&signature.builtins).map(move |builtin| (builtin, slot, value))
+        }))
     }
 
     /// The sound overloads of each name for which `select` gives a value.
@@ -49,18 +52,13 @@ impl<'a> Context<'a> {
         select: F,
     ) -> impl Iterator<Item = (Overload<'a>, T)> + use<'a, T, F> {
         let table = self.model;
-        let overload_sets = table
-            .overload_sets
-            .iter()
-            .filter_map(move |overload_set| Some((overload_set, select(&overload_set.name)?)));
-        self.each(
-            overload_sets
-                .flat_map(move |(overload_set, value)| table.sound_overloads(overload_set).map(move |it| (it, value))),
-        )
+        let selected = table.overload_sets.iter().filter_map(move |set| Some((set, select(&set.name)?)));
+        self.each(selected.flat_map(move |(set, value)| table.sound_overloads(set).map(move |it| (it, value))))
     }
 
-    pub fn has_finding(&self, rule: &Rule, builtin: &Builtin) -> bool {
-        self.is_reported(builtin.record, rule.name)
+    /// Whether any of the rules has reported the builtin.
+    pub fn has_finding(&self, rules: &[&Rule], builtin: &Builtin) -> bool {
+        rules.iter().any(|rule| self.is_reported(builtin.record, rule.name))
     }
 
     /// Reports a builtin, unless the rule has a finding at that place: loops repeat one written mistake.
@@ -83,7 +81,7 @@ impl<'a> Context<'a> {
         for group in group_by(outside, |&&(index, id)| (self.findings[index].rule.name, statement(id))) {
             let [&(index, id), _, _, ..] = group[..] else { continue };
             let rounds = self.model.builtins.iter().filter(|builtin| statement(builtin.record) == statement(id));
-            let wrong = rounds.clone().filter(|builtin| self.has_finding(self.findings[index].rule, builtin));
+            let wrong = rounds.clone().filter(|builtin| self.has_finding(&[self.findings[index].rule], builtin));
             if wrong.count() * 2 > rounds.count() {
                 let cause = self.record(id).location();
                 self.causes.extend(group.iter().map(|&&(index, _)| (index, cause)));

@@ -41,7 +41,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let mut in_table = Vec::new();
     for (&overload, other) in cx.each(overloads.iter().zip(others)) {
         let builtin = overload.builtin;
-        if [&mixed_attributes::RULE, &ignored_effect::RULE].iter().any(|rule| cx.has_finding(rule, builtin)) {
+        if cx.has_finding(&[&mixed_attributes::RULE, &ignored_effect::RULE], builtin) {
             continue;
         }
         if let Some(line) = cx.header_line(other.line).filter(|_| comparison.is_alone(overload, &overloads)) {

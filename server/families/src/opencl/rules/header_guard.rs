@@ -76,7 +76,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let may_lack = cx.model.is_whole && comparison.pair_of[entry] == Some(pair);
         let only_header = if may_lack { declared - comparison.offered[entry] } else { ConfigSet::default() };
         for (configs, table_offers) in [(only_table, true), (only_header, false)] {
-            if !configs.is_empty() && !known.iter().any(|rule| cx.has_finding(rule, overload.builtin)) {
+            if !configs.is_empty() && !cx.has_finding(&known, overload.builtin) {
                 differences.extend(classify(comparison, overload, entry, configs, table_offers));
             }
         }

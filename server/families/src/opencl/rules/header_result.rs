@@ -33,7 +33,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         comparison.contradictions(|overload, it| Some(it.result) != comparison.translate(overload.member(0).ty));
     for (&overload, other) in cx.each(overloads.iter().zip(others)) {
         let builtin = overload.builtin;
-        if cx.has_finding(&atomic_value::RULE, builtin) {
+        if cx.has_finding(&[&atomic_value::RULE], builtin) {
             continue;
         }
         let (declaration, result) = (overload.declaration(), other.result.spell(&comparison.header.words));

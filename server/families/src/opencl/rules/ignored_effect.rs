@@ -48,7 +48,7 @@ pub fn check(cx: &mut Context<'_>) {
             } else {
                 continue;
             };
-            if !cx.has_finding(&pure_and_const::RULE, builtin) {
+            if !cx.has_finding(&[&pure_and_const::RULE], builtin) {
                 cx.report(&RULE, builtin, cx.attributes(builtin), || {
                     format!(
                         "`{}` {effect} but is {}, so a call may be {risk}",

@@ -36,11 +36,9 @@ pub fn check(cx: &mut Context<'_>) {
             _ => None,
         }
     };
-    let slots = cx.slots(|def| table.elements(def).enumerate().find_map(|(index, it)| Some((index, problem(it)?))));
-    for (slot, (index, problem)) in slots {
-        for builtin in cx.users(slot.signature) {
-            report(cx, table.overload(builtin, index), slot.position, slot.def.has_bad_access, problem);
-        }
+    let slots = cx.slots(&|def| table.elements(def).enumerate().find_map(|(index, it)| Some((index, problem(it)?))));
+    for (builtin, slot, (index, problem)) in slots {
+        report(cx, table.overload(builtin, index), slot.position, slot.def.has_bad_access, problem);
     }
     let unusable = |name: &str| match name {
         _ if name.starts_with("read_image") => Some((Access::WriteOnly, "a write-only image cannot be read")),

@@ -62,22 +62,17 @@ pub fn check(cx: &mut Context<'_>) {
         0 => cx.record(def.record).is_a("VectorType"),
         width => !widths.contains(&width),
     };
-    let slots = cx.slots(|def| {
+    let slots = cx.slots(&|def| {
         if is_bad_width(def) { Some(true) } else { (def.ty.width > 1 && lacks_vectors(cx, def)).then_some(false) }
     });
-    for (slot, is_width) in slots {
-        for builtin in cx.users(slot.signature) {
-            let width = is_width.then(|| cx.wrapper_argument((builtin, slot.position), ("VectorType", 1), |_| true));
-            let spot = width.flatten().unwrap_or_else(|| cx.slot(builtin, slot.position));
-            cx.report(&RULE, builtin, spot, || {
-                let reason = if is_width {
-                    bad_width(slot.def.written_width)
-                } else {
-                    no_vectors(&table.words[slot.def.ty.name])
-                };
-                format!("{reason}: `{}`", table.overload(builtin, 0).declaration())
-            });
-        }
+    for (builtin, slot, is_width) in slots {
+        let width = is_width.then(|| cx.wrapper_argument((builtin, slot.position), ("VectorType", 1), |_| true));
+        let spot = width.flatten().unwrap_or_else(|| cx.slot(builtin, slot.position));
+        cx.report(&RULE, builtin, spot, || {
+            let reason =
+                if is_width { bad_width(slot.def.written_width) } else { no_vectors(&table.words[slot.def.ty.name]) };
+            format!("{reason}: `{}`", table.overload(builtin, 0).declaration())
+        });
     }
 }
 

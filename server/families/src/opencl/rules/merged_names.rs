@@ -51,13 +51,9 @@ struct Loss<'a> {
 pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let table = cx.model;
     let merges = merges::find(table, cx.records);
-    let is_known = |builtin| {
-        [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE, &stray_space::RULE]
-            .iter()
-            .any(|rule| cx.has_finding(rule, builtin))
-    };
+    let known = [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE, &stray_space::RULE];
     let losses = cx.each(&merges).filter_map(|merge| loss(table, merge));
-    let losses = losses.filter(|loss| !is_known(loss.lost[0]) && !is_known(loss.used));
+    let losses = losses.filter(|loss| !cx.has_finding(&known, loss.lost[0]) && !cx.has_finding(&known, loss.used));
     let groups = group_by(losses, |loss| cx.site(loss.lost[0]));
     if !groups.is_empty() {
         let calls = Calls::new(table, &merges, files.devices());

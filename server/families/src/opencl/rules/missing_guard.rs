@@ -111,6 +111,7 @@ pub fn check(cx: &mut Context<'_>) {
     if !table.has_guards {
         return;
     }
+    let known = [&RULE, &undefined_extension::RULE, &unguarded_float::RULE, &unknown_extension::RULE];
     for need in NEEDS {
         let named = need.macros.iter().copied().find(|name| table.words.find(name).is_some());
         let is_guarded = |overload: &Overload<'_>| {
@@ -121,18 +122,14 @@ pub fn check(cx: &mut Context<'_>) {
             }
         };
         let applies = |ty: CType| (need.applies)(&table.words[ty.name], ty);
-        for (slot, ()) in cx.slots(|def| table.scalars(def).any(applies).then_some(())) {
-            for builtin in cx.users(slot.signature) {
-                let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
-                if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
-                    && ![&RULE, &undefined_extension::RULE, &unguarded_float::RULE, &unknown_extension::RULE]
-                        .iter()
-                        .any(|it| cx.has_finding(it, builtin))
-                {
-                    let spot = mark_reported(cx, need, overload, slot.position);
-                    if cx.report(&RULE, builtin, spot, || message(need, named, overload)).is_some() {
-                        suspect(cx, need, overload, slot);
-                    }
+        for (builtin, slot, ()) in cx.slots(&|def| table.scalars(def).any(applies).then_some(())) {
+            let mut unguarded = table.overloads(builtin).filter(|overload| !is_guarded(overload));
+            if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
+                && !cx.has_finding(&known, builtin)
+            {
+                let spot = mark_reported(cx, need, overload, slot.position);
+                if cx.report(&RULE, builtin, spot, || message(need, named, overload)).is_some() {
+                    suspect(cx, need, overload, slot);
                 }
             }
         }

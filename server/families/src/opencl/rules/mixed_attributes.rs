@@ -35,8 +35,7 @@ pub fn check(cx: &mut Context<'_>) {
         if builtins.clone().all(|builtin| builtin.attributes == table.builtins[overload_set.builtins[0]].attributes) {
             continue;
         }
-        let is_known =
-            |it: &Builtin| cx.has_finding(&pure_and_const::RULE, it) || cx.has_finding(&ignored_effect::RULE, it);
+        let is_known = |it: &Builtin| cx.has_finding(&[&pure_and_const::RULE, &ignored_effect::RULE], it);
         let usable = builtins.filter(|it| !table.signature(it).shapes.is_empty() && !is_known(it));
         let mut groups = group_by(usable, |builtin| builtin.attributes);
         if groups.len() < 2 {

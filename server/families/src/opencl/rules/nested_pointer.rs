@@ -32,18 +32,13 @@ pub fn check<'a>(cx: &mut Context<'a>) {
         let inner = |record: &Record<'a>| wrappers.iter().find_map(|&class| record.argument(class, 0))?.as_record();
         std::iter::successors(Some(record), inner).filter(|layer| layer.derives_from(pointer)).nth(1).is_some()
     };
-    for (slot, ()) in cx.slots(|def| (def.ty.pointer.is_some() && is_nested(cx.record(def.record))).then_some(())) {
+    let slots = cx.slots(&|def| (def.ty.pointer.is_some() && is_nested(cx.record(def.record))).then_some(()));
+    for (builtin, slot, ()) in slots {
         let record = cx.record(slot.def.record);
-        for builtin in cx.users(slot.signature) {
-            let spot =
-                if record.is_anonymous() { cx.slot(builtin, slot.position) } else { Spot::near(record.location()) };
-            cx.report(&RULE, builtin, spot, || {
-                format!(
-                    "a pointer has only one level, so Clang declares `{}`",
-                    table.overload(builtin, 0).declaration()
-                )
-            });
-        }
+        let spot = if record.is_anonymous() { cx.slot(builtin, slot.position) } else { Spot::near(record.location()) };
+        cx.report(&RULE, builtin, spot, || {
+            format!("a pointer has only one level, so Clang declares `{}`", table.overload(builtin, 0).declaration())
+        });
     }
 }
 

@@ -71,7 +71,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         });
         let related: Vec<_> = related.collect();
         let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
-        let is_in_doubt = meant.is_some() || overloads.iter().any(|it| cx.has_finding(&atomic_value::RULE, it.builtin));
+        let is_in_doubt =
+            meant.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
         let (title, safety) = (
             format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name),
             if is_in_doubt { Safety::Guess } else { Safety::Unsafe },

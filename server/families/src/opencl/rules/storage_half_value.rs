@@ -31,18 +31,16 @@ pub fn check(cx: &mut Context<'_>) {
     let is_scalar = |def: &TypeDef| {
         (0..table.member_count(def).min(MAX_OVERLOADS_EACH)).all(|index| table.member(def, index).ty.width == 1)
     };
-    for (slot, index) in cx.slots(|def| table.find_value(def, STORAGE_HALF).filter(|_| is_scalar(def))) {
-        for builtin in cx.users(slot.signature) {
-            let spot = cx.slot(builtin, slot.position);
-            let fix = cx.change_type(spot, "half", Safety::Guess).filter(|_| slot.def.generic.is_none());
-            let message = || {
-                let declaration = table.overload(builtin, index).declaration();
-                format!("the storage-only `{STORAGE_HALF}` may only stand behind a pointer: `{declaration}`")
-            };
-            if let Some(finding) = cx.report(&RULE, builtin, spot, message) {
-                finding.fixes.extend(fix);
-                cx.suspect(cx.element(slot.def, index));
-            }
+    for (builtin, slot, index) in cx.slots(&|def| table.find_value(def, STORAGE_HALF).filter(|_| is_scalar(def))) {
+        let spot = cx.slot(builtin, slot.position);
+        let fix = cx.change_type(spot, "half", Safety::Guess).filter(|_| slot.def.generic.is_none());
+        let message = || {
+            let declaration = table.overload(builtin, index).declaration();
+            format!("the storage-only `{STORAGE_HALF}` may only stand behind a pointer: `{declaration}`")
+        };
+        if let Some(finding) = cx.report(&RULE, builtin, spot, message) {
+            finding.fixes.extend(fix);
+            cx.suspect(cx.element(slot.def, index));
         }
     }
 }

@@ -143,7 +143,7 @@ pub fn check(cx: &mut Context<'_>) {
     let known = [&duplicate_overload::RULE, &invalid_vector::RULE, &storage_half_value::RULE];
     for (overload, promises) in cx.overloads_named(promises) {
         if let Some(breach) = promises.into_iter().flatten().find_map(|promise| breach(cx.model, overload, promise))
-            && !known.iter().any(|rule| cx.has_finding(rule, overload.builtin))
+            && !cx.has_finding(&known, overload.builtin)
         {
             report(cx, overload, &breach);
         }

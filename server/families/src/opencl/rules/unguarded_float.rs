@@ -52,26 +52,23 @@ pub fn check(cx: &mut Context<'_>) {
         extension(&table.words[def.ty.name]).filter(is_needed).is_some_and(lacks) && !conflicts.contains(&def.ty.name)
     };
     let is_storage = |ty: CType| &table.words[ty.name] == "half" && ty.pointer.is_some() && ty.width == 1;
+    let known = [&RULE, &unknown_extension::RULE];
     let mut causes = FxHashMap::default();
-    for (slot, ()) in cx.slots(|def| table.elements(def).any(is_bare).then_some(())) {
-        for builtin in cx.users(slot.signature) {
-            let unguarded = table.overloads(builtin).find_map(|overload| {
-                let ty = overload.member(slot.position).ty;
-                let (extension, mark) = extension(&table.words[ty.name])?;
-                let is_fine =
-                    is_storage(ty) || overload.macros().any(|name| name.contains(mark)) || conflicts.contains(&ty.name);
-                (!is_fine).then_some((overload, ty, extension))
-            });
-            let Some((overload, ty, extension)) =
-                unguarded.filter(|_| ![&RULE, &unknown_extension::RULE].iter().any(|it| cx.has_finding(it, builtin)))
-            else {
-                continue;
-            };
-            let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
-            if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
-                let cause = *causes.entry(ty.name).or_insert_with(|| cx.type_extension(ty.name));
-                cx.suspect(cause);
-            }
+    for (builtin, slot, ()) in cx.slots(&|def| table.elements(def).any(is_bare).then_some(())) {
+        let unguarded = table.overloads(builtin).find_map(|overload| {
+            let ty = overload.member(slot.position).ty;
+            let (extension, mark) = extension(&table.words[ty.name])?;
+            let is_fine =
+                is_storage(ty) || overload.macros().any(|name| name.contains(mark)) || conflicts.contains(&ty.name);
+            (!is_fine).then_some((overload, ty, extension))
+        });
+        let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.has_finding(&known, builtin)) else {
+            continue;
+        };
+        let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
+        if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
+            let cause = *causes.entry(ty.name).or_insert_with(|| cx.type_extension(ty.name));
+            cx.suspect(cause);
         }
     }
 }

@@ -24,15 +24,13 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    let slots = cx.slots(|def| table.find_value(def, "void"));
-    for (slot, index) in slots.into_iter().filter(|(slot, _)| slot.position > 0) {
-        for builtin in cx.users(slot.signature) {
-            let finding = cx.report(&RULE, builtin, cx.slot(builtin, slot.position), || {
-                format!("`void` is no parameter type: `{}`", table.overload(builtin, index).declaration())
-            });
-            if finding.is_some() {
-                cx.suspect(cx.element(slot.def, index));
-            }
+    let slots = cx.slots(&|def| table.find_value(def, "void"));
+    for (builtin, slot, index) in slots.filter(|(_, slot, _)| slot.position > 0) {
+        let finding = cx.report(&RULE, builtin, cx.slot(builtin, slot.position), || {
+            format!("`void` is no parameter type: `{}`", table.overload(builtin, index).declaration())
+        });
+        if finding.is_some() {
+            cx.suspect(cx.element(slot.def, index));
         }
     }
 }
