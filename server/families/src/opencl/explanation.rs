@@ -186,12 +186,9 @@ fn ignored_switches(opencl: &Opencl, filter: &Filter, configs: &Configs) -> Opti
         configs::turns_off(&filter.extensions, name, definitions)
             && configs.defining(name).contains(selection::version_index(filter))
     });
-    let others = if names.len() > 1 {
-        format!(" (likewise {})", prose::count(names.len() - 1, "more macro"))
-    } else {
-        String::new()
-    };
     let name = names.first()?;
+    let more = prose::count(names.len() - 1, "more macro");
+    let others = if names.len() > 1 { format!(" (likewise {more})") } else { String::new() };
     // Only the base header can have defined it, and no entry of the list is older than version 0.
     let place = definitions.place(name, 0);
     Some(format!("{place} defines `{name}` in OpenCL C {} whatever --cl-ext says{others}", version(chosen)))

@@ -93,11 +93,8 @@ fn prototype(table: &Table, overload: Overload<'_>, macros: Macros) -> String {
     let Attributes { is_pure, is_const, is_convergent } = overload.builtin.attributes;
     let effects = macros.effects.into_iter().zip([is_pure, is_const, is_convergent]).filter(|&(_, has)| has);
     let attributes = [macros.overloadable].into_iter().chain(effects.map(|it| it.0)).collect::<Vec<_>>().join(" ");
-    format!(
-        "{result} {attributes} {}({});\n",
-        overload.name(),
-        if parameters.is_empty() { "void" } else { &parameters }
-    )
+    let parameters = if parameters.is_empty() { "void" } else { &parameters };
+    format!("{result} {attributes} {}({parameters});\n", overload.name())
 }
 
 fn defined(name: &str) -> String {
@@ -163,10 +160,8 @@ impl<'a> Writer<'a> {
                 overloads.map(|it| (terms(&self.guard_after(cx, line, it)), prototype(cx.model, it, self.macros)));
             let text = nested(&lines.collect::<Vec<_>>(), 0).concat();
             let Location { file, span } = cx.header_line(line)?;
-            Some(Edit {
-                location: Location { file, span: Span::new(span.end, span.end) },
-                text: format!("\n{}", text.trim_end()),
-            })
+            let location = Location { file, span: Span::new(span.end, span.end) };
+            Some(Edit { location, text: format!("\n{}", text.trim_end()) })
         };
         places.into_iter().map(edit).collect()
     }

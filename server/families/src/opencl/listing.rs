@@ -55,9 +55,8 @@ fn entries(records: &Records, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> 
 
 fn text(table: &Table, records: &Records, filter: &Filter, overloads: &[Overload<'_>]) -> String {
     let mut blocks = Vec::new();
-    blocks.extend(
-        overloads::overview(overloads.iter().map(|overload| overload.name())).filter(|_| filter.within.is_some()),
-    );
+    let names = overloads.iter().map(|overload| overload.name());
+    blocks.extend(overloads::overview(names).filter(|_| filter.within.is_some()));
     let refused = table.refused.iter().filter(|&&(id, _)| filter.reaches(records.record(id))).count();
     if refused > 0 {
         blocks.push(format!("// Left out, past the limit on expansion: {}.\n", prose::count(refused, "builtin")));

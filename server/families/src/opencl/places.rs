@@ -97,10 +97,8 @@ impl<'a> Context<'a> {
         let Some(traced) = record.trace("Extension").filter(|it| !it.is_inherited()) else {
             return Some(record.location());
         };
-        let is_shared = table
-            .types
-            .iter()
-            .any(|def| def.ty.name != name && self.record(def.record).get("Extension") == Some(traced.value()));
+        let mut others = table.types.iter().filter(|def| def.ty.name != name);
+        let is_shared = others.any(|def| self.record(def.record).get("Extension") == Some(traced.value()));
         Some(traced.field("ExtName").filter(|_| !is_shared).unwrap_or(traced).location())
     }
 
@@ -108,19 +106,16 @@ impl<'a> Context<'a> {
     /// the first expression that yields it.
     pub fn macro_places(&self, name: &str) -> Vec<(RecordId, Spot)> {
         let has_it = |record: &Record<'_>| {
-            record
-                .get("ExtName")
-                .and_then(|it| it.as_str())
-                .is_some_and(|all| all.split_whitespace().any(|it| it == name))
+            let names = record.get("ExtName").and_then(|it| it.as_str());
+            names.is_some_and(|names| names.split_whitespace().any(|it| it == name))
         };
         let traced =
             read::extensions(self.records).filter(has_it).filter_map(|it| Some((it.id(), it.trace("ExtName")?)));
         let strings: Vec<_> = traced.map(|(id, traced)| (id, traced.location())).collect();
         let mut places = Vec::new();
         for &(id, string) in &strings {
-            places.extend(
-                self.occurrences(string, name).into_iter().map(|location| (id, Spot { location, is_exact: true })),
-            );
+            let occurrences = self.occurrences(string, name).into_iter();
+            places.extend(occurrences.map(|location| (id, Spot { location, is_exact: true })));
         }
         places.extend(strings.first().filter(|_| places.is_empty()).map(|&(id, string)| (id, Spot::near(string))));
         places.sort_by_key(|(_, spot)| spot.location);
@@ -135,10 +130,8 @@ impl<'a> Context<'a> {
         let starts = text.match_indices(name).map(|(start, _)| start);
         let whole = starts
             .filter(|&start| !text[..start].ends_with(is_word) && !text[start + name.len()..].starts_with(is_word));
-        let span = |start: usize| {
-            Span::of(within.span.start as usize + start..within.span.start as usize + start + name.len())
-        };
-        whole.map(|start| Location { span: span(start), ..within }).collect()
+        let in_file = whole.map(|start| within.span.start as usize + start);
+        in_file.map(|start| Location { span: Span::of(start..start + name.len()), ..within }).collect()
     }
 
     /// The place for a finding about the table as a whole.

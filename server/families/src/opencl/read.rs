@@ -207,22 +207,15 @@ impl<'a> Reader<'a> {
 
         let Table { overload_sets, signatures, builtins, .. } = &mut self.table;
         let overload_set = *self.overload_sets.entry(name).or_insert_with(|| {
-            overload_sets
-                .push(OverloadSet { name: String::from_utf8_lossy(name).into_owned(), builtins: Indexes::new() });
+            let name = String::from_utf8_lossy(name).into_owned();
+            overload_sets.push(OverloadSet { name, builtins: Indexes::new() });
             overload_sets.len() - 1
         });
         self.overloads += signatures[signature].shapes.len();
         overload_sets[overload_set].builtins.push(builtins.len());
         signatures[signature].builtins.push(builtins.len());
-        builtins.push(Builtin {
-            record: record.id(),
-            overload_set,
-            signature,
-            attributes,
-            extension,
-            macros,
-            versions,
-        });
+        let record = record.id();
+        builtins.push(Builtin { record, overload_set, signature, attributes, extension, macros, versions });
         Some(())
     }
 

@@ -76,26 +76,18 @@ pub struct Signature {
     pub fault: Option<Fault>,
 }
 
-/// Why the lists of a signature do not zip. Each holds positions in the signature.
+/// Why the lists of a signature do not zip. The fields are positions in the signature: `odd` is the type that disagrees
+/// with the others, and `usual` is one of the others.
+///
+/// In `WidthsOutOfStep`, `odd` has one element type, so its width changes with every overload. The width of `usual`
+/// changes only after all of its element types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Empty,
-    ElementCounts {
-        odd: usize,
-        usual: usize,
-    },
-    WidthCounts {
-        odd: usize,
-        usual: usize,
-    },
-    /// `odd` has one element type, so its widths change at each step, while those of `usual` do not.
-    WidthsOutOfStep {
-        odd: usize,
-        usual: usize,
-    },
-    ShortResult {
-        longest: usize,
-    },
+    ElementCounts { odd: usize, usual: usize },
+    WidthCounts { odd: usize, usual: usize },
+    WidthsOutOfStep { odd: usize, usual: usize },
+    ShortResult { longest: usize },
 }
 
 #[derive(Clone, Copy)]

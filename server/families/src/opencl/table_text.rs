@@ -122,12 +122,8 @@ impl<'a> Writer<'a> {
         let mut builtins = Vec::new();
         for extent in extents {
             while let Some((slots, limits, covered)) = self.fit(&left, extent, &mut Vec::new(), None) {
-                builtins.extend(self.def(entries[0], &slots).map(|def| Written {
-                    limits,
-                    def,
-                    is_exact: true,
-                    overloads: covered.len(),
-                }));
+                let (def, overloads) = (self.def(entries[0], &slots), covered.len());
+                builtins.extend(def.map(|def| Written { limits, def, is_exact: true, overloads }));
                 left.retain(|(entry, _)| covered.iter().all(|it| !std::ptr::eq(*it, *entry)));
             }
         }
@@ -165,12 +161,11 @@ impl<'a> Writer<'a> {
         }
         // Clang repeats the element types of a shorter list, but the result has one type or all.
         let zips = |def: &&&TypeDef| table.extent(def) == extent || position > 0 && table.extent(def) == (extent.0, 1);
-        for first in
-            group_by(&matching[0], |&&index| entries[index].1[position]).iter().map(|group| &entries[*group[0]])
-        {
-            let ty = first.1[position];
+        for same_type in group_by(&matching[0], |&&index| entries[index].1[position]) {
+            let (entry, types) = &entries[*same_type[0]];
+            let ty = types[position];
             let generics = self.generics.iter().filter(zips).map(|&def| Slot { def, shape: ty });
-            for slot in self.fixed(ty, first.0).into_iter().chain(generics) {
+            for slot in self.fixed(ty, entry).into_iter().chain(generics) {
                 let narrow = |(overload, indexes): (usize, &Vec<usize>)| {
                     let wanted = self.in_header(slot, overload)?;
                     let kept: Vec<_> =
@@ -276,11 +271,8 @@ impl<'a> Writer<'a> {
             (false, false, true) => ", Attr.Convergent".to_owned(),
             _ => format!(", [{}]", commas([is_pure, is_const, is_convergent].map(u8::from))),
         };
-        Some(format!(
-            "def : Builtin<\"{}\", [{}]{argument}>;",
-            &self.comparison.header.words[entry.name],
-            commas(types)
-        ))
+        let name = &self.comparison.header.words[entry.name];
+        Some(format!("def : Builtin<\"{name}\", [{}]{argument}>;", commas(types)))
     }
 
     fn spell(&self, Slot { def, shape }: Slot<'_>) -> Option<String> {

@@ -54,10 +54,8 @@ pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<Fault> {
     let positions = 0..types.len();
     let length = |position: usize| elements[position] * widths[position];
     if length(0) != 1 && length(0) != count {
-        return positions
-            .clone()
-            .find(|&position| length(position) == count)
-            .map(|longest| Fault::ShortResult { longest });
+        let longest = positions.clone().find(|&position| length(position) == count)?;
+        return Some(Fault::ShortResult { longest });
     }
     let usual = positions.clone().find(|&position| elements[position] > 1)?;
     let odd = positions.clone().find(|&position| elements[position] == 1 && widths[position] > 1)?;

@@ -120,10 +120,8 @@ impl Header {
             let end = lexer::text_at(piece, piece.len() - 1);
             if carry.brace_depth == 0 {
                 let is_whole = !carry.is_cut && matches!(end, ";" | "{");
-                match is_whole.then(|| prototype::parse(&piece[..piece.len() - 1], &mut self.words)).flatten() {
-                    Some(prototype) => {
-                        self.add(Prototype { last_line: piece[piece.len() - 1].line, ..prototype }, configs)
-                    }
+                match is_whole.then(|| prototype::parse(piece, &mut self.words)).flatten() {
+                    Some(prototype) => self.add(prototype, configs),
                     None => {
                         self.faults.extend(prototype::fault(piece).filter(|_| is_whole));
                         let called = piece.windows(2).filter(|pair| pair[1].text == "(");
@@ -158,28 +156,16 @@ impl Header {
             return;
         }
         let Prototype { name, line, last_line, attributes, is_overloadable, .. } = *prototype;
-        let parameters = self.parameter_lists.intern(&prototype.types[1..]);
+        let (result, parameters) = (prototype.types[0], self.parameter_lists.intern(&prototype.types[1..]));
         let index = *self.index.entry((name, parameters)).or_insert_with(|| {
-            self.entries.push(HeaderOverload {
-                name,
-                parameters,
-                configs,
-                declarations: Vec::with_capacity(1),
-                is_fallback,
-            });
+            let declarations = Vec::with_capacity(1);
+            self.entries.push(HeaderOverload { name, parameters, configs, declarations, is_fallback });
             self.entries.len() - 1
         });
         let entry = &mut self.entries[index];
         entry.configs |= configs;
         entry.is_fallback &= is_fallback;
-        entry.declarations.push(Declaration {
-            line,
-            last_line,
-            is_overloadable,
-            result: prototype.types[0],
-            attributes,
-            configs,
-        });
+        entry.declarations.push(Declaration { line, last_line, is_overloadable, result, attributes, configs });
     }
 
     pub fn place(&self, line: u32) -> String {

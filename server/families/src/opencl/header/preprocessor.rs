@@ -163,9 +163,8 @@ fn taken<'a>(
         _ => {
             let mut taken = ConfigSet::default();
             for (configs, expanded) in macros.expand(tokens, waiting)? {
-                if condition::holds(&expanded)
-                    .ok_or_else(|| HeaderError::new(line, "this condition is no expression"))?
-                {
+                let holds = condition::holds(&expanded);
+                if holds.ok_or_else(|| HeaderError::new(line, "this condition is no expression"))? {
                     taken |= configs;
                 }
             }

@@ -17,8 +17,9 @@ pub struct Prototype {
     pub default_pointers: Vec<usize>,
 }
 
-/// `tokens` are expanded, and end before the `;` or the body. `None` for anything but a plain function.
+/// Parses macro-expanded tokens that end with a `;` or the `{` of a body. `None` for anything but a plain function.
 pub fn parse(tokens: &[Token<'_>], words: &mut Interner<str>) -> Option<Prototype> {
+    let (end, tokens) = tokens.split_last()?;
     let is_overloadable = tokens.iter().any(is_overloadable);
     let (tokens, attributes) = without_attributes(tokens)?;
     let open = tokens.iter().position(|token| token.text == "(")?;
@@ -34,7 +35,7 @@ pub fn parse(tokens: &[Token<'_>], words: &mut Interner<str>) -> Option<Prototyp
         default_pointers.extend(has_default_space.then_some(position));
     }
     let (name, line) = (words.intern(&name.text), name.line);
-    Some(Prototype { name, line, last_line: line, attributes, is_overloadable, types, default_pointers })
+    Some(Prototype { name, line, last_line: end.line, attributes, is_overloadable, types, default_pointers })
 }
 
 fn is_overloadable(token: &Token<'_>) -> bool {

@@ -38,12 +38,8 @@ pub fn check(cx: &mut Context<'_>) {
         for (field, noun, _) in lists.into_iter().filter(|&(.., length)| length == 0) {
             let list = record.trace(field).and_then(|traced| traced.field("List"));
             let spot = list.map_or(Spot::near(record.location()), |list| Spot::of(&list));
-            cx.report_def(
-                &RULE,
-                generic.record,
-                spot,
-                format!("this list is empty, so `{}` has no {noun}", record.name()),
-            );
+            let message = format!("this list is empty, so `{}` has no {noun}", record.name());
+            cx.report_def(&RULE, generic.record, spot, message);
         }
     }
 }

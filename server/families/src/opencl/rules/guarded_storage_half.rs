@@ -39,10 +39,8 @@ pub fn check(cx: &mut Context<'_>) {
                 is_def.then(|| cx.wrapper_argument((overload.builtin, position), ("PointerType", 0), |_| true));
             let spot = pointee.flatten().unwrap_or_else(|| cx.slot(overload.builtin, position));
             cx.report(&RULE, overload.builtin, spot, || {
-                format!(
-                    "`{}` is hidden without `{FP16}`; it should point to the storage-only `{STORAGE_HALF}`",
-                    overload.declaration()
-                )
+                let shown = overload.declaration();
+                format!("`{shown}` is hidden without `{FP16}`; it should point to the storage-only `{STORAGE_HALF}`")
             });
         }
     }

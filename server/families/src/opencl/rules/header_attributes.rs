@@ -75,10 +75,8 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, group: &[(Overload<
     finding.stands_for(group[1..].iter().map(|(overload, _)| overload.name())).related.extend(related);
 
     let (ours, theirs, place) = (first.builtin.attributes, other.attributes, comparison.header.place(other.line));
-    cx.count_overloads(vec![(
-        format!("`{}` is {ours} here, but {theirs} in {place}", first.declaration()),
-        group.len(),
-    )]);
+    let message = format!("`{}` is {ours} here, but {theirs} in {place}", first.declaration());
+    cx.count_overloads(vec![(message, group.len())]);
     group.iter().for_each(|(overload, _)| cx.mark_reported(overload.builtin.record, [RULE.name]));
 }
 

@@ -59,9 +59,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let known =
         [&guarded_storage_half::RULE, &missing_guard::RULE, &undefined_extension::RULE, &unknown_extension::RULE];
     let is_reported = |name: &str| {
-        cx.findings
-            .iter()
-            .any(|it| it.rule.name == unknown_extension::RULE.name && cx.records.unit().text(it.location) == name)
+        let mut unknown = cx.findings.iter().filter(|it| it.rule.name == unknown_extension::RULE.name);
+        unknown.any(|it| cx.records.unit().text(it.location) == name)
     };
     let misspelt: Vec<_> =
         comparison.header.configs.tested().filter(|(name, _)| is_reported(name)).map(|it| it.1).collect();
@@ -96,9 +95,9 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let (shown, rest) = group.split_at(group.len().min(2));
         let mut clauses = Vec::from_iter(shown.iter().map(|(_, first, all)| (message(comparison, first), all.len())));
         let others: usize = rest.iter().map(|(.., all)| all.len()).sum();
-        clauses.extend(
-            (others > 0).then(|| (format!("{} in other compilations", prose::count(others, "more difference")), 0)),
-        );
+        if others > 0 {
+            clauses.push((format!("{} in other compilations", prose::count(others, "more difference")), 0));
+        }
         clauses.iter_mut().skip(1).for_each(|(text, _)| text.insert_str(0, "; "));
         let related = cx.in_header(comparison.header.entries[first.entry].declarations[0].line);
         let finding = cx.report_group(&RULE, first.overload.builtin, spot, String::new());

@@ -43,10 +43,9 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         } else {
             let message = || format!("`{declaration}` returns `{result}` in {}", comparison.header.place(other.line));
             let related = cx.in_header(other.line);
-            cx.report(&RULE, builtin, cx.slot(builtin, 0), message)
-                .into_iter()
-                .zip(related)
-                .for_each(|(it, place)| it.related.push(place));
+            if let Some(finding) = cx.report(&RULE, builtin, cx.slot(builtin, 0), message) {
+                finding.related.extend(related);
+            }
         }
     }
 }

@@ -35,9 +35,8 @@ pub fn check(cx: &mut Context<'_>) {
         let name = overload_set.name.as_str();
         let writes = const_store::stores(name) || atomic_value::operation(name).is_some();
         let reads = name.starts_with("vload") || name.starts_with("read_image");
-        for builtin in
-            table.builtins_at(&overload_set.builtins).filter(|it| it.attributes.is_pure || it.attributes.is_const)
-        {
+        let builtins = table.builtins_at(&overload_set.builtins);
+        for builtin in builtins.filter(|it| it.attributes.is_pure || it.attributes.is_const) {
             let Some(overload) = table.overloads(builtin).next() else { continue };
             let (effect, risk) = if returns_nothing(overload) {
                 ("returns nothing", "removed")
@@ -50,11 +49,8 @@ pub fn check(cx: &mut Context<'_>) {
             };
             if !cx.has_finding(&[&pure_and_const::RULE], builtin) {
                 cx.report(&RULE, builtin, cx.attributes(builtin), || {
-                    format!(
-                        "`{}` {effect} but is {}, so a call may be {risk}",
-                        overload.declaration(),
-                        builtin.attributes
-                    )
+                    let (declaration, attributes) = (overload.declaration(), builtin.attributes);
+                    format!("`{declaration}` {effect} but is {attributes}, so a call may be {risk}")
                 });
             }
         }

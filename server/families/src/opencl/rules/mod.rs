@@ -47,7 +47,7 @@ use tdlens_syntax::{Diagnostic, Rule, Severity};
 use super::OpenclFiles;
 use super::comparison::Comparison;
 use super::context::Context;
-use super::table::Builtin;
+use super::table::{Builtin, Signature};
 use crate::engine::rules_of;
 
 enum TableCheck {
@@ -152,11 +152,9 @@ fn broken_overload_sets(cx: &Context<'_>) -> Vec<bool> {
         let generic = def.generic.map(|index| table.generics[index].record);
         generic.into_iter().chain(table.elements(def).map(|it| it.record)).any(|record| blamed.contains(&record))
     };
-    let signatures: Vec<bool> = table
-        .signatures
-        .iter()
-        .map(|it| it.fault.is_some() || (!blamed.is_empty() && it.types.iter().any(is_broken_type)))
-        .collect();
+    let is_broken_signature =
+        |it: &Signature| it.fault.is_some() || (!blamed.is_empty() && it.types.iter().any(is_broken_type));
+    let signatures: Vec<bool> = table.signatures.iter().map(is_broken_signature).collect();
     let is_broken = |builtin: &Builtin| signatures[builtin.signature] || blamed.contains(&builtin.record);
     table.overload_sets.iter().map(|overload_set| table.builtins_at(&overload_set.builtins).any(is_broken)).collect()
 }

@@ -1,7 +1,7 @@
 use tdlens_syntax::rule;
 
 use crate::opencl::context::Context;
-use crate::opencl::language::{Versions, version};
+use crate::opencl::language::version;
 
 rule! {
     /// No version of OpenCL has the builtin.
@@ -28,14 +28,9 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     for builtin in cx.each(table.builtins.iter().filter(|it| it.versions.min >= it.versions.max)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
-        let Versions { min, max } = builtin.versions;
+        let (min, max) = (version(builtin.versions.min), version(builtin.versions.max));
         cx.report(&RULE, builtin, cx.field(builtin.record, "MaxVersion"), || {
-            format!(
-                "no version has `{}`: it starts with OpenCL {} and ends before {}",
-                overload.declaration(),
-                version(min),
-                version(max)
-            )
+            format!("no version has `{}`: it starts with OpenCL {min} and ends before {max}", overload.declaration())
         });
     }
 }

@@ -73,10 +73,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
         let is_in_doubt =
             meant.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
-        let (title, safety) = (
-            format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name),
-            if is_in_doubt { Safety::Guess } else { Safety::Unsafe },
-        );
+        let title = format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name);
+        let safety = if is_in_doubt { Safety::Guess } else { Safety::Unsafe };
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
         let other = meant.and_then(|meant| cx.in_header(comparison.header.entries[meant.entry].declarations[0].line));
         let finding = cx.report_group(&RULE, first.builtin, spot, String::new());

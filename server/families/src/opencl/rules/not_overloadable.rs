@@ -49,13 +49,13 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             let (name, unit) = (overload.name(), cx.records.unit());
             let message =
                 format!("`{}` is not overloadable, so Clang does not mangle its name", overload.declaration());
-            let (mark, mut finding) =
-                (Macros::of(unit.source(line.file)).overloadable, Diagnostic::new(&RULE, line, message));
-            let before = unit.text(line).split_once(&format!("{name}(")).map(|(before, _)| before);
-            let start =
-                before.map(|it| line.span.start + it.rfind(" __").map_or(it.len(), |attribute| attribute + 1) as u32);
-            let edits = start
-                .and_then(|it| edit::replace_at(Location { span: Span::new(it, it), ..line }, &format!("{mark} ")));
+            let mut finding = Diagnostic::new(&RULE, line, message);
+            let mark = Macros::of(unit.source(line.file)).overloadable;
+            // The macro goes before the last attribute, or else before the name.
+            let edits = unit.text(line).split_once(&format!("{name}(")).and_then(|(before, _)| {
+                let at = line.span.start + before.rfind(" __").map_or(before.len(), |space| space + 1) as u32;
+                edit::replace_at(Location { span: Span::new(at, at), ..line }, &format!("{mark} "))
+            });
             finding.fixes.extend(edit::fix(format!("Add `{mark}`"), Safety::Unsafe, edits));
             cx.report_in_header(finding, Some(overload.builtin));
         }

@@ -38,11 +38,8 @@ pub fn check(cx: &mut Context<'_>) {
     for record in read::extensions(cx.records) {
         let names = record.get("ExtName").and_then(|value| value.as_str()).filter(|it| read::has_stray_space(it));
         if let Some(names) = names {
-            strays.push(Stray {
-                record: record.id(),
-                names: names.into_owned(),
-                spot: cx.field(record.id(), "ExtName"),
-            });
+            let spot = cx.field(record.id(), "ExtName");
+            strays.push(Stray { record: record.id(), names: names.into_owned(), spot });
         }
     }
     if strays.is_empty() {
@@ -80,12 +77,8 @@ fn wrong_part(cx: &Context<'_>, stray: &Stray) -> Option<Stray> {
     quotes.windows(2).find_map(|pair| {
         let part = &text[pair[0] + 1..pair[1]];
         let is_cause = !part.trim().is_empty() && stray.names.replacen(part, &tidy(part), 1) == tidy(&stray.names);
-        let location = Location { file, span: Span::of(pair[0]..pair[1] + 1) };
-        is_cause.then(|| Stray {
-            record: stray.record,
-            names: part.to_owned(),
-            spot: Spot { location, is_exact: true },
-        })
+        let spot = Spot { location: Location { file, span: Span::of(pair[0]..pair[1] + 1) }, is_exact: true };
+        is_cause.then(|| Stray { record: stray.record, names: part.to_owned(), spot })
     })
 }
 
@@ -99,9 +92,8 @@ fn report(cx: &mut Context<'_>, stray: &Stray, safety: Safety) {
         stray.names
     );
     let mut finding = Diagnostic::new(&RULE, stray.spot.location, message);
-    finding
-        .fixes
-        .extend(stray.spot.replace(&format!("\"{}\"", tidy(&stray.names)), safety).filter(|_| is_written(cx, stray)));
+    let fix = stray.spot.replace(&format!("\"{}\"", tidy(&stray.names)), safety);
+    finding.fixes.extend(fix.filter(|_| is_written(cx, stray)));
     cx.add_once(stray.record, finding);
 }
 

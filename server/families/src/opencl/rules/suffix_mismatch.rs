@@ -132,11 +132,8 @@ fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) ->
         }
         _ => own,
     };
-    (element != own || promise.width.is_some_and(|width| width != ty.width)).then_some(Breach {
-        promise,
-        position,
-        element,
-    })
+    let differs = element != own || promise.width.is_some_and(|width| width != ty.width);
+    differs.then_some(Breach { promise, position, element })
 }
 
 pub fn check(cx: &mut Context<'_>) {

@@ -39,18 +39,17 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     for (name, right) in own.iter().filter_map(|&name| Some((name, meant(name, definitions, &of_header)?))) {
         in_table(cx, name, right);
     }
-    let Some(header) = header else { return };
-    for (name, right) in
-        tested.iter().filter(|it| !of_header.contains(it)).filter_map(|&it| Some((it, meant(it, definitions, &[])?)))
-    {
-        let Some(file) = cx.records.unit().companion() else { return };
-        let whole = Location { file, span: Span::new(0, cx.records.unit().source(file).text().len() as u32) };
-        let findings = cx
-            .occurrences(whole, name)
-            .into_iter()
-            .filter(|&at| cx.records.unit().source(file).lines().line(at.span.start) + 1 == header.first_test_of(name));
-        let findings: Vec<_> = findings.map(|at| finding(at, name, right, true)).collect();
-        findings.into_iter().for_each(|it| cx.report_in_header(it, None));
+    let unit = cx.records.unit();
+    let (Some(header), Some(file)) = (header, unit.companion()) else { return };
+    let source = unit.source(file);
+    let whole = Location { file, span: Span::new(0, source.text().len() as u32) };
+    for &name in tested.iter().filter(|it| !of_header.contains(it)) {
+        let Some(right) = meant(name, definitions, &[]) else { continue };
+        for at in cx.occurrences(whole, name) {
+            if source.lines().line(at.span.start) + 1 == header.first_test_of(name) {
+                cx.report_in_header(finding(at, name, right, true), None);
+            }
+        }
     }
 }
 
