@@ -11,7 +11,7 @@ use super::table::{Overload, Table};
 
 /// The entry that an overload without one was probably meant to be.
 #[derive(Clone, Copy)]
-pub struct Meant {
+pub struct NearMiss {
     pub entry: usize,
     /// Of the one type that differs. `None` when it is the name.
     pub position: Option<usize>,
@@ -22,7 +22,7 @@ pub struct Comparison<'a> {
     pub header: &'a Header,
     /// Overloads with their index in the header's entries.
     pub pairs: Vec<(Overload<'a>, usize)>,
-    pub only_in_table: Vec<(Overload<'a>, Option<Meant>)>,
+    pub only_in_table: Vec<(Overload<'a>, Option<NearMiss>)>,
     /// The entries that the table has no overload for, and that none of `only_in_table` was meant to be.
     pub only_in_header: Vec<usize>,
     /// For each entry of the header, its first pair.
@@ -32,7 +32,7 @@ pub struct Comparison<'a> {
     /// The table's family for a name of the header.
     overload_sets: FxHashMap<Id, usize>,
     /// Names of which one side may have overloads that it does not show.
-    pub doubtful: FxHashSet<Id>,
+    pub uncertain_names: FxHashSet<Id>,
     /// The header's word for a name and width of the table.
     words: FxHashMap<(Id, u32), Id>,
     macro_lists: Vec<ConfigSet>,
@@ -55,7 +55,7 @@ impl<'a> Comparison<'a> {
             pair_of: vec![None; header.entries.len()],
             offered: vec![ConfigSet::default(); header.entries.len()],
             overload_sets: FxHashMap::default(),
-            doubtful: header.unread.clone(),
+            uncertain_names: header.unparsed_names.clone(),
             words: shared_words(table, header),
             // A stray space has a finding of its own, so it hides no overload here.
             macro_lists: table.configs_of_macro_lists(&header.configs, header.configs.all()),
@@ -77,14 +77,14 @@ impl<'a> Comparison<'a> {
             header.parameter_lists.find(&translated)
         };
         let lists: Vec<Option<Id>> = table.parameter_lists.iter().map(&mut translate).collect();
-        for (index, overload_set) in table.overload_sets.iter().enumerate() {
-            let name = header.words.find(&overload_set.name);
+        for (index, set) in table.overload_sets.iter().enumerate() {
+            let name = header.words.find(&set.name);
             self.overload_sets.extend(name.map(|name| (name, index)));
-            self.doubtful.extend(name.filter(|_| is_broken[index]));
-            if is_broken[index] || name.is_some_and(|name| self.doubtful.contains(&name)) {
+            self.uncertain_names.extend(name.filter(|_| is_broken[index]));
+            if is_broken[index] || name.is_some_and(|name| self.uncertain_names.contains(&name)) {
                 continue;
             }
-            for overload in table.sound_overloads(overload_set) {
+            for overload in table.valid_overloads(set) {
                 match name.zip(lists[overload.shape().parameters.index()]).and_then(|key| header.index.get(&key)) {
                     Some(&entry) => {
                         let availability = self.availability(overload);
@@ -113,7 +113,7 @@ impl<'a> Comparison<'a> {
     pub fn table_overloads(&self, name: Id) -> impl Iterator<Item = Overload<'a>> {
         let table = self.table;
         let set = self.overload_sets.get(&name).map(|&index| &table.overload_sets[index]);
-        set.into_iter().flat_map(move |set| table.sound_overloads(set))
+        set.into_iter().flat_map(move |set| table.valid_overloads(set))
     }
 
     pub fn defining(&self, macro_list: Id) -> ConfigSet {
@@ -140,9 +140,9 @@ impl<'a> Comparison<'a> {
         for number in 0..self.only_in_table.len() {
             let overload = self.only_in_table[number].0;
             let own = header.words.find(overload.name());
-            let is_slip = |&name: &Id| strsim::osa_distance(&header.words[name], overload.name()) == 1;
+            let is_typo = |&name: &Id| strsim::osa_distance(&header.words[name], overload.name()) == 1;
             let name = own.or_else(|| {
-                *respelled.entry(overload.builtin.overload_set).or_insert_with(|| absent.iter().copied().find(is_slip))
+                *respelled.entry(overload.builtin.overload_set).or_insert_with(|| absent.iter().copied().find(is_typo))
             });
             let Some(candidates) = name.and_then(|name| unpaired.get_mut(&name)) else { continue };
             let ours = self.parameters(overload);
@@ -154,7 +154,7 @@ impl<'a> Comparison<'a> {
             });
             if let Some(((_, position), at)) = near.min() {
                 self.only_in_table[number].1 =
-                    Some(Meant { entry: candidates.remove(at), position: own.map(|_| position) });
+                    Some(NearMiss { entry: candidates.remove(at), position: own.map(|_| position) });
             }
         }
         self.only_in_header = unpaired.into_values().flatten().collect();
@@ -164,15 +164,16 @@ impl<'a> Comparison<'a> {
     /// Whether the table lacks an entry that does not merely repeat its generic twin.
     fn is_missing(&self, index: usize) -> bool {
         let entry = &self.header.entries[index];
-        let is_told = |twin: usize| self.pair_of[twin].is_none() || entry.configs.is_subset(self.offered[twin]);
+        let is_accounted_for =
+            |twin: usize| self.pair_of[twin].is_none() || entry.configs.is_subset(self.offered[twin]);
         self.pair_of[index].is_none()
-            && !self.doubtful.contains(&entry.name)
-            && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_told))
+            && !self.uncertain_names.contains(&entry.name)
+            && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_accounted_for))
     }
 
     /// Whether only this one of the overloads that a builtin has for one element type is `wrong`. No token of the table
     /// stands for so little, so the mistake is the header's.
-    pub fn is_alone(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
+    pub fn is_only_wrong_overload(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
         let signature = self.table.signature(overload.builtin);
         let has_widths = signature.types.iter().any(|&index| self.table.extent(&self.table.types[index]).1 > 2);
         has_widths && wrong.iter().filter(|it| it.builtin.record == overload.builtin.record).count() == 1

@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
     ) -> impl Iterator<Item = (Overload<'a>, T)> + use<'a, T, F> {
         let table = self.model;
         let selected = table.overload_sets.iter().filter_map(move |set| Some((set, select(&set.name)?)));
-        self.each(selected.flat_map(move |(set, value)| table.sound_overloads(set).map(move |it| (it, value))))
+        self.each(selected.flat_map(move |(set, value)| table.valid_overloads(set).map(move |it| (it, value))))
     }
 
     /// Whether any of the rules has reported the builtin.
@@ -99,8 +99,10 @@ impl<'a> Context<'a> {
         let table = self.model;
         let wrong: FxHashMap<RecordId, Id> = wrong.into_iter().map(|it| (it.record, it.macros)).collect();
         let right = table.builtins.iter().filter(|it| could_be_wrong(it) && !wrong.contains_key(&it.record));
-        let innocent: FxHashSet<Id> = right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
-        let shared = |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !innocent.contains(word));
+        let of_right_builtins: FxHashSet<Id> =
+            right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
+        let shared =
+            |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !of_right_builtins.contains(word));
         wrong.into_iter().filter_map(|(record, macros)| Some((record, shared(macros)?))).collect()
     }
 

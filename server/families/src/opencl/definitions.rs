@@ -37,7 +37,7 @@ pub struct Definitions {
     /// The newest version of OpenCL C that this Clang knows.
     pub newest: u32,
     /// For each file that could not be read, its name and the reason.
-    pub faults: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 struct Listed {
@@ -54,12 +54,12 @@ struct InBase {
 
 impl Definitions {
     pub fn read(list: Option<&Arc<Source>>, base: Option<&Arc<Source>>) -> Definitions {
-        let mut faults = Vec::new();
-        let (list, listed) = read_or_built_in(list, BUILT_IN_LIST, read_list, &mut faults);
-        let (base, in_base) = read_or_built_in(base, BUILT_IN_BASE, read_base, &mut faults);
+        let mut errors = Vec::new();
+        let (list, listed) = read_or_built_in(list, BUILT_IN_LIST, read_list, &mut errors);
+        let (base, in_base) = read_or_built_in(base, BUILT_IN_BASE, read_base, &mut errors);
         let named = list.iter().chain(&base).map(|source| language::newest_version_in(source.text())).max();
         let newest = named.unwrap_or(C_VERSIONS[C_VERSIONS.len() - 1]);
-        Definitions { list, base, listed, in_base, newest, faults }
+        Definitions { list, base, listed, in_base, newest, errors }
     }
 
     /// Whether both files are the checkout's own, so that a macro which they lack is not defined.
@@ -118,7 +118,7 @@ impl Definitions {
         &self,
         standards: &[Standard],
         supporting: impl Fn(&str) -> ConfigSet,
-        barring: impl Fn(&str) -> ConfigSet,
+        blocking: impl Fn(&str) -> ConfigSet,
     ) -> FxHashMap<String, ConfigSet> {
         // The base header may test a version with `==`, and so forget the macros of a version that it has never seen.
         let standards: Vec<_> =
@@ -134,7 +134,7 @@ impl Definitions {
         // Both steps have succeeded on this text before. Only a condition that no standard reached then can fail now.
         let lines = lexer::lines(self.base.as_ref().map_or(BUILT_IN_BASE, |it| it.text())).unwrap_or_default();
         let mut macros = preprocessor::predefined(&lines, &standards, FxHashMap::from_iter(given));
-        self.in_base.keys().for_each(|name| macros.bar(name, barring(name)));
+        self.in_base.keys().for_each(|name| macros.block(name, blocking(name)));
         _ = preprocessor::run(&lines, &mut macros, select(&|_| true), |_| {});
         defined.extend(self.in_base.keys().map(|name| (name.as_str(), macros.defining(name))));
         defined.into_iter().map(|(name, set)| (name.to_owned(), set)).collect()
@@ -146,14 +146,14 @@ fn read_or_built_in<T: Default>(
     file: Option<&Arc<Source>>,
     built_in: &str,
     read: fn(&str) -> Result<T, HeaderError>,
-    faults: &mut Vec<String>,
+    errors: &mut Vec<String>,
 ) -> (Option<Arc<Source>>, T) {
     if let Some(source) = file {
         match read(source.text()) {
             Ok(content) => return (Some(source.clone()), content),
             Err(HeaderError { line, message }) => {
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-                faults.push(format!("{}{line}: {message}, so Clang 22's macros stand in for it", file_name(source)));
+                errors.push(format!("{}{line}: {message}, so Clang 22's macros stand in for it", file_name(source)));
             }
         }
     }

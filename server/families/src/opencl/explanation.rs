@@ -22,7 +22,7 @@ pub fn notes(opencl: &Opencl, records: &Records, filter: &Filter) -> Vec<String>
             _ => why_hidden(opencl, records, filter, &configs, &candidates),
         };
     }
-    notes.extend(opencl.files.definitions().faults.iter().cloned());
+    notes.extend(opencl.files.definitions().errors.iter().cloned());
     notes.extend(unknown_version(opencl, filter));
     notes.extend(ignored_switches(opencl, filter, &configs));
     notes
@@ -43,7 +43,7 @@ fn why_no_candidate(opencl: &Opencl, records: &Records, filter: &Filter) -> Vec<
 }
 
 fn why_no_name(opencl: &Opencl, pattern: &str) -> Option<String> {
-    let names = opencl.table.overload_sets.iter().map(|overload_set| overload_set.name.as_str());
+    let names = opencl.table.overload_sets.iter().map(|set| set.name.as_str());
     let matcher = crate::Names::new(&[pattern]).ok()?;
     if names.clone().any(|name| matcher.matches(name)) {
         return None;

@@ -3,18 +3,18 @@
 use super::definitions::Definitions;
 
 /// The known name that an unknown one differs from by a slip. New extensions differ by more.
-pub fn meant<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
+pub fn likely_intended<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
     if is_known(name, definitions, others) {
         return None;
     }
-    let slips = if name.len() > 24 { 2 } else { 1 };
+    let max_distance = if name.len() > 24 { 2 } else { 1 };
     let known = definitions.known_names().chain(others.iter().copied());
-    let near = known.filter(|it| it.len().abs_diff(name.len()) <= slips);
+    let near = known.filter(|it| it.len().abs_diff(name.len()) <= max_distance);
     // Swapped letters are likelier than a wrong one.
     let letters = |text: &str| text.bytes().map(usize::from).sum::<usize>();
     near.map(|it| (strsim::osa_distance(name, it), letters(it) != letters(name), it))
         .min()
-        .filter(|&(distance, ..)| distance <= slips)
+        .filter(|&(distance, ..)| distance <= max_distance)
         .map(|it| it.2)
 }
 
@@ -24,6 +24,7 @@ fn is_known(name: &str, definitions: &Definitions, others: &[&str]) -> bool {
 
 /// The message for a name that neither Clang nor the table has.
 pub fn unknown_extension(name: &str, definitions: &Definitions, of_table: &[&str]) -> Option<String> {
-    let hint = meant(name, definitions, of_table).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+    let hint =
+        likely_intended(name, definitions, of_table).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
     (!is_known(name, definitions, of_table)).then(|| format!("unknown extension `{name}`{hint}"))
 }

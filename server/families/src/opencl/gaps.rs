@@ -8,7 +8,7 @@ use super::context::Context;
 use super::header::HeaderOverload;
 use super::header::configs::{ConfigSet, Off};
 use super::table::{Builtin, Table};
-use super::table_text::{self, Writer, Written};
+use super::table_text::{self, BuiltinText, TableWriter};
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
 use crate::{edit, prose};
@@ -39,7 +39,7 @@ impl Omission<'_> {
 
 /// The gaps that belong to a vendor's omitted functions, or else all other gaps.
 pub fn find<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, of_vendors: bool) -> Vec<Gap<'a>> {
-    if !cx.model.is_whole {
+    if !cx.model.is_complete {
         return Vec::new();
     }
     let omitted = Omitted::new(cx.model, comparison);
@@ -62,7 +62,7 @@ struct Omitted<'a> {
 impl<'a> Omitted<'a> {
     fn new(table: &Table, comparison: &Comparison<'a>) -> Omitted<'a> {
         let header = comparison.header;
-        let used: FxHashSet<&str> = table.overload_sets.iter().map(|overload_set| prefix(&overload_set.name)).collect();
+        let used: FxHashSet<&str> = table.overload_sets.iter().map(|set| prefix(&set.name)).collect();
         let with_one_off = header.configs.select(|config| config.off != Off::Nothing);
         let mut omitted = Omitted { prefixes: FxHashSet::default(), extensions: Vec::new(), with_one_off };
         let mut tested: Vec<_> = header.configs.tested().collect();
@@ -136,11 +136,11 @@ pub fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, rule: &'static 
 fn additions(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) -> Option<Vec<Fix>> {
     let neighbour = gaps[0].neighbour.map(|(builtin, _)| builtin).or(cx.model.builtins.last())?;
     let entries: Vec<_> = gaps.iter().map(|gap| gap.entry).collect();
-    let builtins = Writer::new(cx, comparison, neighbour.record).builtins(&entries);
+    let builtins = TableWriter::new(cx, comparison, neighbour.record).builtins(&entries);
     let (file, count) = cx.origin(neighbour);
     let statement = cx.records.unit().file(FileId(file)).statements.get(count.checked_sub(1)?)?;
     let statement = Location { file: FileId(file), span: statement.span };
-    let fix = |chosen: Vec<&Written>, remark: &str, safety| {
+    let fix = |chosen: Vec<&BuiltinText>, remark: &str, safety| {
         let text = format!("\n{}", table_text::text(chosen.iter().copied()).trim_end());
         let edits = edit::insert_after(cx.records, statement, &text).filter(|_| !chosen.is_empty());
         edit::fix(format!("Add {} to the table{remark}", prose::count(chosen.len(), "builtin")), safety, edits)

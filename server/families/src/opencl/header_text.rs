@@ -19,30 +19,31 @@ const IMAGE_SUPPORT: &str = "__IMAGE_SUPPORT__";
 
 /// How a header spells the attributes.
 #[derive(Clone, Copy)]
-pub struct Macros {
+pub struct AttributeMacros {
     pub overloadable: &'static str,
     /// For `pure`, `const` and `convergent`.
     effects: [&'static str; 3],
 }
 
-impl Macros {
-    pub const CLANG: Macros = Macros { overloadable: "__ovld", effects: ["__purefn", "__cnfn", "__conv"] };
+impl AttributeMacros {
+    pub const CLANG: AttributeMacros =
+        AttributeMacros { overloadable: "__ovld", effects: ["__purefn", "__cnfn", "__conv"] };
 
     /// Clang's macros, as far as the header has them.
-    pub fn of(header: &Source) -> Macros {
+    pub fn of(header: &Source) -> AttributeMacros {
         let choose = |short, long| if header.text().contains(short) { short } else { long };
         let effects = [
             choose("__purefn", "__attribute__((pure))"),
             choose("__cnfn", "__attribute__((const))"),
             choose("__conv", "__attribute__((convergent))"),
         ];
-        Macros { overloadable: choose("__ovld", "__attribute__((overloadable))"), effects }
+        AttributeMacros { overloadable: choose("__ovld", "__attribute__((overloadable))"), effects }
     }
 }
 
 /// Prototypes under their guards.
 pub fn text(table: &Table, overloads: &[Overload<'_>]) -> String {
-    let lines = overloads.iter().map(|&it| (terms(&guard(table, it)), prototype(table, it, Macros::CLANG)));
+    let lines = overloads.iter().map(|&it| (terms(&guard(table, it)), prototype(table, it, AttributeMacros::CLANG)));
     nested(&lines.collect::<Vec<_>>(), 0).join("\n")
 }
 
@@ -81,7 +82,7 @@ fn nested(lines: &[Line], depth: usize) -> Vec<String> {
     group_by(lines, |(terms, _)| terms.get(depth)).into_iter().map(block).collect()
 }
 
-fn prototype(table: &Table, overload: Overload<'_>, macros: Macros) -> String {
+fn prototype(table: &Table, overload: Overload<'_>, macros: AttributeMacros) -> String {
     let spell = |ty: CType| {
         // The header leaves the generic address space out, so that it also compiles without one.
         let pointer = ty.pointer.map(|space| if space == Space::Generic { Space::Default } else { space });
@@ -125,17 +126,17 @@ fn terms(guard: &Guard<'_>) -> Vec<String> {
 }
 
 /// Knows where the header has the kin of each builtin.
-pub struct Writer<'a> {
+pub struct HeaderWriter<'a> {
     comparison: &'a Comparison<'a>,
     /// The last line of each declaration, by name.
     lines: FxHashMap<Id, Vec<u32>>,
     /// For the builtins that the header has, in the table's order: their last line there.
     neighbours: Vec<(RecordId, u32)>,
-    macros: Macros,
+    macros: AttributeMacros,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(cx: &Context<'_>, comparison: &'a Comparison<'a>) -> Option<Writer<'a>> {
+impl<'a> HeaderWriter<'a> {
+    pub fn new(cx: &Context<'_>, comparison: &'a Comparison<'a>) -> Option<HeaderWriter<'a>> {
         let (entries, mut lines) = (&comparison.header.entries, FxHashMap::<Id, Vec<u32>>::default());
         for entry in entries {
             lines.entry(entry.name).or_default().extend(entry.declarations.iter().map(|it| it.last_line));
@@ -145,8 +146,8 @@ impl<'a> Writer<'a> {
         let mut neighbours: Vec<_> =
             comparison.pairs.iter().map(|&(it, entry)| (it.builtin.record, last_line(entry))).collect();
         neighbours.sort_unstable();
-        let macros = Macros::of(cx.records.unit().source(cx.records.unit().companion()?));
-        Some(Writer { comparison, lines, neighbours, macros })
+        let macros = AttributeMacros::of(cx.records.unit().source(cx.records.unit().companion()?));
+        Some(HeaderWriter { comparison, lines, neighbours, macros })
     }
 
     /// The insertions that declare the overloads, one for each place.
@@ -170,20 +171,20 @@ impl<'a> Writer<'a> {
     /// kin at which the header hides no more than the table does.
     fn line_for(&self, cx: &Context<'_>, overload: Overload<'_>) -> Option<u32> {
         let (header, needed) = (self.comparison.header, self.comparison.availability(overload));
-        let namesakes = header.words.find(overload.name()).and_then(|name| self.lines.get(&name));
+        let same_name = header.words.find(overload.name()).and_then(|name| self.lines.get(&name));
         let before = self.neighbours.partition_point(|&(record, _)| record < overload.builtin.record);
         let neighbour = self.neighbours.get(before.saturating_sub(1)).map(|&(_, line)| line);
         let any = || header.entries.last().map(|entry| entry.declarations[0].last_line);
-        let kin = namesakes.and_then(|lines| lines.last().copied()).or(neighbour).or_else(any)?;
+        let anchor = same_name.and_then(|lines| lines.last().copied()).or(neighbour).or_else(any)?;
 
-        let alike = namesakes.into_iter().flatten().rev().copied().filter(|&line| header.active_after(line) == needed);
-        let ends = header.branches.iter().filter(|it| it.is_end && it.line > kin).map(|it| it.line);
+        let alike = same_name.into_iter().flatten().rev().copied().filter(|&line| header.active_after(line) == needed);
+        let ends = header.branches.iter().filter(|it| it.is_end && it.line > anchor).map(|it| it.line);
         // A comment or a continued line that starts here would swallow the new text.
         let is_free = |line: u32| {
             let text = cx.header_line(line).map_or("", |at| cx.records.unit().text(at));
             text.rfind("/*") <= text.rfind("*/") && !text.trim_end().ends_with(['\\', '{'])
         };
-        alike.chain([kin]).chain(ends).find(|&line| needed.is_subset(header.active_after(line)) && is_free(line))
+        alike.chain([anchor]).chain(ends).find(|&line| needed.is_subset(header.active_after(line)) && is_free(line))
     }
 
     /// What the overload needs, without what the header has tested already at that line.

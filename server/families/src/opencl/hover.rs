@@ -22,8 +22,7 @@ pub fn hover(opencl: &Opencl, records: &Records, subject: HoverTarget<'_>) -> Op
     let defs = match subject {
         HoverTarget::Class(_) => return None,
         HoverTarget::Text(name) => {
-            let builtins =
-                table.builtins_at(&table.overload_sets.iter().find(|overload_set| overload_set.name == name)?.builtins);
+            let builtins = table.builtins_at(&table.overload_sets.iter().find(|set| set.name == name)?.builtins);
             let overloads: Vec<_> = builtins.flat_map(|builtin| table.overloads(builtin)).collect();
             return (!overloads.is_empty()).then(|| prototypes(table, &opencl.calls(records), &overloads));
         }

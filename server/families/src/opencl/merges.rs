@@ -25,17 +25,15 @@ impl<'a> Merge<'a> {
 }
 
 pub fn find<'a>(table: &'a Table, records: &Records) -> Vec<Merge<'a>> {
-    if !table.is_whole {
+    if !table.is_complete {
         return Vec::new();
     }
-    let signatures = |overload_set: &&OverloadSet| {
-        let mut signatures: Indexes =
-            table.builtins_at(&overload_set.builtins).map(|builtin| builtin.signature).collect();
+    let signatures = |set: &&OverloadSet| {
+        let mut signatures: Indexes = table.builtins_at(&set.builtins).map(|builtin| builtin.signature).collect();
         signatures.sort_unstable();
         signatures
     };
-    let groups =
-        group_by(table.overload_sets.iter().filter(|overload_set| overload_set.builtins.len() > 1), signatures);
+    let groups = group_by(table.overload_sets.iter().filter(|set| set.builtins.len() > 1), signatures);
     let mixed = groups.into_iter().filter(|group| !is_uniform(table, group));
     mixed.flat_map(|group| merges_among(table, records, &group)).collect()
 }
@@ -53,8 +51,7 @@ fn is_uniform(table: &Table, group: &[&OverloadSet]) -> bool {
 /// Clang goes through the builtins in the order of their records' names, and compares two names place by place.
 fn merges_among<'a>(table: &'a Table, records: &Records, group: &[&'a OverloadSet]) -> Vec<Merge<'a>> {
     let order = |builtin: &&Builtin| natural_key(&records.record(builtin.record).name());
-    let mut lists: Vec<Vec<&Builtin>> =
-        group.iter().map(|overload_set| table.builtins_at(&overload_set.builtins).collect()).collect();
+    let mut lists: Vec<Vec<&Builtin>> = group.iter().map(|set| table.builtins_at(&set.builtins).collect()).collect();
     lists.iter_mut().for_each(|list| list.sort_by_cached_key(order));
     lists.sort_by_cached_key(|list| order(&list[0]));
 

@@ -52,7 +52,7 @@ pub fn table(records: &Records) -> Option<Table> {
 
     let mut reader = Reader::default();
     reader.table.macro_lists.intern(&[]);
-    reader.table.is_whole = records.is_complete() && !records.has_errors();
+    reader.table.is_complete = records.is_complete() && !records.has_errors();
     reader.table.has_guards = has(builtin, &["Extension", "MinVersion"]) && has(ty, &["Extension"]);
     reader.table.has_attributes = has(builtin, &["IsPure", "IsConst", "IsConv"]);
     let versions = instances(records, "Version");
@@ -64,7 +64,7 @@ pub fn table(records: &Records) -> Option<Table> {
     reader.table.signatures.reserve(builtins.len());
     for record in builtins {
         if reader.read_builtin(record, fields.of(record)).is_none() {
-            reader.table.is_whole = false;
+            reader.table.is_complete = false;
         }
     }
     Some(reader.table)

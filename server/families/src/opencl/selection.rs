@@ -13,8 +13,7 @@ use crate::Filter;
 
 /// The overloads that pass each filter but `--cl-std` and `--cl-ext`.
 pub fn candidates<'a>(table: &'a Table, records: &Records, filter: &Filter) -> Vec<Overload<'a>> {
-    let is_named: Vec<bool> =
-        table.overload_sets.iter().map(|overload_set| filter.has_name(&[&overload_set.name])).collect();
+    let is_named: Vec<bool> = table.overload_sets.iter().map(|set| filter.has_name(&[&set.name])).collect();
     (table.builtins.iter())
         .filter(|builtin| is_named[builtin.overload_set] && filter.reaches(records.record(builtin.record)))
         .flat_map(|builtin| table.overloads(builtin))

@@ -36,7 +36,7 @@ pub struct Table {
     /// The builtins that are past a limit, and so not expanded.
     pub refused: Vec<(RecordId, Excess)>,
     /// No error and no limit kept a builtin out, so what the model lacks, the file lacks.
-    pub is_whole: bool,
+    pub is_complete: bool,
     /// Builtins and types have the fields that guards are made of, as they do since LLVM 13.
     pub has_guards: bool,
     pub has_attributes: bool,
@@ -73,7 +73,7 @@ pub struct Signature {
     /// One per overload.
     pub shapes: SmallVec<[Shape; 2]>,
     pub builtins: Indexes,
-    pub fault: Option<Fault>,
+    pub fault: Option<ZipFault>,
 }
 
 /// Why the lists of a signature do not zip. The fields are positions in the signature: `odd` is the type that disagrees
@@ -82,7 +82,7 @@ pub struct Signature {
 /// In `WidthsOutOfStep`, `odd` has one element type, so its width changes with every overload. The width of `usual`
 /// changes only after all of its element types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum ZipFault {
     Empty,
     ElementCounts { odd: usize, usual: usize },
     WidthCounts { odd: usize, usual: usize },
@@ -195,8 +195,8 @@ impl Table {
     }
 
     /// The overloads of a name that are what their author meant: those of signatures that zip.
-    pub fn sound_overloads<'a>(&'a self, overload_set: &'a OverloadSet) -> impl Iterator<Item = Overload<'a>> {
-        let sound = self.builtins_at(&overload_set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
+    pub fn valid_overloads<'a>(&'a self, set: &'a OverloadSet) -> impl Iterator<Item = Overload<'a>> {
+        let sound = self.builtins_at(&set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
         sound.flat_map(|builtin| self.overloads(builtin))
     }
 

@@ -16,7 +16,7 @@ use crate::groups::group_by;
 use crate::prose::commas;
 
 /// One `def`, and the bindings of the `let` around it.
-pub struct Written {
+pub struct BuiltinText {
     limits: String,
     def: String,
     /// The table cannot express every guard, such as one with `||`.
@@ -24,8 +24,8 @@ pub struct Written {
     pub overloads: usize,
 }
 
-pub fn text<'a>(builtins: impl Iterator<Item = &'a Written>) -> String {
-    let block = |group: Vec<&Written>| {
+pub fn text<'a>(builtins: impl Iterator<Item = &'a BuiltinText>) -> String {
+    let block = |group: Vec<&BuiltinText>| {
         let indent = if group[0].limits.is_empty() { "" } else { "  " };
         let lines: String = group.iter().map(|it| format!("{indent}{}\n", it.def)).collect();
         if indent.is_empty() { lines } else { format!("let {} in {{\n{lines}}}\n", group[0].limits) }
@@ -40,7 +40,7 @@ struct Limit {
 }
 
 /// What can be written at one place in the table.
-pub struct Writer<'a> {
+pub struct TableWriter<'a> {
     cx: &'a Context<'a>,
     comparison: &'a Comparison<'a>,
     /// The named types without wrappers, and the named generic types of such types.
@@ -59,9 +59,9 @@ struct Slot<'a> {
     shape: CType,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> TableWriter<'a> {
     /// Uses only what is defined before the record `end`.
-    pub fn new(cx: &'a Context<'a>, comparison: &'a Comparison<'a>, end: RecordId) -> Writer<'a> {
+    pub fn new(cx: &'a Context<'a>, comparison: &'a Comparison<'a>, end: RecordId) -> TableWriter<'a> {
         let (table, configs) = (cx.model, &comparison.header.configs);
         let is_usable = |record: &Record<'_>| !record.is_anonymous() && record.id() < end;
         let named = |class| read::instances(cx.records, class).into_iter().filter(is_usable);
@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
             Limit { binding, configs: configs.within(versions) }
         };
         let no_limit = Limit { binding: None, configs: everywhere };
-        Writer {
+        TableWriter {
             cx,
             comparison,
             types,
@@ -104,9 +104,9 @@ impl<'a> Writer<'a> {
     }
 
     /// The builtins for those entries whose types the table has.
-    pub fn builtins(&self, entries: &[&'a HeaderOverload]) -> Vec<Written> {
+    pub fn builtins(&self, entries: &[&'a HeaderOverload]) -> Vec<BuiltinText> {
         let key = |entry: &&HeaderOverload| (entry.name, entry.declarations[0].attributes, self.types_of(entry).len());
-        group_by(entries.iter().copied(), key).into_iter().flat_map(|alike| self.of_alike(alike)).collect()
+        group_by(entries.iter().copied(), key).into_iter().flat_map(|alike| self.builtins_for_group(alike)).collect()
     }
 
     fn types_of(&self, entry: &HeaderOverload) -> Vec<CType> {
@@ -114,32 +114,32 @@ impl<'a> Writer<'a> {
     }
 
     /// The entries have one name, attributes and length.
-    fn of_alike(&self, entries: Vec<&HeaderOverload>) -> Vec<Written> {
+    fn builtins_for_group(&self, entries: Vec<&HeaderOverload>) -> Vec<BuiltinText> {
         let mut left: Vec<_> = entries.iter().map(|&entry| (entry, self.types_of(entry))).collect();
         let mut extents: Vec<_> = self.generics.iter().map(|def| self.cx.model.extent(def)).collect();
         extents.sort_by_key(|&(elements, widths)| (Reverse(elements * widths), elements));
         extents.dedup();
         let mut builtins = Vec::new();
         for extent in extents {
-            while let Some((slots, limits, covered)) = self.fit(&left, extent, &mut Vec::new(), None) {
+            while let Some((slots, limits, covered)) = self.fit_signature(&left, extent, &mut Vec::new(), None) {
                 let (def, overloads) = (self.def(entries[0], &slots), covered.len());
-                builtins.extend(def.map(|def| Written { limits, def, is_exact: true, overloads }));
+                builtins.extend(def.map(|def| BuiltinText { limits, def, is_exact: true, overloads }));
                 left.retain(|(entry, _)| covered.iter().all(|it| !std::ptr::eq(*it, *entry)));
             }
         }
         for (entry, types) in left {
-            let Some(slots) = types.iter().map(|&ty| self.fixed(ty, entry)).collect::<Option<Vec<_>>>() else {
+            let Some(slots) = types.iter().map(|&ty| self.concrete_slot(ty, entry)).collect::<Option<Vec<_>>>() else {
                 continue;
             };
             let (limits, is_exact) = self.limits(&[(entry, self.where_types_exist(&slots, 0))]);
-            builtins.extend(self.def(entry, &slots).map(|def| Written { limits, def, is_exact, overloads: 1 }));
+            builtins.extend(self.def(entry, &slots).map(|def| BuiltinText { limits, def, is_exact, overloads: 1 }));
         }
         builtins
     }
 
     /// Extends `slots` to a signature with generic types of that extent, each of whose overloads is one of the entries.
     /// `matching` has, for each overload, the entries that agree with it so far.
-    fn fit<'e>(
+    fn fit_signature<'e>(
         &self,
         entries: &[(&'e HeaderOverload, Vec<CType>)],
         extent: (usize, usize),
@@ -165,7 +165,7 @@ impl<'a> Writer<'a> {
             let (entry, types) = &entries[*same_type[0]];
             let ty = types[position];
             let generics = self.generics.iter().filter(zips).map(|&def| Slot { def, shape: ty });
-            for slot in self.fixed(ty, entry).into_iter().chain(generics) {
+            for slot in self.concrete_slot(ty, entry).into_iter().chain(generics) {
                 let narrow = |(overload, indexes): (usize, &Vec<usize>)| {
                     let wanted = self.in_header(slot, overload)?;
                     let kept: Vec<_> =
@@ -176,7 +176,7 @@ impl<'a> Writer<'a> {
                     continue;
                 };
                 slots.push(slot);
-                let found = self.fit(entries, extent, slots, Some(narrowed));
+                let found = self.fit_signature(entries, extent, slots, Some(narrowed));
                 slots.pop();
                 if found.is_some() {
                     return found;
@@ -187,7 +187,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The def for a type of the header. A pointer to `half` that needs no extension points to the storage-only one.
-    fn fixed(&self, ty: CType, entry: &HeaderOverload) -> Option<Slot<'a>> {
+    fn concrete_slot(&self, ty: CType, entry: &HeaderOverload) -> Option<Slot<'a>> {
         let (header, table) = (self.comparison.header, self.cx.model);
         let word = &header.words[ty.name];
         let is_storage =

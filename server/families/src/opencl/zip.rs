@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::c_type::{CType, STORAGE_HALF};
 use super::interner::Id;
-use super::table::{Fault, Indexes, Shape, Table};
+use super::table::{Indexes, Shape, Table, ZipFault};
 use crate::overloads::Excess;
 
 /// The longest list gives the count. An empty list leaves no overload.
@@ -38,28 +38,28 @@ pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> SmallVec<[Sha
     shapes
 }
 
-pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<Fault> {
+pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<ZipFault> {
     match count {
-        0 => return Some(Fault::Empty),
+        0 => return Some(ZipFault::Empty),
         1 => return None,
         _ => {}
     }
     let (elements, widths): (Indexes, Indexes) = types.iter().map(|&index| table.extent(&table.types[index])).unzip();
     if let Some((odd, usual)) = odd_one_out(&elements) {
-        return Some(Fault::ElementCounts { odd, usual });
+        return Some(ZipFault::ElementCounts { odd, usual });
     }
     if let Some((odd, usual)) = odd_one_out(&widths) {
-        return Some(Fault::WidthCounts { odd, usual });
+        return Some(ZipFault::WidthCounts { odd, usual });
     }
     let positions = 0..types.len();
     let length = |position: usize| elements[position] * widths[position];
     if length(0) != 1 && length(0) != count {
         let longest = positions.clone().find(|&position| length(position) == count)?;
-        return Some(Fault::ShortResult { longest });
+        return Some(ZipFault::ShortResult { longest });
     }
     let usual = positions.clone().find(|&position| elements[position] > 1)?;
     let odd = positions.clone().find(|&position| elements[position] == 1 && widths[position] > 1)?;
-    Some(Fault::WidthsOutOfStep { odd, usual })
+    Some(ZipFault::WidthsOutOfStep { odd, usual })
 }
 
 /// Among the counts above 1: the position of one that differs from the most common, and of the most common.

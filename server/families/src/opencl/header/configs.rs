@@ -172,11 +172,11 @@ impl Configs {
         let (definitions, defined) = (definitions.clone(), FxHashMap::default());
         let mut configs = Configs { list, definitions, varied, defined, tested: FxHashMap::default() };
         configs.tested = tested.into_iter().map(|name| (name.to_owned(), ConfigSet::default())).collect();
-        let barring = |name: &str| match language::is_extension(name) && !configs.definitions.is_derived(name) {
+        let blocking = |name: &str| match language::is_extension(name) && !configs.definitions.is_derived(name) {
             true => configs.select(|it| !matches!(it.off, Off::Switches(_)) && configs.is_off(it, name)),
             false => ConfigSet::default(),
         };
-        configs.defined = configs.definitions.evaluate(&configs.standards(), |name| configs.supporting(name), barring);
+        configs.defined = configs.definitions.evaluate(&configs.standards(), |name| configs.supporting(name), blocking);
         configs.tested = configs.tested.keys().map(|name| (name.clone(), configs.defining(name))).collect();
         configs
     }

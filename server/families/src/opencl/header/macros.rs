@@ -24,7 +24,7 @@ pub struct Macros<'a> {
     /// The definitions of one name hold in disjoint configurations.
     definitions: FxHashMap<Cow<'a, str>, Vec<Definition<'a>>>,
     /// Where a `#define` of each name has no effect.
-    barred: FxHashMap<&'a str, ConfigSet>,
+    blocked: FxHashMap<&'a str, ConfigSet>,
     tokens_seen: Cell<usize>,
 }
 
@@ -34,13 +34,13 @@ impl<'a> Macros<'a> {
         self.definitions.entry(name.into()).or_default().push(Definition { configs, parameters: None, body });
     }
 
-    pub fn bar(&mut self, name: &'a str, configs: ConfigSet) {
-        self.barred.insert(name, configs);
+    pub fn block(&mut self, name: &'a str, configs: ConfigSet) {
+        self.blocked.insert(name, configs);
     }
 
     /// `rest` is what follows the name in the `#define`.
     pub fn define(&mut self, name: &Token<'a>, rest: &[Token<'a>], configs: ConfigSet) {
-        let configs = configs - self.barred.get(&*name.text).copied().unwrap_or_default();
+        let configs = configs - self.blocked.get(&*name.text).copied().unwrap_or_default();
         self.undefine(&name.text, configs);
         let (parameters, body) = match lexer::arguments(rest).filter(|_| !rest[0].follows_space) {
             Some((list, body)) => (Some(list.iter().filter_map(|it| Some(it.first()?.text.clone())).collect()), body),
@@ -96,7 +96,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
         Some((name, definition))
     }
 
-    fn spend(&self, tokens: usize, line: u32) -> Result<(), HeaderError> {
+    fn check_limits(&self, tokens: usize, line: u32) -> Result<(), HeaderError> {
         let seen = self.macros.tokens_seen.get() + tokens;
         self.macros.tokens_seen.set(seen);
         if seen > MAX_TOKENS {
@@ -110,7 +110,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
 
     fn run(&mut self, mut tokens: &[Token<'a>], output: &mut Vec<Token<'a>>) -> Result<(), HeaderError> {
         self.depth += 1;
-        self.spend(tokens.len(), tokens.first().map_or(0, |token| token.line))?;
+        self.check_limits(tokens.len(), tokens.first().map_or(0, |token| token.line))?;
         while let Some((token, rest)) = tokens.split_first() {
             tokens = if token.text == "defined" {
                 let (at, length) = if text_at(rest, 0) == "(" { (1, 3) } else { (0, 1) };
@@ -165,7 +165,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
             let (start, is_pasted) = (output.len(), index > 0 && body[index - 1].text == "##");
             match argument(definition, arguments, token) {
                 Some(tokens) if is_pasted || text_at(body, index + 1) == "##" => {
-                    self.spend(tokens.len(), line)?;
+                    self.check_limits(tokens.len(), line)?;
                     output.extend_from_slice(&tokens);
                 }
                 Some(tokens) => self.run(&tokens, &mut output)?,
@@ -176,7 +176,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
             } else if operand < start && start < output.len() {
                 let right = output.remove(start);
                 output[start - 1].text.to_mut().push_str(&right.text);
-                self.spend(output[start - 1].text.len(), line)?;
+                self.check_limits(output[start - 1].text.len(), line)?;
             }
         }
         Ok(output)

@@ -48,9 +48,9 @@ pub struct Header {
     /// By name and parameter list.
     pub index: FxHashMap<(Id, Id), usize>,
     /// Functions with a declaration that could not be read. Nothing is concluded about them.
-    pub unread: FxHashSet<Id>,
+    pub unparsed_names: FxHashSet<Id>,
     /// The declarations that Clang would reject.
-    pub faults: Vec<HeaderError>,
+    pub errors: Vec<HeaderError>,
     /// In order of lines.
     pub branches: Vec<Branch>,
     /// The first line that tests each extension.
@@ -80,9 +80,9 @@ pub struct Declaration {
 
 /// What a directive in the middle of a declaration or a body leaves for the text after it.
 #[derive(Clone, Copy, Default)]
-struct Carry {
+struct ReadState {
     brace_depth: usize,
-    is_cut: bool,
+    is_mid_declaration: bool,
 }
 
 impl Header {
@@ -98,45 +98,45 @@ impl Header {
             parameter_lists: Interner::default(),
             entries: Vec::new(),
             index: FxHashMap::default(),
-            unread: FxHashSet::default(),
-            faults: Vec::new(),
+            unparsed_names: FxHashSet::default(),
+            errors: Vec::new(),
             branches: Vec::new(),
             tests: extensions.iter().map(|token| (token.text.to_string(), token.line)).collect(),
         };
-        let mut carry = Carry::default();
+        let mut state = ReadState::default();
         let mut macros = preprocessor::predefined(&lines, &configs.standards(), configs.tested().collect());
         let branches = preprocessor::run(&lines, &mut macros, configs.all(), |passage| {
-            let before = carry;
+            let before = state;
             for (configs, tokens) in passage {
-                carry = header.read(&tokens, configs, before);
+                state = header.read(&tokens, configs, before);
             }
         })?;
         header.branches = branches;
         if header.entries.is_empty() { Err(HeaderError::of_file("the file declares no function")) } else { Ok(header) }
     }
 
-    fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut carry: Carry) -> Carry {
+    fn read(&mut self, tokens: &[Token<'_>], configs: ConfigSet, mut state: ReadState) -> ReadState {
         for piece in tokens.split_inclusive(|token| matches!(&*token.text, ";" | "{" | "}")) {
             let end = lexer::text_at(piece, piece.len() - 1);
-            if carry.brace_depth == 0 {
-                let is_whole = !carry.is_cut && matches!(end, ";" | "{");
-                match is_whole.then(|| prototype::parse(piece, &mut self.words)).flatten() {
+            if state.brace_depth == 0 {
+                let is_complete = !state.is_mid_declaration && matches!(end, ";" | "{");
+                match is_complete.then(|| prototype::parse(piece, &mut self.words)).flatten() {
                     Some(prototype) => self.add(prototype, configs),
                     None => {
-                        self.faults.extend(prototype::fault(piece).filter(|_| is_whole));
+                        self.errors.extend(prototype::syntax_error(piece).filter(|_| is_complete));
                         let called = piece.windows(2).filter(|pair| pair[1].text == "(");
-                        self.unread.extend(called.map(|pair| self.words.intern(&pair[0].text)));
+                        self.unparsed_names.extend(called.map(|pair| self.words.intern(&pair[0].text)));
                     }
                 }
             }
-            carry.is_cut = !matches!(end, ";" | "{" | "}");
-            carry.brace_depth = match end {
-                "{" => carry.brace_depth + 1,
-                "}" => carry.brace_depth.saturating_sub(1),
-                _ => carry.brace_depth,
+            state.is_mid_declaration = !matches!(end, ";" | "{" | "}");
+            state.brace_depth = match end {
+                "{" => state.brace_depth + 1,
+                "}" => state.brace_depth.saturating_sub(1),
+                _ => state.brace_depth,
             };
         }
-        carry
+        state
     }
 
     fn add(&mut self, mut prototype: Prototype, configs: ConfigSet) {

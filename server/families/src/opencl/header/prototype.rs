@@ -43,7 +43,7 @@ fn is_overloadable(token: &Token<'_>) -> bool {
 }
 
 /// What is surely wrong with an overloadable declaration that is no plain prototype.
-pub fn fault(tokens: &[Token<'_>]) -> Option<HeaderError> {
+pub fn syntax_error(tokens: &[Token<'_>]) -> Option<HeaderError> {
     let mut marks = tokens.iter().filter(|token| is_overloadable(token));
     let line = marks.next()?.line;
     let count = |text: &str| tokens.iter().filter(|token| token.text == text).count();

@@ -32,8 +32,8 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     let conflicts = conflicting_types::names(table);
-    for overload_set in cx.each(&table.overload_sets) {
-        let mut pairs = duplicates::find(table.sound_overloads(overload_set), |it| it.shape().parameters, can_coexist);
+    for set in cx.each(&table.overload_sets) {
+        let mut pairs = duplicates::find(table.valid_overloads(set), |it| it.shape().parameters, can_coexist);
         pairs.retain(|(_, later)| !later.types().any(|ty| conflicts.contains(&ty.name)));
         pairs.dedup_by_key(|(_, later)| later.builtin.record);
         pairs.into_iter().for_each(|(earlier, later)| report(cx, earlier, later));

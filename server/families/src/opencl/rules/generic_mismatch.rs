@@ -1,7 +1,7 @@
 use tdlens_syntax::{Severity, rule};
 
 use crate::opencl::context::Context;
-use crate::opencl::table::Fault;
+use crate::opencl::table::ZipFault;
 use crate::prose;
 
 rule! {
@@ -33,13 +33,13 @@ pub fn check(cx: &mut Context<'_>) {
     for signature in &table.signatures {
         let extent = |position: usize| table.extent(table.type_at(signature, position));
         let (odd, usual, severity, what, (odd_count, usual_count)) = match signature.fault {
-            Some(Fault::ElementCounts { odd, usual }) => {
+            Some(ZipFault::ElementCounts { odd, usual }) => {
                 (odd, usual, Severity::Error, "element type", (extent(odd).0, extent(usual).0))
             }
-            Some(Fault::WidthCounts { odd, usual }) => {
+            Some(ZipFault::WidthCounts { odd, usual }) => {
                 (odd, usual, Severity::Error, "width", (extent(odd).1, extent(usual).1))
             }
-            Some(Fault::WidthsOutOfStep { odd, usual }) => {
+            Some(ZipFault::WidthsOutOfStep { odd, usual }) => {
                 (odd, usual, Severity::Warning, "element type", (1, extent(usual).0))
             }
             _ => continue,

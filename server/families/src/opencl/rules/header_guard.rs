@@ -58,12 +58,12 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     }
     let known =
         [&guarded_storage_half::RULE, &missing_guard::RULE, &undefined_extension::RULE, &unknown_extension::RULE];
-    let is_reported = |name: &str| {
+    let is_misspelt = |name: &str| {
         let mut unknown = cx.findings.iter().filter(|it| it.rule.name == unknown_extension::RULE.name);
         unknown.any(|it| cx.records.unit().text(it.location) == name)
     };
     let misspelt: Vec<_> =
-        comparison.header.configs.tested().filter(|(name, _)| is_reported(name)).map(|it| it.1).collect();
+        comparison.header.configs.tested().filter(|(name, _)| is_misspelt(name)).map(|it| it.1).collect();
     let mut differences = Vec::new();
     for (pair, &(overload, entry)) in cx.each(comparison.pairs.iter().enumerate()) {
         let declared = comparison.header.entries[entry].configs;
@@ -72,7 +72,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         }
         let only_table = comparison.availability(overload) - declared;
         // With an error in the table, another builtin may be the one that offers it.
-        let may_lack = cx.model.is_whole && comparison.pair_of[entry] == Some(pair);
+        let may_lack = cx.model.is_complete && comparison.pair_of[entry] == Some(pair);
         let only_header = if may_lack { declared - comparison.offered[entry] } else { ConfigSet::default() };
         for (configs, table_offers) in [(only_table, true), (only_header, false)] {
             if !configs.is_empty() && !cx.has_finding(&known, overload.builtin) {
@@ -82,8 +82,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     }
     differences.sort_by_key(|difference| difference.overload.builtin.record);
     let by_origin = group_by(differences, |it| (it.kind, cx.origin(it.overload.builtin)));
-    let blamed = by_origin.iter().map(|group| (mark_reported(cx, comparison, &group[0]), group));
-    let kinds = group_by(blamed, |(spot, group)| (spot.location, group[0].kind)).into_iter().map(|groups| {
+    let located = by_origin.iter().map(|group| (spot_to_change(cx, comparison, &group[0]), group));
+    let kinds = group_by(located, |(spot, group)| (spot.location, group[0].kind)).into_iter().map(|groups| {
         let (spot, first) = (groups[0].0, &groups[0].1[0]);
         (spot, first, Vec::from_iter(groups.iter().flat_map(|&(_, group)| group)))
     });
@@ -129,7 +129,7 @@ fn classify<'a>(
 }
 
 /// The part of the guard that hides the overload, or that would have to.
-fn mark_reported(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<'_>) -> Spot {
+fn spot_to_change(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<'_>) -> Spot {
     let (overload, Kind { table_offers, config, .. }) = (difference.overload, difference.kind);
     let (builtin, version) = (overload.builtin, comparison.header.configs.list[config].standard.version);
     let hides = |macros| !comparison.defining(macros).contains(config);

@@ -31,11 +31,11 @@ pub fn check(cx: &mut Context<'_>) {
         let result = overload.member(0).ty;
         Some(result.name) == void && result.pointer.is_none()
     };
-    for overload_set in cx.each(&table.overload_sets) {
-        let name = overload_set.name.as_str();
+    for set in cx.each(&table.overload_sets) {
+        let name = set.name.as_str();
         let writes = const_store::stores(name) || atomic_value::operation(name).is_some();
         let reads = name.starts_with("vload") || name.starts_with("read_image");
-        let builtins = table.builtins_at(&overload_set.builtins);
+        let builtins = table.builtins_at(&set.builtins);
         for builtin in builtins.filter(|it| it.attributes.is_pure || it.attributes.is_const) {
             let Some(overload) = table.overloads(builtin).next() else { continue };
             let (effect, risk) = if returns_nothing(overload) {

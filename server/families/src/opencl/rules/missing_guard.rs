@@ -127,7 +127,7 @@ pub fn check(cx: &mut Context<'_>) {
             if let Some(overload) = unguarded.find(|overload| applies(overload.member(slot.position).ty))
                 && !cx.has_finding(&known, builtin)
             {
-                let spot = mark_reported(cx, need, overload, slot.position);
+                let spot = spot_to_change(cx, need, overload, slot.position);
                 if cx.report(&RULE, builtin, spot, || message(need, named, overload)).is_some() {
                     suspect(cx, need, overload, slot);
                 }
@@ -146,7 +146,7 @@ fn has_any_guard(table: &Table, need: &Need, overload: Overload<'_>) -> bool {
 }
 
 /// In a multiclass the guard usually stands around the `defm`.
-fn mark_reported(cx: &Context<'_>, need: &Need, overload: Overload<'_>, position: usize) -> Spot {
+fn spot_to_change(cx: &Context<'_>, need: &Need, overload: Overload<'_>, position: usize) -> Spot {
     let builtin = overload.builtin;
     let argument =
         need.wrapper.and_then(|class| cx.wrapper_argument((builtin, position), (class, 1), |it| it.is_anonymous()));

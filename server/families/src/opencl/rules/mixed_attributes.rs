@@ -30,9 +30,9 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    for overload_set in cx.each(&table.overload_sets) {
-        let builtins = table.builtins_at(&overload_set.builtins);
-        if builtins.clone().all(|builtin| builtin.attributes == table.builtins[overload_set.builtins[0]].attributes) {
+    for set in cx.each(&table.overload_sets) {
+        let builtins = table.builtins_at(&set.builtins);
+        if builtins.clone().all(|builtin| builtin.attributes == table.builtins[set.builtins[0]].attributes) {
             continue;
         }
         let is_known = |it: &Builtin| cx.has_finding(&[&pure_and_const::RULE, &ignored_effect::RULE], it);

@@ -144,17 +144,17 @@ pub fn check<'a>(mut cx: Context<'a>, files: &'a OpenclFiles) -> Vec<Diagnostic>
 fn broken_overload_sets(cx: &Context<'_>) -> Vec<bool> {
     let is_error = |rule: &Rule| rule.severity == Severity::Error && rule.name != atomic_value::RULE.name;
     let errors: Vec<&str> = ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).map(|(rule, _)| rule.name).collect();
-    let blamed: FxHashSet<RecordId> =
+    let reported: FxHashSet<RecordId> =
         cx.reported_parts().filter(|(_, rule)| errors.contains(rule)).map(|(id, _)| id).collect();
     let table = cx.model;
     let is_broken_type = |&index: &usize| {
         let def = &table.types[index];
         let generic = def.generic.map(|index| table.generics[index].record);
-        generic.into_iter().chain(table.elements(def).map(|it| it.record)).any(|record| blamed.contains(&record))
+        generic.into_iter().chain(table.elements(def).map(|it| it.record)).any(|record| reported.contains(&record))
     };
     let is_broken_signature =
-        |it: &Signature| it.fault.is_some() || (!blamed.is_empty() && it.types.iter().any(is_broken_type));
+        |it: &Signature| it.fault.is_some() || (!reported.is_empty() && it.types.iter().any(is_broken_type));
     let signatures: Vec<bool> = table.signatures.iter().map(is_broken_signature).collect();
-    let is_broken = |builtin: &Builtin| signatures[builtin.signature] || blamed.contains(&builtin.record);
-    table.overload_sets.iter().map(|overload_set| table.builtins_at(&overload_set.builtins).any(is_broken)).collect()
+    let is_broken = |builtin: &Builtin| signatures[builtin.signature] || reported.contains(&builtin.record);
+    table.overload_sets.iter().map(|set| table.builtins_at(&set.builtins).any(is_broken)).collect()
 }

@@ -4,9 +4,9 @@ use super::atomic_value;
 use crate::edit::{self, Spot};
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
-use crate::opencl::comparison::{Comparison, Meant};
+use crate::opencl::comparison::{Comparison, NearMiss};
 use crate::opencl::context::Context;
-use crate::opencl::header_text::Writer;
+use crate::opencl::header_text::HeaderWriter;
 use crate::opencl::table::Overload;
 use crate::prose::count;
 
@@ -40,43 +40,46 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if comparison.only_in_table.is_empty() {
         return;
     }
-    let (writer, start) = (Writer::new(cx, comparison), cx.findings.len());
+    let (writer, start) = (HeaderWriter::new(cx, comparison), cx.findings.len());
     let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
-    let runs: Vec<_> = runs.filter(|run| !is_slip_in_header(cx, comparison, run)).collect();
-    let blamed = runs.into_iter().map(|run| {
-        let (builtin, meant) = (run[0].0.builtin, run.iter().find_map(|&(_, meant)| meant));
-        let spot = match meant.map(|meant| meant.position) {
+    let runs: Vec<_> = runs.filter(|run| !report_typo_in_header(cx, comparison, run)).collect();
+    let located = runs.into_iter().map(|run| {
+        let (builtin, near_miss) = (run[0].0.builtin, run.iter().find_map(|&(_, near_miss)| near_miss));
+        let spot = match near_miss.map(|near_miss| near_miss.position) {
             Some(Some(position)) => cx.slot(builtin, position),
             Some(None) => cx.field(builtin.record, "Name"),
             None => Spot::near(cx.record(builtin.record).location()),
         };
         (spot, run)
     });
-    let blamed: Vec<_> = blamed.collect();
-    let plainly_absent = blamed.iter().filter(|(_, run)| run.iter().all(|(_, meant)| meant.is_none()));
+    let located: Vec<_> = located.collect();
+    let plainly_absent = located.iter().filter(|(_, run)| run.iter().all(|(_, near_miss)| near_miss.is_none()));
     let extensions = cx.shared_extensions(plainly_absent.map(|(_, run)| run[0].0.builtin), |_| true);
-    for group in group_by(blamed, |(spot, run)| extensions.get(&run[0].0.builtin.record).ok_or(spot.location)) {
+    for group in group_by(located, |(spot, run)| extensions.get(&run[0].0.builtin.record).ok_or(spot.location)) {
         let mut extra: Vec<_> = group.iter().flat_map(|&(_, run)| run).collect();
-        extra.sort_by_key(|(_, meant)| meant.is_none());
-        let (spot, &(first, meant)) = (group[0].0, extra[0]);
-        let cite = |meant: Meant| comparison.cite(&comparison.header.entries[meant.entry]);
+        extra.sort_by_key(|(_, near_miss)| near_miss.is_none());
+        let (spot, &(first, near_miss)) = (group[0].0, extra[0]);
+        let cite = |near_miss: NearMiss| comparison.cite(&comparison.header.entries[near_miss.entry]);
         let mut clauses =
             vec![(format!("{} lacks `{}`", comparison.header.file_name, first.declaration()), extra.len())];
-        let near_misses = extra.iter().filter(|(_, meant)| meant.is_some()).count();
-        clauses.extend(meant.map(|meant| (format!(", and the table lacks its {}", cite(meant)), near_misses)));
-        let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, meant)| {
-            let instead = meant.map(|meant| format!(" instead of {}", cite(meant))).unwrap_or_default();
-            let location = if meant.is_some() { spot.location } else { cx.record(overload.builtin.record).location() };
+        let near_misses = extra.iter().filter(|(_, near_miss)| near_miss.is_some()).count();
+        clauses
+            .extend(near_miss.map(|near_miss| (format!(", and the table lacks its {}", cite(near_miss)), near_misses)));
+        let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, near_miss)| {
+            let instead = near_miss.map(|near_miss| format!(" instead of {}", cite(near_miss))).unwrap_or_default();
+            let location =
+                if near_miss.is_some() { spot.location } else { cx.record(overload.builtin.record).location() };
             Related { location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
         let related: Vec<_> = related.collect();
         let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
         let is_in_doubt =
-            meant.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
+            near_miss.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
         let title = format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name);
         let safety = if is_in_doubt { Safety::Guess } else { Safety::Unsafe };
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
-        let other = meant.and_then(|meant| cx.in_header(comparison.header.entries[meant.entry].declarations[0].line));
+        let other = near_miss
+            .and_then(|near_miss| cx.in_header(comparison.header.entries[near_miss.entry].declarations[0].line));
         let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
         finding.stands_for(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
@@ -88,10 +91,15 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
 }
 
 /// Reports a prototype that stands where only one of many overloads should, and differs from it in one type.
-fn is_slip_in_header(cx: &mut Context<'_>, comparison: &Comparison<'_>, run: &[(Overload<'_>, Option<Meant>)]) -> bool {
-    let &[(overload, Some(meant))] = run else { return false };
-    let entry = &comparison.header.entries[meant.entry];
-    let Some(line) = cx.header_line(entry.declarations[0].line).filter(|_| comparison.is_alone(overload, &[overload]))
+fn report_typo_in_header(
+    cx: &mut Context<'_>,
+    comparison: &Comparison<'_>,
+    run: &[(Overload<'_>, Option<NearMiss>)],
+) -> bool {
+    let &[(overload, Some(near_miss))] = run else { return false };
+    let entry = &comparison.header.entries[near_miss.entry];
+    let Some(line) =
+        cx.header_line(entry.declarations[0].line).filter(|_| comparison.is_only_wrong_overload(overload, &[overload]))
     else {
         return false;
     };
@@ -102,7 +110,7 @@ fn is_slip_in_header(cx: &mut Context<'_>, comparison: &Comparison<'_>, run: &[(
 }
 
 /// The one entry of a list of several types that all these overloads of a builtin come from.
-fn surplus_element(cx: &Context<'_>, run: &[(Overload<'_>, Option<Meant>)]) -> Option<Location> {
+fn surplus_element(cx: &Context<'_>, run: &[(Overload<'_>, Option<NearMiss>)]) -> Option<Location> {
     let (table, first) = (cx.model, run[0].0);
     let mut defs = table.signature(first.builtin).types[1..].iter().map(|&index| &table.types[index]);
     let (def, count) = defs.find_map(|def| Some((def, table.extent(def).0)).filter(|&(_, count)| count > 1))?;

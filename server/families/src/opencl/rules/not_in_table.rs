@@ -71,8 +71,7 @@ fn short_lists(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) 
         let has_list = |def| [Axis::Elements, Axis::Widths].iter().any(|axis| axis.list(cx, def) == Some(list));
         let has_list: Vec<bool> = table.types.iter().map(has_list).collect();
         let uses_list = |builtin| table.signature(builtin).types.iter().any(|&index| has_list[index]);
-        let users =
-            table.overload_sets.iter().filter(|overload_set| table.builtins_at(&overload_set.builtins).any(uses_list));
+        let users = table.overload_sets.iter().filter(|set| table.builtins_at(&set.builtins).any(uses_list));
         origins.len() > 1 && names.len() * 2 > users.count()
     };
     let mut known = FxHashMap::default();
@@ -170,7 +169,7 @@ mod tests {
     }
 
     #[test]
-    fn leaves_out_whole_vendor_families_only() {
+    fn leaves_out_whole_vendor_extensions_only() {
         check_with_header(
             &RULE,
             "
@@ -207,7 +206,7 @@ mod tests {
     }
 
     #[test]
-    fn what_only_cpp_has_is_no_vendor_family() {
+    fn what_only_cpp_has_is_no_vendor_extension() {
         check_with_header(
             &RULE,
             "

@@ -3,7 +3,7 @@ use tdlens_syntax::{Diagnostic, Location, Safety, Span, rule};
 use crate::edit;
 use crate::opencl::comparison::Comparison;
 use crate::opencl::context::Context;
-use crate::opencl::header_text::Macros;
+use crate::opencl::header_text::AttributeMacros;
 
 rule! {
     /// A prototype in `opencl-c.h` lacks `__ovld`.
@@ -50,7 +50,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             let message =
                 format!("`{}` is not overloadable, so Clang does not mangle its name", overload.declaration());
             let mut finding = Diagnostic::new(&RULE, line, message);
-            let mark = Macros::of(unit.source(line.file)).overloadable;
+            let mark = AttributeMacros::of(unit.source(line.file)).overloadable;
             // The macro goes before the last attribute, or else before the name.
             let edits = unit.text(line).split_once(&format!("{name}(")).and_then(|(before, _)| {
                 let at = line.span.start + before.rfind(" __").map_or(before.len(), |space| space + 1) as u32;

@@ -1,7 +1,7 @@
 use tdlens_syntax::rule;
 
 use crate::opencl::context::Context;
-use crate::opencl::table::Fault;
+use crate::opencl::table::ZipFault;
 
 rule! {
     /// The result stands for several types, but for fewer than a parameter.
@@ -25,7 +25,7 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     for signature in &table.signatures {
-        let Some(Fault::ShortResult { longest }) = signature.fault else { continue };
+        let Some(ZipFault::ShortResult { longest }) = signature.fault else { continue };
         let results = table.member_count(table.type_at(signature, 0));
         let (result, parameter) = (cx.type_name(signature, 0), cx.type_name(signature, longest));
         for builtin in cx.users(signature) {

@@ -31,7 +31,7 @@ const NUMBERS: [&str; 11] =
 
 /// What a name says of one of its types.
 #[derive(Clone, Copy)]
-struct Promise<'a> {
+struct Expectation<'a> {
     role: Role,
     element: Element<'a>,
     width: Option<u32>,
@@ -73,7 +73,7 @@ fn pixel_element(suffix: &str) -> Option<&'static str> {
 }
 
 /// Whether the rest of a name such as `vstorea_half4_rte` speaks of halves, and its width.
-fn transfer(rest: &str) -> Option<(bool, u32)> {
+fn parse_load_store_suffix(rest: &str) -> Option<(bool, u32)> {
     match rest.strip_prefix("_half").or_else(|| rest.strip_prefix("a_half")) {
         Some(rest) => match rest.split('_').next()? {
             "" => Some((true, 1)),
@@ -83,39 +83,39 @@ fn transfer(rest: &str) -> Option<(bool, u32)> {
     }
 }
 
-fn promises(name: &str) -> Option<[Option<Promise<'_>>; 2]> {
-    let promise = |role, element, width| Some(Promise { role, element, width });
+fn expectations(name: &str) -> Option<[Option<Expectation<'_>>; 2]> {
+    let expect = |role, element, width| Some(Expectation { role, element, width });
     if let Some((element, width)) = conversion_target(name) {
         return Some([
-            promise(Role::Result, Element::Named(element), Some(width)),
-            promise(Role::Value, Element::Any, Some(width)),
+            expect(Role::Result, Element::Named(element), Some(width)),
+            expect(Role::Value, Element::Any, Some(width)),
         ]);
     }
     let only = if let Some(suffix) = name.strip_prefix("read_image") {
-        promise(Role::Result, Element::Named(pixel_element(suffix)?), None)
+        expect(Role::Result, Element::Named(pixel_element(suffix)?), None)
     } else if let Some(suffix) = name.strip_prefix("write_image") {
-        promise(Role::Colour, Element::Named(pixel_element(suffix)?), None)
+        expect(Role::Colour, Element::Named(pixel_element(suffix)?), None)
     } else if let Some(rest) = name.strip_prefix("vload") {
-        let (is_half, width) = transfer(rest)?;
-        promise(Role::Result, if is_half { Element::Named("float") } else { Element::Pointee }, Some(width))
+        let (is_half, width) = parse_load_store_suffix(rest)?;
+        expect(Role::Result, if is_half { Element::Named("float") } else { Element::Pointee }, Some(width))
     } else {
-        let (is_half, width) = transfer(name.strip_prefix("vstore")?)?;
-        promise(Role::Value, if is_half { Element::FloatOrDouble } else { Element::Pointee }, Some(width))
+        let (is_half, width) = parse_load_store_suffix(name.strip_prefix("vstore")?)?;
+        expect(Role::Value, if is_half { Element::FloatOrDouble } else { Element::Pointee }, Some(width))
     };
     Some([only, None])
 }
 
 /// A type that is not as promised.
-struct Breach<'a> {
-    promise: Promise<'a>,
+struct Mismatch<'a> {
+    expected: Expectation<'a>,
     position: usize,
     /// The element type that it should have.
     element: &'a str,
 }
 
-fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) -> Option<Breach<'a>> {
+fn mismatch<'a>(table: &'a Table, overload: Overload<'_>, expected: Expectation<'a>) -> Option<Mismatch<'a>> {
     let last = overload.types().len() - 1;
-    let position = match promise.role {
+    let position = match expected.role {
         Role::Result => 0,
         _ if last == 0 => return None,
         Role::Value => 1,
@@ -123,7 +123,7 @@ fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) ->
     };
     let ty = overload.member(position).ty;
     let own = &table.words[ty.name];
-    let element = match promise.element {
+    let element = match expected.element {
         Element::Named(name) => name,
         Element::FloatOrDouble if own != "double" => "float",
         Element::Pointee => {
@@ -132,22 +132,23 @@ fn breach<'a>(table: &'a Table, overload: Overload<'_>, promise: Promise<'a>) ->
         }
         _ => own,
     };
-    let differs = element != own || promise.width.is_some_and(|width| width != ty.width);
-    differs.then_some(Breach { promise, position, element })
+    let differs = element != own || expected.width.is_some_and(|width| width != ty.width);
+    differs.then_some(Mismatch { expected, position, element })
 }
 
 pub fn check(cx: &mut Context<'_>) {
     let known = [&duplicate_overload::RULE, &invalid_vector::RULE, &storage_half_value::RULE];
-    for (overload, promises) in cx.overloads_named(promises) {
-        if let Some(breach) = promises.into_iter().flatten().find_map(|promise| breach(cx.model, overload, promise))
+    for (overload, expectations) in cx.overloads_named(expectations) {
+        if let Some(mismatch) =
+            expectations.into_iter().flatten().find_map(|expected| mismatch(cx.model, overload, expected))
             && !cx.has_finding(&known, overload.builtin)
         {
-            report(cx, overload, &breach);
+            report(cx, overload, &mismatch);
         }
     }
 }
 
-fn report(cx: &mut Context<'_>, overload: Overload<'_>, &Breach { promise, position, element }: &Breach<'_>) {
+fn report(cx: &mut Context<'_>, overload: Overload<'_>, &Mismatch { expected, position, element }: &Mismatch<'_>) {
     let (table, builtin) = (cx.model, overload.builtin);
     let is_width = element == &table.words[overload.member(position).ty.name];
     let inner =
@@ -157,9 +158,9 @@ fn report(cx: &mut Context<'_>, overload: Overload<'_>, &Breach { promise, posit
         !is_width && (inner.is_some() || table.type_at(table.signature(builtin), position).written_width == 1);
     let fix = is_element.then(|| cx.change_type(spot, element, Safety::Guess)).flatten();
     let message = || {
-        let source = if matches!(promise.element, Element::Pointee) && !is_width { "pointer" } else { "name" };
-        let width = promise.width.filter(|&width| width > 1).map(|width| width.to_string()).unwrap_or_default();
-        let role = match promise.role {
+        let source = if matches!(expected.element, Element::Pointee) && !is_width { "pointer" } else { "name" };
+        let width = expected.width.filter(|&width| width > 1).map(|width| width.to_string()).unwrap_or_default();
+        let role = match expected.role {
             Role::Result => "result",
             Role::Value => "value",
             Role::Colour => "colour",

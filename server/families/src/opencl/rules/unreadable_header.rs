@@ -36,10 +36,10 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     if let Some(location) = cx.table_location() {
-        cx.findings.extend(files.definitions().faults.iter().map(|fault| Diagnostic::new(&RULE, location, fault)));
+        cx.findings.extend(files.definitions().errors.iter().map(|fault| Diagnostic::new(&RULE, location, fault)));
     }
     let (errors, effect) = match files.parsed_header() {
-        Some(Ok(header)) => (&header.faults[..], "its function"),
+        Some(Ok(header)) => (&header.errors[..], "its function"),
         Some(Err(error)) => (std::slice::from_ref(error), "the table"),
         None => return,
     };
