@@ -44,7 +44,7 @@ mod tests {
     }
 
     #[test]
-    fn stands_on_each_operation_of_a_dialect() {
+    fn stands_on_each_operation_of_a_family() {
         let body = "let result = OverloadTy; let stages = []; let overloads = [Overloads<DXIL1_0, [HalfTy, FloatTy]>];";
         let source = format!("include \"a.td\"\ndef Sin : DXILOp<13, unary> {{\n{body}\n}}\n//- a.td\n{DXIL}");
         check(&source, &[("def Sin : DXILOp<13, unary> {", "Show 2 declarations")]);

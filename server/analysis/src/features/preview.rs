@@ -161,7 +161,7 @@ mod tests {
     }
 
     #[test]
-    fn shows_the_signatures_of_a_dialect() {
+    fn shows_the_signatures_of_a_family() {
         let preview =
             at_cursor(&format!("{DXIL}$0def Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}"));
         assert_eq!(preview.language, "llvm");

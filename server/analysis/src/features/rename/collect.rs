@@ -109,9 +109,8 @@ impl Uses {
     }
 
     pub(super) fn into_edits(self, change: &Change<'_>) -> Result<Vec<FileEdits>, String> {
-        if let Some((_, explanation)) =
-            self.unresolved_uses.iter().find(|(place, _)| !self.resolved_uses.contains(place))
-        {
+        let unresolved = self.unresolved_uses.iter().find(|(place, _)| !self.resolved_uses.contains(place));
+        if let Some((_, explanation)) = unresolved {
             return Err(format!("cannot tell what `{}` means at {explanation}", change.old));
         }
         let files = self.files.into_values().map(|(source, spans)| {

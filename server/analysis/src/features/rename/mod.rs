@@ -29,8 +29,8 @@ struct Change<'a> {
 
 /// The error is the reason, worded for the user.
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: u32) -> Result<Span, String> {
-    reference_to_rename(&analysis.records, file, offset)
-        .map(|reference| unquoted(analysis.unit(), reference.location).span)
+    let reference = reference_to_rename(&analysis.records, file, offset)?;
+    Ok(unquoted(analysis.unit(), reference.location).span)
 }
 
 pub fn rename(
