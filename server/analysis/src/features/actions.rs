@@ -1,4 +1,5 @@
-//! Code actions: the fixes of findings, all safe ones at once, and suppression comments.
+//! Code actions: quick fixes for findings, an action that applies all safe fixes, suppression comments, and the actions
+//! with which a family generates code.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,18 +11,19 @@ use super::{FileEdits, TextEdit};
 use crate::Analysis;
 use crate::lint::{self, Scope};
 
-/// A selection of a whole file must not make a menu of thousands.
+/// The most findings that get actions of their own. Without a limit, selecting a whole file could open a menu of
+/// thousands of entries.
 const FINDING_LIMIT: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ActionKind {
     QuickFix,
     FixAll,
-    /// Writes something new.
+    /// Generates new code instead of fixing a finding.
     Generate,
 }
 
-/// `findings` index the findings that the action resolves.
+/// `findings` lists the findings that the action resolves, as indices into the slice passed to [`code_actions`].
 pub struct CodeAction {
     pub title: String,
     pub kind: ActionKind,
@@ -77,7 +79,7 @@ pub fn code_actions(analysis: &Analysis, file: FileId, selection: Span, findings
         let plain = CodeAction::new(action.title, ActionKind::Generate, by_file(unit, action.edits.iter()));
         actions.found.push(CodeAction { new_file: action.new_file, obstacle: action.obstacle, ..plain });
     }
-    // Editors run this one on saving, so it has only the safe fixes.
+    // Editors run this action on saving, so it has only the safe fixes.
     let fixes = actions.compatible(&in_file, false);
     actions.add("Apply all safe fixes in this file", ActionKind::FixAll, false, &fixes);
     actions.found
@@ -130,7 +132,7 @@ mod tests {
     use super::super::testing::Fixture;
     use super::*;
 
-    /// Each `old` has a finding whose fix has the next safety.
+    /// Reports a finding at each `old` in the source. Their fixes have the given safeties, in order.
     fn actions(source: &str, safeties: &[Safety]) -> Vec<(String, bool, String)> {
         let fixture = Fixture::new(source);
         let rule = tdlens_families::rules().next().unwrap();

@@ -1,17 +1,18 @@
-//! Which of a record's fields are worth reading.
+//! Classifies a record's fields by what gave them their values, so that listings can put the defaults last or omit
+//! them.
 
 use tdlens_records::{Field, Record, Traced, Value};
 use tdlens_syntax::Location;
 
 use super::resolve::statement_at;
 
-/// Who gave a field its value.
+/// What gave a field its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Decider {
     /// The `def`, or a `defm` or `let` around it.
     Record,
     Class,
-    /// It is what the class that declares it gives to every record.
+    /// The value is inherited, and is either blank or written in the class that declares the field.
     Default,
 }
 
@@ -31,7 +32,7 @@ impl Decider {
     }
 }
 
-/// Whether it says nothing: `?`, zero, or empty.
+/// Whether the value is `?`, zero or empty.
 pub(crate) fn is_blank(value: Value<'_>) -> bool {
     let is_nothing = |part: &Value<'_>| part.is_unset() || part.as_int() == Some(0);
     is_nothing(&value)

@@ -41,7 +41,7 @@ fn declarations(records: &Records, reference: &Reference<'_>) -> Vec<Location> {
     let declaration = reference.target.declaration;
     match (reference.target.kind, reference.target.record) {
         (TargetKind::Def, Some(id)) if reference.role != Role::Declaration => origins(records, records.record(id)),
-        // Past a forward declaration.
+        // Skip a forward declaration and go to the class's definition.
         (TargetKind::Class, _) => {
             vec![records.class(records.unit().text(declaration)).map_or(declaration, |class| class.location())]
         }

@@ -1,4 +1,4 @@
-//! Declarations, places and comments as short texts.
+//! Turns declarations and their doc comments into short texts for labels and hovers.
 
 use tdlens_families::markdown;
 pub(crate) use tdlens_families::prose::count;
@@ -9,7 +9,7 @@ use tdlens_syntax::{Location, Source, Span, TokenKind, Unit, doc_comment, tokens
 use super::resolve::nodes_at;
 use super::values::name_of;
 
-/// The characters in a label or on a line of a hover.
+/// The most characters in a label or on one line of a hover.
 pub(crate) const LINE_WIDTH: usize = 100;
 const DOC_LINES: usize = 40;
 
@@ -47,7 +47,7 @@ pub(super) fn parameter(unit: &Unit, parameter: &Parameter<'_>) -> String {
     excerpt(unit.source(parameter.location.file), written.map_or(parameter.location.span, Node::span), LINE_WIDTH)
 }
 
-/// `Name<int a, int b = 1>`, with a line for each parameter if it is long.
+/// Formats `Name<int a, int b = 1>`. A long list gets one line for each parameter.
 pub(super) fn template(unit: &Unit, name: &str, parameters: &[Parameter<'_>]) -> String {
     let written: Vec<_> = parameters.iter().map(|each| parameter(unit, each)).collect();
     match written.join(", ") {
@@ -61,7 +61,7 @@ pub(super) fn class_names(classes: &[Class<'_>]) -> String {
     classes.iter().map(|class| class.name()).collect::<Vec<_>>().join(", ")
 }
 
-/// `head : Parent, Parent`.
+/// Formats `head : Parent, Parent`.
 pub(super) fn with_parents(head: String, parents: &str) -> String {
     if parents.is_empty() { head } else { format!("{head} : {parents}") }
 }
@@ -75,7 +75,8 @@ pub(crate) fn def_header(record: Record<'_>) -> String {
     with_parents(format!("def {}", cut(&record.name(), LINE_WIDTH)), &class_names(&record.parents()))
 }
 
-/// As Markdown, the comment above the declaration at a place, or else the one behind it on its line.
+/// The documentation of a declaration, as Markdown. It is the comment above the declaration, or else the comment after
+/// it on the same line.
 pub(super) fn documentation(unit: &Unit, declaration: Location) -> Option<String> {
     let nodes = nodes_at(unit, declaration);
     let owner =
@@ -98,7 +99,8 @@ fn trailing_comment(source: &Source, end: u32) -> Option<String> {
     (comment.kind == TokenKind::LineComment && !text.is_empty() && !text.starts_with("tdlens:")).then(|| text.into())
 }
 
-/// Wrapped prose flows. A paragraph that is laid out with indents, such as a list or an example, keeps its layout.
+/// Converts a comment to Markdown. The lines of an ordinary paragraph are joined. A paragraph with indents or bullets,
+/// such as a list or an example, keeps its layout.
 fn prose(comment: &str) -> String {
     let mut lines: Vec<_> = comment.lines().map(|line| cut(line, 10 * LINE_WIDTH)).take(DOC_LINES + 1).collect();
     if let Some(last) = lines.get_mut(DOC_LINES) {

@@ -1,4 +1,5 @@
-//! The `$name`s of instructions, patterns and MLIR operations, also inside strings.
+//! Completion and go to definition for the `$name`s of instructions, patterns and MLIR operations, in dags and inside
+//! strings.
 
 use tdlens_families::{declared_names, name_declarations};
 use tdlens_records::{Record, Records};
@@ -9,10 +10,11 @@ use tdlens_syntax::{FileId, Location, Span};
 use super::Definition;
 use super::resolve::{defs_of, is_word_character, statements};
 
-/// A class may have thousands of records, and they declare their names in a few places.
+/// How many records of a statement are searched. A class may have thousands, but they declare their names in only a few
+/// places.
 const MOST_RECORDS: usize = 64;
 
-/// Where the name starts that the text ends with, if `$` or `${` stands before it.
+/// If the text ends in `$name` or `${name`, returns the offset at which the name starts.
 pub(super) fn start_of_name(before: &str) -> Option<u32> {
     let head = before.trim_end_matches(is_word_character);
     (head.ends_with('$') || head.ends_with("${")).then_some(head.len() as u32)
@@ -25,7 +27,7 @@ fn records_at(records: &Records, file: FileId, offset: u32) -> Vec<Record<'_>> {
     defs
 }
 
-/// Those of the records that the statement at the offset gives values to.
+/// The `$name`s declared by the records that the statement at the offset contributes to.
 pub(super) fn names_at(records: &Records, file: FileId, offset: u32) -> Vec<String> {
     records_at(records, file, offset).into_iter().flat_map(declared_names).collect()
 }

@@ -1,4 +1,5 @@
-//! From a record to the places outside TableGen that spell it, and from such a place back to the record.
+//! Navigation between TableGen and other languages. It finds where C++ and IR name a record, and which record a name in
+//! such a file stands for.
 
 use std::io;
 use std::path::Path;
@@ -19,11 +20,12 @@ use crate::project::{Project, Search, search_files};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spellings {
     All,
-    /// Those that renaming the record would leave stale.
+    /// Only the spellings that renaming the record would leave stale.
     OfItsName,
 }
 
-/// The places in the project's C++ and tests that spell the defs at the cursor. No file is read for other names.
+/// The places in the project's C++ and tests that name the defs at the cursor. If no family has a spelling for what is
+/// at the cursor, no file is read.
 pub fn uses_elsewhere(
     project: &Project,
     analysis: &Analysis,
@@ -57,8 +59,9 @@ pub struct Spelled {
     records: Vec<RecordId>,
 }
 
-/// Looks in the root that the checkout has for such a name, which is evaluated unless it is among the `loaded` ones.
-/// A file that has no such root near it gets an answer from any loaded root.
+/// Resolves the name at an offset in C++ or IR. The name's spelling says which root of the checkout defines it, and
+/// that root is evaluated unless it is among the `loaded` ones. If the checkout has no such root, all loaded roots are
+/// searched instead.
 pub fn spelled_at(project: &Project, loaded: &[Arc<Analysis>], text: &Source, offset: u32) -> Option<Spelled> {
     spellings().filter(|spelling| spelling.may_be_in(text.path())).find_map(|spelling| {
         let names = spelling.names_at(text.text(), offset);

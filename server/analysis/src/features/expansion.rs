@@ -1,4 +1,5 @@
-//! What statements yield: records, or the functions of a dialect.
+//! Counts the records, or a family's functions, that each statement yields. Inlay hints and code lenses show the
+//! counts.
 
 use tdlens_syntax::ast::{Statement, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -7,14 +8,14 @@ use tdlens_syntax::{FileId, Span};
 use super::describe::count;
 use crate::Analysis;
 
-/// A statement that stands for more than one sees.
+/// A statement that expands to records or functions, and their number.
 pub(super) struct Expansion<'a> {
     pub(super) statement: &'a Statement,
     /// Such as `12 records` or `3 overloads`.
     pub(super) amount: String,
 }
 
-/// Each `defm` and `foreach` that yields records, and each statement that yields a dialect's functions.
+/// Each `defm` and `foreach` that yields records, and each statement that yields a family's functions.
 pub(super) fn expansions(analysis: &Analysis, file: FileId) -> Vec<Expansion<'_>> {
     let mut functions = analysis.families.expansions(&analysis.records, file);
     functions.sort_by_key(|each| each.statement);

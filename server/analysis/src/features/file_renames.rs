@@ -1,4 +1,4 @@
-//! The `include` lines that must change when files are renamed or moved.
+//! Updates `include` lines when files are renamed or moved.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,22 +8,23 @@ use tdlens_syntax::Unit;
 use super::{FileEdits, TextEdit, include_links};
 use crate::project::Settings;
 
-/// Of a file or a folder.
+/// The old and the new path of a file or a folder.
 pub struct Move {
     pub from: PathBuf,
     pub to: PathBuf,
 }
 
-/// Collects the edits root by root.
+/// Collects the edits to `include` lines, one root at a time.
 #[derive(Default)]
 pub struct MovedIncludes {
     files: BTreeMap<PathBuf, FileEdits>,
 }
 
 impl MovedIncludes {
-    /// A line stays as it is if none of the folders that the build searches has the file's new place.
+    /// Adds the edits for one root. An `include` is left alone if the file's new path is under none of the folders that
+    /// the build searches.
     pub fn add_root(&mut self, unit: &Unit, settings: &Settings, moves: &[Move]) {
-        // The build searches a fallback folder too if some include needs it.
+        // A fallback folder counts as one that the build searches only if some include is found through it.
         let is_needed = |folder: &Path| {
             let mut links =
                 unit.files().flat_map(|(id, file)| include_links(unit, id).into_iter().map(move |it| (file, it)));
@@ -36,7 +37,8 @@ impl MovedIncludes {
             for link in include_links(unit, id) {
                 let (old, written) = (unit.source(link.target).path(), file.source.slice(link.span));
                 let Some(new) = moved(old) else { continue };
-                // The folder that it was found in keeps the style of the line. It may be moving too.
+                // Prefer the include folder in which the file was found, so that the path keeps its style. That folder
+                // may be moving too.
                 let own = include_dirs.iter().filter(|folder| folder.join(written) == old);
                 let mut folders = own.chain(&include_dirs).map(|folder| moved(folder).unwrap_or(folder.clone()));
                 let Some(path) = folders.find_map(|folder| new.strip_prefix(folder).ok()) else { continue };

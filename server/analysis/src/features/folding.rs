@@ -1,4 +1,4 @@
-//! Folding ranges.
+//! Finds the folding ranges of a file: code, runs of comments or includes, and `#ifdef` regions.
 
 use tdlens_syntax::ast::{ExprKind, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
@@ -12,7 +12,8 @@ pub enum FoldKind {
     Region,
 }
 
-/// Lines count from 0. The first stays visible and the last is hidden.
+/// Lines count from 0. When folded, `first_line` stays visible, and the lines up to and including `last_line` are
+/// hidden.
 pub struct Fold {
     pub first_line: u32,
     pub last_line: u32,
@@ -28,7 +29,7 @@ pub fn folds(unit: &Unit, file: FileId) -> Vec<Fold> {
     folder.comments_and_regions();
     let mut folds = folder.folds;
     folds.retain(|fold| fold.first_line < fold.last_line);
-    // Editors show one fold for a line.
+    // Editors show only one fold per starting line, so keep the longest.
     folds.sort_by_key(|fold| (fold.first_line, std::cmp::Reverse(fold.last_line)));
     folds.dedup_by_key(|fold| fold.first_line);
     folds
@@ -55,7 +56,7 @@ impl Folder<'_> {
         }
     }
 
-    /// A last line that only closes brackets stays visible.
+    /// Adds a fold for code. If its last line only closes brackets, that line stays visible.
     fn code(&mut self, span: Span) {
         let lines = self.source.lines();
         let (first_line, last_line) = (lines.line(span.start), lines.line(span.end));
@@ -66,7 +67,7 @@ impl Folder<'_> {
         }
     }
 
-    /// Joins the last fold if that is of the same kind and ends on the line above.
+    /// Extends the previous fold if it has the same kind and ends on the line above. Otherwise starts a new fold.
     fn extend_run(&mut self, span: Span, kind: FoldKind) {
         let (first_line, last_line) = (self.source.lines().line(span.start), self.source.lines().line(span.end));
         match self.folds.last_mut() {

@@ -1,4 +1,4 @@
-//! The type hierarchy of classes, with their defs as leaves, and that of multiclasses.
+//! The type hierarchy. There is one for classes, with their defs as leaves, and one for multiclasses.
 
 use tdlens_records::{Class, Multiclass, Record, TargetKind};
 use tdlens_syntax::{FileId, Location};
@@ -7,10 +7,10 @@ use super::Kind;
 use super::resolve::{makers, references_at, statement_at};
 use crate::Analysis;
 
-/// The defs listed below one class. Its subclasses are all listed.
+/// The most defs that are listed below one class. Subclasses have no limit.
 const DEF_LIMIT: usize = 1000;
 
-/// `kind` is `Class`, `Multiclass` or `Def`. With `name` it identifies the item.
+/// `kind` is `Class`, `Multiclass` or `Def`. Together, `kind` and `name` identify the item.
 pub struct HierarchyItem {
     pub name: String,
     pub kind: Kind,

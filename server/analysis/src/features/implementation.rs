@@ -10,7 +10,7 @@ use super::FileSpan;
 use super::resolve::{in_other_root, is_same, name_span, references_at};
 use crate::Analysis;
 
-/// Searches the document's root, and the `others` that include the declaration.
+/// Searches the document's root, and each root in `others` that includes the declaration.
 pub fn implementations(analysis: &Analysis, file: FileId, offset: u32, others: &[&Analysis]) -> Vec<FileSpan> {
     let mut places = Vec::new();
     for target in references_at(&analysis.records, file, offset).iter().map(|reference| reference.target) {

@@ -1,4 +1,4 @@
-//! Inlay hints: the names of template arguments, and how much a statement yields.
+//! Inlay hints: the names of template arguments, how many records a statement yields, and what a value means.
 
 use tdlens_records::{Parameter, Records};
 use tdlens_syntax::ast::{ClassRef, Statement, StatementKind};
@@ -12,11 +12,11 @@ use crate::Analysis;
 pub enum HintKind {
     ParameterName,
     ExpansionCount,
-    /// What a dialect says that a value means.
+    /// The meaning of a value, as a family explains it.
     Meaning,
 }
 
-/// A parameter name stands before what it describes, and the others behind it.
+/// A parameter's name is shown before its argument. Other hints are shown after the text that they describe.
 pub struct InlayHint {
     pub offset: u32,
     pub label: String,
@@ -53,7 +53,8 @@ pub fn inlay_hints(analysis: &Analysis, file: FileId, within: Span) -> Vec<Inlay
     hints
 }
 
-/// `position` is that among the parents of a `defm` or multiclass, where all but the first may also be classes.
+/// The parameters of the class or multiclass `name`. If it is a parent of a `defm` or multiclass, `position` is its
+/// index among the parents. The first such parent is a multiclass, and the others may also be classes.
 fn parameters<'a>(records: &'a Records, name: &str, position: Option<usize>) -> Vec<Parameter<'a>> {
     let of_class = records.class(name).filter(|_| position != Some(0)).map(|class| class.parameters());
     of_class.or_else(|| position.and(records.multiclass(name)).map(|it| it.parameters())).unwrap_or_default()
@@ -73,7 +74,7 @@ fn argument_names(source: &Source, template: &ClassRef, parameters: &[Parameter<
     hints.collect()
 }
 
-/// Behind the `;` or `{` that ends the head of a statement, or behind the `in` of a loop without braces.
+/// The offset after the `;` or `{` that ends a statement's header, or after the `in` of a loop without braces.
 fn header_end(source: &Source, statement: &Statement) -> u32 {
     let last_part = match &statement.kind {
         StatementKind::Foreach(it) => it.ranges.last().map(|range| range.end.as_ref().unwrap_or(&range.start).span),
@@ -98,7 +99,7 @@ mod tests {
     use super::super::testing::{DXIL, Fixture, with_insertions};
     use super::*;
 
-    /// Hints are written as `‹label›`, and are asked for from the cursor on.
+    /// Hints are written as `‹label›`. They are requested for the text from the cursor to the end.
     #[track_caller]
     fn check(expected: &str) {
         let fixture = Fixture::new(&expected.split(['‹', '›']).step_by(2).collect::<String>());

@@ -7,7 +7,7 @@ pub(super) fn needs_type(operator: Operator) -> bool {
     operator.facts().type_argument == TypeArgument::Required
 }
 
-/// What stands before the parenthesis.
+/// The text before the operator's parenthesis, such as `!cast<type>`.
 pub(super) fn head(operator: Operator) -> String {
     format!("!{}{}", operator.name(), if needs_type(operator) { "<type>" } else { "" })
 }
@@ -20,12 +20,12 @@ pub(super) fn signature(operator: Operator) -> String {
     format!("{}({}) -> {}", head(operator), operands(operator).join(", "), operator.facts().result)
 }
 
-/// Markdown.
+/// The operator's help text, as Markdown.
 pub(super) fn of_operator(operator: Operator) -> String {
     with_version(operator.facts().help, Feature::Operator(operator))
 }
 
-/// Markdown.
+/// The help text for `let append` or `let prepend`, as Markdown.
 pub(super) fn of_joining(joining: Joining) -> String {
     let end = if joining == Joining::Append { "end" } else { "start" };
     let help = format!(

@@ -5,7 +5,7 @@ use tdlens_syntax::{FileId, Span};
 use super::expansion::expansions;
 use crate::Analysis;
 
-/// Opens the preview at `span.start`.
+/// A lens that opens the preview of the statement at `span.start`.
 pub struct CodeLens {
     pub span: Span,
     pub title: String,

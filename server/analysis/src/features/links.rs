@@ -1,4 +1,4 @@
-//! Links from includes to their files.
+//! Document links from `include` lines to the included files.
 
 use tdlens_syntax::{FileId, Span, Unit};
 

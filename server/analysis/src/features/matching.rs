@@ -1,4 +1,4 @@
-//! Matches typed text against names, and keeps the best of very many.
+//! Fuzzy matching of typed text against names, and a bounded list of the best matches.
 
 /// How well a name matches, best first. Case counts only for `Exact`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,7 @@ pub(super) fn quality(typed: &str, name: &str) -> Option<Quality> {
     })
 }
 
-/// The `limit` items of lowest rank. Of two with one rank, the earlier wins.
+/// Keeps the `limit` items with the lowest rank. Among items of equal rank, the earlier one wins.
 pub(super) struct Best<Rank, Item> {
     limit: usize,
     items: Vec<(Rank, Item)>,
@@ -39,7 +39,7 @@ impl<Rank: Ord + Copy, Item> Best<Rank, Item> {
         Best { limit, items: Vec::new(), has_dropped: false }
     }
 
-    /// Calls `make` only if the item is good enough so far. It may still decline.
+    /// Calls `make` only if the rank is among the best so far. `make` can return `None` to withdraw the item.
     pub(super) fn offer(&mut self, rank: Rank, make: impl FnOnce() -> Option<Item>) {
         if self.items.len() == self.limit && self.items.last().is_some_and(|(worst, _)| *worst <= rank) {
             self.has_dropped = true;

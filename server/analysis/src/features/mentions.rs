@@ -1,7 +1,7 @@
-//! The places and names that a hover or a preview mentions, and where they lead.
+//! Finds the places and names that a hover or a preview mentions, and resolves them to the source.
 //!
-//! These texts come from many printers, so their links are read back from the finished text. A place is written as
-//! `Unit::file_and_line` writes it, which names one file of the root without doubt.
+//! Many different printers write these texts, so the links are parsed from the finished text. A place has the format of
+//! `Unit::file_and_line`, which identifies one file of the root unambiguously.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct Mention {
     pub target: FileSpan,
 }
 
-/// Each `File.td:12` in the text, and each `via 30` behind one, which is another line of that file.
+/// Finds each `File.td:12` in the text. A `via 30` after it on the same line refers to another line of the same file.
 pub fn mentioned_places(analysis: &Analysis, text: &str) -> Vec<Mention> {
     let mut by_last_word = FxHashMap::<&str, Vec<(&str, &Arc<Source>)>>::default();
     for (name, source) in named_files(analysis) {
@@ -88,7 +88,7 @@ pub fn definition_in_preview(analysis: &Analysis, text: &str, offset: u32) -> Ve
         let of_ir = analysis.families.ir_names(records).into_iter().filter(|(ir, _)| ir == dotted_name);
         Vec::from_iter(of_functions.chain(of_ir.map(|(_, id)| id)).map(|id| records.record(id).location()))
     };
-    // A def may have the name of a class. Only a class stands before an angle bracket or behind a def's colon.
+    // A def may have the same name as a class. The class is meant before an angle bracket and after a def's colon.
     let is_parent = line.starts_with("def ") && before[line_start..].contains(" :");
     let is_class =
         class.is_some() && (is_parent || after.trim_start_matches(is_word_character).starts_with(['<', '>']));

@@ -1,8 +1,11 @@
-//! Editor features: pure functions of an analysis and a place in it. They know no LSP, and reach other files only
-//! through `project`.
+//! The editor's features, such as hover, completion and rename. Each is a pure function of an analysis and a place in
+//! it, and has its own file or folder. They know no LSP, and reach other files only through `project`.
 //!
-//! Offsets and spans are bytes of the text that was analysed. The exceptions are completion and signature help, which
+//! Offsets and spans count bytes in the text that was analysed. The exceptions are completion and signature help, which
 //! work in the newest text. The features that take a `Unit` need no evaluation.
+//!
+//! Start with `definition.rs`, a typical small feature. The features share `resolve.rs`, which finds what is at a
+//! position, and `describe.rs` and `values.rs`, which turn declarations and values into text.
 
 mod actions;
 mod completion;
@@ -89,7 +92,7 @@ pub enum Kind {
     Folder,
 }
 
-/// A span that means the same in every root.
+/// A span together with its file's text. Unlike a `Location`, it is valid outside the root that it came from.
 #[derive(Clone)]
 pub struct FileSpan {
     pub source: Arc<Source>,
@@ -120,7 +123,7 @@ pub struct TextEdit {
 }
 
 impl FileEdits {
-    /// The text with the edits made.
+    /// The file's text after the edits.
     fn applied(&self) -> String {
         let edits = Vec::from_iter(self.edits.iter().map(|edit| (edit.span, edit.text.clone())));
         crate::lint::apply_edits(self.source.text(), &edits).expect("the edits are in order and do not overlap")

@@ -1,4 +1,4 @@
-//! The outline of one file.
+//! The outline of one file, as a tree of its declarations. It needs only the AST.
 
 use std::sync::Arc;
 
@@ -31,13 +31,13 @@ impl Outliner<'_> {
         let mut items = Vec::new();
         for statement in statements {
             let inner = statement.blocks().flat_map(|block| self.statements(&block.statements));
-            // A repair may have put in an empty name.
+            // The parser's repair of a broken statement may have inserted an empty name.
             match self.statement(statement).filter(|item| !item.name.is_empty()) {
                 Some(mut item) => {
                     item.children.extend(inner);
                     items.push(item);
                 }
-                // A `let` or an `if` would only hide the names inside it.
+                // A `let` or an `if` gets no item, because nesting would only hide the names inside it.
                 None => items.extend(inner),
             }
         }
@@ -81,7 +81,7 @@ impl Outliner<'_> {
         })
     }
 
-    /// One without a name goes by its parents and their arguments.
+    /// The item for a `def` or `defm`. A nameless one is labelled with its parents and their arguments.
     fn def(&self, kind: Kind, statement: &Statement, name: &Option<Expr>, parents: &[ClassRef]) -> OutlineItem {
         let mut item = self.item(kind, statement.span, name_span(statement), span_of(parents));
         if name.as_ref().is_none_or(|name| self.0.slice(name.span) == "\"\"") {

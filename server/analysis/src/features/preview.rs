@@ -1,4 +1,4 @@
-//! All that a statement or a file yields: a dialect's signatures, or the expanded records.
+//! The preview of what a statement or a file yields: a family's signatures, or else the expanded records.
 
 use tdlens_families::{Filter, Names, prose};
 use tdlens_records::{Record, Records, Role};
@@ -12,7 +12,7 @@ use super::show::{Detail, Printer};
 use super::values::name_of;
 use crate::Analysis;
 
-/// A preview follows each key, and nobody reads more.
+/// The most records that are printed. A preview is refreshed at each keystroke, and nobody reads more than this.
 const MOST_RECORDS: usize = 100;
 const MOST_NAMES: usize = 1000;
 const TITLE_WIDTH: usize = 60;
@@ -23,7 +23,7 @@ pub struct Preview {
     pub text: String,
 }
 
-/// Of the statement at the offset, or without an offset of the whole file.
+/// The preview of the statement or name at the offset. Without an offset, the preview of the whole file.
 pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option<Preview> {
     if let Some(preview) = offset.and_then(|offset| of_function(analysis, file, offset)) {
         return Some(preview);
@@ -37,7 +37,8 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     let range = Location { file, span };
     let signatures =
         analysis.families.signatures(&analysis.records, &Filter { within: Some(range), ..Filter::default() });
-    // These come before a name, so that they stay in view while a type in their statement is edited.
+    // Signatures take precedence over the record named at the cursor, so that they stay in view while the user edits a
+    // type in their statement.
     if let Some(signatures) = signatures.filter(|signatures| !signatures.entries.is_empty()) {
         return Some(Preview { title, language: signatures.language.id(), text: signatures.text });
     }
@@ -47,7 +48,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     })
 }
 
-/// The record that the name at the offset refers to.
+/// The preview of the record that the name at the offset refers to.
 fn of_name(Analysis { records, .. }: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
     let uses = references_at(records, file, offset).into_iter().filter(|it| it.role != Role::Declaration);
     let record = records.record(uses.filter_map(|it| it.target.record).next()?);
@@ -56,7 +57,7 @@ fn of_name(Analysis { records, .. }: &Analysis, file: FileId, offset: u32) -> Op
     Some(Preview { title, language: "tablegen", text: listing(records, &[record]) })
 }
 
-/// All overloads of the function whose name is the string at the offset, wherever they are declared.
+/// If the string at the offset names a function, previews all its overloads, wherever they are declared.
 fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview> {
     let innermost = path_to(&analysis.unit().file(file).statements, offset).pop()?;
     let Node::Expr(Expr { kind: ExprKind::String(name), .. }) = innermost else { return None };
@@ -67,12 +68,13 @@ fn of_function(analysis: &Analysis, file: FileId, offset: u32) -> Option<Preview
     Some(Preview { title, language: signatures.language.id(), text: signatures.text })
 }
 
-/// The title of the statement's preview, without the cost of making it.
+/// The title of the statement's preview, without the cost of generating its text.
 pub fn preview_title(analysis: &Analysis, file: FileId, offset: u32) -> Option<String> {
     previewed_statement(analysis, file, offset).map(|statement| title(analysis, file, statement))
 }
 
-/// A cursor in the indentation, or behind the code, means the statement of its line.
+/// The innermost statement at the offset that can yield records. A cursor in the indentation or after the code selects
+/// the statement of its line.
 fn previewed_statement(analysis: &Analysis, file: FileId, offset: u32) -> Option<&Statement> {
     use StatementKind::{Def, Defm, Defset, Foreach, Multiclass};
     let at = |offset| {
@@ -98,7 +100,8 @@ fn title(analysis: &Analysis, file: FileId, statement: &Statement) -> String {
     format!("{head} ({})", analysis.unit().file_and_line(Location { file, span: statement.span }))
 }
 
-/// One record is shown whole. Many start with their names, and leave out their defaults.
+/// A single record is printed in full. Several records are preceded by a list of their names, and printed without their
+/// defaults.
 fn listing(records: &Records, defs: &[Record<'_>]) -> String {
     let mut printer = Printer::new(records);
     if let [only] = defs {

@@ -1,4 +1,4 @@
-//! Find references, and highlight them in one file.
+//! Find references across roots, and highlight the references within one file.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -15,7 +15,8 @@ use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_pat
 use crate::Analysis;
 use crate::project::Search;
 
-/// Searches the roots that are `loaded` already, and those others that spell the name in text which these do not read.
+/// Searches the `loaded` roots. Another root is evaluated only if it has the name in text that no root searched so far
+/// has read.
 pub fn references(
     analysis: &Analysis,
     (file, offset): (FileId, u32),
@@ -40,7 +41,7 @@ pub fn references(
     let is_lexical = matches!(&wanted, SearchTarget::Declared(all) if all.iter().all(|&it| is_lexical(own.unit(), it)));
     let files: BTreeSet<_> = declarations.iter().map(|at| own.unit().source(at.file).path()).collect();
     let mut roots: Vec<_> = files.into_iter().flat_map(units_including).collect();
-    // Neighbours share the most.
+    // Roots with neighbouring paths share the longest evaluated prefix.
     roots.sort_by(|a, b| root_path(a).cmp(root_path(b)));
     let mut read: Vec<_> = loaded().map(|each| SearchExtent::of(each.unit(), &names, &[])).collect();
     let mut evaluator = RootEvaluator::new(own, search.cancel);
@@ -84,7 +85,8 @@ pub fn highlights(analysis: &Analysis, file: FileId, offset: u32) -> Vec<Highlig
 
 enum SearchTarget {
     Declared(Vec<Target>),
-    /// The records of one name, or all those of a `def` or `defm`, and that statement's name.
+    /// The record that a name refers to, or all records of a `def` or `defm`. The location is the name in the statement
+    /// that made them.
     Defs(FxHashSet<RecordId>, Option<Location>),
 }
 
@@ -109,12 +111,12 @@ impl SearchTarget {
         Some(SearchTarget::Defs(defs.into_iter().map(|record| record.id()).collect(), Some(name)))
     }
 
-    /// What to look for in other roots, and the declarations that those must include to have a use.
+    /// The names to look for in other roots, and the declarations that a root must include to use them.
     fn names_and_declarations<'a>(&self, records: &'a Records) -> (BTreeSet<Cow<'a, str>>, Vec<Location>) {
         let unit = records.unit();
         match self {
             SearchTarget::Declared(targets) => {
-                // An argument may be named anywhere.
+                // A parameter is local, but a named argument can refer to it from anywhere.
                 let is_shared = |it: &&Target| it.kind == TargetKind::Parameter || local_scope(unit, **it).is_none();
                 let shared = targets.iter().filter(is_shared);
                 shared.map(|it| (unit.text(it.declaration).into(), it.declaration)).unzip()
@@ -126,7 +128,8 @@ impl SearchTarget {
         }
     }
 
-    /// The same things in another root, as far as that has the same text of their declarations.
+    /// Translates the target to another root. Declarations are dropped if that root lacks their file or has another
+    /// text for it.
     fn in_root(&self, from: &Records, to: &Records) -> SearchTarget {
         let place = |at: Location| in_other_root(from, to, at);
         match self {

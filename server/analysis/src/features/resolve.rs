@@ -1,4 +1,4 @@
-//! What stands at a place in the text.
+//! Finds the references, statements and records at a place in the text. Most features start from these helpers.
 
 use tdlens_records::{Record, Records, Reference, Target, TargetKind};
 use tdlens_syntax::ast::{Def, Defm, ExprKind, Statement, StatementKind};
@@ -9,12 +9,12 @@ pub(super) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The references that share the name under the cursor. One outer `let` may set the fields of several classes, and one
-/// `def` in a loop declares several records.
+/// The references at the name under the cursor. There can be several: one outer `let` may set the fields of several
+/// classes, and one `def` in a loop declares several records.
 pub(super) fn references_at(records: &Records, file: FileId, offset: u32) -> Vec<Reference<'_>> {
     let is_here = |at: Location| at.file == file && at.span.touches(offset);
     let mut found: Vec<_> = records.references().filter(|each| is_here(each.location)).collect();
-    // A pasted name may hold a variable, which is the better answer.
+    // Prefer the shortest span, so that a variable inside a pasted name wins over the whole name.
     let best = found.iter().map(|each| each.location.span).min_by_key(|span| (span.end == offset, span.range().len()));
     found.retain(|each| Some(each.location.span) == best);
     found
@@ -67,7 +67,8 @@ pub(super) fn def_name_span(statement: &Statement) -> Option<Span> {
     matches!(statement.kind, StatementKind::Def(_) | StatementKind::Defm(_)).then(|| name_span(statement))
 }
 
-/// The names of the `defm`s that a record came through, outermost first, and last that of its `def`.
+/// The locations of the names in the statements that made a record: its `defm`s, outermost first, and then its `def`.
+/// Never empty.
 pub(crate) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
     if record.is_class_value() {
         return vec![record.location()];
@@ -89,7 +90,7 @@ pub(super) fn in_other_root(from: &Records, to: &Records, at: Location) -> Optio
     (std::sync::Arc::ptr_eq(source, other) || source.text() == other.text()).then_some(Location { file, ..at })
 }
 
-/// The defs that a statement gives values to. For a class, those that derive from it.
+/// The defs that a statement gives values to. For a class, these are the defs that derive from it.
 pub(super) fn defs_of<'a>(records: &'a Records, file: FileId, statement: &Statement) -> Vec<Record<'a>> {
     match &statement.kind {
         StatementKind::Class(class) => {

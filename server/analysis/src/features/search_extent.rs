@@ -1,4 +1,4 @@
-//! How much of which roots a search for a name must evaluate.
+//! Decides which roots a search for a name must evaluate, and how far. References and rename use it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,11 @@ use tdlens_syntax::{FileId, Span, Unit};
 /// Loads every root that includes a file.
 pub type UnitsIncluding<'a> = &'a dyn Fn(&Path) -> Vec<Arc<Unit>>;
 
-/// Where a root has the names that are searched for, or words that interfere with them.
+/// Where a root contains the names being searched for, or words that could interfere with renaming them.
 pub(super) struct SearchExtent {
-    /// The files that have one, each with what the preprocessor switches off in it.
+    /// The files that contain such a word. Each inclusion of a file has its list of inactive `#ifdef` regions.
     files: BTreeMap<PathBuf, Vec<Vec<Span>>>,
-    /// The offset of the last one in each of those files.
+    /// The offset of the last such word in each of those files.
     ends: Vec<(FileId, u32)>,
     pub(super) may_interfere: bool,
 }
@@ -40,12 +40,14 @@ impl SearchExtent {
         extent
     }
 
-    /// Whether the other root reads every line that has a name here, and nothing here can interfere.
+    /// Whether this root can be skipped: `other` reads every line of it that has one of the names, and it contains no
+    /// interfering word.
     pub(super) fn adds_nothing_to(&self, other: &SearchExtent) -> bool {
         !self.may_interfere && self.files.iter().all(|(path, inactive)| other.files.get(path) == Some(inactive))
     }
 
-    /// How far to evaluate. The uses of a lexical name are settled where they are read.
+    /// How far the root must be evaluated. A lexical name is resolved as soon as it is read, so evaluation can stop
+    /// after its last occurrence.
     pub(super) fn stops(&self, is_lexical: bool) -> impl Iterator<Item = Until> {
         self.ends.iter().map(|&(file, offset)| Until::Past(file, offset)).chain((!is_lexical).then_some(Until::End))
     }
@@ -55,7 +57,8 @@ pub(super) fn root_path(unit: &Unit) -> &Path {
     unit.source(FileId::ROOT).path()
 }
 
-/// Evaluates one root after another. Only the last is kept, because all of them may not fit into memory.
+/// Evaluates one root after another, reusing the prefix that it shares with the previous root or the document's own.
+/// Only the last result is kept, because all of them may not fit into memory.
 pub(super) struct RootEvaluator<'a> {
     own: &'a Records,
     last: Option<Records>,

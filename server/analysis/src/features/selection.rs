@@ -1,15 +1,15 @@
-//! The ever larger spans that a selection grows through.
+//! Selection ranges: the nested spans through which the editor expands a selection.
 
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{FileId, Span, TokenKind, Unit, tokens};
 
-/// Innermost first, and never empty.
+/// The spans around the offset, innermost first. The list is never empty.
 pub fn selection_ranges(unit: &Unit, file: FileId, offset: u32) -> Vec<Span> {
     let source = unit.source(file);
     let whole = Span::new(0, source.text().len() as u32);
     let mut spans: Vec<_> = path_to(&unit.file(file).statements, offset).into_iter().map(Node::span).collect();
 
-    // The tree has no nodes for names and brackets, and none inside a broken statement.
+    // The AST has no nodes for names and brackets, or inside an unrepaired statement, so add spans from the tokens.
     let outermost = spans.first().copied().unwrap_or(source.lines().line_span(source.lines().line(offset)));
     let mut openers = Vec::new();
     for token in tokens(source.slice(outermost)) {

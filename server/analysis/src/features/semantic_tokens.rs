@@ -1,4 +1,4 @@
-//! Colours for what a grammar cannot tell apart.
+//! Semantic tokens, which colour what the grammar alone cannot tell apart, such as a def and a variable.
 
 use tdlens_records::{Role, TargetKind};
 use tdlens_syntax::ast::{Expr, ExprKind};
@@ -20,7 +20,7 @@ pub enum TokenClass {
     Inactive,
 }
 
-/// In order, not overlapping, and each on one line.
+/// [`semantic_tokens`] returns these in order and without overlaps. No token spans several lines.
 pub struct SemanticToken {
     pub span: Span,
     pub class: TokenClass,

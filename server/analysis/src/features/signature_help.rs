@@ -7,7 +7,7 @@ use super::describe::{documentation, parameter};
 use super::language_help;
 use crate::Analysis;
 
-/// `parameters` are bytes of `label`. `documentation` is Markdown.
+/// `parameters` are byte ranges in `label`. `documentation` is Markdown.
 pub struct SignatureHelp {
     pub label: String,
     pub parameters: Vec<Span>,
@@ -59,7 +59,7 @@ mod tests {
     const PRELUDE: &str =
         "class A<string s = \"é\", list<int> l = []>; class M<bit c>; multiclass M<int m> { def a; }\n";
 
-    /// The active parameter is marked.
+    /// In `expected`, `«` and `»` enclose the active parameter.
     #[track_caller]
     fn check(source: &str, expected: &str) {
         let fixture = Fixture::new(&format!("{PRELUDE}{source}"));

@@ -1,4 +1,4 @@
-//! Workspace symbols.
+//! Workspace symbols: a fuzzy search for classes, defs, globals and a family's functions in all loaded roots.
 
 use rustc_hash::FxHashSet;
 use tdlens_records::{Record, RecordId};
@@ -19,11 +19,11 @@ pub struct WorkspaceSymbol {
     pub place: FileSpan,
 }
 
-/// The best matches first.
+/// The symbols that match the query, best first.
 pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSymbol> {
     let query = query.trim().trim_start_matches('@');
     let mut best = Best::new(LIMIT);
-    // Roots share files.
+    // Roots share files, so the same symbol can be found more than once.
     let mut seen = FxHashSet::default();
     for analysis in analyses {
         let (records, unit) = (&analysis.records, analysis.unit());
@@ -54,7 +54,7 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
             offer(&def.name(), Kind::Def, def.is_anonymous(), &|| def_details(def));
         }
         for (name, def) in ir_matches(analysis, query).into_iter().map(|(name, id)| (name, records.record(id))) {
-            // An editor filters the symbols by the query again, so the name must hold it.
+            // An editor filters the symbols by the query again, so the symbol's name must contain the IR name.
             let name = format!("{} ({name})", def.name());
             offer(&name, Kind::Def, false, &|| def_details(def));
         }
@@ -62,8 +62,8 @@ pub fn workspace_symbols(analyses: &[&Analysis], query: &str) -> Vec<WorkspaceSy
     best.into_items().collect()
 }
 
-/// The records that a query names as IR does, each with its shortest such name. A number must be a whole opcode. A name
-/// with a dot may be the start of a function's, or an intrinsic's with the suffixes of an overload.
+/// The records whose name in IR matches the query, each with its shortest matching name. A number must equal an opcode.
+/// A query with a dot may be part of a function's name, or an intrinsic's name followed by the suffixes of an overload.
 fn ir_matches(analysis: &Analysis, query: &str) -> Vec<(String, RecordId)> {
     if !query.contains('.') && !query.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit()) {
         return Vec::new();

@@ -1,5 +1,5 @@
-//! Short annotated sources. `$0` is the cursor, `«` and `»` enclose the expected spans, and a line `//- name.td`
-//! starts a file. The first file is the root.
+//! Test fixtures made from short annotated sources. `$0` is the cursor, `«` and `»` enclose the expected spans, and a
+//! line `//- name.td` starts a file. The first file is the root.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -18,7 +18,7 @@ pub(super) struct Fixture {
     /// The file with the cursor, or else the root.
     pub(super) file: FileId,
     pub(super) offset: u32,
-    /// Each name, and its text with the annotations.
+    /// Each file's name and annotated text.
     files: Vec<(String, String)>,
 }
 
@@ -57,7 +57,7 @@ impl Fixture {
         Span::new(0, self.source().text().len() as u32)
     }
 
-    /// The first file, and each whose name starts with `root`.
+    /// The roots: the first file, and each file whose name starts with `root`.
     pub(super) fn roots(&self) -> Vec<Arc<Unit>> {
         let roots = self.files.iter().enumerate().filter(|(index, (name, _))| *index == 0 || name.starts_with("root"));
         roots.map(|(index, _)| load(&self.files, index)).collect()

@@ -1,4 +1,4 @@
-//! The editor's form of `tdlens show --why`: each step by which one field of one record came by its value.
+//! The editor's version of `tdlens show --why`. It lists the steps by which one field of one record got its value.
 
 use tdlens_records::{Record, TargetKind};
 use tdlens_syntax::FileId;
@@ -12,14 +12,14 @@ use super::show::{Printer, TrailStep};
 use super::values::show;
 use crate::Analysis;
 
-/// A field, and the records that it may be meant of.
+/// A field at the cursor, and the records that have it. The user chooses among the records.
 pub struct FieldChoice<'a> {
     pub field: &'a str,
     pub records: Vec<Record<'a>>,
 }
 
 impl<'a> FieldChoice<'a> {
-    /// The field whose name is at the offset, or whose `let` or declaration holds the offset.
+    /// The field whose name is at the offset, or whose `let` or declaration contains the offset.
     pub fn in_source(analysis: &'a Analysis, file: FileId, offset: u32) -> Option<FieldChoice<'a>> {
         let (records, unit) = (&analysis.records, analysis.unit());
         let nodes = path_to(&unit.file(file).statements, offset);

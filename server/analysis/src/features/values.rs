@@ -1,4 +1,5 @@
-//! Evaluated values as one would write them: `Stages<DXIL1_0, [pixel]>`, where llvm-tblgen prints `anonymous_12`.
+//! Prints evaluated values as they would be written in TableGen. For example, it prints `Stages<DXIL1_0, [pixel]>`
+//! where llvm-tblgen prints `anonymous_12`.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +7,8 @@ use tdlens_records::{Record, Traced, TypeKind, Value};
 
 use super::describe::{LINE_WIDTH, cut};
 
-/// A value, and optionally the place that wrote it. With the place, a number is shown with the name of its `defvar`.
+/// A value, and optionally a trace to the expression that wrote it. With a trace, a number is shown with the name of
+/// its `defvar`.
 #[derive(Clone, Copy)]
 pub(crate) struct Written<'a> {
     pub(crate) value: Value<'a>,
@@ -20,28 +22,29 @@ impl<'a> From<Value<'a>> for Written<'a> {
 }
 
 impl<'a> Written<'a> {
-    /// `None` if the value is no list.
+    /// `None` if the value is not a list.
     pub(crate) fn elements(&self) -> Option<Vec<Written<'a>>> {
         let mut traces = self.trace.iter().flat_map(Traced::elements);
         Some(self.value.elements()?.map(|value| Written { value, trace: traces.next() }).collect())
     }
 }
 
-/// On one line, and cut to the width.
+/// Prints a value on one line, cut to `width` characters.
 pub(crate) fn show<'a>(value: impl Into<Written<'a>>, width: usize) -> String {
     let mut writer = Writer { text: String::new(), limit: 4 * width };
     writer.value(value.into());
     cut(&writer.text, width)
 }
 
-/// Its name, or for an anonymous record `Class<arguments>`.
+/// The record's name, or `Class<arguments>` for an anonymous record.
 pub(crate) fn name_of(record: Record<'_>, width: usize) -> String {
     let mut writer = Writer { text: String::new(), limit: 4 * width };
     writer.record(record, None);
     cut(&writer.text, width)
 }
 
-/// Bits as runs from the highest down: known digits, and parts of variables such as `Rd` and `imm{11-0}`.
+/// Splits bits into runs, highest first. A run is either known digits or a part of a variable, such as `Rd` or
+/// `imm{11-0}`.
 pub(crate) fn bit_runs(bits: &[Value<'_>]) -> Vec<(RangeInclusive<usize>, String)> {
     let continues = |&low: &usize, &high: &usize| match (bits[low].as_bit_of(), bits[high].as_bit_of()) {
         (Some((of_low, below)), Some((of_high, above))) => of_low == of_high && below + 1 == above,
@@ -67,12 +70,13 @@ fn bit_run(bits: &[Value<'_>]) -> String {
     }
 }
 
-/// `7-4`, or `3`.
+/// Formats a range of bits as `7-4`, or a single bit as `3`.
 pub(crate) fn bit_range(range: &RangeInclusive<usize>) -> String {
     if range.start() == range.end() { range.end().to_string() } else { format!("{}-{}", range.end(), range.start()) }
 }
 
-/// Stops at the limit, because a value that shares its parts may be huge in print. That also bounds the recursion.
+/// Stops writing at `limit` bytes, because a value with shared parts can be huge when printed. The limit also bounds
+/// the recursion.
 struct Writer {
     text: String,
     limit: usize,
@@ -128,7 +132,7 @@ impl Writer {
             let arguments = record.arguments().into_iter().enumerate().map(argument).collect();
             return self.enclosed("<", arguments, Writer::value, ">");
         }
-        // What a `def` in a loop or multiclass was given is not always known afterwards.
+        // The arguments of a `def` in a loop or multiclass cannot always be recovered after evaluation.
         let parameters = class.parameters();
         let mut arguments = Vec::from_iter((0..parameters.len()).map(|index| record.argument(class, index)));
         while arguments.last().is_some_and(|&last| last == parameters[arguments.len() - 1].default) {

@@ -1,4 +1,4 @@
-//! Keywords, each with the snippet of its statement.
+//! Completes keywords, each with a snippet for the rest of its statement.
 
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Feature, TokenKind};

@@ -16,16 +16,16 @@ const LIMIT: usize = 200;
 /// Among equally good matches, the earlier group comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Group {
-    /// One of the few values that mean something here.
+    /// A value that a family suggests for this very place.
     Known,
     Local,
     Field,
     ThisFile,
     Global,
     ArgumentName,
-    /// A word that may stand before the name that is expected.
+    /// A word that may precede the expected name, such as `append` in a `let`.
     Modifier,
-    /// Of another type than is expected, but with fields that may have it.
+    /// A value that lacks the expected type, but may have a field or an element of that type.
     Receiver,
 }
 
@@ -34,19 +34,20 @@ pub(super) struct List<'a> {
     pub(super) source: &'a Source,
     pub(super) file: FileId,
     typed: Span,
-    /// For each file, how much of it is read before the cursor.
+    /// For each file, the offset up to which TableGen has read it when it reaches the cursor.
     visible_ends: Vec<u32>,
     best: Best<(Quality, Reverse<Option<usize>>, Group), Completion>,
-    /// Names that rank first, and of those the one with the highest number.
+    /// Names that rank first among equally good matches. A higher number ranks earlier.
     pub(super) preferred: FxHashMap<&'a str, usize>,
-    /// More typing may bring other candidates, and not only fewer.
+    /// Whether more typing may add candidates, instead of only removing some.
     pub(super) may_widen: bool,
 }
 
 impl<'a> List<'a> {
     pub(super) fn new(context: &'a Context<'a>, file: FileId, source: &'a Source, typed: Span) -> List<'a> {
         let unit = context.records.unit();
-        // The text was edited before or behind the cursor. Either way, the cursor was no later than this.
+        // The analysed text may differ before or after the cursor. Adding the number of deleted bytes gives the latest
+        // offset that the cursor can have in that text.
         let deleted = unit.source(file).text().len().saturating_sub(source.text().len()) as u32;
         let mut visible_ends: Vec<_> = unit.files().map(|(id, _)| if id < file { u32::MAX } else { 0 }).collect();
         let cursor = Location { file, span: Span::new(typed.start + deleted, typed.start + deleted) };
@@ -77,7 +78,7 @@ impl<'a> List<'a> {
     }
 
     pub(super) fn finish(self) -> Completions {
-        // The list must go once the word is a keyword, which the editor would not notice by itself.
+        // The list must close once the typed word is a keyword. The editor learns of that only if it asks again.
         let typed = self.typed();
         let may_be_keyword = TokenKind::KEYWORDS.iter().any(|keyword| keyword.starts_with(typed));
         let incomplete = self.may_widen || may_be_keyword || self.best.has_dropped();
@@ -95,7 +96,7 @@ impl<'a> List<'a> {
         at.span.start < self.visible_ends[at.file.index()]
     }
 
-    /// Keeps the defs with a name that are made before the cursor. `defs` are in the order of their making.
+    /// Keeps the named defs that are created before the cursor. `defs` must be in order of creation.
     pub(super) fn retain_declared(&self, defs: &mut Vec<Record<'_>>) {
         defs.retain(|def| !def.is_anonymous());
         let made_at = |def: &Record<'_>| def.step_locations().last().copied().unwrap_or(def.location());
@@ -106,7 +107,7 @@ impl<'a> List<'a> {
         if declaration.file == self.file { Group::ThisFile } else { Group::Global }
     }
 
-    /// The rest of the line, behind the whole word at the cursor.
+    /// The rest of the line, after the end of the word at the cursor.
     fn rest_of_line(&self) -> &str {
         let lines = self.source.lines();
         let rest = self.source.slice(Span::new(self.typed.end, lines.line_span(lines.line(self.typed.end)).end));

@@ -1,4 +1,7 @@
-//! Completion by context and expected type.
+//! Completion. It offers what the syntax allows at the cursor, and narrows values down to the expected type.
+//!
+//! Start with [`completions`]. `site.rs` decides which kind of word belongs at the cursor, `keywords.rs` and `names.rs`
+//! supply the candidates, and `list.rs` ranks them. The text around the cursor is read through `context`.
 
 mod keywords;
 mod list;
@@ -16,13 +19,15 @@ use super::context::{Context, Ty};
 use super::{Kind, dollar_names, language_help};
 use crate::Analysis;
 
-/// `items` are best first, and each replaces `replace`. If `incomplete`, ask again at the next keystroke.
+/// `items` are ordered best first, and each replaces the text at `replace`. If `incomplete` is set, the editor must ask
+/// again at the next keystroke.
 #[derive(Default)]
 pub struct Completions {
     pub replace: Span,
     pub items: Vec<Completion>,
     pub incomplete: bool,
-    /// The line cannot end here, so a list that opens by itself is not in the way of Enter.
+    /// Whether more text must follow on this line. Only then may a trigger character open the list, because an open
+    /// list captures the Enter key.
     pub is_awaited: bool,
 }
 
@@ -36,9 +41,10 @@ pub struct Completion {
     pub filter: Option<String>,
     /// The plain text to insert, if not the label.
     pub text: Option<String>,
-    /// What to insert where the editor knows snippets.
+    /// The text to insert if the editor supports snippets.
     pub snippet: Option<String>,
-    /// Lines to add above, each with the end of the line in the analysed text that it goes behind, if there is one.
+    /// Lines that the item needs above it. Each comes with the offset of the line end to insert it after, in the
+    /// analysed text. The offset is `None` if that place is in another file.
     pub additions: Vec<(Option<u32>, String)>,
 }
 
@@ -57,8 +63,8 @@ impl Completion {
     }
 }
 
-/// `offset` is in `current`, which may be newer than the analysis. `list_folder("llvm/IR/")` names the `.td` files and
-/// the folders (with a closing `/`) that an include finds there.
+/// `offset` is in `current`, which may be newer than the analysis. `list_folder("llvm/IR/")` returns the `.td` files
+/// and the folders that an include finds under that path. The name of a folder ends in `/`.
 pub fn completions(
     analysis: &Analysis,
     file: FileId,
@@ -70,7 +76,7 @@ pub fn completions(
     let list = |start| List::new(&context, file, current, Span::new(start, offset));
     let Token { kind, span, .. } =
         context.current.unwrap_or(Token { kind: TokenKind::Identifier, span: Span::new(offset, offset), flaw: None });
-    // Other code is C++, where `$` starts the placeholders of a backend.
+    // Any other code literal is C++, where `$` starts a backend's placeholder and not an operand's name.
     let is_format = kind == TokenKind::CodeLiteral && context.field_being_set() == Some("assemblyFormat");
     if (kind == TokenKind::StringLiteral || is_format)
         && let Some(start) = dollar_names::start_of_name(current.slice(Span::new(span.start, offset)))
@@ -89,7 +95,7 @@ pub fn completions(
             context.class_to_look_in().into_iter().for_each(|class| list.defs(class.instances()));
             list.finish()
         }
-        // A whole keyword needs no completing, and a line may end with it.
+        // A complete keyword needs no completion, and it may be the last word of its line.
         _ if kind.is_keyword() && offset == span.end => Completions { incomplete: true, ..list(offset).finish() },
         _ if kind == TokenKind::Identifier || kind.is_keyword() => words(analysis, &context, list(span.start)),
         TokenKind::Integer if context.previous() == TokenKind::Def => words(analysis, &context, list(span.start)),
@@ -142,7 +148,8 @@ fn operators(mut list: List<'_>) -> Completions {
     list.finish()
 }
 
-/// The analysis may not have the statement yet, so the names that are written in it count too.
+/// Completes a `$name` in the string that starts at the offset `literal`. The analysis may be older than the statement,
+/// so the `$name`s among the statement's tokens are offered too.
 fn operands(mut list: List<'_>, literal: u32) -> Completions {
     let (context, analysed) = (list.context, list.context.records.unit().source(list.file).text());
     let is_analysed = analysed.get(..literal as usize) == list.source.text().get(..literal as usize);
@@ -162,11 +169,11 @@ fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {
     list.finish()
 }
 
-/// Whole records, such as the DXIL operations that the file lacks.
+/// Offers whole records that a family can write, such as the DXIL operations that the file lacks.
 fn family_defs(analysis: &Analysis, list: &mut List<'_>) {
     let (typed, file, line_ending) = (list.typed(), list.file, list.source.line_ending());
     let is_number = typed.starts_with(|first: char| first.is_ascii_digit());
-    // A number does not narrow the list of names down.
+    // Typing a digit switches from names to numbers, so the editor cannot just filter the list that it has.
     list.may_widen = true;
     for def in analysis.families.def_completions(&analysis.records) {
         let filter = match typed.strip_prefix("0x") {
@@ -199,7 +206,7 @@ fn family_defs(analysis: &Analysis, list: &mut List<'_>) {
     }
 }
 
-/// The values that a dialect knows for the template argument at the cursor.
+/// Offers the values that a family knows for the template argument at the cursor.
 fn family_values(analysis: &Analysis, list: &mut List<'_>) {
     let context = list.context;
     let (Some(record), Some(field)) = (context.enclosing_def(), context.field_being_set()) else { return };

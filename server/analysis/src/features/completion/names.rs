@@ -1,4 +1,4 @@
-//! Candidates that the source declares.
+//! Completes the names that the source declares: types, parents, fields, variables and defs.
 
 use tdlens_records::{Class, Parameter, Record, Role, TargetKind};
 use tdlens_syntax::{Location, TokenKind};
@@ -10,7 +10,7 @@ use crate::features::context::{Name, Ty};
 use crate::features::describe::{LINE_WIDTH, class_names, cut, documentation};
 use crate::features::values::show;
 
-/// How a class or multiclass is used, which decides on the brackets behind its name.
+/// How a class or multiclass is used. This decides whether `<...>` is inserted after its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Usage {
     Type,
@@ -34,7 +34,7 @@ impl<'a> List<'a> {
     pub(super) fn parents(&mut self) {
         let (context, records) = (self.context, self.context.records);
         let keyword = context.kind(context.head);
-        // A new record is most often like the one above it.
+        // A new record usually has the same parent as the record above it, so the nearest parents rank first.
         let is_parent = |&index: &usize| context.before(index) == TokenKind::Colon;
         self.preferred.extend((0..context.end()).filter(is_parent).map(|index| (context.word(index), index)));
         if matches!(keyword, TokenKind::Defm | TokenKind::Multiclass) {
@@ -75,7 +75,8 @@ impl<'a> List<'a> {
         self.own_name();
     }
 
-    /// Values of the expected type. If none matches what is typed, the user means another: perhaps for its field.
+    /// Offers values of the expected type. If none matches the typed word, values of any type are offered, because the
+    /// user may be about to take a field of one.
     pub(super) fn values(&mut self) {
         let expected = self.context.expected();
         self.values_of(&expected);
@@ -130,7 +131,8 @@ impl<'a> List<'a> {
         }
     }
 
-    /// A def of no class is a bag of constants, as in `Attr.Const`.
+    /// Offers the defs without parents that have a field of the expected type. Such defs group constants, as in
+    /// `Attr.Const`.
     fn constant_holders(&mut self, expected: &Ty<'a>) {
         let holds_one = |def: &Record<'_>| def.fields().iter().any(|field| expected.accepts(&Ty::of(field.ty)));
         let holders = self.context.records.defs().filter(|def| !def.has_parents() && holds_one(def));
@@ -143,7 +145,7 @@ impl<'a> List<'a> {
         }
     }
 
-    /// `name =` for the template arguments that are not given yet.
+    /// Offers `name =` for each template argument that is not given yet.
     fn argument_names(&mut self) {
         let context = self.context;
         let Some(bracket) = context.brackets.last().filter(|it| it.element_start() == context.end()) else { return };
@@ -209,7 +211,7 @@ impl<'a> List<'a> {
         });
     }
 
-    /// A global name, if it is declared before the cursor.
+    /// Offers a global name, if it is declared before the cursor.
     fn declared(&mut self, name: &str, at: Location, make: impl FnOnce() -> Completion) {
         let unit = self.context.records.unit();
         if self.is_declared(at) {

@@ -1,4 +1,4 @@
-//! What may be written at the cursor.
+//! Decides from the tokens before the cursor which kind of word may be written there.
 
 use tdlens_syntax::TokenKind as T;
 
@@ -10,15 +10,15 @@ pub(super) enum Site {
     Type,
     Keyword(&'static str),
     DefName,
-    /// Behind a `#` in the name of a def, where globals are not looked up.
+    /// After a `#` in the name of a def. TableGen looks up no globals there.
     NamePart,
     Parent,
     FieldToSet,
-    /// Behind `let append` or `let prepend`.
+    /// After `let append` or `let prepend`.
     FieldToJoin,
     Member,
     Value,
-    /// A new name, or punctuation.
+    /// Nothing can be offered, because a new name or punctuation comes next.
     Nothing,
 }
 
@@ -41,7 +41,7 @@ fn in_bracket(context: &Context<'_>, bracket: &Bracket) -> Site {
         (T::Less, T::Bits) => Site::Nothing,
         (T::Less, T::List | T::Operator | T::RightBracket) if is_at_start => Site::Type,
         (T::Less, _) if context.holds_parameters(bracket) && is_at_start => Site::Type,
-        // Behind a colon in a dag comes `$name`.
+        // In a dag, a colon is followed by a `$name`.
         (T::LeftParen, _) if context.operator(bracket.opener).is_none() => match previous {
             T::Colon => Site::Nothing,
             _ if bracket.position() == 0 || awaits_value(previous) => Site::Value,

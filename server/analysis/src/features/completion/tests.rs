@@ -1,3 +1,5 @@
+//! Tests of completion. `$0` marks the cursor.
+
 use tdlens_syntax::{Flags, TableGenVersion, Unit};
 
 use super::*;

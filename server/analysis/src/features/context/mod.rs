@@ -1,4 +1,16 @@
-//! What surrounds the cursor in text that is being typed. Such text seldom parses, so this reads only tokens.
+//! Works out what surrounds the cursor, for completion and signature help. Start with [`Context::new`], which tracks
+//! the open scopes and brackets. `names.rs` finds the names in scope, and `types.rs` the expected type.
+//!
+//! This module reads the tokens before the cursor and not the AST, although the parser repairs half-written statements.
+//! The AST cannot give the same answers:
+//!
+//! - Completion does not wait for the analysis, so the analysed AST may be older than the text.
+//! - Only the first 16 repairs of a file are tried, and a repair can fail.
+//! - A repair inserts and drops tokens until the whole statement parses, so it depends on the text after the cursor. It
+//!   may close the bracket that the cursor is in, or drop the comma before the cursor.
+//! - The AST has no statements for text that the preprocessor switches off.
+//!
+//! The evaluated records are used only to look up names and their types.
 
 mod names;
 mod types;
@@ -12,21 +24,21 @@ use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Feature, Flaw, Operator, Span, Token, tokens};
 pub(super) use types::Ty;
 
-/// Tokens are known by their index in `tokens`.
+/// The syntax around the cursor. The methods refer to a token by its index in `tokens`.
 pub(super) struct Context<'a> {
     pub(super) records: &'a Records,
     text: &'a str,
-    /// Those before the word at the cursor, without comments and directives.
+    /// The tokens before the word at the cursor, without comments and directives.
     tokens: Vec<Token>,
-    /// The word, string or comment that the cursor is in or just behind.
+    /// The word, string or comment that contains the cursor or ends at it.
     pub(super) current: Option<Token>,
-    /// Outermost first.
+    /// The scopes around the cursor, outermost first.
     scopes: Vec<Scope>,
-    /// Where the statement starts, with any `foreach ... in` or the like that has no braces.
+    /// The first token of the statement, including any unbraced `foreach ... in`, `let ... in` or `if` before it.
     start: usize,
     /// The first token of the innermost statement or item.
     pub(super) head: usize,
-    /// Those open in that statement or item, outermost first.
+    /// The brackets that are open in the innermost statement or item, outermost first.
     pub(super) brackets: Vec<Bracket>,
 }
 
@@ -40,7 +52,7 @@ struct Scope {
 
 pub(super) struct Bracket {
     pub(super) opener: usize,
-    /// Where each element starts. The cursor is in the last.
+    /// The first token of each comma-separated element. The cursor is in the last element.
     pub(super) elements: Vec<usize>,
 }
 
@@ -81,7 +93,7 @@ impl<'a> Context<'a> {
         let (index, previous) = (self.end(), self.previous());
         self.tokens.push(token);
         match token.kind {
-            // These keywords begin anew, whatever a half-typed line above has left open.
+            // These keywords start a new statement or item, even if a half-typed line above has left brackets open.
             Class | Def | Defm | Defset | Deftype | Foreach | If | Include | Multiclass | Let | Defvar | Assert
             | Dump => {
                 if self.is_in_record() && !matches!(token.kind, Let | Defvar | Assert | Dump) {
@@ -135,7 +147,7 @@ impl<'a> Context<'a> {
         self.tokens.len()
     }
 
-    /// `End` where there is no token.
+    /// The kind of the token, or `End` if the index is out of range.
     pub(super) fn kind(&self, index: usize) -> TokenKind {
         self.tokens.get(index).map_or(End, |token| token.kind)
     }
@@ -160,7 +172,7 @@ impl<'a> Context<'a> {
         self.scopes.last().is_some_and(|scope| scope.is_record)
     }
 
-    /// The record of the `def` whose body the cursor is in, if its name is written out.
+    /// The record of the `def` whose body contains the cursor, if the `def` has a literal name.
     pub(super) fn enclosing_def(&self) -> Option<Record<'a>> {
         let keyword = self.scopes.last()?.header.clone().rfind(|&index| self.kind(index) == Def)?;
         self.records.def(self.word(keyword + 1))
@@ -176,7 +188,7 @@ impl<'a> Context<'a> {
         matches!(self.kind(index), Bit | Bits | Code | Dag | Field | Identifier | Int | List | String)
     }
 
-    /// Whether the root's version of TableGen has the feature, or is not known.
+    /// Whether the root's version of TableGen has the feature. True if the version is unknown.
     pub(super) fn allows(&self, feature: Feature) -> bool {
         self.records.unit().flags().version.is_none_or(|version| version.has(feature))
     }
@@ -187,13 +199,13 @@ impl<'a> Context<'a> {
             && Joining::from_word(self.word(index)).is_some()
     }
 
-    /// The field that the `let` at the cursor names last.
+    /// The field of the last binding in the `let` at the cursor.
     pub(super) fn field_being_set(&self) -> Option<&'a str> {
         let last = (self.kind(self.head) == Let).then(|| self.split(self.head + 1..self.end()).pop())??;
         Some(self.word(if self.is_joining(last.start) { last.start + 1 } else { last.start }))
     }
 
-    /// The tokens of a range that are in none of its brackets. The outermost openers are among them.
+    /// The tokens of a range that are outside all brackets, including the outermost opening brackets.
     fn outside_brackets(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
         let mut depth = 0;
         range.filter(move |&index| {
@@ -220,7 +232,7 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The operator whose operands an opener encloses, and the tokens of its `<type>`.
+    /// If the token is the `(` of an operator's operands, returns the operator and the tokens of its `<type>`.
     pub(super) fn operator(&self, opener: usize) -> Option<(Operator, Range<usize>)> {
         let angle = if self.before(opener) == Greater { self.opener_of(opener - 1)? } else { opener };
         let name = self.word(angle.checked_sub(1)?).strip_prefix('!').filter(|_| self.kind(opener) == LeftParen)?;

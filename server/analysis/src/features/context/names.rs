@@ -1,4 +1,4 @@
-//! The names in scope at the cursor.
+//! Finds the names that are in scope at the cursor.
 
 use std::ops::Range;
 
@@ -28,7 +28,7 @@ pub(in crate::features) struct Name<'a> {
     pub(in crate::features) text: &'a str,
     pub(in crate::features) kind: Kind,
     pub(in crate::features) ty: Ty<'a>,
-    /// Its type as text, where that is declared.
+    /// The name's type as text, if the type is declared.
     pub(in crate::features) detail: Option<String>,
     pub(in crate::features) declaration: Option<Location>,
 }
@@ -51,7 +51,7 @@ pub(in crate::features) struct Template<'a> {
     pub(in crate::features) name: &'a str,
     pub(in crate::features) location: Location,
     pub(in crate::features) parameters: Vec<Parameter<'a>>,
-    /// The parameter that the last argument is for.
+    /// The index of the parameter that the argument at the cursor is for.
     pub(in crate::features) active: Option<usize>,
 }
 
@@ -72,7 +72,8 @@ impl<'a> Context<'a> {
         distinct_names(declared.chain(Ty::Record(self.parents()).fields()))
     }
 
-    /// The fields that a `let` at the cursor may set. Outside a record any may be meant, so the latest used come first.
+    /// The fields that a `let` at the cursor may set. Outside a record that can be any field of the root. The fields
+    /// are then ordered by their first mention, latest first.
     pub(in crate::features) fn settable_fields(&self) -> Vec<Name<'a>> {
         if self.is_in_record() {
             let own = self.names().into_iter().filter(|name| name.kind == Kind::Field && name.declaration.is_none());
@@ -94,7 +95,7 @@ impl<'a> Context<'a> {
         self.headers().any(|header| self.kind(header.start) == T::Multiclass)
     }
 
-    /// Whether `NAME` means something here.
+    /// Whether `NAME` is defined at the cursor.
     pub(in crate::features) fn has_name(&self) -> bool {
         self.headers().any(|header| matches!(self.kind(header.start), T::Class | T::Multiclass))
     }
@@ -122,7 +123,7 @@ impl<'a> Context<'a> {
         Some(Template { name, location, parameters, active })
     }
 
-    /// The heads of the statements around the cursor, outermost first. The last is unfinished.
+    /// The headers of the statements around the cursor, outermost first. The last header ends at the cursor.
     fn headers(&self) -> impl Iterator<Item = Range<usize>> {
         let chains =
             self.scopes.iter().map(|scope| scope.header.clone()).chain(std::iter::once(self.start..self.end()));
@@ -134,7 +135,8 @@ impl<'a> Context<'a> {
         split_at(chain.clone(), chain.filter(|&index| matches!(self.kind(index), T::In | T::Then | T::Else)))
     }
 
-    /// The known parents of the record around the cursor. In its head, those before the one being written.
+    /// The parents of the record around the cursor, as far as the analysis knows them. If the cursor is in the list of
+    /// parents, only the parents before the cursor count.
     pub(super) fn parents(&self) -> Vec<Class<'a>> {
         let header = self.headers().filter(|header| matches!(self.kind(header.start), T::Class | T::Def)).last();
         let list = header.and_then(|header| Some(self.find(header.clone(), T::Colon)? + 1..header.end));
@@ -142,7 +144,8 @@ impl<'a> Context<'a> {
         finished.filter_map(|parent| self.records.class(self.word(parent.start))).collect()
     }
 
-    /// In the order of the text. Global variables are left to the evaluator, which knows their values.
+    /// The local names in scope, in the order of the text. Global variables are left out, because the evaluator knows
+    /// their values.
     pub(super) fn locals(&self) -> Vec<Local> {
         let mut locals = Vec::new();
         for header in self.headers() {

@@ -1,4 +1,4 @@
-//! The type of a half-typed value, and the type that is expected at the cursor.
+//! Infers the type of a half-typed value, and the type that is expected at the cursor.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::features::Kind;
 /// How far a type is followed through variables, fields and brackets.
 const DEPTH: u32 = 32;
 
-/// As much of a type as completion needs.
+/// A simplified type, with only the distinctions that completion needs.
 #[derive(Clone)]
 pub(in crate::features) enum Ty<'a> {
     Number,
@@ -51,7 +51,7 @@ impl<'a> Ty<'a> {
         if let Ty::List(element) = self { *element } else { Ty::Unknown }
     }
 
-    /// Whether a value of the other type may stand where this one is expected.
+    /// Whether a value of type `other` may be used where `self` is expected.
     pub(in crate::features) fn accepts(&self, other: &Ty<'_>) -> bool {
         let is = |class: &Class<'_>, wanted: &Class<'_>| class.name() == wanted.name() || class.derives_from(*wanted);
         match (self, other) {
@@ -174,7 +174,7 @@ impl<'a> Context<'a> {
         (0..lists).fold(innermost, |ty, _| ty.list())
     }
 
-    /// The type of the value that ends before the token `end`, read from its end.
+    /// The type of the value that ends just before the token `end`. The value is read backwards.
     fn type_of(&self, end: usize, locals: &[Local], depth: u32) -> Option<Ty<'a>> {
         let last = end.checked_sub(1).filter(|_| depth < DEPTH)?;
         let inner = |end| self.type_of(end, locals, depth + 1);

@@ -13,12 +13,12 @@ use crate::features::show::{Detail, Printer};
 use crate::features::values::show;
 
 const FIELD_LIMIT: usize = 24;
-/// Records or values in one list.
+/// The most records or values in one list.
 const LIST_LIMIT: usize = 20;
-/// The characters of a value that stands alone.
+/// The most characters of a value that is shown alone.
 const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 
-/// What the record and its classes have decided, without what its dialect has said already.
+/// The record's fields, without the defaults and without the fields that a family's text already describes.
 pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> {
     let hidden = &analysis.families.described_fields(record);
     let detail =
@@ -26,7 +26,7 @@ pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> 
     let mut text = String::new();
     Printer::new(&analysis.records).write_fields(record, detail, "", &mut text);
     let lines = Vec::from_iter(text.lines());
-    // A count of defaults is not worth a block beside a dialect's own text.
+    // Beside a family's own text, omit a block that would only count the defaults.
     (lines.len() > usize::from(!hidden.is_empty() && lines.first()?.starts_with("//")))
         .then(|| markdown::fenced("tablegen", &lines.join("\n")))
 }
@@ -51,7 +51,7 @@ pub(super) fn variable(records: &Records, target: Target) -> Option<String> {
     }
 }
 
-/// The text that can see a `defvar` which is not global: the rest of its block, or its def.
+/// The scope of a local `defvar`: the rest of its block, or the `def` that contains it.
 fn scope_of(unit: &Unit, variable: Location) -> Option<Location> {
     let nodes = nodes_at(unit, variable);
     let mut around = statements(&nodes);
@@ -67,7 +67,8 @@ fn scope_of(unit: &Unit, variable: Location) -> Option<Location> {
     Some(Location { span, ..variable })
 }
 
-/// The final value of the field under the cursor: in the def before its dot, or in the defs of this statement.
+/// The final value of the field under the cursor. In `a.field` it is read from `a`, and otherwise from the defs of the
+/// enclosing statement.
 pub(super) fn field(records: &Records, file: FileId, nodes: &[Node<'_>], name: &str) -> Option<String> {
     if let Some(Node::Expr(value)) = nodes.last()
         && let ExprKind::Member(member) = &value.kind
@@ -83,7 +84,7 @@ pub(super) fn field(records: &Records, file: FileId, nodes: &[Node<'_>], name: &
     values(name, defs_of(records, file, statements(nodes).next()?).iter().filter_map(|def| def.get(name)))
 }
 
-/// The final value of the field, variable or template argument that the cursor's expression is written for.
+/// The final value of the field, variable or template argument that the expression at the cursor is assigned to.
 pub(super) fn enclosing(records: &Records, file: FileId, nodes: &[Node<'_>]) -> Option<String> {
     let start = nodes.iter().position(|node| matches!(node, Node::Expr(_)))?;
     let statement = statements(nodes).next()?;
@@ -122,7 +123,7 @@ fn values<'a>(name: &str, all: impl IntoIterator<Item = Value<'a>>) -> Option<St
     }
 }
 
-/// The first lines of `total`.
+/// A code block of the given lines. If there are fewer than `total`, a last line counts the rest.
 fn block(lines: impl Iterator<Item = String>, total: usize, noun: &str) -> String {
     let mut lines: Vec<_> = lines.collect();
     if lines.len() < total {

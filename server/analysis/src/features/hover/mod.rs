@@ -1,4 +1,7 @@
-//! Hover: the declaration, its comment and what it evaluates to.
+//! Hover. It shows a name's declaration, its doc comment, what a family says about it, and what it evaluates to.
+//!
+//! Start with [`hover`], which fills a `Page` with blocks of Markdown. `evaluated.rs` makes the blocks that show
+//! values.
 
 mod evaluated;
 #[cfg(test)]
@@ -44,7 +47,7 @@ pub fn hover(analysis: &Analysis, file: FileId, offset: u32) -> Option<Hover> {
     Some(Hover { span: span?, markdown: page.blocks.join("\n\n") })
 }
 
-/// The page of a record, for a name in another language. It ends with the record's place.
+/// The hover text of a record, for a name in C++ or IR. It ends with the record's file and line.
 pub(super) fn of_record<'a>(analysis: &'a Analysis, record: Record<'a>) -> String {
     let (unit, at) = (analysis.unit(), record.location());
     let mut page = Page { analysis, unit, file: at.file, nodes: &[], blocks: Vec::new() };
@@ -57,7 +60,7 @@ struct Page<'a> {
     analysis: &'a Analysis,
     unit: &'a Unit,
     file: FileId,
-    /// Around the cursor, the outermost first.
+    /// The syntax nodes around the cursor, outermost first.
     nodes: &'a [Node<'a>],
     blocks: Vec<String>,
 }
@@ -67,7 +70,7 @@ impl<'a> Page<'a> {
         self.blocks.push(markdown::fenced("tablegen", text));
     }
 
-    /// Leaves out a value that the declaration spells already.
+    /// Adds a block of values, unless the declaration in the first block already shows the same value.
     fn add_values(&mut self, block: Option<String>) {
         let code = |block: &str| Some(block.strip_prefix("```tablegen")?.split_whitespace().collect::<String>());
         let declaration = self.blocks.first().and_then(|block| code(block)).unwrap_or_default();
@@ -131,7 +134,8 @@ impl<'a> Page<'a> {
         Some(())
     }
 
-    /// A def without a name is known by its first parent, so that stands for it.
+    /// The enclosing `def`, if it has no name and `parent` is its first parent. Such a def has no name to hover over,
+    /// so its first parent stands in.
     fn nameless_def_of(&self, parent: Span) -> Option<Location> {
         let statement = statements(self.nodes).next()?;
         let StatementKind::Def(def) = &statement.kind else { return None };
@@ -184,7 +188,7 @@ impl<'a> Page<'a> {
         self.blocks.extend(evaluated::fields(self.analysis, record));
     }
 
-    /// An operator, `NAME`, the string in a `!cast`, or the name of a function.
+    /// Describes an operator, `NAME`, the string in a `!cast`, or a string that names a family's function.
     fn value(&mut self, offset: u32) -> Option<Span> {
         if let Some((span, record)) = def_named_by_string(&self.analysis.records, self.nodes) {
             self.record(record);
@@ -213,7 +217,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// The word `append` or `prepend` in a `let`.
+    /// Describes the word `append` or `prepend` in a `let`.
     fn joining(&mut self, offset: u32) -> Option<Span> {
         let Some(Node::Binding(binding)) = self.nodes.last() else { return None };
         let (span, joining) = (binding.mode?.span, binding.joining()?);
@@ -226,7 +230,7 @@ impl<'a> Page<'a> {
         })
     }
 
-    /// The keyword or the name of a statement that makes records.
+    /// Describes a `def`, `defm` or `foreach`, if the cursor is on its keyword or on the name of the def.
     fn statement(&mut self, offset: u32) -> Option<Span> {
         let statement = statements(self.nodes).next()?;
         let keyword = tokens(self.unit.text(self.here(statement.span))).next()?;

@@ -1,3 +1,5 @@
+//! Tests of hover. `$0` marks the cursor.
+
 use super::*;
 use crate::features::testing::{DXIL, Fixture};
 
@@ -8,7 +10,7 @@ fn markdown(source: &str) -> Option<String> {
     Some(hover.markdown)
 }
 
-/// The hover has these parts, in this order.
+/// Asserts that the hover contains these parts, in this order.
 #[track_caller]
 fn check(source: &str, parts: &[&str]) {
     let markdown = markdown(source).expect("no hover");

@@ -1,4 +1,4 @@
-//! Finds every place that must change with a name.
+//! Finds every place that a rename must edit.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -20,11 +20,11 @@ type PathSpan = (PathBuf, Span);
 #[derive(Default)]
 pub(super) struct Uses {
     files: BTreeMap<PathBuf, (Arc<Source>, BTreeSet<Span>)>,
-    /// The files whose roots are known.
+    /// The files for which the including roots have already been requested.
     searched: FxHashSet<PathBuf>,
-    /// Words with the old name's spelling that some root could not read, and why.
+    /// Occurrences of the old name that some root could not resolve, each with its place and the reason.
     unresolved_uses: BTreeMap<PathSpan, String>,
-    /// Those that some root could read.
+    /// Occurrences of the old name that some root has read without trouble. These override `unresolved_uses`.
     resolved_uses: FxHashSet<PathSpan>,
 }
 
@@ -45,7 +45,8 @@ impl Uses {
         self.files.get(unit.source(at.file).path()).is_some_and(|(_, spans)| spans.contains(&at.span))
     }
 
-    /// Adds all that is tied to the places known so far. Returns the files whose roots must now be added too.
+    /// Adds each reference in this root that shares a target with a place collected so far. Returns the newly affected
+    /// files, whose roots must be added too.
     pub(super) fn add_root(&mut self, records: &Records, change: &Change<'_>) -> Result<Vec<PathBuf>, String> {
         let unit = records.unit();
         for (_, file) in unit.files() {
@@ -72,7 +73,8 @@ impl Uses {
         Ok(self.files.keys().filter(|&path| self.searched.insert(path.clone())).cloned().collect())
     }
 
-    /// Looks for the old name where evaluation has not seen it.
+    /// Notes the occurrences of the old name that evaluation has not seen, in inactive text or in statements with
+    /// errors.
     fn note_unresolved_uses(
         &mut self,
         records: &Records,
@@ -124,7 +126,8 @@ impl Uses {
     }
 }
 
-/// The statement outside which a name is not used. Named arguments aside, which evaluation finds.
+/// The statement to which a local name is confined, or `None` if the name is not local. A named argument can still
+/// refer to a parameter from outside, but evaluation finds those uses.
 pub(in crate::features) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
     let nodes = nodes_at(unit, target.declaration);
     let is_local = matches!(target.kind, TargetKind::Parameter | TargetKind::LoopVariable | TargetKind::Variable);

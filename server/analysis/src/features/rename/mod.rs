@@ -1,5 +1,6 @@
-//! Rename. It collects the uses in every root that it can affect, and then proves on each that the edit changes
-//! nothing but the name.
+//! Rename. Start with [`rename`]. `collect.rs` finds the uses of the name in every root that the rename can affect.
+//! `verify.rs` then evaluates those roots with the edits applied, and refuses the rename if more than the name would
+//! change.
 
 mod collect;
 #[cfg(test)]
@@ -20,14 +21,14 @@ use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_pat
 use crate::Analysis;
 use crate::project::Search;
 
-/// One renaming.
+/// The kind of thing being renamed, with its old and its new name.
 struct Change<'a> {
     kind: TargetKind,
     old: &'a str,
     new: &'a str,
 }
 
-/// The error is the reason, worded for the user.
+/// The span of the name to rename. An error tells the user why the name cannot be renamed.
 pub fn prepare_rename(analysis: &Analysis, file: FileId, offset: u32) -> Result<Span, String> {
     let reference = reference_to_rename(&analysis.records, file, offset)?;
     Ok(unquoted(analysis.unit(), reference.location).span)
@@ -63,7 +64,7 @@ pub fn rename(
             (search.progress)(done, roots.len() + if is_lexical { to_verify.len() } else { roots.len() });
         }
         done += 1;
-        // `!repr` puts names into values.
+        // `!repr` turns names into strings, so a rename can change its result.
         let extent = SearchExtent::of(&root, &[change.old], &[change.new, "!repr"]);
         if is_lexical && read.iter().any(|other| extent.adds_nothing_to(other)) {
             continue;
@@ -72,7 +73,7 @@ pub fn rename(
         for path in uses.add_root(&records, &change)? {
             let mut found = units_including(&path);
             found.retain(|unit| roots.iter().all(|known| root_path(known) != root_path(unit)));
-            // Neighbours share the most.
+            // Roots with neighbouring paths share the longest evaluated prefix.
             found.sort_by(|a, b| root_path(a).cmp(root_path(b)));
             roots.extend(found);
         }
@@ -96,8 +97,8 @@ pub fn rename(
     Ok(edits)
 }
 
-/// Whether each use is settled where it is read. Fields and loop variables are bound later, and a def or a global
-/// shares its namespace with pasted names, so renaming those can show in any statement.
+/// Whether each use of the name is resolved as soon as it is read. Fields and loop variables are bound later, and defs
+/// and globals share their namespace with pasted names. Renaming any of these can affect any statement.
 pub(super) fn is_lexical(unit: &Unit, target: Target) -> bool {
     match target.kind {
         TargetKind::Class | TargetKind::Multiclass | TargetKind::TypeAlias | TargetKind::Parameter => true,
@@ -121,7 +122,7 @@ fn reference_to_rename(records: &Records, file: FileId, offset: u32) -> Result<R
 
 const PASTED: &str = "this is only a part of names that are built by pasting, so their uses cannot be renamed with it";
 
-/// Refuses a def whose name does not stand in the source as it is.
+/// Refuses a def whose full name is not written literally in the source.
 fn check_written(records: &Records, reference: &Reference<'_>) -> Result<(), String> {
     let (unit, target) = (records.unit(), reference.target);
     if target.kind != TargetKind::Def {
@@ -144,7 +145,7 @@ fn check_written(records: &Records, reference: &Reference<'_>) -> Result<(), Str
     }
 }
 
-/// The name of an argument may be written as a string.
+/// Strips the quotes, because the name of an argument may be written as a string.
 fn unquoted(unit: &Unit, at: Location) -> Location {
     let is_quoted = unit.text(at).strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).is_some();
     if is_quoted { Location { span: Span::new(at.span.start + 1, at.span.end - 1), ..at } } else { at }

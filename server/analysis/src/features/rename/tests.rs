@@ -1,3 +1,5 @@
+//! Tests of the edits that rename makes, and of its refusals.
+
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,7 +12,7 @@ fn run(fixture: &Fixture, new_name: &str) -> Result<Vec<FileEdits>, String> {
     rename(&fixture.analysis, fixture.file, fixture.offset, new_name, &including, &crate::project::Search::quiet())
 }
 
-/// Renames to `New`, which edits the marked spans.
+/// Renames to `New`, and asserts that exactly the marked spans are edited.
 #[track_caller]
 fn check(source: &str) {
     let fixture = Fixture::new(source);

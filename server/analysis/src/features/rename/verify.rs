@@ -1,4 +1,4 @@
-//! Evaluates a root with the edits made, and compares it with the root as it is.
+//! Verifies a rename: reloads a root with the edits applied, and compares its evaluation with the original's.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub(super) fn edited_sources(edits: &[FileEdits]) -> Vec<Arc<Source>> {
     edits.iter().map(|file| Arc::new(Source::new(file.source.path().to_owned(), file.applied()))).collect()
 }
 
-/// Finds each include where the unit found it.
+/// Resolves each include to the same file as in the original unit.
 struct SameIncludes<'a>(FxHashMap<(&'a str, &'a Path), Arc<Source>>);
 
 impl Resolver for SameIncludes<'_> {
@@ -43,7 +43,7 @@ pub(super) fn reload(loader: &Loader, unit: &Unit, edited: &[Arc<Source>]) -> Ar
     loader.load(source(FileId::ROOT), unit.flags(), &SameIncludes(includes))
 }
 
-/// The error says what else would change.
+/// Checks that only the name has changed. An error says what else would change.
 pub(super) fn compare(
     before: &Records,
     after: &Records,
@@ -66,7 +66,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// Where a place is after the edits.
+    /// The start of a location after the edits.
     fn relocated(&self, at: Location) -> (FileId, i64) {
         let source = self.before.unit().source(at.file);
         let file = self.edits.iter().find(|file| file.source.path().as_os_str() == source.path().as_os_str());
@@ -86,7 +86,8 @@ impl Comparison<'_> {
         taken.map_or(Ok(()), |at| Err(format!("`{name}` is already defined at {}", records.unit().file_and_line(at))))
     }
 
-    /// A lookup such as `!cast<C>(NAME)` follows the new name. Any other is left behind.
+    /// Checks that each lookup by string still finds the renamed def. `!cast<C>(NAME)` follows the new name, but a
+    /// lookup that spells the old name does not.
     fn lookups(&self) -> Result<(), String> {
         let Change { old, kind: TargetKind::Def, .. } = *self.change else { return Ok(()) };
         let is_renamed = |def: Record<'_>| def.name() == self.change.new;
@@ -115,7 +116,7 @@ impl Comparison<'_> {
         })
     }
 
-    /// No name may come to mean something else, even where no record shows it yet.
+    /// Checks that every name still refers to the same declaration, even where no record would show the difference.
     fn meanings(&self) -> Result<(), String> {
         let (old, new) = (self.before.unit(), self.after.unit());
         let is_either = |text: &str| [self.change.old, self.change.new].contains(&text.trim_matches('"'));
@@ -124,7 +125,7 @@ impl Comparison<'_> {
             before.map(|it| (self.relocated(it.location), self.relocated(it.target.declaration))).collect();
         let resolved: FxHashSet<_> = before.iter().map(|(place, _)| *place).collect();
         let mut after = self.after.references().filter(|it| is_either(new.text(it.location)));
-        // A name that was unknown may become known: that mends an error.
+        // A name that was unknown may become known, since that only fixes an error.
         let changed = after.find(|it| {
             resolved.contains(&start(it.location))
                 && !before.contains(&(start(it.location), start(it.target.declaration)))
@@ -168,7 +169,7 @@ impl Comparison<'_> {
         }
     }
 
-    /// Only the name of a def is meant to reach strings, through `NAME` or `!cast<string>`.
+    /// Strings may change only when a def is renamed, since its name reaches them through `NAME` or `!cast<string>`.
     fn is_same_text(&self, before: &str, after: &str) -> bool {
         before == after || self.change.kind == TargetKind::Def && spelled_alike(before, after, self.change)
     }
@@ -178,7 +179,8 @@ fn start(at: Location) -> (FileId, i64) {
     (at.file, at.span.start.into())
 }
 
-/// Whether `after` is `before` with some occurrences of the old name, in any case, replaced by the new.
+/// Whether `after` is `before` with some occurrences of the old name replaced by the new name. The names are matched
+/// without regard to case.
 fn spelled_alike(before: &str, after: &str, change: &Change<'_>) -> bool {
     let (before, after) = (before.as_bytes(), after.as_bytes());
     let starts_with =

@@ -1,4 +1,7 @@
-//! Records for a reader: which ones are asked for, their text, and why their fields are what they are.
+//! Prints records for people to read. `tdlens show`, the preview and hover use it.
+//!
+//! `select.rs` finds the records that a query asks for, `text.rs` prints them, and `why.rs` explains how a field got
+//! its value. Start with [`Printer::record`].
 
 mod select;
 #[cfg(test)]

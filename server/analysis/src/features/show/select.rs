@@ -1,4 +1,4 @@
-//! The records that a query asks for.
+//! Selects the records that a query of `tdlens show` asks for, and suggests corrections for unknown names.
 
 use rustc_hash::FxHashMap;
 use tdlens_families::Names;
@@ -10,7 +10,7 @@ use crate::features::values::show;
 
 const MOST_SUGGESTIONS: usize = 5;
 
-/// A record must have one of the names, and meet all the rest.
+/// A record matches if it has one of the `names` and meets all the other criteria. An empty list is no restriction.
 #[derive(Default)]
 pub struct Query<'a> {
     pub names: &'a [String],
@@ -18,7 +18,7 @@ pub struct Query<'a> {
     /// Fields, each with a value as the user wrote it.
     pub conditions: &'a [(String, String)],
     pub uses: &'a [String],
-    /// It must have one of these.
+    /// A record must have at least one of these fields.
     pub fields: &'a [String],
 }
 
@@ -32,14 +32,15 @@ impl Query<'_> {
         self.names.is_empty() && self.classes.is_empty() && self.conditions.is_empty() && self.uses.is_empty()
     }
 
-    /// In order of definition. The error is about a malformed pattern.
+    /// The matching records, in order of definition. Fails if a name pattern is malformed.
     pub fn select<'a>(&self, records: &'a Records) -> Result<Vec<Record<'a>>, String> {
-        // The name of a def may hold any character.
+        // The name of a def may contain glob characters, so an exact match is tried first.
         let (exact, patterns): (Vec<_>, Vec<_>) = self.names.iter().partition(|name| records.def(name).is_some());
         let globs = Names::new(&patterns)?;
         let is_named = |name: &str| exact.iter().any(|it| *it == name) || !patterns.is_empty() && globs.matches(name);
         let mut found = Vec::from_iter(records.defs().filter(|record| match self.names {
-            // A class value is shown as a part of what holds it, unless it is asked for.
+            // A `Class<arguments>` value is normally shown inside the record that holds it. It is listed on its own
+            // only if the query names a class.
             [] => !record.is_class_value() || !self.classes.is_empty(),
             _ => is_named(&record.name()),
         }));
@@ -80,7 +81,8 @@ impl Query<'_> {
     }
 }
 
-/// Names that are spelt nearly alike, or else that start with it, as those of a `defm` do.
+/// A hint with the names that are spelt almost like `name`, and then those that start with it, as the records of a
+/// `defm` do.
 fn suggestions(name: &str, all: impl Iterator<Item = String>) -> String {
     let wanted = name.to_lowercase();
     let most_typos = 1 + wanted.len().min(12) / 4;
@@ -100,7 +102,7 @@ fn suggestions(name: &str, all: impl Iterator<Item = String>) -> String {
     }
 }
 
-/// Whether the value is the text, or is a list that holds it.
+/// Whether the value equals the user's text, or is a list with an element that does.
 fn matches_text(value: Value<'_>, text: &str) -> bool {
     let bare = |text: &str| text.replace(' ', "");
     let is_equal = |value: Value<'_>| {

@@ -1,3 +1,5 @@
+//! Tests of selecting, printing and explaining records.
+
 use insta::assert_snapshot;
 
 use super::*;

@@ -1,4 +1,5 @@
-//! A record as text: first what it decided itself, and each field with the line that supplied its value.
+//! Prints a record as text. The fields that the record sets itself come first, and each field is followed by the file
+//! and line that supplied its value.
 
 use std::iter::repeat_n;
 use std::rc::Rc;
@@ -13,19 +14,19 @@ use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
 use crate::features::resolve::makers;
 use crate::features::values::{bit_range, show};
 
-/// The places of shorter lines stand in one column.
+/// Lines shorter than this have their place comments aligned in one column.
 const ALIGNED_WIDTH: usize = LINE_WIDTH / 2;
 
 /// How much of a record to show.
 #[derive(Clone, Copy)]
 pub struct Detail<'a> {
-    /// Only these fields, if there are any.
+    /// If not empty, only these fields are shown.
     pub only: &'a [String],
     pub hidden: &'a [&'a str],
     pub has_defaults: bool,
     pub has_why: bool,
     pub most_fields: usize,
-    /// Of one value, in characters. A text with line breaks has a line for each 25.
+    /// The most characters of one value. A string with line breaks may instead have one line for every 25 of them.
     pub width: usize,
 }
 
@@ -37,9 +38,10 @@ impl Detail<'_> {
 pub struct Printer<'a> {
     pub(super) unit: &'a Unit,
     pub(super) writes: Writes<'a>,
-    /// The fields that read the same in every record. Most fields of an instruction are inherited as they are.
+    /// Caches the text of fields that print the same in every record. Most fields of an instruction are inherited
+    /// unchanged.
     shared_fields: FxHashMap<FieldKey<'a>, Rc<FieldText>>,
-    /// For each `let` of some bits, the text of its value and its place.
+    /// Caches the text of the value and the place of each `let` that sets a range of bits.
     bit_lets: FxHashMap<Location, (Option<String>, Rc<str>)>,
 }
 
@@ -51,11 +53,11 @@ struct FieldText {
     rows: Vec<Row>,
 }
 
-/// A line of code, and the place that goes behind it.
+/// A line of code, and the place to print in a comment after it.
 #[derive(Clone)]
 struct Row {
     code: String,
-    /// Of the code, in characters.
+    /// The length of `code` in characters.
     width: usize,
     place: Option<Rc<str>>,
 }
@@ -67,7 +69,7 @@ impl Row {
         Row { width: code.chars().count(), code, place }
     }
 
-    /// The place starts in `column`, unless the code is wider.
+    /// Writes the row. Its place starts in `column`, unless the code is wider.
     fn write(&self, indent: &str, column: usize, out: &mut String) {
         match &self.place {
             Some(place) => {
@@ -159,7 +161,7 @@ impl<'a> Printer<'a> {
         Some(text)
     }
 
-    /// Adds the rows that say where each run of bits comes from, and those of `--why`.
+    /// Adds the rows that say where each run of bits comes from, and the rows of `--why`.
     fn add_explanation(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>, text: &mut Rc<FieldText>) {
         let mut added = self.bit_rows(record, field, detail);
         let has_bit_rows = !added.is_empty();
@@ -173,7 +175,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Empty unless the field is a `bits` whose parts come from different places.
+    /// One row for each run of bits. Empty unless the field is a `bits` whose parts are set in different places.
     fn bit_rows(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>) -> Vec<Row> {
         let is_set_in_parts = |_: &_| self.writes.of(record, field.name).last().is_some_and(Write::is_partial);
         let Some(bits) = field.value.bits().filter(is_set_in_parts).map(Vec::from_iter) else { return Vec::new() };
@@ -181,7 +183,7 @@ impl<'a> Printer<'a> {
         if parts.iter().all(|part| part.write.map(|it| it.whole) == parts[0].write.map(|it| it.whole)) {
             return Vec::new();
         }
-        // Most of a word of flags is zero.
+        // Most bits in a word of flags are zero, so list only the runs that have a set bit.
         if parts.len() > 8 && field.value.as_int().is_some() && !detail.has_defaults {
             parts.retain(|part| part.text.contains('1'));
         }
@@ -203,7 +205,7 @@ impl<'a> Printer<'a> {
         rows
     }
 
-    /// The line of the value itself, or each line that a `let append` has joined.
+    /// The file and line that supplied the value. For a value joined by `let append`, the lines of all its parts.
     fn value_place(&self, record: Record<'a>, field: &Field<'a>, traced: Location) -> Rc<str> {
         let lines = match &record.places_setting(field.name)[..] {
             [_] => self.unit.file_and_line(traced),
@@ -217,7 +219,7 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// One line of code may have line breaks around it.
+/// A string that is a single line surrounded by line breaks is printed as `[{ line }]`.
 fn one_line_value(field: &Field<'_>, width: usize) -> String {
     match field.value.as_str().filter(|text| text.contains('\n') && !text.trim().is_empty()) {
         Some(text) => format!("[{{ {} }}]", cut(text.trim(), width)),
@@ -225,7 +227,7 @@ fn one_line_value(field: &Field<'_>, width: usize) -> String {
     }
 }
 
-/// Without the indentation that its lines share.
+/// The lines of the text, without their common indentation.
 fn dedented(text: &str, most_lines: usize) -> Vec<String> {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     // The first line follows the opening bracket, so its indentation says nothing.

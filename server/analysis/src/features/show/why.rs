@@ -1,4 +1,4 @@
-//! How a field came by its value.
+//! Explains how a field got its value, for `tdlens show --why` and the editor's trail.
 
 use std::ops::RangeInclusive;
 
@@ -13,7 +13,7 @@ use crate::features::describe::{LINE_WIDTH, excerpt};
 use crate::features::resolve::{name_span, nodes_at, statement_at, statements};
 use crate::features::values::bit_runs;
 
-/// For each `let` or declaration that holds.
+/// The most sources that are listed for one `let` or declaration that is still in effect.
 const MOST_SOURCES: usize = 16;
 
 pub struct TrailStep {
@@ -21,7 +21,7 @@ pub struct TrailStep {
     pub text: String,
 }
 
-/// Bits in a row that one `let` or declaration has set.
+/// Adjacent bits that one `let` or declaration has set.
 pub(super) struct BitPart<'a> {
     pub(super) range: RangeInclusive<usize>,
     pub(super) text: String,
@@ -29,7 +29,8 @@ pub(super) struct BitPart<'a> {
 }
 
 impl<'a> Printer<'a> {
-    /// What set it and what that was given, then what it overrode, and last the `defm`s and loops that made the record.
+    /// The steps that explain a field's value. First come the writes that are in effect, each with the sources of its
+    /// value. The overridden writes follow, and then the `defm`s and loops that made the record.
     pub fn why(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
         let mut steps = self.write_steps(record, field);
         steps.extend(self.expansion_steps(record));
@@ -68,7 +69,7 @@ impl<'a> Printer<'a> {
         steps
     }
 
-    /// Innermost first.
+    /// The `defm`s and loops that made the record, innermost first.
     pub(super) fn expansion_steps(&self, record: Record<'a>) -> Vec<TrailStep> {
         let step = |step: tdlens_records::ExpansionStep| {
             let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
@@ -86,7 +87,7 @@ impl<'a> Printer<'a> {
         record.chain().into_iter().map(step).collect()
     }
 
-    /// From the highest bit down.
+    /// Splits a `bits` field into parts by the write that set them, highest bit first.
     pub(super) fn bit_parts(&mut self, record: Record<'a>, field: &str, bits: &[Value<'a>]) -> Vec<BitPart<'a>> {
         let (setters, mut parts, mut end) = (self.bit_setters(record, field, bits.len()), Vec::new(), bits.len());
         for run in setters.chunk_by(|low, high| low.map(|it| it.whole) == high.map(|it| it.whole)).rev() {
@@ -100,7 +101,7 @@ impl<'a> Printer<'a> {
         parts
     }
 
-    /// For each bit, what set it last. `None` where a `let` with a computed range may have.
+    /// For each bit, the write that set it last. `None` if a `let` with a computed range may have set it.
     fn bit_setters(&mut self, record: Record<'a>, field: &str, width: usize) -> Vec<Option<Write<'a>>> {
         let mut setters = vec![None; width];
         for &write in self.writes.of(record, field) {

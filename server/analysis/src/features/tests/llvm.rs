@@ -1,4 +1,4 @@
-//! On LLVM's own files. `TDLENS_LLVM` names a checkout of LLVM 21, with `llvm-19` beside it.
+//! Tests of the features on LLVM's own files. `TDLENS_LLVM` names a checkout of LLVM 21, with `llvm-19` beside it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

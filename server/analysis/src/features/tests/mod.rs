@@ -1,4 +1,4 @@
-//! Tests across the features.
+//! Tests that run many features at every position of valid and broken text.
 
 mod llvm;
 
@@ -21,7 +21,7 @@ defset list<A> all = { foreach i = {0-1} in let x = 2, b<1> = 0 in defm m#i : M<
 def d { dag g = (all[0] $a, !cond(true: !cast<A>("d").b):$b); assert 1, "é"; }
 "#;
 
-/// Asks all that has a position, and checks that each span fits the text.
+/// Runs the features that take a position, and checks that each span in their answers is valid in the text.
 fn ask_at(analysis: &Analysis, file: FileId, offset: u32) {
     let source = analysis.unit().source(file);
     let mut spans = selection_ranges(analysis.unit(), file, offset);
