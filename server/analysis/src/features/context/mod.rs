@@ -7,7 +7,7 @@
 //! - Completion does not wait for the analysis, so the analysed AST may be older than the text.
 //! - Only the first 16 repairs of a file are tried, and a repair can fail.
 //! - A repair inserts and drops tokens until the whole statement parses, so it depends on the text after the cursor. It
-//!   may close the bracket that the cursor is in, or drop the comma before the cursor.
+//!   may close the bracket that the cursor is in.
 //! - The AST has no statements for text that the preprocessor switches off.
 //!
 //! The evaluated records are used only to look up names and their types.

@@ -133,7 +133,7 @@ fn a_joined_field_names_each_place_that_set_it() {
 }
 
 #[test]
-fn dialects_add_their_part() {
+fn families_add_their_part() {
     check(
         &format!("{DXIL}def $0Sin : DXILOp<13, unary> {{ let result = FloatTy; let stages = []; }}"),
         &["@dx.op.unary"],
