@@ -25,7 +25,7 @@ impl Progress {
             self.tokens += 1;
             let (sender, receiver) = watch::channel(0);
             let token = ProgressToken::String(format!("tdlens/{}", self.tokens));
-            tokio::spawn(show_indicator(client.clone(), token, begin(task), receiver));
+            tokio::spawn(show_bar(client.clone(), token, begin(task), receiver));
             sender
         });
         sender.send_if_modified(|shown| {
@@ -53,12 +53,7 @@ pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-async fn show_indicator(
-    client: Client,
-    token: ProgressToken,
-    begin: WorkDoneProgressBegin,
-    mut done: watch::Receiver<u32>,
-) {
+async fn show_bar(client: Client, token: ProgressToken, begin: WorkDoneProgressBegin, mut done: watch::Receiver<u32>) {
     if ask::<WorkDoneProgressCreate>(&client, WorkDoneProgressCreateParams { token: token.clone() }).await.is_err() {
         return;
     }
