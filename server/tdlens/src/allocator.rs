@@ -1,11 +1,12 @@
-//! The process's memory allocator.
+//! Installs mimalloc as the allocator of the process and of tree-sitter.
 
 use libmimalloc_sys::{mi_calloc, mi_collect, mi_free, mi_malloc, mi_realloc};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// tree-sitter allocates each node by itself, which is slow with the C library's allocator.
+/// Makes tree-sitter use mimalloc. tree-sitter allocates each node separately, which is slow with the C library's
+/// allocator.
 ///
 /// # Safety
 ///
@@ -15,10 +16,10 @@ pub unsafe fn share_with_tree_sitter() {
     unsafe { tree_sitter::set_allocator(Some(mi_malloc), Some(mi_calloc), Some(mi_realloc), Some(mi_free)) }
 }
 
-/// Returns to the system what was allocated on this thread or the parsers' and has been freed since. mimalloc does
-/// that only in the course of allocating, which an idle server does not do.
+/// Returns the freed memory of this thread and of rayon's threads, which do the parsing, to the system. mimalloc
+/// otherwise does that only while allocating, so an idle server would keep the memory.
 pub fn release_free_memory() {
-    // SAFETY: it has no preconditions.
+    // SAFETY: `mi_collect` has no preconditions.
     let collect = || unsafe { mi_collect(true) };
     rayon::broadcast(|_| collect());
     collect();

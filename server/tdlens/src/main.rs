@@ -1,4 +1,8 @@
-//! The `tdlens` binary.
+//! The `tdlens` binary. `cli` has the subcommands that run in a terminal, and `lsp` has the language server. Both are
+//! thin layers over `tdlens_analysis`.
+//!
+//! This crate may use all the others, and is the only one that knows LSP, tokio or a terminal. Start reading at `run`,
+//! which dispatches each subcommand.
 
 mod allocator;
 mod cli;

@@ -1,4 +1,4 @@
-//! The command line. The doc comments here are its help.
+//! Declares the subcommands and their flags. clap turns the doc comments in this file into the text of `--help`.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, IsTerminal};
@@ -25,7 +25,8 @@ pub struct Arguments {
     lsp: Lsp,
 }
 
-/// Some editors start a server with no arguments at all. They are no terminal, and they send something.
+/// Whether to print the help instead of starting the server. Some editors start a server with no arguments at all, so
+/// the help is printed only if standard input is also a terminal or is empty.
 fn needs_help() -> bool {
     let is_silent = || io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty);
     std::env::args_os().len() == 1 && (io::stdin().is_terminal() || is_silent())
@@ -358,7 +359,7 @@ pub struct Records {
     pub input: Input,
 }
 
-/// Takes Clang's spelling, `CL2.0`, too.
+/// Parses a version of OpenCL C, written as `2.0` or in Clang's spelling `CL2.0`.
 fn parse_cl_std(text: &str) -> Result<Version, String> {
     let (number, known) =
         (text.trim_start_matches("CL").trim_start_matches("cl"), tdlens_families::opencl_c_versions());
@@ -366,6 +367,7 @@ fn parse_cl_std(text: &str) -> Result<Version, String> {
     found.copied().ok_or_else(|| format!("expected one of {}", tdlens_families::prose::commas(&known)))
 }
 
+/// Parses `+NAME` or `-NAME` into the name and whether it is turned on.
 fn parse_switch(text: &str) -> Result<(String, bool), String> {
     let name = parse_define(text.strip_prefix(['+', '-']).unwrap_or(text));
     Ok((name.map_err(|_| "expected +NAME or -NAME, such as -cl_khr_fp16")?, !text.starts_with('-')))

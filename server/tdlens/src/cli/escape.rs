@@ -1,11 +1,12 @@
-//! Keeps the user's text from acting on a terminal or on a CI runner that reads the output.
+//! Escapes text from the user's files, so that it cannot control a terminal or a CI runner that reads the output.
 
 use std::fmt::Write;
 
 /// GitHub's runner takes this for the start of a command anywhere in a line.
 const RUNNER_COMMAND: &str = "##[";
 
-/// The commands of the runner that start a line, as `::error::` does. The others have a hyphen, as `::add-mask::` has.
+/// The runner's commands without a hyphen. A command starts a line, as in `::error::`. All other commands are
+/// recognised by their hyphen, as in `::add-mask::`.
 const PLAIN_COMMANDS: [&str; 7] = ["debug", "echo", "endgroup", "error", "group", "notice", "warning"];
 
 /// Whether GitHub's runner would act on the line. C++ such as `::mlir::Value` names no command.
@@ -19,16 +20,16 @@ fn starts_with_command(line: &str) -> bool {
     name.is_some_and(|name| name.contains('-') || PLAIN_COMMANDS.iter().any(|it| it.eq_ignore_ascii_case(name)))
 }
 
-/// Control characters, and those that reorder or break a line.
+/// Whether this is a control character, or a Unicode character that breaks a line or changes the direction of text.
 fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text that stays on one line. Each character gives exactly one, so columns hold.
+/// Escapes text so that it stays on one line. Each character becomes exactly one character, so columns do not shift.
 pub fn line(text: &str) -> String {
     let visible = |character: char| match character {
         '\t' => '\t',
-        // Unicode's pictures of control characters are in the same order.
+        // Unicode has a picture for each control character, in the same order, from U+2400 on.
         '\0'..='\x1f' => char::from_u32(0x2400 + character as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
         _ if needs_escape(character) => char::REPLACEMENT_CHARACTER,
         _ => character,
@@ -37,6 +38,7 @@ pub fn line(text: &str) -> String {
     if starts_with_command(&shown) { shown.replacen(':', "\u{2236}", 1) } else { shown }
 }
 
+/// Escapes each line of the text, and ends each with `\n`.
 pub fn lines(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len() + 1);
     for each in text.lines() {
@@ -52,7 +54,8 @@ pub fn lines(text: &str) -> String {
     escaped
 }
 
-/// JSON with the same value, and more escapes than JSON demands.
+/// Serializes a value as indented JSON. Characters that could control a terminal or a runner become `\u` escapes, which
+/// leaves the value unchanged.
 pub fn json(value: &impl serde::Serialize) -> String {
     let plain = serde_json::to_string_pretty(value).expect("all keys are strings");
     let mut escaped = String::with_capacity(plain.len() + 1);

@@ -1,4 +1,4 @@
-//! `tdlens explain`.
+//! `tdlens explain`: prints the manual page of one rule, or a list of rules.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,4 @@
-//! `tdlens fmt`.
+//! `tdlens fmt`: formats files or standard input, and writes, lists or prints the changes.
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -62,6 +62,7 @@ pub fn run(args: &Fmt) -> Outcome {
     Ok(if failures.is_empty() { exit_code(has_errors) } else { fail(&failures.join("\n")) })
 }
 
+/// One file's old and new text with its syntax errors, or the reason why the file cannot be formatted.
 type Formatting = Result<(Rewrite, Report), String>;
 
 fn read_stdin() -> Result<Arc<Source>, String> {

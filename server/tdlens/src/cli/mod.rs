@@ -1,4 +1,8 @@
-//! The subcommands that run in a terminal.
+//! The subcommands that run in a terminal, and the helpers that they share. They use `tdlens_analysis` directly,
+//! without its incremental driver, and nothing of `lsp`.
+//!
+//! `args` declares the flags. Each subcommand has a module with a `run` function, so start reading there, for example
+//! at `check::run`. All printing goes through `output`, and all changes to files through `write`.
 
 pub mod args;
 pub mod check;
@@ -34,14 +38,15 @@ use tdlens_syntax::{FileId, Location, Span, Unit};
 
 use names::Names;
 
-/// The error says why the tool could not do its job, one reason a line.
+/// The result of a subcommand. An error says why tdlens could not do its job, with one reason on each line.
 pub type Outcome = Result<ExitCode, String>;
 
 const CANNOT_WORK: u8 = 2;
 
-/// Nothing cancels a command but the end of the process.
+/// A cancellation flag that is never set. A subcommand runs until it is done or the process ends.
 static NEVER: AtomicBool = AtomicBool::new(false);
 
+/// Prints each line of `reasons` as an error, and returns the exit code 2.
 pub fn fail(reasons: &str) -> ExitCode {
     reasons.lines().for_each(output::error);
     ExitCode::from(CANNOT_WORK)
@@ -58,7 +63,7 @@ fn exit_code(has_errors: bool) -> ExitCode {
     ExitCode::from(u8::from(has_errors))
 }
 
-/// Says which commits a change is measured from, since a branch's name may stand for a merge base.
+/// Prints the commit that each repository is compared with, since a branch's name may stand for a merge base.
 fn note_bases<'a>(bases: impl IntoIterator<Item = &'a Revision>, names: &Names) {
     let bases = Vec::from_iter(bases);
     for base in &bases {
@@ -68,19 +73,19 @@ fn note_bases<'a>(bases: impl IntoIterator<Item = &'a Revision>, names: &Names) 
     }
 }
 
-/// The normal path of a file or folder that the user named.
+/// Normalizes a path that the user has named. Fails if no file or folder exists there.
 fn existing(path: &Path) -> Result<PathBuf, String> {
     let cannot_read = |why| format!("cannot read {}: {why}", escape::line(&path.to_string_lossy()));
     fs::metadata(path).map(|_| normalize(path)).map_err(cannot_read)
 }
 
-/// Evaluates a file by itself, or in its best root if it does not stand alone or `needs_root` says so.
+/// Evaluates `file` as a root. If that gives errors, or if `needs_root` is set, evaluates the file's best root instead.
 fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> Result<ManuallyDrop<Analysis>, String> {
     require_tablegen(file, names)?;
     let in_root = |root: &Path| {
         require_settings(project, [&root.to_owned()], names)?;
         let records = evaluate(project.load(root)?, Options::default(), &NEVER);
-        // The process ends after this, which frees memory faster than destructors do.
+        // Never dropped: the process ends soon, which frees memory faster than destructors do.
         Ok::<_, String>(ManuallyDrop::new(Analysis::new(records, &project.settings(root).families)))
     };
     let alone = (!needs_root).then(|| in_root(file)).transpose()?;
@@ -102,7 +107,8 @@ fn require_tablegen(file: &Path, names: &Names) -> Result<(), String> {
     if is_ir(file) { Err(refusal()) } else { Ok(()) }
 }
 
-/// A command does not go on with half of its settings: the result would look right and be wrong.
+/// Prints the warnings about the settings of `files`, and fails if the settings have errors. With only part of its
+/// settings, a command would give a result that looks right and is wrong.
 fn require_settings<'a>(
     project: &Project,
     files: impl IntoIterator<Item = &'a PathBuf>,

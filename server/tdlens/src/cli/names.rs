@@ -1,4 +1,4 @@
-//! How files are named in the output.
+//! Chooses how the output spells the path of a file.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ pub struct FileLine {
 }
 
 pub struct Names {
-    /// Normal paths, each with the way that the user wrote it. The working folder is first.
+    /// Pairs of a normalized path and the way that the user wrote it. The working folder is first.
     known: Vec<(PathBuf, PathBuf)>,
 }
 
@@ -24,7 +24,8 @@ impl Names {
         Names { known: [working_dir].into_iter().chain(written).collect() }
     }
 
-    /// Relative to the working folder if it lies there, or else as the user wrote it or a folder above it.
+    /// The name to print for `file`. It is relative if the file is in the working folder. Otherwise it starts with the
+    /// user's own spelling of the file or of a folder above it, if there is one.
     pub fn of(&self, file: &Path) -> String {
         let below = |(normal, written): &(PathBuf, PathBuf)| {
             Some(written.components().chain(file.strip_prefix(normal).ok()?.components()).collect::<PathBuf>())
@@ -38,7 +39,7 @@ impl Names {
     }
 }
 
-/// A relative path as every system reads it.
+/// Spells a relative path with forward slashes, which every operating system accepts.
 pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -1,4 +1,4 @@
-//! Standard output and standard error.
+//! Prints results to standard output, and errors, warnings and notes to standard error.
 
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -9,7 +9,7 @@ use anstream::ColorChoice;
 
 use super::escape;
 
-/// Writes to standard output as it is. A reader that has gone away, as `head` does, is no failure.
+/// Writes to standard output, without escaping or colour. A closed pipe, as after `| head`, is not a failure.
 pub fn write(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     check_write(produce(&mut out).and_then(|()| out.flush()))
@@ -19,13 +19,13 @@ pub fn print(text: &str) -> Result<(), String> {
     write(|out| out.write_all(text.as_bytes()))
 }
 
-/// Prints in colour where that is wanted.
+/// Prints to standard output, in colour if the terminal and the environment allow it.
 pub fn print_styled(render: impl FnOnce(&Renderer) -> String) -> Result<(), String> {
     let mut out = anstream::stdout();
     check_write(out.write_all(render(&renderer(out.current_choice())).as_bytes()).and_then(|()| out.flush()))
 }
 
-/// If standard error is closed, there is nowhere left to say so.
+/// Prints to standard error. A failure is ignored, because there is nowhere left to report it.
 pub fn eprint_styled(render: impl FnOnce(&Renderer) -> String) {
     let mut out = anstream::stderr();
     _ = out.write_all(render(&renderer(out.current_choice())).as_bytes());
@@ -35,7 +35,8 @@ pub fn error(message: &str) {
     eprint(Level::ERROR, message);
 }
 
-/// Many roots share their settings, so a command comes across the same warning again and again.
+/// Prints a warning unless it has been printed before. Many roots share their settings, so a command comes across the
+/// same warning many times.
 pub fn warn_once(message: &str) {
     static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if PRINTED.lock().is_ok_and(|mut printed| printed.insert(message.to_owned())) {

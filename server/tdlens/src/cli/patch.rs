@@ -1,4 +1,4 @@
-//! Changes to files as a unified diff.
+//! Prints changes to files as a unified diff.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
@@ -8,8 +8,9 @@ use similar::TextDiff;
 use super::write::Rewrite;
 use super::{Names, escape, output};
 
-/// In a pipe or a file the patch is exact, so that `patch -p0` can apply it. `patch` passes over the lines that keep
-/// GitHub's runner from acting on it.
+/// Escapes the patch only for a terminal. In a pipe or a file it is exact, so that `patch -p0` can apply it.
+///
+/// Where GitHub's runner might act on the text, the patch is wrapped in `::stop-commands::` lines, which `patch` skips.
 pub fn print(files: &[Rewrite], names: &Names, is_for_github: bool) -> Result<(), String> {
     let patch: String = files.iter().map(|file| diff(file, &escape::line(&names.of(file.path())))).collect();
     if io::stdout().is_terminal() {

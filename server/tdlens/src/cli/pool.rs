@@ -1,4 +1,4 @@
-//! Works through roots on all cores.
+//! Runs a function for each of many roots on several threads, and shows a progress bar.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -17,12 +17,14 @@ pub struct Pool<'a> {
     pub activity: &'static str,
     pub names: &'a Names,
     pub jobs: Option<NonZeroUsize>,
-    /// The process ends after this work, which frees memory faster than destructors do.
+    /// Whether the process ends after this work. The threads' caches are then leaked, because exiting frees memory
+    /// faster than destructors do.
     pub is_last: bool,
 }
 
 impl Pool<'_> {
-    /// `Kept` is what a thread keeps of its last root, which most likely starts with the same files as the next.
+    /// Calls `work` for each root, and returns the results in no particular order. Each thread has one `Cache` in which
+    /// `work` can keep the previous root, since the next root probably starts with the same files.
     pub fn run<Cache: Default, T: Send>(
         &self,
         roots: Vec<(PathBuf, Workload)>,
@@ -48,7 +50,7 @@ impl Pool<'_> {
         let jobs = self.jobs.map_or_else(rayon::current_num_threads, NonZeroUsize::get).min(count);
         thread::scope(|scope| {
             let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, take_roots);
-            // This thread works too, so it is no failure if the system refuses more.
+            // This thread works too, so it is not a failure if the system refuses to start more threads.
             let others: Vec<_> = (1..jobs).flat_map(spawn).collect();
             let own = take_roots();
             let joined =

@@ -5,6 +5,7 @@ use tdlens_analysis::project::Search;
 
 use crate::cli::NEVER;
 
+/// Runs a search for roots or files, and shows its progress.
 pub fn searching<T>(find: impl FnOnce(&Search<'_>) -> T) -> T {
     let bar = progress_bar("Finding roots", 0);
     let progress = |done: usize, total: usize| {

@@ -1,4 +1,4 @@
-//! Hands roots to threads, within a budget of memory.
+//! Hands batches of roots to threads, and limits how much TableGen is evaluated at once in order to bound memory.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use parking_lot::{Condvar, Mutex};
 use tdlens_analysis::project::Workload;
 
-/// Bytes of TableGen that are evaluated at once. A root's memory grows with its text, and each of LLVM's targets
+/// The most bytes of TableGen to evaluate at once. A root's memory grows with its text, and each of LLVM's targets
 /// reads 2 to 10 MB.
 const BUDGET: usize = 32 << 20;
 
@@ -16,14 +16,14 @@ pub struct Queue {
 }
 
 struct State {
-    /// Each family with the size of its largest root, the largest last.
+    /// The roots of each batch with the size of its largest root, sorted by that size.
     waiting: Vec<(Vec<PathBuf>, usize)>,
     in_use: usize,
 }
 
-/// A family's share of the budget, until it is dropped.
+/// The roots that one thread works on. A batch holds its share of the budget until it is dropped.
 pub struct Batch<'a> {
-    /// They start with much the same text, which one thread evaluates once for all of them.
+    /// These roots start with the same large file, which the thread evaluates once for all of them.
     pub roots: Vec<PathBuf>,
     size: usize,
     queue: &'a Queue,
@@ -42,7 +42,8 @@ impl Queue {
         Queue { state: Mutex::new(State { waiting, in_use: 0 }), freed: Condvar::new() }
     }
 
-    /// The largest family that fits, so that no long one is left for the end. One alone always fits.
+    /// Takes the largest batch that fits the budget, so that no slow batch is left for the end. Blocks until one fits.
+    /// Any batch fits when no other is in use. `None` when the queue is empty.
     pub fn take(&self) -> Option<Batch<'_>> {
         let mut state = self.state.lock();
         while !state.waiting.is_empty() {

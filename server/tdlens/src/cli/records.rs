@@ -1,4 +1,4 @@
-//! `tdlens records`.
+//! `tdlens records`: prints the records of a root as `llvm-tblgen --dump-json` does.
 
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -16,7 +16,7 @@ pub fn run(args: &args::Records) -> Outcome {
     // With or without `-I`, the same command must give the same records as llvm-tblgen.
     overrides.include_dirs.insert(0, normalize(Path::new(".")));
     overrides.ignores_run_lines = true;
-    // The process ends after this, which frees memory faster than destructors do.
+    // Never dropped: the process ends soon, which frees memory faster than destructors do.
     let project = ManuallyDrop::new(Project::new(overrides));
     require_settings(&project, [&file], &names)?;
 
@@ -30,7 +30,7 @@ pub fn run(args: &args::Records) -> Outcome {
     Ok(exit_code(records.has_errors()))
 }
 
-/// To standard error, since standard output is for the result.
+/// Prints the root's diagnostics to standard error, since standard output is for the result.
 pub(super) fn print_diagnostics(records: &Records, names: &Names) {
     let report = Report::of(records.unit(), records.diagnostics());
     output::eprint_styled(|renderer| format::text::render(&report, names, renderer));

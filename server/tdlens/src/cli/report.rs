@@ -1,4 +1,4 @@
-//! Findings of any number of roots, without the roots.
+//! Collects the findings of any number of roots, with the source texts that are needed to print them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tdlens_syntax::{ColumnUnit, Diagnostic, FileId, Location, Severity, Source, Unit};
 
-/// The file ids of its findings count its own sources, so that the units can be freed.
+/// A list of findings. Their file ids index `sources` instead of a unit, so the units can be freed.
 #[derive(Clone, Default)]
 pub struct Report {
     sources: Vec<Arc<Source>>,
@@ -14,7 +14,7 @@ pub struct Report {
     pub findings: Vec<Diagnostic>,
 }
 
-/// Lines and columns from 1. Columns count characters, and the end is just behind the last one.
+/// A range as the output shows it. Lines and columns count from 1, columns count characters, and the end is exclusive.
 #[derive(Clone, Copy, serde::Serialize)]
 pub struct Range {
     pub line: u32,
@@ -31,7 +31,7 @@ impl Report {
         report
     }
 
-    /// For findings that know only the one file.
+    /// Builds a report of findings whose locations are all in `source`.
     pub fn of_source(source: &Arc<Source>, findings: Vec<Diagnostic>) -> Report {
         let mut report = Report::default();
         report.add(findings, |_| source);
@@ -42,6 +42,7 @@ impl Report {
         self.add(other.findings, |file| &other.sources[file.index()]);
     }
 
+    /// Adds the findings, and translates their file ids to those of this report.
     fn add<'a>(&mut self, findings: Vec<Diagnostic>, source_of: impl Fn(FileId) -> &'a Arc<Source>) {
         for mut finding in findings {
             for location in finding.locations_mut() {
@@ -55,7 +56,7 @@ impl Report {
         }
     }
 
-    /// By file and place. Findings in one place keep their order.
+    /// Sorts the findings by path and span. Findings with the same location keep their order.
     pub fn sort(&mut self) {
         self.findings.sort_by_key(|each| (self.sources[each.location.file.index()].path(), each.location.span));
     }

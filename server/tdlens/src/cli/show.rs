@@ -1,4 +1,4 @@
-//! `tdlens show`.
+//! `tdlens show`: prints the records that match a query, as text or as JSON.
 
 use std::collections::BTreeMap;
 use std::mem::{self, ManuallyDrop};
@@ -17,14 +17,14 @@ use super::{Names, Outcome, analyse, escape, existing, exit_code, included_file,
 
 /// How many records are turned into text, on all cores, before any of them is printed.
 const BATCH_SIZE: usize = 2048;
-/// A printer gets faster with each record, so a thread takes at least this many.
+/// A `Printer` gets faster with each record that it prints, so each one is given at least this many.
 const RECORDS_PER_PRINTER: usize = 128;
 
 pub fn run(args: &Show) -> Outcome {
     let file = existing(&args.file)?;
     let names = Names::new([&args.file].into_iter().chain(&args.input.include_dirs));
     let project = ManuallyDrop::new(Project::new(args.input.overrides()));
-    // A file with `-I` is how a build names a root.
+    // A build names a root as one file with `-I`, so in that case the file is first evaluated by itself.
     let analysis = analyse(&project, &file, args.input.include_dirs.is_empty(), &names)?;
     let (records, unit) = (&analysis.records, analysis.unit());
     if records.has_errors() {

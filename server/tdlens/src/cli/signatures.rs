@@ -1,4 +1,4 @@
-//! `tdlens signatures`.
+//! `tdlens signatures`: prints the functions that a DXIL, OpenCL or HLSL table declares.
 
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -17,7 +17,7 @@ pub fn run(args: &args::Signatures) -> Outcome {
     let file = existing(&args.file)?;
     let names = Names::new([&args.file].into_iter().chain(&args.input.include_dirs));
     let overrides = Overrides { dxil_table: args.dxil_table.as_deref().map(normalize), ..args.input.overrides() };
-    // The process ends after this, which frees memory faster than destructors do.
+    // Never dropped: the process ends soon, which frees memory faster than destructors do.
     let project = ManuallyDrop::new(Project::new(overrides));
     let analysis = analyse(&project, &file, false, &names)?;
     let (Analysis { records, families }, unit) = (&*analysis, analysis.unit());
@@ -68,7 +68,8 @@ fn filter(args: &args::Signatures, unit: &Unit, file: &Path) -> Result<Filter, S
     })
 }
 
-/// A filter that is passed over in silence would make the full list look like a filtered one.
+/// Fails if a flag is meant for another language than the table's. Ignoring such a filter would make the full list look
+/// like a filtered one.
 fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(), String> {
     let for_dxil = args.dxil_version.is_some() || args.missing || matches!(args.format, SignatureFormat::Lit);
     let for_opencl = args.cl_std.is_some()

@@ -1,4 +1,5 @@
-//! Replaces files so that each is either the old one or the new one, whatever goes wrong.
+//! Replaces files atomically. Each new text is staged in a temporary file and then renamed over its target, so a file
+//! is either the old one or the new one, whatever goes wrong.
 
 use std::ffi::c_int;
 use std::fs::{self, OpenOptions};
@@ -15,6 +16,7 @@ use tempfile::TempPath;
 
 use super::Names;
 
+/// The old and the new text of one file.
 pub struct Rewrite {
     pub before: Arc<Source>,
     pub after: Arc<Source>,
@@ -25,7 +27,7 @@ impl Rewrite {
         self.before.path()
     }
 
-    /// A rename would replace a read-only file too, and whatever an editor has saved since it was read.
+    /// Fails if the file is read-only or has changed since it was read. A rename would overwrite it in both cases.
     fn require_replaceable(&self) -> io::Result<()> {
         if fs::metadata(self.path())?.permissions().readonly() {
             Err(io::Error::other("it is read-only"))
@@ -37,7 +39,7 @@ impl Rewrite {
     }
 }
 
-/// Holds back the signals that would end the process while staged files lie beside the user's.
+/// Defers the signals that would end the process, so that no staged file is left beside the user's files.
 struct SignalGuard {
     /// The last signal that came, or 0.
     pending: Arc<AtomicUsize>,
@@ -64,7 +66,7 @@ impl SignalGuard {
 }
 
 impl Drop for SignalGuard {
-    /// A signal that came too late to call the writing off takes effect now.
+    /// Delivers a signal that came too late to abort the writing.
     fn drop(&mut self) {
         self.is_over.store(true, Ordering::SeqCst);
         if let signal @ 1.. = self.pending.load(Ordering::SeqCst) {
@@ -73,7 +75,7 @@ impl Drop for SignalGuard {
     }
 }
 
-/// A signal that is ignored, as under `nohup`, stays ignored.
+/// The signals that would end the process. A signal that is ignored, as under `nohup`, is left out and stays ignored.
 #[cfg(unix)]
 fn ending_signals() -> impl Iterator<Item = c_int> {
     TERM_SIGNALS.iter().copied().chain([libc::SIGHUP]).filter(|&signal| {
@@ -96,7 +98,7 @@ pub fn one(target: &Path, text: &str) -> Result<(), String> {
     stage(target, text).and_then(|staged| Ok(staged.persist(target)?)).map_err(|why| why.to_string())
 }
 
-/// Nothing is replaced until all new texts are on disk. `verb` says what the change is, for the messages.
+/// Replaces the files, but only after all new texts are staged. `verb` is for messages such as "cannot fix FILE".
 pub fn all(files: &[Rewrite], verb: &str, names: &Names) -> Result<(), String> {
     let failure = |file: &Rewrite, why: io::Error| format!("cannot {verb} {}: {why}", names.of(file.path()));
     let signals = SignalGuard::hold()?;
@@ -113,7 +115,7 @@ pub fn all(files: &[Rewrite], verb: &str, names: &Names) -> Result<(), String> {
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n")) }
 }
 
-/// Writes the text beside `target`, with its permissions and owner.
+/// Writes the text to a temporary file beside `target`, with the permissions and the owner of `target`.
 fn stage(target: &Path, text: &str) -> io::Result<TempPath> {
     // A plain new file, unlike tempfile's own, gets the permissions that the umask allows.
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
@@ -122,7 +124,8 @@ fn stage(target: &Path, text: &str) -> io::Result<TempPath> {
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and it is root in a container who would take the user's files over.
+            // Only root may change the owner, so a failure is ignored. Without this, root in a container would become
+            // the owner of the user's files.
             _ = fchown(staged.as_file(), Some(old.uid()), Some(old.gid()));
         }
         staged.as_file().set_permissions(old.permissions())?;

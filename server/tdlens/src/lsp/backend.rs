@@ -65,7 +65,8 @@ impl Backend {
         about(&self.session, params.text_document.uri.clone(), move |request| previews::why(request, &params)).await
     }
 
-    /// Takes the driver's lock, which no evaluation holds. So it is answered at once unless the server is stuck.
+    /// Lets a client detect a hung server. It takes the driver's lock, which no evaluation holds, so the answer comes
+    /// at once unless the server is stuck.
     async fn ping(&self, _: Value) -> Result<Value> {
         self.session.driver.analyses();
         Ok(Value::Null)
@@ -83,7 +84,7 @@ impl Backend {
         commands::set_root(&self.session, params.text_document.uri, params.root).await
     }
 
-    /// Lets a test see that a bug in a handler costs one answer and no more.
+    /// Panics on request, so that a test can check that a bug in a handler fails only that one request.
     #[cfg(debug_assertions)]
     async fn panic(&self, params: Value) -> Result<Value> {
         if params["inBackground"] == true {
@@ -92,6 +93,7 @@ impl Backend {
         panic!("asked to panic")
     }
 
+    /// Runs a handler that cannot fail on an open TableGen document.
     async fn read<T: Send + 'static>(
         &self,
         document: TextDocumentIdentifier,
@@ -100,6 +102,7 @@ impl Backend {
         about(&self.session, document.uri, |request| Ok(handler(request))).await
     }
 
+    /// Like `read`, for a request about one position.
     async fn read_at<T: Send + 'static>(
         &self,
         at: TextDocumentPositionParams,
@@ -109,15 +112,16 @@ impl Backend {
     }
 }
 
-/// A document is TableGen unless its name or its language says otherwise. IR is known by its name alone, since editors
-/// have several names for that language, or take it for another.
+/// Whether the driver analyses the document, as TableGen or as IR. A document is TableGen unless its file name or its
+/// language id says otherwise. IR is recognised by file name alone, since editors have several ids for that language or
+/// mistake it for another.
 fn is_analysed(path: &Path, language: &str) -> bool {
     let has_cpp_name = path.extension().is_some_and(|extension| CPP_EXTENSIONS.iter().any(|it| extension == *it));
     let is_foreign = has_cpp_name || ["c", "cpp", "llvm"].contains(&language);
     is_ir(path) || is_tablegen(path) || language == "tablegen" || !is_foreign
 }
 
-/// Notifications do their work before any `.await`, which is what keeps them in order.
+/// Each notification does its work before its first `.await`. That keeps notifications in the client's order.
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -160,7 +164,7 @@ impl LanguageServer for Backend {
         }
     }
 
-    /// The open text already counts, so saving changes nothing.
+    /// The analysis already uses the editor's text, so saving changes nothing.
     async fn did_save(&self, _: DidSaveTextDocumentParams) {}
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {

@@ -1,4 +1,4 @@
-//! What the client can do, and what the server offers it.
+//! Reads the capabilities that the client has declared, and builds those that the server announces.
 
 use serde_json::Value;
 use tdlens_syntax::ColumnUnit;
@@ -14,7 +14,7 @@ pub(super) struct Capabilities {
 }
 
 impl Capabilities {
-    /// The transport has moved all that the client declared into `experimental`.
+    /// Reads the client's capabilities from `experimental`, where `transport` has put them as raw JSON.
     pub(super) fn new(params: &InitializeParams) -> Capabilities {
         let client = params.client_info.as_ref().map(|client| client.name.to_lowercase()).unwrap_or_default();
         Capabilities { declared: params.capabilities.experimental.clone().unwrap_or_default(), client }
@@ -25,7 +25,8 @@ impl Capabilities {
         match (self.client.as_str(), pointer) {
             // Helix 25.07 opens documents on request, but does not say so.
             ("helix", "/window/showDocument/support") => true,
-            // It would watch each of a checkout's thousands of folders, and fail. The server sees changes by itself.
+            // Eglot would watch each of a checkout's thousands of folders, and fail. The server notices changes on disk
+            // by itself.
             ("eglot", "/workspace/didChangeWatchedFiles/dynamicRegistration") => false,
             _ => self.declared.pointer(pointer).is_some_and(|value| !matches!(value, Value::Null | Value::Bool(false))),
         }
@@ -40,12 +41,13 @@ impl Capabilities {
         self.declared.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
-    /// Without them, a code action can only be a command.
+    /// Whether the client accepts `CodeAction` objects. Otherwise a code action can only be a command.
     pub(super) fn has_action_literals(&self) -> bool {
         self.has("/textDocument/codeAction/codeActionLiteralSupport")
     }
 
-    /// Neovim hides the address of a link but leaves blank room for it. Our plugin follows the plain places there.
+    /// Whether a hover should have Markdown links. Neovim hides a link's address but leaves blank room for it, so
+    /// Neovim gets plain locations, which our plugin can follow.
     pub(super) fn shows_links_in_hover(&self) -> bool {
         self.client != "neovim" && self.lists("/textDocument/hover/contentFormat", MarkupKind::Markdown)
     }
@@ -54,16 +56,17 @@ impl Capabilities {
         self.lists("/textDocument/publishDiagnostics/tagSupport/valueSet", DiagnosticTag::UNNECESSARY)
     }
 
+    /// Whether the client supports the protocol extensions of tdlens.
     pub(super) fn has_extensions(&self) -> bool {
         self.has("/experimental/tdlens")
     }
 
-    /// Pushed diagnostics arrive phase by phase, so only a client that cannot take them has to pull.
+    /// Whether the client must pull diagnostics. Pushing is preferred, because it delivers them phase by phase.
     pub(super) fn pulls_diagnostics(&self) -> bool {
         self.has("/textDocument/diagnostic") && !self.has("/textDocument/publishDiagnostics")
     }
 
-    /// The first encoding that the client names.
+    /// The first known position encoding in the client's list, or else UTF-16.
     pub(super) fn column_unit(&self) -> ColumnUnit {
         let known = |name: &Value| match name.as_str()? {
             "utf-8" => Some(ColumnUnit::Utf8),
@@ -94,7 +97,7 @@ impl Capabilities {
             }),
             hover_provider: Some(true.into()),
             completion_provider: Some(CompletionOptions {
-                // A line may end with `<`, `:` or `[`, and Enter would then accept an item.
+                // `<`, `:` and `[` are not triggers: a line may end with them, and Enter would then accept an item.
                 trigger_characters: strings(&assist::COMPLETION_TRIGGERS),
                 ..Default::default()
             }),
@@ -147,7 +150,8 @@ impl Capabilities {
                 true.into()
             }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                // Some editors list these for the user, to whom applying an edit means nothing.
+                // Some editors list these commands for the user. `APPLY_EDIT` means nothing to a user, so it is
+                // announced only to clients that need it.
                 commands: commands::ALL.into_iter().chain(edit_command).map(String::from).collect(),
                 ..Default::default()
             }),

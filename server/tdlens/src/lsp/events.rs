@@ -1,4 +1,4 @@
-//! Passes the driver's events on to the client, in their order.
+//! Turns the driver's events into messages to the client, in the order in which they occur.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -45,9 +45,9 @@ struct Forwarder<'a> {
     problems: Vec<Problem>,
     /// The root and version of each document's last complete analysis.
     analyzed: HashMap<PathBuf, (PathBuf, i32)>,
-    /// The last root whose failure the user was told of.
+    /// The last root whose failure was shown to the user. The same root is not reported twice in a row.
     last_failed: Option<PathBuf>,
-    /// The URI under which each file has diagnostics.
+    /// For each file that has diagnostics, the URI under which they were published.
     published_uris: HashMap<PathBuf, Url>,
 }
 
@@ -81,7 +81,8 @@ impl Forwarder<'_> {
         self.publish(path, diagnostics, version).await;
     }
 
-    /// A configuration file is rarely open, so a new problem is also shown as a message.
+    /// Publishes the mistakes in configuration files as diagnostics. Such a file is rarely open, so each new problem is
+    /// also shown as a message.
     async fn publish_problems(&mut self, problems: Vec<Problem>) {
         let before = std::mem::replace(&mut self.problems, problems);
         for problem in self.problems.iter().filter(|problem| !before.contains(problem)) {
@@ -98,7 +99,8 @@ impl Forwarder<'_> {
     async fn publish(&mut self, path: &Path, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
         let session = self.session;
         let Some(uri) = session.uris.uri(path).filter(|_| !session.capabilities().pulls_diagnostics()) else { return };
-        // A file gets another URI when it is opened through a link, or by another spelling.
+        // A file's URI changes when it is opened through a symbolic link or with another spelling. The diagnostics
+        // under the old URI must then be cleared.
         if let Some(earlier) = self.published_uris.remove(path).filter(|earlier| *earlier != uri) {
             session.client.publish_diagnostics(earlier, Vec::new(), None).await;
         }
@@ -108,7 +110,8 @@ impl Forwarder<'_> {
 
     async fn on_analyzed(&mut self, root: &Path, documents: Vec<(PathBuf, i32)>) {
         let session = self.session;
-        // Clients ask again by themselves after an edit, but not when a document's meaning changes from outside.
+        // Clients request decorations again after an edit of the document. They must be told to when the document's
+        // root, or another file of that root, has changed.
         let mut changed_from_outside = false;
         for (path, version) in documents {
             let before = self.analyzed.insert(path.clone(), (root.to_owned(), version));

@@ -1,4 +1,5 @@
-//! Reads and writes the base protocol. tower-lsp's own reader stops for good at the first malformed message.
+//! Reads and writes LSP's base protocol: a `Content-Length` header and a JSON body. tower-lsp's own reader is not used,
+//! because it stops for good at the first malformed message.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -13,11 +14,11 @@ const LENGTH_HEADER: &str = "content-length:";
 pub(super) enum Incoming {
     Request(Request),
     Response(Response),
-    /// With the answer that it gets.
+    /// A message that cannot be read. Holds the error response to send.
     Malformed(Response),
 }
 
-/// `None` at the end of the input.
+/// Reads the next message. `None` at the end of the input.
 pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     let (mut length, mut has_headers) = (None, false);
     loop {
@@ -30,7 +31,7 @@ pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
             break;
         }
         has_headers |= !line.is_empty();
-        // Anywhere in the line, to find the next message behind the body of a malformed one.
+        // The header may be anywhere in the line, because the unread body of a malformed message may precede it.
         if let Some((_, value)) = line.rsplit_once(LENGTH_HEADER) {
             length = value.trim().parse::<u64>().ok();
         }
@@ -53,7 +54,8 @@ fn decode(body: &str) -> Incoming {
     let id = message.get("id").and_then(|id| serde_json::from_value(id.clone()).ok()).unwrap_or_default();
     let has = |key| message.get(key).is_some();
     if !has("method") && (has("result") || has("error")) {
-        // Its id is one of ours, so an answer to it would be taken for the answer to another request.
+        // A malformed response gets no reply. Its id is the server's, so the client would mistake a reply for the
+        // answer to one of its own requests.
         let unreadable = |_| Response::from_error(id, Error::invalid_request());
         return Incoming::Response(serde_json::from_value(message).unwrap_or_else(unreadable));
     }
@@ -71,7 +73,8 @@ fn malformed(id: Id, error: Error, reason: String) -> Incoming {
     Incoming::Malformed(Response::from_error(id, Error { message, ..error }))
 }
 
-/// JavaScript strings may hold half a surrogate pair. Dropping such an edit would put the document out of step.
+/// Replaces each escaped lone surrogate with U+FFFD. JavaScript strings may hold half a surrogate pair, which
+/// serde_json rejects. Dropping such an edit would put the document out of sync with the editor.
 fn without_lone_surrogates(json: &str) -> String {
     let escaped_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut mended, mut rest) = (String::new(), json);

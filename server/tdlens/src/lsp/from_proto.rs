@@ -1,4 +1,4 @@
-//! From LSP's types to the analysis's.
+//! Converts LSP's types to those of the analysis.
 
 use tdlens_analysis::driver::Change;
 use tdlens_syntax::Position;

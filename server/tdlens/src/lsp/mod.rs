@@ -1,4 +1,9 @@
-//! The language server: LSP at the edge of `tdlens_analysis::driver`.
+//! The language server. It translates between LSP and `tdlens_analysis`, whose driver does the analysis, and uses
+//! nothing of `cli`.
+//!
+//! Start reading at `backend`, which routes each method to a function in `handlers`. `request` gives a handler its
+//! snapshot of the analysis, and `events` publishes the driver's results. `transport` and `framing` read and write the
+//! messages.
 
 mod backend;
 mod capabilities;
@@ -27,7 +32,7 @@ pub struct Options {
 /// Serves one client on stdio.
 pub fn run(options: Options) -> ExitCode {
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
-    // One thread moves messages. Handlers do their work on the blocking pool.
+    // A single thread reads and writes messages. Handlers do their work on tokio's blocking pool.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .thread_stack_size(tdlens_analysis::STACK_SIZE)

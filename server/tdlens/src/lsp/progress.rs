@@ -1,4 +1,4 @@
-//! Shows the driver's slow work in the editor.
+//! Shows a progress indicator in the editor for each slow task of the driver.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,7 +13,7 @@ use super::transport::ask;
 
 #[derive(Default)]
 pub(super) struct Progress {
-    /// Percentages. Dropping a sender ends its indicator.
+    /// For each running task, the channel that carries its percentage. Dropping the sender ends the indicator.
     running: HashMap<Task, watch::Sender<u32>>,
     tokens: u32,
 }

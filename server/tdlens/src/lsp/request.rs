@@ -1,4 +1,5 @@
-//! Runs a request on the blocking pool, against the text that the client had when it asked.
+//! Runs a request's handler on the blocking pool. The handler gets the text that the client had when it asked, and
+//! snapshots of the analysis with positions mapped to that text.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub(super) fn refusal(reason: impl Into<String>) -> Error {
     Error { code: ErrorCode::ServerError(-32803), message: reason.into().into(), data: None }
 }
 
-/// `work` gets a flag that is set when the client cancels the request.
+/// Runs `work` on the blocking pool. `work` gets a flag that is set when the client cancels the request.
 pub(super) async fn in_background<T: Send + 'static>(
     session: &Arc<Session>,
     work: impl FnOnce(&Session, &AtomicBool) -> Result<T> + Send + 'static,
@@ -37,7 +38,7 @@ pub(super) async fn in_background<T: Send + 'static>(
     outcome.unwrap_or_else(|_panic| Err(transport::internal_error()))
 }
 
-/// What an open document is written in. Each gets the answers that those after it get, and more.
+/// The language of an open document. The order matters: a language supports all the features of the languages after it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Language {
     TableGen,
@@ -47,7 +48,8 @@ pub(super) enum Language {
     Cpp,
 }
 
-/// The answer is `None` for a document that is not open, or is not TableGen.
+/// Runs the handler of a request about one document. The answer is `None` if the document is not open or is not
+/// TableGen.
 pub(super) async fn about<T: Send + 'static>(
     session: &Arc<Session>,
     uri: lsp::Url,
@@ -56,7 +58,7 @@ pub(super) async fn about<T: Send + 'static>(
     about_any(session, uri, Language::TableGen, handler).await
 }
 
-/// Like [`about`], for the languages up to `last`.
+/// Like [`about`], but accepts a document in any [`Language`] up to and including `last`.
 pub(super) async fn about_any<T: Send + 'static>(
     session: &Arc<Session>,
     uri: lsp::Url,
@@ -120,23 +122,25 @@ impl Request<'_> {
         Snapshot { mapping: Mapping::new(view.analysis.unit().source(view.file).clone(), self.text.clone()), view }
     }
 
-    /// A view of the evaluation under way, if that has come as far as the position.
+    /// Makes a snapshot of an unfinished evaluation, if that has reached the position.
     fn if_reached(&self, (view, reached): (View, u32), position: lsp::Position) -> Option<Snapshot> {
         Some(self.mapped(view)).filter(|it| it.mapping.nearest_old(self.offset(position)) <= reached)
     }
 
-    /// For answers that depend only on what stands above the position.
+    /// The newest snapshot that covers the text up to the position. It may be of an unfinished evaluation, so it suits
+    /// only answers that do not depend on later text.
     pub(super) fn newest_up_to(&self, position: lsp::Position) -> Option<Snapshot> {
         let driver = &self.session.driver;
         let (unfinished, latest) =
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
-        // Only a complete analysis has the dialects' models, which offer whole records.
+        // Only a complete analysis has the families' models, which offer whole records as completions.
         let is_enough = latest.is_fresh || latest.analysis.families.complete();
         let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.if_reached(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
 
-    /// Asks the last complete analysis, which also knows what follows, and for newer text the one under way.
+    /// Calls `find` on the last complete analysis, which also knows the text after the position. If that finds nothing,
+    /// as in newly typed text, tries the unfinished evaluation.
     pub(super) fn find_at<T>(
         &self,
         position: lsp::Position,
@@ -146,7 +150,7 @@ impl Request<'_> {
             let found = find(snapshot.analysis(), snapshot.file(), snapshot.mapping.to_old(self.offset(position))?)?;
             Some((snapshot, found))
         };
-        // Taken first, because the pass may end in between.
+        // Get the unfinished view first, because the evaluation may finish between the two calls.
         let unfinished = self.session.driver.unfinished_view(self.path());
         ask(self.snapshot(Need::Latest)?).or_else(|| ask(self.if_reached(unfinished?, position)?))
     }
@@ -161,14 +165,16 @@ impl Request<'_> {
         features::spelled_at(driver.project(), &loaded, &self.text, self.offset(position))
     }
 
-    /// The snapshot, and the position in its text. `None` if the position is in text that it has not seen.
+    /// The latest snapshot, and the position as an offset in its text. `None` if the position is in text that was typed
+    /// after the snapshot.
     pub(super) fn snapshot_at(&self, position: lsp::Position) -> Option<(Snapshot, u32)> {
         let snapshot = self.snapshot(Need::Latest)?;
         let offset = snapshot.mapping.to_old(self.offset(position))?;
         Some((snapshot, offset))
     }
 
-    /// The analysis of exactly the text that was asked about, for answers that change files.
+    /// A snapshot of exactly the request's text, for answers that change files. Fails with `ContentModified` if the
+    /// document has been edited since.
     pub(super) fn exact_snapshot(&self) -> Result<Option<Snapshot>> {
         match self.snapshot(Need::Fresh) {
             Some(snapshot) if !snapshot.mapping.is_identity() => Err(Error::new(ErrorCode::ContentModified)),
@@ -179,7 +185,7 @@ impl Request<'_> {
 
 pub(super) struct Snapshot {
     pub(super) view: View,
-    /// From the analysed text to the request's.
+    /// Maps offsets between the analysed text (old) and the request's text (new).
     pub(super) mapping: Mapping,
 }
 

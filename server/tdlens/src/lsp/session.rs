@@ -1,4 +1,4 @@
-//! What the server knows about its client, and how settings reach the driver.
+//! Holds the state that all handlers share, and passes the client's settings on to the driver.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -32,9 +32,9 @@ pub(super) struct Session {
     pub(super) uris: Uris,
     pub(super) preview_files: PreviewFiles,
     pub(super) changes: LiveDiff,
-    /// The subject of a command that names no document.
+    /// The TableGen document that was used last. A command without a document argument applies to it.
     pub(super) last_used: Mutex<Option<Url>>,
-    /// The client holds tokens, hints or lenses of an older analysis.
+    /// Whether the client was given semantic tokens, inlay hints or code lenses from an outdated analysis.
     pub(super) has_stale_decorations: AtomicBool,
     flags: Options,
     capabilities: OnceLock<Capabilities>,
@@ -67,7 +67,7 @@ impl Session {
         self.settings.lock().decorations
     }
 
-    /// For an open document.
+    /// The language of an open document.
     pub(super) fn language(&self, path: &Path) -> Language {
         match self.driver.is_analysed(path) {
             true if is_ir(path) => Language::Ir,
@@ -76,7 +76,7 @@ impl Session {
         }
     }
 
-    /// Makes an open TableGen document the subject of the commands that name none.
+    /// Records an open document as `last_used`, if it is TableGen.
     pub(super) fn note_use(&self, uri: &Url, path: &Path) {
         if self.language(path) == Language::TableGen {
             *self.last_used.lock() = Some(uri.clone());
@@ -133,7 +133,7 @@ impl Session {
         self.configure_driver();
     }
 
-    /// The keys of `json` win over the initialization options.
+    /// Replaces the settings with the initialization options, overridden by the keys of `json`.
     pub(super) fn read_settings(&self, json: &Value) {
         let mut settings = Settings::default();
         let layers = self.initialization_options.get().into_iter().chain([json]);

@@ -1,4 +1,4 @@
-//! The editor's settings: the section `tdlens`.
+//! Reads the section `tdlens` of the editor's settings, and combines it with the server's flags.
 
 use std::path::{self, PathBuf};
 
@@ -23,7 +23,7 @@ pub(super) struct Settings {
     pub(super) decorations: Decorations,
 }
 
-/// A number, as such or in a string, or `"auto"`.
+/// A TableGen version, given as a JSON number or a string. `"auto"` gives `None`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(try_from = "Value")]
 struct VersionSetting(Option<TableGenVersion>);
@@ -53,8 +53,8 @@ impl Default for Decorations {
 }
 
 impl Settings {
-    /// Takes the keys that `json` has, with or without the section around them. A key of the wrong type is left as it
-    /// was, and the result says so.
+    /// Overwrites the settings that `json` has, with or without the `tdlens` section around them. A setting of the
+    /// wrong type keeps its value. Returns a warning for each such setting.
     pub(super) fn read(&mut self, json: &Value) -> Vec<String> {
         let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), warnings: Vec::new() };
         reader.take("includeDirs", &mut self.include_dirs);

@@ -1,4 +1,4 @@
-//! From the analysis's types to LSP's, in the form that the client understands.
+//! Converts the types of the analysis to LSP's, in the form that the client supports.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -41,7 +41,7 @@ pub(super) fn token_type(class: TokenClass) -> u32 {
     TOKEN_TYPES.iter().take_while(|(known, _)| *known != class).count() as u32
 }
 
-/// Only kinds of the first LSP version, which every client knows.
+/// Maps a kind to LSP's. Only kinds from the first version of LSP are used, since every client knows them.
 pub(super) fn kinds(kind: Kind) -> (SymbolKind, CompletionItemKind) {
     match kind {
         Kind::Class => (SymbolKind::CLASS, CompletionItemKind::CLASS),
@@ -80,11 +80,12 @@ pub(super) fn symbol(
     SymbolInformation { name, kind: kinds(kind).0, tags: None, deprecated: None, location, container_name }
 }
 
-/// Serves one answer.
+/// Converts the locations and texts of one response. It caches mappings to the client's current texts, so it must not
+/// be reused for a later response.
 pub(super) struct Converter<'a> {
     session: &'a Session,
     unit: ColumnUnit,
-    /// From each analysed text to the one that the client has now.
+    /// For each analysed text, the mapping to the client's current text of that file.
     mappings: RefCell<HashMap<*const Source, Rc<Mapping>>>,
 }
 
@@ -101,7 +102,7 @@ impl<'a> Converter<'a> {
         Range::new(position(span.start), position(span.end))
     }
 
-    /// Where the place is in the newest text of its file.
+    /// The location of `place` in the newest text of its file. `None` if an edit has removed the place.
     pub(super) fn location(&self, place: &FileSpan) -> Option<Location> {
         let mapping = self.mapping(&place.source);
         let range = self.range(&mapping.new, mapping.surviving(place.span)?);
@@ -117,7 +118,8 @@ impl<'a> Converter<'a> {
         mapping.clone()
     }
 
-    /// `formats` points at the client's list of formats for this feature.
+    /// Sends Markdown if the client supports it, or else plain text. `formats` is the JSON pointer to the client's list
+    /// of formats for the feature.
     pub(super) fn markup(&self, markdown: String, formats: &str) -> MarkupContent {
         if self.session.capabilities().lists(formats, MarkupKind::Markdown) {
             MarkupContent { kind: MarkupKind::Markdown, value: markdown }
@@ -126,7 +128,7 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// In the positions of the text that was analysed.
+    /// Converts a finding. Its positions refer to the analysed text, and are not mapped to a newer one.
     pub(super) fn diagnostic(&self, finding: &PublishedFinding) -> Diagnostic {
         let declares =
             |feature| self.session.capabilities().has(&format!("/textDocument/{feature}/relatedInformation"));
@@ -156,7 +158,8 @@ impl<'a> Converter<'a> {
     }
 }
 
-/// Markdown reads well as it is, but for its fences and the backslashes that keep source text from being markup.
+/// Converts Markdown to plain text. It removes only code fences and backslash escapes, since the rest reads well as it
+/// is.
 fn plain_text(markdown: &str) -> String {
     let mut text = String::new();
     for (part, is_code_block) in markdown::split_at_fences(markdown) {

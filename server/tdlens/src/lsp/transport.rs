@@ -1,5 +1,5 @@
-//! Runs a tower-lsp service on stdio, in place of `tower_lsp::Server`. Each way in which tower-lsp 0.20 would stop the
-//! server or mistreat a message is dealt with here.
+//! Runs a tower-lsp service on stdio, in place of `tower_lsp::Server`. The workarounds for the cases in which tower-lsp
+//! 0.20 would stop the server or mishandle a message are collected here.
 
 use std::io::{self, Stdout};
 use std::panic::AssertUnwindSafe;
@@ -17,10 +17,10 @@ use tower_lsp::{Client, ClientSocket, LanguageServer, LspService, lsp_types};
 
 use super::framing::{self, Incoming};
 
-/// A script may send its requests and `exit` in one go. They get this long to finish.
+/// How long running requests may take to finish after `exit`. A script may send its requests and `exit` all at once.
 const EXIT_GRACE: Duration = Duration::from_secs(1);
 
-/// Returns at `exit`, even if stdin stays open, and when the client goes away.
+/// Serves the client until it disconnects or sends `exit`, even if stdin then stays open.
 pub(super) async fn serve<S: LanguageServer>(service: LspService<S>, socket: ClientSocket) -> ExitCode {
     let mut connection = Connection { service, output: io::stdout(), running: JoinSet::new(), is_shut_down: false };
     if let Err(error) = connection.run(socket).await {
@@ -29,8 +29,8 @@ pub(super) async fn serve<S: LanguageServer>(service: LspService<S>, socket: Cli
     if connection.is_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// Sends a request to the client. tower-lsp panics when an answer arrives that nobody awaits any more, so the waiting
-/// is done by a task of its own, which outlives a cancelled handler.
+/// Sends a request to the client. tower-lsp panics if a response arrives that nothing awaits, so a separate task awaits
+/// it. That task outlives a cancelled handler.
 pub(super) fn ask<R>(
     client: &Client,
     params: R::Params,
@@ -46,7 +46,7 @@ where
 struct Connection<S> {
     service: LspService<S>,
     output: Stdout,
-    /// Without a limit, so that busy handlers never hold up a cancellation.
+    /// The unfinished handlers. Their number has no limit, so busy handlers never delay a cancellation.
     running: JoinSet<Option<Response>>,
     is_shut_down: bool,
 }
@@ -76,8 +76,8 @@ impl<S: LanguageServer> Connection<S> {
         Ok(())
     }
 
-    /// Runs the handler up to its first `.await` before the next message is looked at. Edits are applied, and requests
-    /// take note of the text that they are about, in that part, so both keep the client's order.
+    /// Runs the handler up to its first `.await` before the next message is read. In that part a notification applies
+    /// its edits and a request captures the document's text, so both keep the client's order.
     fn dispatch(&mut self, request: Request) -> io::Result<()> {
         let (method, id) = (request.method().to_owned(), request.id().cloned());
         self.is_shut_down |= method == "shutdown";
@@ -105,7 +105,8 @@ pub(super) fn internal_error() -> Error {
     Error { message: "tdlens hit a bug; its log has the details".into(), ..Error::internal_error() }
 }
 
-/// The channel has no bound, so a client that writes a lot before it reads cannot deadlock with us.
+/// Reads stdin on a thread of its own. The channel is unbounded, so a client that writes a lot before it reads cannot
+/// deadlock with the server.
 fn read_in_background() -> mpsc::UnboundedReceiver<Incoming> {
     let (sender, receiver) = mpsc::unbounded_channel();
     thread::spawn(move || {
@@ -119,13 +120,14 @@ fn read_in_background() -> mpsc::UnboundedReceiver<Incoming> {
     receiver
 }
 
+/// Rewrites the parameters that real clients send and that tower-lsp or lsp-types would reject.
 fn repaired(request: Request) -> Request {
     let (method, id, mut params) = request.into_parts();
     match (&*method, &mut params) {
         // tower-lsp refuses `null` and `{}` here.
         ("shutdown", _) => params = None,
-        // lsp-types refuses values that LSP leaves open, and misnames `workspace.diagnostics`. It passes
-        // `experimental` on as it is, so all capabilities travel in that.
+        // lsp-types rejects some values that LSP allows, and misnames `workspace.diagnostics`. It passes `experimental`
+        // through unchanged, so all capabilities are moved there.
         ("initialize", Some(Value::Object(params))) => {
             let declared = params.remove("capabilities");
             params.insert("capabilities".into(), json!({ "experimental": declared }));
@@ -155,7 +157,7 @@ fn assemble(method: String, id: Option<Id>, params: Option<Value>) -> Request {
     builder.finish()
 }
 
-/// lsp-types has no field for this capability.
+/// Adds `typeHierarchyProvider` to the response to `initialize`. lsp-types has no field for this capability.
 fn with_type_hierarchy(response: Response) -> Response {
     let (id, mut result) = response.into_parts();
     if let Ok(result) = &mut result {

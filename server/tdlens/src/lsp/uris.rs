@@ -9,21 +9,23 @@ use tower_lsp::lsp_types::Url;
 
 #[derive(Default)]
 pub(super) struct Uris {
-    /// From the path that a URI spells, whatever its percent-encoding, so that an edit needs no disk access.
+    /// For each open document, maps the literal path of its URI to the driver's path. The key does not depend on
+    /// percent-encoding, and a lookup needs no disk access.
     open: DashMap<PathBuf, PathBuf>,
-    /// Answers repeat the client's own spelling. It is kept after closing, for the message that clears diagnostics.
+    /// The URI with which the client opened each path, so that responses use the same spelling. An entry outlives its
+    /// document, for the message that clears the diagnostics.
     spellings: DashMap<PathBuf, Url>,
-    /// The workspace folders, with links resolved and as the client names them.
+    /// Each workspace folder twice: with symbolic links resolved, and as the client names it.
     folders: RwLock<Vec<(PathBuf, PathBuf)>>,
 }
 
-/// A URI that is no file becomes a relative path.
+/// The path that a URI spells, without any disk access. A URI that names no file becomes a relative path.
 fn literal(uri: &Url) -> PathBuf {
     let file = if uri.scheme() == "file" { uri.to_file_path().ok() } else { None };
     file.unwrap_or_else(|| uri.as_str().into())
 }
 
-/// Looks at the disk.
+/// The path of a URI with symbolic links resolved, which needs disk access.
 pub(super) fn resolved(uri: &Url) -> PathBuf {
     let path = literal(uri);
     if path.is_absolute() { normalize(&path) } else { path }
@@ -36,7 +38,8 @@ impl Uris {
         }
         let mut path = resolved(uri);
         if self.open.iter().any(|other| *other.value() == path) {
-            // One file under two names is two buffers, whose edits must not mix. The later one stands alone.
+            // A file that is open under two names has two buffers, whose edits must not mix. The second buffer gets its
+            // URI as its path, and is analysed as a separate file.
             path = uri.as_str().into();
         }
         self.open.insert(literal(uri), path.clone());
@@ -48,7 +51,7 @@ impl Uris {
         self.open.remove(&literal(uri)).map(|(_, path)| path)
     }
 
-    /// `None` unless the document is open.
+    /// The driver's path for an open document. `None` if the document is not open.
     pub(super) fn path(&self, uri: &Url) -> Option<PathBuf> {
         self.open.get(&literal(uri)).map(|path| path.clone())
     }

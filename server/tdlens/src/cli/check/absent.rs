@@ -1,4 +1,4 @@
-//! Sums up the includes that fail because a whole dependency is absent.
+//! Collapses the unresolved includes of a missing dependency into one finding and a hint.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -10,10 +10,10 @@ use tdlens_syntax::{Diagnostic, Source, UNRESOLVED_INCLUDE};
 use crate::cli::escape;
 use crate::cli::report::Report;
 
-/// Fewer findings of one dependency are all shown.
+/// The findings about a dependency are collapsed if there are at least this many.
 const MIN_FINDINGS: usize = 3;
 
-/// Keeps the first finding of each absent dependency, and returns the lines that stand for the rest.
+/// Removes all but the first finding about each missing dependency, and returns the text to print in their place.
 pub fn collapse(report: &mut Report, project: &Project) -> String {
     let dependency = |finding: &Diagnostic, source: &Source| {
         let include = source.slice(finding.location.span).trim_matches('"');

@@ -11,6 +11,7 @@ use crate::cli::names::with_slashes;
 use crate::cli::report::Report;
 use crate::cli::{output, write};
 
+/// Reads the baseline of `--baseline`, and prints a note if it has the old format.
 pub fn accepted(path: &Path) -> Result<Baseline, String> {
     let baseline = read(path)?;
     if baseline.lacks_parts {
@@ -28,7 +29,8 @@ fn read(path: &Path) -> Result<Baseline, String> {
     Baseline::parse(&json).map_err(|why| format!("{}: {why}", path.display()))
 }
 
-/// `--write-baseline Ops.td`, with the flag's own value left out, must not cost the user a source file.
+/// Fails unless the file is missing, empty or a baseline. A user who forgets the flag's value, as in
+/// `--write-baseline Ops.td`, must not lose a source file.
 pub fn require_replaceable(path: &Path) -> Result<(), String> {
     let is_unused = fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file() && metadata.len() == 0);
     if is_unused {

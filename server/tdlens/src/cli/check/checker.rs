@@ -1,4 +1,4 @@
-//! From the paths on the command line to their findings.
+//! Finds the roots of the selected files, checks them, and decides which findings the user sees.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,9 +25,9 @@ pub struct Checker<'a> {
     paths: &'a [PathBuf],
     accepted: Baseline,
     planned: BTreeMap<PathBuf, Workload>,
-    /// The files that were asked for and what they include, as opposed to the rest of their roots.
+    /// The selected files and the files that they include. Lint findings in the rest of their roots are not reported.
     wanted: HashSet<PathBuf>,
-    /// How many lit tests are not checked.
+    /// The number of lit tests that were skipped.
     pub left_out: usize,
 }
 
@@ -45,14 +45,14 @@ impl<'a> Checker<'a> {
     pub fn check(&mut self, Selection { files, named, ir_files }: Selection) -> Result<Results, String> {
         let mut results = self.check_tablegen(files, named)?;
         self.check_ir(ir_files, &mut results)?;
-        // A submodule serves includes, but its findings are someone else's unless the user has named a path in it.
+        // A submodule supplies includes, but its findings are reported only if the user has named a path inside it.
         let is_named = |repository: PathBuf| self.paths.iter().any(|path| path.starts_with(&repository));
         self.wanted.retain(|file| self.project.nested_repository(file).is_none_or(is_named));
         self.wanted.extend(results.checked().filter_map(|(_, checked)| checked.companion.clone()));
         Ok(results)
     }
 
-    /// Each file of IR is a root of its own.
+    /// Checks each file of LLVM IR as a root of its own.
     fn check_ir(&mut self, files: Vec<IrFile>, results: &mut Results) -> Result<(), String> {
         let files = files.into_iter().filter(|file| !self.is_excluded(&file.path));
         let (left_out, checked): (Vec<_>, Vec<_>) = files.partition(|file| file.expects_error);
@@ -70,7 +70,7 @@ impl<'a> Checker<'a> {
         named.retain(|file| !self.is_excluded(file));
         let mut results = Results::default();
 
-        // One file with `-I` is how a build names a root. If it stands alone, nothing need be searched.
+        // A build names a root as one file with `-I`. If that file has no errors by itself, no search is needed.
         if files.len() == 1 && files == self.paths && !self.args.input.include_dirs.is_empty() && !all_roots {
             results = self.check_roots(files.iter().cloned());
             if let Some(Ok(root)) = results.0.get(&files[0])
@@ -88,7 +88,8 @@ impl<'a> Checker<'a> {
         results.0.retain(|root, _| self.planned.contains_key(root));
         self.add_roots(self.planned.keys().cloned().collect(), &mut results)?;
 
-        // The plan knows include lines only, and the preprocessor may have turned one off.
+        // The plan is made from include lines alone. If the preprocessor has disabled one, a named file may be in none
+        // of the planned roots, and needs a root of its own.
         let missed = named.iter().filter(|file| results.roots_holding(file).next().is_none());
         let roots = missed.map(|file| searching(|search| self.project.root_for(file, search))).collect();
         self.add_roots(roots, &mut results)?;
@@ -106,7 +107,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// On all cores.
+    /// Checks the roots in parallel.
     pub fn check_roots(&self, roots: impl IntoIterator<Item = PathBuf>) -> Results {
         let workload =
             |root: &PathBuf| self.planned.get(root).cloned().unwrap_or(Workload { size: 0, bulk: root.clone() });
@@ -118,7 +119,7 @@ impl<'a> Checker<'a> {
         Results(results.into_iter().collect())
     }
 
-    /// This root takes the place of `previous`.
+    /// Checks one root. Reuses the prefix that it shares with `previous`, and then stores its analysis in `previous`.
     fn check_root(&self, root: &Path, previous: &mut Option<Analysis>) -> Result<Checked, String> {
         let (unit, settings) = (self.project.load(root)?, self.project.settings(root));
         let evaluator = Evaluator::sharing(unit, Options::default(), previous.iter().map(|it| &it.records));
@@ -129,12 +130,13 @@ impl<'a> Checker<'a> {
         Ok(Checked::new(self.project, analysis))
     }
 
-    /// The findings to show, and how many more the baseline holds.
+    /// Returns the findings to show, and the number of findings that the baseline hides.
     pub fn report(&self, results: &Results) -> (Report, usize) {
         let mut report = results.merged();
         let mut findings = std::mem::take(&mut report.findings);
         let is_wanted = |at: Location| self.wanted.contains(report.path(at));
-        // A change to one file can break another part of its root, or clash with it.
+        // A change to one file can break another part of its root, or clash with it. So TableGen errors count anywhere,
+        // and a related location in a wanted file counts too.
         let concerns_user = |finding: &Diagnostic| {
             let mut places = finding.related.iter().map(|each| each.location).chain([finding.location]);
             lint::is_tablegen_error(finding)
@@ -155,13 +157,13 @@ impl<'a> Checker<'a> {
         (report, in_baseline)
     }
 
-    /// The folder that a baseline names the file from.
+    /// The folder that the file's path is relative to in a baseline.
     pub fn base(&self, file: &Path) -> PathBuf {
         let given = self.folders().filter(|folder| file.starts_with(folder)).min().or(file.parent());
         self.project.top(file).or(given.map(Path::to_owned)).unwrap_or_default()
     }
 
-    /// Whether fixes may change the file. One that an include folder brings in from elsewhere is someone else's.
+    /// Whether fixes may change the file. A file that an include folder brings in from another project is left alone.
     pub fn owns(&self, file: &Path) -> bool {
         let is_near = self.folders().any(|folder| file.starts_with(folder));
         let is_in_project = || {
@@ -172,7 +174,7 @@ impl<'a> Checker<'a> {
         self.wanted.contains(file) && !self.is_excluded(file) && file.exists() && (is_near || is_in_project())
     }
 
-    /// Those that were asked for, and those of the files that were.
+    /// The folders on the command line, and the parent folders of the files on it.
     fn folders(&self) -> impl Iterator<Item = &Path> {
         self.paths.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() })
     }

@@ -1,4 +1,5 @@
-//! Works out what the fixes make of each file. The new texts lie over the files in memory, and are checked there.
+//! Computes the text of each file after its fixes. The new texts override the files in memory and are checked there, so
+//! nothing is written here.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,18 +17,20 @@ use crate::cli::progress::searching;
 use crate::cli::report::Report;
 use crate::cli::write::Rewrite;
 
-/// Fixes that touch each other wait for the next round, and one fix can bring the next finding to light.
+/// The most rounds of fixes. Several are needed, because a fix that touches another one waits for the next round, and
+/// because a fix can reveal a new finding.
 const ROUNDS: usize = 50;
 
 #[derive(Default)]
 pub struct Fixes {
     pub files: Vec<Rewrite>,
+    /// The number of findings that were fixed.
     pub applied: usize,
     /// Why some files with fixes are left as they are.
     pub refusals: Vec<String>,
 }
 
-/// Leaves in `results` those of the fixed texts.
+/// Applies the fixes in memory, and replaces `results` with the results for the fixed texts.
 pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -> Fixes {
     let mut refused = BTreeMap::new();
     loop {
@@ -43,7 +46,7 @@ pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -
                 let refusals = refused.into_iter().map(|each| escape::line(&explain(each))).collect();
                 return Fixes { files, applied: attempt.applied, refusals };
             }
-            // Start again without those files. There is one more of them each time, so this ends.
+            // Undo the attempt and start again without the refused files. Their number grows, so the loop ends.
             Err(Refusal { files, reason }) => {
                 attempt.files.into_values().for_each(|file| _ = checker.project.set_text(file.before));
                 refused.extend(files.into_iter().map(|file| (file, reason.clone())));
@@ -52,11 +55,13 @@ pub fn compute(checker: &Checker<'_>, results: &mut Results, unsafe_too: bool) -
     }
 }
 
+/// The files that must not be fixed, and why.
 struct Refusal {
     files: Vec<PathBuf>,
     reason: String,
 }
 
+/// One try at applying all fixes. It fails as a whole at the first refusal.
 struct Attempt<'a> {
     checker: &'a Checker<'a>,
     unsafe_too: bool,
@@ -88,7 +93,7 @@ impl Attempt<'_> {
         Err(Refusal { files: changed, reason: format!("the fixes did not settle in {ROUNDS} rounds") })
     }
 
-    /// The files that one round of fixes changes.
+    /// Applies one round of fixes, and returns the old and the new text of each file that changes.
     fn fixed_texts(
         &mut self,
         mut report: Report,
@@ -130,6 +135,8 @@ impl Attempt<'_> {
         self.other_roots.0.extend(checked.0);
     }
 
+    /// Checks the roots of the changed files again. Refuses the changed files of a root that has gained a TableGen
+    /// error or cannot be read.
     fn check_again(&mut self, changed: &[PathBuf]) -> Result<(), Refusal> {
         for results in [&mut self.results, &mut self.other_roots] {
             let roots: BTreeSet<_> = changed.iter().flat_map(|file| results.roots_holding(file)).cloned().collect();

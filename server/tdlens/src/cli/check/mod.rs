@@ -1,4 +1,7 @@
-//! `tdlens check`.
+//! `tdlens check`: finds mistakes in files and folders, and prints or fixes them. The rules run in `tdlens_analysis`.
+//!
+//! Start reading at `run`. `selection` turns the paths into files, and `checker` finds and checks their roots. `root`
+//! holds and merges the results, `fix` computes the fixed texts, and `cli::format` prints the findings.
 
 mod absent;
 mod baseline;
@@ -36,12 +39,13 @@ pub fn run(args: &Check) -> Outcome {
     let mut overrides = args.overrides();
     overrides.folders = paths.iter().filter(|path| path.is_dir()).cloned().collect();
     let change = args.changed.as_ref().map(|it| ChangeSet::new(overrides.clone(), &paths, Since::MergeBase(it), None));
-    // The process ends after this, which frees memory faster than destructors do.
+    // Never dropped: the process ends soon, which frees memory faster than destructors do.
     let change = ManuallyDrop::new(change.transpose()?);
     note_bases(change.iter().flat_map(|change| &change.revisions).map(|(base, _)| base), &names);
     let whole = || Arc::new(Project::new(overrides.clone()));
     let project = ManuallyDrop::new(change.as_ref().map_or_else(whole, |change| change.new.clone()));
-    // A header that is named on its own is the one to compare with, unless a hook merely says that it has changed.
+    // A header among the paths is the one to compare OpenCL tables with. That does not hold with `--all-roots`, where a
+    // hook passes the header only because it has changed.
     if let Some(header) = paths.iter().find(|path| selection::is_header(path))
         && overrides.opencl_header.is_none()
         && !args.all_roots

@@ -1,4 +1,4 @@
-//! What checking roots leaves behind.
+//! Holds the result of checking each root, and merges the findings of all roots.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -11,14 +11,14 @@ use tdlens_syntax::{Diagnostic, Span};
 use crate::cli::NEVER;
 use crate::cli::report::Report;
 
-/// The result of one root. It is small, so that many can be kept.
+/// The result of one root. It holds no records, so the results of many roots fit in memory.
 #[derive(Clone)]
 pub struct Checked {
     pub report: Report,
     pub files: BTreeSet<PathBuf>,
-    /// The header that it was compared with.
+    /// The file outside the root that the rules compared the root with, such as `opencl-c.h`.
     pub companion: Option<PathBuf>,
-    /// The file, rule and message of each TableGen error, the hidden ones too.
+    /// The file, rule and message of each TableGen error, including the errors that `report` leaves out.
     pub errors: Vec<(PathBuf, &'static str, String)>,
 }
 
@@ -39,6 +39,7 @@ impl Checked {
         }
     }
 
+    /// Whether the result depends on the text of the file.
     pub fn holds(&self, file: &Path) -> bool {
         self.files.contains(file) || self.companion.as_deref() == Some(file)
     }
@@ -53,7 +54,7 @@ impl Checked {
     }
 }
 
-/// By root. The error says why a root could not be read.
+/// The result for each root, or the reason why the root could not be read.
 #[derive(Clone, Default)]
 pub struct Results(pub BTreeMap<PathBuf, Result<Checked, String>>);
 
@@ -74,7 +75,7 @@ impl Results {
         self.checked().filter(move |(_, checked)| checked.holds(file)).map(|(root, _)| root)
     }
 
-    /// All findings in order, each once.
+    /// The findings of all roots, sorted and deduplicated.
     pub fn merged(&self) -> Report {
         let mut report = Report::default();
         self.checked().for_each(|(_, checked)| report.append(checked.report.clone()));
@@ -84,7 +85,8 @@ impl Results {
         let key = |finding: &Diagnostic, path: &Path| -> (PathBuf, Span, &str, String) {
             (path.to_owned(), finding.location.span, finding.rule.name, without_numbers(&finding.message))
         };
-        // Roots may differ in the records that a shared finding stands for.
+        // Roots that share a finding may differ in its parts, such as the records that it stands for. The merged
+        // finding gets every part, with the highest count that any root has.
         let mut parts = HashMap::<_, BTreeMap<String, usize>>::new();
         for finding in report.findings.iter().filter(|finding| !finding.parts.is_empty()) {
             let all = parts.entry(key(finding, report.path(finding.location))).or_default();
@@ -97,7 +99,8 @@ impl Results {
             .retain(|finding, _| *finding.rule != UNSUPPORTED_VERSION || old_versions.insert(finding.message.clone()));
         report.retain(|finding, source| {
             finding.parts = parts.remove(&key(finding, source.path())).unwrap_or_default();
-            // A suppression that one of the roots needs is in use.
+            // Keep one copy of each finding. A suppression is unused only if every root of its file says so, so the
+            // copy to keep is the last of that many.
             let is_unused = finding.rule.name == UNUSED_SUPPRESSION.name;
             let needed = if is_unused { self.roots_holding(source.path()).count() } else { 1 };
             *seen.entry(key(finding, source.path())).and_modify(|count| *count += 1).or_insert(1) == needed

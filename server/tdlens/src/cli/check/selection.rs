@@ -1,4 +1,4 @@
-//! From the paths on the command line to the files that they stand for.
+//! Expands the paths on the command line, or a Git change, into the files to check.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use crate::cli::progress::searching;
 pub struct Selection {
     /// The TableGen files, sorted.
     pub files: Vec<PathBuf>,
-    /// Those of the files that the user chose, as opposed to a walk, Git or a hook.
+    /// The subset of `files` that the user named, as opposed to files from a folder, from Git or from a hook.
     pub named: Vec<PathBuf>,
     pub ir_files: Vec<IrFile>,
 }
@@ -35,7 +35,7 @@ impl Selection {
                     ir_files.extend(searching(|search| project.ir_files_in(path, search)));
                 }
             } else if is_ir(path) && args.all_roots {
-                // A hook names every changed file, also the tests that are meant to fail.
+                // A hook names every changed file, including the tests that are meant to fail.
                 ir_files.extend(project.ir_file(path));
             } else if is_ir(path) {
                 ir_files.push(IrFile { path: path.clone(), expects_error: false });
@@ -66,7 +66,7 @@ fn is_macro_file(file: &Path) -> bool {
     OpenclFiles::MACRO_FILES.iter().any(|known| Path::new(known).file_name() == file.file_name())
 }
 
-/// A named file is otherwise read as TableGen, whatever its extension.
+/// Whether the file may hold settings. Any other named file is read as TableGen, whatever its extension.
 fn is_setting(file: &Path) -> bool {
     file.extension().is_some_and(|extension| ["toml", "tsv", "txt", "cmake"].iter().any(|each| extension == *each))
 }

@@ -1,4 +1,7 @@
-//! `tdlens diff`.
+//! `tdlens diff`: evaluates each affected root before and after a change, and prints how its signatures and records
+//! differ. `tdlens_analysis::diff` does the comparison itself.
+//!
+//! Start reading at `run`. An array of two holds the old side at index 0 and the new side at index 1.
 
 mod print;
 
@@ -21,7 +24,8 @@ use super::{
     NEVER, Names, Outcome, args, escape, exit_code, fail, note_bases, output, require_settings, require_tablegen,
 };
 
-/// A thread's last root, before and after the change. The next root takes over what it starts with too.
+/// The root that a thread compared last, on both sides. The next root reuses the prefix that it shares with either
+/// side, and the digests of the records in that prefix.
 #[derive(Default)]
 struct LastRoot {
     analyses: [Option<Analysis>; 2],
@@ -36,7 +40,7 @@ pub fn run(args: &args::Diff) -> Outcome {
     let near = if paths.is_empty() { vec![normalize(Path::new("."))] } else { paths.clone() };
     let since = Since::Revision(&args.base);
     let head = args.head.as_deref().or(since.end());
-    // The process ends after this, which frees memory faster than destructors do.
+    // Never dropped: the process ends soon, which frees memory faster than destructors do.
     let change = ManuallyDrop::new(ChangeSet::new(args.input.overrides(), &near, since, head)?);
     note_bases(change.revisions.iter().map(|(base, _)| base), &names);
     let sides = change.sides();
@@ -108,7 +112,7 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    /// `None` if there is nothing to compare.
+    /// Evaluates both sides of a root and compares them. `None` if there is nothing to compare.
     fn compare(&self, root: &Path, last: &mut LastRoot) -> Result<Option<Changes>, String> {
         let (projects, pair) = (self.sides, &self.pairs[root]);
         let [old, new] = [0, 1].map(|side| pair.paths[side].as_ref().map(|path| projects[side].load(path)).transpose());
@@ -160,7 +164,7 @@ impl Comparer<'_> {
         Ok(changes)
     }
 
-    /// The result takes the place of the side's last root in `kept`.
+    /// Evaluates one side of a root, and stores the analysis in `last` in place of that side's previous one.
     fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, last: &'a mut LastRoot) -> &'a Analysis {
         let settings = self.sides[side].settings(unit.source(FileId::ROOT).path());
         let earlier = Vec::from_iter(
@@ -176,7 +180,8 @@ impl Comparer<'_> {
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {
         let diagnostics = analysis.records.diagnostics();
-        // An include that the build generates is no error, but it leaves the records incomplete.
+        // A missing include that the build generates is not a TableGen error, but it leaves the records incomplete. So
+        // without an error, the first diagnostic is shown.
         let first = diagnostics.iter().find(|it| lint::is_tablegen_error(it)).or(diagnostics.first()).map(|error| {
             let at = self.names.file_line(analysis.unit(), error.location);
             format!(": {}:{}: {}", at.file, at.line, error.message)

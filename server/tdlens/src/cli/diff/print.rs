@@ -1,4 +1,4 @@
-//! The changes in each format.
+//! Prints the result of `tdlens diff` as text, Markdown or JSON.
 
 use std::path::Path;
 

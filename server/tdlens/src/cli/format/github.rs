@@ -1,4 +1,4 @@
-//! The workflow commands that GitHub Actions shows as annotations, and the job summary.
+//! Prints findings as the workflow commands that GitHub Actions shows as annotations, and writes the job summary.
 
 use std::env;
 use std::fs::OpenOptions;
@@ -26,12 +26,13 @@ pub fn print(report: &Report, names: &Names, summary: &str) -> Result<(), String
     let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| !report.findings.is_empty()) else { return Ok(()) };
     let file = OpenOptions::new().create(true).append(true).open(&path);
     let written = file.and_then(|mut file| file.write_all(table(report, summary, name).as_bytes()));
-    // The findings decide the exit code, also in a container that cannot reach the file.
+    // A container may be unable to reach the file. That is only a note, so the findings still decide the exit code.
     written.unwrap_or_else(|why| output::note(&format!("cannot write the job summary {}: {why}", path.display())));
     Ok(())
 }
 
-/// GitHub shows only 10 annotations of each severity. This has all findings, the errors first.
+/// The table for the job summary. It lists all findings, errors first, since GitHub shows only 10 annotations of each
+/// severity.
 fn table(report: &Report, summary: &str, name: impl Fn(Location) -> String) -> String {
     let mut text = format!("\n### tdlens check\n\n{}\n\n", markdown::escape(summary));
     text += "| Severity | Place | Rule | Message |\n|---|---|---|---|\n";
@@ -60,7 +61,7 @@ fn annotation(finding: &Diagnostic, report: &Report, name: impl Fn(Location) -> 
     let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
     let file = escape_data(&name(finding.location)).replace(':', "%3A").replace(',', "%2C");
 
-    // The log shows the message alone, so it repeats the place.
+    // The job's log shows only the message, so the message repeats the location.
     let located = |at, message| {
         let Range { line, column, .. } = report.range(at);
         format!("{}:{line}:{column}: {message}", name(at))

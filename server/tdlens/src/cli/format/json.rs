@@ -1,4 +1,4 @@
-//! An array with one object for each finding.
+//! Renders findings as a JSON array with one object for each finding.
 
 use serde::Serialize;
 use tdlens_syntax::{Diagnostic, Location};

@@ -1,4 +1,5 @@
-//! The ways to print findings.
+//! Renders findings in each output format of `tdlens check`, with one file for each format. They all read a `Report`
+//! and need no analysis. `json` is the simplest one to start with.
 
 pub mod github;
 pub mod json;

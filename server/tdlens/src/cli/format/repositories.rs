@@ -1,6 +1,6 @@
-//! The folder that paths are relative to in reports for GitHub.
+//! Finds the folder that paths are relative to in SARIF and in GitHub annotations.
 //!
-//! GitHub looks a path up from the top of the repository, wherever that is checked out and wherever the step runs.
+//! GitHub resolves a path from the top of the repository, wherever the repository is checked out and the step runs.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use tdlens_analysis::project::{is_repository, normalize};
 
 pub struct Repositories {
     pub working_dir: PathBuf,
-    /// The job's folder. Repositories are checked out there or below.
+    /// The job's folder, `GITHUB_WORKSPACE`. Repositories are checked out in it or below it.
     workspace: Option<PathBuf>,
 }
 
@@ -19,8 +19,8 @@ impl Repositories {
         Repositories { working_dir: normalize(Path::new(".")), workspace }
     }
 
-    /// The repository that the step runs in, if that holds the file. Otherwise the outermost repository below the
-    /// workspace that holds the file, or else the workspace.
+    /// The first of these that exists: the repository that the step runs in, if it holds the file; the outermost
+    /// repository in the workspace that holds the file; the repository that the step runs in; the workspace.
     pub fn top_for<'a>(&'a self, file: &'a Path) -> &'a Path {
         let workspace = self.workspace.as_ref().unwrap_or(&self.working_dir);
         let is_in_job = |top: &&Path| self.workspace.as_ref().is_none_or(|workspace| top.starts_with(workspace));

@@ -1,4 +1,4 @@
-//! SARIF 2.1.0.
+//! Renders findings as a SARIF 2.1.0 log.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -13,7 +13,7 @@ use super::safety_name;
 use crate::cli::escape;
 use crate::cli::report::Report;
 
-/// The name under which a log gives the folder that its relative paths start from.
+/// The id of the base folder that the log's relative paths start from.
 const BASE_ID: &str = "%SRCROOT%";
 
 pub fn render(report: &Report) -> String {
@@ -40,7 +40,7 @@ pub fn render(report: &Report) -> String {
     }))
 }
 
-/// `Url` leaves in a path what RFC 3986 does not allow there.
+/// Percent-encodes the characters that `Url` leaves in a path although RFC 3986 forbids them there.
 fn strict_uri(url: Url) -> String {
     url.as_str().replace('[', "%5B").replace(']', "%5D").replace('^', "%5E").replace('|', "%7C")
 }
@@ -64,7 +64,7 @@ fn level(severity: Severity) -> &'static str {
     }
 }
 
-/// Viewers take `[text](target)` in a message for a link, and `{0}` for a placeholder.
+/// Escapes a message. Viewers would take `[text](target)` for a link, and `{0}` for a placeholder.
 fn message(text: &str) -> Value {
     json!({ "text": text.replace("](", "\\](").replace('{', "{{").replace('}', "}}") })
 }

@@ -1,4 +1,4 @@
-//! Excerpts in the style of rustc.
+//! Renders findings for a terminal, with source excerpts in the style of rustc.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,13 +11,14 @@ use super::best_fix;
 use crate::cli::report::Report;
 use crate::cli::{Names, escape};
 
-/// More related places are only counted. The other formats have them all.
+/// The most related locations to show for a finding. The rest are only counted. The other formats list them all.
 const RELATED_LIMIT: usize = 8;
 
-/// A fix that spans more lines is named and not shown.
+/// If a fix spans more lines than this, its title is shown without a patch.
 const PATCH_LINES: u32 = 12;
 
-/// A longer excerpt is not drawn. It comes from generated text, where drawing each finding would take seconds.
+/// An excerpt longer than this is not drawn. Such lines are generated text, and drawing them for each finding would
+/// take seconds.
 const EXCERPT_BYTES: u32 = 10_000;
 
 pub fn render(report: &Report, names: &Names, renderer: &Renderer) -> String {

@@ -1,4 +1,4 @@
-//! Help while reading and typing: hover, completion and signatures.
+//! Handles hover, completion and signature help.
 
 use tdlens_analysis::features::{self, Completion};
 use tdlens_syntax::{ColumnUnit, Span};
@@ -30,8 +30,8 @@ pub fn completion(request: &Request<'_>, position: Position) -> Option<Completio
     let list_folder = |folder: &str| request.session.driver.project().list_includes(&snapshot.view.root, folder);
     let offset = request.offset(position);
     let found = features::completions(snapshot.analysis(), snapshot.file(), &request.text, offset, &list_folder);
-    // The text tells whether a trigger character asked, and the request's own word does not: when another provider of
-    // completions starts up, VS Code repeats a pending request as if the user had made it.
+    // Detect a trigger character from the text, since the request's trigger kind is unreliable. When another completion
+    // provider starts up, VS Code repeats a pending request as if the user had invoked it.
     let before = request.text.slice(Span::new(0, offset));
     let is_triggered = COMPLETION_TRIGGERS.iter().any(|trigger| before.ends_with(trigger));
     if is_triggered && !found.is_awaited {

@@ -1,4 +1,5 @@
-//! The preview, the changes and the choice of a root: as requests of our own, and as standard commands for any client.
+//! Handles the preview, the diff and the choice of a root. Each is offered as a `tdlens/*` request for our plugins, and
+//! as a `workspace/executeCommand` command for any other client.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,12 +27,12 @@ use crate::lsp::uris;
 pub const PREVIEW: &str = "tdlens.preview";
 pub const SET_ROOT: &str = "tdlens.setRoot";
 const DIFF: &str = "tdlens.diff";
-/// Follows a code action that writes another file than the one that it was asked in.
+/// Opens the file that a code action has written, if that is not the document in which the action was requested.
 pub const SHOW_FILE: &str = "tdlens.showFile";
 pub const ALL: [&str; 4] = [PREVIEW, SET_ROOT, DIFF, SHOW_FILE];
-/// Stands for a code action where the client takes only commands.
+/// Applies the edit of a code action, for clients that accept only commands as code actions.
 pub const APPLY_EDIT: &str = "tdlens.applyEdit";
-/// Carried out by clients that know our extensions.
+/// A command that the client executes itself. It is sent only to clients that support our extensions.
 pub const SHOW_PREVIEW: &str = "tdlens.showPreview";
 
 #[derive(Serialize)]
@@ -53,7 +54,7 @@ pub struct Roots {
     roots: Vec<Url>,
 }
 
-/// The parameters of all our requests.
+/// The parameters of `tdlens/preview`, `tdlens/diff`, `tdlens/roots` and `tdlens/setRoot`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Params {
@@ -198,7 +199,8 @@ fn show_preview(session: &Session, source: Url, preview: &Preview) -> Result<()>
     Ok(())
 }
 
-/// The files that `window/showDocument` shows. Each is new, because editors do not reload one that they have open.
+/// The temporary files in which `window/showDocument` shows previews. Each preview gets a new file, because editors do
+/// not reload a file that they have open.
 #[derive(Default)]
 pub struct PreviewFiles {
     folder: Mutex<Option<TempDir>>,
@@ -227,7 +229,7 @@ impl PreviewFiles {
         Ok(path)
     }
 
-    /// If the file is a preview, the document that it is of and its text.
+    /// If the file is a preview, returns the URI of the previewed document and the text of the preview.
     pub fn find(&self, path: &Path) -> Option<(Url, String)> {
         Some((self.sources.get(path)?.clone(), fs::read_to_string(path).unwrap_or_default()))
     }

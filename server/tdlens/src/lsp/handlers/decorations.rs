@@ -1,4 +1,4 @@
-//! What the editor draws over the text without being asked: colours, hints and lenses.
+//! Handles semantic tokens, inlay hints and code lenses, which the editor requests by itself and draws over the text.
 
 use std::sync::atomic::Ordering;
 
@@ -13,7 +13,8 @@ use crate::lsp::progress::file_name;
 use crate::lsp::request::{Request, Snapshot};
 use crate::lsp::to_proto;
 
-/// A client that can be told to ask again gets the older result at once. Any other would keep it, so it waits.
+/// The snapshot to decorate from. A client that supports refresh requests gets the latest one at once, even if it is
+/// outdated. Any other client would keep outdated decorations, so it waits for a fresh snapshot.
 fn snapshot(request: &Request<'_>, feature: &str) -> Option<Snapshot> {
     let session = request.session;
     if !session.can_refresh(feature) {
@@ -22,7 +23,7 @@ fn snapshot(request: &Request<'_>, feature: &str) -> Option<Snapshot> {
     let snapshot = request.snapshot(Need::Latest)?;
     if !snapshot.view.is_fresh {
         session.has_stale_decorations.store(true, Ordering::Relaxed);
-        // The newer analysis may have been announced just before the flag was set.
+        // A newer analysis may have finished just before the flag was set. Then no event will trigger the refresh.
         if request.snapshot(Need::Latest).is_some_and(|newer| newer.view.is_fresh) {
             session.refresh_decorations();
         }
@@ -85,7 +86,7 @@ pub fn code_lenses(request: &Request<'_>) -> Option<Vec<CodeLens>> {
         data: None,
     };
     let mut lenses = Vec::new();
-    // Our own plugins have a better place for this.
+    // Our own plugins have a better place to show the root than a lens.
     if !has_extensions && snapshot.view.root != request.path() {
         let title = format!("Root: {}", file_name(&snapshot.view.root));
         lenses.push(lens(Range::default(), title, commands::SET_ROOT, vec![json!(request.uri)]));

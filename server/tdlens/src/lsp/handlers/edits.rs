@@ -1,4 +1,5 @@
-//! Findings, and the answers that change files. They all wait for the analysis of the newest text.
+//! Handles pulled diagnostics and the requests that change files: rename, code actions and moving files. They all work
+//! on the newest text, never on an outdated analysis.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -55,7 +56,8 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
     Ok(Some(edit))
 }
 
-/// The message names a few files. The log has them all, with their lines.
+/// Warns that C++ or IR files still use the old name. The message names a few files, and the log lists them all with a
+/// line number.
 fn warn_of_stale_names(request: &Request<'_>, places: &[FileSpan]) {
     let top = request.session.driver.project().top(request.path()).unwrap_or_default();
     let files = Vec::from_iter(places.chunk_by(|a, b| a.source.path() == b.source.path()).map(|all| &all[0]));
@@ -73,7 +75,7 @@ fn warn_of_stale_names(request: &Request<'_>, places: &[FileSpan]) {
     request.session.log(format!("{start}:{}", String::from_iter(files.iter().map(line))));
 }
 
-/// The edits are made before the files move.
+/// Updates the includes of files that are about to be moved or renamed. The client applies the edits before the move.
 pub fn follow_moves(session: &Session, files: Vec<FileRename>, cancel: &AtomicBool) -> Result<Option<WorkspaceEdit>> {
     let (driver, project) = (&session.driver, session.driver.project());
     driver.refresh();
@@ -151,7 +153,7 @@ pub fn code_actions(
             ..Default::default()
         }));
     }
-    // For editors without code lenses, such as Helix and Kate, this is the only way to preview what is under the cursor.
+    // Editors without code lenses, such as Helix and Kate, have no other way to preview the code at the cursor.
     let lacks_lenses = capabilities.has("/textDocument/codeAction") && !capabilities.has("/textDocument/codeLens");
     if lacks_lenses
         && is_wanted(&CodeActionKind::SOURCE)
@@ -168,7 +170,7 @@ fn first_edit_outside(request: &Request<'_>, files: &[FileEdits]) -> Option<Loca
     request.convert.location(&FileSpan { source: source.clone(), span: edits.first()?.span })
 }
 
-/// `None` if the client cannot create files, or the file is there already.
+/// The edit that creates a file, and the file's URI. `None` if the client cannot create files or the file exists.
 fn file_creation(request: &Request<'_>, file: NewFile) -> Option<(WorkspaceEdit, Url)> {
     let Request { session, .. } = request;
     session.capabilities().lists("/workspace/workspaceEdit/resourceOperations", "create").then_some(())?;
@@ -182,7 +184,8 @@ fn file_creation(request: &Request<'_>, file: NewFile) -> Option<(WorkspaceEdit,
     Some((WorkspaceEdit { document_changes: Some(DocumentChanges::Operations(operations)), ..Default::default() }, uri))
 }
 
-/// The editor decodes a closed file in its own way, so it may count these characters differently.
+/// Whether a byte order mark or text that may not be UTF-8 precedes the offset on its line. The editor decodes a closed
+/// file in its own way, so it may count such characters differently.
 fn has_uncertain_column(source: &Source, offset: u32) -> bool {
     let line = source.lines().line_span(source.lines().line(offset));
     let before = source.slice(Span::new(line.start, offset));

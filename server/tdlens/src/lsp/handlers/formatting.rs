@@ -1,4 +1,5 @@
-//! Formatting. It reads only the document's own text, so it waits for no analysis.
+//! Handles formatting of a document, of a range and while typing. It reads only the document's own text, so it waits
+//! for no analysis.
 
 use std::sync::Arc;
 
@@ -10,10 +11,10 @@ use tower_lsp::lsp_types::*;
 
 use crate::lsp::request::{Request, refusal};
 
-/// The first is the one that every client must send.
+/// The characters that trigger formatting while typing. The first is LSP's required `firstTriggerCharacter`.
 pub const TRIGGERS: [&str; 7] = ["\n", ";", "{", "}", "]", ")", ">"];
 
-/// Of the lines that the range reaches into, or else of all.
+/// The edits that format the lines that the range touches, or the whole document if there is no range.
 pub fn edits(request: &Request<'_>, range: Option<Range>) -> Result<Vec<TextEdit>> {
     let last = |Range { start, end }| end.line - u32::from(end.character == 0 && end.line > start.line);
     let is_wanted = |line| range.is_none_or(|range| (range.start.line..=last(range)).contains(&line));
@@ -21,13 +22,13 @@ pub fn edits(request: &Request<'_>, range: Option<Range>) -> Result<Vec<TextEdit
     Ok(formatted.edits.into_iter().map(|(span, text)| TextEdit::new(request.range(span), text)).collect())
 }
 
-/// `;` tidies its line, and a bracket that starts a line indents it. Enter indents the new line, an `else` on the line
-/// above, and a closing bracket that the editor has pushed to the line below.
+/// Formats after a key. `;` formats its line, and a bracket at the start of a line reindents that line. Enter indents
+/// the new line, an `else` on the line above, and a closing bracket that the editor has pushed to the line below.
 pub fn on_type(request: &Request<'_>, position: Position, typed: &str) -> Option<Vec<TextEdit>> {
     let (text, line) = (&request.text, request.text.lines().line_span(position.line));
     let before = text.slice(Span::new(line.start, request.offset(position)));
     if typed == ";" {
-        // The space behind the cursor may be about to be used.
+        // Leave the text after the cursor alone: the user may be about to type in the space there.
         let mut edits = edits(request, Some(Range::new(position, position))).ok()?;
         edits.retain(|edit| edit.range.start < position);
         return Some(edits);

@@ -1,4 +1,5 @@
-//! From a name to the places that it is about.
+//! Handles the requests that lead from a name to locations: definition, references, implementations, highlights,
+//! workspace symbols and the type hierarchy.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -78,7 +79,7 @@ pub fn workspace_symbols(session: &Session, query: &str, cancel: &AtomicBool) ->
         .collect()
 }
 
-/// The `data` of a hierarchy item. With the item's name it finds the record again in a later analysis.
+/// The `data` of a type hierarchy item. Together with the item's name, it identifies the record in a later analysis.
 #[derive(Serialize, Deserialize)]
 struct Origin {
     root: PathBuf,

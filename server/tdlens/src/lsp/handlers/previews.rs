@@ -1,6 +1,7 @@
-//! Requests about the text of a preview or a hover: its links, the definitions of its names, and the trail of a field.
+//! Handles the requests about the text of a preview or a hover: its links, the definitions of its names, and the trail
+//! that shows where a field's value comes from.
 //!
-//! The client sends that text back, so the server need not know what the client shows.
+//! The client sends the text with each request, so the server need not track what the client shows.
 
 use serde::{Deserialize, Serialize};
 use tdlens_analysis::Analysis;
@@ -14,14 +15,14 @@ use tower_lsp::lsp_types::*;
 use crate::lsp::from_proto;
 use crate::lsp::request::{Request, place, refusal};
 
-/// Nobody picks from a longer list of records.
+/// The most records to offer as a choice. A longer list would be of no use.
 const MOST_RECORDS: usize = 5000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Params {
     pub text_document: TextDocumentIdentifier,
-    /// If it is given, `position` is in this text and not in the document.
+    /// The text of a preview. If present, `position` refers to this text and not to the document.
     pub text: Option<String>,
     #[serde(default)]
     pub position: Position,
@@ -56,7 +57,7 @@ pub fn definition(request: &Request<'_>, params: &Params) -> Option<Vec<Location
 #[derive(Serialize)]
 pub struct Trail {
     title: String,
-    /// The records to choose from, if the field is one of several. There are no steps then.
+    /// The records to choose from, if several records have the field. `steps` is empty in that case.
     records: Vec<String>,
     steps: Vec<TrailItem>,
 }
@@ -102,7 +103,8 @@ fn link_target(request: &Request<'_>, place: &FileSpan) -> Option<Url> {
     Some(uri)
 }
 
-/// Turns the places in a hover into links. Markdown has no links in a code block, so those of one follow it.
+/// Turns the locations that a hover mentions into links. Markdown allows no links inside a code block, so a block's
+/// links are listed below it.
 pub fn with_links(request: &Request<'_>, analysis: &Analysis, hover: &str) -> String {
     let link = |label: &str, place: &FileSpan| match link_target(request, place) {
         Some(uri) => format!("[{}](<{uri}>)", markdown::code(label)),
@@ -121,7 +123,7 @@ pub fn with_links(request: &Request<'_>, analysis: &Analysis, hover: &str) -> St
         for mention in mentions {
             let range = mention.span.range();
             let ticks = usize::from(part[copied..range.start].ends_with('`') && part[range.end..].starts_with('`'));
-            // In the middle of a code span, the link would show as its source.
+            // Skip a mention in the middle of a code span, where the link would show as raw Markdown.
             if ticks == 1 || part[..range.start].matches('`').count().is_multiple_of(2) {
                 linked += &part[copied..range.start - ticks];
                 copied = range.end + ticks;

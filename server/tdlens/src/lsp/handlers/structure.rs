@@ -1,4 +1,5 @@
-//! What needs only the syntax of a document, and so waits for no evaluation.
+//! Handles the outline, folding ranges, selection ranges and include links. They need only the syntax of a document, so
+//! they wait for no evaluation.
 
 use tdlens_analysis::driver::Mapping;
 use tdlens_analysis::features::{self, FoldKind, OutlineItem};
