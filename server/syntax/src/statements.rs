@@ -96,14 +96,6 @@ impl Deref for Statements {
     }
 }
 
-impl PartialEq for Statements {
-    fn eq(&self, other: &Statements) -> bool {
-        **self == **other
-    }
-}
-
-impl Eq for Statements {}
-
 impl fmt::Debug for Statements {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.deref().fmt(f)
