@@ -87,20 +87,20 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a list, or one of the items in it, has a finding.
-    pub fn has_fault_in(&self, operation: &Operation, list: List) -> bool {
+    pub fn is_list_reported(&self, operation: &Operation, list: List) -> bool {
         self.is_reported(operation, Part::List(list))
     }
 
     /// The listed overloads that we know and that have no finding.
-    pub fn sound_items(&self, operation: &Operation) -> Vec<(Part, Type)> {
+    pub fn valid_overload_items(&self, operation: &Operation) -> Vec<(Part, Type)> {
         let listed = operation.listed_overloads().filter(|(.., ty)| ty.element().is_some());
         let listed = listed.map(|(entry, item, ty)| (Part::Item(List::Overloads, entry, item), ty));
         listed.filter(|&(part, _)| operation.position().is_some() && !self.is_reported(operation, part)).collect()
     }
 
     /// The overloads to check the other types with. Just [`Overload::NONE`] if there is no sound one.
-    pub fn sound_overloads(&self, operation: &Operation) -> Vec<Overload> {
-        let overloads = distinct(self.sound_items(operation).into_iter().map(|(_, ty)| Overload::of(ty)));
+    pub fn valid_overloads(&self, operation: &Operation) -> Vec<Overload> {
+        let overloads = distinct(self.valid_overload_items(operation).into_iter().map(|(_, ty)| Overload::of(ty)));
         if overloads.is_empty() { vec![Overload::NONE] } else { overloads }
     }
 

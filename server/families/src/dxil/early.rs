@@ -8,7 +8,7 @@ use crate::Version;
 use crate::edit::Edits;
 
 /// One entry of `overloads` or `stages` that comes too early for some of its items.
-pub struct Early {
+pub struct EarlyItems {
     /// The first version in which the entry counts.
     pub start: Version,
     /// The indices of the early items.
@@ -19,8 +19,8 @@ pub struct Early {
     pub edits: Edits,
 }
 
-impl Early {
-    pub fn find(cx: &Context<'_>, op: &Operation, list: List, entry: usize) -> Option<Early> {
+impl EarlyItems {
+    pub fn find(cx: &Context<'_>, op: &Operation, list: List, entry: usize) -> Option<EarlyItems> {
         let (span, versions) = (op.span_of(list, entry), op.arrivals(list, entry)?);
         let all = versions.iter().enumerate().map(|(item, &since)| Arrival { item, since });
         let is_early =
@@ -30,11 +30,11 @@ impl Early {
 
         let text = cx.text(op);
         let items = text.item_arrivals(op, list, entry).unwrap_or_default();
-        let part = match &text.redraft(op, list, entry, &items)[..] {
+        let part = match &text.replacement_entries(op, list, entry, &items)[..] {
             [only] if only.items.len() == items.len() => Part::Version(list, entry),
             _ => Part::Item(list, entry, first),
         };
-        Some(Early { start: span.start, indices, part, edits: text.set_items(op, list, entry, &items) })
+        Some(EarlyItems { start: span.start, indices, part, edits: text.set_items(op, list, entry, &items) })
     }
 
     /// The early items, as `item` gives them for their indices.

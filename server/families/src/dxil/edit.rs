@@ -11,7 +11,7 @@ use super::overload::Arrival;
 use super::prerequisites::Prerequisite;
 use super::row::Row;
 use super::types::Type;
-use super::vocabulary::{Draft, Vocabulary, drafts};
+use super::vocabulary::{EntryDraft, Vocabulary, drafts};
 use crate::Version;
 use crate::edit::{Body, Edits, all, append, remove, replace_at};
 use crate::prose::commas;
@@ -104,7 +104,13 @@ impl Text<'_> {
     }
 
     /// The entries that take the place of one entry, so that no item is offered before it arrives.
-    pub fn redraft(self, operation: &Operation, list: List, entry: usize, items: &[Arrival<String>]) -> Vec<Draft> {
+    pub fn replacement_entries(
+        self,
+        operation: &Operation,
+        list: List,
+        entry: usize,
+        items: &[Arrival<String>],
+    ) -> Vec<EntryDraft> {
         let (versions, span) = (operation.versions(list), operation.span_of(list, entry));
         let mut drafts = drafts(items, span.clone());
         if let Some(first) = drafts.first_mut().filter(|first| first.version == span.start) {
@@ -112,7 +118,7 @@ impl Text<'_> {
         }
         let before = (0..versions.len()).filter(|&it| versions[it] < versions[entry]).max_by_key(|&it| versions[it]);
         let before = before.and_then(|index| self.item_names(list, index));
-        let says_nothing_new = |draft: &Draft| {
+        let says_nothing_new = |draft: &EntryDraft| {
             before.as_ref().is_some_and(|names| BTreeSet::from_iter(names) == BTreeSet::from_iter(&draft.items))
         };
         if drafts.len() > 1 && says_nothing_new(&drafts[0]) {
@@ -123,11 +129,11 @@ impl Text<'_> {
 
     /// Gives one entry these items. Items that arrive after its version get entries of their own.
     pub fn set_items(self, operation: &Operation, list: List, entry: usize, items: &[Arrival<String>]) -> Edits {
-        self.write_entries(operation, list, entry, &self.redraft(operation, list, entry, items))
+        self.write_entries(operation, list, entry, &self.replacement_entries(operation, list, entry, items))
     }
 
     /// Puts the drafts in the place of one entry, and defines their versions if the file lacks them.
-    fn write_entries(self, operation: &Operation, list: List, entry: usize, drafts: &[Draft]) -> Edits {
+    fn write_entries(self, operation: &Operation, list: List, entry: usize, drafts: &[EntryDraft]) -> Edits {
         let records = self.words.records;
         let needed: Vec<_> = drafts.iter().filter_map(|it| Prerequisite::version(self.words, it.version)).collect();
         let planned: Vec<_> = needed.iter().map(|it| it.name.clone()).collect();
@@ -141,7 +147,7 @@ impl Text<'_> {
     }
 
     /// Touches only what differs.
-    fn change_entry(self, operation: &Operation, list: List, entry: usize, draft: &Draft) -> Edits {
+    fn change_entry(self, operation: &Operation, list: List, entry: usize, draft: &EntryDraft) -> Edits {
         let (part, old) = (Part::Items(list, entry), self.item_names(list, entry)?);
         let items = match draft.items.strip_prefix(&old[..]) {
             Some([]) => None,
@@ -154,7 +160,7 @@ impl Text<'_> {
     }
 
     /// Writes the entries one below the other, in the place of an entry that is an element of a written list.
-    fn split_entry(self, list: List, entry: usize, drafts: &[Draft]) -> Edits {
+    fn split_entry(self, list: List, entry: usize, drafts: &[EntryDraft]) -> Edits {
         let part = Part::VersionEntry(list, entry);
         let location = self.exact(part).filter(|_| self.remove(part).is_some())?;
         let source = self.words.records.unit().source(location.file);

@@ -56,8 +56,11 @@ pub fn has_name(operation: &Operation, row: &Row) -> bool {
 /// Whether a word in the name of the record or of an intrinsic is in the name of `row`, and not in that of `other`.
 pub fn has_word_only_of(operation: &Operation, row: &Row, other: &Row) -> bool {
     let (dxil_name, other_name) = (letters(&row.name), letters(&other.name));
-    let tells = |word: &str| word.len() >= SHORTEST_WORD && dxil_name.contains(word) && !other_name.contains(word);
-    intrinsic_names(operation).chain([operation.name.as_str()]).any(|name| snake_case(name).split('_').any(tells))
+    let distinguishes =
+        |word: &str| word.len() >= SHORTEST_WORD && dxil_name.contains(word) && !other_name.contains(word);
+    intrinsic_names(operation)
+        .chain([operation.name.as_str()])
+        .any(|name| snake_case(name).split('_').any(distinguishes))
 }
 
 /// Without the prefixes that all of them have.

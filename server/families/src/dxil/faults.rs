@@ -13,16 +13,16 @@ use super::rules;
 use crate::Run;
 
 #[derive(Default)]
-pub struct Faults(Vec<Diagnostic>);
+pub struct OperationErrors(Vec<Diagnostic>);
 
-impl Faults {
-    pub fn find(model: &Model, records: &Records, operations: &[&Operation]) -> Faults {
+impl OperationErrors {
+    pub fn find(model: &Model, records: &Records, operations: &[&Operation]) -> OperationErrors {
         // The operations of one class are compared with each other, so all of them are judged.
         let classes: FxHashSet<&str> = operations.iter().map(|it| it.class.as_str()).collect();
         let run = Run { is_enabled: &|rule| rule.is_default, cancel: &AtomicBool::new(false) };
         let mut findings = rules::check(Context::new(model, records, run), &|it| classes.contains(it.class.as_str()));
         findings.retain(rules::makes_calls_wrong);
-        Faults(findings)
+        OperationErrors(findings)
     }
 
     /// The errors that concern one overload of an operation.

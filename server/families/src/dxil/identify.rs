@@ -41,14 +41,14 @@ pub fn identify(model: &mut Model) {
     let mut keepers: FxHashMap<Opcode, usize> = FxHashMap::default();
     for (index, operation) in model.operations.iter().enumerate() {
         let keeper = keepers.entry(operation.opcode).or_insert(index);
-        if *keeper != index && claim(model, index) > claim(model, *keeper) {
+        if *keeper != index && claim_to_opcode(model, index) > claim_to_opcode(model, *keeper) {
             *keeper = index;
         }
     }
     for index in 0..model.operations.len() {
         let operation = &model.operations[index];
         let (opcode_status, row) = match keepers[&operation.opcode] {
-            keeper if keeper == index => judge(model, operation),
+            keeper if keeper == index => classify(model, operation),
             keeper => (OpcodeStatus::Taken(keeper), intended(model, operation)),
         };
         let row = row.cloned();
@@ -56,7 +56,7 @@ pub fn identify(model: &mut Model) {
     }
 }
 
-fn judge<'a>(model: &'a Model, operation: &Operation) -> (OpcodeStatus, Option<&'a Arc<Row>>) {
+fn classify<'a>(model: &'a Model, operation: &Operation) -> (OpcodeStatus, Option<&'a Arc<Row>>) {
     if model.table.is_reserved(operation.opcode) {
         return (OpcodeStatus::Reserved, intended(model, operation));
     }
@@ -87,7 +87,7 @@ fn judge<'a>(model: &'a Model, operation: &Operation) -> (OpcodeStatus, Option<&
 }
 
 /// Ranks the operations that share an opcode.
-fn claim(model: &Model, index: usize) -> impl Ord {
+fn claim_to_opcode(model: &Model, index: usize) -> impl Ord {
     let operation = &model.operations[index];
     let row = model.table.row(operation.opcode)?;
     // Files are sorted by opcode, so the one that lies further from its neighbours is the one that changed.

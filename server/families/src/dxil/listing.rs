@@ -8,7 +8,7 @@ use tdlens_records::Records;
 use tdlens_syntax::{Diagnostic, FileId, Location};
 
 use super::declaration::{Declaration, function_name};
-use super::faults::Faults;
+use super::faults::OperationErrors;
 use super::model::{Model, Operation, REMOVED};
 use super::module;
 use super::opcode::Opcode;
@@ -42,8 +42,11 @@ pub struct Function<'a> {
 pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatures {
     let wanted = wanted(model, records, filter);
     let has_remarks = filter.style != Style::Nothing;
-    let faults =
-        if has_remarks && !wanted.is_empty() { Faults::find(model, records, &wanted) } else { Faults::default() };
+    let faults = if has_remarks && !wanted.is_empty() {
+        OperationErrors::find(model, records, &wanted)
+    } else {
+        OperationErrors::default()
+    };
     let mut functions: Vec<Function<'_>> = if filter.missing {
         model.missing().flat_map(|row| of_row(row, filter)).collect()
     } else {
@@ -151,7 +154,7 @@ fn of_operation<'a>(
     operation: &'a Operation,
     records: &Records,
     filter: &Filter,
-    faults: &'a Faults,
+    faults: &'a OperationErrors,
 ) -> Vec<Function<'a>> {
     let exists = |overload| {
         is_offered(operation, overload, filter)

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use tdlens_records::Records;
 
-use super::faults::{self, Faults};
+use super::faults::{self, OperationErrors};
 use super::listing::{is_called, is_offered, too_early, wanted};
 use super::lowering::{Lowering, Select};
 use super::model::{ALL_STAGES, Model, Operation, Position, REMOVED, Schema, shader_model};
@@ -41,7 +41,7 @@ struct Outcome {
 
 pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatures {
     let operations = wanted(model, records, filter);
-    let faults = Faults::find(model, records, &operations);
+    let faults = OperationErrors::find(model, records, &operations);
     let (mut all, mut notes, mut faulty) = (Vec::new(), Vec::new(), Vec::new());
     for operation in operations {
         let Outcome { cases, obstacles } = outcome(operation, records, filter, &faults);
@@ -63,7 +63,7 @@ pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatur
 pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option<Action> {
     let name = format!("{}.ll", Some(&operation.name).filter(|name| tdlens_syntax::is_identifier(name))?);
     let title = format!("Write the lit test {name}");
-    let faults = Faults::find(model, records, &[operation]);
+    let faults = OperationErrors::find(model, records, &[operation]);
     let Outcome { cases, obstacles } = outcome(operation, records, &Filter::default(), &faults);
     if cases.is_empty() {
         return Some(Action::impossible(title, obstacles.join("; ")));
@@ -107,7 +107,7 @@ fn test(cases: &[Case]) -> String {
     runs + &modules
 }
 
-fn outcome(operation: &Operation, records: &Records, filter: &Filter, faults: &Faults) -> Outcome {
+fn outcome(operation: &Operation, records: &Records, filter: &Filter, faults: &OperationErrors) -> Outcome {
     let has_type = |&overload: &Overload| {
         let mut types = operation.types().map(|(_, ty)| operation.concrete(ty, overload));
         filter.ty.as_ref().is_none_or(|name| types.any(|ty| is_called(ty, name)))
@@ -154,7 +154,7 @@ fn case(
     overload: Overload,
     records: &Records,
     filter: &Filter,
-    faults: &Faults,
+    faults: &OperationErrors,
 ) -> Result<Case, String> {
     let callee = operation.declaration(overload).ok_or("it has no result type")?;
     operation.caveat(&callee).map_or(Ok(()), Err)?;

@@ -70,7 +70,7 @@ impl Intrinsic {
     }
 
     /// The index, among results and parameters, of the overloaded type that the one at `index` is or repeats.
-    fn root(&self, index: usize) -> Option<(usize, LlvmType)> {
+    fn resolve(&self, index: usize) -> Option<(usize, LlvmType)> {
         match self.types().nth(index)? {
             LlvmType::Match(number) | LlvmType::Element(number) => {
                 self.types().enumerate().filter(|(_, ty)| matches!(ty, LlvmType::Any(_))).nth(number)
@@ -108,16 +108,16 @@ impl Lowering {
             if matches!(expected, Type::Overload | Type::Unknown(_)) {
                 continue;
             }
-            let mut meet = |index: usize, ty: Type| self.meet(index, ty, &mut bound);
+            let mut unify = |index: usize, ty: Type| self.unify(index, ty, &mut bound);
             let found = match position {
                 Position::Argument(_) if self.count() != operation.arguments.len() => None,
-                Position::Argument(index) => self.source(index).and_then(|source| meet(results + source, expected)),
+                Position::Argument(index) => self.source(index).and_then(|source| unify(results + source, expected)),
                 Position::Result => match (expected.fields(), results) {
                     (_, 0) => (expected != Type::Void).then(|| "nothing".to_owned()),
-                    (_, 1) => meet(0, expected),
+                    (_, 1) => unify(0, expected),
                     (Some(fields), _) if fields.len() == results => {
                         let mut fields = fields.into_iter().enumerate();
-                        let found = fields.find_map(|(index, field)| Some((index, meet(index, Type::Scalar(field))?)));
+                        let found = fields.find_map(|(index, field)| Some((index, unify(index, Type::Scalar(field))?)));
                         found.map(|(index, found)| format!("{found} as value {}", index + 1))
                     }
                     _ => Some(format!("{results} values")),
@@ -130,8 +130,8 @@ impl Lowering {
     }
 
     /// Describes the intrinsic's type at an index if it cannot be `ty`.
-    fn meet(&self, index: usize, ty: Type, bound: &mut Vec<(usize, Type)>) -> Option<String> {
-        let (root, llvm_type) = self.intrinsic.root(index)?;
+    fn unify(&self, index: usize, ty: Type, bound: &mut Vec<(usize, Type)>) -> Option<String> {
+        let (root, llvm_type) = self.intrinsic.resolve(index)?;
         let exactly = |found: Type| (found != ty).then(|| format!("`{found}`"));
         let within = |range: Range| (!range.admits(ty)).then(|| range.description().to_owned());
         match llvm_type {

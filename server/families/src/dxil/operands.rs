@@ -27,7 +27,7 @@ const TAKE_DERIVATIVES: [&str; 11] = [
 
 /// The flag of a barrier that is no fence, and the two fences that exclude each other.
 const SYNC_FLAG: &str = "SyncThreadGroup";
-const RIVAL_FENCES: [&str; 2] = ["UAVFenceGlobal", "UAVFenceThreadGroup"];
+const EXCLUSIVE_FENCES: [&str; 2] = ["UAVFenceGlobal", "UAVFenceThreadGroup"];
 
 /// An operand that must be a constant.
 pub struct Constant {
@@ -94,7 +94,8 @@ impl Constant {
         } else if is_barrier && self.flags_in(value).all(|(flag, _)| flag == SYNC_FLAG) {
             Some("has no fence, and a barrier needs one".to_owned())
         } else {
-            (is_barrier && RIVAL_FENCES.into_iter().all(has)).then(|| format!("has both {}", code_list(RIVAL_FENCES)))
+            (is_barrier && EXCLUSIVE_FENCES.into_iter().all(has))
+                .then(|| format!("has both {}", code_list(EXCLUSIVE_FENCES)))
         }
     }
 

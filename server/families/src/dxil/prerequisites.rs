@@ -38,10 +38,10 @@ impl Prerequisite {
     /// Behind the last def of its class. Classes of operations are kept in the order of the alphabet.
     pub fn insertion(&self, records: &Records) -> Edits {
         let class = records.class(self.class).filter(|it| it.parameters().is_empty() == self.arguments.is_empty())?;
-        let kin: Vec<_> = class.instances().into_iter().filter(|it| !it.is_anonymous()).collect();
+        let siblings: Vec<_> = class.instances().into_iter().filter(|it| !it.is_anonymous()).collect();
         let is_before =
             |name: &str| name.starts_with(char::is_lowercase) && name.to_lowercase() < self.name.to_lowercase();
-        let neighbour = kin.iter().rfind(|it| is_before(&it.name())).or(kin.last());
+        let neighbour = siblings.iter().rfind(|it| is_before(&it.name())).or(siblings.last());
         let anchor = outermost_statement(records, neighbour.map_or(class.statement(), |it| it.statement()));
         let indent = edit::indent_at(records, anchor);
         edit::insert_after(records, anchor, &format!("{indent}def {} : {}{};", self.name, self.class, self.arguments))

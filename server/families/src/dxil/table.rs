@@ -178,7 +178,7 @@ fn parse_row(opcode: Opcode, cells: [&str; COLUMNS.len()]) -> Result<Row, String
         },
         later_stages: Vec::new(),
     };
-    later.split_whitespace().try_for_each(|text| delay(&mut row, text))?;
+    later.split_whitespace().try_for_each(|text| apply_later_arrival(&mut row, text))?;
     check_dimensions(&row).map(|()| row)
 }
 
@@ -217,7 +217,7 @@ fn parse_dimensions(plain: &str, vectors: &str, since: Version) -> Result<Vec<Ve
 
 /// Applies one item of the column `later`, such as `compute@1.6` or `i32@1.7`. A vector arrives no earlier than its
 /// element.
-fn delay(row: &mut Row, text: &str) -> Result<(), String> {
+fn apply_later_arrival(row: &mut Row, text: &str) -> Result<(), String> {
     let (name, version) =
         text.split_once('@').ok_or_else(|| format!("expected a later arrival such as i32@1.7, found {text:?}"))?;
     let since: Version = version.parse()?;

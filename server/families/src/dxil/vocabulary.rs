@@ -22,7 +22,7 @@ pub struct Vocabulary<'a> {
 }
 
 /// What to write in one entry of `overloads`, `stages` or `attributes`.
-pub type Draft = VersionEntry<String>;
+pub type EntryDraft = VersionEntry<String>;
 
 impl Vocabulary<'_> {
     pub fn def(self, name: &str, class: &str) -> Option<String> {
@@ -67,7 +67,7 @@ impl Vocabulary<'_> {
     }
 
     /// `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.
-    pub fn entry(self, list: List, draft: &Draft) -> Option<String> {
+    pub fn entry(self, list: List, draft: &EntryDraft) -> Option<String> {
         self.records.class(list.class()).filter(|class| class.parameters().len() == 2)?;
         Some(format!("{}<{}, [{}]>", list.class(), self.version(draft.version)?, commas(&draft.items)))
     }
@@ -108,9 +108,9 @@ pub fn spell<T>(
 
 /// One entry for each of these versions in which something arrives. Entries do not add up, so each entry repeats the
 /// items of the one before it.
-pub fn drafts(items: &[Arrival<String>], versions: Range<Version>) -> Vec<Draft> {
+pub fn drafts(items: &[Arrival<String>], versions: Range<Version>) -> Vec<EntryDraft> {
     let starts: BTreeSet<_> = items.iter().map(|it| it.since.max(versions.start)).collect();
-    let draft = |version| Draft {
+    let draft = |version| EntryDraft {
         version,
         items: items.iter().filter(|it| it.since <= version).map(|it| it.item.clone()).collect(),
     };

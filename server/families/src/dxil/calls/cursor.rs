@@ -44,7 +44,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips white space and comments.
-    pub fn skip_layout(&mut self) {
+    pub fn skip_trivia(&mut self) {
         self.eat_while(char::is_whitespace);
         while !self.is_pattern && self.eat(";") {
             self.eat_while(|character| !matches!(character, '\n' | '\r'));
@@ -67,7 +67,7 @@ impl<'a> Cursor<'a> {
 
     /// Reads the next item of a list, and the delimiter behind it.
     pub fn item(&mut self) -> Item {
-        self.skip_layout();
+        self.skip_trivia();
         let mut item = Item { span: Span::of(self.offset..self.offset), may_be_several: false, delimiter: None };
         let mut depth = 0_usize;
         loop {
@@ -89,7 +89,7 @@ impl<'a> Cursor<'a> {
                 }
             }
             item.span.end = self.offset as u32;
-            self.skip_layout();
+            self.skip_trivia();
         }
     }
 }

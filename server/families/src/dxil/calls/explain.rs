@@ -22,9 +22,9 @@ fn calls_near(text: &str, span: Span) -> impl Iterator<Item = Call<'_>> {
     calls(text, line_around(text, start.min(text.len())).start..line_around(text, end.min(text.len())).end)
 }
 
-pub fn labels(dialect: &Calls, text: &str, within: Span) -> Vec<Label> {
+pub fn labels(model: &Calls, text: &str, within: Span) -> Vec<Label> {
     let label = |call: Call<'_>| {
-        let row = dialect.table.row(call.opcode()?)?;
+        let row = model.table.row(call.opcode()?)?;
         let location = Location { file: FileId::ROOT, span: call.operands[0].span };
         Some(Label { location, text: row.name.clone(), documentation: heading(row) })
     };
@@ -33,17 +33,17 @@ pub fn labels(dialect: &Calls, text: &str, within: Span) -> Vec<Label> {
 
 /// For the name of the function, the opcode, or an argument that is a number. Names of values are left to whoever
 /// else serves the file.
-pub fn explain(dialect: &Calls, text: &str, offset: u32) -> Option<Explanation> {
+pub fn explain(model: &Calls, text: &str, offset: u32) -> Option<Explanation> {
     let call =
         calls_near(text, Span::new(offset, offset)).find(|it| it.span.start <= offset + 1 && offset <= it.span.end)?;
-    let row = call.opcode().and_then(|opcode| dialect.table.row(opcode));
-    let rows = row.map_or(dialect.table.rows_of(call.class_and_suffix().0), std::slice::from_ref);
+    let row = call.opcode().and_then(|opcode| model.table.row(opcode));
+    let rows = row.map_or(model.table.rows_of(call.class_and_suffix().0), std::slice::from_ref);
     let name = Span::new(call.name_span.start - 1, call.name_span.end);
     let opcode = row.map(|_| call.operands[0].span);
     let Some(span) = [Some(name), opcode].into_iter().flatten().find(|span| span.touches(offset)) else {
         return argument(row?, &call, offset);
     };
-    let places = rows.iter().filter_map(|row| dialect.records.as_ref()?.with_opcode(row.opcode)?.1);
+    let places = rows.iter().filter_map(|row| model.records.as_ref()?.with_opcode(row.opcode)?.1);
     let markdown = match rows {
         [] => return None,
         [row] => operation(row, &call),
@@ -64,7 +64,7 @@ fn operation(row: &Row, call: &Call<'_>) -> String {
     const MOST_ON_ONE_LINE: usize = 3;
     let fit = Fit::new(row, call);
     let example = row.declaration(row.main_overloads()[0].item);
-    let function = fit.function().filter(|_| fit.lacking_choice().is_none());
+    let function = fit.function().filter(|_| fit.unsupported_type().is_none());
     let shown = |position, pattern, otherwise: String| {
         function.as_ref().and(fit.wanted(position, pattern)).map_or(otherwise, |ty| ty.to_string())
     };

@@ -40,15 +40,16 @@ impl<'a> Fit<'a> {
             Fit { row, call, choices: choices.collect() }
         };
         let (by_types, by_name) = (preferring(&of_types, &of_name), preferring(&of_name, &of_types));
-        let is_sound = by_types.misfit().is_none() && by_types.lacking_choice().is_none();
-        if is_sound || by_name.lacking_choice().is_some() { by_types } else { by_name }
+        let is_sound = by_types.misfit().is_none() && by_types.unsupported_type().is_none();
+        if is_sound || by_name.unsupported_type().is_some() { by_types } else { by_name }
     }
 
     /// The types that the call shows, each with what the row has there. The arguments come first.
     fn slots(&self) -> impl Iterator<Item = (Position, Pattern, Written<'a>, Span)> {
         let count = self.row.arguments.len();
         // In a list of the wrong length, no argument is known to be in its place.
-        let arguments = self.call.arguments(count).zip(&self.row.arguments).enumerate().filter(|_| self.has_count());
+        let arguments =
+            self.call.arguments(count).zip(&self.row.arguments).enumerate().filter(|_| self.has_right_arity());
         let arguments = arguments.map(|(index, (operand, it))| (Position::Argument(index), it.pattern, operand.ty));
         let all = arguments.chain([(Position::Result, self.row.result, self.call.result)]);
         all.filter_map(|(position, pattern, ty)| ty.map(|(ty, span)| (position, pattern, ty, span)))
@@ -71,13 +72,13 @@ impl<'a> Fit<'a> {
     }
 
     /// Whether the call may have as many arguments as the operation.
-    pub fn has_count(&self) -> bool {
+    pub fn has_right_arity(&self) -> bool {
         let wanted = self.row.arguments.len() + 1;
         self.call.count == wanted || self.call.count < wanted && !self.call.is_count_exact
     }
 
     /// A type that the operation is not overloaded on.
-    pub fn lacking_choice(&self) -> Option<Written<'a>> {
+    pub fn unsupported_type(&self) -> Option<Written<'a>> {
         self.choices.iter().zip(&self.row.dimensions).find_map(|(choice, listed)| {
             choice.filter(|choice| listed.iter().all(|known| Some(known.item) != choice.overload_entry()))
         })
@@ -109,13 +110,13 @@ impl<'a> Fit<'a> {
     /// Whether the name has another overload that exists, and the types outvote it in no dimension.
     pub fn is_tied_with_name(&self) -> bool {
         let by_name = Fit { row: self.row, call: self.call, choices: self.choices_of_name() };
-        let witnesses = self.slots().filter(|(_, pattern, ..)| pattern.is_overloaded()).count();
-        by_name.overload().is_some() && by_name.lacking_choice().is_none() && witnesses <= self.choices.len()
+        let overloaded_count = self.slots().filter(|(_, pattern, ..)| pattern.is_overloaded()).count();
+        by_name.overload().is_some() && by_name.unsupported_type().is_none() && overloaded_count <= self.choices.len()
     }
 
     /// Whether the types that the call shows are those of an overload that exists.
     pub fn is_sound(&self) -> bool {
-        self.has_count() && self.misfit().is_none() && self.lacking_choice().is_none()
+        self.has_right_arity() && self.misfit().is_none() && self.unsupported_type().is_none()
     }
 
     /// The type at a position in this overload. `None` if that is unknown.

@@ -118,7 +118,7 @@ fn calls_in<'a>(text: &'a str, mut range: Range<usize>, prefix: Option<&'a str>,
     let mut calls = Vec::new();
     while let Some(found) = text.get(range.clone()).and_then(|rest| rest.find(NAME_START)) {
         let (head, start) = (range.start..range.start + found, range.start + found);
-        let mut cursor = Cursor::new(&text[..floor(text, start + LONGEST_LIST)], start, prefix.is_some());
+        let mut cursor = Cursor::new(&text[..floor_char_boundary(text, start + LONGEST_LIST)], start, prefix.is_some());
         calls.extend(call(text, head, &mut cursor, prefix));
         range.start = cursor.offset.max(start + NAME_START.len());
         *read_to = range.start;
@@ -126,7 +126,7 @@ fn calls_in<'a>(text: &'a str, mut range: Range<usize>, prefix: Option<&'a str>,
     calls
 }
 
-fn floor(text: &str, offset: usize) -> usize {
+fn floor_char_boundary(text: &str, offset: usize) -> usize {
     (0..=offset.min(text.len())).rfind(|&it| text.is_char_boundary(it)).unwrap_or(0)
 }
 

@@ -30,7 +30,7 @@ impl<'a> Written<'a> {
         let start = *cursor;
         let mut ty = Written::read_pointee(cursor)?;
         let mut behind = *cursor;
-        behind.skip_layout();
+        behind.skip_trivia();
         let space = behind.eat("addrspace(").then(|| behind.eat_while(|it| it.is_ascii_digit()));
         if space.is_some() {
             behind.eat(")").then_some(())?;

@@ -55,11 +55,11 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     // An operation that agrees with DXIL's table comes first, so that the other is blamed.
-    let mut operations: Vec<&Operation> = cx.model.operations.iter().filter(|op| !is_in_doubt(cx, op)).collect();
+    let mut operations: Vec<&Operation> = cx.model.operations.iter().filter(|op| !has_finding(cx, op)).collect();
     operations.sort_by_key(|op| op.row.is_none());
     let mut declared: FxHashMap<_, (&Operation, Declaration<'_>)> = FxHashMap::default();
     for op in operations {
-        let overloads = cx.sound_overloads(op).into_iter();
+        let overloads = cx.valid_overloads(op).into_iter();
         for overload in overloads.filter(|it| (*it == Overload::NONE) == op.position().is_none()) {
             let Some(ours) = op.declaration(overload) else { continue };
             let Some((first, theirs)) = declared.get(&(ours.class, ours.overload)) else {
@@ -75,7 +75,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-fn is_in_doubt(cx: &Context<'_>, op: &Operation) -> bool {
+fn has_finding(cx: &Context<'_>, op: &Operation) -> bool {
     let mut parts = op.types().map(|(position, _)| Part::Type(position)).chain([Part::Class, Part::Arguments]);
     parts.any(|part| cx.is_reported(op, part))
 }
@@ -106,7 +106,7 @@ mod tests {
     }
 
     #[test]
-    fn blames_the_one_that_dxil_does_not_know() {
+    fn reports_the_one_that_dxil_does_not_know() {
         check(
             &RULE,
             r#"

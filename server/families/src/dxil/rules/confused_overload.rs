@@ -48,7 +48,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     {
         return;
     }
-    let overloads = cx.sound_items(op);
+    let overloads = cx.valid_overload_items(op);
     let Some(&(_, stray)) = overloads.iter().find(|(_, ty)| ty.element() != fixed.element()) else { return };
     let Some(emitted) = op.declaration(Overload::of(stray)) else { return };
     let Some(first) = row.main_overloads().first().copied() else { return };

@@ -97,7 +97,7 @@ mod tests {
     use crate::dxil::tests::check;
 
     #[test]
-    fn blames_the_operation_with_another_name() {
+    fn reports_the_operation_with_another_name() {
         check(
             &RULE,
             r#"

@@ -49,11 +49,11 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let sound = op.lowerings.iter().filter(has_constant).filter(|it| is_sound(cx, op, it));
     let lowerings: Vec<_> = sound.collect();
     for (count, later) in lowerings.iter().enumerate() {
-        let is_twin = |earlier: &&&Lowering| {
+        let is_same_call = |earlier: &&&Lowering| {
             let fits_both = |overload| [**earlier, *later].iter().all(|it| it.misfits(op, overload).is_empty());
-            earlier.selects == later.selects && cx.sound_overloads(op).into_iter().any(fits_both)
+            earlier.selects == later.selects && cx.valid_overloads(op).into_iter().any(fits_both)
         };
-        let Some(earlier) = lowerings[..count].iter().find(is_twin) else { continue };
+        let Some(earlier) = lowerings[..count].iter().find(is_same_call) else { continue };
         let constants = later.selects.iter().enumerate().filter_map(|(argument, select)| match *select {
             Select::Constant(_, value) => Some(op.name_constant(argument, value).unwrap_or(value.to_string())),
             _ => None,

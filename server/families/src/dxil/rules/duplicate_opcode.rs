@@ -67,7 +67,7 @@ mod tests {
     use crate::dxil::tests::{check, check_fix};
 
     #[test]
-    fn blames_the_later_of_two_unknown_opcodes() {
+    fn reports_the_later_of_two_unknown_opcodes() {
         check(
             &RULE,
             r#"
@@ -80,7 +80,7 @@ mod tests {
     }
 
     #[test]
-    fn blames_the_one_that_is_unlike_dxil() {
+    fn reports_the_one_that_is_unlike_dxil() {
         check(
             &RULE,
             r#"
@@ -92,7 +92,7 @@ mod tests {
     }
 
     #[test]
-    fn blames_the_one_that_is_out_of_order() {
+    fn reports_the_one_that_is_out_of_order() {
         check(
             &RULE,
             r#"

@@ -1,7 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::early::Early;
+use crate::dxil::early::EarlyItems;
 use crate::dxil::model::{List, Operation};
 use crate::dxil::overload::Overload;
 use crate::dxil::row::Row;
@@ -44,7 +44,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         return;
     }
     for (index, entry) in op.overloads.iter().enumerate() {
-        let Some(early) = Early::find(cx, op, List::Overloads, index) else { continue };
+        let Some(early) = EarlyItems::find(cx, op, List::Overloads, index) else { continue };
         let types = early.items(|item| entry.items[item]);
         let functions = early.items(|item| op.function_name(Overload::of(entry.items[item])));
         let is_avoided = row.class == "isSpecialFloat" && types.iter().all(|it| it.item == Type::Scalar(Scalar::F16));

@@ -1,7 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
 use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::early::Early;
+use crate::dxil::early::EarlyItems;
 use crate::dxil::locate::Part;
 use crate::dxil::model::{ALL_STAGES, List, Operation};
 use crate::dxil::row::Row;
@@ -45,7 +45,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         return;
     }
     for (index, entry) in op.stage_entries().iter().enumerate() {
-        let Some(early) = Early::find(cx, op, List::Stages, index) else { continue };
+        let Some(early) = EarlyItems::find(cx, op, List::Stages, index) else { continue };
         let stages = early.items(|item| entry.items[item].as_str());
         let message = format!(
             "`{}` is allowed in {} from DXIL {}, but {row} {}",

@@ -42,7 +42,10 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let Some((index, entry)) = in_force(&op.overloads, NEWEST) else { return };
-    if op.position().is_none() || cx.has_fault_in(op, List::Overloads) || entry.items.iter().any(|ty| ty.is_unknown()) {
+    if op.position().is_none()
+        || cx.is_list_reported(op, List::Overloads)
+        || entry.items.iter().any(|ty| ty.is_unknown())
+    {
         return;
     }
     let span = op.span_of(List::Overloads, index);

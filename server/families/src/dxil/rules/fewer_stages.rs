@@ -41,7 +41,7 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let live = op.stage_entries().iter().enumerate().filter(|(_, entry)| entry.has_a_stage());
     let Some((index, entry)) = live.max_by_key(|(_, entry)| entry.version) else { return };
-    if entry.has(ALL_STAGES) || cx.has_fault_in(op, List::Stages) {
+    if entry.has(ALL_STAGES) || cx.is_list_reported(op, List::Stages) {
         return;
     }
     let span = op.span_of(List::Stages, index);

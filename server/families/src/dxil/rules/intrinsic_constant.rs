@@ -66,7 +66,7 @@ fn other_type(cx: &Context<'_>, op: &Operation, lowering: &Lowering, index: usiz
     if lowering.count() != op.arguments.len() || cx.is_reported(op, Part::Type(Position::Argument(index))) {
         return None;
     }
-    let mut types = cx.sound_overloads(op).into_iter().map(|overload| op.concrete(op.arguments[index], overload));
+    let mut types = cx.valid_overloads(op).into_iter().map(|overload| op.concrete(op.arguments[index], overload));
     types.find(|&it| it != Type::Overload && it.differs_from(ty))
 }
 

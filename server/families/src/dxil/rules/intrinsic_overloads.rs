@@ -47,7 +47,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     if lowerings.is_empty() {
         return;
     }
-    let overloads = cx.sound_items(op);
+    let overloads = cx.valid_overload_items(op);
     let refusal = |lowering: &Lowering, &(_, ty): &(Part, Type)| {
         cx.misfits(op, lowering, Overload::of(ty)).into_iter().find(|misfit| misfit.is_overloaded)
     };

@@ -39,7 +39,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let mut misfits: Vec<Vec<Misfit>> =
-        cx.sound_overloads(op).into_iter().map(|it| cx.misfits(op, lowering, it)).collect();
+        cx.valid_overloads(op).into_iter().map(|it| cx.misfits(op, lowering, it)).collect();
     // The intrinsic never arrives with these overloads.
     misfits.retain(|misfits| !misfits.iter().any(|misfit| misfit.is_overloaded));
     let Some(misfit) = misfits.iter().flatten().next() else { return };
@@ -53,10 +53,10 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
         misfit.expected
     );
     // Where DXIL vouches for the operation's type, the other side is the one to change.
-    let is_vouched =
+    let matches_dxil =
         op.row.as_ref().and_then(|row| row.pattern(misfit.position)).is_some_and(|it| it.written() == misfit.expected);
     let part = match misfit.position {
-        position if !is_vouched => Part::Type(position),
+        position if !matches_dxil => Part::Type(position),
         Position::Argument(index) if !lowering.selects.is_empty() => Part::Select(lowering.index, index),
         _ => Part::Intrinsic(lowering.index),
     };
@@ -115,7 +115,7 @@ mod tests {
     }
 
     #[test]
-    fn blames_the_intrinsic_where_dxil_agrees_with_the_operation() {
+    fn reports_the_intrinsic_where_dxil_agrees_with_the_operation() {
         check(
             &RULE,
             r#"

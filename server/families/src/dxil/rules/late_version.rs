@@ -59,7 +59,7 @@ fn check_later_entries<T: Copy + PartialEq>(
     arrival: impl Fn(T) -> Option<(String, Version)>,
 ) {
     for (index, entry) in entries.iter().enumerate() {
-        let Some(before) = entry_before(entries, entry.version).filter(|_| !cx.has_fault_in(op, list)) else {
+        let Some(before) = entry_before(entries, entry.version).filter(|_| !cx.is_list_reported(op, list)) else {
             continue;
         };
         let added = entry.items.iter().filter(|it| !before.items.contains(it)).filter_map(|&it| arrival(it));
@@ -78,7 +78,7 @@ fn check_later_entries<T: Copy + PartialEq>(
 
 fn check_start(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (Some(first), Some((entry, start))) = (op.first_version(), op.start(List::Stages)) else { return };
-    if first > row.since && first == start && !cx.has_fault_in(op, List::Stages) {
+    if first > row.since && first == start && !cx.is_list_reported(op, List::Stages) {
         let message = format!("`{}` is offered from DXIL {first}, but {row} exists from {}", op.name, row.since);
         let text = cx.text(op);
         let lower = |list| {

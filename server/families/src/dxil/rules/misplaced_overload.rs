@@ -37,7 +37,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    let (text, overloads) = (cx.text(op), cx.sound_items(op));
+    let (text, overloads) = (cx.text(op), cx.valid_overload_items(op));
     let shape = |ty: &Type| std::mem::discriminant(ty);
     if op.position() == Some(Position::Result) {
         let like = |ty: &Type| overloads.iter().filter(|(_, other)| shape(other) == shape(ty)).count();

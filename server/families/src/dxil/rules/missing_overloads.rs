@@ -36,7 +36,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    let Some(position) = op.position().filter(|_| !cx.has_fault_in(op, List::Overloads)) else { return };
+    let Some(position) = op.position().filter(|_| !cx.is_list_reported(op, List::Overloads)) else { return };
     let (text, row) = (cx.text(op), op.row.as_deref());
     let title = "Add DXIL's overloads";
     let message = |when: &str| {

@@ -66,21 +66,21 @@ use crate::engine::rules_of;
 
 /// What a rule is called with.
 enum Check {
-    Together(fn(&mut Context<'_>)),
+    WholeModel(fn(&mut Context<'_>)),
     Each(fn(&mut Context<'_>, &Operation)),
     /// Each operation that DXIL's table has.
     AgainstDxil(fn(&mut Context<'_>, &Operation, &Row)),
     /// Each intrinsic that is not itself the mistake.
-    Lowered(fn(&mut Context<'_>, &Operation, &Lowering)),
+    EachLowering(fn(&mut Context<'_>, &Operation, &Lowering)),
 }
 
 use Check::*;
 
 /// Causes before their effects: a rule keeps silent about a part that an earlier one has blamed.
 static RULES: &[(&Rule, Check)] = &[
-    (&llvm_type::RULE, Together(llvm_type::check)),
-    (&list_limit::RULE, Together(list_limit::check)),
-    (&unreadable_schema::RULE, Together(unreadable_schema::check)),
+    (&llvm_type::RULE, WholeModel(llvm_type::check)),
+    (&list_limit::RULE, WholeModel(list_limit::check)),
+    (&unreadable_schema::RULE, WholeModel(unreadable_schema::check)),
     (&duplicate_opcode::RULE, Each(duplicate_opcode::check)),
     (&unknown_class::RULE, Each(unknown_class::check)),
     (&reserved_opcode::RULE, Each(reserved_opcode::check)),
@@ -110,26 +110,26 @@ static RULES: &[(&Rule, Check)] = &[
     (&contradictory_attributes::RULE, Each(contradictory_attributes::check)),
     (&duplicate_attribute::RULE, Each(duplicate_attribute::check)),
     (&wrong_attributes::RULE, AgainstDxil(wrong_attributes::check)),
-    (&conflicting_signatures::RULE, Together(conflicting_signatures::check)),
-    (&duplicate_intrinsic::RULE, Together(duplicate_intrinsic::check)),
-    (&intrinsic_index::RULE, Lowered(intrinsic_index::check)),
-    (&intrinsic_arity::RULE, Lowered(intrinsic_arity::check)),
-    (&intrinsic_constant::RULE, Lowered(intrinsic_constant::check)),
-    (&invalid_constant::RULE, Lowered(invalid_constant::check)),
+    (&conflicting_signatures::RULE, WholeModel(conflicting_signatures::check)),
+    (&duplicate_intrinsic::RULE, WholeModel(duplicate_intrinsic::check)),
+    (&intrinsic_index::RULE, EachLowering(intrinsic_index::check)),
+    (&intrinsic_arity::RULE, EachLowering(intrinsic_arity::check)),
+    (&intrinsic_constant::RULE, EachLowering(intrinsic_constant::check)),
+    (&invalid_constant::RULE, EachLowering(invalid_constant::check)),
     (&duplicate_lowering::RULE, Each(duplicate_lowering::check)),
     (&intrinsic_overloads::RULE, Each(intrinsic_overloads::check)),
-    (&intrinsic_types::RULE, Lowered(intrinsic_types::check)),
-    (&intrinsic_overloaded_argument::RULE, Lowered(intrinsic_overloaded_argument::check)),
-    (&intrinsic_memory::RULE, Lowered(intrinsic_memory::check)),
-    (&intrinsic_not_convergent::RULE, Lowered(intrinsic_not_convergent::check)),
-    (&intrinsic_no_effect::RULE, Lowered(intrinsic_no_effect::check)),
-    (&intrinsic_not_scalarizable::RULE, Lowered(intrinsic_not_scalarizable::check)),
+    (&intrinsic_types::RULE, EachLowering(intrinsic_types::check)),
+    (&intrinsic_overloaded_argument::RULE, EachLowering(intrinsic_overloaded_argument::check)),
+    (&intrinsic_memory::RULE, EachLowering(intrinsic_memory::check)),
+    (&intrinsic_not_convergent::RULE, EachLowering(intrinsic_not_convergent::check)),
+    (&intrinsic_no_effect::RULE, EachLowering(intrinsic_no_effect::check)),
+    (&intrinsic_not_scalarizable::RULE, EachLowering(intrinsic_not_scalarizable::check)),
     (&early_overload::RULE, AgainstDxil(early_overload::check)),
     (&fewer_overloads::RULE, AgainstDxil(fewer_overloads::check)),
     (&fewer_stages::RULE, AgainstDxil(fewer_stages::check)),
     (&late_version::RULE, AgainstDxil(late_version::check)),
     (&misplaced_overload::RULE, Each(misplaced_overload::check)),
-    (&unknown_overload::RULE, Together(unknown_overload::check)),
+    (&unknown_overload::RULE, WholeModel(unknown_overload::check)),
 ];
 
 pub fn all() -> Vec<&'static Rule> {
@@ -162,14 +162,14 @@ pub fn check(mut cx: Context<'_>, is_judged: &dyn Fn(&Operation) -> bool) -> Vec
     cx.run(RULES, |cx, check| {
         let operations = cx.each(&cx.model.operations).filter(|op| is_judged(op));
         match check {
-            Together(check) => check(cx),
+            WholeModel(check) => check(cx),
             Each(check) => operations.for_each(|op| check(cx, op)),
             AgainstDxil(check) => {
                 for (op, row) in operations.filter_map(|op| Some((op, op.row.as_ref()?))) {
                     check(cx, op, row);
                 }
             }
-            Lowered(check) => {
+            EachLowering(check) => {
                 for (op, lowering) in operations.flat_map(|op| op.lowerings.iter().map(move |it| (op, it))) {
                     if !cx.is_reported(op, Part::Lowering(lowering.index)) {
                         check(cx, op, lowering);

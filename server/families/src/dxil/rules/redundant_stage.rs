@@ -32,7 +32,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    if cx.has_fault_in(op, List::Stages) {
+    if cx.is_list_reported(op, List::Stages) {
         return;
     }
     for (entry, item, stage) in items(op.stage_entries()) {

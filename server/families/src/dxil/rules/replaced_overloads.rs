@@ -40,13 +40,11 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
-    if op.position().is_none() || cx.has_fault_in(op, List::Overloads) {
+    if op.position().is_none() || cx.is_list_reported(op, List::Overloads) {
         return;
     }
     for (index, entry) in op.overloads.iter().enumerate().filter(|(_, entry)| !entry.items.is_empty()) {
-        let Some(before) = entry_before(&op.overloads, entry.version) else {
-            continue;
-        };
+        let Some(before) = entry_before(&op.overloads, entry.version) else { continue };
         let keeps_a_type = before.items.iter().any(|old| entry.items.iter().any(|new| old.bare() == new.bare()));
         if before.items.is_empty() || keeps_a_type {
             continue;

@@ -37,12 +37,12 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation) {
     let (Some(overloads), Some(stages)) = (op.start(List::Overloads), op.start(List::Stages)) else { return };
-    let is_in_doubt = |list| {
+    let has_finding = |list| {
         let mut parts =
             (0..op.versions(list).len()).flat_map(|entry| [Part::Version(list, entry), Part::Items(list, entry)]);
         parts.any(|part| cx.is_reported(op, part))
     };
-    if overloads.1 == stages.1 || is_in_doubt(List::Overloads) || is_in_doubt(List::Stages) {
+    if overloads.1 == stages.1 || has_finding(List::Overloads) || has_finding(List::Stages) {
         return;
     }
     let since = op.row.as_ref().map(|row| row.since);

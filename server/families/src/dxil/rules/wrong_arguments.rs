@@ -57,7 +57,7 @@ fn report_count(cx: &mut Context<'_>, op: &Operation, row: &Row) {
 
 /// Two swapped arguments are one mistake, so all that differ make one finding.
 fn check_types(cx: &mut Context<'_>, op: &Operation, row: &Row) {
-    let overloads = cx.sound_overloads(op);
+    let overloads = cx.valid_overloads(op);
     let differences =
         (0..op.arguments.len()).filter_map(|index| cx.difference(op, row, Position::Argument(index), &overloads));
     let differences: Vec<_> = differences.collect();

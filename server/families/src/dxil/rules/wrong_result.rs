@@ -41,18 +41,18 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     // The result follows an argument that is already reported.
-    let is_in_doubt = |position| cx.is_reported(op, Part::Type(position)) || cx.is_reported(op, Part::Arguments);
-    if op.result == Some(Type::Overload) && op.position().is_some_and(is_in_doubt) {
+    let has_finding = |position| cx.is_reported(op, Part::Type(position)) || cx.is_reported(op, Part::Arguments);
+    if op.result == Some(Type::Overload) && op.position().is_some_and(has_finding) {
         return;
     }
-    let Some(difference) = cx.difference(op, row, Position::Result, &cx.sound_overloads(op)) else { return };
+    let Some(difference) = cx.difference(op, row, Position::Result, &cx.valid_overloads(op)) else { return };
     let (text, message) = (cx.text(op), difference.message(op, row));
     if op.result != Some(difference.pattern.written()) {
         let edits = text.retype(op, &[(Position::Result, difference.pattern.written())]);
         let finding = DraftFinding::new(&RULE, Part::RESULT, message);
         return cx.report(op, finding.fix("Use DXIL's result type", Safety::Unsafe, edits));
     }
-    let mut misshapen = cx.sound_items(op);
+    let mut misshapen = cx.valid_overload_items(op);
     misshapen.retain(|&(_, ty)| row.listed(ty) != ty);
     let edits = edit::all(misshapen.iter().map(|&(part, ty)| text.replace(part, text.words.ty(row.listed(ty)))));
     let part = misshapen.first().map_or(Part::RESULT, |&(part, _)| part);

@@ -135,7 +135,7 @@ fn a_setting_replaces_the_table() {
 }
 
 #[test]
-fn a_class_of_that_name_alone_is_no_dialect() {
+fn a_class_of_that_name_alone_is_no_dxil_table() {
     assert!(
         !Fixture::new("", "class DXILOp { int OpCode = 1; } def A : DXILOp;")
             .families

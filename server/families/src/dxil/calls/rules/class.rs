@@ -37,7 +37,7 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
         if let [rival] = rivals[..] {
             message += &format!(", which has opcode {}", rival.opcode);
         }
-        let mistake = Mistake { span: call.operands.first()?.span, ..case.in_name(message) };
+        let mistake = Mistake { span: call.operands.first()?.span, ..case.mistake_in_name(message) };
         return Some(mistake.with_fix(case.opcode_fix(Safety::Unsafe)));
     }
     let message = match &function {
@@ -46,5 +46,5 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     };
     let safety = if rivals.is_empty() { Safety::Unsafe } else { Safety::Guess };
     let rename = function.filter(|_| call.is_name_whole).and_then(|name| case.functions.rename(call, &name, safety));
-    Some(case.in_name(message).with_fix(rename).with_fix(case.opcode_fix(Safety::Guess)))
+    Some(case.mistake_in_name(message).with_fix(rename).with_fix(case.opcode_fix(Safety::Guess)))
 }

@@ -27,7 +27,7 @@ rule! {
 }
 
 pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
-    let arguments = case.call.arguments(fit.row.arguments.len()).filter(|_| fit.has_count());
+    let arguments = case.call.arguments(fit.row.arguments.len()).filter(|_| fit.has_right_arity());
     arguments.enumerate().find_map(|(index, argument)| {
         let constant = fit.row.constant(index)?;
         let place = || format!("`{}` of {}", constant.operand, case.subject(fit.row));

@@ -69,18 +69,18 @@ pub fn all() -> Vec<&'static Rule> {
     rules_of(RULES)
 }
 
-pub(super) fn check(dialect: &Calls, text: &str, run: Run<'_>) -> Vec<Diagnostic> {
+pub(super) fn check(model: &Calls, text: &str, run: Run<'_>) -> Vec<Diagnostic> {
     let rules = Vec::from_iter(RULES.iter().filter(|(rule, _)| (run.is_enabled)(rule)));
-    modules(text).iter().flat_map(|module| check_module(dialect, text, module, &rules, run)).collect()
+    modules(text).iter().flat_map(|module| check_module(model, text, module, &rules, run)).collect()
 }
 
-fn check_module(dialect: &Calls, text: &str, module: &Module, rules: Enabled<'_>, run: Run<'_>) -> Vec<Diagnostic> {
+fn check_module(model: &Calls, text: &str, module: &Module, rules: Enabled<'_>, run: Run<'_>) -> Vec<Diagnostic> {
     let functions = Functions::new(text, module.range.clone());
     let (mut findings, mut of_declarations, mut wrongly_called) = (Vec::new(), Vec::new(), FxHashSet::default());
     for call in calls(text, module.range.clone()).take_while(|_| !run.cancel.load(Ordering::Relaxed)) {
         let Some(targets) = module.targets(&call) else { continue };
-        let case = Case { table: &dialect.table, call: &call, targets: &targets, functions: &functions };
-        let Some((finding, check)) = case.judge(dialect, rules) else { continue };
+        let case = Case { table: &model.table, call: &call, targets: &targets, functions: &functions };
+        let Some((finding, check)) = case.judge(model, rules) else { continue };
         let function = (call.name, call.check_prefix.is_some());
         if call.is_declaration {
             of_declarations.push((function, finding));
@@ -97,7 +97,7 @@ fn check_module(dialect: &Calls, text: &str, module: &Module, rules: Enabled<'_>
 
 impl<'a> Case<'a> {
     /// Without an opcode to go by, a function is wrong only if it is wrong for every operation of its class.
-    fn judge(&self, dialect: &Calls, rules: Enabled<'_>) -> Option<(Diagnostic, &'static Check)> {
+    fn judge(&self, model: &Calls, rules: Enabled<'_>) -> Option<(Diagnostic, &'static Check)> {
         let first_mistake = |row: Option<&'a Row>| {
             let fit = row.map(|row| Fit::new(row, self.call));
             rules.iter().enumerate().find_map(|(rank, (rule, check))| {
@@ -114,7 +114,7 @@ impl<'a> Case<'a> {
         // The operation that passes the most rules is the likeliest to be meant.
         let (_, rule, check, mistake, row) =
             each.collect::<Option<Vec<_>>>()?.into_iter().rev().max_by_key(|it| it.0)?;
-        Some((finding(dialect, rule, mistake, row.filter(|_| rows.len() == 1)), check))
+        Some((finding(model, rule, mistake, row.filter(|_| rows.len() == 1)), check))
     }
 
     /// The operations that the call may be of.
@@ -150,7 +150,7 @@ impl<'a> Case<'a> {
     }
 
     /// A mistake in the name of the function. A record makes it too if LLVM emits that name for the record.
-    fn in_name(&self, message: String) -> Mistake<'a> {
+    fn mistake_in_name(&self, message: String) -> Mistake<'a> {
         let name = self.call.name;
         Mistake::new(self.call.name_span, message)
             .made_by(move |record| record.declarations().iter().any(|(_, declaration)| declaration.name() == name))
@@ -185,11 +185,11 @@ impl<'a> Mistake<'a> {
     }
 }
 
-fn finding(dialect: &Calls, rule: &'static Rule, mistake: Mistake<'_>, row: Option<&Row>) -> Diagnostic {
+fn finding(model: &Calls, rule: &'static Rule, mistake: Mistake<'_>, row: Option<&Row>) -> Diagnostic {
     let Mistake { span, message, fixes, is_made_by } = mistake;
     let record = row.map(|row| row.name.clone());
     let mut finding = Diagnostic { fixes, record, ..Diagnostic::new(rule, here(span), message) };
-    let Some((record, place)) = row.and_then(|row| dialect.records.as_ref()?.with_opcode(row.opcode)) else {
+    let Some((record, place)) = row.and_then(|row| model.records.as_ref()?.with_opcode(row.opcode)) else {
         return finding;
     };
     let mut note = format!("the record `{}`", record.name);

@@ -23,12 +23,12 @@ rule! {
 }
 
 pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
-    let mut message = format!("{} has no overload for `{}`", case.subject(fit.row), fit.lacking_choice()?);
+    let mut message = format!("{} has no overload for `{}`", case.subject(fit.row), fit.unsupported_type()?);
     if case.rows().len() == 1 && fit.row.dimensions.len() == 1 {
         message += &format!(", only {}", fit.row.describe_overloads());
         if fit.row.scalars().next().is_some() && !fit.row.vectors().is_empty() {
             message += ", and vectors of 2 to 1024 of them";
         }
     }
-    Some(case.in_name(message))
+    Some(case.mistake_in_name(message))
 }

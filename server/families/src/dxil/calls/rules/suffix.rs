@@ -27,7 +27,7 @@ rule! {
 pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     let (row, call) = (fit.row, case.call);
     let (class, suffix) = call.class_and_suffix();
-    if class != row.class || fit.lacking_choice().is_some() {
+    if class != row.class || fit.unsupported_type().is_some() {
         return None;
     }
     let start = match call.opcode() {
@@ -40,7 +40,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
             row.dimensions.iter().flatten().any(|it| matches!(it.item, Type::OwnStruct | Type::OwnStructPointer));
         let is_wrong = call.is_name_whole && (suffix.is_none() || !takes_struct);
         let example = || row.declaration(row.main_overloads()[0].item).name();
-        return is_wrong.then(|| case.in_name(format!("{start} ends with its overload, as `{}` does", example())));
+        return is_wrong
+            .then(|| case.mistake_in_name(format!("{start} ends with its overload, as `{}` does", example())));
     };
     if function == call.name || !call.is_name_whole && function.starts_with(call.name) {
         return None;
@@ -48,5 +49,5 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     // In real code other instructions depend on the types. In a pattern, a type is as easily mistyped as the suffix.
     let safety = if call.check_prefix.is_some() && fit.is_tied_with_name() { Safety::Guess } else { Safety::Unsafe };
     let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, safety)).flatten();
-    Some(case.in_name(format!("{start} is `{function}`")).with_fix(fix))
+    Some(case.mistake_in_name(format!("{start} is `{function}`")).with_fix(fix))
 }

@@ -28,7 +28,7 @@ rule! {
 }
 
 pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
-    if !fit.has_count() {
+    if !fit.has_right_arity() {
         return Some(wrong_count(case, fit));
     }
     let (Misfit { position, span, found, wanted }, subject) = (fit.misfit()?, case.subject(fit.row));
