@@ -1,4 +1,5 @@
-//! Any text is read as LLVM IR without a panic, and each finding, fix, hint and hover lies within it.
+//! Checks that any text is read as LLVM IR without a panic, and that each finding, fix, hint and hover lies within the
+//! text.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! Any text is parsed, evaluated and traced without a panic, and each finding lies within it.
+//! Checks that any text is parsed, evaluated and traced without a panic, and that each finding lies within the text.
 
 #![no_main]
 
@@ -15,7 +15,7 @@ fuzz_target!(|bytes: &[u8]| {
     for each in &diagnostics {
         assert!(unit.source(each.location.file).text().get(each.location.span.range()).is_some(), "{each:?}");
     }
-    // Past a limit, values are too large to look at quickly.
+    // Once a limit is exceeded, the values may be too large to print and trace quickly.
     if diagnostics.iter().any(|each| *each.rule == LIMIT_EXCEEDED) {
         return;
     }

@@ -37,7 +37,7 @@ pub enum StatementKind {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Block {
-    /// Without braces a block is one statement.
+    /// A block without braces holds one statement.
     pub braced: bool,
     pub statements: Vec<Arc<Statement>>,
 }
@@ -101,7 +101,7 @@ pub struct Defset {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Foreach {
     pub variable: Name,
-    /// Without braces there is exactly one: a range, or any value in its `start`.
+    /// Without braces there is exactly one entry. It is a range, or else holds any value in its `start`.
     pub ranges: Box<[Range]>,
     pub braced_ranges: bool,
     pub body: Block,
@@ -126,25 +126,28 @@ pub struct Assert {
     pub message: Expr,
 }
 
-/// A statement with a syntax error. What it would have declared is known as far as it could be read, so that uses of
-/// that name report nothing.
+/// A statement with a syntax error. It keeps the name that it would have declared, if that could be read, so that uses
+/// of the name cause no further errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Broken {
     /// `class`, `def`, `defm` and so on.
     pub keyword: Option<Name>,
-    /// The identifier that it declares, or the first one in a pasted name.
+    /// The identifier that the statement declares, or the first identifier in a pasted name.
     pub name: Option<Name>,
     pub reading: Reading,
-    /// The repaired statement, or without one the readable statements inside.
+    /// The repaired statement. If there is no repair, the well-formed statements that were nested in the broken one.
     pub body: Block,
 }
 
+/// How much of a broken statement was parsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
+    /// The statement could not be repaired.
     Skipped,
-    /// With guesses for what it lacks. A name that was put in is empty, and a value is an `Error`.
+    /// The missing tokens were guessed. An inserted name is empty, and an inserted value is an `Error`.
     Repaired,
-    /// The check has passed it and the grammar has not. That is a bug in one of them, and not yet reported.
+    /// `check` accepted the statement but the grammar rejected it. That is a bug in one of the two, and this crate
+    /// reports no error for it.
     Disputed,
 }
 
@@ -192,7 +195,7 @@ pub enum ItemKind {
     Defvar(Defvar),
     Assert(Assert),
     Dump(Expr),
-    /// An item with a syntax error, and its repair. It may have declared or set any field.
+    /// An item with a syntax error, and its repair if there is one. The item may have declared or set any field.
     Broken(Option<Box<Item>>),
 }
 
@@ -216,7 +219,7 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Whether it keeps some of the earlier value, as `let append` and `let X{3-0}` do.
+    /// Whether the binding keeps some of the field's earlier value, as `let append` and `let X{3-0}` do.
     pub fn is_partial(&self) -> bool {
         !self.bits.is_empty() || self.mode.is_some()
     }
@@ -247,7 +250,7 @@ impl Joining {
         Joining::ALL.into_iter().find(|joining| joining.word() == word)
     }
 
-    /// The two parts in the order that they have in the result.
+    /// The earlier value and the added one, in the order that they have in the result.
     pub fn ordered<T>(self, earlier: T, added: T) -> [T; 2] {
         match self {
             Joining::Append => [earlier, added],
@@ -327,7 +330,7 @@ pub enum ExprKind {
     Member(Box<(Expr, Name)>),
     /// `left # right`. It nests to the right, and a trailing `#` has no right side.
     Paste(Box<(Expr, Option<Expr>)>),
-    /// Already reported.
+    /// A value with a syntax error, which has already been reported.
     Error,
 }
 
@@ -341,16 +344,17 @@ pub struct Dag {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DagArgument {
     pub value: Option<Expr>,
-    /// The symbol has no `$`; the span has.
+    /// The span includes the `$`, and the symbol does not.
     pub name: Option<Name>,
 }
 
-/// `!operator<type>(operands)`, with any number of operands. A case, as in `!cond`, is two of them.
+/// `!operator<type>(operands)`, with any number of operands. A case such as `test: value` in `!cond` counts as two
+/// operands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     /// `None` for an unknown operator, which the evaluator reports.
     pub operator: Option<Operator>,
-    /// The symbol has no `!`; the span has.
+    /// The span includes the `!`, and the symbol does not.
     pub name: Name,
     pub ty: Option<Type>,
     pub operands: Box<[Expr]>,

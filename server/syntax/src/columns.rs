@@ -8,8 +8,8 @@ pub enum ColumnUnit {
     Char,
 }
 
-/// The length of the text from its start through each character that is not ASCII. Between two such characters, all
-/// units count alike.
+/// For each non-ASCII character, the length of the text up to and including that character. The text between two
+/// entries is ASCII, so it has the same length in every unit.
 pub(crate) struct ColumnIndex(Vec<Lengths>);
 
 /// One length for each [`ColumnUnit`], in their order.
@@ -29,12 +29,13 @@ impl ColumnIndex {
         ColumnIndex(all)
     }
 
-    /// The length of the text before the start of a character.
+    /// The length, in `unit`, of the text before `offset`, which must be the start of a character.
     pub(crate) fn units_before(&self, offset: u32, unit: ColumnUnit) -> u32 {
         self.convert(offset, BYTES, unit as usize)
     }
 
-    /// The offset after that many units. If they end inside a character, so does the offset.
+    /// The byte offset at which the first `units` units of the text end. It lies inside a character if those units end
+    /// inside one.
     pub(crate) fn offset_after(&self, units: u32, unit: ColumnUnit) -> u32 {
         self.convert(units, unit as usize, BYTES)
     }

@@ -25,7 +25,7 @@ pub fn doc_comment(source: &Source, statement_start: u32) -> Option<String> {
     Some(lines.join("\n").trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-/// The lines of a block comment, last first. `None` if code stands before it on its line.
+/// The lines of a block comment, last first. Returns `None` if code precedes the comment on its first line.
 fn block_comment<'a>(above: impl Iterator<Item = &'a str>) -> Option<Vec<&'a str>> {
     let mut lines = Vec::new();
     for line in above {
@@ -38,7 +38,7 @@ fn block_comment<'a>(above: impl Iterator<Item = &'a str>) -> Option<Vec<&'a str
     None
 }
 
-/// `//===-----===//` and the like, which head a section and not a statement.
+/// Whether the line is a ruler such as `//===-----===//`, which heads a section and documents no statement.
 fn is_ruler(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with("===") || line.starts_with("----")

@@ -17,7 +17,7 @@ pub struct Rule {
     pub name: &'static str,
     /// The usual severity. A single finding may have another.
     pub severity: Severity,
-    /// False for a rule whose findings are true but too many, so that it must be asked for.
+    /// False for a rule whose findings are true but too numerous. The user must enable such a rule.
     pub is_default: bool,
     /// The rule reports nothing in a lit test, or in a dependency that the user cannot mend.
     pub own_files_only: bool,
@@ -28,7 +28,7 @@ pub struct Rule {
 /// Declares a rule whose doc comment is also its page in `tdlens explain` and `docs/rules.md`.
 ///
 /// The comment is Markdown: a one-line summary, why it matters, then `## Bad` and `## Good`, each with one fenced
-/// `tablegen` or `llvm` block. A test runs both blocks. Behind the severity may follow `default: false` and
+/// `tablegen` or `llvm` block. A test runs both blocks. The severity may be followed by `default: false` and
 /// `own_files_only: true`.
 #[macro_export]
 macro_rules! rule {
@@ -56,10 +56,10 @@ pub struct Diagnostic {
     /// The token to change.
     pub location: Location,
     pub message: String,
-    /// The operation, builtin name or def that this is about.
+    /// The operation, builtin name or def that the finding is about.
     pub record: Option<String>,
-    /// What else it stands for, such as overloads or more records, each with how often. A baseline stores these, so
-    /// they name no line, and a release must not reword them.
+    /// The other things that this one finding covers, such as overloads or further records, each with a count.
+    /// Baselines store these keys, so a key must hold no line number, and a release must not reword it.
     pub parts: BTreeMap<String, usize>,
     pub related: Vec<Related>,
     /// Alternatives, the preferred one first.
@@ -81,7 +81,7 @@ pub struct Fix {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Safety {
-    /// Keeps the generated code, or mends what did not build.
+    /// Leaves the generated code unchanged, or fixes a file that did not build.
     Safe,
     /// Changes the generated code.
     Unsafe,
@@ -112,6 +112,7 @@ impl Diagnostic {
         self
     }
 
+    /// Adds to [`Diagnostic::parts`].
     pub fn stands_for(&mut self, parts: impl IntoIterator<Item = impl ToString>) -> &mut Diagnostic {
         parts.into_iter().for_each(|part| *self.parts.entry(part.to_string()).or_default() += 1);
         self
@@ -127,7 +128,7 @@ impl Diagnostic {
         self
     }
 
-    /// Its own, the related ones and those of its fixes.
+    /// The finding's own location, its related locations, and the locations of the edits in its fixes.
     pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
         let related = self.related.iter_mut().map(|each| &mut each.location);
         let edited = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.location);

@@ -1,4 +1,4 @@
-//! Text to tokens, with llvm-tblgen's rules.
+//! Splits text into tokens, by llvm-tblgen's rules.
 
 use memchr::{memchr, memchr2};
 
@@ -8,7 +8,8 @@ use crate::{Flaw, Span, Token, TokenKind};
 
 pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Each unterminated comment or code block costs a scan to the end of the text, so only this many are cut short.
+/// How many unterminated comments and code blocks are cut off at the end of their line. Each costs a scan to the end of
+/// the text, so the number is limited.
 const MOST_CUTS: u8 = 8;
 
 /// Every token of any text, comments included. The preprocessor is not run.
@@ -64,7 +65,7 @@ impl<'a> Lexer<'a> {
         token
     }
 
-    /// Makes the last token an unterminated one, and goes on with the next line.
+    /// Marks the token that was just read as unterminated, ends it with its first line, and resumes lexing there.
     pub fn cut_at_end_of_line(&mut self, token: Token) -> Token {
         self.state.offset = line_end(self.text.as_bytes(), token.span.start as usize);
         Token { span: Span::new(token.span.start, self.state.offset as u32), flaw: Some(Flaw::Unterminated), ..token }
@@ -88,7 +89,7 @@ impl<'a> Lexer<'a> {
         Token { kind, span: Span::of(start..end), flaw: self.flaw.take() }
     }
 
-    /// Zero past the end.
+    /// The byte at the offset, or zero past the end of the text.
     fn byte(&self, offset: usize) -> u8 {
         self.text.as_bytes().get(offset).copied().unwrap_or(0)
     }
@@ -184,7 +185,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// The character behind a `}` is never looked at again, so `}}]` does not end the block.
+    /// Returns the end of a code block. As in llvm-tblgen, the character after a `}` is consumed with it, so `}}]` does
+    /// not end the block.
     fn code(&mut self, mut offset: usize) -> usize {
         while let Some(length) = self.text.as_bytes().get(offset..).and_then(|rest| memchr(b'}', rest)) {
             offset += length + 2;

@@ -1,7 +1,10 @@
-//! TableGen text to syntax trees: the preprocessor, the owned AST and syntax errors. Does no I/O.
+//! Turns TableGen text into syntax trees. This crate holds the preprocessor, the owned AST, the syntax errors and the
+//! formatter. It does no I/O, and of the project's crates it uses only the grammar, `tree-sitter-td`.
 //!
-//! A file takes three steps. `preprocess` finds its active text and its includes. `check` finds the syntax errors
-//! and cuts out the statements that have them. `parse` gives what remains to tree-sitter and lowers its trees.
+//! A file takes three steps. `preprocess` finds its active text and its includes. `check` finds the syntax errors and
+//! cuts out the statements that have them. `parse` gives what remains to tree-sitter and lowers the trees to the AST.
+//!
+//! Start reading at [`Loader::load`], which takes a root file through these steps and returns a [`Unit`].
 
 pub mod ast;
 mod check;

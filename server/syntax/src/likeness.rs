@@ -1,4 +1,5 @@
-//! Syntax whose text has only moved, and which need not be evaluated again.
+//! Compares syntax trees while ignoring their spans. A statement whose text has only shifted need not be evaluated
+//! again.
 
 use std::sync::Arc;
 
@@ -6,7 +7,8 @@ use crate::ast::*;
 use crate::{Operator, Span, Symbol};
 
 pub trait Likeness {
-    /// Whether the two differ in nothing but spans. Those are collected in pairs, each with `self`'s first.
+    /// Whether the two trees are equal except for their spans. Appends each pair of corresponding spans to `spans`,
+    /// with the span from `self` first.
     fn is_like(&self, other: &Self, spans: &mut Vec<[Span; 2]>) -> bool;
 }
 
@@ -69,7 +71,7 @@ macro_rules! structs {
     )*};
 }
 
-/// Lists the variants that may hold a span.
+/// Every variant that may hold a span must be listed. The other variants are compared with `==`.
 macro_rules! enums {
     ($($name:ident { $($variant:ident),* })*) => {$(
         impl Likeness for $name {

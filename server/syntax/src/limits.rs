@@ -23,7 +23,7 @@ pub const NESTING: u32 = 500;
 /// Includes inside includes.
 pub const INCLUDE_DEPTH: usize = 100;
 
-/// Includes that one root carries out.
+/// Includes that are followed for one root.
 pub const INCLUSIONS: usize = 10_000;
 
 /// Syntax errors that are shown for one file.
@@ -37,7 +37,7 @@ pub(crate) fn size_error(text: &str, file: FileId) -> Option<Diagnostic> {
     if text.len() > FILE_SIZE {
         return error(Span::default(), format!("the file is larger than {} MiB", FILE_SIZE >> 20));
     }
-    // An element and its comma take two bytes.
+    // An element and its comma take at least two bytes, so a shorter text cannot exceed either limit.
     if text.len() < 2 * LIST_LENGTH {
         return None;
     }

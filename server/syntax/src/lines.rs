@@ -22,18 +22,18 @@ impl LineIndex {
         LineIndex { lines }
     }
 
-    /// The line of an offset, from 0.
+    /// The zero-based line that holds the offset.
     pub fn line(&self, offset: u32) -> u32 {
         self.lines.partition_point(|line| line.start <= offset) as u32 - 1
     }
 
-    /// A line without its ending. Past the last line it is the end of the text.
+    /// The span of a line without its line ending. For a line past the last, an empty span at the end of the text.
     pub fn line_span(&self, line: u32) -> Span {
         let end = self.lines[self.lines.len() - 1].end;
         self.lines.get(line as usize).copied().unwrap_or(Span::new(end, end))
     }
 
-    /// The number of lines, counting the empty one behind a final line ending.
+    /// The number of lines, counting the empty line after a final line ending.
     #[expect(clippy::len_without_is_empty, reason = "an empty text has one line")]
     pub fn len(&self) -> u32 {
         self.lines.len() as u32

@@ -1,8 +1,8 @@
-//! The directives in the comments of a lit test, which may be TableGen or LLVM IR.
+//! Reads the directives in the comments of a lit test, which may be TableGen or LLVM IR.
 
 use shlex::Shlex;
 
-/// Substitutions can double a line again and again.
+/// A substitution is skipped if it would make a line longer than this. Nested substitutions can grow exponentially.
 const LONGEST_LINE: usize = 10_000;
 
 fn comments(text: &str) -> impl Iterator<Item = &str> {
@@ -45,9 +45,11 @@ pub fn run_lines(text: &str) -> Vec<String> {
 
 /// One program of a `RUN:` line, with its arguments.
 pub struct Command {
-    /// Without `not`.
+    /// The program and its arguments, without a leading `not`, `--crash`, `env` or variable assignment.
     pub words: Vec<String>,
+    /// The command is run under `not`, or is followed by `||`.
     pub may_fail: bool,
+    /// The command's output is piped into the next command.
     pub is_piped_on: bool,
 }
 
@@ -66,7 +68,8 @@ pub fn commands(line: &str) -> Vec<Command> {
     words.split_inclusive(is_separator).map(command).collect()
 }
 
-/// A shell needs no space around `;` and `|`, or between a word and a redirection. `Shlex` splits only at spaces.
+/// Inserts spaces around shell operators, and between `%s` and a redirection. A shell needs none there, but `Shlex`
+/// splits only at spaces.
 fn with_spaced_operators(line: &str) -> String {
     let (mut spaced, mut quote, mut previous) = (String::new(), None, ' ');
     let is_operator = |character| matches!(character, ';' | '|' | '&');

@@ -12,7 +12,7 @@ pub enum Operand {
     Optional(&'static str),
     /// Two values with a colon between them.
     Case(&'static str),
-    /// Any number more of the entry before it.
+    /// Any number of repetitions of the preceding entry.
     More,
     /// A new variable that the last operand can use. It stands for each element of the second operand.
     Element(&'static str),
@@ -49,7 +49,7 @@ impl Operator {
         self.facts().name
     }
 
-    /// How many values it takes. A case counts as two.
+    /// How many values the operator takes. A case counts as two.
     pub fn arity(self) -> RangeInclusive<usize> {
         let (least, most) = self.facts().operands.iter().fold((0, 0usize), |(least, most), operand| match operand {
             Operand::More => (least, usize::MAX),
@@ -90,7 +90,7 @@ impl fmt::Display for Operand {
     }
 }
 
-/// The last of the values, so that a default can be followed by an optional one.
+/// Expands to its last argument, so that an optional macro argument can override a default.
 macro_rules! last {
     ($only:expr) => {
         $only

@@ -1,4 +1,4 @@
-//! One file's active text to its AST: checked, parsed by tree-sitter, and lowered.
+//! Turns the active text of one file into its AST: checks the text, parses it with tree-sitter, and lowers the trees.
 
 use std::sync::Arc;
 

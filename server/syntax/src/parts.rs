@@ -1,11 +1,11 @@
-//! The parts of a lit test that `split-file` makes files of.
+//! Finds the parts of a lit test that LLVM's `split-file` tool writes to separate files.
 
 use crate::Span;
 
 /// The text below a line such as `//--- name.td`, up to the next such line.
 pub(crate) struct Part<'a> {
     pub name: &'a str,
-    /// From the end of its own line of dashes to the start of the next.
+    /// From the end of the part's `//---` line to the start of the next such line.
     pub span: Span,
 }
 

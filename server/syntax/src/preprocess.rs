@@ -1,4 +1,4 @@
-//! `#ifdef` and `include`: which parts of which files make up a root.
+//! The preprocessor. It runs the directives of one file, and finds the file's active text and its includes.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +12,7 @@ use crate::{
     DUPLICATE_MACRO, Diagnostic, FileId, INVALID_DIRECTIVE, Location, Severity, Source, Span, Token, TokenKind, limits,
 };
 
-/// The file names of all `include`s, whatever the preprocessor would switch off.
+/// The file names of all `include`s, including those in text that the preprocessor would switch off.
 pub fn scan_includes(text: &str) -> Vec<String> {
     let (mut lexer, mut paths, events_end) = (Lexer::new(text), Vec::new(), end_of_last(text, &["include"]));
     loop {
@@ -24,7 +24,8 @@ pub fn scan_includes(text: &str) -> Vec<String> {
     }
 }
 
-/// Most of a file lies behind its last include or directive, and needs no lexing to find that out.
+/// The offset after the last occurrence of any of the words. Most of a file comes after its last include or directive,
+/// and this finds that point without lexing.
 fn end_of_last(text: &str, words: &[&str]) -> usize {
     let end = |word: &&str| memchr::memmem::find_iter(text.as_bytes(), word).last().map(|start| start + word.len());
     words.iter().filter_map(end).max().unwrap_or(0)
@@ -34,15 +35,15 @@ pub(crate) fn is_macro_name(text: &str) -> bool {
     text.bytes().next().is_some_and(starts_word) && text.as_bytes().iter().all(is_word_byte)
 }
 
-/// For each place in one text from which it was scanned, active or not, the next event and the place behind it.
-/// Loading a root again then reads only the files that changed.
+/// Caches the scans of one text. It maps each starting point to the next event and the lexer's state after that event.
+/// Loading a root again then lexes only the files that have changed.
 #[derive(Default)]
 pub(crate) struct ScanCache {
     events: Mutex<FxHashMap<Scan, (Event, State)>>,
     events_end: OnceLock<usize>,
 }
 
-/// Where a scan starts, where its text ends, and whether that is active.
+/// The lexer's state at the start of a scan, the end of the scanned text, and whether that text is active.
 type Scan = (State, u32, bool);
 
 #[derive(Clone, Copy)]
@@ -55,16 +56,16 @@ enum Event {
 
 #[derive(Clone, Copy)]
 struct Directive {
-    /// With its `#`.
+    /// The directive's keyword, including the `#`.
     keyword: Span,
     name: Option<Span>,
     /// The first token on the line that does not belong there.
     excess: Option<Span>,
-    /// Behind the comments that follow it.
+    /// The end of the directive, including the comments that follow it.
     end: u32,
 }
 
-/// No event starts at `quiet_from` or later.
+/// Finds the next include or directive in active text. The caller guarantees that none starts at or after `events_end`.
 fn next_active(lexer: &mut Lexer, text: &str, events_end: usize) -> Event {
     let mut follows_include = false;
     while follows_include || lexer.state.offset < events_end {
@@ -80,7 +81,7 @@ fn next_active(lexer: &mut Lexer, text: &str, events_end: usize) -> Event {
     Event::End
 }
 
-/// Text that is switched off is not lexed, except for the comments that start a line.
+/// Finds the next directive in inactive text. Such text is not lexed, except for block comments that start a line.
 fn next_inactive(lexer: &mut Lexer, text: &str) -> Event {
     loop {
         let rest = text[lexer.state.offset..].trim_start_matches([' ', '\t', '\n', '\r']);
@@ -237,7 +238,7 @@ impl Preprocessor {
             (_, None) => {
                 self.report(directive.keyword, format!("`{keyword}` without `#ifdef` or `#ifndef`"));
                 if keyword == "#else" {
-                    // Its `#endif` is not another mistake.
+                    // Open a condition, so that the `#endif` after this `#else` causes no second error.
                     let (keyword, otherwise) = (directive.keyword, Some(directive.keyword));
                     self.conditions.push(Condition { keyword, otherwise, is_in_active_text: true, holds: true });
                 }

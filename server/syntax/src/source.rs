@@ -62,7 +62,7 @@ impl Source {
         &self.text
     }
 
-    /// If not, an edited copy of the text must not be written over the file.
+    /// Whether the file is valid UTF-8. If it is not, an edited copy of the text must not be written over the file.
     pub fn is_utf8(&self) -> bool {
         self.replaced.is_empty() && !self.is_utf16
     }
@@ -72,7 +72,7 @@ impl Source {
         self.text == other.text && self.replaced == other.replaced
     }
 
-    /// The bytes that the file has in the span.
+    /// The file's original bytes in the span, including those that are not UTF-8.
     pub(crate) fn bytes(&self, span: Span) -> Cow<'_, [u8]> {
         let [first, end] = [span.start, span.end].map(|offset| self.replaced.partition_point(|&(at, _)| at < offset));
         if first >= end {
@@ -102,7 +102,8 @@ impl Source {
         self.lines.get_or_init(|| LineIndex::new(&self.text))
     }
 
-    /// An offset past the text, or inside a character or a line ending, is moved back.
+    /// The line and column of an offset. An offset past the text, or inside a character or a line ending, is rounded
+    /// down.
     pub fn position(&self, offset: u32, unit: ColumnUnit) -> Position {
         let line = self.lines().line(offset);
         let span = self.lines().line_span(line);
@@ -110,7 +111,7 @@ impl Source {
         Position { line, column: self.columns().units_before(end, unit) - self.columns().units_before(start, unit) }
     }
 
-    /// A position past the text or its line, or inside a character, is moved back.
+    /// The offset of a line and column. A position past the text or its line, or inside a character, is rounded down.
     pub fn offset(&self, position: Position, unit: ColumnUnit) -> u32 {
         let span = self.lines().line_span(position.line);
         let units = self.columns().units_before(span.start, unit).saturating_add(position.column);
@@ -138,7 +139,7 @@ impl fmt::Debug for Source {
     }
 }
 
-/// A byte order mark, or two ASCII characters of two bytes each.
+/// Whether the bytes start with a UTF-16 byte order mark, or with two ASCII characters encoded in UTF-16.
 fn looks_like_utf16(bytes: &[u8]) -> bool {
     matches!(
         bytes,

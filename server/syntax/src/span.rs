@@ -23,7 +23,8 @@ impl Span {
         Span::new(self.start.min(other.start), self.end.max(other.end))
     }
 
-    /// Includes the end, because a cursor just behind a word is on that word.
+    /// Whether the offset is in the span or at its end. The end counts because a cursor just after a word is on that
+    /// word.
     pub fn touches(self, offset: u32) -> bool {
         self.start <= offset && offset <= self.end
     }

@@ -18,7 +18,8 @@ type Lazy = LazyLock<Vec<Arc<Statement>>, Build>;
 /// The value of each `defvar` that is not at the top level, by its scope and its name.
 type LocalVariables = FxHashMap<(Span, Symbol), Span>;
 
-/// The top-level statements of a file, as a slice. The first reader builds what no other thread has started on.
+/// The top-level statements of a file, which dereference to a slice. They are lowered lazily, in pieces. The first
+/// reader lowers the pieces that no background thread has started on.
 pub struct Statements {
     all: Lazy,
     pieces: Vec<Weak<Lazy>>,
@@ -37,7 +38,8 @@ impl Statements {
         Statements { all: Lazy::new(Box::new(join)), pieces: weak, local_variables: OnceLock::new() }
     }
 
-    /// The value of the `defvar` that the scope declares. A scope is a whole class or def, or the span of a block.
+    /// The span of the value of the `defvar` called `name` in a scope. A scope is the span of a whole class or def, or
+    /// of a block.
     pub fn local_variable(&self, scope: Span, name: Symbol) -> Option<Span> {
         let all = self.local_variables.get_or_init(|| {
             let mut all = LocalVariables::default();
@@ -69,13 +71,14 @@ fn add_local_variables(statement: &Statement, all: &mut LocalVariables) {
 /// Builds the pieces of these files on the thread pool, in order.
 pub(crate) fn build_ahead<'a>(files: impl Iterator<Item = &'a Statements>) {
     let pieces = Vec::from_iter(files.flat_map(|file| file.pieces.iter().cloned()));
-    // The evaluator is the slower of the two, so it keeps a core to itself.
+    // Evaluation is slower than lowering, so leave one core to the evaluator.
     let builders = (rayon::current_num_threads() - 1).min(pieces.len());
     let queue = Arc::new(Mutex::new(pieces.into_iter()));
     for queue in iter::repeat_n(queue, builders) {
         rayon::spawn_fifo(move || {
             for piece in iter::from_fn(|| queue.lock().next()) {
-                // A panic here would end the process. The reader gets it again, and can recover.
+                // A panic on the pool would end the process. The thread that reads the piece panics again, and can
+                // recover.
                 _ = catch_unwind(AssertUnwindSafe(|| piece.upgrade().map(|piece| _ = LazyLock::force(&piece))));
             }
         });

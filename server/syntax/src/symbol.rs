@@ -14,8 +14,9 @@ struct Interned {
 
 static TABLE: LazyLock<DashMap<&'static str, Symbol, FxBuildHasher>> = LazyLock::new(DashMap::default);
 
-/// An interned identifier. It is never freed, so the evaluator interns no string and no generated name. The DXIL model
-/// does intern the names of a table's few types, stages and properties, which may be generated.
+/// An interned identifier. Symbols are never freed, so the evaluator interns no string value and no generated name. The
+/// DXIL model is an exception: it interns the names of a table's few types, stages and properties, which may be
+/// generated.
 #[derive(Clone, Copy)]
 pub struct Symbol(&'static Interned);
 
@@ -29,7 +30,7 @@ impl Symbol {
         *TABLE.entry(fresh.as_str()).or_insert(fresh)
     }
 
-    /// `None` if no text has used the identifier yet.
+    /// Looks up a symbol without interning it. Returns `None` if the identifier has not been interned yet.
     pub fn find(text: &str) -> Option<Symbol> {
         TABLE.get(text).map(|known| *known)
     }

@@ -6,7 +6,7 @@ use crate::Span;
 pub struct Token {
     pub kind: TokenKind,
     pub span: Span,
-    /// Why llvm-tblgen would reject it.
+    /// Why llvm-tblgen would reject the token.
     pub flaw: Option<Flaw>,
 }
 
@@ -16,7 +16,7 @@ pub enum Flaw {
     Unterminated,
     InvalidEscape,
     OutOfRange,
-    /// `$` or `!` with no name behind it.
+    /// `$` or `!` with no name after it.
     Nameless,
 }
 

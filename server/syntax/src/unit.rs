@@ -1,4 +1,4 @@
-//! A root with all that it includes.
+//! A unit is a root file together with every file that it includes. It is what the evaluator reads.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -13,24 +13,26 @@ use crate::{Token, UNSUPPORTED_ENCODING};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flags {
     pub defines: Vec<String>,
-    /// With none, the syntax of every version is accepted.
+    /// With `None`, the syntax of every version is accepted.
     pub version: Option<TableGenVersion>,
-    /// If there are any, the root is a test that `split-file` cuts up, and llvm-tblgen is run on each of these parts.
+    /// If this is not empty, the root is a test that `split-file` cuts up, and llvm-tblgen is run on each of these
+    /// parts.
     pub parts: Vec<PartFlags>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PartFlags {
     pub name: String,
-    /// Besides those of the whole root.
+    /// The macros that are defined for this part, in addition to [`Flags::defines`].
     pub defines: Vec<String>,
 }
 
-/// A root with all that it includes. Files count in order of inclusion, and the root is the first.
+/// A root with all that it includes. Files are numbered in order of inclusion, and the root is the first.
 #[derive(Debug)]
 pub struct Unit {
     pub(crate) files: Vec<File>,
-    /// A file in another language than the root, which findings may point into. Its id follows those of the others.
+    /// A file in another language than the root, which findings may point into. Its id is one past that of the last
+    /// file.
     pub(crate) companion: Option<File>,
     pub(crate) flags: Flags,
     pub(crate) version: TableGenVersion,
@@ -43,16 +45,17 @@ pub struct Unit {
 #[derive(Debug)]
 pub struct File {
     pub source: Arc<Source>,
-    /// The same `Arc` while the text and its active parts are the same.
+    /// The same `Arc` is reused as long as the text and its active parts are unchanged.
     pub statements: Arc<Statements>,
     pub included_from: Option<Location>,
-    /// Each [`Include::span`](crate::ast::Include::span) in order, and its file. `None` for one that is missing or refused, which is reported.
+    /// Each [`Include::span`](crate::ast::Include::span) in order, with the included file. The file is `None` if it is
+    /// missing or refused, which has been reported.
     pub includes: Vec<(Span, Option<FileId>)>,
-    /// What the preprocessor switches off.
+    /// The text that the preprocessor switches off.
     pub inactive: Vec<Span>,
-    /// Where each of [`Flags::parts`] starts. A part knows nothing of those before it.
+    /// The offset at which each of [`Flags::parts`] starts. A part sees no declaration of an earlier part.
     pub part_starts: Vec<u32>,
-    /// It could not be read to its end, which is reported, and it may have declared anything.
+    /// The file could not be read to its end, so it may declare anything. The cause has been reported.
     pub unreadable: bool,
 }
 
@@ -62,7 +65,8 @@ impl File {
         File { source, statements, included_from, includes, inactive, part_starts, unreadable }
     }
 
-    /// With comments. What the preprocessor hides need not be TableGen, so each active part is split up on its own.
+    /// The tokens and comments of the active text. Inactive text need not be TableGen, so each active region is lexed
+    /// separately.
     pub fn active_tokens(&self) -> impl Iterator<Item = Token> {
         let starts = [0].into_iter().chain(self.inactive.iter().map(|span| span.end));
         let ends = self.inactive.iter().map(|span| span.start).chain([self.source.text().len() as u32]);
@@ -71,7 +75,7 @@ impl File {
 }
 
 impl Unit {
-    /// A file of LLVM IR as a root without statements, so that its findings take the same way as all others.
+    /// Wraps a file of LLVM IR as a root without statements, so that its findings are handled like all others.
     pub fn of_ir(source: Arc<Source>, companion: Option<Arc<Source>>) -> Arc<Unit> {
         let (start, message) = (Location::default(), "the file is UTF-16, which LLVM rejects; save it as UTF-8");
         let refusal = source.is_utf16.then(|| Diagnostic::new(&UNSUPPORTED_ENCODING, start, message));
@@ -95,7 +99,7 @@ impl Unit {
         self.companion.as_ref().filter(|_| id.index() == self.files.len()).unwrap_or_else(|| &self.files[id.index()])
     }
 
-    /// The id of what [`Resolver::companion`] gave. It is not among [`Unit::files`].
+    /// The id of the file from [`Resolver::companion`]. That file is not among [`Unit::files`].
     pub fn companion(&self) -> Option<FileId> {
         self.companion.as_ref().map(|_| FileId(self.files.len() as u32))
     }
@@ -104,7 +108,7 @@ impl Unit {
         (0..).map(FileId).zip(&self.files)
     }
 
-    /// Of several inclusions of the path, the first that has statements.
+    /// The file with this path. If it is included several times, prefers the first inclusion that has statements.
     pub fn find(&self, path: &Path) -> Option<FileId> {
         let inclusions = self.files().filter(|(_, file)| file.source.path() == path);
         inclusions.min_by_key(|(_, file)| file.statements.is_empty()).map(|(id, _)| id)
@@ -145,7 +149,7 @@ impl Unit {
         &self.flags
     }
 
-    /// The version to evaluate it as: that of its flags, or else one that suits its syntax.
+    /// The version to evaluate the unit as. It comes from the flags, or else is inferred from the syntax in use.
     pub fn version(&self) -> TableGenVersion {
         self.version
     }
@@ -155,7 +159,8 @@ impl Unit {
         &self.diagnostics
     }
 
-    /// Loads the first of some paths and texts, which include each other by those paths.
+    /// Loads a unit from pairs of a path and a text. The first pair is the root, and the files include each other by
+    /// these paths.
     pub fn from_texts(files: &[(&str, &str)]) -> Arc<Unit> {
         Unit::from_texts_with(files, &Flags::default())
     }

@@ -1,4 +1,5 @@
-//! All that differs between the versions of TableGen, but for the first version of each [`Operator`].
+//! The differences between the versions of TableGen. The first version of each [`Operator`] is in the table of
+//! operators instead.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -7,8 +8,8 @@ use std::str::FromStr;
 use crate::Operator;
 use crate::ast::Joining;
 
-/// The major version of the LLVM whose llvm-tblgen reads a root. One outside those that tdlens knows behaves as the
-/// nearest that it knows.
+/// The major version of the LLVM whose llvm-tblgen reads a root. A version outside the range that tdlens knows behaves
+/// like the nearest known version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableGenVersion(pub u32);
 
@@ -24,7 +25,7 @@ pub enum Feature {
     AngledOuterBits,
     /// What a multiclass passes to its parent is checked and converted, as all other arguments are.
     CheckedMulticlassParents,
-    /// `!cond` and `!switch` drop the cases behind the first true one, without resolving them.
+    /// `!cond` and `!switch` drop the cases after the first true one, without resolving them.
     ShortCircuitCond,
 }
 
@@ -44,7 +45,7 @@ impl Feature {
     }
 }
 
-/// Its name in a message.
+/// Writes the feature's name as it appears in a message.
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -60,7 +61,8 @@ impl fmt::Display for Feature {
 
 impl TableGenVersion {
     pub const OLDEST: TableGenVersion = TableGenVersion(22);
-    /// Older versions accept text that all later ones reject, and their own files rely on that.
+    /// The oldest version whose files tdlens can read. Older versions accept text that all later ones reject, and their
+    /// own files rely on that.
     pub const OLDEST_READABLE: TableGenVersion = TableGenVersion(13);
     pub const NEWEST: TableGenVersion = TableGenVersion(24);
 
@@ -68,7 +70,8 @@ impl TableGenVersion {
         feature.versions().contains(&self.clamp(TableGenVersion::OLDEST, TableGenVersion::NEWEST))
     }
 
-    /// The one way in which older versions do not behave as the oldest. Their own tests use these operators.
+    /// Whether `!getop` and `!setop` exist. This is the only difference in the language that tdlens models between
+    /// `OLDEST` and earlier versions, whose own tests use these operators.
     pub fn has_getop_and_setop(self) -> bool {
         self < TableGenVersion::OLDEST
     }
@@ -78,12 +81,13 @@ impl TableGenVersion {
         self >= TableGenVersion(23)
     }
 
-    /// Whether the fields of an encoding must have the names of operands. Before, they could go by position.
+    /// Whether the fields of an encoding must have the names of operands. Earlier versions also match them by position.
     pub fn matches_operands_by_name(self) -> bool {
         self >= TableGenVersion(17)
     }
 
-    /// For a root of no known version: the oldest, unless that lacks some of the root's syntax.
+    /// Chooses a version for a root that has none set: the oldest, or the newest if the oldest lacks some of the root's
+    /// syntax.
     pub(crate) fn inferred_from(mut used: impl Iterator<Item = Feature>) -> TableGenVersion {
         let is_old = used.all(|feature| TableGenVersion::OLDEST.has(feature));
         if is_old { TableGenVersion::OLDEST } else { TableGenVersion::NEWEST }

@@ -19,7 +19,7 @@ pub enum Node<'a> {
     Expr(&'a Expr),
 }
 
-/// Visits each node before its children, and those only if `visit` returns true.
+/// Visits each node before its children. The children are skipped if `visit` returns false.
 pub fn walk<'a>(statements: &'a [Arc<Statement>], visit: &mut dyn FnMut(Node<'a>) -> bool) {
     statements.iter().for_each(|statement| Node::Statement(statement).walk(visit));
 }
@@ -35,7 +35,7 @@ pub fn path_to<'a>(statements: &'a [Arc<Statement>], offset: u32) -> Vec<Node<'a
             node.children(&mut consider);
             continue;
         };
-        // A body may be very long, so it is searched and not visited.
+        // A body may be very long, so use binary search instead of visiting each child.
         header(&statement.kind, &mut consider);
         let item = last_starting_by(statement.items(), offset, |item| item.span).map(Node::Item);
         next = statement.blocks().filter_map(|block| statement_at(&block.statements, offset)).last().or(item).or(next);
@@ -47,7 +47,7 @@ fn statement_at(statements: &[Arc<Statement>], offset: u32) -> Option<Node<'_>> 
     last_starting_by(statements, offset, |statement| statement.span).map(|statement| Node::Statement(statement))
 }
 
-/// `None` if it has ended before the offset.
+/// The last element that starts at or before the offset, unless that element ends before the offset.
 fn last_starting_by<T>(sorted: &[T], offset: u32, span: impl Fn(&T) -> Span) -> Option<&T> {
     sorted[..sorted.partition_point(|each| span(each).start <= offset)].last().filter(|last| span(last).touches(offset))
 }
@@ -61,7 +61,7 @@ impl Statement {
         }
     }
 
-    /// The blocks of statements right inside it.
+    /// The blocks that are direct children of the statement.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         let blocks = match &self.kind {
             StatementKind::Multiclass(Multiclass { body, .. })
@@ -77,7 +77,7 @@ impl Statement {
 }
 
 impl Block {
-    /// From its first statement to its last. `None` if it is empty.
+    /// The span from the block's first statement to its last. `None` if the block is empty.
     pub fn span(&self) -> Option<Span> {
         Some(self.statements.first()?.span.to(self.statements.last()?.span))
     }
@@ -135,7 +135,7 @@ impl<'a> Node<'a> {
     }
 }
 
-/// All of a statement but its items and blocks.
+/// Visits the children of a statement, except for its items and blocks.
 fn header<'a>(kind: &'a StatementKind, visit: Visit<'a, '_>) {
     match kind {
         StatementKind::Class(class) => record(&class.parameters, &class.parents, visit),

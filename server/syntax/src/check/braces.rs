@@ -1,4 +1,4 @@
-//! Blocks and record bodies. When a `}` is missing, indentation tells which one and where.
+//! Checks blocks and record bodies. When a `}` is missing, indentation tells which one it is and where it belongs.
 
 use super::statement::{IsIntact, Scope};
 use super::{Category, Checker, Checkpoint};
@@ -12,14 +12,15 @@ pub(super) enum Contents {
 
 enum Ending {
     Closed,
-    /// It is known to lack its `}`, and the indentation says that it ends here.
+    /// The block is known to lack its `}`, and the indentation says that it ends here.
     Cut,
-    /// There is no `}`. The mark is at the first entry that is not indented.
+    /// No `}` was found. The checkpoint is at the first entry that is not indented.
     Overrun(Option<Checkpoint>),
 }
 
 impl Checker<'_> {
-    /// Reads from a `{` to its `}`. `owner` starts the statement. If that is broken already, a missing `}` adds no error.
+    /// Reads from a `{` to its `}`. `owner` is the first token of the statement. If the statement `is_broken` already,
+    /// a missing `}` adds no error.
     pub(super) fn braces(&mut self, owner: usize, contents: Contents, is_broken: bool) -> IsIntact {
         let opener = self.at;
         self.at += 1;
@@ -39,7 +40,7 @@ impl Checker<'_> {
                 Ending::Overrun(_) => break self.at,
             }
         };
-        // A broken last entry has most likely taken the `}` with it.
+        // If the last entry is broken, recovery has most likely skipped the `}` as part of that entry.
         if !is_broken && self.recovered_at != Some(self.at) {
             self.report_unclosed(owner, opener, noticed_at);
         }

@@ -1,14 +1,14 @@
-//! The words and the places of syntax errors.
+//! Words each syntax error, and chooses the span to report it at.
 
 use super::{Checker, Fault, Problem};
 use crate::TokenKind::*;
 use crate::{Diagnostic, FileId, Fix, Flaw, INPUT_TOO_LARGE, Location, SYNTAX_ERROR, Safety, Span, limits};
 
-/// An error for something that is missing may reach over this many lines, up to where llvm-tblgen would report it.
+/// llvm-tblgen reports missing text at the next token. An error spans at most this many lines to reach that token.
 const LONGEST_GAP: u32 = 5;
 
 impl Checker<'_> {
-    /// `is_at_end` says that the token at fault is fine, and belongs to what follows the broken text.
+    /// `is_at_end` means that the token at the fault is itself fine, and belongs to whatever follows the broken text.
     pub(super) fn report(&mut self, fault: Fault, is_at_end: bool) {
         if !self.should_report(fault.at) {
             return;
@@ -53,7 +53,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A `;` or `}` where a statement should start.
+    /// Reports a `;` or `}` where a statement should start.
     pub(super) fn report_stray(&mut self, index: usize) {
         if !self.should_report(index) {
             return;
@@ -92,7 +92,7 @@ impl Checker<'_> {
         if !is_at_end || index == 0 || !(found.starts_line || found.kind == End) {
             return error(found.span, message);
         }
-        // Mark the line that is unfinished, not the good one behind it.
+        // Report the error on the unfinished line, and not on the good line after it.
         let (lines, last) = (self.source.lines(), self.tokens[index - 1].span);
         let (first_line, found_line) = (lines.line(last.start), lines.line(found.span.start));
         if found_line - first_line > LONGEST_GAP {
@@ -119,7 +119,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What is wrong with the token itself, wherever it stands.
+    /// The message for a token that is wrong in itself, whatever was expected in its place.
     fn flaw_message(&self, index: usize) -> Option<&'static str> {
         let token = self.tokens[index];
         Some(match (token.flaw, self.text(index).as_bytes()) {
@@ -144,7 +144,8 @@ impl Checker<'_> {
         })
     }
 
-    /// An `include` at the margin follows an unfinished statement. One that is indented is meant as a part of it.
+    /// An `include` in column 0 is taken to start a new statement after an unfinished one. An indented `include` is
+    /// taken to be part of the current statement.
     fn is_statement_start(&self, index: usize) -> bool {
         self.tokens[index].starts_line && self.tokens[index].indent == 0
     }

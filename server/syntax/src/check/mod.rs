@@ -1,7 +1,11 @@
 //! Finds syntax errors, and cuts out the statements and items that have them.
 //!
-//! tree-sitter's own recovery cannot say what was expected, may skip far, and depends on the tree that it reuses.
-//! So it only gets text that has passed this check, and the grammar can stay a lean superset of TableGen.
+//! tree-sitter's own recovery cannot say what was expected, may skip far, and depends on the tree that it reuses. So
+//! tree-sitter only gets text that has passed this check, and the grammar can stay a lean superset of TableGen.
+//!
+//! The checker is a recursive-descent parser over the lexer's tokens, and builds no tree. Start reading at `check`.
+//! `statement`, `braces` and `value` hold the grammar. After an error, `message` words it, `recover` finds where the
+//! broken text ends, and `repair` guesses what was meant.
 
 mod braces;
 mod message;
@@ -28,18 +32,21 @@ pub(crate) struct Checked {
     /// The syntax that not every version has.
     pub features: Vec<(Feature, Span)>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The check gave up before the end of the file, because statements nest too deeply.
     pub is_cut_short: bool,
 }
 
-/// The text with its broken parts cut out. Phrases and holes are by start, an outer entry before those in it.
+/// The tokens of a file, with the broken parts cut out. Phrases and holes are sorted by their start, and an outer entry
+/// comes before the entries inside it.
 pub(crate) struct WellFormed {
     pub tokens: Vec<Lexeme>,
-    /// One whose first token is cut out does not count, though those inside it may.
+    /// A phrase whose first token is cut out must be skipped. The phrases inside it may still be valid.
     pub phrases: Vec<Phrase>,
     pub holes: Vec<Hole>,
 }
 
-/// Tokens that the grammar reads the same way wherever they stand: a statement, an item, or a value with brackets.
+/// A run of tokens that the grammar parses the same way in any context: a statement, an item, or a value with brackets.
+/// `start` and `end` are token indices.
 #[derive(Clone, Copy)]
 pub(crate) struct Phrase {
     pub category: Category,
@@ -63,10 +70,12 @@ pub(crate) struct Hole {
     pub span: Span,
     pub keyword: Option<Name>,
     pub name: Option<Name>,
-    /// One phrase: what was most likely meant. A block of statements in it is a stand-in.
+    /// A guess at what was meant, as a single phrase. A block of statements in it is only a placeholder.
     pub repair: Option<Box<WellFormed>>,
 }
 
+/// Checks the text outside the `hidden` spans. If a stray `"` or `[{`, or an unclosed code block, seems to have
+/// swallowed good text, the file is checked again with that mistake contained.
 pub(crate) fn check(source: &Source, hidden: &[Span]) -> Checked {
     let read = |hidden: &[Span], open_code_block| {
         let mut checker = Checker::new(source, lex(source.text(), hidden, open_code_block));
@@ -90,12 +99,12 @@ pub(crate) fn check(source: &Source, hidden: &[Span]) -> Checked {
 /// A token with its place in the layout, which guides recovery.
 #[derive(Clone, Copy)]
 pub(crate) struct Lexeme {
-    /// `Unknown` if it has a flaw.
+    /// `Unknown` if the token has a flaw, and `End` if it was cut out.
     pub kind: TokenKind,
     pub span: Span,
     flaw: Option<Flaw>,
     starts_line: bool,
-    /// Of its line.
+    /// The indentation of the token's line.
     indent: u8,
 }
 
@@ -115,7 +124,7 @@ struct Fault {
 #[derive(Clone, Copy)]
 enum Problem {
     Expected(&'static str),
-    /// Expected, and there is only one way to write it.
+    /// One particular token was expected.
     Missing(TokenKind),
     Invalid(&'static str),
     TooDeep,
@@ -123,7 +132,7 @@ enum Problem {
 
 type CheckResult<T = ()> = Result<T, Fault>;
 
-/// What has been found so far. It only grows, so a [`Mark`] can take it back.
+/// What the checker has collected so far. The lists only grow, so rewinding to a [`Checkpoint`] truncates them.
 #[derive(Default)]
 struct Output {
     diagnostics: Vec<Diagnostic>,
@@ -135,13 +144,13 @@ struct Output {
     finished: Vec<Range<usize>>,
     includes: Vec<Span>,
     features: Vec<(Feature, Span)>,
-    /// Each `{` whose `}` is indented too little, so that it may have taken the `}` of the block around it.
+    /// Each `{` whose `}` is indented too little. That `}` may really belong to the enclosing block.
     suspects: Vec<usize>,
     /// The tokens that start statements which are not allowed where they are.
     misplaced: Vec<usize>,
 }
 
-/// A position, and the length of each list of [`Findings`] there.
+/// A token index, and the length that each list of the [`Output`] had at that token.
 #[derive(Clone, Copy)]
 struct Checkpoint {
     at: usize,
@@ -168,13 +177,14 @@ struct Checker<'a> {
     deepest: u32,
     /// Where the last broken statement or item ended.
     recovered_at: Option<usize>,
-    /// No error is reported past this token, because what follows may not be meant as TableGen.
+    /// No error is reported past this token, because the text after it may not be meant as TableGen. It is the start of
+    /// an unclosed comment, or the place where the check gave up.
     last_trusted: usize,
     /// How many more `{` than `}` the file has.
     open_braces: isize,
-    /// Each `{` that is known to lack its `}`, and the token at which llvm-tblgen notices.
+    /// Maps each `{` that is known to lack its `}` to the token at which llvm-tblgen notices the mistake.
     unclosed: FxHashMap<usize, usize>,
-    /// How often recovery may still read far ahead, which keeps the check linear.
+    /// How many more times recovery may scan far ahead. This budget keeps the check linear.
     lookaheads_left: u32,
     is_cut_short: bool,
 }
@@ -257,7 +267,8 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// Notes what `read` reads as a phrase. After a fault its tokens may be read again, so nothing in it is kept.
+    /// Records the tokens that `read` consumes as a phrase. After a fault, recovery may read those tokens again, so the
+    /// phrase and all phrases inside it are discarded.
     #[inline]
     fn phrase<T>(&mut self, category: Category, read: impl FnOnce(&mut Self) -> CheckResult<T>) -> CheckResult<T> {
         let (index, start) = (self.found.phrases.len(), self.at as u32);
@@ -271,7 +282,7 @@ impl<'a> Checker<'a> {
         result
     }
 
-    /// Notes that the tokens from `start` up to here are that feature.
+    /// Records that the tokens from `start` up to the current one use `feature`, unless every version has it.
     fn note(&mut self, feature: Feature, start: usize) {
         if !feature.is_in_all_versions() {
             self.found.features.push((feature, self.tokens[start].span.to(self.tokens[self.at - 1].span)));
@@ -314,7 +325,8 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// A code block that starts at `open_code_block` ends with its line.
+/// Lexes the text, skipping comments and the `hidden` spans. A code block that starts at the offset `open_code_block`
+/// is treated as unterminated, and ends with its line.
 fn lex(text: &str, mut hidden: &[Span], open_code_block: Option<u32>) -> Vec<Lexeme> {
     let (mut lexer, mut tokens, mut indent) = (Lexer::new(text), Vec::with_capacity(text.len() / 6), 0);
     loop {

@@ -1,4 +1,4 @@
-//! Where a broken statement or item ends. Brackets cannot be trusted in it, so keywords and layout decide.
+//! Finds where a broken statement or item ends. Its brackets cannot be trusted, so keywords and layout decide.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::ast::Name;
 use crate::{Span, Symbol};
 
 impl Checker<'_> {
-    /// Whether a statement starts here that cannot be an item.
+    /// Whether the token starts a statement that cannot also be an item of a record body.
     pub(super) fn starts_statement(&self, index: usize) -> bool {
         match self.kind_at(index) {
             Let => {
@@ -76,7 +76,7 @@ impl Checker<'_> {
         unreachable!("the tokens end with `End`")
     }
 
-    /// Whether what follows a `}` can follow a record. If not, the brace is a part of the mistake.
+    /// Whether the text after a `}` could follow a record. If it could not, the brace is part of the mistake.
     fn may_end_body(&self, brace: usize) -> bool {
         let next = self.tokens[brace + 1];
         if next.starts_line && self.open_braces < 0 && next.indent >= self.tokens[brace].indent.max(1) {
@@ -88,7 +88,8 @@ impl Checker<'_> {
     /// Reports the fault, and reads to the end of the statement. The statements in its body are checked as usual.
     pub(super) fn recover_statement(&mut self, start: usize, fault: Fault, inner: Scope) {
         let keyword = self.tokens[start].kind;
-        // Text right behind a broken statement that is no statement itself is most likely the rest of it.
+        // Text that directly follows a broken statement, and starts no statement itself, is most likely the rest of the
+        // broken one.
         let is_remainder = self.recovered_at == Some(start)
             && !self.starts_statement(start)
             && !matches!(keyword, Assert | Defvar | Dump);
@@ -172,7 +173,8 @@ impl Checker<'_> {
         has_block && is_statement_keyword(self.kind_at(brace + 1)) || is_misspelt && self.starts_statement(brace + 1)
     }
 
-    /// If the file has a `}` too many and it lines up with this statement, reads up to it: the `{` is what is missing.
+    /// Handles a missing `{`. If the file has a surplus `}` that lines up with the statement at `start`, reads past
+    /// that brace and returns true.
     pub(super) fn skip_body_without_opener(&mut self, start: usize, inner: Scope) -> bool {
         if self.open_braces >= 0 || !self.take_lookahead() {
             return false;
@@ -195,7 +197,8 @@ impl Checker<'_> {
         true
     }
 
-    /// Whether the file has a `}` too many, and one that lines up with the statement ends the indented lines from here.
+    /// Whether the `{` of a body is missing here. That is so if the file has a surplus `}`, and the indented lines that
+    /// follow end at a `}` that lines up with the statement at `owner`.
     pub(super) fn lacks_opener(&self, owner: usize) -> bool {
         let indent = self.tokens[owner].indent;
         if self.open_braces >= 0 || !self.tokens[self.at].starts_line || self.tokens[self.at].indent <= indent {
@@ -211,7 +214,8 @@ impl Checker<'_> {
         false
     }
 
-    /// A `"` or `[{` in a broken statement that has swallowed the keyword or the name.
+    /// Finds a stray `"` or `[{` that has made the keyword or name of a broken statement part of a string or code
+    /// block.
     pub(super) fn stray_opener(&self) -> Option<Span> {
         let opener = |index: usize| {
             let (token, text) = (self.tokens[index], self.text(index));
@@ -226,7 +230,8 @@ impl Checker<'_> {
         self.found.holes.iter().flat_map(|hole| hole.tokens.clone().take(2)).find_map(opener)
     }
 
-    /// The start of a code block that has a part in a mistake, and has run on into the next code block.
+    /// The offset of the first code block in broken text that seems to lack its `}]`, because one of its later lines
+    /// opens another code block.
     pub(super) fn runaway_code_block(&self) -> Option<u32> {
         let suspects = self.found.holes.iter().flat_map(|hole| &self.tokens[hole.tokens.clone()]);
         let runs_on = |text: &str| text.split_once('\n').is_some_and(|(_, later_lines)| later_lines.contains("[{"));
@@ -241,7 +246,7 @@ impl Checker<'_> {
         (self.at, self.lookaheads_left, self.is_cut_short) = (self.tokens.len() - 1, 0, true);
     }
 
-    /// Leaves out the statement that was read since the mark, except for the statements inside it.
+    /// Cuts out the statement that was read since the checkpoint, except for the statements nested in it.
     pub(super) fn cut_statement(&mut self, checkpoint: Checkpoint) {
         let (start, mut from) = (checkpoint.at, checkpoint.at);
         for inner in &self.found.finished[checkpoint.finished..] {
@@ -252,7 +257,7 @@ impl Checker<'_> {
         self.recovered_at = Some(self.at);
         let keyword = self.tokens[start].kind;
         if matches!(keyword, Class | Def) {
-            // Those of its items.
+            // The hole for the whole record replaces the holes for its broken items.
             self.found.holes.truncate(checkpoint.holes);
         }
         if !matches!(keyword, Semicolon | RightBrace) {

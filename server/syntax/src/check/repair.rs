@@ -1,6 +1,7 @@
 //! Guesses what a broken statement or item lacks, so that the names in it still have a meaning.
 //!
-//! The check reads a copy of its tokens. Wherever that fails, the one change is made that lets it read furthest.
+//! The checker runs on a copy of the broken tokens. At each fault, the repair makes the single insertion or deletion
+//! that lets the checker read furthest.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ pub(super) const REPAIRS_PER_FILE: usize = 16;
 const MOST_CHANGES: usize = 24;
 const LONGEST_HEADER: usize = 1000;
 
-/// What may be put in. Of two that are equally good the first is taken, so a statement ends as soon as it can.
+/// The token sequences that a repair may insert. The first wins a tie, so a statement ends as soon as it can.
 const INSERTIONS: &[&[TokenKind]] = &[
     &[Semicolon],
     &[Greater],
@@ -23,7 +24,7 @@ const INSERTIONS: &[&[TokenKind]] = &[
     &[RightBrace],
     &[In],
     &[Then],
-    // Lowering puts the statements of the real body in its place.
+    // A placeholder body. Lowering replaces it with the statements of the real body.
     &[LeftBrace, Def, Semicolon, RightBrace],
     &[Equals],
     &[LeftParen],
@@ -36,7 +37,7 @@ const INSERTIONS: &[&[TokenKind]] = &[
 ];
 
 impl Checker<'_> {
-    /// The tokens as one well-formed phrase. Those that were put in have no text.
+    /// Turns the tokens into one well-formed phrase. The inserted tokens have empty spans.
     pub(super) fn repair(&self, category: Category, tokens: Range<usize>) -> Option<WellFormed> {
         let keyword = self.tokens[tokens.start].kind;
         let header_end = match category {
@@ -49,7 +50,7 @@ impl Checker<'_> {
         if matches!(keyword, Class | Def) && header_end < tokens.end && self.kind_at(header_end) == LeftBrace {
             repaired.pop_if(|last| last.kind == Semicolon);
             repaired.extend(&self.tokens[header_end..tokens.end]);
-            // A broken last item may take some of them.
+            // Recovery from a broken last item may consume closing braces, so add spare ones.
             let closer = Lexeme { starts_line: true, indent: 0, ..synthetic(RightBrace, *repaired.last()?) };
             repaired.extend([closer; 3]);
         }
@@ -58,7 +59,8 @@ impl Checker<'_> {
         is_intact.then(|| checker.finish().well_formed)
     }
 
-    /// The `{` of a statement's body, or the statement that is its body, or else its end.
+    /// The index of the token that starts a statement's body: a `{`, or the keyword of a nested statement. Returns the
+    /// end of `tokens` if there is no body.
     fn start_of_body(&self, tokens: Range<usize>) -> usize {
         let takes_no_bits = matches!(self.tokens[tokens.start].kind, Class | Def | Defset | Multiclass);
         let mut depth = 0;
@@ -76,6 +78,7 @@ impl Checker<'_> {
         (tokens.start + 1..tokens.end).find(starts_body).unwrap_or(tokens.end)
     }
 
+    /// Inserts and deletes tokens until they form a phrase. Returns `None` if that takes too many changes.
     fn completed(&self, category: Category, mut tokens: Vec<Lexeme>) -> Option<Vec<Lexeme>> {
         for _ in 0..MOST_CHANGES {
             let at = match self.try_read(category, &tokens) {
@@ -100,7 +103,7 @@ impl Checker<'_> {
         None
     }
 
-    /// Where the phrase ends, or else where its fault is.
+    /// Returns the index at which the phrase ends, or as an error the index of its fault.
     fn try_read(&self, category: Category, tokens: &[Lexeme]) -> Result<usize, usize> {
         let mut checker = self.checker_for(tokens.to_vec());
         checker.read_alone(category).map(|_| checker.at).map_err(|fault| fault.at)

@@ -1,4 +1,4 @@
-//! Statements, and the items of a record body.
+//! Checks statements, and the items of a record body.
 
 use super::braces::Contents;
 use super::{Category, CheckResult, Checker, Fault, Problem};
@@ -6,7 +6,7 @@ use crate::TokenKind::{self, *};
 use crate::ast::Joining;
 use crate::{Feature, limits};
 
-/// What is around a statement.
+/// The kinds of statement that enclose the current one.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Scope {
     /// In a `foreach` or an `if`.
@@ -25,6 +25,7 @@ impl Scope {
         }
     }
 
+    /// The error message for a statement with this keyword, if it is not allowed in this scope.
     fn placement_error(self, keyword: TokenKind) -> Option<&'static str> {
         Some(match keyword {
             Class if self.in_multiclass => "`class` is not allowed in a multiclass",
@@ -42,7 +43,7 @@ impl Scope {
 pub(super) type IsIntact = bool;
 
 impl Checker<'_> {
-    /// Reads at least one token.
+    /// Checks one statement, and recovers if it is broken. Always consumes at least one token.
     pub(super) fn statement(&mut self, scope: Scope) -> IsIntact {
         let (checkpoint, keyword) = (self.checkpoint(), self.kind());
         if self.statement_depth == limits::NESTING {
@@ -150,7 +151,8 @@ impl Checker<'_> {
         self.require(Semicolon)
     }
 
-    /// Of several tokens that could come next, `;` is the one that is usually forgotten at the end of a line.
+    /// Expects a `;`. If the statement evidently ends here, the error names only `;`, which is the token that is
+    /// usually forgotten. Otherwise it lists all that is `expected`.
     fn end_of_statement(&mut self, expected: &'static str) -> CheckResult {
         if self.starts_statement(self.at) || matches!(self.kind(), End | RightBrace) {
             return self.require(Semicolon);
@@ -179,7 +181,8 @@ impl Checker<'_> {
         self.body(start, inner)
     }
 
-    /// Recovery from a fault starts at the header, and must not go back over the statements of the first branch.
+    /// Reads an `else` branch and handles its fault here. The usual recovery restarts at the statement's header, and
+    /// would read the statements of the first branch again.
     fn else_body(&mut self, owner: usize, scope: Scope) -> IsIntact {
         self.body(owner, scope).unwrap_or_else(|fault| {
             self.report(fault, self.tokens[fault.at].starts_line || self.kind() == End);

@@ -1,4 +1,4 @@
-//! Values and types.
+//! Checks values and types.
 
 use super::{Category, CheckResult, Checker, Problem};
 use crate::TokenKind::{self, *};
@@ -45,7 +45,7 @@ impl Checker<'_> {
             if !(matches!(suffix, LeftBracket | Dot | Paste) || suffix == LeftBrace && takes_bit_slice) {
                 return Ok(());
             }
-            // In the tree, a suffix puts all that came before it one level down.
+            // A suffix becomes the parent of the value before it, so the tree gets one level deeper.
             self.deepest += 1;
             if self.deepest > limits::NESTING {
                 return self.fail(Problem::TooDeep);

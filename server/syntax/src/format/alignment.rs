@@ -1,14 +1,16 @@
-//! The pieces that their author has put into columns.
+//! Finds the pieces that the author has aligned in columns.
 
 use super::sheet::{Piece, Sheet};
 use super::spacing;
 use crate::TokenKind;
 
-/// How many rows above and below a piece are searched for its like.
+/// How many rows above and below a piece are searched for a piece that it is aligned with.
 const NEAR_ROWS: usize = 12;
-/// For rows that start as its own does, since the entries of a table may take many rows each.
+/// The search distance for rows that start with the same kind of token in the same column as the piece's own row. The
+/// entries of a table may take many rows each.
 const FAR_ROWS: usize = 60;
-/// For one space too many inside a bracket, or one too few, which is more often a habit than a column.
+/// The search distance for a gap that is one space too wide inside a bracket, or one too narrow. Such a gap is more
+/// often the author's habit than an alignment.
 const NEXT_ROWS: usize = 2;
 
 /// For each piece, the nearest other one that it lines up with because one of the two has extra spaces.
@@ -54,8 +56,9 @@ pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<Option<usize>> {
     aligned
 }
 
-/// Each is a piece with the one before it. They must be of a kind or follow the same mark, and start in one column.
-/// Numbers and names may end in one instead.
+/// Whether two pieces are aligned. Each argument holds a piece's predecessor and then the piece. The two pieces must
+/// start in the same column, and either be of the same kind or follow the same kind of token. Numbers and names may end
+/// in the same column instead.
 fn line_up([before, own]: [Piece; 2], [before_other, other]: [Piece; 2]) -> bool {
     let (gap, follows_same) = (own.column - before.end_column, before.kind == before_other.kind && !other.is_first);
     let is_word = |piece: Piece| piece.kind.spelling().is_none() && !piece.kind.is_comment();

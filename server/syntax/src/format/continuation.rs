@@ -11,19 +11,19 @@ const REACH: usize = 64;
 /// A line that is indented further than this from its statement was probably meant to line up with something.
 const DEEPEST_HANGING: u32 = 8;
 
-/// What happens to all continuation lines of one statement or item.
+/// How all continuation lines of one statement or item are indented.
 #[derive(Clone, Copy)]
 pub(super) enum Continuation {
-    /// None is indented, so each gets the column that it would get while typing.
+    /// No continuation line is indented, so each gets the column that it would get while typing.
     Indent,
-    /// Only the first line was out of place.
+    /// The lines keep their columns, because only the statement's first line was out of place.
     Stay,
-    /// Each moves with the piece that it is aligned with, or else with the line that it hangs from.
+    /// Each line shifts with the piece that it is aligned with, or else with the line that opens its bracket.
     Follow,
 }
 
 impl Continuation {
-    /// The first of the rows has been placed already.
+    /// Chooses how to indent the rows of one statement or item. The first row must have been placed already.
     pub fn of(layout: &Layout<'_>, rows: &[Range<usize>]) -> Continuation {
         let (sheet, head) = (layout.sheet, rows[0].start);
         let (old, new) = (sheet.pieces[head].column, layout.columns[head]);
@@ -40,7 +40,8 @@ impl Continuation {
         }
     }
 
-    /// The column for the piece that starts the row below `above`. `None` if that is unclear.
+    /// The column for the piece `index`, which starts the row after the rows `above`. `None` if no column is clearly
+    /// right.
     pub fn column(self, layout: &Layout<'_>, above: &[Range<usize>], index: usize) -> Option<u32> {
         let (piece, head) = (layout.sheet.pieces[index], above[0].start);
         let line = layout.sheet.source.lines().line_span(piece.line);
@@ -62,7 +63,8 @@ impl Continuation {
     }
 }
 
-/// Below the first element of its bracket, or one level in from the line that opens the bracket.
+/// The default column of a continuation line: below the first element in its bracket, or one level in from the line
+/// that opens the bracket.
 fn usual_column(layout: &Layout<'_>, head: usize, index: usize) -> u32 {
     let (sheet, piece) = (layout.sheet, layout.sheet.pieces[index]);
     let Some(bracket) = piece.bracket else { return layout.columns[head] + 2 * STEP };
@@ -76,7 +78,7 @@ fn usual_column(layout: &Layout<'_>, head: usize, index: usize) -> u32 {
     }
 }
 
-/// The nearest piece above in the same column, if that cannot be chance.
+/// The nearest piece above that starts in the same column, leaving out pieces that may do so by chance.
 fn aligned_with(layout: &Layout<'_>, above: &[Range<usize>], index: usize) -> Option<usize> {
     let (pieces, piece) = (&layout.sheet.pieces, layout.sheet.pieces[index]);
     let mut in_column = above.iter().rev().take(REACH).filter_map(|row| {

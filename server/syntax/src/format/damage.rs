@@ -1,4 +1,4 @@
-//! Finds where a layout would read worse than the text, and the statements to leave alone because of that.
+//! Finds the statements that would read worse after formatting than before, so that they can be left unchanged.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -44,7 +44,8 @@ fn overflows(layout: &Layout<'_>, index: usize) -> bool {
     ends_line && piece.end_column <= LINE_WIDTH && layout.end_column(index) > LINE_WIDTH
 }
 
-/// The inside of a code block or a comment never changes, so its other lines cannot follow the first.
+/// Whether a multi-line code block or comment would be left misaligned. Its contents never change, so its later lines
+/// cannot shift with the first.
 fn strands_lines(layout: &Layout<'_>, index: usize) -> bool {
     let (sheet, piece) = (layout.sheet, layout.sheet.pieces[index]);
     let Some(last_line) = sheet.last_line_indentation(index).filter(|_| piece.kind != TokenKind::Unknown) else {
@@ -86,8 +87,9 @@ fn splits_body(layout: &Layout<'_>, brace: usize) -> bool {
     })
 }
 
-/// A table is a run of rows with pieces in common columns. If a column keeps one of its gaps from being mended, the
-/// others stay too. Returns the first piece of each row that would change.
+/// Finds the tables that would be only partly respaced, and returns the first piece of each row that would change. A
+/// table is a run of rows with pieces in common columns. If alignment prevents fixing one of its gaps, the other gaps
+/// stay as they are too.
 fn partly_fixed_tables(layout: &Layout<'_>) -> Vec<usize> {
     let (sheet, pieces) = (layout.sheet, &layout.sheet.pieces);
     let is_cell = |index: usize| layout.aligned[index].is_some() && pieces[index].is_code();
@@ -104,18 +106,19 @@ fn partly_fixed_tables(layout: &Layout<'_>) -> Vec<usize> {
     flawed.flatten().filter(|&&row| row.clone().skip(1).any(is_respaced)).map(|row| row.start).collect()
 }
 
-/// The statement to leave alone for a damaged piece, with the neighbours that it would otherwise stand out from.
+/// The span to leave unchanged for a damaged piece. It covers the piece's statement, and the neighbouring statements
+/// that would otherwise be formatted differently from it.
 fn statements_to_keep(layout: &Layout<'_>, index: usize) -> Span {
     let (sheet, own) = (layout.sheet, layout.sheet.pieces[index].span);
     let line_start =
         |statement: &Statement| sheet.starting_at(statement.span.start).filter(|&first| sheet.pieces[first].is_first);
-    // The start of the row, because a comment behind a statement is not inside that.
+    // Search from the start of the row, because a trailing comment lies outside the span of its statement.
     let offset = sheet.pieces[sheet.row_of(index).start].span.start;
     let around = Vec::from_iter(path_to(&sheet.statements, offset).into_iter().filter_map(|node| match node {
         Node::Statement(statement) => Some((statement, line_start(statement)?)),
         _ => None,
     }));
-    // A statement that keeps a wrong indentation takes the whole body around it along.
+    // If a wrongly indented statement is left unchanged, the whole body that holds it is left unchanged too.
     let moved = around.iter().position(|&(_, first)| layout.shift(first) != 0);
     let Some(depth) = moved.map(|depth| depth.saturating_sub(1)).or(around.len().checked_sub(1)) else { return own };
     let (kept, first) = around[depth];

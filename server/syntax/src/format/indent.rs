@@ -1,4 +1,4 @@
-//! The indentation of the lines that start a statement or an item, or that have the braces or the `else` of one.
+//! Finds the indentation of each line that starts a statement or an item, or that holds a statement's brace or `else`.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::ast::{Block, If, Statement, StatementKind};
 use crate::visit::{Node, walk};
 use crate::{Span, TokenKind};
 
-/// A body of more lines than this may stand flush with its header.
+/// A body of more lines than this may be flush, which means that it starts in the same column as its header.
 const LONG_BODY: u32 = 8;
 /// A file with this many flush bodies has them on purpose.
 const FLUSH_BODIES_FOR_STYLE: usize = 4;
@@ -18,18 +18,19 @@ const FLUSH_BODIES_FOR_STYLE: usize = 4;
 #[derive(Clone, Copy)]
 pub(super) struct Indent {
     pub column: u32,
-    /// For the comments above it. Those above a closing brace belong to the body.
+    /// The column for the comments above the line. Comments above a closing brace belong to the body.
     pub comment_column: u32,
 }
 
-/// The indentation of a line before and after.
+/// The indentation of a line before and after formatting.
 #[derive(Clone, Copy)]
 struct Base {
     old: u32,
     new: u32,
 }
 
-/// By piece.
+/// The indentation for each piece. It is `None` unless the piece starts a statement or an item, or is a statement's
+/// brace or `else`.
 pub(super) fn indents(sheet: &Sheet<'_>, is_editable: &dyn Fn(usize) -> bool) -> Vec<Option<Indent>> {
     let indents = vec![None; sheet.pieces.len()];
     let mut indenter = Indenter { sheet, is_editable, indents, flush_bodies: FlushBodies::of(sheet) };
@@ -43,7 +44,7 @@ enum FlushBodies {
     /// The file has lost all its indentation, so a flush body is no choice of its author.
     None,
     LongOrLabelled,
-    /// They are the style of the file.
+    /// Flush bodies are the style of the file.
     All,
 }
 
@@ -94,7 +95,8 @@ struct Indenter<'a> {
 }
 
 impl Indenter<'_> {
-    /// Returns the indentation of the piece's line, if it is the first there.
+    /// Records the indentation for a piece. Returns the old and new indentation of its line, if the piece is the first
+    /// on that line.
     fn place(&mut self, index: Option<usize>, column: u32, comment_column: u32) -> Option<Base> {
         let (index, piece) = index.map(|index| (index, self.sheet.pieces[index]))?;
         self.indents[index] = Some(Indent { column, comment_column });
@@ -102,7 +104,7 @@ impl Indenter<'_> {
         piece.is_first.then_some(Base { old: piece.column, new })
     }
 
-    /// The statements of one block go to `column`, unless their indentation draws a tree.
+    /// Indents the statements of one block to `column`, unless their indentation shows a hierarchy: see `draws_tree`.
     fn statements(&mut self, statements: &[Arc<Statement>], column: u32, outer: Base) {
         let is_tree = draws_tree(self.sheet, statements);
         for statement in statements {
@@ -112,7 +114,8 @@ impl Indenter<'_> {
         }
     }
 
-    /// `outer` is the line of the statement around it, which stands for this one if that starts within a line.
+    /// `outer` is the indentation of the enclosing statement's line. It is used if this statement starts in the middle
+    /// of a line.
     fn statement(&mut self, statement: &Statement, column: u32, outer: Base) {
         let first = self.sheet.starting_at(statement.span.start);
         let base = self.place(first, column, column).unwrap_or(outer);
@@ -161,7 +164,8 @@ impl Indenter<'_> {
         }
     }
 
-    /// LLVM writes a `let` on the line above its statement as it would an attribute, and saves a level in a long body.
+    /// Whether a body stays in the column of its header. LLVM often writes `let ... in` above an unindented statement,
+    /// like an attribute, and often does not indent a long body.
     fn stays_flush(&self, owner: &Statement, block: &Block, base: Base, last: Option<usize>) -> bool {
         let pieces = &self.sheet.pieces;
         let starts =
@@ -171,7 +175,7 @@ impl Indenter<'_> {
         let is_long = || {
             last.and_then(|closer| Some(pieces[closer].line - pieces[pieces[closer].partner?].line)) > Some(LONG_BODY)
         };
-        // A comment behind the closing brace makes up for the indentation.
+        // A comment after the closing brace shows which body ends there, so the body needs no indentation.
         let is_labelled =
             || last.and_then(|closer| pieces.get(closer + 1)).is_some_and(|it| it.kind.is_comment() && !it.is_first);
         is_flush

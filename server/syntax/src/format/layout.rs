@@ -8,18 +8,18 @@ use super::sheet::Sheet;
 use super::{STEP, spacing};
 use crate::TokenKind;
 
-/// The vectors are indexed by piece.
+/// The new column of every piece. The slices and vectors are indexed by piece, except for `unclear`.
 pub(super) struct Layout<'a> {
     pub sheet: &'a Sheet<'a>,
     pub aligned: &'a [Option<usize>],
-    /// The formatter is switched off there, or would do damage.
+    /// Whether the piece must stay unchanged, because the formatter is switched off there or would damage it.
     is_kept: &'a [bool],
     is_editable: &'a dyn Fn(usize) -> bool,
     pub indents: Vec<Option<Indent>>,
     pub columns: Vec<u32>,
     /// The first pieces of the continuation lines that have no clearly right column.
     pub unclear: Vec<usize>,
-    /// The first piece behind the run of comments that is being placed.
+    /// Caches the first piece of code after the run of comments that is being placed.
     next_code: Option<usize>,
 }
 
@@ -49,13 +49,13 @@ impl<'a> Layout<'a> {
         self.is_kept[index] || (self.is_editable)(index)
     }
 
-    /// A piece of several lines ends where it did.
+    /// The new column at which the piece ends. The last line of a multi-line piece does not shift.
     pub fn end_column(&self, index: usize) -> u32 {
         let is_one_line = self.sheet.last_line_indentation(index).is_none();
         self.sheet.pieces[index].end_column.saturating_add_signed(if is_one_line { self.shift(index) } else { 0 })
     }
 
-    /// Takes the row that starts a statement or an item, its continuation lines, and the comments that follow.
+    /// Places the row that starts a statement or an item, its continuation lines, and the comments that follow.
     fn place_statement(&mut self, rows: &[Range<usize>]) {
         let (pieces, head) = (&self.sheet.pieces, rows[0].start);
         let is_code = |row: &Range<usize>| pieces[row.clone()].iter().any(|it| it.is_code());
@@ -81,12 +81,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Places the pieces behind the first of a row.
+    /// Places all pieces of a row but the first.
     fn space(&mut self, row: Range<usize>) {
         let pieces = &self.sheet.pieces;
         let (shift, mut start) = (self.shift(row.start), row.start + 1);
         while start < row.end {
-            // A space that stays inside one bracket needs that inside the other.
+            // If padding is kept after an opening bracket, it must also be kept before the closing bracket.
             let pads_bracket = |index: usize| {
                 pieces[index - 1].kind.is_opener() && pieces[index].column > pieces[index - 1].end_column
             };
@@ -96,8 +96,8 @@ impl<'a> Layout<'a> {
             let run = start..anchor.map_or(row.end, |anchor| anchor + 1);
             run.clone().for_each(|index| self.columns[index] = self.column_after_previous(index));
             if let Some(anchor) = anchor {
-                // The cells of a table stay as they are, since mending some rows and not others would look worse.
-                // Only a column of comments leaves room for that.
+                // The cells of a table stay as they are, since respacing only some rows would look worse. The exception
+                // is code before an aligned comment, which is respaced if there is room.
                 let column = pieces[anchor].column.saturating_add_signed(shift);
                 let has_room = is_comment && self.end_column(anchor - 1) + 1 < column;
                 for index in if has_room { anchor..run.end } else { run.clone() } {
@@ -114,7 +114,7 @@ impl<'a> Layout<'a> {
             + spacing::gap(self.sheet, index).unwrap_or_else(|| pieces[index].column - pieces[index - 1].end_column)
     }
 
-    /// For a comment between statements or items. `head` is the first piece of the one above it.
+    /// The column for a comment between statements or items. `head` is the first piece of the statement or item above.
     fn comment_column(&mut self, index: usize, head: usize) -> u32 {
         let (pieces, piece) = (&self.sheet.pieces, self.sheet.pieces[index]);
         if self.next_code.is_none_or(|next| next < index) {
@@ -128,7 +128,7 @@ impl<'a> Layout<'a> {
             }
             // Code that was commented out, or a banner.
             _ if piece.column == 0 && next_column > 0 => 0,
-            // It goes on with the statement above.
+            // The comment is indented so deeply that it belongs to the statement above.
             Some(above)
                 if piece.column > next_column.max(pieces[head].column) + STEP && pieces[above].partner.is_none() =>
             {

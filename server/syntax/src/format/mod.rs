@@ -1,8 +1,11 @@
-//! The formatter. It changes only the spaces and tabs between tokens, and the end of the text.
+//! The formatter. It changes only the spaces and tabs between tokens, and the end of the text. It uses the lexer and
+//! the AST, and evaluates nothing. Start reading at `format`.
 //!
-//! `sheet` reads a file into rows of pieces. `layout` gives each piece a column, with the help of `indent`,
-//! `continuation`, `spacing` and `alignment`. `damage` finds the statements that would then read worse, and `write`
-//! leaves them alone. Apart from all that, `typing` indents a new line of text that does not parse yet.
+//! `sheet` splits a file into pieces, which are mostly single tokens, and groups them into rows. `layout` gives each
+//! piece a column, with the help of `indent`, `continuation`, `spacing` and `alignment`. `damage` finds the statements
+//! that would read worse in that layout, and `write` leaves those statements unchanged.
+//!
+//! `typing` is independent of these steps. It indents a new line in text that does not parse yet.
 
 mod alignment;
 mod continuation;
@@ -23,19 +26,20 @@ pub use typing::indentation_at;
 
 /// One level of indentation.
 const STEP: u32 = 2;
-/// A change can make two lines line up, or no longer, so the result is formatted again until it stays.
+/// Formatting can change which lines are aligned, and so what the next pass does. The result is therefore formatted
+/// again until it stops changing, at most this many times.
 const MOST_ROUNDS: usize = 8;
 
 pub struct Formatted {
-    /// In order, and each within one line but for one at the end of the text.
+    /// Sorted by position. Each edit lies within one line, except for an edit at the end of the text.
     pub edits: Vec<(Span, String)>,
     /// The syntax errors, whose statements stay as they are.
     pub errors: Vec<Diagnostic>,
 }
 
-/// Only the lines that `is_wanted` takes are changed. They count from 0. A generated file has none.
+/// Formats the lines that `is_wanted` accepts, counted from 0. A generated file is left unchanged.
 ///
-/// The error says why the formatter has given up, which is a defect of its own and not of the text.
+/// An `Err` says why the formatter gave up. That is a bug in the formatter, and not a mistake in the text.
 pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<Formatted, String> {
     if let Some(error) = limits::size_error(source.text(), FileId::ROOT) {
         return Ok(Formatted { edits: Vec::new(), errors: vec![error] });
@@ -65,7 +69,8 @@ fn settle(first: Sheet<'_>, rewrite: impl Fn(&Sheet<'_>) -> String) -> Result<Fo
     Err(format!("its layout does not settle in {MOST_ROUNDS} rounds"))
 }
 
-/// Text that the preprocessor skips need not be TableGen, so it is split up apart from the rest.
+/// All tokens and comments of the file. Inactive text need not be TableGen, so each inactive region is lexed
+/// separately.
 fn words(source: &Arc<Source>) -> Vec<(TokenKind, Span)> {
     let text = source.text();
     let inactive = sheet::preprocess(source).inactive;
@@ -73,7 +78,8 @@ fn words(source: &Arc<Source>) -> Vec<(TokenKind, Span)> {
     tokens.into_iter().map(|token| (token.kind, sheet::trimmed_span(source, token))).collect()
 }
 
-/// `None` unless both have the same tokens and comments, on the same lines.
+/// The edits that turn the old text into the new. Returns `None` unless both have the same tokens and comments, on the
+/// same lines.
 fn edits(old: &Sheet<'_>, new: &Arc<Source>) -> Option<Vec<(Span, String)>> {
     let (old, mut edits, mut ends) = (old.source, Vec::new(), [0, 0]);
     if Arc::ptr_eq(old, new) {
@@ -102,7 +108,8 @@ fn edits(old: &Sheet<'_>, new: &Arc<Source>) -> Option<Vec<(Span, String)>> {
     Some(edits)
 }
 
-/// Without the white space that both start with. No edit may end between `\r` and `\n`.
+/// The edit that replaces the white space `old` at `start` with `new`, leaving their common prefix alone. An edit never
+/// starts or ends between `\r` and `\n`.
 fn edit(start: u32, [old, new]: [&str; 2]) -> Option<(Span, String)> {
     let shared = old.bytes().zip(new.bytes()).take_while(|(left, right)| left == right).count();
     let shared = old.get(..shared).map_or(0, |common| common.trim_end_matches('\r').len());

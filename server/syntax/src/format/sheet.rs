@@ -1,4 +1,4 @@
-//! A file as lines of pieces, with the statements that they make up.
+//! The formatter's view of a file: its pieces with their lines, columns and brackets, and its statements.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,25 +13,26 @@ use crate::visit::{Node, walk};
 use crate::{Diagnostic, FileId, Flaw, Severity, Source, Span, Statements, Token, TokenKind, tokens};
 
 const TAB_WIDTH: u32 = 8;
-/// From this many on, `Class <arguments>` is the style of a file and no slip.
+/// A file that writes `Class <arguments>` at least this often has that style on purpose.
 const SPACED_ARGUMENTS_FOR_STYLE: usize = 10;
 
-/// A token. A directive's line, a broken statement and skipped text that does not parse are each one `Unknown` piece.
+/// A token, or a stretch of text that the formatter must not change. A directive, a broken statement and an inactive
+/// region that does not parse are each one `Unknown` piece.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub kind: TokenKind,
     pub span: Span,
     pub column: u32,
-    /// On its last line.
+    /// The column at which the piece ends on its last line.
     pub end_column: u32,
     pub line: u32,
-    /// Only white space stands before it on its line.
+    /// The piece is the first on its line.
     pub is_first: bool,
-    /// It stands between `fmt off` and `fmt on`.
+    /// The piece lies between the comments `fmt off` and `fmt on`.
     pub is_off: bool,
-    /// The innermost open bracket of its statement or item. For a closing bracket, the one that it closes.
+    /// The innermost bracket that is open in the piece's statement or item. For a closing bracket, the matching opener.
     pub bracket: Option<usize>,
-    /// For a brace around statements or items, the index of the other.
+    /// For a brace around statements or items, the index of the matching brace.
     pub partner: Option<usize>,
 }
 
@@ -45,10 +46,10 @@ pub(super) struct Sheet<'a> {
     pub source: &'a Arc<Source>,
     pub statements: Arc<Statements>,
     pub pieces: Vec<Piece>,
-    /// The pieces that stand on one line. Those behind a piece of several lines start another.
+    /// Each row is a range of pieces that start on the same line. The pieces after a multi-line piece form a new row.
     pub rows: Vec<Range<usize>>,
     pub errors: Vec<Diagnostic>,
-    /// It writes `Class <arguments>`, as some targets do throughout.
+    /// The file writes `Class <arguments>` with a space, as some targets do throughout.
     pub spaces_arguments: bool,
 }
 
@@ -174,7 +175,7 @@ impl<'a> Sheet<'a> {
         self.pieces.get(index + 1).is_some_and(|next| !next.is_first && next.kind != TokenKind::LineComment)
     }
 
-    /// For a code block or comment of several lines, the indentation of its last line.
+    /// For a multi-line code block or comment, the indentation of its last line. `None` for a piece on one line.
     pub fn last_line_indentation(&self, index: usize) -> Option<u32> {
         self.text(index).rsplit_once(['\n', '\r']).map(|(_, last)| indentation(last))
     }
@@ -189,12 +190,12 @@ impl<'a> Sheet<'a> {
         self.pieces.binary_search_by_key(&offset, |piece| piece.span.start).ok()
     }
 
-    /// The first piece from this one on that is no comment or directive.
+    /// The first piece at or after `index` that is code, and so neither a comment nor an `Unknown` piece.
     pub fn code_from(&self, index: usize) -> Option<usize> {
         (index..self.pieces.len()).find(|&index| self.pieces[index].is_code())
     }
 
-    /// The last such piece before the offset.
+    /// The last piece of code that starts before the offset.
     pub fn code_before(&self, offset: u32) -> Option<usize> {
         (0..self.pieces.partition_point(|piece| piece.span.start < offset)).rfind(|&index| self.pieces[index].is_code())
     }
@@ -208,7 +209,7 @@ pub(super) fn trimmed_span(source: &Source, Token { kind, mut span, .. }: Token)
     span
 }
 
-/// The line and column behind the text.
+/// The line and column at which the text ends, given those at which it starts.
 fn advanced((mut line, mut column): (u32, u32), text: &str) -> (u32, u32) {
     let mut previous = '\0';
     for character in text.chars() {
@@ -231,7 +232,8 @@ pub(super) fn indentation(line: &str) -> u32 {
     width(&line[..line.len() - line.trim_start().len()])
 }
 
-/// Whether the comment turns the formatter off, or else on. A reason may follow.
+/// `Some(true)` if the comment turns the formatter off, and `Some(false)` if it turns it on. The comment may go on to
+/// give a reason.
 fn formatter_switch(comment: &str) -> Option<bool> {
     let words = comment.trim_start_matches(['/', '*', ' ', '\t']);
     let rest = words
@@ -244,7 +246,7 @@ fn formatter_switch(comment: &str) -> Option<bool> {
     }
 }
 
-/// Makes one piece of all tokens that a kept span overlaps.
+/// Merges the tokens that overlap a `kept` span into one `Unknown` token.
 fn joined(tokens: Vec<Token>, mut kept: Vec<Span>) -> Vec<Token> {
     kept.sort();
     let (mut pieces, mut kept, mut end) = (Vec::<Token>::with_capacity(tokens.len()), kept.into_iter().peekable(), 0);
@@ -262,8 +264,8 @@ fn joined(tokens: Vec<Token>, mut kept: Vec<Span>) -> Vec<Token> {
     pieces
 }
 
-/// Parses all branches of each `#ifdef` as if they were on, or if that fails, those that parse by themselves. The spans
-/// are what was left out.
+/// Parses the file as if every branch of every `#ifdef` were active. If that gives errors, includes only the inactive
+/// regions that parse on their own. Also returns the spans that were left out.
 fn parse_all_branches(source: &Arc<Source>) -> (Parsed, Vec<Span>) {
     let text = source.text();
     let directives = directives_in(text, source.span());
@@ -288,7 +290,7 @@ pub(super) fn preprocess(source: &Arc<Source>) -> Preprocessor {
     preprocessor
 }
 
-/// Each directive with the name of its macro.
+/// The span of each directive in `part`, including the name of its macro.
 fn directives_in(text: &str, part: Span) -> Vec<Span> {
     let (mut spans, mut awaits_name) = (Vec::<Span>::new(), false);
     for token in tokens_in(text, part) {
@@ -303,7 +305,7 @@ fn directives_in(text: &str, part: Span) -> Vec<Span> {
     spans
 }
 
-/// The tokens around some parts of the text, and for each part those that `inside` gives.
+/// Lexes the text outside `parts`. The tokens for each part come from `inside`.
 pub(super) fn tokens_between(text: &str, parts: &[Span], inside: impl Fn(Span) -> Vec<Token>) -> Vec<Token> {
     let (mut all, mut start) = (Vec::new(), 0);
     for &part in parts {

@@ -1,4 +1,4 @@
-//! The gap between two pieces of one line, where no column is kept.
+//! Decides the spacing between two pieces on one line, where no alignment has to be preserved.
 
 use super::sheet::Sheet;
 use crate::TokenKind::*;
@@ -8,7 +8,7 @@ pub(super) fn gap(sheet: &Sheet<'_>, index: usize) -> Option<u32> {
     let pieces = &sheet.pieces;
     let [.., left, right] = &pieces[..=index] else { return None };
     let has_gap = left.span.end < right.span.start;
-    // A parameter has a type before its name, and an argument has not.
+    // Tells a named argument from a parameter's default. Only a parameter has a type before its name.
     let names_argument = |equals: usize| {
         pieces[equals].bracket.is_some()
             && equals.checked_sub(2).is_some_and(|it| matches!(pieces[it].kind, Less | Comma))
@@ -19,7 +19,7 @@ pub(super) fn gap(sheet: &Sheet<'_>, index: usize) -> Option<u32> {
         (LeftBrace, RightBrace) => has_gap,
         _ if left.partner.is_some() || right.partner.is_some() => right.kind != Semicolon,
         (_, Comma | Semicolon) => false,
-        // `[{` would open code.
+        // Without the space, `[{` would open a code block.
         (LeftBracket, LeftBrace) | (RightBrace, RightBracket) => has_gap,
         (LeftParen | LeftBracket | Less, _) | (_, RightParen | RightBracket | Greater) => false,
         (Comma | Semicolon, _) => true,

@@ -7,27 +7,28 @@ use super::sheet::{indentation, width};
 use crate::TokenKind::{self, *};
 use crate::{Source, Span, tokens};
 
-/// The file, a body in braces, or a bracket. All numbers are columns.
+/// One level of nesting: the file, a body in braces, or a bracket. All numbers are columns.
 #[derive(Default)]
 struct Level {
     is_body: bool,
-    /// Where its closer goes.
+    /// The column for the level's closing bracket.
     outer: u32,
-    /// Where its next statement or element goes, once one has shown that.
+    /// The column for the next statement or element, once an earlier one has set it.
     inner: Option<u32>,
-    /// Where the line of its unfinished statement starts, and whether that statement can have a body.
+    /// The indentation of the unfinished statement's first line, and whether that statement can have a body.
     head: Option<(u32, bool)>,
-    /// Where the last line of that statement starts, if it has several.
+    /// The indentation of the unfinished statement's latest continuation line.
     continued: Option<u32>,
+    /// The indentation of the latest `if`, which an `else` lines up with.
     last_if: u32,
-    /// It is a dag whose only token so far is its operator, as in `(ins`.
+    /// The level is a dag whose only token so far is its operator, as in `(ins`.
     has_only_operator: bool,
 }
 
-/// The column where the line should start. `None` where it should stay as it is: in a comment, or in code but for the
-/// lines at its ends.
+/// The column where the line should start. Returns `None` to leave the line as it is: inside a comment, or inside a
+/// code block except on the line after `[{` and on a line that starts with `}]`.
 ///
-/// `is_new` means that Enter has just put the cursor at the start of the line. Behind a comma, the user is then about to
+/// `is_new` means that Enter has just put the cursor at the start of the line. After a comma, the user is then about to
 /// type another element, and a closing bracket on the line is one that the editor has added.
 pub fn indentation_at(source: &Source, line: u32, is_new: bool) -> Option<u32> {
     let (lines, mut levels) = (source.lines(), vec![Level { is_body: true, inner: Some(0), ..Level::default() }]);
@@ -72,7 +73,7 @@ fn read(
 ) {
     let starts_statement =
         matches!(kind, Class | Def | Defm | Defset | Defvar | Foreach | If | Include | Let | Multiclass);
-    // A statement begins anew, whatever a half-typed line above has left open.
+    // A new statement or a `;` closes any brackets that a half-typed line above has left open.
     while (starts_statement || kind == Semicolon) && levels.last().is_some_and(|level| !level.is_body) {
         levels.pop();
     }

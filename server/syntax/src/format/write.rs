@@ -6,7 +6,8 @@ use super::{alignment, damage};
 use crate::TokenKind;
 use crate::lexer::BYTE_ORDER_MARK;
 
-/// Lays the text out again and again, each time without the statements that the last layout would damage.
+/// Returns the formatted text. The layout is repeated until it damages nothing, each time leaving unchanged the
+/// statements that the previous layout would damage.
 pub(super) fn text(sheet: &Sheet<'_>, is_wanted: &dyn Fn(u32) -> bool) -> String {
     let aligned = alignment::aligned(sheet);
     let mut is_kept = Vec::from_iter(sheet.pieces.iter().map(|piece| piece.is_off));
@@ -34,7 +35,7 @@ fn write(layout: &Layout<'_>, is_editable: &dyn Fn(usize) -> bool, is_wanted: &d
         let (old_start, new_start) =
             if piece.is_first { (0, 0) } else { (pieces[index - 1].end_column, layout.end_column(index - 1)) };
         let width = layout.columns[index].saturating_sub(new_start);
-        // A tab stays only where nothing has moved it, and not as the indentation of a statement.
+        // A tab is kept only if the gap has not shifted or changed width, and never as the indentation of a statement.
         let is_respaced = layout.indents[index].is_some() && is_editable(index) && piece.kind != TokenKind::Unknown;
         if width == piece.column - old_start && old_start == new_start && !is_respaced {
             text += before;
@@ -52,7 +53,7 @@ fn write(layout: &Layout<'_>, is_editable: &dyn Fn(usize) -> bool, is_wanted: &d
     if is_kept {
         return text + rest;
     }
-    // Blank lines at the end go, but only those that are wanted.
+    // Remove the blank lines at the end, as far as they are among the lines to format.
     let start_of = |line| if line < source.lines().len() { source.lines().line_span(line).start } else { u32::MAX };
     let mut lines = (last_line..source.lines().len()).filter(|&line| (start_of(line) as usize) < old.len());
     let Some(last_kept) = lines.rfind(|&line| !is_wanted(line)) else { return text + ending };
@@ -61,7 +62,8 @@ fn write(layout: &Layout<'_>, is_editable: &dyn Fn(usize) -> bool, is_wanted: &d
     text + &old[above.max(offset)..own]
 }
 
-/// Adds white space that ends with a line ending. `may_trim` gets how many lines before the next one a line is.
+/// Appends white space that ends with a line ending, and strips the trailing spaces from the lines that `may_trim`
+/// accepts. `may_trim` gets a line's distance from the line after `lines`.
 fn push_trimmed(text: &mut String, lines: &str, may_trim: impl Fn(u32) -> bool) {
     if !lines.contains([' ', '\t']) {
         return text.push_str(lines);

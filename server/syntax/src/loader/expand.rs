@@ -24,7 +24,7 @@ pub(super) struct Inclusion {
 }
 
 impl Inclusion {
-    /// Switches off the text that belongs to other parts.
+    /// Marks the text from `read_to` up to `offset` as inactive, because it belongs to other `split-file` parts.
     fn skip_to(&mut self, offset: u32) {
         if self.read_to < offset {
             self.hidden.push(Span::new(self.read_to, offset));
@@ -60,21 +60,21 @@ pub(super) fn expand(root: Arc<Source>, flags: &Flags, resolver: &dyn Resolver) 
 
 struct Expander<'a> {
     resolver: &'a dyn Resolver,
-    /// Those of the root.
+    /// The `split-file` parts of the root.
     parts: &'a [Part<'a>],
     macros: FxHashSet<String>,
     inclusions: Vec<Inclusion>,
     /// The files and parts that are being read, each with the number of macros at its start.
     open: Vec<(Arc<Source>, Span, usize)>,
     size: usize,
-    /// Missing ones count too, because each costs a search.
+    /// The number of includes so far. Missing files count too, because each costs a search.
     includes: usize,
     /// A limit was reached, so no more files are included.
     has_reached_limit: bool,
 }
 
 impl Expander<'_> {
-    /// Also says whether the file can be read.
+    /// Adds an inclusion. Returns its id, and whether the file can be read.
     fn add(&mut self, source: Arc<Source>, included_from: Option<Location>) -> (FileId, bool) {
         let file = FileId(self.inclusions.len() as u32);
         let refusal = refusal(&source, file);
@@ -148,7 +148,8 @@ impl Expander<'_> {
         }
     }
 
-    /// Macros are never undefined, so a file that is entered again with as many macros as before does the same again.
+    /// Whether including the file would recurse forever. Macros are never undefined, so a file that is re-entered with
+    /// the same number of macros takes the same branches again.
     fn would_repeat(&self, source: &Source, span: Span) -> bool {
         let again = (source.path(), span, self.macros.len());
         self.open.iter().any(|(open, span, macros)| (open.path(), *span, *macros) == again)
@@ -171,7 +172,7 @@ impl Expander<'_> {
     }
 }
 
-/// Why a file is not read at all.
+/// The error for a file that is not read at all, because it is UTF-16 or too large.
 fn refusal(source: &Source, file: FileId) -> Option<Diagnostic> {
     let start = Location { file, span: Span::default() };
     if source.is_utf16 {

@@ -1,4 +1,8 @@
-//! Follows the includes of a root, and parses the files that are not known yet.
+//! Loads a root into a [`Unit`]: follows its includes, and parses the files that are not cached yet. Files are read
+//! only through the caller's [`Resolver`].
+//!
+//! Start reading at [`Loader::load`]. `expand` runs the preprocessor, and `versions` reports the syntax that the root's
+//! version of TableGen lacks.
 
 mod expand;
 mod versions;
@@ -16,7 +20,7 @@ use crate::statements::build_ahead;
 use crate::{Diagnostic, Feature, File, FileId, Flags, Location, Source, Span, TableGenVersion, Unit, limits};
 use crate::{INPUT_TOO_LARGE, UNRESOLVED_INCLUDE};
 
-/// The caller's I/O.
+/// Reads files for the loader, which does no I/O itself.
 pub trait Resolver: Sync {
     /// Finds the file that `from` includes.
     fn resolve(&self, include: &str, from: &Path) -> Result<Arc<Source>, Unresolved>;
@@ -32,7 +36,7 @@ pub trait Resolver: Sync {
 pub struct Unresolved {
     /// The whole message for the user.
     pub message: String,
-    /// A path that can be read and is spelled nearly alike.
+    /// The path of a readable file with a similar spelling, to suggest as a fix.
     pub near_path: Option<String>,
     /// The build makes the file, so the include is no mistake.
     pub is_generated: bool,
@@ -50,13 +54,13 @@ pub struct Loader {
     cache: DashMap<PathBuf, CachedFile, FxBuildHasher>,
 }
 
-/// The latest text of a file, parsed once for each way in which the preprocessor has hidden parts of it.
+/// The latest text of a file, with one parse result for each set of spans that the preprocessor has hidden in it.
 struct CachedFile {
     source: Arc<Source>,
     variants: Vec<(Vec<Span>, Arc<Parsed>)>,
 }
 
-/// A mistake in a file that is included twice is reported once.
+/// The errors reported so far for each path. This deduplicates the errors of a file that is included twice.
 type Reported = FxHashMap<PathBuf, FxHashSet<(Span, String)>>;
 
 impl CachedFile {
@@ -102,7 +106,7 @@ impl Loader {
         });
     }
 
-    /// Checks the new files on all cores, and returns them in the order in which they will be evaluated.
+    /// Checks the uncached files on all cores, and returns them in the order in which they will be evaluated.
     fn parse_ahead(&self, inclusions: &[Inclusion]) -> Vec<Arc<Parsed>> {
         let mut seen = FxHashSet::default();
         let new: Vec<_> = inclusions
@@ -121,7 +125,8 @@ impl Loader {
         uses: &mut Vec<(Feature, Location)>,
     ) {
         let id = FileId(unit.files.len() as u32);
-        // An `include` that is not a statement has had its error. What is in that file would only add more.
+        // An `include` that is not a well-formed statement already has a syntax error. The included file is ignored,
+        // since it would only add more errors.
         let is_reached = inclusion.file.included_from.is_none_or(|from| {
             unit.file(from.file).includes.binary_search_by_key(&from.span, |&(span, _)| span).is_ok()
         });
@@ -152,7 +157,8 @@ impl Loader {
         self.lookup(inclusion).unwrap_or_else(|| self.parse_and_cache(inclusion))
     }
 
-    /// Returns the earlier result if there is one, so that all units share it.
+    /// Parses the file and caches the result. If another thread has cached the same file meanwhile, returns that result
+    /// instead, so that all units share it.
     fn parse_and_cache(&self, inclusion: &Inclusion) -> Arc<Parsed> {
         let (source, hidden) = (&inclusion.file.source, &inclusion.hidden);
         let parsed = Arc::new(parse(source, hidden));
@@ -174,6 +180,7 @@ fn in_file(mut diagnostic: Diagnostic, file: FileId) -> Diagnostic {
     diagnostic
 }
 
+/// Sorts the diagnostics by position, and replaces those past the limit on errors with one that says so.
 fn first_errors(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     diagnostics.sort_by_key(|each| each.location);
     let errors = diagnostics.iter().enumerate().filter(|(_, each)| each.severity == crate::Severity::Error);

@@ -1,11 +1,11 @@
-//! Reports the syntax that a root's version of TableGen lacks. It is parsed and evaluated all the same.
+//! Reports the syntax that a root's version of TableGen lacks. That syntax is still parsed and evaluated.
 
 use rustc_hash::FxHashSet;
 
 use crate::{Diagnostic, Edit, Feature, Fix, Location, Related, Safety, Span, TableGenVersion, Unit};
 use crate::{NEWER_SYNTAX, REMOVED_SYNTAX};
 
-/// How many further uses of newer syntax its one error points at.
+/// A newer feature gets one error, which lists at most this many further uses as related locations.
 const MOST_RELATED: usize = 100;
 
 pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Location)]) -> Vec<Diagnostic> {
@@ -32,7 +32,7 @@ pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Lo
     errors.into_iter().map(|(_, error)| error).collect()
 }
 
-/// The way in which the other versions write the same.
+/// A fix that rewrites the feature in the syntax of the other versions, if they have an equivalent.
 fn replacement(feature: Feature, Location { file, span }: Location) -> Option<Fix> {
     let (open, close) = match feature {
         Feature::AngledOuterBits => ("{", "}"),

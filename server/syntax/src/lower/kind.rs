@@ -91,7 +91,7 @@ impl Kind {
     }
 }
 
-/// By kind id.
+/// The [`Kind`] for each of tree-sitter's kind ids.
 pub(super) static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     let language = tree_sitter_td::LANGUAGE.into();
     (0..Language::node_kind_count(&language)).map(|id| kind_of(&language, id as u16)).collect()

@@ -1,7 +1,9 @@
-//! tree-sitter's trees to the owned AST.
+//! Lowers tree-sitter's trees to the owned AST.
 //!
-//! The text has passed the check, so the trees have no errors. Each method lowers the node under the cursor and moves
-//! on to the next sibling.
+//! The input is the output of `check`, so the trees have no errors. tree-sitter parses one phrase at a time: a
+//! statement, an item, or a value with brackets. Start reading at `skeleton`, which makes and caches those trees. This
+//! file walks them with a cursor, and `statement` and `value` build the AST nodes. Each of their methods lowers the
+//! node under the cursor and advances to the next sibling.
 
 mod kind;
 mod skeleton;
@@ -19,7 +21,7 @@ use crate::ast::{Joining, Name, Statement};
 use crate::check::{Category, Hole, WellFormed};
 use crate::{Source, Span, Symbol, TokenKind};
 
-/// The top-level statements in that piece of the text. The holes become `Broken` nodes.
+/// Lowers the top-level statements in one piece of the text. The holes become `Broken` nodes.
 pub(crate) fn lower(source: &Source, text: &WellFormed, piece: Span) -> Vec<Arc<Statement>> {
     Lowerer::new(source, text, piece.start).statements(piece.end)
 }
@@ -31,13 +33,14 @@ struct Lowerer<'a> {
     /// The broken statements and items that lowering has not reached yet.
     holes: &'a [Hole],
     cursor: Cursor,
-    /// Of the node under the cursor. `None` behind the last sibling.
+    /// The kind of the node under the cursor, or `None` after the last sibling.
     kind: Option<Kind>,
     span: Span,
-    /// The skeletons of the open phrases, outermost first, and where each bone is in the text.
+    /// The skeletons of the open phrases, concatenated with the outermost first. `spans` holds the source span of each
+    /// skeleton token.
     skeletons: Vec<SkeletonToken>,
     spans: Vec<Span>,
-    /// Spares most names the lock of the shared table.
+    /// A local cache, so that most names need not lock the global symbol table.
     symbols: FxHashMap<&'a str, Symbol>,
     /// Whether the grammar has rejected a phrase of the statement that is being lowered.
     is_disputed: bool,
@@ -48,8 +51,9 @@ struct Lowerer<'a> {
 struct Cursor {
     nodes: Arc<[Node]>,
     at: usize,
-    /// Behind the last sibling.
+    /// The index after the last sibling.
     end: usize,
+    /// The index in `Lowerer::skeletons` at which the phrase's skeleton starts.
     first_token: usize,
 }
 
@@ -67,7 +71,7 @@ impl<'a> Lowerer<'a> {
         (!lowerer.is_disputed).then_some(lowered)
     }
 
-    /// Whether another phrase starts before `end`.
+    /// Whether another phrase starts before the offset `end`. Skips the phrases that were cut out.
     fn has_phrase_before(&mut self, end: u32) -> bool {
         while let Some(phrase) = self.text.phrases.get(self.next_phrase) {
             let first = self.text.tokens[phrase.start as usize];
@@ -98,7 +102,7 @@ impl<'a> Lowerer<'a> {
         lowered
     }
 
-    /// Lowers the phrase that the node stands for.
+    /// Lowers the inner phrase for which the current node is a placeholder.
     fn inner_phrase<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         self.has_phrase_before(self.span.end);
         let lowered = self.phrase(lower);
@@ -106,7 +110,8 @@ impl<'a> Lowerer<'a> {
         lowered
     }
 
-    /// The entries between braces have no bones, so that their number does not make a new skeleton.
+    /// Appends the skeleton of a phrase. The statements and items between braces are left out entirely, so that bodies
+    /// of any length share one skeleton.
     fn add_skeleton(&mut self, index: usize) {
         let WellFormed { tokens, phrases, .. } = self.text;
         let (phrase, mut inner_index) = (phrases[index], index + 1);
@@ -140,6 +145,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Updates `kind` and `span` after the cursor has moved.
     fn load_node(&mut self) {
         let Cursor { nodes, at, end, first_token } = &self.cursor;
         self.kind = nodes[..*end].get(*at).map(|node| {
@@ -171,7 +177,7 @@ impl<'a> Lowerer<'a> {
         lowered
     }
 
-    /// The skeleton of the node.
+    /// The skeleton tokens that the current node covers.
     fn node_skeleton(&self) -> &[SkeletonToken] {
         let Node { first_token, last_token, .. } = self.cursor.nodes[self.cursor.at];
         &self.skeletons[self.cursor.first_token..][first_token as usize..=last_token as usize]

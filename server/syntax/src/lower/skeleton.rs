@@ -1,6 +1,8 @@
-//! What tree-sitter reads: one phrase at a time, without names, layout or inner phrases.
+//! Parses skeletons with tree-sitter, and caches the trees. A skeleton is the token kinds of one phrase, without names,
+//! layout or inner phrases.
 //!
-//! The shape of a tree depends on none of those. So most phrases have the skeleton of an earlier one, and get its tree.
+//! The shape of a tree depends on none of those details. So most phrases have the same skeleton as an earlier phrase,
+//! and reuse its tree.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,7 +16,7 @@ use super::kind::{KINDS, Kind};
 use crate::TokenKind::{self, *};
 use crate::check::Category;
 
-/// When the known skeletons have more bones than this, they are forgotten. All of LLVM needs less.
+/// The cache is cleared when its skeletons hold more tokens than this. All of LLVM needs fewer.
 const MOST_CACHED_TOKENS: usize = 1 << 20;
 
 /// One element of a skeleton.
@@ -23,25 +25,26 @@ pub(super) enum SkeletonToken {
     Token(TokenKind),
     /// `append` or `prepend`, which are keywords only in some places.
     Mode,
-    /// Stands for an inner phrase.
+    /// A placeholder for an inner value that is a phrase of its own.
     Value,
-    /// Stands for a body that has no braces.
+    /// A placeholder for a statement that is a body without braces.
     Statement,
 }
 
-/// A node of a tree that is stored in the order of the text, without the nodes that lowering ignores.
+/// A node of a flattened tree. The nodes are stored in pre-order, without those that lowering ignores.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub kind: Kind,
     pub first_token: u32,
     pub last_token: u32,
-    /// The index behind its last descendant.
+    /// The index after the node's last descendant.
     pub end: u32,
 }
 
 type Trees = DashMap<Box<[SkeletonToken]>, Arc<[Node]>, FxBuildHasher>;
 
-/// The phrase's own node comes first. There are no nodes if the grammar rejects the phrase.
+/// The flattened tree for a skeleton, starting with the phrase's own node. It is empty if the grammar rejects the
+/// phrase.
 pub(super) fn tree_of(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
     static BY_CATEGORY: LazyLock<[Trees; 3]> = LazyLock::new(Default::default);
     static CACHED_TOKENS: AtomicUsize = AtomicUsize::new(0);
@@ -62,7 +65,7 @@ fn parse(category: Category, skeleton: &[SkeletonToken]) -> Arc<[Node]> {
         Category::Item => ("def{", "}"),
         Category::Value => ("dump ", ";"),
     };
-    // `owners` has the index of each byte's bone.
+    // `owners` maps each byte of the text to the index of its skeleton token.
     let (mut text, mut owners) = (before.to_owned(), vec![0; before.len()]);
     for (index, element) in (0..).zip(skeleton) {
         if could_join(&text, element.spelling()) {
@@ -116,7 +119,7 @@ fn run_parser(text: &str) -> Tree {
 }
 
 impl SkeletonToken {
-    /// The shortest, because tree-sitter pays for every byte.
+    /// The shortest text that lexes as this token, because tree-sitter's time grows with every byte.
     fn spelling(self) -> &'static str {
         match self {
             SkeletonToken::Token(Integer) => "1",

@@ -1,4 +1,4 @@
-//! Statements and items.
+//! Lowers statements, and the items of a record body.
 
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Lowers the next statement. If the grammar rejects one of its phrases, the result is a `Broken` node.
     fn undisputed_statement(&mut self) -> Arc<Statement> {
         let phrase = self.text.phrases[self.next_phrase];
         let outer = std::mem::take(&mut self.is_disputed);

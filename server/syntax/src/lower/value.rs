@@ -1,4 +1,4 @@
-//! Values and types.
+//! Lowers values and types.
 
 use super::{Kind, Lowerer, SkeletonToken};
 use crate::ast::*;

@@ -1,4 +1,4 @@
-//! Files as people save them.
+//! Encodings, byte order marks and line endings.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What each kind of mistake is told, and where.
+//! The message and the location of each kind of syntax error.
 
 use tdlens_syntax::{FileId, Span};
 

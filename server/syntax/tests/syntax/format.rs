@@ -122,7 +122,7 @@ fn both_brackets_keep_their_space_or_neither() {
 fn no_line_is_pushed_past_80_columns() {
     let def = |length: usize| format!("def {}:B<1,2>;\n", "a".repeat(length - 12));
     check(&def(77), &def(77).replace(":B<1,2", " : B<1, 2"));
-    // Its neighbours would look different from it.
+    // The statement's neighbours stay too, or they would be formatted differently from it.
     keeps(&(def(20) + &def(78)));
 }
 

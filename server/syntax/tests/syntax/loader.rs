@@ -1,4 +1,4 @@
-//! What a loader keeps from one root to the next.
+//! What a loader caches from one root to the next.
 
 use std::sync::Arc;
 

@@ -19,7 +19,7 @@ use tdlens_syntax::{ColumnUnit, FileId, Flags, Loader, Source, Unit};
 
 const SAMPLE: &str = include_str!("sample.td");
 
-/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` take a test further than this.
+/// Set `PROPTEST_CASES` and `PROPTEST_RNG_SEED` to run more cases, or other ones.
 fn seeded(cases: u32) -> Config {
     let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     proptest::test_runner::contextualize_config(config)
