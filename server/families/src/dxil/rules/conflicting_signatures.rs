@@ -1,10 +1,9 @@
 use rustc_hash::FxHashMap;
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
+use super::{Context, DraftFinding, Operation, Part};
 use crate::dxil::declaration::Declaration;
-use crate::dxil::locate::Part;
-use crate::dxil::model::{Operation, Position};
+use crate::dxil::model::Position;
 use crate::dxil::overload::Overload;
 
 rule! {

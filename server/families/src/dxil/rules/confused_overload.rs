@@ -1,11 +1,9 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, Position};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::Position;
 use crate::dxil::overload::Overload;
 use crate::dxil::pattern::Pattern;
-use crate::dxil::row::Row;
 use crate::dxil::types::Type;
 use crate::edit;
 

@@ -1,8 +1,6 @@
 use tdlens_syntax::{Safety, Symbol, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation};
+use super::{Context, DraftFinding, List, Operation, Part};
 use crate::dxil::types::Type;
 
 rule! {

@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, items};
+use super::{Context, DraftFinding, List, Operation, Part};
+use crate::dxil::model::items;
 
 rule! {
     /// One entry of `attributes` lists an attribute twice.

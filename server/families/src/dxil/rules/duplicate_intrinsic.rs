@@ -1,10 +1,7 @@
 use rustc_hash::FxHashMap;
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::Lowering;
-use crate::dxil::model::Operation;
+use super::{Context, DraftFinding, Lowering, Operation, Part};
 
 rule! {
     /// One intrinsic is lowered twice.

@@ -1,8 +1,7 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::Context;
-use crate::dxil::locate::Part;
-use crate::dxil::model::{OpcodeStatus, Operation};
+use super::{Context, Operation, Part};
+use crate::dxil::model::OpcodeStatus;
 
 rule! {
     /// Two operations have the same opcode.

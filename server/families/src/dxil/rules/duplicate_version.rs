@@ -1,8 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation};
+use super::{Context, DraftFinding, List, Operation, Part};
 
 rule! {
     /// Two entries of `overloads`, `stages` or `attributes` are for one version.

@@ -1,10 +1,8 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use super::{Context, DraftFinding, List, Operation, Row};
 use crate::dxil::early::EarlyItems;
-use crate::dxil::model::{List, Operation};
 use crate::dxil::overload::Overload;
-use crate::dxil::row::Row;
 use crate::dxil::types::{Scalar, Type};
 use crate::prose::code_list;
 

@@ -1,10 +1,8 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
 use crate::dxil::early::EarlyItems;
-use crate::dxil::locate::Part;
-use crate::dxil::model::{ALL_STAGES, List, Operation};
-use crate::dxil::row::Row;
+use crate::dxil::model::ALL_STAGES;
 use crate::prose::code_list;
 
 rule! {

@@ -1,9 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation};
-use crate::dxil::row::Row;
+use super::{Context, DraftFinding, List, Operation, Part, Row};
 use crate::edit;
 
 rule! {

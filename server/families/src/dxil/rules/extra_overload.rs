@@ -1,11 +1,10 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
 use crate::dxil::llvm_type::Range;
-use crate::dxil::locate::{Part, Text};
-use crate::dxil::model::{List, Operation, Schema};
+use crate::dxil::locate::Text;
+use crate::dxil::model::Schema;
 use crate::dxil::overload::Overload;
-use crate::dxil::row::Row;
 use crate::edit::{self, Edits};
 
 rule! {

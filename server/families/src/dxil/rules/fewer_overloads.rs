@@ -1,10 +1,8 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, NEWEST, Operation, Schema, in_force};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::{NEWEST, Schema, in_force};
 use crate::dxil::overload::{Arrival, Overload, describe_arrivals};
-use crate::dxil::row::Row;
 use crate::dxil::types::{Scalar, Type};
 use crate::dxil::vocabulary::spell;
 

@@ -1,10 +1,8 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{ALL_STAGES, List, Operation, STAGES};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::{ALL_STAGES, STAGES};
 use crate::dxil::overload::{Arrival, describe_arrivals};
-use crate::dxil::row::Row;
 use crate::prose::code_list;
 
 rule! {

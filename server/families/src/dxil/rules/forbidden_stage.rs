@@ -1,9 +1,7 @@
 use tdlens_syntax::{Safety, Symbol, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{ALL_STAGES, List, Operation, STAGES, items};
-use crate::dxil::row::Row;
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::{ALL_STAGES, STAGES, items};
 use crate::prose::code_list;
 
 rule! {

@@ -1,9 +1,6 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::Lowering;
-use crate::dxil::model::Operation;
+use super::{Context, DraftFinding, Lowering, Operation, Part};
 use crate::prose::count;
 
 rule! {

@@ -1,9 +1,9 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::{Part, Text};
-use crate::dxil::lowering::{Lowering, Select};
-use crate::dxil::model::{Operation, Position};
+use super::{Context, DraftFinding, Lowering, Operation, Part};
+use crate::dxil::locate::Text;
+use crate::dxil::lowering::Select;
+use crate::dxil::model::Position;
 use crate::dxil::types::Type;
 use crate::edit::{self, Edits};
 

@@ -1,8 +1,6 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::Context;
-use crate::dxil::lowering::Lowering;
-use crate::dxil::model::Operation;
+use super::{Context, Lowering, Operation};
 use crate::dxil::types::Type;
 
 rule! {

@@ -1,10 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::Context;
+use super::{Context, Lowering, Operation, Part};
 use crate::dxil::edit;
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::Lowering;
-use crate::dxil::model::Operation;
 use crate::dxil::operands::convergence;
 
 rule! {

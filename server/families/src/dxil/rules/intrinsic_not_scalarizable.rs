@@ -1,11 +1,9 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::Context;
+use super::{Context, Lowering, Operation, Part};
 use crate::dxil::edit;
 use crate::dxil::llvm_type::LlvmType;
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::{Lowering, SCALARIZABLE};
-use crate::dxil::model::Operation;
+use crate::dxil::lowering::SCALARIZABLE;
 use crate::intrinsic::{Intrinsic, IrType, Relation, Shape};
 
 rule! {

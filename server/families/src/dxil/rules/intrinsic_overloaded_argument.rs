@@ -1,11 +1,9 @@
 use tdlens_records::Record;
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::Context;
+use super::{Context, Lowering, Operation, Part};
 use crate::dxil::llvm_type::{LlvmType, Range};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::Lowering;
-use crate::dxil::model::{Operation, Position};
+use crate::dxil::model::Position;
 use crate::dxil::types::{Scalar, Type};
 use crate::edit::{self, Edits};
 use crate::intrinsic::{Intrinsic, IrType};

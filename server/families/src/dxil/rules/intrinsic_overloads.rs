@@ -1,9 +1,7 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::{Lowering, Misfit};
-use crate::dxil::model::Operation;
+use super::{Context, DraftFinding, Lowering, Operation, Part};
+use crate::dxil::lowering::Misfit;
 use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 

@@ -1,9 +1,8 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::{Lowering, Misfit};
-use crate::dxil::model::{Operation, Position};
+use super::{Context, DraftFinding, Lowering, Operation, Part};
+use crate::dxil::lowering::Misfit;
+use crate::dxil::model::Position;
 
 rule! {
     /// An intrinsic passes or returns another type than its operation.

@@ -1,9 +1,7 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::lowering::{Lowering, Select};
-use crate::dxil::model::Operation;
+use super::{Context, DraftFinding, Lowering, Operation, Part};
+use crate::dxil::lowering::Select;
 
 rule! {
     /// A constant in `arg_selects` is no value of the enum or flags that DXIL has for that operand.

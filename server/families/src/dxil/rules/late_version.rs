@@ -1,10 +1,8 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, VersionEntry, entry_before};
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::{VersionEntry, entry_before};
 use crate::dxil::overload::Overload;
-use crate::dxil::row::Row;
 use crate::prose::code_list;
 use crate::{Version, edit};
 

@@ -1,6 +1,6 @@
 use tdlens_syntax::{Diagnostic, rule};
 
-use crate::dxil::context::Context;
+use super::Context;
 use crate::dxil::model::LONGEST_LIST;
 
 rule! {

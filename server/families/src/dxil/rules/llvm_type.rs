@@ -1,7 +1,7 @@
 use tdlens_records::{Record, TYPE_MISMATCH, Traced};
 use tdlens_syntax::{Diagnostic, Edit, Fix, Location, Safety, Severity, rule};
 
-use crate::dxil::context::Context;
+use super::Context;
 use crate::dxil::llvm_type::LlvmType;
 use crate::dxil::locate::Text;
 use crate::dxil::model::{Origin, Schema};

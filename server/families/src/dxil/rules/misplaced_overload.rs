@@ -1,7 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::model::{Operation, Position};
+use super::{Context, DraftFinding, Operation};
+use crate::dxil::model::Position;
 use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 use crate::edit;

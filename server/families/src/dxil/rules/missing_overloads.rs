@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, in_force};
+use super::{Context, DraftFinding, List, Operation, Part};
+use crate::dxil::model::in_force;
 
 rule! {
     /// An operation has `OverloadTy` and no overloads.

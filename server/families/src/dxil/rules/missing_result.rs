@@ -1,8 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::Operation;
+use super::{Context, DraftFinding, Operation, Part};
 
 rule! {
     /// An operation has no result type.

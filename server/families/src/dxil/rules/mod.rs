@@ -56,10 +56,10 @@ mod wrong_result;
 pub use llvm_type::supersede;
 use tdlens_syntax::{Diagnostic, Rule, Severity};
 
-use super::context::Context;
+use super::context::{Context, DraftFinding};
 use super::locate::Part;
 use super::lowering::Lowering;
-use super::model::Operation;
+use super::model::{List, Operation};
 use super::overload::Overload;
 use super::row::Row;
 use crate::engine::rules_of;

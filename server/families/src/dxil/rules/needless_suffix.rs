@@ -1,9 +1,6 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::Operation;
-use crate::dxil::row::Row;
+use super::{Context, DraftFinding, Operation, Part, Row};
 use crate::dxil::types::Type;
 use crate::edit;
 

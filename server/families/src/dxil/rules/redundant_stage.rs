@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{ALL_STAGES, List, Operation, items};
+use super::{Context, DraftFinding, List, Operation, Part};
+use crate::dxil::model::{ALL_STAGES, items};
 
 rule! {
     /// One entry of `stages` lists a stage twice, or beside `all_stages`.

@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, entry_before};
+use super::{Context, DraftFinding, List, Operation, Part};
+use crate::dxil::model::entry_before;
 use crate::dxil::overload::Overload;
 use crate::dxil::types::Type;
 use crate::prose::{code_list, commas};

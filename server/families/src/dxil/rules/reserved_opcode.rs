@@ -1,7 +1,7 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::Context;
-use crate::dxil::model::{OpcodeStatus, Operation};
+use super::{Context, Operation};
+use crate::dxil::model::OpcodeStatus;
 
 rule! {
     /// An operation has an opcode that DXIL reserves.

@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{Operation, UNKNOWN_CLASS};
+use super::{Context, DraftFinding, Operation, Part};
+use crate::dxil::model::UNKNOWN_CLASS;
 
 rule! {
     /// An operation has the class `UnknownOpClass`.

@@ -1,8 +1,7 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, Schema};
+use super::{Context, DraftFinding, List, Operation, Part};
+use crate::dxil::model::Schema;
 use crate::dxil::types::Type;
 use crate::engine::MAX_RELATED;
 use crate::groups::group_by;

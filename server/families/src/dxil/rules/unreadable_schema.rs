@@ -2,10 +2,9 @@ use tdlens_records::Record;
 use tdlens_syntax::{Diagnostic, rule};
 
 use super::wrong_attributes::KNOWN;
-use crate::dxil::context::Context;
-use crate::dxil::locate::Part;
+use super::{Context, List, Operation, Part};
 use crate::dxil::lowering::Select;
-use crate::dxil::model::{ALL_STAGES, List, Operation, REMOVED, STAGES, items};
+use crate::dxil::model::{ALL_STAGES, REMOVED, STAGES, items};
 use crate::prose::{code_list, count};
 
 rule! {

@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{Operation, Position};
+use super::{Context, DraftFinding, Operation, Part};
+use crate::dxil::model::Position;
 use crate::dxil::types::Type;
 
 rule! {

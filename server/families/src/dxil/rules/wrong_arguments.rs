@@ -1,9 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{Operation, Position};
-use crate::dxil::row::Row;
+use super::{Context, DraftFinding, Operation, Part, Row};
+use crate::dxil::model::Position;
 use crate::prose::{commas, count};
 
 rule! {

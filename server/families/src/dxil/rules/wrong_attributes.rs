@@ -1,9 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{List, Operation, items};
-use crate::dxil::row::Row;
+use super::{Context, DraftFinding, List, Operation, Part, Row};
+use crate::dxil::model::items;
 
 rule! {
     /// An operation's attributes are not those of DXIL's.

@@ -1,8 +1,7 @@
 use tdlens_syntax::{Safety, rule};
 
-use crate::dxil::context::{Context, DraftFinding};
-use crate::dxil::locate::Part;
-use crate::dxil::model::{OpcodeStatus, Operation};
+use super::{Context, DraftFinding, Operation, Part};
+use crate::dxil::model::OpcodeStatus;
 
 rule! {
     /// An operation has another class than DXIL gives its opcode.

@@ -1,9 +1,8 @@
 use tdlens_syntax::rule;
 
-use crate::dxil::context::{Context, DraftFinding};
+use super::{Context, DraftFinding, Operation, Part};
 use crate::dxil::evidence::has_name;
-use crate::dxil::locate::Part;
-use crate::dxil::model::{OpcodeStatus, Operation};
+use crate::dxil::model::OpcodeStatus;
 
 rule! {
     /// An operation has the opcode of another of DXIL's operations.
