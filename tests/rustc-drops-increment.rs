@@ -1,4 +1,5 @@
-//! Why the syntax checker's `eat` uses an `if`. With rustc 1.95.0 for x86-64 this prints `1 1`, and with `-O` `1 0`.
+//! Reproduces the miscompilation because of which the syntax checker's `eat` uses an `if`. With rustc 1.95.0 for
+//! x86-64, this program prints `1 1` without optimisation and `1 0` with `-O`.
 
 struct Cursor {
     tokens: Vec<u8>,

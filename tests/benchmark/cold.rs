@@ -33,7 +33,8 @@ pub fn against_tblgen(checkout: &Path) {
     }
 }
 
-/// The tables grow from the examples, because LLVM's includes would hide the cost of the entries.
+/// Measures how the time of a check grows with the size of a table. The tables are built on the examples, because
+/// LLVM's includes would hide the cost of the entries.
 pub fn scaling() {
     let operation = |number| {
         format!(
@@ -64,7 +65,7 @@ fn scale(noun: &str, example: &str, entry: impl Fn(usize) -> String) {
     compare(&format!("Check of 20,000 {noun} against 2,000"), commands, 5, [12.0; 3]);
 }
 
-/// Runs two commands in turns, and reports the medians of what they use.
+/// Runs two commands alternately, and reports the medians of their time and memory.
 fn compare(subject: &str, mut commands: [Command; 2], turns: usize, targets: [f64; 3]) {
     let runs: Vec<_> = (0..turns).map(|_| commands.each_mut().map(usage)).collect();
     for (index, (what, unit)) in
@@ -75,19 +76,19 @@ fn compare(subject: &str, mut commands: [Command; 2], turns: usize, targets: [f6
     }
 }
 
-/// Milliseconds on the clock and on the processors, and megabytes.
+/// Wall-clock milliseconds, processor milliseconds, and peak memory in megabytes.
 type Usage = [f64; 3];
 
-/// Of a command that must succeed.
+/// Measures a command that must succeed.
 pub fn usage(command: &mut Command) -> Usage {
     let (code, usage) = run(command);
-    // For tdlens, 1 only means that it has found a mistake.
+    // For tdlens, exit code 1 only means that it has found a mistake.
     let highest_code = i32::from(command.get_program() != TBLGEN);
     assert!(code.is_some_and(|code| code <= highest_code), "{command:?}: {code:?}");
     usage
 }
 
-/// With the exit code.
+/// Runs a command, and returns its exit code and what it has used.
 pub fn run(command: &mut Command) -> (Option<i32>, Usage) {
     let start = Instant::now();
     let end = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().and_then(|mut child| child.wait4()).unwrap();

@@ -1,4 +1,4 @@
-//! How long the user of an editor waits.
+//! Measures how long the user of an editor waits for diagnostics and answers.
 
 use std::path::Path;
 use std::process::Command;
@@ -14,7 +14,7 @@ const BETWEEN_KEYS: Duration = Duration::from_millis(100);
 const BETWEEN_REQUESTS: Duration = Duration::from_millis(10);
 const REQUEST_LIMIT_MS: f64 = 20.0;
 
-/// A file, and names in it to break and mend.
+/// A file, and the names in it that the benchmark misspells and then restores.
 type Typing = (&'static str, &'static [&'static str]);
 
 const IN_DXIL: Typing = (DXIL, &["DXILOp<6, un|ary>", "DXILOp<57, create|Handle>", "DXILOp<217, create|Handle"]);
@@ -38,7 +38,8 @@ pub fn keystrokes(checkout: &Path) {
     }
 }
 
-/// From a key until the whole root is analysed. LLVM's server does that for any key.
+/// Measures the time from a keystroke until the whole root is analysed. LLVM's server analyses the whole root after
+/// every keystroke.
 pub fn settling(checkout: &Path) {
     let comment = "// This| file describes";
     let rows = [
@@ -97,7 +98,8 @@ fn median_keystroke(server: &mut Command, checkout: &Path, (file, places): Typin
     median(times)
 }
 
-/// The edit comes before nearly all instructions of AMDGPU, so they are evaluated again.
+/// Measures requests while a root is being evaluated. The edit precedes nearly all instructions of AMDGPU, so they are
+/// all evaluated again.
 pub fn requests_during_evaluation(checkout: &Path) {
     let mut client = Client::start(checkout);
     let mut document = client.open(&checkout.join("llvm/lib/Target/AMDGPU/VOP1Instructions.td"));

@@ -1,6 +1,6 @@
-//! Measures tdlens on the LLVM checkout that `TDLENS_LLVM` names, in turns with LLVM 22's own tools.
+//! Measures tdlens on the LLVM checkout that `TDLENS_LLVM` names, alternating with LLVM 22's own tools.
 //!
-//! `cargo bench` takes all measures, and `cargo bench -- NAME...` those that are named.
+//! `cargo bench` runs all measurements, and `cargo bench -- NAME...` only the named ones.
 
 #[expect(dead_code, reason = "the protocol tests use all of it")]
 #[path = "../lsp/client.rs"]
@@ -24,7 +24,7 @@ const X86: &str = "llvm/lib/Target/X86/X86.td";
 const TBLGEN: &str = "llvm-tblgen-22";
 const PEER_SERVER: &str = "tblgen-lsp-server-22";
 
-/// It is given the checkout.
+/// A measurement. Its argument is the path of the checkout.
 type Measure = fn(&Path);
 
 const MEASURES: [(&str, Measure); 10] = [
@@ -58,7 +58,7 @@ fn measure(names: &[String]) -> Result<(), String> {
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
         return Err(format!("no measure is called {unknown:?}; there are {}", known.join(", ")));
     }
-    // Cargo runs a benchmark in its package's folder, but the user is at the top.
+    // Cargo runs a benchmark in its package's folder, but the user's paths start at the top of the repository.
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let checkout = normalize(&top.join(env::var_os("TDLENS_LLVM").ok_or("set TDLENS_LLVM to an LLVM checkout")?));
     if !checkout.join(DXIL).is_file() {

@@ -1,4 +1,4 @@
-//! Whether a server that runs all day stays small.
+//! Measures whether the memory of a long-running server stays bounded.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +11,7 @@ use crate::{DXIL, X86, report};
 const EDITS: usize = 10_000;
 const AFTER_CLOSING: Duration = Duration::from_secs(8);
 
-/// Each edit is analysed completely. Every other one brings a name or a string that was never seen before.
+/// Each edit is analysed completely. Every second edit introduces a name or a string that the server has never seen.
 pub fn over_many_edits(checkout: &Path) {
     let mut client = Client::start(checkout);
     let mut document = client.open(&checkout.join(DXIL));

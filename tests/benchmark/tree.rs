@@ -1,4 +1,4 @@
-//! Work that spans all roots of the checkout.
+//! Measures the work that spans all roots of the checkout.
 
 use std::path::Path;
 use std::process::Command;
@@ -32,7 +32,7 @@ pub fn formatting(checkout: &Path) {
     report("Formatting of all files, processor time", "s", ours / 1000.0, theirs / 1000.0, 1.0);
 }
 
-/// The processor time for the roots that `tdlens check` takes, but for those that llvm-tblgen rejects.
+/// The processor time of llvm-tblgen for the roots that `tdlens check` checks, except those that llvm-tblgen rejects.
 fn tblgen_on_all_roots(checkout: &Path) -> f64 {
     let (project, search) = (Project::new(Overrides::default()), Search::quiet());
     let files = project.files_in(checkout, &search);

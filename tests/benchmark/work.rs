@@ -1,4 +1,4 @@
-//! The time of `show` and `diff`, against a `check` of the same roots.
+//! Measures the time of `show` and `diff`, compared with a `check` of the same roots.
 
 use std::fs;
 use std::path::Path;
@@ -35,7 +35,7 @@ fn compare(subject: &str, folder: &Path, commands: [&[&str]; 2], target: f64) {
     report(subject, "s", figure, against, target);
 }
 
-/// The change is made in a copy, so that the user's checkout stays as it is.
+/// Commits the checkout's TableGen files to a copy, where the benchmark can edit them without touching the checkout.
 fn commit_tablegen_files(checkout: &Path, copy: &Path) {
     for file in Project::new(Overrides::default()).files_in(checkout, &Search::quiet()) {
         let target = copy.join(file.strip_prefix(checkout).unwrap());

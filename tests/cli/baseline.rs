@@ -1,4 +1,4 @@
-//! Failing only on new findings.
+//! Tests baselines, which make `check` fail only on new findings.
 
 use crate::llvm::checkout;
 use crate::opencl::clang_includes;

@@ -1,10 +1,10 @@
-//! Checking what a change can break.
+//! Tests that `check` covers the roots that a change can break.
 
 use std::fs;
 
 use crate::sandbox::{ERROR, NONE, OPENCL, Sandbox, WARNING};
 
-/// Two roots use one name each of a shared file, and a third is broken by itself.
+/// A repository in which two roots each use one name from a shared file. A third root has an unrelated error.
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new(&[
         ("include/shared.td", "def A;\ndef B;\n"),

@@ -23,7 +23,7 @@ fn repository() -> Sandbox {
     sandbox
 }
 
-/// `change file:line` for each entry.
+/// Lists the entries of a diff as `change file:line`.
 #[track_caller]
 fn entries(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
     let all = sandbox.run(&format!("diff --format json {arguments}")).exits(0).entries();

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use crate::sandbox::{DXIL, NONE, Run, Sandbox};
 
-/// A safe fix removes it.
+/// An unused suppression comment, which a safe fix removes.
 const UNUSED: &str = "// tdlens: ignore[td-duplicate-macro]\n";
 
 #[test]
@@ -70,7 +70,8 @@ mod while_files_are_staged {
         names.filter(|name| name.to_string_lossy().starts_with(".tdlens")).count()
     }
 
-    /// Halts `--fix` when some of the files are staged and none is replaced, and calls `meddle` with a way to signal it.
+    /// Pauses `--fix` when some files are staged and none is replaced yet. Then calls `meddle` with a function that
+    /// sends a signal to the process.
     fn fix_with(meddle: impl Fn(&Sandbox, &dyn Fn(&str))) -> (Sandbox, String) {
         for _attempt in 0..50 {
             let sandbox = Sandbox::new(&[]);
@@ -118,7 +119,7 @@ fn ctrl_c_works_again_once_the_files_are_written() {
     use std::io::Read;
     use std::os::unix::process::ExitStatusExt;
 
-    // The report comes after the writing, and is longer than a pipe holds, so the process waits for its reader.
+    // The report is printed after the writing and overfills the pipe, so the process waits until it is read.
     let errors = String::from_iter((0..2000).map(|number| format!("def Broken{number} : Missing{number};\n")));
     let sandbox = Sandbox::new(&[("a.td", UNUSED), ("b.td", &errors)]);
     let mut child = with_default_signals(sandbox.command("check --fix")).stdout(Stdio::piped()).spawn().unwrap();
@@ -129,7 +130,8 @@ fn ctrl_c_works_again_once_the_files_are_written() {
     assert_eq!((child.wait().unwrap().signal(), &*sandbox.read("a.td")), (Some(libc::SIGINT), ""));
 }
 
-/// Tests that run in the background or under `nohup` would pass their ignored signals on.
+/// Restores the default signal handlers for the command. It would otherwise inherit the ignored signals of a test run
+/// in the background or under `nohup`.
 #[cfg(unix)]
 fn with_default_signals(mut command: Command) -> Command {
     let reset = || {
@@ -142,7 +144,8 @@ fn with_default_signals(mut command: Command) -> Command {
     command
 }
 
-/// The safety of each fix of the rule, after an operation has been added to the example with this text around it.
+/// Adds an operation to the example, with `above` before it and `fields` in its body. Returns the safety of each fix
+/// that the rule offers.
 fn safeties(rule: &str, above: &str, fields: &str) -> Vec<String> {
     let common = "let arguments = [OverloadTy]; let result = OverloadTy;";
     let text = format!("{DXIL}\n{above}\ndef Added : DXILOp<4000, unary> {{\n{common}\n{fields}\n}}\n");

@@ -126,7 +126,8 @@ fn generated_tests_of_a_development_branch_are_clean() {
     check_generated_tests("llvm-24", &[]);
 }
 
-/// `wrong` has the operations whose records give invalid calls.
+/// Checks the lit test that `signatures` generates for one LLVM version. `wrong` names the operations whose records
+/// give invalid calls.
 fn check_generated_tests(version: &str, wrong: &[&str]) {
     let folder = checkout().with_file_name(version);
     let run =
@@ -134,7 +135,7 @@ fn check_generated_tests(version: &str, wrong: &[&str]) {
     let test = run("--format lit").exits(0).out;
     let found = |test: &str| Sandbox::new(&[("a.ll", test)]).run("check --ir --format json").entries();
     assert_eq!(Vec::from_iter(found(&test).iter().map(|it| text(it, "record"))), wrong);
-    // Each of its calls is read.
+    // With every function misspelled, each call has a finding. This shows that no call is skipped.
     assert!(found(&test.replace("@dx.op.", "@dx.op.x")).len() >= test.matches("@dx.op.").count());
     let by_intrinsic = run("--format json --name llvm.dx.dot2add").entries();
     assert_eq!(by_intrinsic[0]["record"], "Dot2AddHalf");

@@ -1,4 +1,4 @@
-//! On LLVM's own files. `TDLENS_LLVM` names a checkout of LLVM 21, with `llvm-20` beside it.
+//! Runs tdlens on LLVM's own files. `TDLENS_LLVM` names a checkout of LLVM 21, with `llvm-20` beside it.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -38,7 +38,7 @@ fn a_checkout_needs_no_configuration() {
     assert!(findings.iter().any(|each| each["record"] == "Dot2AddHalf"));
 }
 
-/// What an editor does for a file that is opened alone.
+/// Chooses a root for each file as the server does when that file is opened alone.
 #[test]
 #[ignore = "needs TDLENS_LLVM"]
 fn every_included_file_finds_a_root_that_llvm_accepts() {
@@ -50,7 +50,7 @@ fn every_included_file_finds_a_root_that_llvm_accepts() {
     let mut chosen = BTreeSet::from_iter(files.iter().map(|file| project.root_for(file, &Search::quiet())));
     assert!(known.len() >= 100 && files.len() > 600, "{} roots, {} files", known.len(), files.len());
 
-    // The test of the whole checkout evaluates those.
+    // Skip the roots that the test of the whole checkout already evaluates.
     let checked = project
         .plan(Request { files: &project.files_in(&checkout, &Search::quiet()), ..Request::default() }, &Search::quiet())
         .roots;

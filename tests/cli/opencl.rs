@@ -1,4 +1,5 @@
-//! An OpenCL table and its header, from both sides. Clang is the judge of what is written into either.
+//! Tests the comparison of an OpenCL table with its header, in both directions. Clang verifies the text that tdlens
+//! writes into either file.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -76,7 +77,8 @@ fn signatures_are_chosen_by_pattern_and_extension() {
 const LIST: &str = "clang/include/clang/Basic/OpenCLExtensions.def";
 const BASE: &str = "clang/lib/Headers/opencl-c-base.h";
 
-/// The example with one more builtin, in a committed checkout that defines every macro of the two.
+/// A committed checkout whose table is the example plus one builtin. The checkout defines every macro that the table
+/// uses.
 fn checkout_with_macros() -> Sandbox {
     let turn = "let Extension = FunctionExtension<\"cl_acme_turn\"> in def : Builtin<\"turn\", [Int, Int]>;\n";
     let sandbox = Sandbox::new(&[(TABLE, &format!("{OPENCL}{turn}"))]);
@@ -116,7 +118,7 @@ fn an_edit_of_the_checkouts_macros_is_a_change() {
     sandbox.run("diff --base HEAD").prints("callable_from");
 }
 
-/// A copy of Clang 24's files, with the messages of one rule after an edit of the table.
+/// Edits the table in a copy of Clang 24's files, and returns the messages of one rule.
 fn messages_for_clang_24(old: &str, new: &str, rule: &str) -> Vec<String> {
     let sandbox = Sandbox::copy_of(&checkout().with_file_name("clang-24"));
     sandbox.write(TABLE, sandbox.read(TABLE).replacen(old, new, 1));
@@ -269,7 +271,8 @@ fn switches_drop_what_they_drop_in_clang() {
         let entries = sandbox.run(&format!("signatures table.td --format json {flags}")).exits(0).entries();
         entries.iter().map(|it| serde_json::from_value(it["extensions"].clone()).unwrap()).collect()
     };
-    // Each guard of the table gets a function of its own, which no merge and no type can hide.
+    // Each guard of the table gets a probe function of its own, so that neither merged overloads nor a type's own
+    // condition can hide the guard.
     let probe = |(number, macros): (usize, &Vec<String>)| {
         let extension = macros.join(" ");
         format!("let Extension = FunctionExtension<\"{extension}\"> in def : Builtin<\"probe{number}\", [Int]>;\n")

@@ -1,4 +1,4 @@
-//! The rules' doc comments: their examples hold, and `docs/rules.md` is made of them.
+//! Tests that the examples in the rules' doc comments are correct, and that `docs/rules.md` matches those comments.
 
 use std::fmt::Write;
 use std::process::Command;
@@ -85,7 +85,7 @@ fn hold_against(family: &str, head: &str, tool: &str, generators: &[&str]) {
             let is_encoded = |generator: &&str| *generator != "--gen-emitter" || statements.contains(" Inst ");
             let refusal = generators.iter().copied().filter(is_encoded).map(run).find(|it| !it.status.success());
             let complaint = refusal.map(|it| String::from_utf8_lossy(&it.stderr).into_owned());
-            // A warning is about what the generators let through.
+            // A warning is for a mistake that the generators accept.
             assert_eq!(
                 complaint.is_some(),
                 heading == "Bad" && rule.severity == Severity::Error,
@@ -171,7 +171,7 @@ another.
 Examples for LLVM's tables leave out the classes and types that those define.
 ";
 
-/// The first word of the names of each family, and its title.
+/// For each family, the prefix of its rules' names and its title.
 fn sections() -> Vec<(&'static str, &'static str)> {
     let families = FAMILIES.iter().map(|family| ((family.rules)()[0].name.split('-').next().unwrap(), family.title));
     [("td", "TableGen")].into_iter().chain(families.filter(|(prefix, _)| *prefix != "td")).collect()

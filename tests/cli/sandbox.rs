@@ -7,11 +7,11 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// Draws `td-duplicate-macro`, a warning, on its second line.
+/// Has the warning `td-duplicate-macro` on its second line.
 pub const WARNING: &str = "#define TWICE\n#define TWICE\n";
-/// Draws `td-unknown-name`, an error, on its first line.
+/// Has the error `td-unknown-name` on its first line.
 pub const ERROR: &str = "def Broken : Missing;\n";
-/// `MakeDouble` has lost its overload, which an unsafe fix puts back.
+/// The DXIL example. Its `MakeDouble` lacks an overload, which an unsafe fix adds.
 pub const DXIL: &str = include_str!("../../examples/dxil.td");
 pub const OPENCL: &str = include_str!("../../examples/opencl.td");
 
@@ -84,7 +84,7 @@ impl Sandbox {
         git
     }
 
-    /// Makes a link, or points one elsewhere.
+    /// Creates a symbolic link, or retargets an existing one.
     #[cfg(unix)]
     pub fn link(&self, name: &str, target: &str) {
         _ = fs::remove_file(self.path(name));
@@ -104,14 +104,14 @@ impl Sandbox {
         Run::of(&mut self.command(arguments))
     }
 
-    /// `file:line rule` for each finding of `check`.
+    /// Lists the findings of `check` as `file:line rule`.
     #[track_caller]
     pub fn findings(&self, arguments: &str) -> Vec<String> {
         self.run(&format!("check --format json {arguments}")).findings()
     }
 }
 
-/// `arguments` are split at spaces.
+/// Builds a command that runs tdlens in the folder. `arguments` are split at spaces.
 pub fn tdlens(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tdlens"));
     command.current_dir(folder).args(arguments.split_whitespace());
@@ -148,7 +148,7 @@ impl Run {
         self
     }
 
-    /// On standard error.
+    /// Asserts that standard error contains `part`.
     #[track_caller]
     pub fn says(self, part: &str) -> Run {
         assert!(self.err.contains(part), "no {part:?} in:\n{}", self.err);

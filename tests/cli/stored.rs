@@ -1,5 +1,5 @@
-//! What users keep in their repositories. Each folder of `stored/` was written for a release, and every later
-//! release must read it in the same way: add folders, and change none.
+//! Tests the formats of the files that users keep in their repositories. Each folder of `stored/` was written for one
+//! release, and every later release must read it in the same way. Add folders, but never change one.
 
 use crate::sandbox::{DXIL, NONE, Sandbox, repository, text};
 

@@ -1,4 +1,4 @@
-//! Checkouts as they really are: with tests, leftovers, generated files and absent dependencies.
+//! Tests realistic checkouts, which have lit tests, leftover files, generated files and missing dependencies.
 
 use crate::sandbox::{ERROR, NONE, Sandbox, text};
 

@@ -1,4 +1,4 @@
-//! The server answers whatever it is sent, and goes on.
+//! Tests that the server answers any message, however malformed, and keeps running.
 
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ fn params(uri: &str, position: &Value) -> Value {
     })
 }
 
-/// Each request gets a result, or a rename its refusal.
+/// Asserts that each request gets a result. A rename may also be refused.
 fn ask_all(client: &mut Client, methods: &[&str], document: &Document, position: &Value) {
     let ids: Vec<_> =
         methods.iter().map(|method| client.send_request(method, params(&document.uri, position))).collect();
@@ -162,7 +162,7 @@ fn every_request_is_answered_at_every_position_of_a_broken_file() {
     assert!(errors(&client.settled(&document)).len() > 3);
     ask_all(&mut client, OF_THE_DOCUMENT, &document, &document.position("class"));
     for (line, text) in BROKEN.split('\n').enumerate() {
-        // Also between the halves of a surrogate pair.
+        // This includes the positions between the halves of a surrogate pair.
         for character in 0..=text.encode_utf16().count() {
             ask_all(&mut client, AT_A_POSITION, &document, &json!({ "line": line, "character": character }));
         }

@@ -1,4 +1,4 @@
-//! An LSP client that keeps all that the server sends.
+//! An LSP client for tests. It records every message that the server sends.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -13,15 +13,15 @@ use serde_json::{Value, json};
 
 use crate::document::{Document, uri};
 
-/// Only there to end a test that would hang.
+/// A timeout that serves only to end a test that would otherwise hang.
 const PATIENCE: Duration = Duration::from_secs(180);
 pub const PUBLISH: &str = "textDocument/publishDiagnostics";
 
 pub struct Client {
     pub process: Child,
-    /// In order of arrival.
+    /// The server's messages, in order of arrival.
     pub received: Vec<Value>,
-    /// The answer to `workspace/configuration`. Other requests get `null`, but for a question to the user.
+    /// The answer to `workspace/configuration`. Other requests get `null`, except for a question to the user.
     pub settings: Value,
     inbox: Receiver<Value>,
     counter: i64,
@@ -33,7 +33,7 @@ pub fn tdlens(arguments: &[&str]) -> Command {
     command
 }
 
-/// Adds the keys of `more` at any depth.
+/// Merges the keys of `more` into `base`, recursively.
 pub fn merged(mut base: Value, more: Value) -> Value {
     let Value::Object(more) = more else { return more };
     if base.is_null() {
@@ -54,7 +54,7 @@ impl Client {
         Client { process, received: Vec::new(), settings: Value::Null, inbox, counter: 0 }
     }
 
-    /// tdlens, with a client that knows its extensions.
+    /// Starts tdlens with a client that supports its protocol extensions.
     pub fn start(folder: &Path) -> Client {
         Client::start_with(folder, json!({}))
     }
@@ -115,7 +115,7 @@ impl Client {
         self.received.remove(index)
     }
 
-    /// The whole response.
+    /// Sends a request, and returns the whole response, which may be an error.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         let id = self.send_request(method, params);
         self.response(&id)
@@ -169,7 +169,7 @@ impl Client {
         self.open_text(&uri(path), &fs::read_to_string(path).unwrap())
     }
 
-    /// Versions count on across documents, so that none is used again after a document is closed.
+    /// Opens a document. All documents share one version counter, so no version is reused after a document is closed.
     pub fn open_text(&mut self, uri: &str, text: &str) -> Document {
         self.counter += 1;
         let item = json!({ "uri": uri, "languageId": "tablegen", "version": self.counter, "text": text });
@@ -181,7 +181,7 @@ impl Client {
         self.notify("textDocument/didClose", document.whole());
     }
 
-    /// Leaves `document.text` as it is.
+    /// Sends raw content changes, without applying them to `document.text`.
     pub fn change(&mut self, document: &mut Document, changes: Value) {
         self.counter += 1;
         document.version = self.counter;
@@ -207,7 +207,7 @@ impl Client {
         is_current.then_some(&params["root"]).ok_or_else(|| format!("{params} is not of version {}", document.version))
     }
 
-    /// The diagnostics once this version is completely analysed.
+    /// Waits until this version of the document is completely analysed, and returns its diagnostics.
     pub fn settled(&mut self, document: &Document) -> Vec<Value> {
         self.until(|client| client.analysed_in(document).map(drop));
         self.diagnostics_until(&document.uri, |_| true)

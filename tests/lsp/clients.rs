@@ -1,4 +1,4 @@
-//! Each client gets what it has declared, and no more.
+//! Tests that each client gets the features that it has declared, and no others.
 
 use std::fs;
 
@@ -49,7 +49,7 @@ fn bare() -> Value {
     json!({ "capabilities": {} })
 }
 
-/// With no arguments, as nvim-lspconfig starts tblgen-lsp-server.
+/// Starts the server with no arguments, as nvim-lspconfig starts tblgen-lsp-server.
 fn serve(workspace: &Workspace, params: Value) -> (Client, Document) {
     let mut client = Client::spawn(&mut tdlens(&[]));
     client.initialize_with_only(&workspace.folder, params);

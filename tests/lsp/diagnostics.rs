@@ -6,7 +6,8 @@ use crate::client::{Client, PUBLISH, has_error_on};
 use crate::document::Document;
 use crate::workspace::{Workspace, example, hover, rules};
 
-/// The main job. The document has an operation with opcode 12.
+/// Runs the main use case: hover over an operation, give another one a duplicate opcode, and undo that. The document
+/// must have an operation with opcode 12.
 pub fn preview_and_break_an_operation(client: &mut Client, document: &mut Document) {
     let before = client.settled(document);
     let line = document.position("def Sin ");
@@ -44,7 +45,7 @@ fn a_finding_of_the_second_phase_moves_with_its_text_and_never_flickers() {
     assert_eq!(first[1]["range"]["start"]["line"], finding["range"]["start"]["line"].as_u64().unwrap() + 1);
 }
 
-/// Takes far longer to evaluate than any answer takes to arrive.
+/// A root whose evaluation takes far longer than any response takes to arrive.
 const SLOW_ROOT: &str = "include \"part.td\"
 foreach i = 0...999 in foreach j = 0...999 in def Slow#i#_#j : Shape { int n = !foldl(0, !range(j), a, b, !add(a, b, i)); }
 ";

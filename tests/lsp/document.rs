@@ -22,7 +22,7 @@ impl Document {
         start + place.find('|').unwrap_or(0)
     }
 
-    /// In UTF-16.
+    /// The LSP position of a byte offset, with the column in UTF-16 code units.
     pub fn position_of(&self, offset: usize) -> Value {
         let before = &self.text[..offset];
         let line_start = before.rfind('\n').map_or(0, |index| index + 1);

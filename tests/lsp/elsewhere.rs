@@ -1,4 +1,4 @@
-//! Records as files of IR and of C++ spell them.
+//! Tests the features for the names by which IR and C++ files refer to records.
 
 use std::fs;
 
@@ -44,7 +44,7 @@ fn open_as(client: &mut Client, workspace: &Workspace, name: &str, language: &st
     Document { uri, text, version: 0 }
 }
 
-/// `File.ext:line` for each location.
+/// Lists the locations of an answer as `File.ext:line`.
 fn places(answer: &Value) -> Vec<String> {
     let place = |it: &Value| {
         let name = it["uri"].as_str().unwrap().rsplit('/').next().unwrap();
@@ -62,7 +62,8 @@ fn references(client: &mut Client, document: &Document, place: &str) -> Vec<Stri
     places(&client.ask("textDocument/references", params))
 }
 
-/// The methods that a file which is not TableGen must get no answer to, so that its own server's answer stands.
+/// Asserts that the other methods give no answer for a file that is not TableGen. The editor then uses the answer of
+/// that language's own server.
 fn assert_nothing_else(client: &mut Client, document: &Document, place: &str) {
     let more = json!({ "options": { "tabSize": 2, "insertSpaces": true }, "newName": "x", "context": { "includeDeclaration": true } });
     for method in
@@ -156,7 +157,7 @@ fn rename_says_which_files_still_spell_the_old_name() {
     let workspace = checkout();
     for (file, place, expected) in [
         (INTRINSICS, "def |int_dx_wave_all ", "in 3 files: CGHLSLRuntime.h, Lowering.cpp and wave.ll."),
-        // A call names the opcode, which stays.
+        // A call in IR refers to the opcode, which a rename does not change.
         (DXIL, "def |Sin", "in 1 file: Lowering.cpp."),
     ] {
         let (mut client, document) = workspace.serve(file, json!({}));

@@ -1,4 +1,5 @@
-//! Each feature arrives in LSP's form. What it finds is tested beside the feature.
+//! Tests that the result of each feature reaches the client in LSP's form. The content of the results is tested beside
+//! each feature.
 
 use serde_json::{Value, json};
 

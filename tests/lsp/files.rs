@@ -1,4 +1,4 @@
-//! Files that move, that have several names, or that are no TableGen.
+//! Tests files that are moved, that have several names, or that are not TableGen.
 
 use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::client::merged;
 use crate::workspace::Workspace;
 
-/// `line:start-end "text"` for each edit.
+/// Lists the edits of a formatting request as `line:start-end "text"`.
 fn edits(text: &str, method: &str, params: Value) -> Vec<String> {
     let workspace = Workspace::new(&[("a.td", text)]);
     let (mut client, document) = workspace.serve("a.td", json!({}));

@@ -106,7 +106,7 @@ fn edit_and_compare(seed: u64) {
                 let (bytes, text) = random_edit(&mut random, &document.text);
                 client.edit(document, bytes, &text);
             }
-            // Otherwise the next edit comes in the middle of the analysis.
+            // Wait only half of the time, so that some edits arrive in the middle of an analysis.
             if random.bool() {
                 client.settled(document);
             }
@@ -186,7 +186,7 @@ fn findings_about_lets_follow_comments_and_end_with_their_cause() {
     client.replace(&mut document, "x = 1", "x /* inside */ = 1");
     assert_marked(&mut client, &document, "x /* inside */ = 1");
 
-    // Only the last statement keeps the new `let` from being at fault.
+    // Without the last statement, `def c`, the new `let` would have a finding too.
     let end = document.text.len();
     client.edit(&mut document, end..end, "let x = 3 in class B : A;\ndef b : B { let x = 4; }\ndef c : B;\n");
     assert_marked(&mut client, &document, "x /* inside */ = 1");

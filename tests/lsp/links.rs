@@ -1,4 +1,4 @@
-//! From a hover, a preview or a code action to the files that it is about.
+//! Tests the links from a hover, a preview or a code action to the files that it mentions.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Each way in which a server on tower-lsp 0.20 would go wrong if left alone.
+//! Has one test for each way in which a server on tower-lsp 0.20 would go wrong without a workaround.
 
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ fn exit_ends_the_process_while_stdin_stays_open() {
             client.send(json!({ "id": "last", "method": "shutdown" }));
         }
         client.send(json!({ "method": "exit" }));
-        // `wait` would close it.
+        // Take stdin to keep it open, since `wait` would close it.
         let _stdin = client.process.stdin.take();
         assert_eq!(client.process.wait().unwrap().code(), Some(code));
     }
@@ -43,7 +43,7 @@ fn shutdown_takes_null_or_empty_params() {
     }
 }
 
-/// Starts a handler that waits for the user. Returns its id, and that of its question.
+/// Starts a handler that waits for the user. Returns the ids of the request and of the server's question.
 fn start_waiting_handler(client: &mut Client) -> (Value, Value) {
     let id = client.send_request("workspace/executeCommand", json!({ "command": "tdlens.setRoot" }));
     (id, client.next("window/showMessageRequest")["id"].take())

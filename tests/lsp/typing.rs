@@ -1,4 +1,4 @@
-//! Help on the line that is being written.
+//! Tests the help that the server gives on a line that is still being typed.
 
 use serde_json::json;
 
@@ -35,7 +35,7 @@ fn a_whole_operation_is_a_snippet_that_ends_in_its_doc() {
 
 #[test]
 fn a_new_def_is_known_as_soon_as_the_diagnostics_below_it_are() {
-    // Only the edit brings the slow statement, so its pass is still under way when the requests come.
+    // The slow statement is added by an edit, so its evaluation is still running when the requests arrive.
     let workspace = Workspace::new(&[("a.td", "class C;\n")]);
     let (mut client, mut document) = workspace.serve("a.td", json!({}));
     client.settled(&document);

@@ -18,7 +18,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(files: &[(&str, &str)]) -> Workspace {
         let temporary = TempDir::with_prefix("tdlens-test-").unwrap();
-        // One level down, so that no search for roots finds the files of another test.
+        // Use a subfolder, so that a search for roots cannot find the files of another test.
         let folder = tdlens_analysis::project::normalize(temporary.path()).join("project");
         fs::create_dir_all(folder.join(".git")).unwrap();
         let workspace = Workspace { folder, _temporary: temporary };
@@ -65,7 +65,7 @@ pub fn rules(diagnostics: &[Value]) -> Vec<&str> {
     diagnostics.iter().map(|each| each["code"].as_str().unwrap()).collect()
 }
 
-/// The text of the hover, or nothing.
+/// The text of the hover, or an empty string if there is no hover.
 pub fn hover(client: &mut Client, document: &Document, place: &str) -> String {
     client.ask("textDocument/hover", document.at(place))["contents"]["value"].as_str().unwrap_or_default().to_owned()
 }

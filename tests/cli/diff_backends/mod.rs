@@ -1,4 +1,5 @@
-//! `tdlens diff --exit-code` against LLVM's own backends: whenever one prints something else, the exit code is 1.
+//! Compares `tdlens diff --exit-code` with LLVM's own backends: whenever a mutation changes the output of a backend,
+//! the exit code must be 1.
 //!
 //! `TDLENS_MUTATIONS` sets how many mutations of each kind are tried on each file.
 
@@ -41,7 +42,7 @@ impl Subject {
         Subject::new(text, checkout().join("llvm/include").to_str().unwrap(), tool, backends)
     }
 
-    /// What the backend prints, without places and anonymous numbers. `None` if it fails.
+    /// The backend's output, without source locations and anonymous numbers. `None` if the backend fails.
     fn output(&self, backend: &str) -> Option<String> {
         let mut command = Command::new(self.tool);
         command.current_dir(self.sandbox.path("")).args(self.includes.split(' ')).args([backend, "main.td"]);

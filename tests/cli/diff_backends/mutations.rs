@@ -1,4 +1,4 @@
-//! Small edits of any TableGen text, found through its syntax tree.
+//! Generates small edits of any TableGen text from its syntax tree.
 
 use tdlens_syntax::ast::{Expr, ExprKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, walk};
@@ -36,7 +36,7 @@ pub fn mutations(text: &str) -> Vec<(&'static str, Vec<Edit>)> {
     found.all
 }
 
-/// The names for swapping two neighbours, dropping one, and writing one twice.
+/// The names of three kinds of mutation: swapping two neighbours, dropping an item, and duplicating an item.
 type Kinds = [&'static str; 3];
 const STATEMENTS: Kinds = ["swap statements", "drop statement", "repeat statement"];
 const ITEMS: Kinds = ["swap fields", "drop field", "repeat field"];

@@ -1,4 +1,4 @@
-//! The commit that a change starts at, and the lines that belong to it.
+//! Tests which commit a change is measured from, and which lines count as changed.
 
 use super::{append, differences};
 use crate::sandbox::{ERROR, NONE, Run, Sandbox};

@@ -1,4 +1,4 @@
-//! A changed file counts wherever a root includes it, and a root stays one.
+//! Tests that a changed file counts wherever a root includes it, and that a root is still treated as a root.
 
 use std::fs;
 

@@ -8,7 +8,7 @@ use super::append;
 use super::work_trees::partial_clone;
 use crate::sandbox::Sandbox;
 
-/// A script that leaves the file `ran` behind.
+/// Writes a script that creates the file `ran` when it is executed.
 fn tripwire(sandbox: &Sandbox, name: &str) -> String {
     sandbox.write(name, format!("#!/bin/sh\necho \"$0\" >> '{}'\nexit 1\n", sandbox.path("ran").display()));
     fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();

@@ -1,4 +1,4 @@
-//! What `check --changed`, `fmt --changed` and `diff` take for a change, on real repositories.
+//! Tests, on real repositories, what `check --changed`, `fmt --changed` and `diff` treat as changed.
 
 mod history;
 mod includes;
@@ -10,7 +10,7 @@ mod work_trees;
 
 use crate::sandbox::{Sandbox, text};
 
-/// `change name` for each entry of `diff`, run in a folder.
+/// Runs `diff` in a folder, and lists its entries as `change name`.
 #[track_caller]
 fn differences(sandbox: &Sandbox, folder: &str, arguments: &str) -> Vec<String> {
     let run = sandbox.run_in(folder, &format!("diff --exit-code --format json {arguments}"));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::sandbox::{Run, Sandbox, tdlens};
 
 const SEEDS: u64 = 80;
-/// Each is a plain, hidden, ignored or excluded folder, or the submodule.
+/// The folders for the files: two plain ones, a hidden one, an ignored one, an excluded one and the submodule.
 const FOLDERS: [&str; 6] = ["lib", "lib/deep", ".hidden", "ignored", "excluded", "sub"];
 
 /// A repository in the folder `work`. Its roots include parts, which include each other.
@@ -16,9 +16,9 @@ struct Layout {
     sandbox: Sandbox,
     rng: Rng,
     roots: Vec<String>,
-    /// Their paths. A part includes only later ones, and each is guarded.
+    /// The paths of the parts. A part includes only later parts, and each has an include guard.
     parts: Vec<String>,
-    /// Each link, and the two files that it may point at.
+    /// Each symbolic link, and the two files that it may point at.
     links: Vec<(String, [String; 2])>,
     next_name: usize,
 }
@@ -68,7 +68,7 @@ impl Layout {
         self.sandbox.git("-C work commit -q --allow-empty -m change");
     }
 
-    /// Includes some of the parts from this one on, a few of them through a link.
+    /// Include lines for some of the parts from index `first` on. A few go through a symbolic link.
     fn includes(&mut self, first: usize) -> String {
         let (mut lines, later) = (String::new(), self.parts[first..].to_vec());
         for mut name in later.clone() {
@@ -85,7 +85,7 @@ impl Layout {
         lines
     }
 
-    /// Untidy defs, with some lines that repeat so that a diff has a choice.
+    /// Badly formatted defs. Some lines repeat, so that a diff can align them in more than one way.
     fn defs(&mut self) -> String {
         let mut text = String::new();
         for _ in 0..self.rng.usize(1..4) {
@@ -123,7 +123,7 @@ impl Layout {
         }
     }
 
-    /// The records of each root, without their places.
+    /// The records of each root, without their source locations.
     fn records(&self) -> Vec<Value> {
         let of_root = |root: &String| {
             let mut records = self.sandbox.run_in("work", &format!("records {root}")).exits(0).json();
@@ -138,7 +138,7 @@ impl Layout {
         self.parts.iter().chain(&self.roots).map(|file| (file.clone(), self.read(file))).collect()
     }
 
-    /// The lines that `git diff` shows as added, from 1.
+    /// The numbers of the lines that `git diff` shows as added, counted from 1.
     fn added_lines(&self, base: &str, file: &str) -> BTreeSet<usize> {
         let patch = self.sandbox.git(&format!("-C work diff --unified=0 {base} -- {file}"));
         let ranges = patch.lines().filter_map(|line| line.strip_prefix("@@ ")?.split(' ').nth(1));
@@ -146,7 +146,7 @@ impl Layout {
         ranges.map(numbers).flat_map(|it| it[0]..it[0] + it.get(1).unwrap_or(&1)).collect()
     }
 
-    /// As a hook of a linked work tree would run it, or else plainly.
+    /// Runs tdlens. With `is_hook`, it gets the environment that Git gives a hook in a linked work tree.
     fn run(&self, arguments: &str, is_hook: bool) -> Run {
         let mut command = tdlens(&self.sandbox.path("work"), arguments);
         Run::of(command.envs(is_hook.then(|| ("GIT_DIR", self.sandbox.path("work/.git")))))

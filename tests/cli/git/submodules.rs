@@ -1,4 +1,4 @@
-//! Submodules and nested repositories serve includes, and are someone else's.
+//! Tests that submodules and nested repositories supply includes, but are not treated as the user's own files.
 
 use std::fs;
 
