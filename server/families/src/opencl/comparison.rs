@@ -173,7 +173,7 @@ impl<'a> Comparison<'a> {
 
     /// Whether only this one of the overloads that a builtin has for one element type is `wrong`. No token of the table
     /// stands for so little, so the mistake is the header's.
-    pub fn is_only_wrong_overload(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
+    pub fn is_isolated(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
         let signature = self.table.signature(overload.builtin);
         let has_widths = signature.types.iter().any(|&index| self.table.extent(&self.table.types[index]).1 > 2);
         has_widths && wrong.iter().filter(|it| it.builtin.record == overload.builtin.record).count() == 1

@@ -33,7 +33,7 @@ impl<'a> Context<'a> {
     ) -> impl Iterator<Item = (&'a Builtin, Slot<'a>, T)> + use<'a, T> {
         let table = self.model;
         let found: Vec<Option<T>> = table.types.iter().map(find).collect();
-        let mut slots = Vec::new();
+        let mut slots: Vec<(&'a Signature, Slot<'a>, T)> = Vec::new();
         if found.iter().any(Option::is_some) {
             for signature in table.signatures.iter().filter(|signature| !signature.shapes.is_empty()) {
                 for (position, &index) in signature.types.iter().enumerate() {
@@ -99,10 +99,8 @@ impl<'a> Context<'a> {
         let table = self.model;
         let wrong: FxHashMap<RecordId, Id> = wrong.into_iter().map(|it| (it.record, it.macros)).collect();
         let right = table.builtins.iter().filter(|it| could_be_wrong(it) && !wrong.contains_key(&it.record));
-        let of_right_builtins: FxHashSet<Id> =
-            right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
-        let shared =
-            |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !of_right_builtins.contains(word));
+        let excluded: FxHashSet<Id> = right.flat_map(|it| table.macro_lists[it.macros].iter().copied()).collect();
+        let shared = |macros: Id| table.macro_lists[macros].iter().copied().find(|word| !excluded.contains(word));
         wrong.into_iter().filter_map(|(record, macros)| Some((record, shared(macros)?))).collect()
     }
 

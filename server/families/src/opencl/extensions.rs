@@ -3,7 +3,7 @@
 use super::definitions::Definitions;
 
 /// The known name that an unknown one differs from by a slip. New extensions differ by more.
-pub fn likely_intended<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
+pub fn correction<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
     if is_known(name, definitions, others) {
         return None;
     }
@@ -24,7 +24,6 @@ fn is_known(name: &str, definitions: &Definitions, others: &[&str]) -> bool {
 
 /// The message for a name that neither Clang nor the table has.
 pub fn unknown_extension(name: &str, definitions: &Definitions, of_table: &[&str]) -> Option<String> {
-    let hint =
-        likely_intended(name, definitions, of_table).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+    let hint = correction(name, definitions, of_table).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
     (!is_known(name, definitions, of_table)).then(|| format!("unknown extension `{name}`{hint}"))
 }

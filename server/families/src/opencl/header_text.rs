@@ -26,8 +26,7 @@ pub struct AttributeMacros {
 }
 
 impl AttributeMacros {
-    pub const CLANG: AttributeMacros =
-        AttributeMacros { overloadable: "__ovld", effects: ["__purefn", "__cnfn", "__conv"] };
+    pub const CLANG: Self = Self { overloadable: "__ovld", effects: ["__purefn", "__cnfn", "__conv"] };
 
     /// Clang's macros, as far as the header has them.
     pub fn of(header: &Source) -> AttributeMacros {

@@ -196,8 +196,8 @@ impl Table {
 
     /// The overloads of a name that are what their author meant: those of signatures that zip.
     pub fn valid_overloads<'a>(&'a self, set: &'a OverloadSet) -> impl Iterator<Item = Overload<'a>> {
-        let sound = self.builtins_at(&set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
-        sound.flat_map(|builtin| self.overloads(builtin))
+        let valid = self.builtins_at(&set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
+        valid.flat_map(|builtin| self.overloads(builtin))
     }
 
     pub fn macros(&self, list: Id) -> impl Iterator<Item = &str> {

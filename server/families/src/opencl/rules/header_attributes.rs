@@ -44,9 +44,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         if cx.has_finding(&[&mixed_attributes::RULE, &ignored_effect::RULE], builtin) {
             continue;
         }
-        if let Some(line) =
-            cx.header_line(other.line).filter(|_| comparison.is_only_wrong_overload(overload, &overloads))
-        {
+        if let Some(line) = cx.header_line(other.line).filter(|_| comparison.is_isolated(overload, &overloads)) {
             let (declaration, ours, theirs) = (overload.declaration(), builtin.attributes, other.attributes);
             let message = format!("`{declaration}` is {theirs} here, but {ours} in the table");
             cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(builtin));

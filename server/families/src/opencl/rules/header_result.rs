@@ -37,9 +37,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             continue;
         }
         let (declaration, result) = (overload.declaration(), other.result.spell(&comparison.header.words));
-        if let Some(line) =
-            cx.header_line(other.line).filter(|_| comparison.is_only_wrong_overload(overload, &overloads))
-        {
+        if let Some(line) = cx.header_line(other.line).filter(|_| comparison.is_isolated(overload, &overloads)) {
             let message = format!("this returns `{result}`, but the table has `{declaration}`");
             cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(builtin));
         } else {

@@ -42,10 +42,10 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     }
     let (writer, start) = (HeaderWriter::new(cx, comparison), cx.findings.len());
     let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
-    let runs: Vec<_> = runs.filter(|run| !report_typo_in_header(cx, comparison, run)).collect();
+    let runs: Vec<_> = runs.filter(|run| !report_header_typo(cx, comparison, run)).collect();
     let located = runs.into_iter().map(|run| {
-        let (builtin, near_miss) = (run[0].0.builtin, run.iter().find_map(|&(_, near_miss)| near_miss));
-        let spot = match near_miss.map(|near_miss| near_miss.position) {
+        let (builtin, miss) = (run[0].0.builtin, run.iter().find_map(|&(_, miss)| miss));
+        let spot = match miss.map(|miss| miss.position) {
             Some(Some(position)) => cx.slot(builtin, position),
             Some(None) => cx.field(builtin.record, "Name"),
             None => Spot::near(cx.record(builtin.record).location()),
@@ -53,33 +53,30 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         (spot, run)
     });
     let located: Vec<_> = located.collect();
-    let plainly_absent = located.iter().filter(|(_, run)| run.iter().all(|(_, near_miss)| near_miss.is_none()));
+    let plainly_absent = located.iter().filter(|(_, run)| run.iter().all(|(_, miss)| miss.is_none()));
     let extensions = cx.shared_extensions(plainly_absent.map(|(_, run)| run[0].0.builtin), |_| true);
     for group in group_by(located, |(spot, run)| extensions.get(&run[0].0.builtin.record).ok_or(spot.location)) {
         let mut extra: Vec<_> = group.iter().flat_map(|&(_, run)| run).collect();
-        extra.sort_by_key(|(_, near_miss)| near_miss.is_none());
-        let (spot, &(first, near_miss)) = (group[0].0, extra[0]);
-        let cite = |near_miss: NearMiss| comparison.cite(&comparison.header.entries[near_miss.entry]);
+        extra.sort_by_key(|(_, miss)| miss.is_none());
+        let (spot, &(first, miss)) = (group[0].0, extra[0]);
+        let cite = |miss: NearMiss| comparison.cite(&comparison.header.entries[miss.entry]);
         let mut clauses =
             vec![(format!("{} lacks `{}`", comparison.header.file_name, first.declaration()), extra.len())];
-        let near_misses = extra.iter().filter(|(_, near_miss)| near_miss.is_some()).count();
-        clauses
-            .extend(near_miss.map(|near_miss| (format!(", and the table lacks its {}", cite(near_miss)), near_misses)));
-        let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, near_miss)| {
-            let instead = near_miss.map(|near_miss| format!(" instead of {}", cite(near_miss))).unwrap_or_default();
-            let location =
-                if near_miss.is_some() { spot.location } else { cx.record(overload.builtin.record).location() };
+        let near_misses = extra.iter().filter(|(_, miss)| miss.is_some()).count();
+        clauses.extend(miss.map(|miss| (format!(", and the table lacks its {}", cite(miss)), near_misses)));
+        let related = extra[1..].iter().take(MAX_RELATED).map(|&&(overload, miss)| {
+            let instead = miss.map(|miss| format!(" instead of {}", cite(miss))).unwrap_or_default();
+            let location = if miss.is_some() { spot.location } else { cx.record(overload.builtin.record).location() };
             Related { location, message: format!("also `{}`{instead}", overload.declaration()) }
         });
         let related: Vec<_> = related.collect();
         let overloads: Vec<_> = extra.iter().map(|&&(overload, _)| overload).collect();
         let is_in_doubt =
-            near_miss.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
+            miss.is_some() || overloads.iter().any(|it| cx.has_finding(&[&atomic_value::RULE], it.builtin));
         let title = format!("Add {} to {}", count(overloads.len(), "prototype"), comparison.header.file_name);
         let safety = if is_in_doubt { Safety::Guess } else { Safety::Unsafe };
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
-        let other = near_miss
-            .and_then(|near_miss| cx.in_header(comparison.header.entries[near_miss.entry].declarations[0].line));
+        let other = miss.and_then(|miss| cx.in_header(comparison.header.entries[miss.entry].declarations[0].line));
         let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
         finding.stands_for(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
@@ -91,18 +88,15 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
 }
 
 /// Reports a prototype that stands where only one of many overloads should, and differs from it in one type.
-fn report_typo_in_header(
+fn report_header_typo(
     cx: &mut Context<'_>,
     comparison: &Comparison<'_>,
     run: &[(Overload<'_>, Option<NearMiss>)],
 ) -> bool {
-    let &[(overload, Some(near_miss))] = run else { return false };
-    let entry = &comparison.header.entries[near_miss.entry];
-    let Some(line) =
-        cx.header_line(entry.declarations[0].line).filter(|_| comparison.is_only_wrong_overload(overload, &[overload]))
-    else {
-        return false;
-    };
+    let &[(overload, Some(miss))] = run else { return false };
+    let entry = &comparison.header.entries[miss.entry];
+    let line = cx.header_line(entry.declarations[0].line);
+    let Some(line) = line.filter(|_| comparison.is_isolated(overload, &[overload])) else { return false };
     let message =
         format!("the table has `{}`, and not `{}`", overload.declaration(), comparison.header.declaration(entry));
     cx.report_in_header(Diagnostic::new(&RULE, line, message), Some(overload.builtin));

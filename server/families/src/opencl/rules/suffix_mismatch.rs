@@ -139,8 +139,7 @@ fn mismatch<'a>(table: &'a Table, overload: Overload<'_>, expected: Expectation<
 pub fn check(cx: &mut Context<'_>) {
     let known = [&duplicate_overload::RULE, &invalid_vector::RULE, &storage_half_value::RULE];
     for (overload, expectations) in cx.overloads_named(expectations) {
-        if let Some(mismatch) =
-            expectations.into_iter().flatten().find_map(|expected| mismatch(cx.model, overload, expected))
+        if let Some(mismatch) = expectations.into_iter().flatten().find_map(|it| mismatch(cx.model, overload, it))
             && !cx.has_finding(&known, overload.builtin)
         {
             report(cx, overload, &mismatch);

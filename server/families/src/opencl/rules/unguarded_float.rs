@@ -62,9 +62,7 @@ pub fn check(cx: &mut Context<'_>) {
                 is_storage(ty) || overload.macros().any(|name| name.contains(mark)) || conflicts.contains(&ty.name);
             (!is_fine).then_some((overload, ty, extension))
         });
-        let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.has_finding(&known, builtin)) else {
-            continue;
-        };
+        let Some((overload, ty, extension)) = unguarded.filter(|_| !cx.has_finding(&known, builtin)) else { continue };
         let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
         if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
             let cause = *causes.entry(ty.name).or_insert_with(|| cx.type_extension(ty.name));

@@ -2,7 +2,7 @@ use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Span, rule};
 
 use crate::opencl::OpenclFiles;
 use crate::opencl::context::Context;
-use crate::opencl::extensions::likely_intended;
+use crate::opencl::extensions::correction;
 
 rule! {
     /// An extension is a letter away from one that Clang knows.
@@ -37,9 +37,9 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let of_header: Vec<_> = tested
         .iter()
         .copied()
-        .filter(|name| likely_intended(name, definitions, &[]).is_none() || own.contains(name))
+        .filter(|name| correction(name, definitions, &[]).is_none() || own.contains(name))
         .collect();
-    for (name, right) in own.iter().filter_map(|&name| Some((name, likely_intended(name, definitions, &of_header)?))) {
+    for (name, right) in own.iter().filter_map(|&name| Some((name, correction(name, definitions, &of_header)?))) {
         in_table(cx, name, right);
     }
     let unit = cx.records.unit();
@@ -47,7 +47,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let source = unit.source(file);
     let whole = Location { file, span: Span::new(0, source.text().len() as u32) };
     for &name in tested.iter().filter(|it| !of_header.contains(it)) {
-        let Some(right) = likely_intended(name, definitions, &[]) else { continue };
+        let Some(right) = correction(name, definitions, &[]) else { continue };
         for at in cx.occurrences(whole, name) {
             if source.lines().line(at.span.start) + 1 == header.first_test_of(name) {
                 cx.report_in_header(finding(at, name, right, true), None);

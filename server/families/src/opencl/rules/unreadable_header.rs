@@ -36,7 +36,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     if let Some(location) = cx.table_location() {
-        cx.findings.extend(files.definitions().errors.iter().map(|fault| Diagnostic::new(&RULE, location, fault)));
+        cx.findings.extend(files.definitions().errors.iter().map(|error| Diagnostic::new(&RULE, location, error)));
     }
     let (errors, effect) = match files.parsed_header() {
         Some(Ok(header)) => (&header.errors[..], "its function"),
