@@ -24,8 +24,9 @@ const BRACE = alias(token(prec(1, '{')), '{');
 const commaSeparated = (rule) => seq(rule, repeat(seq(',', rule)));
 
 /**
- * Error recovery looks back only 16 nodes, too few to leave a deep value. So where a statement starts inside brackets,
- * the scanner first closes each with an empty token. The statement around them is an error all the same.
+ * A closing bracket, or the scanner's empty `_unclosed` token in its place. Error recovery looks back only 16 nodes,
+ * which is too few to get out of a deeply nested value. So when a statement starts inside brackets, the scanner first
+ * closes each open bracket with that token. The statement that holds the brackets is still an error.
  *
  * @param {GrammarSymbols<string>} $
  * @param {string} bracket

@@ -1,5 +1,5 @@
-// What regular expressions cannot do: nested comments, directives that only count at the start of a line, and
-// reserved words.
+// The external scanner. It handles what the grammar's regular expressions cannot: nested comments, directives that only
+// count at the start of a line, and reserved words.
 
 #include "tree_sitter/alloc.h"
 #include "tree_sitter/parser.h"
@@ -18,8 +18,8 @@ enum Token {
 };
 
 typedef struct {
-  // Error recovery may skip a token or end the statement before it, and often skips. But it prefers not to skip a token
-  // that changes the scanner's state, so each token that must stay flips this.
+  // Error recovery may either skip a token or end the statement before it, and often skips. But it avoids skipping a
+  // token that changes the scanner's state. So the scanner flips this bit for each token that must not be skipped.
   bool parity;
   // The last token was an `UNCLOSED` that the parser did not expect.
   bool has_offered_unclosed;
@@ -88,20 +88,22 @@ static bool scan_directive(TSLexer *lexer) {
   return is_space(lexer->lookahead) || lexer->lookahead == '/' || lexer->eof(lexer);
 }
 
-// tree-sitter reads a keyword that it does not expect as a name, so a half-typed line would run on into the next.
-// Handing it the keyword starts error recovery at the very token where the next statement begins.
+// Scans a keyword or `}` that the parser does not expect. tree-sitter would read such a keyword as a name, so a
+// half-typed line would run on into the next. Returning the keyword makes error recovery start exactly where the next
+// statement begins.
 static bool scan_unexpected(Scanner *scanner, TSLexer *lexer, const bool *valid) {
   if (eat(lexer, '}')) {
     lexer->result_symbol = RIGHT_BRACE;
   } else if (!scan_word(lexer, FIRST_KEYWORD, TOKEN_COUNT)) {
     return false;
   }
-  // Only recovery takes both a paste and a statement.
+  // A paste and a statement keyword are both valid only during error recovery.
   bool is_recovering = valid[PASTE] && valid[FIRST_KEYWORD];
   if (valid[lexer->result_symbol] && !is_recovering) return false;
   scanner->parity = !scanner->parity;
   bool is_in_brackets = valid[UNCLOSED] && !is_recovering;
-  // Behind a comma or an operator, recovery may still find brackets to close.
+  // After a comma or an operator the parser expects no `UNCLOSED`, but recovery may still find brackets to close. So
+  // offer that token once before the keyword.
   scanner->has_offered_unclosed = !is_in_brackets && !scanner->has_offered_unclosed;
   if (is_in_brackets || scanner->has_offered_unclosed) {
     lexer->result_symbol = UNCLOSED;
@@ -119,7 +121,8 @@ bool tree_sitter_td_external_scanner_scan(void *payload, TSLexer *lexer, const b
     lexer->advance(lexer, true);
   }
   if (eat(lexer, '/')) return scan_block_comment(lexer) && end_token(lexer);
-  // No line break is seen at the start of the file or behind a comment.
+  // `starts_line` is false at the start of the file and after a comment. So also try a directive wherever `#` cannot be
+  // a paste.
   if (eat(lexer, '#')) return (starts_line || !valid[PASTE]) && scan_directive(lexer) && end_token(lexer);
   return starts_line && scan_unexpected(payload, lexer, valid);
 }

@@ -1,3 +1,4 @@
+-- Sets the options of a TableGen buffer, and starts tree-sitter in it.
 vim.bo.commentstring = '// %s'
 vim.bo.comments = 's1:/*,mb:*,ex:*/,:///,://'
 vim.bo.expandtab, vim.bo.shiftwidth, vim.bo.softtabstop = true, 2, -1

@@ -1,3 +1,4 @@
+-- Sets up indentation for a TableGen buffer. The rules are in lua/tdlens/indent.lua.
 vim.bo.autoindent = true
 vim.bo.indentexpr = "v:lua.require'tdlens.indent'.at(v:lnum)"
 vim.bo.indentkeys = '0{,0},0],0),0<>>,0#,0=else,0=}],!^F,o,O'

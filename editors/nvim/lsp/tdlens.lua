@@ -1,3 +1,4 @@
+-- The configuration that `vim.lsp.enable('tdlens')` loads.
 ---@type vim.lsp.Config
 return {
   cmd = { 'tdlens', 'lsp' },

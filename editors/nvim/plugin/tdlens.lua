@@ -1,3 +1,4 @@
+-- The plugin's entry point. It defines the commands and autocommands, which load the modules in lua/tdlens on demand.
 local command = vim.api.nvim_create_user_command
 
 command('TdlensPreview', function(args)
@@ -36,7 +37,7 @@ vim.api.nvim_create_autocmd('LspAttach', {
   end,
 })
 
--- A second `K` enters the window of a hover, which holds the number of its source buffer.
+-- A second `K` enters the hover's window. Neovim stores the number of the source buffer in a variable of that window.
 vim.api.nvim_create_autocmd('WinEnter', {
   group = group,
   callback = function()
@@ -51,7 +52,7 @@ vim.api.nvim_create_autocmd('WinEnter', {
   end,
 })
 
--- IR is known by the file's name, since Neovim takes some `.ll` files for another language.
+-- Recognise IR by the file's name, since Neovim detects some `.ll` files as another language.
 vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufWritePost' }, {
   group = group,
   pattern = '*.ll',

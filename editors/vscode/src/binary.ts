@@ -16,7 +16,7 @@ export interface Binary {
   version: string;
 }
 
-/** Throws an error that tells the user what to do. */
+/** Finds the server and asks for its version. On failure, throws an error that tells the user what to do. */
 export async function findBinary(extensionPath: string): Promise<Binary> {
   const configured = vscode.workspace.getConfiguration().get<string | null>(PATH_SETTING)?.trim();
   // PATH wins over the bundled server, so that the editor agrees with `tdlens check` in a terminal.
@@ -35,7 +35,7 @@ export async function findBinary(extensionPath: string): Promise<Binary> {
   }
 }
 
-/** VS Code keeps an untrusted workspace's own value of the setting from us. */
+/** Resolves the setting to an absolute path. VS Code already hides the value that an untrusted workspace sets. */
 function resolveSetting(setting: string): string {
   const file = setting.replace(/^~(?=[/\\])/, homedir).replace(/^\$\{workspaceFolder\}/, '.');
   if (path.isAbsolute(file)) {

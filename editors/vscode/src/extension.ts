@@ -1,3 +1,5 @@
+// The extension's entry point. It registers the commands and views, and starts the server once a file needs it.
+
 import * as vscode from 'vscode';
 import { WillRenameFilesRequest } from 'vscode-languageclient/node';
 
@@ -31,7 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
       void restart();
     }
   };
-  // A running client asks by itself.
+  // Starts the server when a TableGen file is renamed, and asks it for the edits. A client that is already running
+  // sends this request itself.
   const followRename = async (event: vscode.FileWillRenameEvent): Promise<vscode.WorkspaceEdit | undefined> => {
     if (isNeeded || !(await Promise.all(event.files.map(({ oldUri }) => holdsTableGen(oldUri)))).includes(true)) {
       return undefined;

@@ -1,4 +1,4 @@
-// Files of LLVM IR and of C++, which belong to other extensions. The server adds a few answers to theirs.
+// Supports files of LLVM IR and C++. Other extensions own those files, and the server only adds a few features.
 
 import { existsSync } from 'node:fs';
 import path from 'node:path';
@@ -15,7 +15,7 @@ import {
 } from 'vscode-languageclient/node';
 import type { LanguageClient, StaticFeature } from 'vscode-languageclient/node';
 
-// Extensions differ in their name for the language of IR, and without one it is plain text.
+// Match IR by file name. Extensions use different language ids for it, and without an extension it is plain text.
 const IR = [{ scheme: 'file', pattern: '**/*.ll' }];
 const IR_AND_CPP = [...IR, { scheme: 'file', language: 'cpp' }];
 
@@ -24,7 +24,7 @@ function isInCheckout(file: string): boolean {
   return folder !== file && (existsSync(path.join(folder, 'llvm/include/llvm/IR')) || isInCheckout(folder));
 }
 
-/** Whether a file of IR or C++ can get an answer from the server. Any other project is no reason to start it. */
+/** Whether the server has anything to offer for this file of IR or C++. Other such files must not start it. */
 export function isGuest(document: vscode.TextDocument): boolean {
   const hasCalls = vscode.languages.match(IR, document) > 0 && document.getText().includes('dx.op.');
   return hasCalls || (vscode.languages.match(IR_AND_CPP, document) > 0 && isInCheckout(document.uri.fsPath));

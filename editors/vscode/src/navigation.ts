@@ -1,4 +1,4 @@
-// From the preview back to the source: links, definitions, and the trail of a field.
+// Navigates from the preview back to the source: links, definitions, and the steps by which a field got its value.
 
 import path from 'node:path';
 import * as vscode from 'vscode';

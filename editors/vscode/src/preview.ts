@@ -13,7 +13,10 @@ const URI = vscode.Uri.from({ scheme: PREVIEW_SCHEME, path: 'Preview' });
 const WAS_OPEN = 'isPreviewOpen';
 const SHOWED_CHANGES = 'isPreviewOfChanges';
 
-/** Each is a language of our own, because only a language's settings can wrap lines and limit scrolling. */
+/**
+ * The extension defines its own language for each kind of preview, because line wrapping and scrolling can only be
+ * configured per language.
+ */
 const LANGUAGES: Record<Preview['language'], { id: string; comment: string }> = {
   llvm: { id: 'tdlens-llvm', comment: ';' },
   opencl: { id: 'tdlens-opencl', comment: '//' },
@@ -37,7 +40,7 @@ function previewEditor(): vscode.TextEditor | undefined {
   return vscode.window.visibleTextEditors.find((editor) => isPreview(editor.document));
 }
 
-/** The tab may be hidden behind another. */
+/** The preview's tab, even if another tab hides it. */
 function previewTab(): vscode.Tab | undefined {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   return tabs.find(({ input }) => input instanceof vscode.TabInputText && input.uri.scheme === URI.scheme);
@@ -46,7 +49,10 @@ function previewTab(): vscode.Tab | undefined {
 interface Source {
   document: vscode.TextDocument;
   cursor: vscode.Position;
-  /** The last offset that had a preview, which stays while the cursor is between statements. Else the whole file. */
+  /**
+   * The last offset that had a preview. That preview stays visible while the cursor is between statements. If there is
+   * no anchor yet, the whole file is previewed.
+   */
   anchor?: number;
 }
 
@@ -87,7 +93,8 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
         this.followEdit(event);
       }),
       vscode.window.onDidChangeVisibleTextEditors(refresh),
-      // This covers what no edit here shows: another root, a changed include or setting.
+      // These events cover the changes that are not edits of the document: another root, a changed include or a changed
+      // setting.
       this.server.onDidAnalyze(refresh),
       this.server.onDidChangeState(refresh),
     );
@@ -124,7 +131,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     void this.memory.update(SHOWED_CHANGES, showsChanges);
     this.follow(editor);
     const tab = previewTab();
-    // In the group of its source, the preview would hide that.
+    // If the preview is in the same tab group as its source, showing it would hide the source.
     const isBehindSource = tab !== undefined && tab.group.viewColumn === editor.viewColumn;
     if (isBehindSource) {
       await vscode.window.tabGroups.close(tab, true);
@@ -164,7 +171,7 @@ export class PreviewPane implements vscode.TextDocumentContentProvider {
     void this.refresh();
   }
 
-  /** Keeps one request in flight, so that typing needs no delay and answers cannot overtake each other. */
+  /** Sends one request at a time, so that typing needs no debounce and responses cannot arrive out of order. */
   private async refresh(): Promise<void> {
     this.isStale = true;
     if (this.isUpdating) {

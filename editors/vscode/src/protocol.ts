@@ -18,7 +18,7 @@ interface DocumentParams {
   textDocument: TextDocumentIdentifier;
 }
 
-/** `position` is in `text`, the text of a preview, or without that in the document. */
+/** `position` refers to `text`, the text of a preview. If `text` is absent, it refers to the document. */
 export interface PlaceParams extends DocumentParams {
   text?: string;
   position?: Position;

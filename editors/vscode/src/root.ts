@@ -27,7 +27,7 @@ function choiceKey(document: vscode.TextDocument): string {
 export class RootStatus {
   private readonly item = vscode.window.createStatusBarItem('root', vscode.StatusBarAlignment.Left);
   private readonly roots = new WeakMap<vscode.TextDocument, vscode.Uri>();
-  /** The documents whose chosen root the running server has been told. */
+  /** The keys of the documents whose chosen root has been sent to the running server. */
   private readonly told = new Set<string>();
 
   constructor(

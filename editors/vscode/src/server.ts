@@ -13,12 +13,15 @@ const DOCUMENTS = [
   { language: 'tablegen', scheme: 'untitled' },
 ];
 
-/** Whether the server analyses this document. Previews and old revisions in a diff are TableGen too. */
+/** Whether the server analyses this document. It skips previews and old revisions in a diff, even in TableGen. */
 export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(DOCUMENTS, document) > 0;
 }
 
-/** Opens the settings that decide on the server's path. In a remote window, the user's own do not have it. */
+/**
+ * The command that opens the settings which determine the server's path. In a remote window, the local user settings do
+ * not apply.
+ */
 function settingsCommand(): string {
   if (vscode.workspace.getConfiguration().inspect(PATH_SETTING)?.workspaceValue && vscode.workspace.isTrusted) {
     return 'workbench.action.openWorkspaceSettings';
@@ -29,7 +32,7 @@ function settingsCommand(): string {
 export type ServerState = 'starting' | 'running' | 'unresponsive' | 'stopped';
 
 const PING_INTERVAL = 2000;
-/** Intervals are counted, and not seconds, so that a laptop that wakes up reports no hang. */
+/** Counting intervals instead of elapsed time avoids a false alarm when a laptop wakes from sleep. */
 const MOST_SILENT_INTERVALS = 5;
 
 export class Server {
@@ -43,18 +46,18 @@ export class Server {
 
   private current: LanguageClient | undefined;
   private pinger: NodeJS.Timeout | undefined;
-  /** A client cannot be stopped while it starts, so restarts take turns. */
+  /** A client cannot be stopped while it starts, so each restart waits for the previous one. */
   private lastRestart = Promise.resolve();
 
   constructor(private readonly extensionPath: string) {}
 
-  /** The client, once a start that is under way has ended, if the server runs. */
+  /** Waits for any start in progress, and returns the client if the server is running. */
   async client(): Promise<LanguageClient | undefined> {
     await this.lastRestart;
     return this.current?.isRunning() ? this.current : undefined;
   }
 
-  /** Gives up when the server starts, stops or hangs, because a request to one that was killed never ends. */
+  /** Awaits `work`, but gives up when the server starts, stops or hangs. A request to a killed server never settles. */
   async unlessRestarted<T>(work: Promise<T>): Promise<T | undefined> {
     let listener: vscode.Disposable | undefined;
     const restarted = new Promise<undefined>((resolve) => (listener = this.onDidChangeState(resolve as () => void)));
@@ -117,7 +120,7 @@ export class Server {
     this.watch(client);
   }
 
-  /** The server answers a ping at once, also during a long evaluation. */
+  /** Pings the server to detect a hang. A healthy server answers at once, even during a long evaluation. */
   private watch(client: LanguageClient): void {
     let silentIntervals = 0;
     const answered = (): void => {

@@ -1,4 +1,4 @@
--- The connection to the server.
+-- Finds a buffer's LSP client, sends the server's custom requests, and handles its notifications.
 local M = {}
 
 ---@param buf integer
@@ -37,7 +37,8 @@ local function show_code_lenses(buf)
     ---@diagnostic disable-next-line: deprecated
     vim.lsp.codelens.refresh({ bufnr = buf })
   elseif not vim.b[buf].tdlens_root then
-    -- Neovim keeps them fresh from here on, and the user may turn them off.
+    -- Enable the lenses only after the first analysis. Neovim then refreshes them itself, and the user may turn them
+    -- off.
     vim.lsp.codelens.enable(true, { bufnr = buf })
   end
 end

@@ -1,6 +1,6 @@
--- Buffers of LLVM IR and of C++, which belong to other servers. tdlens adds a few answers to theirs.
+-- Attaches tdlens to buffers of LLVM IR and C++. Other servers own those buffers, and tdlens only adds a few features.
 --
--- Neovim knows a server's capabilities for a whole client, and not for each buffer. So each language gets a client of
+-- Neovim stores a server's capabilities for a whole client, and not for each buffer. So each language gets a client of
 -- its own, which offers nothing that would compete with the other server, such as formatting or renaming.
 local M = {}
 

@@ -1,4 +1,4 @@
--- :checkhealth tdlens
+-- Implements `:checkhealth tdlens`, which checks the server binary, the attached buffers and the tree-sitter parser.
 local parser = require('tdlens.parser')
 
 local health = vim.health

@@ -1,17 +1,17 @@
--- 'indentexpr'. The text above a new line seldom parses, so this reads only tokens.
--- The server's on-type formatting follows the same rules.
+-- Implements 'indentexpr'. The text above a new line seldom parses, so this reads only tokens. The server's on-type
+-- formatting, in server/syntax/src/format/typing.rs, follows the same rules.
 local M = {}
 
---- The file, a body in braces, or a bracket. All numbers are columns.
+--- One level of nesting: the file, a body in braces, or a bracket. All numbers are columns.
 ---@class tdlens.Level
 ---@field is_body boolean
----@field outer integer where its closer goes
----@field inner? integer where its next statement or element goes, once one has shown that
----@field head? integer where the line of its unfinished statement starts
+---@field outer integer the column for the level's closing bracket
+---@field inner? integer the column for the next statement or element, once an earlier one has set it
+---@field head? integer the indentation of the unfinished statement's first line
 ---@field has_body? boolean whether that statement can have a body
----@field continued? integer where the last line of that statement starts, if it has several
+---@field continued? integer the indentation of that statement's latest continuation line
 ---@field last_if? integer
----@field has_only_operator? boolean it is a dag whose only token so far is its operator, as in `(ins`
+---@field has_only_operator? boolean the level is a dag whose only token so far is its operator, as in `(ins`
 
 ---@param words string
 ---@return table<string, boolean>
@@ -33,7 +33,7 @@ local LONG_TOKENS = { ['[{'] = '}]', ['/*'] = '*/' }
 ---@param token string
 ---@param place { is_first: boolean, indent: integer, column: integer }
 local function read(levels, previous, token, place)
-  -- A statement begins anew, whatever a half-typed line above has left open.
+  -- A new statement or a `;` closes any brackets that a half-typed line above has left open.
   while (STATEMENTS[token] or token == ';') and not levels[#levels].is_body do
     table.remove(levels)
   end
@@ -79,11 +79,12 @@ local function token_at(line, start)
   return unescaped:match('^"[^"]*"?') or unescaped:match('^[%w_$!]+') or two:sub(1, 1)
 end
 
---- The levels that are open at the start of a line, the last token, and the code or comment that the line lies in.
+--- Scans the text above a line. Returns the open levels, the last token, and the code block or comment that the line
+--- lies in, if any.
 ---@param number integer
 ---@return tdlens.Level[], string, { closer: string, number: integer }?
 local function scan_above(number)
-  -- These start at the top level, so nothing above them matters.
+  -- Start at the nearest unindented record or multiclass. It is at the top level, so nothing above it matters.
   local first = number - 1
   while first > 1 and vim.fn.match(vim.fn.getline(first), [[\v^(def|defm|class|multiclass) .*[:<{;]\s*$]]) < 0 do
     first = first - 1
@@ -135,7 +136,8 @@ function M.at(number)
   local levels, previous, open = scan_above(number)
   local text, step = vim.trim(vim.fn.getline(number)), vim.fn.shiftwidth()
   local level, first = levels[#levels], token_at(text, 1)
-  -- After a comma and Enter, the user types another element. A closer behind the cursor is one that a plugin has added.
+  -- After a comma and Enter, the user is about to type another element. A closing bracket after the cursor was added by
+  -- a plugin.
   local awaits_element = previous == ',' and vim.fn.mode() == 'i' and is_before_code()
   if open then
     local is_code, outer = open.closer == '}]', vim.fn.indent(open.number)

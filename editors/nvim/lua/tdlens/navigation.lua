@@ -1,4 +1,4 @@
--- From a preview or a hover back to the source: definitions, and :TdlensWhy.
+-- Navigates from a preview or a hover back to the source. Implements go-to-definition there, and :TdlensWhy.
 local server = require('tdlens.client')
 
 local api = vim.api
@@ -44,7 +44,7 @@ local function go_to_definition()
   end)
 end
 
---- Makes the places and names in a buffer of ours lead to the source.
+--- Maps the keys that jump from a location or name in a preview or hover buffer to the source.
 ---@param buf integer
 ---@param source_window fun(): integer
 function M.attach(buf, source_window)
@@ -60,7 +60,7 @@ function M.underline_places(win)
   vim.fn.matchadd('Underlined', [[\v[[:alnum:]_./-]+\.(td|h|def):\d+]], 10, -1, { window = win })
 end
 
---- Lists in the quickfix window how the field at the cursor came by its value.
+--- Lists, in the quickfix window, the steps by which the field at the cursor got its value.
 ---@param record? string which record is meant, if the field is one of several
 function M.why(record)
   request_at_cursor('tdlens/why', { record = record }, function(trail, client)

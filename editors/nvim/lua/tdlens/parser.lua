@@ -22,7 +22,7 @@ function M.attach()
   if not M.is_installed() then
     return
   end
-  -- Not before: the file type may have another parser, which ours replaces only once it exists.
+  -- Register only once our parser is built. Until then the file type may use another parser.
   vim.treesitter.language.register(M.LANGUAGE, 'tablegen')
   vim.treesitter.start(0, M.LANGUAGE)
   local window = vim.wo[0][0]
@@ -69,7 +69,8 @@ local function compile()
   return select(2, vim.uv.fs_rename(draft, library))
 end
 
---- Queries are copied with the parser, as those of another version might name nodes that it lacks.
+--- Copies the queries along with the parser, because queries of another version might name nodes that this parser
+--- lacks.
 local function copy_queries()
   local queries = vim.fs.joinpath(site, 'queries', M.LANGUAGE)
   vim.fn.mkdir(queries, 'p')

@@ -18,14 +18,15 @@ local NOTHING = {
   text = '',
 }
 
--- One extmark in each source buffer: the last place that had a preview, which stays while the cursor is between
--- statements. Without it the whole file is shown.
+-- Each source buffer has one extmark, at the last position that had a preview. That preview stays visible while the
+-- cursor is between statements. If there is no extmark yet, the whole file is previewed.
 local anchors = api.nvim_create_namespace('tdlens.preview')
 local ANCHOR = 1
 
 local preview_buf = -1
 local source_win = -1
---- The client that owes us an answer. One request at a time needs no delay, and answers cannot overtake each other.
+--- The client with a request in flight. Only one request is sent at a time, so no debounce is needed and responses
+--- cannot arrive out of order.
 ---@type vim.lsp.Client?
 local awaited
 local is_stale = false
@@ -143,7 +144,8 @@ local function create_buffer()
   local group = api.nvim_create_augroup('tdlens.preview', {})
   local changes = { 'BufEnter', 'CursorMoved', 'CursorMovedI', 'TextChanged', 'TextChangedI' }
   api.nvim_create_autocmd(changes, { group = group, callback = follow })
-  -- This covers what no edit here shows: another root, a changed include or setting.
+  -- These events cover the changes that are not edits of the buffer: another root, a changed include or a changed
+  -- setting.
   api.nvim_create_autocmd('User', {
     group = group,
     pattern = { 'TdlensAnalyzed', 'TdlensServerState' },

@@ -1,4 +1,4 @@
--- :TdlensRoot
+-- Implements :TdlensRoot, which lets the user choose the root file in which a buffer is analysed.
 local server = require('tdlens.client')
 
 local M = {}

@@ -1,8 +1,9 @@
--- Notices a server that hangs, and :TdlensRestart. The server answers a ping at once, also during a long evaluation.
+-- Detects a hung server by pinging it, and implements :TdlensRestart. A healthy server answers a ping at once, even
+-- during a long evaluation.
 local M = {}
 
 local INTERVAL = 2000
---- Intervals are counted, and not seconds, so that a laptop that wakes up reports no hang.
+--- Counting intervals instead of elapsed time avoids a false alarm when a laptop wakes from sleep.
 local MOST_SILENT_INTERVALS = 5
 
 M.MESSAGE = 'The server is not responding. :TdlensRestart starts it again.'
