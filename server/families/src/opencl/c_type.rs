@@ -6,7 +6,7 @@ use tdlens_syntax::Symbol;
 
 use super::interner::{Id, Interner};
 
-/// The half that needs no extension and may only stand behind a pointer.
+/// The storage-only `half`, which needs no extension and may only be used behind a pointer.
 pub const STORAGE_HALF: &str = "__half";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,9 +16,9 @@ pub enum Space {
     Local,
     Constant,
     Generic,
-    /// That of a pointer without one, where it is a space of its own.
+    /// The address space of a pointer that names none, in a table that is not for OpenCL C.
     Default,
-    /// One that OpenCL lacks, such as `sycl_global`.
+    /// An address space that OpenCL lacks, such as `sycl_global`.
     Other(Symbol),
 }
 
@@ -28,7 +28,8 @@ impl Space {
         spaces.into_iter().find(|space| space.keyword() == word)
     }
 
-    /// By its name in Clang, such as `clang::LangAS::opencl_global`. In OpenCL C, a table's default is the private one.
+    /// Parses an `AddrSpace` field, such as `clang::LangAS::opencl_global`. In a table for OpenCL C, the default
+    /// address space is the private one.
     pub fn from_field(text: &str, is_opencl_c: bool) -> Space {
         let name = text.rsplit("::").next().unwrap_or_default();
         name.strip_prefix("opencl_").and_then(Space::from_keyword).unwrap_or(match name {
@@ -82,7 +83,7 @@ impl Access {
     }
 }
 
-/// The qualifiers of a pointer are those of what it points to.
+/// A concrete type. For a pointer, the qualifiers apply to the pointee.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CType {
     pub name: Id,
@@ -99,12 +100,12 @@ impl CType {
         CType { name, width: 1, is_const: false, is_volatile: false, pointer: None, access: None }
     }
 
-    /// Without the qualifiers that make no difference to a function's type.
+    /// Drops the qualifiers that make no difference to a function's type.
     pub fn unqualified(self) -> CType {
         if self.pointer.is_some() { self } else { CType { is_const: false, is_volatile: false, ..self } }
     }
 
-    /// The pointer that accepts this one where there is a generic address space.
+    /// The generic pointer that this pointer converts to. `__constant` pointers and other types stay as they are.
     pub fn as_generic(self) -> CType {
         let pointer = self.pointer.map(|space| if space == Space::Constant { space } else { Space::Generic });
         CType { pointer, ..self }
@@ -136,7 +137,7 @@ impl CType {
     }
 }
 
-/// `types` are the result, then the parameters.
+/// Formats a function declaration. `types` are the result, then the parameters.
 pub fn declaration(name: &str, types: impl Iterator<Item = CType>, words: &Interner<str>) -> String {
     let mut types = types.map(|ty| ty.spell(words));
     let result = types.next().unwrap_or_default();
@@ -161,7 +162,7 @@ impl Attributes {
     }
 }
 
-/// To follow "is".
+/// Worded to follow "is" in a message.
 impl fmt::Display for Attributes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = self.names();

@@ -1,7 +1,7 @@
-//! In which compilations a program can really call an overload.
+//! Works out in which configurations a program can call an overload.
 //!
-//! The written guard is only a part of that. Clang must define the macros, a merge may replace the guard, and the
-//! program must be able to name the types.
+//! The written guard is only one condition. Clang must also define the guard's macros, and the program must be able to
+//! name the overload's types. If Clang merges two names, the guard of the other name applies instead.
 
 use std::cell::RefCell;
 
@@ -34,6 +34,7 @@ impl<'a> Calls<'a> {
         Calls { table, configs, replacements, macro_lists, versions, types }
     }
 
+    /// The configurations in which a program can call the overload.
     pub fn allowing(&self, overload: Overload<'_>) -> ConfigSet {
         let Some(replacements) = self.replacements.get(&overload.builtin.record) else {
             return self.allowing_as_written(overload);
@@ -42,7 +43,7 @@ impl<'a> Calls<'a> {
         ConfigSet::union(replacing.map(|it| self.allowing_as_written(it)))
     }
 
-    /// As if Clang merged no names.
+    /// Like [`Calls::allowing`], but as if Clang merged no names.
     pub fn allowing_as_written(&self, overload: Overload<'_>) -> ConfigSet {
         let lists = [overload.builtin.macros, overload.shape().macros].map(|list| self.macro_lists[list.index()]);
         let guarded = self.within(overload.builtin.versions) & lists[0] & lists[1];
@@ -54,13 +55,13 @@ impl<'a> Calls<'a> {
         Some(self.table.overload(self.replacements.get(&overload.builtin.record)?.first()?, overload.index))
     }
 
-    /// The oldest version of OpenCL C among the compilations that allow the call.
+    /// The oldest version of OpenCL C among the configurations that allow the call.
     pub fn first_version(&self, overload: Overload<'_>) -> Option<u32> {
-        // A device's configurations start with the oldest version.
+        // The list of devices is sorted by version, oldest first.
         self.allowing(overload).first().map(|index| self.configs.list[index].standard.version)
     }
 
-    /// Where one of the macros of [`type_needs::guard`] does not stand in the way.
+    /// The configurations that satisfy a macro of [`type_needs::guard`], or in which Clang does not test it.
     pub fn meeting_type_need(&self, name: &str) -> ConfigSet {
         // Clang asks the device, so a `#define` in the base header is not enough.
         let mut configs = self.configs.defining(name) & self.configs.supporting(name);
@@ -72,7 +73,7 @@ impl<'a> Calls<'a> {
         *self.versions.borrow_mut().entry(versions).or_insert_with(|| self.configs.within(versions))
     }
 
-    /// Where a program can name the type.
+    /// The configurations in which a program can name the type.
     fn naming(&self, ty: CType) -> ConfigSet {
         *self.types.borrow_mut().entry(ty).or_insert_with(|| {
             if !self.table.is_opencl_c {

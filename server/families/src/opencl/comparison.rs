@@ -9,11 +9,11 @@ use super::interner::Id;
 use super::language::Versions;
 use super::table::{Overload, Table};
 
-/// The entry that an overload without one was probably meant to be.
+/// The header entry that an unpaired overload of the table was probably meant to match.
 #[derive(Clone, Copy)]
 pub struct NearMiss {
     pub entry: usize,
-    /// Of the one type that differs. `None` when it is the name.
+    /// The position of the one type that differs. `None` if the name differs instead.
     pub position: Option<usize>,
 }
 
@@ -23,24 +23,24 @@ pub struct Comparison<'a> {
     /// Overloads with their index in the header's entries.
     pub pairs: Vec<(Overload<'a>, usize)>,
     pub only_in_table: Vec<(Overload<'a>, Option<NearMiss>)>,
-    /// The entries that the table has no overload for, and that none of `only_in_table` was meant to be.
+    /// The header entries that have no overload in the table, and are no near miss of one.
     pub only_in_header: Vec<usize>,
-    /// For each entry of the header, its first pair.
+    /// For each header entry, the index in `pairs` of its first pair.
     pub pair_of: Vec<Option<usize>>,
-    /// For each entry of the header, where the table offers it.
+    /// For each header entry, the configurations in which the table offers it.
     pub offered: Vec<ConfigSet>,
-    /// The table's family for a name of the header.
+    /// Maps a name of the header to the index of the table's overload set.
     overload_sets: FxHashMap<Id, usize>,
-    /// Names of which one side may have overloads that it does not show.
+    /// Names that are not compared, because an error on either side may hide some of their overloads.
     pub uncertain_names: FxHashSet<Id>,
-    /// The header's word for a name and width of the table.
+    /// Maps a type name and width of the table to the header's interned name, such as `float4`.
     words: FxHashMap<(Id, u32), Id>,
     macro_lists: Vec<ConfigSet>,
     versions: FxHashMap<Versions, ConfigSet>,
 }
 
 impl<'a> Comparison<'a> {
-    /// `is_broken` tells for each family of the table whether to leave it out.
+    /// `is_broken` tells for each overload set of the table whether to leave it out.
     pub fn new(table: &'a Table, header: &'a Header, is_broken: &[bool]) -> Comparison<'a> {
         let mut versions = FxHashMap::default();
         for range in table.builtins.iter().map(|builtin| builtin.versions) {
@@ -99,12 +99,12 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// A type of the table in the header's words, if the header has them.
+    /// Translates a type of the table to the header's interned names. `None` if the header never uses the name.
     pub fn translate(&self, ty: CType) -> Option<CType> {
         Some(CType { name: *self.words.get(&(ty.name, ty.width))?, width: 1, ..ty.unqualified() })
     }
 
-    /// The parameters of an overload in the header's words.
+    /// The parameters of an overload, each translated with [`Comparison::translate`].
     pub fn parameters(&self, overload: Overload<'_>) -> Vec<Option<CType>> {
         self.table.parameter_lists[overload.shape().parameters].iter().map(|&ty| self.translate(ty)).collect()
     }
@@ -116,17 +116,19 @@ impl<'a> Comparison<'a> {
         set.into_iter().flat_map(move |set| table.valid_overloads(set))
     }
 
+    /// The configurations that define every macro of the list.
     pub fn defining(&self, macro_list: Id) -> ConfigSet {
         self.macro_lists[macro_list.index()]
     }
 
+    /// The configurations in which the overload's written guard holds.
     pub fn availability(&self, overload: Overload<'_>) -> ConfigSet {
         let builtin = overload.builtin;
         self.versions[&builtin.versions] & self.defining(builtin.macros) & self.defining(overload.shape().macros)
     }
 
-    /// An unpaired overload was probably meant to be the unpaired entry from which it differs in a single type, or by a slip
-    /// in its name.
+    /// Finds the near miss of each unpaired overload: an unpaired header entry that differs from it in a single type,
+    /// or by a typo in the name. The entries that are left over become `only_in_header`.
     fn pair_near_misses(&mut self) {
         let header = self.header;
         let mut unpaired: FxHashMap<Id, Vec<usize>> = FxHashMap::default();
@@ -161,7 +163,8 @@ impl<'a> Comparison<'a> {
         self.only_in_header.sort_unstable();
     }
 
-    /// Whether the table lacks an entry that does not merely repeat its generic twin.
+    /// Whether to report that the table lacks a header entry. The private fallback of a generic pointer is not reported
+    /// if the table lacks the generic form too, or offers the generic form wherever the header has the fallback.
     fn is_missing(&self, index: usize) -> bool {
         let entry = &self.header.entries[index];
         let is_accounted_for =
@@ -171,22 +174,23 @@ impl<'a> Comparison<'a> {
             && !(entry.is_fallback && self.header.generic_twin(entry).is_some_and(is_accounted_for))
     }
 
-    /// Whether only this one of the overloads that a builtin has for one element type is `wrong`. No token of the table
-    /// stands for so little, so the mistake is the header's.
+    /// Whether the overload's builtin stands for more than two widths, and has just one overload in `wrong`. No token
+    /// of the table affects only one such overload, so the mistake must be in the header.
     pub fn is_isolated(&self, overload: Overload<'_>, wrong: &[Overload<'_>]) -> bool {
         let signature = self.table.signature(overload.builtin);
         let has_widths = signature.types.iter().any(|&index| self.table.extent(&self.table.types[index]).1 > 2);
         has_widths && wrong.iter().filter(|it| it.builtin.record == overload.builtin.record).count() == 1
     }
 
-    /// Each overload for which `differs` holds of one of its declarations, with that declaration.
+    /// Finds the paired overloads that have a header declaration for which `differs` holds. Returns the overloads and
+    /// their declarations as parallel lists.
     pub fn contradictions(
         &self,
         differs: impl Fn(Overload<'a>, &Declaration) -> bool,
     ) -> (Vec<Overload<'a>>, Vec<&'a Declaration>) {
         let each = |&(overload, entry): &(Overload<'a>, usize)| {
             let mut declarations = self.header.entries[entry].declarations.iter();
-            // It must exist somewhere together with the overload.
+            // The declaration counts only if some configuration has both it and the overload.
             let found =
                 declarations.find(|it| differs(overload, it) && !(it.configs & self.availability(overload)).is_empty());
             Some((overload, found?))
@@ -215,7 +219,7 @@ fn shared_words(table: &Table, header: &Header) -> FxHashMap<(Id, u32), Id> {
     keys.into_iter().filter_map(translate).collect()
 }
 
-/// How unlike two parameter lists are, and the position in the signature of the first difference.
+/// Scores how much two parameter lists differ. Also returns the position of the first difference in the signature.
 pub fn distance(table: &[Option<CType>], header: &[CType]) -> (usize, usize) {
     let unlike = |(ours, theirs): (&Option<CType>, &CType)| match ours {
         Some(ours) if ours == theirs => 0,

@@ -1,4 +1,4 @@
-//! What the rules for builtins ask about the table, and how they report.
+//! The context of the OpenCL rules: queries about the table, and ways to report a finding.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::RecordId;
@@ -17,7 +17,7 @@ pub struct Slot<'a> {
     pub def: &'a TypeDef,
 }
 
-/// A record is blamed as a whole, with the name of the rule.
+/// A rule marks a whole record as reported, so the "part" that it marks is the rule's own name.
 pub type Context<'a> = engine::Context<'a, Table, &'static str>;
 
 impl<'a> Context<'a> {
@@ -26,7 +26,8 @@ impl<'a> Context<'a> {
         self.each(self.model.builtins_at(&signature.builtins))
     }
 
-    /// The slots, in signatures with overloads, whose type record `find` has something to say about.
+    /// Each use by a builtin of a type record for which `find` returns a value, with that value. Builtins without
+    /// overloads are skipped.
     pub fn slots<T: Copy>(
         &self,
         find: &dyn Fn(&'a TypeDef) -> Option<T>,
@@ -46,7 +47,7 @@ impl<'a> Context<'a> {
         }))
     }
 
-    /// The sound overloads of each name for which `select` gives a value.
+    /// The valid overloads of each name for which `select` returns a value, with that value.
     pub fn overloads_named<T: Copy, F: Fn(&'a str) -> Option<T>>(
         &self,
         select: F,
@@ -61,7 +62,7 @@ impl<'a> Context<'a> {
         rules.iter().any(|rule| self.is_reported(builtin.record, rule.name))
     }
 
-    /// Reports a builtin, unless the rule has a finding at that place: loops repeat one written mistake.
+    /// Reports a builtin, unless the rule already has a finding at that place. A loop can repeat one written mistake.
     pub fn report(
         &mut self,
         rule: &'static Rule,
@@ -74,7 +75,7 @@ impl<'a> Context<'a> {
             .then(|| self.report_group(rule, builtin, spot, message()))
     }
 
-    /// When most rounds of a loop go wrong, each for another entry of its list, the mistake is in the loop's body.
+    /// Suspects the body of a loop if most of its iterations have a finding, each at another entry of the loop's list.
     pub fn suspect_whole_statements(&mut self) {
         let statement = |id: RecordId| self.records.record(id).statement();
         let outside = self.subjects.iter().filter(|&&(index, id)| !statement(id).covers(self.findings[index].location));
@@ -89,8 +90,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// For those of the `wrong` builtins that have one, an extension macro all of whose builtins are wrong. That is one
-    /// mistake, though each of them shows it. Only the builtins that `could_be_wrong` count.
+    /// Maps each `wrong` builtin to one of its extension macros, if all builtins that need the macro are wrong. The
+    /// caller reports such builtins together, as one mistake. Builtins for which `could_be_wrong` is false are ignored.
     pub fn shared_extensions(
         &self,
         wrong: impl IntoIterator<Item = &'a Builtin>,
@@ -115,7 +116,7 @@ impl<'a> Context<'a> {
         self.add(builtin.record, Diagnostic::new(rule, spot.location, message).about(self.model.name(builtin)))
     }
 
-    /// Like [`Context::report`], for a record that is no builtin.
+    /// Like [`Context::report`], for a record that is not a builtin.
     pub fn report_def(
         &mut self,
         rule: &'static Rule,
@@ -127,7 +128,7 @@ impl<'a> Context<'a> {
         self.add_once(id, Diagnostic::new(rule, spot.location, message))
     }
 
-    /// The name of the type at a position, which for a generic type is that of its def.
+    /// The name of the type at a position of the signature. For a generic type, this is the name of its def.
     pub fn type_name(&self, signature: &Signature, position: usize) -> &'a str {
         &self.model.words[self.model.type_at(signature, position).ty.name]
     }

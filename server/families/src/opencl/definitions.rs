@@ -29,7 +29,7 @@ const LEFT_TO_THE_USER: [&str; 4] = [
 static BUILT_IN: LazyLock<Definitions> = LazyLock::new(|| Definitions::read(None, None));
 
 pub struct Definitions {
-    /// `None` where the built-in text stands in.
+    /// `OpenCLExtensions.def` and `opencl-c-base.h`. Each is `None` if the built-in text is used instead.
     list: Option<Arc<Source>>,
     base: Option<Arc<Source>>,
     listed: FxHashMap<String, Listed>,
@@ -46,9 +46,9 @@ struct Listed {
 }
 
 struct InBase {
-    /// Of the first `#define`.
+    /// The line of the macro's first `#define`.
     line: u32,
-    /// The extension macros in the conditions around its `#define`s.
+    /// The extension macros that are tested in the conditions around the macro's `#define`s.
     inputs: Vec<String>,
 }
 
@@ -82,7 +82,7 @@ impl Definitions {
         names.map(String::as_str).filter(|name| language::is_extension(name)).chain(LEFT_TO_THE_USER).chain([INT64])
     }
 
-    /// Whether the macro only follows from the language or from other macros, so that no device chooses it.
+    /// Whether the macro is derived: it follows from the language or from other macros, and no device chooses it.
     pub fn is_derived(&self, name: &str) -> bool {
         let is_feature = (name.starts_with("cl_") || name.starts_with("__opencl_c_")) && !name.ends_with("_builtins");
         name == CPP || !is_feature && self.in_base.contains_key(name) && !self.listed.contains_key(name)
@@ -101,7 +101,7 @@ impl Definitions {
         names
     }
 
-    /// Who defines the macro in a version, for a message: a file and its line, or the Clang of the built-in texts.
+    /// Says for a message where the macro is defined in a version: a file and line, or "Clang 22" for a built-in text.
     pub fn place(&self, name: &str, version: u32) -> String {
         let listed = self.listed.get(name).filter(|it| it.first_version <= version).map(|it| (&self.list, it.line));
         match listed.or_else(|| Some((&self.base, self.in_base.get(name)?.line))) {
@@ -110,17 +110,19 @@ impl Definitions {
         }
     }
 
-    /// In which of some compilations each macro that Clang [has](Definitions::has) is defined.
+    /// For each macro that Clang [has](Definitions::has), the configurations that define it. `standards` has one entry
+    /// for each configuration.
     ///
-    /// `supporting` gives the compilations whose device supports a macro, and `barring` those in which the base header
-    /// must not define it.
+    /// `supporting` gives the configurations whose device supports a macro. `blocking` gives the configurations in
+    /// which the base header must not define it.
     pub fn evaluate(
         &self,
         standards: &[Standard],
         supporting: impl Fn(&str) -> ConfigSet,
         blocking: impl Fn(&str) -> ConfigSet,
     ) -> FxHashMap<String, ConfigSet> {
-        // The base header may test a version with `==`, and so forget the macros of a version that it has never seen.
+        // The base header may test a version with `==`, and would then define too little for a version newer than
+        // itself.
         let standards: Vec<_> =
             standards.iter().map(|&it| Standard { version: it.version.min(self.newest), ..it }).collect();
         let select = |wanted: &dyn Fn(Standard) -> bool| ConfigSet::of(standards.iter().map(|&it| wanted(it)));
@@ -131,7 +133,8 @@ impl Definitions {
         let foreign = self.in_base.values().flat_map(|it| &it.inputs).filter(|name| !self.has(name));
         let given = defined.iter().map(|(&name, &set)| (name, set)).chain(foreign.map(|it| (&**it, supporting(it))));
 
-        // Both steps have succeeded on this text before. Only a condition that no standard reached then can fail now.
+        // `read_base` has lexed and preprocessed this text without errors. Only a condition that it never reached can
+        // fail here.
         let lines = lexer::lines(self.base.as_ref().map_or(BUILT_IN_BASE, |it| it.text())).unwrap_or_default();
         let mut macros = preprocessor::predefined(&lines, &standards, FxHashMap::from_iter(given));
         self.in_base.keys().for_each(|name| macros.block(name, blocking(name)));
@@ -141,7 +144,7 @@ impl Definitions {
     }
 }
 
-/// Also returns the file, if it is the one that was read.
+/// Reads the file, or the built-in text if the file is absent or unreadable. Also returns the file if it was used.
 fn read_or_built_in<T: Default>(
     file: Option<&Arc<Source>>,
     built_in: &str,
@@ -160,7 +163,8 @@ fn read_or_built_in<T: Default>(
     (None, read(built_in).unwrap_or_default())
 }
 
-/// An entry is a call of any macro with a name as its first argument, and a version among the others.
+/// Reads `OpenCLExtensions.def`. An entry is a call of any macro whose first argument is a name, and which has a
+/// version among its other arguments.
 fn read_list(text: &str) -> Result<FxHashMap<String, Listed>, HeaderError> {
     let lines = lexer::lines(text)?;
     let mut tokens = Vec::new();

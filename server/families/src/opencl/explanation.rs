@@ -1,4 +1,4 @@
-//! What `tdlens signatures` has to say about its filters. Above all, it says why they leave nothing.
+//! The notes that `tdlens signatures` prints about its filters. Most of them explain why no overload passes.
 
 use tdlens_records::Records;
 
@@ -62,7 +62,7 @@ fn why_no_name(opencl: &Opencl, pattern: &str) -> Option<String> {
     Some(format!("the table has no `{pattern}`{}", declared.or_else(as_macro).or_else(meant).unwrap_or_default()))
 }
 
-/// One sentence for each reason that `--cl-std` and `--cl-ext` hide some of the candidates for.
+/// Explains why `--cl-std` and `--cl-ext` hide the candidates, with one sentence for each reason.
 fn why_hidden(
     opencl: &Opencl,
     records: &Records,
@@ -92,12 +92,12 @@ struct Compilation<'a> {
     opencl: &'a Opencl,
     filter: &'a Filter,
     calls: Calls<'a>,
-    /// Of the version in the configurations of `calls`.
+    /// The index of the chosen version in the configurations of `calls`.
     index: usize,
 }
 
 impl Compilation<'_> {
-    /// What keeps a program from calling the overload, to follow its declaration.
+    /// Why a program cannot call the overload, worded to follow the overload's declaration.
     fn obstacle(&self, overload: Overload<'_>) -> Option<String> {
         match self.calls.replacement(overload) {
             Some(used) if self.calls.allowing_as_written(overload).contains(self.index) => Some(format!(
@@ -140,13 +140,13 @@ impl Compilation<'_> {
         format!("needs `{name}`{purpose}, which {}", self.why_undefined(name))
     }
 
-    /// To follow "which".
+    /// Why a macro is not defined, worded to follow "which".
     fn why_undefined(&self, name: &str) -> String {
         let (definitions, chosen) = (self.opencl.files.definitions(), C_VERSIONS[self.index]);
         let is_turned_off = |name: &str| configs::turns_off(&self.filter.extensions, name, definitions);
         let devices = self.opencl.files.devices();
         let defining = devices.defining(name);
-        // Each version comes first with everything on.
+        // The first device of each version has every extension on.
         let first = (devices.list.iter().enumerate())
             .find(|&(index, config)| defining.contains(index) && config.standard.version >= chosen)
             .map(|(_, config)| (config.standard.version, &config.off));
@@ -178,7 +178,8 @@ fn unknown_version(opencl: &Opencl, filter: &Filter) -> Option<String> {
     Some(format!("the checkout's Clang does not name OpenCL C {chosen}, so the macros are those of {newest}"))
 }
 
-/// Clang applies `-cl-ext` before it reads the base header, so what that defines stays on.
+/// Notes the macros that `--cl-ext` fails to turn off. Clang applies `-cl-ext` before it reads the base header, so the
+/// macros that the base header defines stay on.
 fn ignored_switches(opencl: &Opencl, filter: &Filter, configs: &Configs) -> Option<String> {
     let (definitions, chosen) = (opencl.files.definitions(), language::version_number(filter.cl_std?));
     let mut names = opencl.table.all_macros();
@@ -189,7 +190,7 @@ fn ignored_switches(opencl: &Opencl, filter: &Filter, configs: &Configs) -> Opti
     let name = names.first()?;
     let more = prose::count(names.len() - 1, "more macro");
     let others = if names.len() > 1 { format!(" (likewise {more})") } else { String::new() };
-    // Only the base header can have defined it, and no entry of the list is older than version 0.
+    // Only the base header can have defined the macro. Version 0 makes `place` skip the list of extensions.
     let place = definitions.place(name, 0);
     Some(format!("{place} defines `{name}` in OpenCL C {} whatever --cl-ext says{others}", version(chosen)))
 }

@@ -2,7 +2,7 @@
 
 use super::definitions::Definitions;
 
-/// The known name that an unknown one differs from by a slip. New extensions differ by more.
+/// The known name that `name` is probably a typo for. A new extension differs from the known names by more.
 pub fn correction<'a>(name: &str, definitions: &'a Definitions, others: &[&'a str]) -> Option<&'a str> {
     if is_known(name, definitions, others) {
         return None;

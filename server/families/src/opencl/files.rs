@@ -1,4 +1,4 @@
-//! The files of Clang that a table is read with.
+//! The files of a Clang checkout that accompany a table: `opencl-c.h` and the two files that define extension macros.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -16,7 +16,7 @@ pub struct OpenclFiles {
     pub header: Option<Arc<Source>>,
     extension_list: Option<Arc<Source>>,
     base_header: Option<Arc<Source>>,
-    /// Where the list and the base header belong. A file that was deleted there is a change too.
+    /// The expected paths of the extension list and the base header, even if absent: deleting one is a change too.
     macro_paths: Vec<PathBuf>,
     definitions: OnceLock<Arc<Definitions>>,
     devices: OnceLock<Configs>,
@@ -24,7 +24,7 @@ pub struct OpenclFiles {
 }
 
 impl OpenclFiles {
-    /// The list of extensions and the base header, from the top of a checkout.
+    /// The paths of the extension list and the base header, relative to the top of a checkout.
     pub const MACRO_FILES: [&str; 2] =
         ["clang/include/clang/Basic/OpenCLExtensions.def", "clang/lib/Headers/opencl-c-base.h"];
 
@@ -38,7 +38,7 @@ impl OpenclFiles {
         OpenclFiles { header, extension_list, base_header, macro_paths, ..OpenclFiles::default() }
     }
 
-    /// Whether both hold the very same texts, so that what one has parsed serves the other.
+    /// Whether both share the same `Source` objects, so that the parsed results of one are valid for the other.
     pub fn is_like(&self, other: &OpenclFiles) -> bool {
         let addresses = |files: &OpenclFiles| {
             [&files.header, &files.extension_list, &files.base_header].map(|file| file.as_ref().map(Arc::as_ptr))

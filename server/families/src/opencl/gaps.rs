@@ -13,7 +13,7 @@ use crate::engine::MAX_RELATED;
 use crate::groups::group_by;
 use crate::{edit, prose};
 
-/// An entry, and the builtin and position at which to report it.
+/// A header entry that the table lacks. `neighbour` is the builtin and the position in its signature to report it at.
 pub struct Gap<'a> {
     pub entry: &'a HeaderOverload,
     pub neighbour: Option<(&'a Builtin, usize)>,
@@ -37,7 +37,7 @@ impl Omission<'_> {
     }
 }
 
-/// The gaps that belong to a vendor's omitted functions, or else all other gaps.
+/// Finds the gaps that belong to a vendor's omitted functions if `of_vendors` is set, and all other gaps if not.
 pub fn find<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, of_vendors: bool) -> Vec<Gap<'a>> {
     if !cx.model.is_complete {
         return Vec::new();
@@ -51,11 +51,14 @@ pub fn find<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, of_vendors: bool)
     names.flat_map(|indexes| locate(comparison, &omitted, &indexes)).collect()
 }
 
+/// The parts of the header that the table leaves out altogether.
 struct Omitted<'a> {
     prefixes: FxHashSet<&'a str>,
-    /// The extensions, and where each is on. Those of vendors come first, and an inner guard before its outer one.
+    /// The omitted extensions, each with the configurations that define it. Vendors' extensions come first, and an
+    /// inner guard comes before its outer one.
     extensions: Vec<(Omission<'a>, ConfigSet)>,
-    /// Where some extension is off. What exists in none of these shows no sign of needing one.
+    /// The configurations with some extension off. An entry that exists in none of them gives no evidence of which
+    /// extension it needs.
     with_one_off: ConfigSet,
 }
 
@@ -91,7 +94,8 @@ fn prefix(name: &str) -> &str {
     name.split_once('_').map_or(name, |(prefix, _)| prefix)
 }
 
-/// The entries at `indexes` share a name. If the table lacks the name, the neighbour is what the header declares before it.
+/// Makes a gap of each entry at `indexes`, which all have one name. The neighbour is the most similar overload of that
+/// name. If the table lacks the name, the neighbour is the builtin that the header declares before it.
 fn locate<'a>(comparison: &Comparison<'a>, omitted: &Omitted<'a>, indexes: &[usize]) -> Vec<Gap<'a>> {
     let header = comparison.header;
     let overloads = comparison.table_overloads(header.entries[indexes[0]].name);
@@ -111,7 +115,7 @@ fn locate<'a>(comparison: &Comparison<'a>, omitted: &Omitted<'a>, indexes: &[usi
     indexes.iter().map(gap).collect()
 }
 
-/// Adds one finding for all the gaps, whose message starts with `lead`.
+/// Adds one finding for all the gaps. Its message starts with `lead`.
 pub fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, rule: &'static Rule, lead: &str, gaps: &[Gap<'_>]) {
     let Gap { entry, neighbour, .. } = gaps[0];
     let location = match neighbour {
@@ -132,7 +136,8 @@ pub fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, rule: &'static 
     cx.count_overloads(vec![(format!("{lead}the table lacks {}", comparison.cite(entry)), gaps.len())]);
 }
 
-/// New builtins behind the top-level statement of the neighbour, where no `let` or loop reaches them.
+/// The fixes that add the missing builtins. They go after the neighbour's top-level statement, so that no `let` or loop
+/// applies to them.
 fn additions(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) -> Option<Vec<Fix>> {
     let neighbour = gaps[0].neighbour.map(|(builtin, _)| builtin).or(cx.model.builtins.last())?;
     let entries: Vec<_> = gaps.iter().map(|gap| gap.entry).collect();
@@ -146,7 +151,7 @@ fn additions(cx: &Context<'_>, comparison: &Comparison<'_>, gaps: &[Gap<'_>]) ->
         edit::fix(format!("Add {} to the table{remark}", prose::count(chosen.len(), "builtin")), safety, edits)
     };
     let (exact, others): (Vec<_>, Vec<_>) = builtins.iter().partition(|it| it.is_exact);
-    // Once the table has a part of a vendor's extension, the rest of it is missing and no longer merely left out.
+    // After a partial fix, the rest of a vendor's extension would be reported as missing instead of as omitted.
     let is_partial = exact.iter().map(|it| it.overloads).sum::<usize>() < gaps.len();
     let (remark, safety) = match is_partial && gaps[0].omission.is_some_and(Omission::is_of_vendor) {
         true => (", which are only a part of the extension", Safety::Guess),

@@ -1,4 +1,4 @@
-//! Writes overloads as `opencl-c.h` has them, and finds their place in it.
+//! Writes overloads as prototypes in the style of `opencl-c.h`, and finds where to insert them in that header.
 
 use rustc_hash::FxHashMap;
 use tdlens_records::RecordId;
@@ -21,14 +21,14 @@ const IMAGE_SUPPORT: &str = "__IMAGE_SUPPORT__";
 #[derive(Clone, Copy)]
 pub struct AttributeMacros {
     pub overloadable: &'static str,
-    /// For `pure`, `const` and `convergent`.
+    /// The spellings of `pure`, `const` and `convergent`.
     effects: [&'static str; 3],
 }
 
 impl AttributeMacros {
     pub const CLANG: Self = Self { overloadable: "__ovld", effects: ["__purefn", "__cnfn", "__conv"] };
 
-    /// Clang's macros, as far as the header has them.
+    /// Uses each of Clang's macros that the header contains, and a plain `__attribute__` for the others.
     pub fn of(header: &Source) -> AttributeMacros {
         let choose = |short, long| if header.text().contains(short) { short } else { long };
         let effects = [
@@ -40,13 +40,14 @@ impl AttributeMacros {
     }
 }
 
-/// Prototypes under their guards.
+/// Formats the overloads as prototypes, inside the `#if`s of their guards.
 pub fn text(table: &Table, overloads: &[Overload<'_>]) -> String {
     let lines = overloads.iter().map(|&it| (terms(&guard(table, it)), prototype(table, it, AttributeMacros::CLANG)));
     nested(&lines.collect::<Vec<_>>(), 0).join("\n")
 }
 
-/// A table may name a type where it does not exist, and Clang then leaves the overload alone. A header must not.
+/// The overload's guard, plus the macros that its types need. A table may use a type in a configuration that lacks it,
+/// because Clang then skips the overload. A header that did so would not compile.
 fn guard<'a>(table: &Table, overload: Overload<'a>) -> Guard<'a> {
     let mut guard = overload.guard();
     for needs in overload.types().filter(|_| table.is_opencl_c).map(|ty| type_needs::guard(&table.words[ty.name], ty)) {
@@ -63,7 +64,8 @@ fn guard<'a>(table: &Table, overload: Overload<'a>) -> Guard<'a> {
 /// The terms of a prototype's condition, and its text.
 type Line = (Vec<String>, String);
 
-/// Blocks in which the lines that start with the same terms share one `#if`. The first `depth` terms are tested already.
+/// Wraps the lines in nested `#if` blocks, so that lines whose conditions start with the same terms share one `#if`.
+/// The enclosing blocks already test the first `depth` terms.
 fn nested(lines: &[Line], depth: usize) -> Vec<String> {
     let block = |group: Vec<&Line>| {
         let first = &group[0].0;
@@ -104,9 +106,9 @@ fn defined(name: &str) -> String {
     }
 }
 
-/// The terms of a condition. Those that most overloads share come first.
+/// The terms of the guard's `#if` condition. The terms that most overloads share come first.
 fn terms(guard: &Guard<'_>) -> Vec<String> {
-    // C++ for OpenCL has no `__OPENCL_C_VERSION__`. Each of its versions is like one of OpenCL C.
+    // C++ for OpenCL has no `__OPENCL_C_VERSION__`, but each of its versions is compatible with one of OpenCL C.
     let at_least = |number: u32| {
         let version = language::version(number).to_string().replace('.', "_");
         let of_c = format!("(__OPENCL_C_VERSION__ >= CL_VERSION_{version})");
@@ -119,17 +121,17 @@ fn terms(guard: &Guard<'_>) -> Vec<String> {
     let mut terms: Vec<_> = guard.macros.iter().map(|&name| defined(name)).collect();
     terms.extend((guard.versions.min > Versions::ALL.min).then(|| at_least(guard.versions.min)));
     terms.extend(guard.versions.end().map(|end| format!("!{}", at_least(end))));
-    // The overloads of one builtin differ in the extensions of their types.
+    // The overloads of one builtin differ in the extensions of their types, so those terms go last.
     terms.sort_by_key(|term| [FP16, FP64].iter().any(|name| *term == defined(name)));
     terms
 }
 
-/// Knows where the header has the kin of each builtin.
+/// Inserts prototypes into the header, next to related declarations.
 pub struct HeaderWriter<'a> {
     comparison: &'a Comparison<'a>,
     /// The last line of each declaration, by name.
     lines: FxHashMap<Id, Vec<u32>>,
-    /// For the builtins that the header has, in the table's order: their last line there.
+    /// Each builtin that the header declares, with the last line that declares its name. Sorted in the table's order.
     neighbours: Vec<(RecordId, u32)>,
     macros: AttributeMacros,
 }
@@ -166,8 +168,9 @@ impl<'a> HeaderWriter<'a> {
         places.into_iter().map(edit).collect()
     }
 
-    /// The line to write behind: one of the same name under the same guard, or else the first behind the last of its
-    /// kin at which the header hides no more than the table does.
+    /// The line after which to insert the overload's prototype. A declaration of the same name under the same guard is
+    /// preferred. Otherwise the search starts at the last declaration of that name, or of a neighbouring builtin, and
+    /// takes the first place that is active wherever the table offers the overload.
     fn line_for(&self, cx: &Context<'_>, overload: Overload<'_>) -> Option<u32> {
         let (header, needed) = (self.comparison.header, self.comparison.availability(overload));
         let same_name = header.words.find(overload.name()).and_then(|name| self.lines.get(&name));
@@ -186,13 +189,13 @@ impl<'a> HeaderWriter<'a> {
         alike.chain([anchor]).chain(ends).find(|&line| needed.is_subset(header.active_after(line)) && is_free(line))
     }
 
-    /// What the overload needs, without what the header has tested already at that line.
+    /// The overload's guard, without the conditions that the header has already tested at that line.
     fn guard_after<'o>(&self, cx: &Context<'_>, line: u32, overload: Overload<'o>) -> Guard<'o> {
         let (header, mut guard) = (self.comparison.header, guard(cx.model, overload));
         let holds = |configs: ConfigSet| header.active_after(line).is_subset(configs);
         // The configurations tell nothing of a macro that the header never tests.
         guard.macros.retain(|name| !(header.configs.is_tested(name) && holds(header.configs.defining(name))));
-        // Other prototypes with images show that this is tested already.
+        // Next to a prototype that takes an image, image support must have been tested already.
         let is_beside_images = cx.header_line(line).is_some_and(|at| cx.records.unit().text(at).contains(" image"));
         guard.macros.retain(|&name| name != IMAGE_SUPPORT || !is_beside_images);
         if holds(header.configs.within(guard.versions)) {

@@ -14,7 +14,7 @@ use crate::{HoverTarget, markdown, prose};
 
 const MAX_COLUMNS: usize = 8;
 const MAX_GUARDS: usize = 6;
-/// Shared out among the guards.
+/// The limit for one hover, which is divided evenly among the guards that it shows.
 const MAX_PROTOTYPES: usize = 24;
 
 pub fn hover(opencl: &Opencl, records: &Records, subject: HoverTarget<'_>) -> Option<String> {

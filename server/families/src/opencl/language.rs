@@ -21,7 +21,7 @@ pub const C_VERSIONS: &[u32] = &[100, 110, 120, 200, 300, 310];
 /// The versions of C++ for OpenCL: the name, the value of `__OPENCL_CPP_VERSION__`, and the compatible OpenCL C.
 pub const CPP_VERSIONS: &[(&str, u32, u32)] = &[("1.0", 100, 200), ("2021", 202_100, 300)];
 
-/// Optional in OpenCL 3.0, but part of the language in 2.0.
+/// Prefixes of the macros that are optional in OpenCL 3.0, but part of the language in 2.0.
 const CORE_IN_2_0: &[&str] = &[
     "__opencl_c_atomic_",
     "__opencl_c_device_enqueue",
@@ -34,8 +34,9 @@ const CORE_IN_2_0: &[&str] = &[
     READ_WRITE_IMAGES,
 ];
 
-/// The start of a macro's name, a macro that it cannot be defined without, and the first version in which that holds.
-/// From 3.0 Clang refuses a device that breaks one of these. It drops the features for `double` atomics by itself.
+/// Dependencies between macros, as (prefix of the dependent macro, required macro, first version that requires it).
+/// From 3.0, Clang rejects a device that breaks one of them. The features for `double` atomics are the exception: Clang
+/// just drops them.
 const REQUIRES: &[(&str, &str, u32)] = &[
     ("__opencl_c_3d_image_writes", IMAGE_3D_WRITES, 300),
     ("__opencl_c_3d_image_writes", IMAGES, 300),
@@ -51,12 +52,12 @@ const REQUIRES: &[(&str, &str, u32)] = &[
     (READ_WRITE_IMAGES, IMAGES, 300),
 ];
 
-/// The macros that Clang does not let a device have this one without.
+/// The macros that Clang requires of a device that has the macro `name`.
 pub fn requirements(name: &str, version: u32) -> impl Iterator<Item = &'static str> {
     REQUIRES.iter().filter(move |&&(start, _, since)| version >= since && name.starts_with(start)).map(|it| it.1)
 }
 
-/// Whether a macro has the name of an extension, of a feature, or of what Clang derives from those.
+/// Whether a macro is named like an extension, a feature, or a macro that Clang derives from them.
 pub fn is_extension(name: &str) -> bool {
     ["cl_", "cles_", "__cl_", "__opencl_"].iter().any(|start| name.starts_with(start))
 }
@@ -85,7 +86,7 @@ pub fn version(number: u32) -> Version {
     Version::new(number / 100, number % 100 / 10)
 }
 
-/// From `min` up to but not including `max`.
+/// The versions from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Versions {
     pub min: u32,
@@ -154,13 +155,13 @@ pub struct Guard<'a> {
 }
 
 impl<'a> Guard<'a> {
-    /// Without what the other needs too.
+    /// The part of this guard that the other guard does not need.
     pub fn beyond(&self, other: &Guard<'_>) -> Guard<'a> {
         let macros = self.macros.iter().copied().filter(|name| !other.macros.contains(name)).collect();
         Guard { macros, versions: if self.versions == other.versions { Versions::ALL } else { self.versions } }
     }
 
-    /// For `#if`. `None` when the overload always exists.
+    /// The guard as the condition of an `#if`. `None` if the overload always exists.
     pub fn condition(&self) -> Option<String> {
         let compare = |operator: &str, number: u32| {
             let Version { major, minor } = version(number);
@@ -173,7 +174,7 @@ impl<'a> Guard<'a> {
     }
 }
 
-/// To follow "needs".
+/// Worded to follow "needs" in a message.
 impl fmt::Display for Guard<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut terms: Vec<String> = self.macros.iter().map(|name| format!("`{name}`")).collect();

@@ -84,7 +84,7 @@ pub fn uses_storage_half(table: &Table, overloads: &[Overload<'_>]) -> bool {
     overloads.iter().any(|overload| overload.types().any(|ty| Some(ty.name) == name))
 }
 
-/// Puts whole lines under the overload's `#if`.
+/// Wraps complete lines in the `#if` of the overload's guard.
 pub fn guarded(overload: Overload<'_>, lines: String) -> String {
     match overload.guard().condition() {
         Some(condition) => format!("#if {condition}\n{lines}#endif\n"),
@@ -92,7 +92,7 @@ pub fn guarded(overload: Overload<'_>, lines: String) -> String {
     }
 }
 
-/// The attributes, the line of the `def`, and that of each `defm` on the way to it.
+/// The comment after a prototype: its attributes, the line of its `def`, and the line of each `defm` that led to it.
 fn remark(records: &Records, builtin: &Builtin) -> String {
     let place = overloads::provenance(records, records.record(builtin.record));
     prose::commas(builtin.attributes.names().into_iter().chain([place.as_str()]))

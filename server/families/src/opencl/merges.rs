@@ -1,6 +1,7 @@
-//! The names that Clang's generator merges, although their guards or attributes differ.
+//! Finds the names that Clang's generator merges, although their guards or attributes may differ.
 //!
-//! Names with the same list of signatures share one list of builtins as soon as they agree in any one place of it.
+//! If two names have the same list of signatures, Clang compares their builtins position by position. One pair that
+//! agrees is enough for the later name to share the builtins of the earlier name.
 
 use rustc_hash::FxHashMap;
 use tdlens_records::{RecordId, Records};
@@ -18,7 +19,7 @@ pub struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    /// What Clang has in the place of one of the name's own builtins. Never empty.
+    /// The builtins that Clang uses instead of one of the name's own builtins. Never empty.
     pub fn replacements(&self, own: &Builtin) -> Vec<&'a Builtin> {
         self.used.iter().copied().filter(|used| used.signature == own.signature).collect()
     }
@@ -38,7 +39,7 @@ pub fn find<'a>(table: &'a Table, records: &Records) -> Vec<Merge<'a>> {
     mixed.flat_map(|group| merges_among(table, records, &group)).collect()
 }
 
-/// What Clang compares. Two extensions are the same to it only if they are one record.
+/// The properties that Clang compares. It treats two extensions as equal only if they are the same record.
 fn traits(builtin: &Builtin) -> (Attributes, Versions, Option<RecordId>, Id) {
     (builtin.attributes, builtin.versions, builtin.extension, builtin.macros)
 }
@@ -48,7 +49,8 @@ fn is_uniform(table: &Table, group: &[&OverloadSet]) -> bool {
     (1..group.len()).all(|index| rows(index - 1).eq(rows(index)))
 }
 
-/// Clang goes through the builtins in the order of their records' names, and compares two names place by place.
+/// Finds the merges among names that have the same signatures. Clang visits the builtins in the order of their records'
+/// names, and compares two names position by position.
 fn merges_among<'a>(table: &'a Table, records: &Records, group: &[&'a OverloadSet]) -> Vec<Merge<'a>> {
     let order = |builtin: &&Builtin| natural_key(&records.record(builtin.record).name());
     let mut lists: Vec<Vec<&Builtin>> = group.iter().map(|set| table.builtins_at(&set.builtins).collect()).collect();
@@ -67,7 +69,7 @@ fn merges_among<'a>(table: &'a Table, records: &Records, group: &[&'a OverloadSe
     merges
 }
 
-/// Sorts runs of digits by their value, by putting its length before each.
+/// A sort key that orders runs of digits by their value. It puts the length of each run before the run.
 fn natural_key(name: &str) -> Vec<u8> {
     let mut key = Vec::with_capacity(name.len() + 8);
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {

@@ -1,4 +1,12 @@
-//! OpenCL's builtins, as Clang's `OpenCLBuiltins.td` declares them.
+//! The family of rules for OpenCL's builtins, as Clang's `OpenCLBuiltins.td` declares them.
+//!
+//! `read` builds a `Table` from the evaluated records, and `zip` expands each signature into overloads. The `rules`
+//! check the table and compare it with `opencl-c.h`, which `header` parses. `listing` and `hover` show the overloads.
+//! Nothing here does I/O: the caller passes Clang's files in [`OpenclFiles`]. Start reading at `table.rs`.
+//!
+//! A *builtin* is one `Builtin` record, and an *overload set* is all the builtins of one name. A *guard* is the
+//! extension macros and versions that an overload needs. A *configuration* is one way to compile a program: a language
+//! standard and a choice of extensions.
 
 mod c_type;
 mod calls;
@@ -39,7 +47,7 @@ use self::table::Table;
 use crate::family::{Family, FamilyModel};
 use crate::{Expansion, Filter, HoverTarget, Run, Settings, Signatures, overloads};
 
-/// What the examples of the rules take for granted.
+/// The classes and types that the rules' examples use without defining them.
 const PRELUDE: &str = include_str!("prelude.td");
 
 pub(crate) static FAMILY: Family = Family {
@@ -60,13 +68,13 @@ struct Opencl {
 
 fn detect(records: &Records, settings: &Settings) -> Option<Box<dyn FamilyModel>> {
     let table = read::table(records)?;
-    // Clang's OpenCL files say nothing about a relative of the table.
+    // Clang's OpenCL files do not apply to a table for another language, such as `SPIRVBuiltins.td`.
     let files = if table.is_opencl_c { settings.opencl.clone() } else { Arc::default() };
     Some(Box::new(Opencl { table, files }))
 }
 
 impl Opencl {
-    /// On which devices each overload can be called.
+    /// Works out on which devices each overload can be called.
     fn calls(&self, records: &Records) -> Calls<'_> {
         Calls::new(&self.table, &merges::find(&self.table, records), self.files.devices())
     }

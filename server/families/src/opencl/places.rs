@@ -1,4 +1,4 @@
-//! Where each part of a builtin or a type was written.
+//! Finds the place in the source where each part of a builtin or a type was written.
 
 use tdlens_records::{Record, RecordId, Traced};
 use tdlens_syntax::{Diagnostic, Fix, Location, Related, Safety, Span};
@@ -10,7 +10,7 @@ use super::table::{Builtin, Generic, TypeDef};
 use crate::edit::Spot;
 use crate::overloads;
 
-/// Each takes the type that it wraps as its first argument.
+/// The classes that wrap a type, which they take as their first argument.
 const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "VectorType", "ImageType"];
 
 impl<'a> Context<'a> {
@@ -19,6 +19,8 @@ impl<'a> Context<'a> {
         Spot::of_field(self.record(id), field)
     }
 
+    /// Where a builtin's list of attributes was written. Falls back to the record if that list is a default, or if a
+    /// `let` has changed an attribute.
     pub fn attributes(&self, builtin: &Builtin) -> Spot {
         let record = self.record(builtin.record);
         let traced = self.records.class("Builtin").and_then(|class| record.trace_argument(class, 2));
@@ -34,12 +36,13 @@ impl<'a> Context<'a> {
         self.record(builtin.record).trace("Signature")?.elements().into_iter().nth(position)
     }
 
-    /// A type in the signature.
+    /// Where the type at a position of the signature was written.
     pub fn slot(&self, builtin: &Builtin, position: usize) -> Spot {
         self.trace_slot(builtin, position).map_or_else(|| self.field(builtin.record, "Signature"), |it| Spot::of(&it))
     }
 
-    /// An argument of one of the wrappers around a type in the signature, looking through the defs that `enter` accepts.
+    /// Where argument `index` of the class `wrapper` was written, for the type at a position of the signature. The
+    /// search unwraps the type from the outside, and gives up at a record that `enter` rejects.
     pub fn wrapper_argument(
         &self,
         (builtin, position): (&Builtin, usize),
@@ -68,14 +71,14 @@ impl<'a> Context<'a> {
         self.defms(builtin).first().copied().unwrap_or_else(|| self.record(builtin.record).location())
     }
 
-    /// Identifies the top-level statement that made a builtin.
+    /// Identifies the top-level statement that made a builtin, by its file and its number there, counted from 1.
     pub fn origin(&self, builtin: &Builtin) -> (u32, usize) {
         let Location { file, span } =
             self.defms(builtin).pop().unwrap_or_else(|| self.record(builtin.record).statement());
         (file.0, self.records.unit().file(file).statements.partition_point(|it| it.span.start <= span.start))
     }
 
-    /// An entry in the `TypeList` or the `VectorList` of a generic type.
+    /// Where an entry of a generic type's `TypeList` or `VectorList` was written.
     pub fn list_entry(&self, generic: &Generic, field: &str, index: usize) -> Spot {
         let record = self.record(generic.record);
         let list = record.trace(field).and_then(|traced| traced.field("List"));
@@ -102,8 +105,8 @@ impl<'a> Context<'a> {
         Some(traced.field("ExtName").filter(|_| !is_shared).unwrap_or(traced).location())
     }
 
-    /// Where the table's extensions name a macro, each with its record. A pasted name is written nowhere, so it gets
-    /// the first expression that yields it.
+    /// The places where the table's extensions name a macro, each with the extension's record. A name that is pasted
+    /// together has no place of its own, so it gets that of the first expression that yields it.
     pub fn macro_places(&self, name: &str) -> Vec<(RecordId, Spot)> {
         let has_it = |record: &Record<'_>| {
             let names = record.get("ExtName").and_then(|it| it.as_str());
@@ -123,7 +126,7 @@ impl<'a> Context<'a> {
         places
     }
 
-    /// Where a name stands as a whole word.
+    /// The places inside `within` where a name occurs as a whole word.
     pub fn occurrences(&self, within: Location, name: &str) -> Vec<Location> {
         let text = self.records.unit().text(within);
         let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
@@ -139,7 +142,7 @@ impl<'a> Context<'a> {
         self.records.class("Builtin").map(|class| class.location())
     }
 
-    /// A line of the header, from 1, without its indentation.
+    /// The location of a line of the header, without its indentation. Lines count from 1.
     pub fn header_line(&self, line: u32) -> Option<Location> {
         let (unit, file) = (self.records.unit(), self.records.unit().companion()?);
         let span = unit.source(file).lines().line_span(line.saturating_sub(1));
@@ -151,7 +154,7 @@ impl<'a> Context<'a> {
         Some(Related { location: self.header_line(line)?, message: "in the header".to_owned() })
     }
 
-    /// Adds a finding that stands in the header, with its builtin or else the table as the related place.
+    /// Adds a finding that is located in the header. Its related place is the builtin, or else the table as a whole.
     pub fn report_in_header(&mut self, mut finding: Diagnostic, builtin: Option<&Builtin>) {
         let table = builtin.map(|it| self.site(it)).or_else(|| self.table_location());
         finding.related.extend(table.map(|location| Related { location, message: "in the table".to_owned() }));
@@ -161,7 +164,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Changes a type to the def that is just `name`, if there is one.
+    /// A fix that replaces a type with the def of the plain type `name`, if the table has such a def.
     pub fn change_type(&self, spot: Spot, name: &str, safety: Safety) -> Option<Fix> {
         let record = self.record(self.model.plain_type(name)?);
         spot.replace(&record.name(), safety).filter(|_| !record.is_anonymous())

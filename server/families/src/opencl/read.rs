@@ -1,4 +1,5 @@
-//! Builds the model from records. What is poisoned or unset is left out, and a field that a release lacks has a default.
+//! Builds the [`Table`] from evaluated records. Records with poisoned or unset fields are left out. A field that an
+//! LLVM release lacks gets a default.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,7 @@ use super::zip;
 use crate::groups::distinct;
 use crate::overloads::Excess;
 
-/// A table has both.
+/// The classes that every table defines.
 pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
 
 const BUILTIN_FIELDS: [&str; 8] =
@@ -85,21 +86,21 @@ pub fn list(record: Record<'_>) -> Option<Vec<Value<'_>>> {
     record.get("List").filter(|_| !record.is_poisoned())?.as_list()
 }
 
-/// Clang cuts an `ExtName` at each space, and at no other white space. So anything but one space between two names gives
-/// it a piece that is no macro's name.
+/// Whether an `ExtName` has white space other than single spaces between names. Clang splits the string at each space
+/// and nowhere else, so any other white space gives it a piece that is not a macro's name.
 pub fn has_stray_space(names: &str) -> bool {
     !names.is_empty() && names.split(' ').any(|name| name.is_empty() || name.contains(char::is_whitespace))
 }
 
 type Traits = (Attributes, Option<RecordId>, Id, Versions);
 
-/// Thousands of builtins share a few hundred values, so each value is read once.
+/// Builds a table. Thousands of builtins share a few hundred values, so the reader caches what each value means.
 #[derive(Default)]
 struct Reader<'a> {
     table: Table,
     overloads: usize,
     overload_sets: FxHashMap<&'a [u8], usize>,
-    /// The fields of the last builtin behind its name and signature, and what they say. A loop repeats them.
+    /// The previous builtin's fields other than name and signature, with their meaning. Loops repeat these fields.
     last_traits: Option<([Option<Value<'a>>; 6], Traits)>,
     signatures: FxHashMap<Value<'a>, Option<Result<usize, Excess>>>,
     macro_lists: FxHashMap<Value<'a>, Option<Id>>,
@@ -113,7 +114,7 @@ fn version(field: Option<Value<'_>>) -> Option<u32> {
     field.map_or(Some(0), |value| value.as_record()?.get("ID")?.as_int()?.try_into().ok())
 }
 
-/// Of the wrappers that a generic type is found through.
+/// Whether the record is a wrapper that refers to a generic type by its name.
 fn is_wrapper(record: Record<'_>) -> bool {
     ["PointerType", "ConstType", "VolatileType"].iter().any(|class| record.is_a(class))
 }
@@ -125,7 +126,7 @@ fn text<'a>(record: Record<'a>, field: &str) -> Option<Cow<'a, str>> {
 impl<'a> Reader<'a> {
     fn read_types(&mut self, records: &'a Records, class: Class<'a>) {
         let generic_class = records.class("GenericType");
-        // `None` is a generic type that could not be read. Nor can its wrappers be, then.
+        // `None` marks a generic type that could not be read. Its wrappers are then left out too.
         let mut generic_named: FxHashMap<Id, Option<usize>> = FxHashMap::default();
         let mut poisoned = FxHashSet::default();
         for record in class.instances() {
@@ -258,7 +259,7 @@ impl<'a> Reader<'a> {
         let Some(value) = extension else { return Some(Id::default()) };
         let Table { words, macro_lists, .. } = &mut self.table;
         *self.macro_lists.entry(value).or_insert_with(|| {
-            // Before there was a class for it, the field was the string itself.
+            // In old tables the field is the string itself, and not a record with an `ExtName`.
             let names = value.as_str().or_else(|| value.as_record()?.get("ExtName")?.as_str())?;
             let pieces = names.split_whitespace().chain(has_stray_space(&names).then_some(""));
             let list = distinct(pieces.map(|name| words.intern(name)));

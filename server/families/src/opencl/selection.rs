@@ -43,7 +43,7 @@ pub fn version_index(filter: &Filter) -> usize {
     C_VERSIONS.iter().rposition(|&version| version <= wanted).unwrap_or(0)
 }
 
-/// Without a version, only the switches hide anything: the macros that they name, and those that go with them.
+/// The macros that `--cl-ext` hides if no version is chosen: the macros that it turns off, and their dependents.
 pub fn hidden_macros<'a>(opencl: &'a Opencl, filter: &Filter) -> Vec<&'a str> {
     let definitions = opencl.files.definitions();
     let [all_on, switched] = [&[], &filter.extensions[..]].map(|it| Configs::with_switches(definitions, it));
@@ -54,7 +54,8 @@ pub fn hidden_macros<'a>(opencl: &'a Opencl, filter: &Filter) -> Vec<&'a str> {
     opencl.table.all_macros().into_iter().filter(is_hidden).collect()
 }
 
-/// `name` is an element type (`float`), a vector type (`float4`), or a record of the table (`Float`, `TLFloat`).
+/// Whether the overload uses `name`, which is an element type (`float`), a vector type (`float4`), or a record of the
+/// table (`Float`, `TLFloat`).
 fn uses(table: &Table, records: &Records, overload: Overload<'_>, name: &str) -> bool {
     let def = records.def(name).map(|record| record.id());
     let plain = def.and_then(|id| table.type_of_record.get(&id)).map(|&index| table.types[index].ty);

@@ -15,7 +15,7 @@ use crate::overloads::{Excess, MAX_OVERLOADS_EACH};
 /// The most overloads in a table.
 pub const MAX_OVERLOADS: usize = 1_000_000;
 
-/// A table has thousands of short lists and is read at each key, so they are not allocated one by one.
+/// A list of indexes, stored inline. A table has thousands of short lists and is read again at each keystroke.
 pub type Indexes = SmallVec<[usize; 12]>;
 
 #[derive(Default)]
@@ -35,12 +35,13 @@ pub struct Table {
     pub overload_sets: Vec<OverloadSet>,
     /// The builtins that are past a limit, and so not expanded.
     pub refused: Vec<(RecordId, Excess)>,
-    /// No error and no limit kept a builtin out, so what the model lacks, the file lacks.
+    /// Whether the model has every builtin of the source: none was dropped for an error or a limit.
     pub is_complete: bool,
-    /// Builtins and types have the fields that guards are made of, as they do since LLVM 13.
+    /// Whether builtins and types have the fields that guards are made of, as they do since LLVM 13.
     pub has_guards: bool,
     pub has_attributes: bool,
-    /// It has OpenCL's versions, or none at all. A relative such as `SPIRVBuiltins.td` has its own.
+    /// Whether the table defines OpenCL's versions, or no versions at all. A table for another language, such as
+    /// `SPIRVBuiltins.td`, has versions of its own.
     pub is_opencl_c: bool,
 }
 
@@ -56,10 +57,11 @@ pub struct TypeDef {
     /// The C++ expression for the type.
     pub expression: Option<Id>,
     pub is_abstract: bool,
-    /// The generic type that it is or wraps.
+    /// The index in `Table::generics` of the generic type that this record is or wraps.
     pub generic: Option<usize>,
 }
 
+/// A `GenericType` record, which stands for each of its element types in each of its widths.
 pub struct Generic {
     pub record: RecordId,
     /// Indexes into `Table::types`.
@@ -90,10 +92,11 @@ pub enum ZipFault {
     ShortResult { longest: usize },
 }
 
+/// The interned parameters and type guards of one overload of a signature.
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub parameters: Id,
-    /// What the types need, together.
+    /// The list of all the macros that the overload's types need.
     pub macros: Id,
 }
 
@@ -127,7 +130,7 @@ pub fn vector_width(written: i64) -> u32 {
 }
 
 impl Table {
-    /// How many element types and how many widths.
+    /// The number of element types and the number of widths that a type record stands for.
     pub fn extent(&self, def: &TypeDef) -> (usize, usize) {
         def.generic.map_or((1, 1), |index| (self.generics[index].elements.len(), self.generics[index].widths.len()))
     }
@@ -137,7 +140,8 @@ impl Table {
         elements.saturating_mul(widths)
     }
 
-    /// Width outside, element inside. Past the end, the members repeat. There must be at least one.
+    /// The concrete type at `index` among those that the record stands for. The element type varies faster than the
+    /// width, and an index past the end wraps around. The record must have at least one member.
     pub fn member(&self, def: &TypeDef, index: usize) -> Member {
         let Some(generic) = def.generic else { return Member { ty: def.ty, macros: def.macros } };
         let Generic { elements, widths, .. } = &self.generics[generic];
@@ -165,7 +169,7 @@ impl Table {
         (0..self.member_count(def)).zip(self.elements(def)).map(|(index, _)| self.member(def, index).ty)
     }
 
-    /// The index of the first member that is a value of this type, and no pointer to it.
+    /// The index of the first member that is the type `name` itself, and not a pointer to it.
     pub fn find_value(&self, def: &TypeDef, name: &str) -> Option<usize> {
         self.scalars(def).position(|ty| ty.pointer.is_none() && &self.words[ty.name] == name)
     }
@@ -194,7 +198,7 @@ impl Table {
         (0..self.signature(builtin).shapes.len()).map(move |index| self.overload(builtin, index))
     }
 
-    /// The overloads of a name that are what their author meant: those of signatures that zip.
+    /// The overloads of a set, except those of signatures whose lists do not zip.
     pub fn valid_overloads<'a>(&'a self, set: &'a OverloadSet) -> impl Iterator<Item = Overload<'a>> {
         let valid = self.builtins_at(&set.builtins).filter(|builtin| self.signature(builtin).fault.is_none());
         valid.flat_map(|builtin| self.overloads(builtin))
@@ -225,7 +229,7 @@ impl Table {
         self.macro_lists[list].iter().any(|&word| self.words[word].is_empty())
     }
 
-    /// Sorted, and each once.
+    /// All macros that the table names, sorted and deduplicated.
     pub fn all_macros(&self) -> Vec<&str> {
         let names = self.macro_lists.iter().flatten().map(|&word| &self.words[word]);
         BTreeSet::from_iter(names.filter(|name| !name.is_empty())).into_iter().collect()
@@ -238,7 +242,7 @@ impl Table {
         overloads.filter(|it| has_it[it.builtin.macros.index()] || has_it[it.shape().macros.index()]).collect()
     }
 
-    /// The first named record that is just this type, to offer in a fix.
+    /// The first record that is the type `name` without any wrapper, to offer in a fix.
     pub fn plain_type(&self, name: &str) -> Option<RecordId> {
         let wanted = CType::plain(self.words.find(name)?);
         self.types.iter().find(|def| def.ty == wanted).map(|def| def.record)
@@ -274,7 +278,7 @@ impl<'a> Overload<'a> {
         c_type::declaration(self.name(), self.types(), &self.table.words)
     }
 
-    /// May name a macro twice.
+    /// The macros that the builtin and its types need. A macro may occur twice.
     pub fn macros(self) -> impl Iterator<Item = &'a str> {
         self.table.macros(self.builtin.macros).chain(self.table.macros(self.shape().macros))
     }

@@ -19,7 +19,7 @@ use crate::prose::commas;
 pub struct BuiltinText {
     limits: String,
     def: String,
-    /// The table cannot express every guard, such as one with `||`.
+    /// Whether the `let` reproduces the header's guard. A table cannot express every guard, such as one with `||`.
     pub is_exact: bool,
     pub overloads: usize,
 }
@@ -33,17 +33,17 @@ pub fn text<'a>(builtins: impl Iterator<Item = &'a BuiltinText>) -> String {
     group_by(builtins, |it| &it.limits).into_iter().map(block).collect()
 }
 
-/// A `let` that limits a builtin, and where that leaves it.
+/// A `let` binding that guards a builtin, and the configurations in which the guard holds.
 struct Limit {
     binding: Option<String>,
     configs: ConfigSet,
 }
 
-/// What can be written at one place in the table.
+/// Writes builtins with the types, extensions and versions that are defined at one place in the table.
 pub struct TableWriter<'a> {
     cx: &'a Context<'a>,
     comparison: &'a Comparison<'a>,
-    /// The named types without wrappers, and the named generic types of such types.
+    /// The named types without wrappers. `generics` has the named generic types whose elements have no wrappers.
     types: Vec<&'a TypeDef>,
     generics: Vec<&'a TypeDef>,
     spaces: Vec<(Space, String)>,
@@ -55,7 +55,7 @@ pub struct TableWriter<'a> {
 #[derive(Clone, Copy)]
 struct Slot<'a> {
     def: &'a TypeDef,
-    /// Has the wrappers and the width that go around the def.
+    /// The qualifiers, pointer and width to wrap the def in.
     shape: CType,
 }
 
@@ -103,7 +103,7 @@ impl<'a> TableWriter<'a> {
         }
     }
 
-    /// The builtins for those entries whose types the table has.
+    /// Writes builtins for the entries. An entry is skipped if the table lacks one of its types.
     pub fn builtins(&self, entries: &[&'a HeaderOverload]) -> Vec<BuiltinText> {
         let key = |entry: &&HeaderOverload| (entry.name, entry.declarations[0].attributes, self.types_of(entry).len());
         group_by(entries.iter().copied(), key).into_iter().flat_map(|alike| self.builtins_for_group(alike)).collect()
@@ -113,7 +113,8 @@ impl<'a> TableWriter<'a> {
         [&[entry.declarations[0].result], &self.comparison.header.parameter_lists[entry.parameters]].concat()
     }
 
-    /// The entries have one name, attributes and length.
+    /// Writes builtins for entries that agree in name, attributes and number of parameters. Generic types cover as many
+    /// entries as they can, largest first. Each remaining entry gets a builtin of its own.
     fn builtins_for_group(&self, entries: Vec<&HeaderOverload>) -> Vec<BuiltinText> {
         let mut left: Vec<_> = entries.iter().map(|&entry| (entry, self.types_of(entry))).collect();
         let mut extents: Vec<_> = self.generics.iter().map(|def| self.cx.model.extent(def)).collect();
@@ -137,8 +138,9 @@ impl<'a> TableWriter<'a> {
         builtins
     }
 
-    /// Extends `slots` to a signature with generic types of that extent, each of whose overloads is one of the entries.
-    /// `matching` has, for each overload, the entries that agree with it so far.
+    /// Searches for a signature that starts with `slots`, uses generic types of the given extent, and expands only to
+    /// overloads among `entries`. Returns the signature, its `let` bindings and the entries that it covers. `matching`
+    /// has, for each overload, the entries that agree with it so far.
     fn fit_signature<'e>(
         &self,
         entries: &[(&'e HeaderOverload, Vec<CType>)],
@@ -186,7 +188,8 @@ impl<'a> TableWriter<'a> {
         None
     }
 
-    /// The def for a type of the header. A pointer to `half` that needs no extension points to the storage-only one.
+    /// The slot that spells a type of the header without a generic type. A pointer to `half` becomes a pointer to the
+    /// storage-only half if the entry exists without `cl_khr_fp16`.
     fn concrete_slot(&self, ty: CType, entry: &HeaderOverload) -> Option<Slot<'a>> {
         let (header, table) = (self.comparison.header, self.cx.model);
         let word = &header.words[ty.name];
@@ -200,7 +203,7 @@ impl<'a> TableWriter<'a> {
         Some(Slot { def: find(element)?, shape: CType { width: word[element.len()..].parse().ok()?, ..ty } })
     }
 
-    /// The type that a slot has in one overload, in the header's words.
+    /// The type that a slot has in one overload, with the header's interned name.
     fn in_header(&self, slot: Slot<'_>, overload: usize) -> Option<CType> {
         if slot.def.generic.is_none() {
             return Some(CType { width: 1, ..slot.shape });
@@ -215,8 +218,9 @@ impl<'a> TableWriter<'a> {
         needs.fold(self.extensions[0].configs, |set, other| set & other)
     }
 
-    /// The bindings for entries whose types exist where `offers` say, and whether they leave each entry exactly where the
-    /// header has it. An extension that the table has a name for is preferred to a new one.
+    /// Chooses the `let` bindings for a builtin. `offers` pairs each entry with the configurations in which its types
+    /// exist. Also returns whether the bindings offer each entry in exactly the header's configurations. An extension
+    /// that the table already defines is preferred to a new one.
     fn limits(&self, offers: &[(&HeaderOverload, ConfigSet)]) -> (String, bool) {
         let fits =
             |[a, b]: &[&Limit; 2]| offers.iter().all(|(entry, types)| a.configs & b.configs & *types == entry.configs);
@@ -235,8 +239,8 @@ impl<'a> TableWriter<'a> {
         }
     }
 
-    /// Each macro that the entries cannot do without, unless their types, their `versions` or another macro imply it.
-    /// `declared` is where the header has any of the entries.
+    /// Makes an extension of the macros that all the entries need. A macro is left out if the types, the `versions` or
+    /// another macro imply it. `declared` holds the configurations in which the header has any of the entries.
     fn new_extension(
         &self,
         offers: &[(&HeaderOverload, ConfigSet)],

@@ -11,7 +11,7 @@ pub fn is_from_2_0(name: &str) -> bool {
     name.starts_with("atomic_") || NAMES.contains(&name)
 }
 
-/// For a 64-bit device. Clang tests the `__opencl_c_` features among the macros only from OpenCL C 3.0.
+/// The guard that a type needs on a 64-bit device. Clang tests its `__opencl_c_` features only from OpenCL C 3.0.
 pub fn guard(name: &str, ty: CType) -> Guard<'static> {
     let (is_generic, is_read_write) = (ty.pointer == Some(Space::Generic), ty.access == Some(Access::ReadWrite));
     let mut macros = match name.strip_prefix("atomic_") {

@@ -7,7 +7,7 @@ use super::interner::Id;
 use super::table::{Indexes, Shape, Table, ZipFault};
 use crate::overloads::Excess;
 
-/// The longest list gives the count. An empty list leaves no overload.
+/// The number of overloads of a signature, which is the length of its longest list, or 0 if any list is empty.
 pub fn overload_count(table: &Table, types: &[usize]) -> Result<usize, Excess> {
     let counts = types.iter().map(|&index| table.member_count(&table.types[index]));
     let count = if counts.clone().min() == Some(0) { 0 } else { counts.max().unwrap_or(0) };
@@ -25,7 +25,7 @@ pub fn shapes(table: &mut Table, types: &[usize], count: usize) -> SmallVec<[Sha
             let member = table.member(&table.types[def], index);
             macros.extend_from_slice(&table.macro_lists[member.macros]);
             if position > 0 {
-                // The two halves differ in their guard alone.
+                // `half` and the storage-only half differ only in their guard, so they are the same parameter type.
                 let name = if member.ty.name == storage_half { half } else { member.ty.name };
                 parameters.push(CType { name, ..member.ty.unqualified() });
             }
@@ -62,7 +62,7 @@ pub fn fault(table: &Table, types: &[usize], count: usize) -> Option<ZipFault> {
     Some(ZipFault::WidthsOutOfStep { odd, usual })
 }
 
-/// Among the counts above 1: the position of one that differs from the most common, and of the most common.
+/// Finds a count that differs from the most common count, and returns the positions of both. Counts of 1 are ignored.
 fn odd_one_out(counts: &[usize]) -> Option<(usize, usize)> {
     let mut lists = (0..counts.len()).filter(|&position| counts[position] > 1);
     let frequency = |position: &usize| counts.iter().filter(|&&count| count == counts[*position]).count();

@@ -1,11 +1,11 @@
-//! The value of an `#if` condition whose macros are expanded.
+//! Evaluates an `#if` condition whose macros are already expanded.
 
 use super::lexer::{self, Token, text_at};
 use super::macros::MAX_DEPTH;
 
 type Operation = fn(i64, i64) -> i64;
 
-/// `None` if the tokens are no expression.
+/// Whether the condition is true. `None` if the tokens are not an expression.
 pub fn holds(tokens: &[Token<'_>]) -> Option<bool> {
     let mut parser = Parser { tokens };
     let value = parser.conditional(0)?;
@@ -77,7 +77,7 @@ impl Parser<'_, '_> {
             "-" => Some(self.operand(depth + 1)?.wrapping_neg()),
             "+" => self.operand(depth + 1),
             "(" => self.conditional(depth + 1).filter(|_| self.eat(")")),
-            // An unknown name is 0, and so is a question to the compiler such as `__has_builtin(x)`.
+            // An unknown name is 0, and so is a compiler query such as `__has_builtin(x)`.
             _ if token.is_identifier() => {
                 self.tokens = lexer::arguments(rest).map_or(rest, |(_, after)| after);
                 Some(0)

@@ -1,4 +1,4 @@
-//! Lists of compilations, each a standard with some extensions off, and which macros are defined in each.
+//! Lists of configurations, and the macros that each defines. A configuration is a standard with some extensions off.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 use std::sync::Arc;
@@ -9,9 +9,9 @@ use crate::groups::distinct;
 use crate::opencl::definitions::Definitions;
 use crate::opencl::language::{self, C_VERSIONS, CPP_VERSIONS, FP16, GENERIC_SPACE, Standard, Versions};
 
-/// How many extensions are turned off in turn. Further ones stay on.
+/// The most extensions that get a configuration in which they are off. Any further extensions stay on.
 const MAX_EXTENSIONS: usize = 160;
-/// The versions before 1.2 are compared only with everything on.
+/// The versions in which each extension is turned off in turn. Those before 1.2 are compared only with everything on.
 const WITH_ONE_OFF: &[u32] = C_VERSIONS.split_at(2).1;
 const MAX_CONFIGS: usize = C_VERSIONS.len() + CPP_VERSIONS.len() + WITH_ONE_OFF.len() * (MAX_EXTENSIONS + 1);
 const WORDS: usize = MAX_CONFIGS.div_ceil(64);
@@ -21,7 +21,7 @@ const WORDS: usize = MAX_CONFIGS.div_ceil(64);
 pub struct ConfigSet([u64; WORDS]);
 
 impl ConfigSet {
-    /// Takes one answer for each index.
+    /// Builds a set from one flag for each configuration.
     pub fn of(members: impl IntoIterator<Item = bool>) -> ConfigSet {
         let mut set = ConfigSet::default();
         for (index, is_member) in members.into_iter().enumerate() {
@@ -82,15 +82,17 @@ impl Sub for ConfigSet {
     }
 }
 
+/// Which extensions a configuration turns off.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Off {
     Nothing,
-    /// For a derived macro, all that it follows from.
+    /// One extension. For a derived macro, all the macros that it follows from are off.
     Extension(String),
-    /// Every extension that is not turned off in turn, which only the table can name.
+    /// Every extension that has no configuration of its own. Only the table can depend on such an extension.
     Untested,
-    /// What `-cl-ext` turns off. The other variants stand for any device, whose vendor may define macros or leave them
-    /// out. This one stands for Clang alone, so the base header has the last word and an unknown macro is undefined.
+    /// The extensions that `-cl-ext` turns off. The other variants model any device, whose vendor may add or omit
+    /// macros. This variant models Clang alone: the base header overrides the switches, and an unknown macro is
+    /// undefined.
     Switches(Vec<(String, bool)>),
 }
 
@@ -106,9 +108,9 @@ pub struct Configs {
     definitions: Arc<Definitions>,
     /// The extensions that are turned off in turn.
     varied: Vec<String>,
-    /// Where each macro of the definitions is defined.
+    /// The configurations that define each macro of `definitions`.
     defined: FxHashMap<String, ConfigSet>,
-    /// Where each macro that the header tests is defined, before the header is read.
+    /// The configurations that define each macro that the header tests, before the header is read.
     tested: FxHashMap<String, ConfigSet>,
 }
 
@@ -120,15 +122,15 @@ pub fn turns_off(switches: &[(String, bool)], name: &str, definitions: &Definiti
 }
 
 impl Configs {
-    /// The compilations in which a table is compared with a header that tests `extensions`: each standard up to `newest`
-    /// with everything on, and then the main versions with one extension off.
+    /// The configurations in which a table is compared with a header that tests `extensions`: each standard up to
+    /// `newest` with everything on, and then each version from 1.2 with one extension off at a time.
     pub fn for_header(definitions: &Arc<Definitions>, newest: u32, extensions: &[&str]) -> Configs {
-        // Pointers without an address space depend on this one, even in a header that never tests it.
+        // Pointers without an address space depend on `GENERIC_SPACE`, even in a header that never tests it.
         let tested = || [GENERIC_SPACE].into_iter().chain(extensions.iter().copied());
         let derived = definitions.derived();
         let inputs = derived.iter().flat_map(|name| definitions.inputs(name)).map(String::as_str);
         let chosen = tested().chain(inputs).filter(|name| !definitions.is_derived(name));
-        // A macro that any of several others is enough for goes only when they all go.
+        // A macro that follows from any of several inputs is off only if all are, so it needs its own configuration.
         let shared = derived.iter().copied().filter(|name| definitions.inputs(name).len() > 1);
         let varied = distinct(chosen.chain(shared)).into_iter().take(MAX_EXTENSIONS);
         let varied: Vec<String> = varied.map(str::to_owned).collect();
@@ -149,8 +151,8 @@ impl Configs {
         Configs::new(definitions, C_VERSIONS.iter().map(config).collect(), Vec::new(), [])
     }
 
-    /// For each version of OpenCL C, oldest first: a device with everything, and then those that lack one optional input
-    /// of a derived macro. Some macros are defined only on those.
+    /// For each version of OpenCL C, oldest first: a device with every extension, and then the devices that each lack
+    /// one optional input of a derived macro. Some macros are defined only on a device that lacks an input.
     pub fn of_devices(definitions: &Arc<Definitions>) -> Configs {
         let derived = definitions.derived();
         let mut list = Vec::new();
@@ -209,7 +211,7 @@ impl Configs {
         self.defined.get(name).copied().unwrap_or_else(|| self.supporting(name))
     }
 
-    /// Where the device supports the macro, whatever the version.
+    /// The configurations whose device supports the macro, whatever their version.
     pub fn supporting(&self, name: &str) -> ConfigSet {
         let is_lacking = self.definitions.lacks(name);
         self.select(|config| !(is_lacking && matches!(config.off, Off::Switches(_)) || self.is_off(config, name)))

@@ -9,7 +9,7 @@ const PAIRS: [&str; 9] = ["##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"];
 #[derive(Clone, Debug)]
 pub struct Token<'a> {
     pub text: Cow<'a, str>,
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: u32,
     pub follows_space: bool,
 }
@@ -47,7 +47,7 @@ pub fn arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<&'t [Token<'a>]
     None
 }
 
-/// Leaves out comments and empty lines.
+/// Tokenizes the text. Comments and empty lines are left out.
 pub fn lines(text: &str) -> Result<Vec<Vec<Token<'_>>>, HeaderError> {
     if text.contains('\0') {
         return Err(HeaderError::of_file("the file has NUL bytes, so it is UTF-16 or no text"));
@@ -88,19 +88,20 @@ fn is_word(character: char) -> bool {
     character == '_' || character.is_ascii_alphanumeric()
 }
 
-/// A backslash with the line break that it hides.
+/// The length of the line continuation (a backslash and a line break) that the text starts with, if any.
 fn splice_length(text: &str) -> Option<usize> {
     let after = text.strip_prefix('\\')?.trim_start_matches([' ', '\t', '\r']).strip_prefix('\n')?;
     Some(text.len() - after.len())
 }
 
-/// Up to the first line break that no backslash hides.
+/// The length of the text up to the first line break that no backslash escapes.
 fn line_length(text: &str) -> usize {
     let mut breaks = text.match_indices('\n').map(|(index, _)| index);
     breaks.find(|&index| !text[..index].trim_end_matches([' ', '\t', '\r']).ends_with('\\')).unwrap_or(text.len())
 }
 
-/// An unclosed quote ends with its line, as in an `#error`.
+/// The length of the quoted literal that the text starts with. An unclosed quote, as in an `#error`, ends with its
+/// line.
 fn quoted_length(text: &str, quote: char) -> usize {
     let mut is_escaped = false;
     for (index, character) in text.char_indices().skip(1) {

@@ -1,4 +1,4 @@
-//! Macros whose definitions may differ from one configuration to the next.
+//! Defines and expands C macros, whose definitions may differ between configurations.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -23,7 +23,7 @@ struct Definition<'a> {
 pub struct Macros<'a> {
     /// The definitions of one name hold in disjoint configurations.
     definitions: FxHashMap<Cow<'a, str>, Vec<Definition<'a>>>,
-    /// Where a `#define` of each name has no effect.
+    /// For each name, the configurations in which its `#define`s have no effect.
     blocked: FxHashMap<&'a str, ConfigSet>,
     tokens_seen: Cell<usize>,
 }
@@ -83,7 +83,7 @@ struct Expansion<'m, 'a> {
     macros: &'m Macros<'a>,
     /// Shrinks to the configurations that agree on each macro met so far.
     configs: ConfigSet,
-    /// A macro is not expanded inside itself.
+    /// The macros that are being expanded. A macro is not expanded inside itself.
     open: Vec<&'m str>,
     depth: usize,
 }
@@ -96,6 +96,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
         Some((name, definition))
     }
 
+    /// Adds `tokens` to the count for the header, and fails if the count or the nesting is past its limit.
     fn check_limits(&self, tokens: usize, line: u32) -> Result<(), HeaderError> {
         let seen = self.macros.tokens_seen.get() + tokens;
         self.macros.tokens_seen.set(seen);
@@ -125,7 +126,7 @@ impl<'m, 'a> Expansion<'m, 'a> {
         Ok(())
     }
 
-    /// Writes what one token stands for, and returns the tokens behind its arguments.
+    /// Writes the expansion of one token, and returns the tokens that follow the token and its arguments.
     fn replace<'t>(
         &mut self,
         token: &Token<'a>,

@@ -1,4 +1,7 @@
 //! Reads Clang's hand-written `opencl-c.h`: each prototype, with the configurations in which it is declared.
+//!
+//! The `lexer` splits the text into lines of tokens, the `preprocessor` runs the directives for all `configs` at once,
+//! and `prototype` parses each declaration. None of them reads the table. Start reading at [`Header::parse`].
 
 mod condition;
 pub mod configs;
@@ -45,13 +48,13 @@ pub struct Header {
     pub parameter_lists: Interner<[CType]>,
     /// In the header's order.
     pub entries: Vec<HeaderOverload>,
-    /// By name and parameter list.
+    /// Maps a name and a parameter list to an index in `entries`.
     pub index: FxHashMap<(Id, Id), usize>,
     /// Functions with a declaration that could not be read. Nothing is concluded about them.
     pub unparsed_names: FxHashSet<Id>,
     /// The declarations that Clang would reject.
     pub errors: Vec<HeaderError>,
-    /// In order of lines.
+    /// The conditional directives, sorted by line.
     pub branches: Vec<Branch>,
     /// The first line that tests each extension.
     tests: FxHashMap<String, u32>,
@@ -64,12 +67,13 @@ pub struct HeaderOverload {
     pub configs: ConfigSet,
     /// Never empty.
     pub declarations: Vec<Declaration>,
-    /// It is only what a pointer without an address space means where there is no generic one.
+    /// Whether the overload exists only because a pointer without an address space is private in the configurations
+    /// that have no generic address space.
     pub is_fallback: bool,
 }
 
 pub struct Declaration {
-    /// Of its name, from 1.
+    /// The line of the function's name, counted from 1.
     pub line: u32,
     pub last_line: u32,
     pub is_overloadable: bool,
@@ -78,7 +82,7 @@ pub struct Declaration {
     pub configs: ConfigSet,
 }
 
-/// What a directive in the middle of a declaration or a body leaves for the text after it.
+/// The state that carries over a directive in the middle of a declaration or a function body.
 #[derive(Clone, Copy, Default)]
 struct ReadState {
     brace_depth: usize,
@@ -176,7 +180,7 @@ impl Header {
         self.tests.get(extension).copied().unwrap_or(0)
     }
 
-    /// Where the text behind a line is read.
+    /// The configurations in which the text after a line is active.
     pub fn active_after(&self, line: u32) -> ConfigSet {
         let passed = &self.branches[..self.branches.partition_point(|branch| branch.line <= line)];
         passed.last().map_or_else(|| self.configs.all(), |branch| branch.active)

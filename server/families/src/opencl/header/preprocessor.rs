@@ -58,7 +58,7 @@ pub fn definitions<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<(&'t Token<'a>, Vec<&'t
     found
 }
 
-/// The macros that the header tests and that come from outside it.
+/// The macros that the header tests and that are defined outside it.
 pub fn extensions<'t, 'a>(lines: &'t [Line<'a>]) -> Vec<&'t Token<'a>> {
     let own: FxHashSet<&str> =
         lines.iter().filter(|it| directive(it) == Some("define")).map(|it| text_at(it, 2)).collect();
@@ -97,9 +97,9 @@ pub fn predefined<'a>(
 
 /// A directive that opens, changes or closes a conditional region.
 pub struct Branch {
-    /// Its last line.
+    /// The last line of the directive.
     pub line: u32,
-    /// Where the text behind it is read.
+    /// The configurations in which the text after the directive is active.
     pub active: ConfigSet,
     pub is_end: bool,
 }
@@ -108,10 +108,11 @@ pub struct Branch {
 struct Open {
     line: u32,
     outer: ConfigSet,
-    /// Where no branch was taken so far.
+    /// The configurations that have not taken a branch yet.
     waiting: ConfigSet,
 }
 
+/// Runs the directives, starting in the `active` configurations, and passes the expanded text between them to `read`.
 pub fn run<'a>(
     lines: &'a [Line<'a>],
     macros: &mut Macros<'a>,

@@ -42,7 +42,7 @@ fn is_overloadable(token: &Token<'_>) -> bool {
     token.text.trim_matches('_') == "overloadable"
 }
 
-/// What is surely wrong with an overloadable declaration that is no plain prototype.
+/// Finds a definite syntax error in an overloadable declaration that [`parse`] has rejected.
 pub fn syntax_error(tokens: &[Token<'_>]) -> Option<HeaderError> {
     let mut marks = tokens.iter().filter(|token| is_overloadable(token));
     let line = marks.next()?.line;
@@ -75,7 +75,7 @@ fn without_attributes<'a>(mut tokens: &[Token<'a>]) -> Option<(Vec<Token<'a>>, A
     Some((kept, attributes))
 }
 
-/// Also says whether it is a pointer without an address space.
+/// Parses a result or a parameter. Also returns whether the type is a pointer without an address space.
 fn parse_type(tokens: &[Token<'_>], may_be_named: bool, words: &mut Interner<str>) -> Option<(CType, bool)> {
     let end = tokens.iter().position(|token| token.text == "*" || token.text == "[").unwrap_or(tokens.len());
     let (specifiers, declarator) = tokens.split_at(end);

@@ -72,7 +72,7 @@ pub fn check(cx: &mut Context<'_>) {
             let builtin = overload.builtin;
             let pointee = cx.wrapper_argument((builtin, position), ("PointerType", 0), |it| it.is_anonymous());
             let spot = pointee.unwrap_or_else(|| cx.slot(builtin, position));
-            // Otherwise it may be the atomic type that is wrong.
+            // Unless the value is the atomic type itself, the mistake may be in the atomic type instead.
             let safety = if name == atomic { Safety::Unsafe } else { Safety::Guess };
             let fix = cx.change_type(spot, value, safety).filter(|_| ty.pointer.is_none() || pointee.is_some());
             let message = || {

@@ -49,12 +49,12 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// The names with several meanings.
+/// The type names that have conflicting definitions.
 pub fn names(table: &Table) -> FxHashSet<Id> {
     conflicts(table).iter().map(|variants| variants[0][0].ty.name).collect()
 }
 
-/// For each name with several meanings, the records of each meaning.
+/// For each type name with conflicting definitions, its records, grouped by definition.
 fn conflicts(table: &Table) -> Vec<Vec<Vec<&TypeDef>>> {
     let concrete = table.types.iter().filter(|def| !def.is_abstract && def.generic.is_none() && !def.has_bad_access);
     let meaning = |def: &&TypeDef| (def.expression, table.sorted_macros(def.macros));

@@ -62,7 +62,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// A pointer type that is looked up by name gets its address space from the `defm`.
+/// Where the pointer's address space was written. A pointer type that is looked up by name gets it from the `defm`.
 fn address_space(cx: &Context<'_>, builtin: &Builtin, position: usize) -> Spot {
     cx.wrapper_argument((builtin, position), ("PointerType", 1), |it| it.is_anonymous()).unwrap_or_else(|| {
         let slot = cx.slot(builtin, position);
@@ -70,7 +70,7 @@ fn address_space(cx: &Context<'_>, builtin: &Builtin, position: usize) -> Spot {
     })
 }
 
-/// The def of a pointer type that nothing but stores use.
+/// The location of a named pointer type, if only builtins that store use it.
 fn pointer_for_stores(cx: &Context<'_>, index: usize) -> Option<Location> {
     let table = cx.model;
     let record = Some(cx.record(table.types[index].record)).filter(|record| !record.is_anonymous())?;

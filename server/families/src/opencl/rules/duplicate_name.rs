@@ -30,7 +30,7 @@ pub fn check(cx: &mut Context<'_>) {
 
     let concrete = table.types.iter().rev().filter(|def| def.generic.is_none() && !def.is_abstract);
     let taken = concrete.map(|def| (table.words[def.ty.name].to_owned(), cx.record(def.record))).collect();
-    // A generic type with the name of another one's def has a finding of its own.
+    // `opencl-generic-name` reports a generic type that has the name of another generic type's def.
     let is_misnamed = |record: &Record<'_>| {
         let owner = record.get("Name").and_then(|name| cx.records.def(&name.as_str()?));
         owner.is_some_and(|owner| owner != *record && owner.is_a("GenericType"))

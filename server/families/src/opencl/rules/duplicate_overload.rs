@@ -65,7 +65,7 @@ fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
     }
 }
 
-/// The entry of a list by which one builtin makes the same parameters again.
+/// The entry of a type or width list that makes one builtin yield the same parameters twice.
 fn repeated_entry(cx: &Context<'_>, earlier: Overload<'_>, later: Overload<'_>) -> Option<Location> {
     let (table, signature) = (cx.model, cx.model.signature(later.builtin));
     let mut generics =

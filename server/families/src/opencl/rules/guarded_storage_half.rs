@@ -33,7 +33,7 @@ pub fn check(cx: &mut Context<'_>) {
         // An overload that also takes a half value needs the extension anyway.
         let (Some(position), None) = (guarded.next(), guarded.next()) else { continue };
         if overload.member(position).ty.pointer.is_some() {
-            // In a def of a pointer type, it is the def that is wrong.
+            // If the pointer type is a named def, the mistake is in that def.
             let is_def = !cx.record(table.type_at(table.signature(overload.builtin), position).record).is_anonymous();
             let pointee =
                 is_def.then(|| cx.wrapper_argument((overload.builtin, position), ("PointerType", 0), |_| true));

@@ -71,7 +71,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             continue;
         }
         let only_table = comparison.availability(overload) - declared;
-        // With an error in the table, another builtin may be the one that offers it.
+        // If the table has an error, the builtin that offers the entry may be missing from the model.
         let may_lack = cx.model.is_complete && comparison.pair_of[entry] == Some(pair);
         let only_header = if may_lack { declared - comparison.offered[entry] } else { ConfigSet::default() };
         for (configs, table_offers) in [(only_table, true), (only_header, false)] {
@@ -128,7 +128,7 @@ fn classify<'a>(
     Some(Difference { overload, entry, configs, kind: Kind { table_offers, severity, config: configs.first()? } })
 }
 
-/// The part of the guard that hides the overload, or that would have to.
+/// The part of the guard that hides the overload, or that would have to change in order to hide it.
 fn spot_to_change(cx: &Context<'_>, comparison: &Comparison<'_>, difference: &Difference<'_>) -> Spot {
     let (overload, Kind { table_offers, config, .. }) = (difference.overload, difference.kind);
     let (builtin, version) = (overload.builtin, comparison.header.configs.list[config].standard.version);

@@ -28,7 +28,7 @@ rule! {
 
 const WIDTHS: [i64; 6] = [1, 2, 3, 4, 8, 16];
 
-/// Types that are not known here may well have vectors.
+/// The types that have no vectors. An unknown type is assumed to have them.
 const WITHOUT_VECTORS: &[&str] = &[
     "bool",
     "void",

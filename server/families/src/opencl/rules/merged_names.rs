@@ -44,7 +44,7 @@ rule! {
 /// The builtins of one name that Clang replaces with different ones. Never empty.
 struct Loss<'a> {
     lost: Vec<&'a Builtin>,
-    /// What Clang uses in place of the first.
+    /// The builtin that Clang uses instead of the first of `lost`.
     used: &'a Builtin,
 }
 
@@ -69,7 +69,7 @@ fn loss<'a>(table: &Table, merge: &Merge<'a>) -> Option<Loss<'a>> {
     Some(Loss { used: merge.replacements(lost.first()?).first()?, lost })
 }
 
-/// The number of overloads, with the element types of their results, or of their first parameters where they have none.
+/// Counts the overloads for a message, and lists the element type of each one's first type that is not `void`.
 fn describe(table: &Table, overloads: &[Overload<'_>]) -> String {
     let element = |it: &Overload<'_>| it.types().map(|ty| &table.words[ty.name]).find(|&name| name != "void");
     let types = distinct(overloads.iter().filter_map(element));
@@ -77,7 +77,8 @@ fn describe(table: &Table, overloads: &[Overload<'_>]) -> String {
     format!("{}{}{of_types}", prose::count(overloads.len(), "overload"), if types.is_empty() { "" } else { " of " })
 }
 
-/// What a device with every extension loses, in the first version in which it loses something.
+/// Describes the overloads that the merge hides on a device with every extension, in the first version where it hides
+/// any.
 fn uncallable(table: &Table, calls: &Calls<'_>, changed: &[Overload<'_>]) -> Option<String> {
     let complete = calls.configs.list.iter().enumerate().filter(|(_, it)| it.off == Off::Switches(Vec::new()));
     let mut losses = complete.map(|(index, config)| {

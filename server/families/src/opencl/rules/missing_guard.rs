@@ -39,14 +39,16 @@ rule! {
     pub static RULE = "opencl-missing-guard", Warning;
 }
 
+/// A kind of type that needs a guard.
 struct Need {
     subject: &'static str,
     applies: fn(&str, CType) -> bool,
-    /// The first that the table names is the one to suggest. With none, any guard will do.
+    /// The macros that can guard the type. The finding suggests the first one that the table names. If the table names
+    /// none of them, any guard will do.
     macros: &'static [&'static str],
-    /// The wrapper whose second argument brings the need.
+    /// The wrapper class whose second argument makes the guard necessary.
     wrapper: Option<&'static str>,
-    /// Clang's table gives the guard to the type, and not to its builtins.
+    /// Whether Clang's table puts the guard on the type, and not on the builtins that use it.
     is_on_type: bool,
     /// A macro that is defined only where the type does not exist.
     excluded_by: Option<&'static str>,
@@ -136,7 +138,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// That another type of the overload is `half` or `double` says nothing about this one.
+/// Whether the overload has any guard that may cover the type. The extensions of its `half` and `double` types do not
+/// count.
 fn has_any_guard(table: &Table, need: &Need, overload: Overload<'_>) -> bool {
     let mut own = table.macros(overload.builtin.macros).peekable();
     let is_guarded = overload.builtin.versions.min >= 200
@@ -145,7 +148,7 @@ fn has_any_guard(table: &Table, need: &Need, overload: Overload<'_>) -> bool {
     is_guarded && need.excluded_by.is_none_or(|excluding| own.all(|name| name != excluding))
 }
 
-/// In a multiclass the guard usually stands around the `defm`.
+/// Where to report the missing guard. For a builtin in a multiclass, the guard usually goes around the `defm`.
 fn spot_to_change(cx: &Context<'_>, need: &Need, overload: Overload<'_>, position: usize) -> Spot {
     let builtin = overload.builtin;
     let argument =
@@ -153,7 +156,7 @@ fn spot_to_change(cx: &Context<'_>, need: &Need, overload: Overload<'_>, positio
     argument.or_else(|| cx.defms(builtin).pop().map(Spot::near)).unwrap_or_else(|| cx.slot(builtin, position))
 }
 
-/// One `let` around many builtins, or the definition of the type, may be what lacks the guard.
+/// Notes the likely causes of the finding: a `let` around many builtins, or the definition of the type.
 fn suspect(cx: &mut Context<'_>, need: &Need, overload: Overload<'_>, slot: Slot<'_>) {
     let written = |id, field| cx.record(id).trace(field).filter(|it| !it.is_inherited()).map(|it| it.location());
     let of_builtin = ["Extension", "MinVersion"].map(|field| written(overload.builtin.record, field));

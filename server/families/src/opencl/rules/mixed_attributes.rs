@@ -10,7 +10,7 @@ rule! {
     /// The overloads of one name differ in their attributes.
     ///
     /// Whether a function is pure, const or convergent does not depend on its types. An overload that lacks an attribute is
-    /// optimised less, and one that has too many may be moved or removed wrongly. The rule blames the minority.
+    /// optimised less, and one that has too many may be moved or removed wrongly. The rule reports the minority.
     ///
     /// ## Bad
     ///
@@ -41,7 +41,8 @@ pub fn check(cx: &mut Context<'_>) {
         if groups.len() < 2 {
             continue;
         }
-        // A loop does not make a statement more right, and an attribute is sooner forgotten than added.
+        // Statements count first, so that a loop has one vote. In a tie the group with attributes wins, because an
+        // attribute is more often forgotten than added by mistake.
         let statements = |group: &Vec<&Builtin>| group_by(group, |it| cx.record(it.record).statement()).len();
         let weight =
             |group: &Vec<&Builtin>| (statements(group), group[0].attributes != Attributes::default(), group.len());

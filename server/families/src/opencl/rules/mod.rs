@@ -1,4 +1,7 @@
-//! One file per rule.
+//! The OpenCL rules, one to a file. This file lists them in the order in which they run.
+//!
+//! A rule reads the table and reports through `Context`. The rules that compare the table with `opencl-c.h` run after
+//! the others and also get a `Comparison`. `void_parameter.rs` is a short rule to start with.
 
 mod atomic_value;
 mod conflicting_types;
@@ -51,11 +54,11 @@ use super::table::{Builtin, Signature};
 use crate::engine::rules_of;
 
 enum TableCheck {
-    /// What Clang's generator assumes.
+    /// Checks an assumption of Clang's generator, which holds for every table.
     OfAnyTable(fn(&mut Context<'_>)),
-    /// What the language demands, and its relatives need not.
+    /// Checks a demand of OpenCL C. Tables for other languages are skipped.
     OfOpenclC(fn(&mut Context<'_>)),
-    /// What depends on the macros that Clang defines. A relative is given none of Clang's files.
+    /// Depends on the macros that Clang defines. A table for another language gets none of Clang's files.
     WithFiles(fn(&mut Context<'_>, &OpenclFiles)),
 }
 
@@ -63,7 +66,7 @@ use TableCheck::*;
 
 type HeaderCheck = for<'a> fn(&mut Context<'a>, &Comparison<'a>);
 
-/// In order: a rule may keep silent about what an earlier one has reported.
+/// The rules for the table alone. The order matters: a rule may skip a builtin that an earlier rule has reported.
 static ON_THE_TABLE: &[(&Rule, TableCheck)] = &[
     (&expansion_limit::RULE, OfAnyTable(expansion_limit::check)),
     (&stray_space::RULE, OfAnyTable(stray_space::check)),
@@ -139,8 +142,8 @@ pub fn check<'a>(mut cx: Context<'a>, files: &'a OpenclFiles) -> Vec<Diagnostic>
     cx.finish()
 }
 
-/// The names with an error, whose differences from the header would only repeat it. A wrong atomic value is not among
-/// them, since it takes the header to tell which of the two types was meant.
+/// For each overload set, whether it has an error that its differences from the header would only repeat. A wrong
+/// atomic value does not count, because only the header can tell which of the two types was meant.
 fn broken_overload_sets(cx: &Context<'_>) -> Vec<bool> {
     let is_error = |rule: &Rule| rule.severity == Severity::Error && rule.name != atomic_value::RULE.name;
     let errors: Vec<&str> = ON_THE_TABLE.iter().filter(|(rule, _)| is_error(rule)).map(|(rule, _)| rule.name).collect();

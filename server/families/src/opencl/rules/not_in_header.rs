@@ -15,7 +15,8 @@ rule! {
     ///
     /// Clang declares its builtins from the table by default and from the header on request, so a kernel that uses the
     /// overload builds only one way. If the table in turn lacks one that differs in a single type or letter, the
-    /// finding stands there and names both. The fix adds the prototypes to the header, beside their kin. With this `opencl-c.h`:
+    /// finding is at that difference and names both. The fix adds the prototypes to the header, next to related ones.
+    /// With this `opencl-c.h`:
     ///
     /// ```c
     /// float __attribute__((overloadable)) sqrt(float);
@@ -87,7 +88,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     edit::join_crowded_insertions(&mut cx.findings[start..]);
 }
 
-/// Reports a prototype that stands where only one of many overloads should, and differs from it in one type.
+/// Reports the header's prototype if it is the near miss of a builtin's only unpaired overload, among many paired ones.
+/// Returns whether it did.
 fn report_header_typo(
     cx: &mut Context<'_>,
     comparison: &Comparison<'_>,
@@ -103,7 +105,7 @@ fn report_header_typo(
     true
 }
 
-/// The one entry of a list of several types that all these overloads of a builtin come from.
+/// The entry of a list of several types that all these overloads of a builtin come from, if there is one.
 fn surplus_element(cx: &Context<'_>, run: &[(Overload<'_>, Option<NearMiss>)]) -> Option<Location> {
     let (table, first) = (cx.model, run[0].0);
     let mut defs = table.signature(first.builtin).types[1..].iter().map(|&index| &table.types[index]);

@@ -107,7 +107,7 @@ impl Axis {
     }
 }
 
-/// The lists with which an overload of the same name would become the entry, if they had one more type or width.
+/// The lists that would make an overload of the same name match the entry, if they had one more type or width.
 fn lists_without(cx: &Context<'_>, comparison: &Comparison<'_>, entry: &HeaderOverload) -> Vec<RecordId> {
     let (table, header) = (cx.model, comparison.header);
     let wanted = &header.parameter_lists[entry.parameters];

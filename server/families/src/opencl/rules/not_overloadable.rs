@@ -39,7 +39,7 @@ rule! {
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let entries = &comparison.header.entries;
-    // A header without any is no OpenCL C, or leaves it to a pragma.
+    // A header with no overloadable function is not OpenCL C, or uses a pragma for the attribute.
     if !entries.iter().flat_map(|entry| &entry.declarations).any(|it| it.is_overloadable) {
         return;
     }

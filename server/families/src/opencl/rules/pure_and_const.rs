@@ -35,7 +35,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// The field of the def `Attr` that has the builtin's attributes.
+/// The field of the def `Attr` that holds the builtin's list of attributes.
 fn named_list(cx: &Context<'_>, builtin: &Builtin) -> Option<Location> {
     let list = cx.record(builtin.record).argument(cx.records.class("Builtin")?, 2)?;
     cx.records.def("Attr")?.fields().into_iter().find(|field| field.value == list).map(|field| field.set_at)

@@ -54,7 +54,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// A macro that the builtin itself needs is never off while it exists.
+/// A macro that `list` has and `other` lacks. The builtin's own macros are ignored: they are on wherever it exists.
 fn only_in<'a>(table: &'a Table, builtin: &Builtin, list: Id, other: Id) -> Option<&'a str> {
     table.macros(list).find(|&name| !table.macros(other).chain(table.macros(builtin.macros)).any(|it| it == name))
 }

@@ -27,7 +27,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    // A vector of it is an invalid vector.
+    // `opencl-invalid-vector` reports vectors of the storage-only half.
     let is_scalar = |def: &TypeDef| {
         (0..table.member_count(def).min(MAX_OVERLOADS_EACH)).all(|index| table.member(def, index).ty.width == 1)
     };

@@ -69,7 +69,7 @@ fn tidy(names: &str) -> String {
     names.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// A string in the same file that the pasted one contains, and whose white space is the whole mistake.
+/// Finds a string literal in the same file that is part of the pasted string, and has all of its stray white space.
 fn wrong_part(cx: &Context<'_>, stray: &Stray) -> Option<Stray> {
     let file = stray.spot.location.file;
     let text = cx.records.unit().source(file).text();

@@ -29,7 +29,7 @@ rule! {
 const NUMBERS: [&str; 11] =
     ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "half"];
 
-/// What a name says of one of its types.
+/// What a builtin's name implies about one of its types.
 #[derive(Clone, Copy)]
 struct Expectation<'a> {
     role: Role,
@@ -72,7 +72,8 @@ fn pixel_element(suffix: &str) -> Option<&'static str> {
     }
 }
 
-/// Whether the rest of a name such as `vstorea_half4_rte` speaks of halves, and its width.
+/// Parses what follows `vload` or `vstore` in a name such as `vstorea_half4_rte`. Returns whether the function is a
+/// `_half` form, and its width.
 fn parse_load_store_suffix(rest: &str) -> Option<(bool, u32)> {
     match rest.strip_prefix("_half").or_else(|| rest.strip_prefix("a_half")) {
         Some(rest) => match rest.split('_').next()? {
@@ -105,11 +106,11 @@ fn expectations(name: &str) -> Option<[Option<Expectation<'_>>; 2]> {
     Some([only, None])
 }
 
-/// A type that is not as promised.
+/// A type that contradicts an expectation.
 struct Mismatch<'a> {
     expected: Expectation<'a>,
     position: usize,
-    /// The element type that it should have.
+    /// The expected element type.
     element: &'a str,
 }
 

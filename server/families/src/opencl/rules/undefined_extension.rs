@@ -47,7 +47,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
         let needing = table.overloads_needing(name);
         let places = cx.macro_places(name);
         let (Some(first), Some(&(id, spot))) = (needing.first(), places.first()) else { continue };
-        // Where the header has the macro too, its guards can still be compared with the table's.
+        // If the header tests the macro too, its guards can still be compared with the table's.
         if !header.is_some_and(|header| header.configs.is_tested(name)) {
             needing.iter().for_each(|overload| cx.mark_reported(overload.builtin.record, [RULE.name]));
         }

@@ -30,7 +30,7 @@ rule! {
     pub static RULE = "opencl-unguarded-float", Error;
 }
 
-/// The extension that a type needs, and what any macro that implies it has in its name.
+/// The extension that a type needs, and the text by which to recognise the macros that imply the extension.
 fn extension(name: &str) -> Option<(&'static str, &'static str)> {
     match name.strip_prefix("atomic_").unwrap_or(name) {
         "half" => Some((FP16, "fp16")),
@@ -47,7 +47,7 @@ pub fn check(cx: &mut Context<'_>) {
     let conflicts = conflicting_types::names(table);
     let is_bare = |def: &TypeDef| {
         let lacks = |(_, mark)| !table.macros(def.macros).any(|name| name.contains(mark));
-        // A relative of OpenCL C that never names the extension does not need it.
+        // A table for another language needs the extension only if it names the extension somewhere.
         let is_needed = |&(name, _): &(&str, &str)| table.is_opencl_c || table.words.find(name).is_some();
         extension(&table.words[def.ty.name]).filter(is_needed).is_some_and(lacks) && !conflicts.contains(&def.ty.name)
     };

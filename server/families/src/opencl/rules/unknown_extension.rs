@@ -33,7 +33,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let (definitions, header) = (files.definitions(), files.parsed_header().and_then(Result::ok));
     let own = cx.model.all_macros();
     let tested: Vec<&str> = header.iter().flat_map(|it| it.configs.tested()).map(|(name, _)| name).collect();
-    // Of two spellings that Clang does not know, the header's is taken for the right one.
+    // If Clang knows neither spelling of a macro, the header's spelling is taken to be right.
     let of_header: Vec<_> = tested
         .iter()
         .copied()

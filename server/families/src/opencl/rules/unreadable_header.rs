@@ -6,8 +6,8 @@ use crate::opencl::context::Context;
 rule! {
     /// The `opencl-c.h` that the table should be compared with cannot be read, or one of its declarations cannot.
     ///
-    /// That is not compared. The file may be another than was meant, or have an unfinished edit. The rule also
-    /// reports an unreadable `OpenCLExtensions.def` or `opencl-c-base.h`, for which the built-in macros then stand in.
+    /// The unreadable part is not compared. The file may be the wrong one, or have an unfinished edit. The rule also
+    /// reports an unreadable `OpenCLExtensions.def` or `opencl-c-base.h`. The built-in macros are then used instead.
     ///
     /// ## Bad
     ///

@@ -1,4 +1,4 @@
-//! Which overloads can be called with a checkout's macros, and what is said when none can.
+//! Tests which overloads can be called with a checkout's macros, and the notes that explain an empty listing.
 
 use super::{in_checkout, messages, with_files};
 use crate::opencl::PRELUDE;

@@ -1,4 +1,4 @@
-//! The fixes that write one side's half from the other's.
+//! Tests the fixes that add the table's overloads to the header, and the header's prototypes to the table.
 
 use tdlens_syntax::Safety;
 

@@ -1,4 +1,4 @@
-//! How the header is read, seen through what it is said to differ in.
+//! Tests the header parser through the differences that the rules report.
 
 use super::{messages, with_header};
 

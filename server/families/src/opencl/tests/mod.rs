@@ -1,4 +1,4 @@
-//! Helpers for the tests of the rules, and the tests of what is no rule.
+//! Helpers for the rules' tests, and tests of the family as a whole. The submodules test the features other than rules.
 
 mod calls;
 mod clang;
