@@ -1,4 +1,4 @@
-//! Whole records for the operations of DXIL that a file lacks.
+//! Completions that write a whole record for each DXIL operation that the file lacks.
 
 use std::collections::BTreeSet;
 
@@ -93,7 +93,7 @@ fn record(words: Vocabulary<'_>, row: &Row, name: &str, indent: &str) -> Option<
     Some(text + "}")
 }
 
-/// `let field = [...];`. If that is too long for one line, each of the parts starts a line of its own.
+/// Writes `let field = [...];`. If the binding is too long for one line, each part starts a line of its own.
 fn list_binding(field: &str, parts: &[String], indent: &str) -> String {
     let line = format!("{indent}let {field} = [{}];", commas(parts));
     if line.len() <= WIDTH {

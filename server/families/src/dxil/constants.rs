@@ -12,12 +12,13 @@ use crate::markdown::code;
 use crate::{ArgumentSite, Label, ValueCompletion};
 
 impl Operation {
-    /// What DXIL demands of an argument, unless the arguments are not DXIL's.
+    /// The constant that DXIL requires as an argument. `None` also if the record and DXIL differ in their number of
+    /// arguments.
     pub fn constant(&self, argument: usize) -> Option<&'static Constant> {
         self.row_of_same_arity()?.constant(argument)
     }
 
-    /// `op: Max`.
+    /// Names the value of a constant argument, as in `op: Max`.
     pub fn name_constant(&self, argument: usize, value: i64) -> Option<String> {
         let constant = self.constant(argument)?;
         Some(format!("{}: {}", constant.operand, constant.name(value)?))
@@ -45,7 +46,7 @@ pub fn labels(model: &Model, records: &Records, within: Location) -> Vec<Label> 
             labels.extend(label().filter(overlaps));
         }
     }
-    // A loop gives one place a meaning for each round.
+    // A loop can give one location a different label in each iteration. Keep a label only if all iterations agree.
     labels.sort_by_key(|label| label.location);
     let agreeing = labels.chunk_by(|a, b| a.location == b.location).filter(|all| all.iter().all(|it| *it == all[0]));
     agreeing.map(|all| all[0].clone()).collect()
@@ -69,7 +70,9 @@ pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) ->
     constant.allowed().filter_map(completion).collect()
 }
 
-/// The file's `defvar` for a value: `BarrierMode_...` for `barrierMode`, or `..._Max` if the other values have one too.
+/// Finds the file's `defvar` for a value of a constant. Either its prefix is the operand's name (`BarrierMode_...` for
+/// `barrierMode`), or it ends in the value's name (`..._Max`) and every other value has a `defvar` with that prefix
+/// too.
 pub fn variable_for(records: &Records, constant: &Constant, value: i64) -> Option<String> {
     let number = |name: &str| records.globals().find(|it| it.name == name).and_then(|it| it.value.as_int());
     let fits = |name: &&str| {

@@ -1,4 +1,4 @@
-//! What the rules for operations ask about the findings so far, and how they report.
+//! The context of the rules for operations: how a rule reports a finding, and how it skips what earlier rules reported.
 
 use tdlens_syntax::{Diagnostic, Fix, Location, Related, Rule, Safety, Severity};
 
@@ -13,7 +13,7 @@ use crate::edit::{self, Edits};
 use crate::engine;
 use crate::groups::distinct;
 
-/// A finding whose place is not yet looked up.
+/// A finding that points at a [`Part`] of an operation. [`Context::report`] looks up the part's location.
 pub struct DraftFinding {
     rule: &'static Rule,
     part: Part,
@@ -38,7 +38,7 @@ impl DraftFinding {
         DraftFinding { severity: if is_mild { Severity::Warning } else { self.severity }, ..self }
     }
 
-    /// For a message that lists things, so that a baseline notices one more.
+    /// Records the items that the message lists, so that a baseline notices when the list grows.
     pub fn listing(self, things: impl IntoIterator<Item = impl ToString>) -> DraftFinding {
         DraftFinding { listed: things.into_iter().map(|thing| thing.to_string()).collect(), ..self }
     }
@@ -53,7 +53,7 @@ impl DraftFinding {
         self
     }
 
-    /// A fix that puts other text in the place of the finding.
+    /// Adds a fix that replaces the reported part with `new`.
     pub fn change(self, text: Text<'_>, new: Option<String>, safety: Safety) -> DraftFinding {
         let title = format!("Change to `{}`", new.as_deref().unwrap_or_default());
         let edits = text.replace(self.part, new);
@@ -91,27 +91,30 @@ impl<'a> Context<'a> {
         self.is_reported(operation, Part::List(list))
     }
 
-    /// The listed overloads that we know and that have no finding.
+    /// The items of `overloads` that are a scalar or a struct of one scalar type, and have no finding. Empty for an
+    /// operation without `OverloadTy`.
     pub fn valid_overload_items(&self, operation: &Operation) -> Vec<(Part, Type)> {
         let listed = operation.listed_overloads().filter(|(.., ty)| ty.element().is_some());
         let listed = listed.map(|(entry, item, ty)| (Part::Item(List::Overloads, entry, item), ty));
         listed.filter(|&(part, _)| operation.position().is_some() && !self.is_reported(operation, part)).collect()
     }
 
-    /// The overloads to check the other types with. Just [`Overload::NONE`] if there is no sound one.
+    /// The overloads with which to check the operation's other types. Just [`Overload::NONE`] if no listed overload is
+    /// valid.
     pub fn valid_overloads(&self, operation: &Operation) -> Vec<Overload> {
         let overloads = distinct(self.valid_overload_items(operation).into_iter().map(|(_, ty)| Overload::of(ty)));
         if overloads.is_empty() { vec![Overload::NONE] } else { overloads }
     }
 
-    /// Where an intrinsic does not fit types that have no finding.
+    /// The positions where an intrinsic's types do not fit the operation's, except positions that have a finding.
     pub fn misfits(&self, operation: &Operation, lowering: &Lowering, overload: Overload) -> Vec<Misfit> {
         let mut misfits = lowering.misfits(operation, overload);
         misfits.retain(|misfit| !self.is_reported(operation, Part::Type(misfit.position)));
         misfits
     }
 
-    /// The first overload in which a type that has no finding is not DXIL's.
+    /// Compares the type at a position with DXIL's, and returns the first overload in which they differ. `None` if the
+    /// position has a finding already.
     pub fn difference(
         &self,
         operation: &Operation,
@@ -133,6 +136,7 @@ impl<'a> Context<'a> {
         overloads.iter().map(each).find(differs).filter(|_| !self.is_reported(operation, Part::Type(position)))
     }
 
+    /// Adds a finding at the location of its part, and marks the part as reported so that later rules skip it.
     pub fn report(&mut self, operation: &Operation, finding: DraftFinding) {
         let DraftFinding { rule, part, message, severity, listed, related, mut fixes } = finding;
         self.mark_reported(operation, [part]);
@@ -141,7 +145,8 @@ impl<'a> Context<'a> {
         }
         let text = self.text(operation);
         for fix in &mut fixes {
-            // A `defvar`, a class or a loop serves other operations too, which may be right as they are.
+            // A fix outside the record and its intrinsics is a guess. It edits a `defvar`, a class or a loop, which
+            // other operations use too, and they may be right as they are.
             let intrinsics = operation.lowerings.iter().map(|it| self.records.record(it.intrinsic.record));
             let owners: Vec<_> = intrinsics.chain([text.record]).filter(|it| it.step_locations().is_empty()).collect();
             if !fix.edits.iter().all(|edit| owners.iter().any(|it| it.statement().covers(edit.location))) {

@@ -18,24 +18,24 @@ pub struct Declaration<'a> {
     /// Always [bare](Overload::bare), so that equal functions have equal declarations.
     pub overload: Overload,
     pub result: Type,
-    /// Without the opcode.
+    /// The types of the arguments after the opcode.
     pub arguments: Vec<Type>,
 }
 
-/// A run of versions in which one overload has the same stages.
+/// A range of versions in which one overload has the same stages.
 pub struct Period<'a> {
     pub first: Version,
-    /// The first version after it.
+    /// The first version after the period. `None` if the period never ends.
     pub end: Option<Version>,
     pub stages: &'a [Symbol],
 }
 
-/// `dx.op.unary.f32`.
+/// The name of a function, such as `dx.op.unary.f32`.
 pub fn function_name(class: &str, overload: Overload) -> String {
     format!("dx.op.{class}{}", ending(overload))
 }
 
-/// `.f32`, or `.?` where tdlens does not know the suffix.
+/// The end of a function's name, such as `.f32`. It is `.?` where tdlens does not know the suffix.
 fn ending(overload: Overload) -> String {
     match overload.suffix() {
         Some(suffix) => format!(".{suffix}"),
@@ -56,7 +56,8 @@ impl Declaration<'_> {
 
 impl fmt::Display for Declaration<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A name with a placeholder is only ever shown in a comment, where quotes and escapes would hide it.
+        // A name with a placeholder such as `<N>` appears only in comments, where quotes and escapes would only make it
+        // hard to read.
         let has_placeholder = self.overload.dimensions().any(|ty| !matches!(ty, Type::Scalar(_)));
         let name = match has_placeholder {
             true => ir_name(&function_name(self.class, Overload::NONE)) + &ending(self.overload),
@@ -69,12 +70,13 @@ impl fmt::Display for Declaration<'_> {
 }
 
 impl Operation {
-    /// One for each function, in any version. An operation without `OverloadTy` has just [`Overload::NONE`].
+    /// The operation's overloads in all versions, one for each function. An operation without `OverloadTy` has just
+    /// [`Overload::NONE`].
     pub fn overloads(&self) -> Vec<Overload> {
         if self.position().is_none() {
             return vec![Overload::NONE];
         }
-        // Where LLVM takes any type, those that DXIL has are the ones that matter.
+        // Where LLVM accepts any type, use the overloads that DXIL has.
         let unrestricted = self.row.iter().filter(|_| self.is_unrestricted()).flat_map(|row| row.listed_overloads());
         let types = self.listed_overloads().map(|(.., ty)| ty).chain(unrestricted.map(|it| it.item));
         distinct(types.filter(|ty| ty.can_be_overload()).map(|ty| self.overload_of(ty)))
@@ -85,13 +87,13 @@ impl Operation {
         Overload::of(self.concrete(Type::Overload, Overload::of(listed)))
     }
 
-    /// The vector overloads of DXIL that this record lacks. Empty if it lists a type that may be one of them.
+    /// DXIL's vector overloads that the record lacks. Empty if the record lists an unknown type, which may be a vector.
     pub fn lacking_vectors(&self) -> Vec<Arrival<Overload>> {
         let is_understood = self.listed_overloads().all(|(.., ty)| !ty.is_unknown());
         self.row.as_ref().filter(|_| is_understood).map_or(Vec::new(), |row| row.vectors())
     }
 
-    /// `None` without a result.
+    /// The declaration of one overload. `None` if the record has no result type.
     pub fn declaration(&self, overload: Overload) -> Option<Declaration<'_>> {
         Some(Declaration {
             class: &self.class,
@@ -101,7 +103,7 @@ impl Operation {
         })
     }
 
-    /// Why one of the operation's declarations is no function that a module could have.
+    /// Explains why a declaration of this operation cannot appear in a module. `None` if it can.
     pub fn caveat(&self, declaration: &Declaration<'_>) -> Option<&'static str> {
         let has_only_vectors = |row: &Row| row.scalars().next().is_none() && !row.vectors().is_empty();
         Some(match declaration.overload.dimension(0) {
@@ -121,7 +123,8 @@ impl Operation {
         function_name(&self.class, overload)
     }
 
-    /// The stages of an overload in one version. `None` if it does not exist then; empty in a schema without stages.
+    /// The stages of an overload in one version. `None` if that version lacks the overload, and empty in a schema
+    /// without stages.
     pub fn stages_in(&self, version: Version, overload: Overload) -> Option<&[Symbol]> {
         if !self.overloads.is_empty() && (overload != Overload::NONE || self.origin.schema == Schema::DxilTypes) {
             let (_, entry) = in_force(&self.overloads, version)?;
@@ -133,7 +136,7 @@ impl Operation {
         entry.has_a_stage().then_some(&entry.items)
     }
 
-    /// Empty in a schema without versions.
+    /// The ranges of versions in which an overload exists. Empty in a schema without versions.
     pub fn periods(&self, overload: Overload) -> Vec<Period<'_>> {
         let Some(stages) = &self.stages else { return Vec::new() };
         let mut changes: Vec<_> =
@@ -165,13 +168,13 @@ impl Row {
         Declaration { class: &self.class, overload: overload.bare(), result, arguments }
     }
 
-    /// Its overloads, without the vectors that it has besides scalars.
+    /// The row's scalar overloads, or all of its overloads if it has no scalar ones.
     pub fn main_overloads(&self) -> Vec<Arrival<Overload>> {
         let scalars: Vec<_> = self.scalars().map(|it| it.map(Overload::of)).collect();
         if scalars.is_empty() { self.overloads() } else { scalars }
     }
 
-    /// "`dx.op.unary.f16` and `dx.op.unary.f32`".
+    /// Lists the functions for a message: "`dx.op.unary.f16` and `dx.op.unary.f32`".
     pub fn function_names(&self) -> String {
         crate::prose::code_list(self.main_overloads().iter().map(|it| function_name(&self.class, it.item)))
     }

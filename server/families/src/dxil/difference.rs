@@ -1,4 +1,4 @@
-//! A type of an operation that is not DXIL's.
+//! Describes a result or argument whose type differs between a record and DXIL's table.
 
 use super::model::{Operation, Position};
 use super::overload::Overload;
@@ -9,7 +9,7 @@ use super::types::Type;
 pub struct Difference {
     pub position: Position,
     pub pattern: Pattern,
-    /// The overload in which they differ.
+    /// The overload in which the two types differ.
     pub overload: Overload,
     pub found: Type,
     pub wanted: Type,

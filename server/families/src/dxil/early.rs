@@ -9,13 +9,13 @@ use crate::edit::Edits;
 
 /// One entry of `overloads` or `stages` that comes too early for some of its items.
 pub struct EarlyItems {
-    /// The first version in which the entry counts.
+    /// The first version in which the entry applies.
     pub start: Version,
     /// The indices of the early items.
     indices: Vec<Arrival<usize>>,
-    /// The version of the entry if changing that is all it takes, and else the first early item.
+    /// Where to report: the entry's version if raising it is the whole fix, and otherwise the first early item.
     pub part: Part,
-    /// Offers each item from its own version.
+    /// The fix, which offers each item from the version in which DXIL adds it.
     pub edits: Edits,
 }
 
@@ -37,12 +37,12 @@ impl EarlyItems {
         Some(EarlyItems { start: span.start, indices, part, edits: text.set_items(op, list, entry, &items) })
     }
 
-    /// The early items, as `item` gives them for their indices.
+    /// The early items with their first versions. `item` maps an index in the entry to the item.
     pub fn items<T>(&self, item: impl Fn(usize) -> T) -> Vec<Arrival<T>> {
         self.indices.iter().map(|it| it.map(&item)).collect()
     }
 
-    /// "only from 1.6", or each item with its version if those differ.
+    /// The end of a message: "only from 1.6", or each item with its version if the versions differ.
     pub fn describe_versions(&self, items: &[Arrival<impl std::fmt::Display>]) -> String {
         match items {
             [first, ..] if items.iter().all(|it| it.since == first.since) => format!("only from {}", first.since),

@@ -1,4 +1,4 @@
-//! Changes to the text of an operation. Each is `None` where the text does not allow it.
+//! Builds the edits for fixes to an operation. Each function returns `None` where the source does not allow its edit.
 
 use std::collections::BTreeSet;
 
@@ -46,7 +46,8 @@ impl Text<'_> {
         Body::of(self.words.records, self.record)?.unset(field)
     }
 
-    /// Changes types in place where each has a token of its own in the body, and else writes the field anew.
+    /// Changes the types at some positions. A type that has a token of its own in the record's body is replaced in
+    /// place. Otherwise the whole field is rewritten.
     pub fn retype(self, operation: &Operation, changes: &[(Position, Type)]) -> Edits {
         let in_place = |&(position, ty): &(Position, Type)| {
             let location = self.exact(Part::Type(position)).filter(|&it| self.record.statement().covers(it))?;
@@ -63,7 +64,7 @@ impl Text<'_> {
         all([arguments].into_iter().chain(result))
     }
 
-    /// Gives the operation the entries that DXIL has, from the version in which the operation starts.
+    /// Sets a list to the entries that DXIL has, beginning with the version in which the operation starts.
     pub fn set_list(self, operation: &Operation, row: &Row, list: List) -> Edits {
         let start = [List::Stages, List::Overloads].into_iter().find_map(|list| operation.start(list));
         let version = start.map_or(row.since, |(_, version)| version.max(row.since));
@@ -103,7 +104,7 @@ impl Text<'_> {
         self.write_entries(operation, list, entry, &drafts)
     }
 
-    /// The entries that take the place of one entry, so that no item is offered before it arrives.
+    /// Drafts the entries that replace one entry, so that no item is offered before DXIL adds it.
     pub fn replacement_entries(
         self,
         operation: &Operation,
@@ -132,7 +133,7 @@ impl Text<'_> {
         self.write_entries(operation, list, entry, &self.replacement_entries(operation, list, entry, items))
     }
 
-    /// Puts the drafts in the place of one entry, and defines their versions if the file lacks them.
+    /// Replaces one entry with the drafts, and defines their versions if the file lacks them.
     fn write_entries(self, operation: &Operation, list: List, entry: usize, drafts: &[EntryDraft]) -> Edits {
         let records = self.words.records;
         let needed: Vec<_> = drafts.iter().filter_map(|it| Prerequisite::version(self.words, it.version)).collect();
@@ -146,7 +147,7 @@ impl Text<'_> {
         all(needed.iter().map(|it| it.insertion(records)).chain([change]))
     }
 
-    /// Touches only what differs.
+    /// Changes one entry to match a draft, and edits only the parts that differ.
     fn change_entry(self, operation: &Operation, list: List, entry: usize, draft: &EntryDraft) -> Edits {
         let (part, old) = (Part::Items(list, entry), self.item_names(list, entry)?);
         let items = match draft.items.strip_prefix(&old[..]) {
@@ -159,7 +160,7 @@ impl Text<'_> {
         all(items.into_iter().chain(version))
     }
 
-    /// Writes the entries one below the other, in the place of an entry that is an element of a written list.
+    /// Replaces one entry with several, one to a line. The old entry must be an element of a list literal.
     fn split_entry(self, list: List, entry: usize, drafts: &[EntryDraft]) -> Edits {
         let part = Part::VersionEntry(list, entry);
         let location = self.exact(part).filter(|_| self.remove(part).is_some())?;
@@ -172,7 +173,7 @@ impl Text<'_> {
     }
 }
 
-/// Adds to the properties of an intrinsic that lists its own.
+/// Appends a property to an intrinsic's list of properties. `None` unless the intrinsic's own def writes that list.
 pub fn add_property(records: &Records, intrinsic: Record<'_>, property: &str) -> Edits {
     records.def(property)?;
     let list = intrinsic.trace("IntrProperties")?.location();

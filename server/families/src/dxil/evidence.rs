@@ -1,20 +1,20 @@
-//! Weighs how much a record looks like one of DXIL's operations.
+//! Scores how closely a record resembles one of DXIL's operations. `identify` compares these scores.
 
 use super::model::{Operation, Position, REMOVED, items};
 use super::overload::Overload;
 use super::row::Row;
 use crate::prose::snake_case;
 
-/// The weight of a name that is the operation's own. A name that only shares words with it weighs less.
+/// The score of a name that equals the DXIL operation's. A name that only shares words with it scores less.
 const SAME_NAME: i32 = 6;
 
 /// Shorter words, such as `dx` or `op`, are in too many names to tell anything.
 const SHORTEST_WORD: usize = 3;
 
-/// What speaks for and against a record being one of DXIL's operations.
+/// The evidence for and against a record being one particular DXIL operation.
 #[derive(Clone, Copy)]
 pub struct Evidence {
-    /// One each for the same opcode and the same class.
+    /// One point for the same opcode, and one for the same class.
     agreements: i32,
     name: i32,
     intrinsic: i32,
@@ -38,12 +38,12 @@ impl Evidence {
         self.agreements + self.name + self.intrinsic - self.differences
     }
 
-    /// Whether the record or one of its intrinsics has the very name of the operation.
+    /// Whether the record or one of its intrinsics has exactly the name of the DXIL operation.
     pub fn is_named(&self) -> bool {
         self.name.max(self.intrinsic) == SAME_NAME
     }
 
-    /// Whether the name of the record or that of an intrinsic is more like this operation's than like the other's.
+    /// Whether the record's name, or the name of an intrinsic, scores higher for this DXIL operation than for `other`.
     pub fn has_a_closer_name(&self, other: &Evidence) -> bool {
         self.name > other.name || self.intrinsic > other.intrinsic
     }
@@ -63,7 +63,7 @@ pub fn has_word_only_of(operation: &Operation, row: &Row, other: &Row) -> bool {
         .any(|name| snake_case(name).split('_').any(distinguishes))
 }
 
-/// Without the prefixes that all of them have.
+/// The names of the operation's intrinsics, without the prefixes `int_` and `dx_`.
 fn intrinsic_names(operation: &Operation) -> impl Iterator<Item = &str> {
     operation.lowerings.iter().map(|it| it.intrinsic.name.trim_start_matches("int_").trim_start_matches("dx_"))
 }
@@ -72,7 +72,8 @@ fn letters(name: &str) -> String {
     name.replace('_', "").to_ascii_lowercase()
 }
 
-/// One for every three letters of the words that two names share, and always less than for the same name.
+/// Scores a name against a DXIL name: [`SAME_NAME`] if they are equal, and otherwise one point for every three letters
+/// in shared words, up to half of [`SAME_NAME`].
 fn likeness(name: &str, dxil_name: &str) -> i32 {
     if letters(name) == dxil_name {
         return SAME_NAME;

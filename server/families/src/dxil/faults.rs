@@ -1,4 +1,4 @@
-//! The errors that `check` reports for some operations, so that what is printed for them can say so.
+//! Collects the errors that `check` reports for some operations, so that listings and lit tests can mention them.
 
 use std::sync::atomic::AtomicBool;
 
@@ -17,7 +17,7 @@ pub struct OperationErrors(Vec<Diagnostic>);
 
 impl OperationErrors {
     pub fn find(model: &Model, records: &Records, operations: &[&Operation]) -> OperationErrors {
-        // The operations of one class are compared with each other, so all of them are judged.
+        // Operations of one class are compared with each other, so check every operation of the classes concerned.
         let classes: FxHashSet<&str> = operations.iter().map(|it| it.class.as_str()).collect();
         let run = Run { is_enabled: &|rule| rule.is_default, cancel: &AtomicBool::new(false) };
         let mut findings = rules::check(Context::new(model, records, run), &|it| classes.contains(it.class.as_str()));

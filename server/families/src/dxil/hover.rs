@@ -15,7 +15,7 @@ use crate::markdown::{code, escape, fenced};
 use crate::prose::{commas, count};
 use crate::{Filter, HoverTarget, Version};
 
-/// A hover is no place for a whole table.
+/// The most lines or operations that one hover lists.
 const MOST_SHOWN: usize = 64;
 
 const UNRESTRICTED: &str = "Without `overloads` LLVM accepts any type. Only those that DXIL has are shown.";
@@ -105,7 +105,8 @@ fn declarations(operation: &Operation) -> Option<String> {
     Some(fenced("llvm", &lines.join("\n")))
 }
 
-/// One item for the overloads that share a period. A table would not do: VS Code runs its cells together.
+/// A Markdown list of the versions and stages, with one item for all overloads that share a period. It is no table,
+/// because VS Code runs the cells of a table together.
 fn availability(operation: &Operation) -> Option<String> {
     let mut periods: Vec<(String, Overload)> = Vec::new();
     for overload in operation.overloads() {
@@ -162,7 +163,8 @@ fn describe_period(period: &Period<'_>) -> String {
     format!("DXIL {} (shader model {}), in {stages}", span(|dxil| dxil), span(shader_model))
 }
 
-/// `int_dx_wave_reduce_sum as (argument 0, op: Sum, i8 7)`, or just the name where the arguments are passed in order.
+/// Describes a lowering, as in `int_dx_wave_reduce_sum as (argument 0, op: Sum, i8 7)`. The description is just the
+/// intrinsic's name if its arguments are passed in order.
 fn call(operation: &Operation, lowering: &Lowering) -> String {
     let selects = lowering.selects.iter().enumerate().map(|(argument, select)| match *select {
         Select::Index(index) => format!("argument {index}"),

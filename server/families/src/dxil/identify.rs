@@ -10,11 +10,12 @@ use super::model::{Model, OpcodeStatus, Operation, UNKNOWN_CLASS};
 use super::opcode::Opcode;
 use super::row::Row;
 
-/// How much more must speak for another operation before the opcode is called wrong. A wrong class tends to come with
-/// that class's signature, and a changed opcode makes the call compute something else, so a small lead is a tie.
+/// The margin by which another operation must outscore the opcode's own before the opcode is called wrong. A smaller
+/// margin counts as a tie, for two reasons: a wrong class tends to come with that class's signature, and a changed
+/// opcode makes the call compute something else.
 const CLEAR_LEAD: i32 = 3;
 
-/// An operation of DXIL with another opcode, which a record may be meant to be.
+/// A DXIL operation that a record may be meant to be, although it has another opcode than the record.
 struct Rival<'a> {
     row: &'a Arc<Row>,
     evidence: Evidence,
@@ -23,9 +24,9 @@ struct Rival<'a> {
 }
 
 impl Rival<'_> {
-    /// Whether the record is clearly meant to be the rival, and not the `owner` of its opcode. Class and signature are
-    /// not enough, because both may be copied from another record. A name must speak for the rival too, or the opcode
-    /// must be off by one.
+    /// Whether the record is clearly meant to be the rival, and not `owner`, the DXIL operation that has the record's
+    /// opcode. Class and signature are not enough, because both may be copied from another record. A name must favour
+    /// the rival too, or the opcode must be off by one.
     fn outweighs(&self, operation: &Operation, owner: &Row) -> bool {
         let (own, rival) = (Evidence::weigh(operation, owner), self.evidence);
         let is_off_by_one = owner.opcode.number().abs_diff(self.row.opcode.number()) == 1;
@@ -37,6 +38,7 @@ impl Rival<'_> {
     }
 }
 
+/// Sets the `opcode_status` and the `row` of every operation.
 pub fn identify(model: &mut Model) {
     let mut keepers: FxHashMap<Opcode, usize> = FxHashMap::default();
     for (index, operation) in model.operations.iter().enumerate() {
@@ -86,11 +88,11 @@ fn classify<'a>(model: &'a Model, operation: &Operation) -> (OpcodeStatus, Optio
     }
 }
 
-/// Ranks the operations that share an opcode.
+/// Ranks the operations that share an opcode. The highest keeps the opcode, and the others are reported.
 fn claim_to_opcode(model: &Model, index: usize) -> impl Ord {
     let operation = &model.operations[index];
     let row = model.table.row(operation.opcode)?;
-    // Files are sorted by opcode, so the one that lies further from its neighbours is the one that changed.
+    // Files are sorted by opcode, so the record whose opcode is further from its neighbours' is the likelier mistake.
     let gap = |earlier: &Operation, later: &Operation| {
         later.opcode.number().abs_diff(earlier.opcode.number().saturating_add(1))
     };
@@ -101,13 +103,14 @@ fn claim_to_opcode(model: &Model, index: usize) -> impl Ord {
     Some((likeness, Reverse(before.saturating_add(after))))
 }
 
-/// The row that an operation should have whose opcode is certain to be wrong.
+/// The row that an operation with a certainly wrong opcode was meant to be, if one row is convincing.
 fn intended<'a>(model: &'a Model, operation: &Operation) -> Option<&'a Arc<Row>> {
     let is_convincing = |it: &Rival<'_>| it.is_alone && (it.evidence.is_named() || it.evidence.differences == 0);
     best_rival(model, operation).filter(is_convincing).map(|rival| rival.row)
 }
 
-/// Weighs the rows with the record's name, and those of its class that no record has.
+/// The rival with the highest score. The candidates are the row with the record's name, and the rows of the record's
+/// class whose opcodes no record uses.
 fn best_rival<'a>(model: &'a Model, operation: &Operation) -> Option<Rival<'a>> {
     let is_free = |row: &&Arc<Row>| !model.opcodes.contains(&row.opcode) && !has_name(operation, row);
     let rows = model.table.rows_of(&operation.class).iter().filter(is_free);

@@ -1,4 +1,4 @@
-//! The declarations of many operations, as entries and as a module of LLVM IR.
+//! Lists the declarations of many operations, both as `Signature` entries and as a module of LLVM IR.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::family::details;
 use crate::intrinsic::ir_base_name;
 use crate::{Expansion, Filter, Language, Signature, Signatures, Style, Version};
 
-/// Names that hold from each version on.
+/// Maps each version to the stages or attributes that apply from that version on.
 type Timeline = BTreeMap<String, BTreeSet<&'static str>>;
 
 /// One overload of one operation.
@@ -31,11 +31,11 @@ pub struct Function<'a> {
     pub declaration: Declaration<'a>,
     stages: Timeline,
     attributes: Timeline,
-    /// Why it is no function that a module could declare.
+    /// Why a module cannot declare the function. `None` if it can.
     pub caveat: Option<&'static str>,
     /// The vector overloads that DXIL has for the operation and that no record gives.
     pub vectors: Vec<Arrival<Overload>>,
-    /// What `check` finds wrong with it.
+    /// The errors that `check` reports for this overload.
     pub errors: Vec<&'a Diagnostic>,
 }
 
@@ -86,7 +86,7 @@ pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansi
     counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "declaration" }).collect()
 }
 
-/// The operations that a filter asks for. A range that has one of its intrinsics has the operation too.
+/// The operations that a filter selects. A source range selects an operation also if it holds one of its intrinsics.
 pub fn wanted<'a>(model: &'a Model, records: &Records, filter: &Filter) -> Vec<&'a Operation> {
     let is_wanted = |operation: &&Operation| {
         let dxil_name = operation.row.as_ref().map_or(&operation.name, |row| &row.name);
@@ -100,8 +100,8 @@ pub fn wanted<'a>(model: &'a Model, records: &Records, filter: &Filter) -> Vec<&
     model.operations.iter().filter(|_| !filter.missing).filter(is_wanted).collect()
 }
 
-/// What IR calls an operation: its opcode, and its functions with and without their suffixes. Where the record is wrong,
-/// both its own names and DXIL's count.
+/// The names by which IR refers to an operation: its opcode, and its functions with and without their suffixes. Where
+/// the record is wrong, the result has both the record's names and DXIL's.
 pub fn ir_names(operation: &Operation) -> Vec<String> {
     let own = operation.overloads().into_iter().chain([Overload::NONE]).map(|it| operation.function_name(it));
     let mut names = operation.row.as_deref().map_or(Vec::new(), ir_names_of_row);
@@ -116,7 +116,8 @@ fn ir_names_of_row(row: &Row) -> Vec<String> {
     overloads.map(|it| function_name(&row.class, it)).chain(opcode_names(row.opcode)).collect()
 }
 
-/// An experimental opcode is negative in IR.
+/// The opcode as `DXIL.td` writes it and as IR prints it. The two differ for an experimental opcode, which is negative
+/// in IR.
 fn opcode_names(opcode: Opcode) -> [String; 2] {
     [opcode.to_string(), opcode.in_ir().to_string()]
 }
@@ -128,13 +129,14 @@ pub fn is_called(ty: Type, name: &str) -> bool {
     }
 }
 
-/// Says so if DXIL adds an overload to the operation only after a version.
+/// A note that DXIL adds this overload to the operation only after `version`. `None` if that is not so.
 pub fn too_early(operation: &Operation, overload: Overload, version: Version) -> Option<String> {
     let since = operation.row.as_ref()?.later_version_of(overload).filter(|&since| since > version)?;
     Some(format!("DXIL has `{}` of `{}` only from {since}", operation.function_name(overload), operation.name))
 }
 
-/// Says what DXIL has for an operation that has no declaration, because DXIL has no overload that a record can list.
+/// A note for an operation without declarations, because DXIL has no overload that a record can list. The note says
+/// which overloads DXIL does have.
 fn without_overloads(operation: &Operation) -> Option<String> {
     let row =
         operation.row.as_ref().filter(|row| row.scalars().next().is_none() && operation.overloads().is_empty())?;
@@ -222,7 +224,8 @@ fn of_row<'a>(row: &'a Row, filter: &Filter) -> Vec<Function<'a>> {
     overloads.filter(|it| filter.dxil_version.is_none_or(|version| it.since <= version)).map(function).collect()
 }
 
-/// The remarks are about DXIL and not about the record, so a comparison of two records goes without them.
+/// The remarks are the details `vector` and `errors`. They describe DXIL and not the record, so a comparison of two
+/// records leaves them out.
 fn entry(function: &Function<'_>, has_remarks: bool) -> Signature {
     let Function { declaration, .. } = function;
     let mut details = details([

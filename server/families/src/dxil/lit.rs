@@ -20,7 +20,7 @@ use crate::{Action, Filter, Language, NewFile, Signature, Signatures, Version};
 /// The first version with libraries, which is what most of LLVM's tests are compiled as.
 const FIRST_LIBRARY: Version = Version::new(1, 3);
 
-/// One call of an intrinsic, and what it must become.
+/// One test case: a call of an intrinsic, and the `dx.op` call that it must be lowered to.
 struct Case {
     /// The stage and the DXIL version to compile for.
     target: (&'static str, Version),
@@ -31,7 +31,7 @@ struct Case {
     errors: Vec<String>,
 }
 
-/// What was written for one operation.
+/// The test cases for one operation.
 #[derive(Default)]
 struct Outcome {
     cases: Vec<Case>,
@@ -72,7 +72,7 @@ pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option
     Some(Action { title, edits: Vec::new(), new_file, obstacle: None })
 }
 
-/// A module has one target, so cases for several make a test that `split-file` takes apart.
+/// Writes the test file. A module has only one target, so cases for several targets go into parts for `split-file`.
 fn test(cases: &[Case]) -> String {
     let parts = group_by(cases, |case| case.target);
     let is_split = parts.len() > 1;
@@ -123,7 +123,8 @@ fn outcome(operation: &Operation, records: &Records, filter: &Filter, faults: &O
             None => "the record names no intrinsic for the test to call".to_owned(),
         });
     }
-    // The intrinsics of an operation may share its overloads among them, so one case for each of both is enough.
+    // An operation's intrinsics may divide its overloads among them. So a failure is noted only for an intrinsic or an
+    // overload that has no case at all.
     let (mut tested, mut failures) = (Vec::new(), Vec::new());
     for lowering in &operation.lowerings {
         for &overload in &overloads {
@@ -214,8 +215,8 @@ fn case(
     Ok(Case { target, declaration: function.declaration(|_| Vec::new()), definition, entry, errors })
 }
 
-/// A library if the overload may be in one, and else its first stage and version. Where the record allows more than
-/// DXIL does, the test keeps to what both allow.
+/// Chooses the stage and version to compile for: a library if the overload is allowed in one, and otherwise the
+/// overload's first stage and version. Where the record allows more than DXIL does, the test keeps to what both allow.
 fn target(
     operation: &Operation,
     overload: Overload,
@@ -246,8 +247,8 @@ fn target(
     Ok((stage.ok_or_else(|| format!("it has no stage to compile for in DXIL {version}"))?, version))
 }
 
-/// The intrinsic with the types of one overload. The error says why LLVM cannot hand its operands on as they are, and
-/// follows the name of the intrinsic.
+/// Instantiates the intrinsic with the types of one overload. The error says why LLVM cannot pass the operands on
+/// unchanged, and is worded to follow the intrinsic's name.
 fn instance(
     operation: &Operation,
     lowering: &Lowering,
@@ -291,7 +292,8 @@ fn instance(
     function.ok_or_else(|| format!("cannot have the types of `{}`", operation.function_name(overload)))
 }
 
-/// A parameter of the test's function, named as in DXIL, or a constant where one is needed.
+/// One operand of the intrinsic's call: a constant where one is required, and otherwise a parameter of the test's
+/// function, named as in DXIL.
 fn operand(
     operation: &Operation,
     lowering: &Lowering,

@@ -29,7 +29,8 @@ const RANGES: [(&str, Range); 7] = [
 ];
 
 impl Range {
-    /// The overloads that it gives a `DXILOpMapping`. Empty where that schema does not say.
+    /// The overloads that this range gives a `DXILOpMapping`. Empty for a range to which that schema gives no
+    /// overloads.
     pub fn scalars(self) -> &'static [Scalar] {
         match self {
             Range::Integer => &[I16, I32, I64],
@@ -78,9 +79,9 @@ pub enum LlvmType {
     Void,
     Scalar(Scalar),
     Any(Range),
-    /// The same as another, by number.
+    /// The same type as the overloaded type with this number.
     Match(usize),
-    /// The element of another, by number.
+    /// The element type of the overloaded type with this number.
     Element(usize),
     Vector,
     Pointer,
@@ -91,14 +92,15 @@ impl LlvmType {
     /// `None` for a record that is no `LLVMType`.
     pub fn read(record: Record<'_>) -> Option<LlvmType> {
         let ty = IrType::read(record)?;
-        // LLVM 19 has ranges of its own for DXIL, which only their names tell.
+        // LLVM 19 has extra ranges for DXIL, which can be recognised only by the names of their records.
         let name = record.name();
         let word = name.strip_prefix("llvm_").and_then(|rest| rest.strip_suffix("_ty"));
         let named = RANGES.iter().find(|(known, _)| Some(*known) == word);
         Some(named.map_or_else(|| LlvmType::of(&ty), |&(_, range)| LlvmType::Any(range)))
     }
 
-    /// Vectors are split into their elements before they are lowered, so a type as long as another is its element.
+    /// Vectors are split into their elements before they are lowered. So a type that is declared with the length of
+    /// another counts as its element type.
     fn of(ty: &IrType) -> LlvmType {
         match ty {
             IrType::Fixed(Concrete { length: Some(_), .. }) => LlvmType::Vector,
@@ -120,7 +122,7 @@ impl LlvmType {
         }
     }
 
-    /// What it means as the result or an argument of an operation.
+    /// What this type means as the result or an argument of an operation.
     pub fn in_operation(self) -> Option<Type> {
         match self {
             LlvmType::Void => Some(Type::Void),

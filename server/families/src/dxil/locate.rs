@@ -32,7 +32,7 @@ impl Part {
     pub const RESULT: Part = Part::Type(Position::Result);
 }
 
-/// The text of one operation.
+/// The source text of one operation. It locates the parts here, and `edit` adds the methods that change them.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub record: Record<'a>,
@@ -45,12 +45,12 @@ impl<'a> Text<'a> {
         Text { record: records.record(origin.record), words }
     }
 
-    /// The operation's name stands in for a part that it did not write.
+    /// The location of a part, or of the operation's name if the operation's source does not write that part.
     pub fn location(self, part: Part) -> Location {
         self.trace(part).map_or(self.record.location(), |traced| traced.location())
     }
 
-    /// Where the text is the part and nothing else, so that it can be edited.
+    /// The location of a part, if the text there is exactly that part and so can be edited.
     pub fn exact(self, part: Part) -> Option<Location> {
         // An implied overload is traced to the type that implies it.
         let is_written = !matches!(part, Part::Item(List::Overloads, ..)) || self.element("overloads", 0).is_some();
@@ -83,7 +83,8 @@ impl<'a> Text<'a> {
         traced.filter(|traced| self.is_own(traced.location()))
     }
 
-    /// Not a default of the schema, nor a type that came from an intrinsic or another file.
+    /// Whether a location belongs to the operation's own source. A default in the schema's classes does not, and
+    /// neither does a type that came from an intrinsic or another file.
     pub fn is_own(self, location: Location) -> bool {
         let records = self.words.records;
         let statement = self.record.statement();
@@ -116,7 +117,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// The type that gives the overloads of an operation without a list of them.
+    /// Traces the type that implies the overloads of an operation that has no `overloads` list.
     fn trace_implied_overload(self) -> Option<Traced<'a>> {
         let is_any =
             |it: &Traced<'_>| matches!(it.value().as_record().and_then(LlvmType::read), Some(LlvmType::Any(_)));

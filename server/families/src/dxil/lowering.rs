@@ -1,4 +1,4 @@
-//! The intrinsics that an operation is lowered from, and how their types meet its own.
+//! The intrinsics that are lowered to an operation, and the comparison of their types with the operation's.
 
 use tdlens_records::RecordId;
 use tdlens_syntax::Symbol;
@@ -21,10 +21,10 @@ pub struct Intrinsic {
 
 /// One `IntrinSelect`, or the `LLVMIntrinsic` of an older schema.
 pub struct Lowering {
-    /// In the `intrinsics` list.
+    /// The position in the `intrinsics` list.
     pub index: usize,
     pub intrinsic: Intrinsic,
-    /// Empty: the intrinsic's arguments in order.
+    /// The `arg_selects`. If this is empty, the intrinsic's arguments are passed in order.
     pub selects: Vec<Select>,
 }
 
@@ -38,16 +38,16 @@ pub enum Select {
 /// A place where the intrinsic has another type than the operation.
 pub struct Misfit {
     pub position: Position,
-    /// The operation has `OverloadTy` there.
+    /// Whether the operation has `OverloadTy` at this position.
     pub is_overloaded: bool,
-    /// What the intrinsic has, in words.
+    /// The intrinsic's type, worded for a message.
     pub found: String,
-    /// What the operation has.
+    /// The operation's type.
     pub expected: Type,
 }
 
 impl Misfit {
-    /// What the intrinsic does, to follow its name.
+    /// A clause that follows the intrinsic's name in a message, such as "returns `i32`".
     pub fn clause(&self) -> String {
         match self.position {
             Position::Result => format!("returns {}", self.found),
@@ -69,7 +69,8 @@ impl Intrinsic {
         self.results.iter().chain(&self.parameters).copied()
     }
 
-    /// The index, among results and parameters, of the overloaded type that the one at `index` is or repeats.
+    /// The type at `index` among the results and parameters, with its index. A type that refers to an overloaded type
+    /// is resolved to that overloaded type.
     fn resolve(&self, index: usize) -> Option<(usize, LlvmType)> {
         match self.types().nth(index)? {
             LlvmType::Match(number) | LlvmType::Element(number) => {
@@ -81,7 +82,7 @@ impl Intrinsic {
 }
 
 impl Lowering {
-    /// How many arguments it hands to the operation.
+    /// The number of arguments that the lowering passes to the operation.
     pub fn count(&self) -> usize {
         if self.selects.is_empty() { self.intrinsic.parameters.len() } else { self.selects.len() }
     }
@@ -96,12 +97,13 @@ impl Lowering {
         (index < self.intrinsic.parameters.len()).then_some(index)
     }
 
-    /// Pairs each type of the operation with the intrinsic's. Constants and unpaired arguments are left out.
+    /// Compares each type of the operation with the intrinsic's. Constants and arguments without a counterpart are
+    /// skipped.
     pub fn misfits(&self, operation: &Operation, overload: Overload) -> Vec<Misfit> {
         let results = self.intrinsic.results.len();
         let mut misfits = Vec::new();
         let mut bound: Vec<(usize, Type)> = Vec::new();
-        // The overload binds the intrinsic's types first, so that a conflict lands on the fixed type.
+        // Bind the intrinsic's types to the overload first, so that a conflict is reported at the fixed type.
         let overloaded = operation.types().filter(|&(_, ty)| ty == Type::Overload);
         for (position, written) in overloaded.chain(operation.types().filter(|&(_, ty)| ty != Type::Overload)) {
             let expected = operation.concrete(written, overload);
@@ -129,7 +131,8 @@ impl Lowering {
         misfits
     }
 
-    /// Describes the intrinsic's type at an index if it cannot be `ty`.
+    /// Unifies the intrinsic's type at `index` with `ty`, and records in `bound` what an overloaded type is bound to.
+    /// If the two conflict, returns a description of the intrinsic's type.
     fn unify(&self, index: usize, ty: Type, bound: &mut Vec<(usize, Type)>) -> Option<String> {
         let (root, llvm_type) = self.intrinsic.resolve(index)?;
         let exactly = |found: Type| (found != ty).then(|| format!("`{found}`"));

@@ -1,4 +1,10 @@
-//! DXIL operations, as LLVM's `DXIL.td` declares them.
+//! The DXIL family: checks the operations that LLVM's `DXIL.td` declares, and previews their `dx.op` functions.
+//!
+//! Start with `model`, which `read` builds from the records in any of LLVM's three schemas. `table` holds the facts
+//! about DXIL itself, one `Row` for each opcode. `identify` matches each record to its row, and `rules` compares the
+//! two. `locate` and `edit` place the findings and build their fixes. `calls` checks LLVM IR against the same table.
+//!
+//! The family uses the `intrinsic` family's model of intrinsics and the crate's shared helpers. It does no I/O.
 
 pub(crate) mod calls;
 mod completion;
@@ -50,7 +56,7 @@ use crate::{
     ValueCompletion,
 };
 
-/// What the examples of the rules take for granted.
+/// The classes and defs that the rules' examples use without defining them.
 const PRELUDE: &str = concat!(include_str!("../intrinsic/prelude.td"), include_str!("prelude.td"));
 
 pub(crate) static FAMILY: Family = Family {

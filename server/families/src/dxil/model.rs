@@ -1,4 +1,4 @@
-//! The operations of one root, the same for every schema.
+//! The model of the DXIL operations in one root. It is the same for all of LLVM's schemas.
 
 use std::fmt;
 use std::ops::Range;
@@ -45,7 +45,7 @@ pub struct Model {
     pub table: Arc<DxilTable>,
     pub operations: Vec<Operation>,
     pub unreadable: Vec<Unreadable>,
-    /// Of the readable operations and the others.
+    /// The opcodes of all records, including the unreadable ones.
     pub opcodes: FxHashSet<Opcode>,
     /// The schema in which to write a new operation.
     pub schema: Schema,
@@ -61,7 +61,7 @@ pub enum Schema {
     DxilTypes,
 }
 
-/// An operation with a TableGen error in it, with a list past [`LONGEST_LIST`], or in a schema that we do not know.
+/// An operation that has a TableGen error, a list longer than [`LONGEST_LIST`], or a schema that tdlens does not know.
 pub struct Unreadable {
     pub origin: Origin,
     pub is_oversized: bool,
@@ -87,7 +87,7 @@ pub(crate) struct Operation {
     pub attributes: Option<Vec<VersionEntry<Symbol>>>,
     pub lowerings: Vec<Lowering>,
     pub opcode_status: OpcodeStatus,
-    /// The operation of DXIL that this one is meant to be, where that is clear.
+    /// The DXIL operation that the record is meant to be. `None` if that is unclear.
     pub row: Option<Arc<Row>>,
 }
 
@@ -97,7 +97,7 @@ impl From<&Operation> for RecordId {
     }
 }
 
-/// How the opcode and class stand to DXIL's table and to the other operations.
+/// How a record's opcode and class relate to DXIL's table and to the other records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OpcodeStatus {
     Agrees,
@@ -132,7 +132,7 @@ impl fmt::Display for Position {
     }
 }
 
-/// The fields that hold entries.
+/// The fields of an operation that hold a list of [`VersionEntry`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum List {
     Overloads,
@@ -151,7 +151,7 @@ impl List {
         ["Overloads", "Stages", "Attributes"][self as usize]
     }
 
-    /// The names that the list inside an entry has had.
+    /// The names that LLVM's versions have used for the field with an entry's items.
     pub fn item_fields(self) -> &'static [&'static str] {
         match self {
             List::Overloads => &["overload_types"],
@@ -166,13 +166,14 @@ impl VersionEntry<Symbol> {
         self.items.iter().any(|item| item.as_str() == name)
     }
 
-    /// `removed` is the empty set of stages, so it takes nothing from others beside it.
+    /// Whether the entry has a stage besides `removed`. `removed` is the empty set of stages, and does not cancel the
+    /// stages beside it.
     pub fn has_a_stage(&self) -> bool {
         self.items.iter().any(|item| item.as_str() != REMOVED)
     }
 }
 
-/// The newest entry that is not above a version, with its index.
+/// The entry that applies in a version, with its index. That is the newest entry that is not newer than the version.
 pub fn in_force<T>(entries: &[VersionEntry<T>], version: Version) -> Option<(usize, &VersionEntry<T>)> {
     entries.iter().enumerate().filter(|(_, entry)| entry.version <= version).max_by_key(|(_, entry)| entry.version)
 }
@@ -187,17 +188,18 @@ pub fn shader_model(dxil: Version) -> Version {
     Version::new(dxil.major.saturating_add(5), dxil.minor)
 }
 
-/// Later than every entry.
+/// A version that is later than the version of every entry.
 pub const NEWEST: Version = Version::new(u32::MAX, 0);
 
 impl Operation {
-    /// The type that gives its name the suffix: the first overloaded argument, else the result.
+    /// The position of the type that gives the function's name its suffix: the first overloaded argument, or else the
+    /// result. `None` if the operation has no `OverloadTy`.
     pub fn position(&self) -> Option<Position> {
         let argument = self.arguments.iter().position(|&ty| ty == Type::Overload);
         argument.map(Position::Argument).or((self.result == Some(Type::Overload)).then_some(Position::Result))
     }
 
-    /// The arguments, then the result.
+    /// The types of the arguments and then the type of the result, each with its position.
     pub fn types(&self) -> impl Iterator<Item = (Position, Type)> {
         let arguments = self.arguments.iter().enumerate().map(|(index, &ty)| (Position::Argument(index), ty));
         arguments.chain(self.result.map(|ty| (Position::Result, ty)))
@@ -207,7 +209,8 @@ impl Operation {
         self.types().find(|&(at, _)| at == position).map(|(_, ty)| ty)
     }
 
-    /// What a written type is in one overload. A call passes the element of a struct that is listed for an argument.
+    /// Substitutes an overload for `OverloadTy`. If an argument gives the suffix and the overload is a struct, a call
+    /// passes the struct's element type.
     pub fn concrete(&self, ty: Type, overload: Overload) -> Type {
         match (ty, overload.dimension(0)) {
             (Type::Overload, Some(overload)) if self.position() == Some(Position::Result) => overload,
@@ -216,7 +219,7 @@ impl Operation {
         }
     }
 
-    /// Every listed overload, with the indices of its entry and of itself.
+    /// Every type in `overloads`, as the index of its entry, its index in that entry, and the type.
     pub fn listed_overloads(&self) -> impl Iterator<Item = (usize, usize, Type)> {
         items(&self.overloads)
     }
@@ -231,13 +234,15 @@ impl Operation {
         self.row.as_deref().filter(|row| row.arguments.len() == self.arguments.len())
     }
 
-    /// Whether LLVM checks no type against `overloads` in some version that has the operation.
+    /// Whether LLVM accepts any overload in some version that has the operation, because `overloads` lists no type
+    /// there.
     pub fn is_unrestricted(&self) -> bool {
         let is_offered = |version| in_force(self.stage_entries(), version).is_none_or(|(_, it)| it.has_a_stage());
         self.overloads.is_empty() || self.overloads.iter().any(|it| it.items.is_empty() && is_offered(it.version))
     }
 
-    /// Whether `overloads` has only types to check a call against, though the call has no overloaded type.
+    /// Whether LLVM refuses every call: `overloads` restricts the type in every version, but the operation has no
+    /// overloaded type that could match.
     pub fn is_always_refused(&self) -> bool {
         self.origin.schema == Schema::DxilTypes && self.position().is_none() && !self.is_unrestricted()
     }
@@ -250,7 +255,7 @@ impl Operation {
         self.attributes.as_deref().unwrap_or_default()
     }
 
-    /// The first place that gives it an attribute.
+    /// The first occurrence of an attribute, as the index of its entry and its index in that entry.
     pub fn attribute(&self, name: &str) -> Option<(usize, usize)> {
         items(self.attribute_entries()).find(|(.., it)| it.as_str() == name).map(|(entry, item, _)| (entry, item))
     }
@@ -286,7 +291,7 @@ impl Operation {
         })
     }
 
-    /// The versions in which an entry is the one in force and both LLVM and DXIL have the operation.
+    /// The versions in which an entry applies, and in which both LLVM and DXIL have the operation.
     pub fn span_of(&self, list: List, entry: usize) -> Range<Version> {
         let versions = self.versions(list);
         let own = versions[entry];
@@ -316,14 +321,14 @@ impl Operation {
         }
     }
 
-    /// The first version in which LLVM emits it.
+    /// The first version in which LLVM emits the operation.
     pub fn first_version(&self) -> Option<Version> {
         let (_, stages) = self.start(List::Stages)?;
         Some(self.start(List::Overloads).map_or(stages, |(_, overloads)| overloads.max(stages)))
     }
 }
 
-/// Every item, with the indices of its entry and of itself.
+/// Every item of the entries, as the index of its entry, its index in that entry, and the item.
 pub fn items<T: Copy>(entries: &[VersionEntry<T>]) -> impl Iterator<Item = (usize, usize, T)> {
     let entries = entries.iter().enumerate();
     entries.flat_map(|(entry, it)| it.items.iter().enumerate().map(move |(index, &item)| (entry, index, item)))
@@ -336,7 +341,7 @@ impl Model {
         self.table.row(opcode).map(Arc::as_ref)
     }
 
-    /// DXIL's operations that no record has the opcode of.
+    /// The DXIL operations whose opcodes no record uses.
     pub fn missing(&self) -> impl Iterator<Item = &Row> {
         self.table.rows().map(Arc::as_ref).filter(|row| !self.opcodes.contains(&row.opcode))
     }

@@ -16,7 +16,8 @@ const NAMES_PER_LINE: usize = 8;
 /// The operations that have one declaration.
 type Users<'a> = Vec<&'a Function<'a>>;
 
-/// Struct types, then each declaration once under the operations that use it, then the vector forms.
+/// Writes the struct types, then each declaration once below the names of the operations that use it, then the vector
+/// forms.
 pub fn write(functions: &[Function<'_>]) -> String {
     let declarable = functions.iter().filter(|function| function.caveat.is_none());
     let mut blocks = vec![type_definitions(declarable.map(|function| &function.declaration))];
@@ -61,7 +62,8 @@ fn heading(labels: &[String]) -> Vec<String> {
     labels.chunks(NAMES_PER_LINE).map(|chunk| format!("; {}", chunk.join(", "))).collect()
 }
 
-/// An operation with several dimensions has up to hundreds of overloads, which differ only in their types.
+/// A comment that summarises all overloads but the first. An operation with several dimensions has up to hundreds of
+/// overloads, which differ only in their types.
 fn other_combinations(block: &[Users<'_>]) -> String {
     let overloads: Vec<Overload> = block.iter().map(|users| users[0].declaration.overload).collect();
     let choices = (0..overloads[0].dimensions().count()).map(|index| {

@@ -1,4 +1,4 @@
-//! Writes the intrinsics for an operation that has none, and connects them.
+//! The code action that defines intrinsics for an operation that has none, and adds them to its `intrinsics` field.
 
 use tdlens_records::{Record, Records};
 
@@ -19,7 +19,7 @@ use crate::prose::{commas, snake_case};
 const PREFIX: &str = "int_dx_";
 const SAME_WIDTH: &str = "LLVMScalarOrSameVectorWidth";
 
-/// An intrinsic to write: its name, and the value of each enum operand by its argument.
+/// An intrinsic to define: its name, and the index and value of each enum argument that it fixes.
 #[derive(Clone)]
 struct Variant {
     name: String,
@@ -34,7 +34,7 @@ pub fn action(model: &Model, operation: &Operation, records: &Records) -> Option
     Some(write(model, operation, records).unwrap_or_else(|why| Action::impossible(title(), why)))
 }
 
-/// Why LLVM cannot lower any intrinsic to the operation from `DXIL.td` alone.
+/// Explains why `DXIL.td` alone cannot lower any intrinsic to the operation. `None` if it can.
 pub fn obstacle(operation: &Operation) -> Option<String> {
     let overloads = operation.overloads();
     let (position, ty) = operation.types().find_map(|(position, written)| {
@@ -108,7 +108,7 @@ fn intrinsic_class(records: &Records) -> &'static str {
     if records.class("DefaultAttrsIntrinsic").is_some() { "DefaultAttrsIntrinsic" } else { "Intrinsic" }
 }
 
-/// Its results, parameters and properties.
+/// The results, parameters and properties of the new intrinsic.
 fn lists(model: &Model, operation: &Operation, records: &Records, variant: &Variant) -> Option<[Vec<String>; 3]> {
     let overloads = operation.overloads().into_iter().filter_map(|it| it.dimension(0)?.element());
     let overloads: Vec<Scalar> = overloads.collect();
@@ -158,7 +158,8 @@ fn properties(model: &Model, operation: &Operation, takes_vectors: bool) -> Vec<
     let has = |attribute| operation.attribute(attribute).is_some();
     let has_result = operation.result != Some(Type::Void);
     let is_across_lanes = is_across_lanes(&operation.class);
-    // Lanes exchange their operands without memory. `IntrConvergent` is what keeps such a call in its place.
+    // Lanes exchange their operands without touching memory. `IntrConvergent` is what keeps such a call from being
+    // moved.
     let exchanges = is_across_lanes && has_result && (!operation.arguments.is_empty() || has("ReadOnly"));
     let is_pure = has("ReadNone") || exchanges || (has_result && !has("ReadOnly") && shared.contains(&"IntrNoMem"));
     let is_elementwise =
@@ -167,13 +168,13 @@ fn properties(model: &Model, operation: &Operation, takes_vectors: bool) -> Vec<
         ("IntrConvergent", convergence(&operation.class, operation.row.as_deref()).is_some()),
         ("IntrNoMem", is_pure),
         ("IntrReadMem", has("ReadOnly") && !is_pure),
-        // Or else a call would be dropped for being unused.
+        // Without this property, a call that has no result would be removed as dead code.
         ("IntrHasSideEffects", !has_result && (is_pure || has("ReadOnly"))),
         ("IntrNoDuplicate", has("NoDuplicate")),
         ("IntrNoReturn", has("NoReturn")),
         (SCALARIZABLE, takes_vectors && is_elementwise),
     ];
-    // What a sibling does with memory, and whether its operands commute, says nothing about another operation.
+    // Do not copy a sibling's memory properties or `Commutative`, which say nothing about another operation.
     shared.retain(|it| !it.contains("Mem") && *it != "Commutative" && decided.iter().all(|(name, _)| name != it));
     decided.into_iter().filter(|&(_, is_needed)| is_needed).map(|(name, _)| name).chain(shared).collect()
 }
@@ -199,7 +200,7 @@ fn definition(indent: &str, name: &str, class: &str, lists: &[Vec<String>; 3]) -
     text
 }
 
-/// The intrinsic, and its `arg_selects` if it has constants.
+/// The name of the intrinsic, and its `arg_selects` if it has constants.
 fn select<'a>(
     operation: &Operation,
     records: &Records,

@@ -1,4 +1,4 @@
-//! The number of an operation.
+//! Parses and prints opcodes, including the experimental ones, which have a signed and an unsigned spelling.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -7,7 +7,7 @@ use std::str::FromStr;
 /// The upper 16 bits of an opcode choose one of DXC's tables, and 0x8000 is the table of experimental operations.
 const EXPERIMENTAL: RangeInclusive<i64> = 0x8000_0000..=0x8000_FFFF;
 
-/// An experimental opcode is one value here, whether it was written with a sign or without.
+/// The number of an operation. An experimental opcode is stored unsigned, whether or not it was written with a sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Opcode(i64);
 

@@ -6,11 +6,12 @@ use super::opcode::Opcode;
 use super::row::Row;
 use crate::prose::{code_list, commas};
 
-/// Read from the operation database of Microsoft's DirectXShaderCompiler.
+/// The constant operands. The data comes from the operation database of Microsoft's DirectXShaderCompiler.
 static CONSTANTS: LazyLock<Vec<Constant>> =
     LazyLock::new(|| include_str!("dxil-operands.tsv").lines().skip(1).filter_map(Constant::parse).collect());
 
-/// These compare neighbouring pixels, so it matters which lanes reach them together.
+/// The operations that take derivatives. They compare neighbouring pixels, so it matters which lanes reach them
+/// together.
 const TAKE_DERIVATIVES: [&str; 11] = [
     "CalculateLOD",
     "DerivCoarseX",
@@ -25,7 +26,7 @@ const TAKE_DERIVATIVES: [&str; 11] = [
     "WriteSamplerFeedbackBias",
 ];
 
-/// The flag of a barrier that is no fence, and the two fences that exclude each other.
+/// The one barrier flag that is not a fence, and the two fences that exclude each other.
 const SYNC_FLAG: &str = "SyncThreadGroup";
 const EXCLUSIVE_FENCES: [&str; 2] = ["UAVFenceGlobal", "UAVFenceThreadGroup"];
 
@@ -34,7 +35,7 @@ pub struct Constant {
     opcode: Opcode,
     pub operand: &'static str,
     pub is_flags: bool,
-    /// Empty if it may be any number.
+    /// The named values or flags. Empty if the operand may be any number.
     pub values: Vec<(&'static str, i64)>,
 }
 
@@ -50,7 +51,7 @@ pub fn is_across_lanes(class: &str) -> bool {
     class.starts_with("wave") || class.starts_with("quad")
 }
 
-/// Why the intrinsics of an operation must be convergent, as a predicate for a message.
+/// Why the intrinsics of an operation must be convergent, worded to follow the operation's name in a message.
 pub fn convergence(class: &str, row: Option<&Row>) -> Option<String> {
     let kind = ["wave", "quad", "barrier"].into_iter().find(|kind| class.starts_with(kind));
     let takes_derivatives = row.is_some_and(|row| TAKE_DERIVATIVES.contains(&row.name.as_str()));
@@ -74,7 +75,7 @@ impl Constant {
         self.values.iter().copied().filter(move |(_, flag)| value & flag != 0)
     }
 
-    /// `Max`, or `SyncThreadGroup | TGSMFence`. `None` for a value without a name.
+    /// The name of a value, such as `Max` or `SyncThreadGroup | TGSMFence`. `None` for a value without a name.
     pub fn name(&self, value: i64) -> Option<String> {
         if !self.is_flags {
             return self.values.iter().find(|&&(_, known)| known == value).map(|&(name, _)| name.to_owned());
@@ -83,7 +84,7 @@ impl Constant {
         (value != 0 && flags.iter().sum::<i64>() == value).then(|| names.join(" | "))
     }
 
-    /// What is wrong with a value, to follow it in a message.
+    /// What is wrong with a value, worded to follow "which" in a message. `None` for a valid value.
     pub fn objection_to(&self, value: i64) -> Option<String> {
         let has = |name: &str| self.flags_in(value).any(|(flag, _)| flag == name);
         let is_barrier = self.values.iter().any(|&(name, _)| name == SYNC_FLAG);
@@ -99,12 +100,12 @@ impl Constant {
         }
     }
 
-    /// "`Sum` = 0, `Product` = 1".
+    /// Lists the named values for a message: "`Sum` = 0, `Product` = 1".
     pub fn choices(&self) -> String {
         commas(self.values.iter().map(|(name, value)| format!("`{name}` = {value}")))
     }
 
-    /// The values that it may have. Of flags, all unions that are allowed.
+    /// The valid values. For flags, these are all the unions that are allowed.
     pub fn allowed(&self) -> impl Iterator<Item = i64> {
         let last =
             self.values.iter().fold(0, |last, &(_, value)| if self.is_flags { last | value } else { last.max(value) });

@@ -1,4 +1,4 @@
-//! The types that pick one of an operation's functions, and the version that brings them.
+//! Overloads, which select one of an operation's functions, and `Arrival`, which pairs an item with its first version.
 
 use super::types::Type;
 use crate::Version;
@@ -30,7 +30,7 @@ impl Overload {
         Overload::NONE.and(ty)
     }
 
-    /// Adds a dimension. The reader of a table refuses more than [`MOST_DIMENSIONS`].
+    /// Adds a dimension. The table's parser rejects a row with more than [`MOST_DIMENSIONS`].
     pub fn and(mut self, ty: Type) -> Overload {
         if let Some(free) = self.0.iter_mut().find(|it| it.is_none()) {
             *free = Some(ty);
@@ -46,7 +46,7 @@ impl Overload {
         *self.0.get(index)?
     }
 
-    /// The same overload with `float` in the place of a struct such as `ResRet.f32`, which names the same function.
+    /// Replaces each struct such as `ResRet.f32` with its element type. Both overloads name the same function.
     pub fn bare(self) -> Overload {
         Overload(self.0.map(|it| it.map(Type::bare)))
     }
@@ -55,7 +55,8 @@ impl Overload {
         self.dimensions().any(|ty| matches!(ty, Type::Vector(_)))
     }
 
-    /// `f32` or `v<N>i32.v<N>f16`. `None` if there is no dimension, or if tdlens does not know one of the types.
+    /// The suffix, such as `f32` or `v<N>i32.v<N>f16`. `None` if there is no dimension, or if tdlens does not know one
+    /// of the types.
     pub fn suffix(self) -> Option<String> {
         let suffixes: Vec<_> = self.dimensions().map(Type::suffix).collect::<Option<_>>()?;
         (!suffixes.is_empty()).then(|| suffixes.join("."))
@@ -68,7 +69,8 @@ impl<T> Arrival<T> {
     }
 }
 
-/// "`i16` and `i32` from DXIL 1.7, `i64` from DXIL 1.9". Items that arrive by the version `start` get no version.
+/// Lists items for a message: "`i16` and `i32` from DXIL 1.7, and `i64` from DXIL 1.9". Items that already exist in the
+/// version `start` are listed without a version.
 pub fn describe_arrivals(arrivals: &[Arrival<impl std::fmt::Display>], start: Version) -> String {
     let mut groups = crate::groups::group_by(arrivals, |it| it.since.max(start));
     groups.sort_by_key(|group| group[0].since);

@@ -7,7 +7,7 @@ use super::types::{Type, Vector};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pattern {
     Fixed(Type),
-    /// Follows from the dimension of the overload that has this index.
+    /// A type that is derived from the overload's dimension with this index.
     Overloaded(Shape, usize),
 }
 

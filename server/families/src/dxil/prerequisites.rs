@@ -28,14 +28,14 @@ impl Prerequisite {
         is_free(records, &name).then_some(Prerequisite { name, class, arguments: String::new() })
     }
 
-    /// `None` if the root has the version.
+    /// The def for a version. `None` if the root defines the version already, or if the def's name is taken.
     pub fn version(words: Vocabulary<'_>, version: Version) -> Option<Prerequisite> {
         let def = Prerequisite::new(words.records, version_name(version), "Version")?;
         let arguments = format!("<{}, {}>", version.major, version.minor);
         words.version(version).is_none().then_some(Prerequisite { arguments, ..def })
     }
 
-    /// Behind the last def of its class. Classes of operations are kept in the order of the alphabet.
+    /// The edit that inserts the def after the last def of its class. Operation classes are kept in alphabetical order.
     pub fn insertion(&self, records: &Records) -> Edits {
         let class = records.class(self.class).filter(|it| it.parameters().is_empty() == self.arguments.is_empty())?;
         let siblings: Vec<_> = class.instances().into_iter().filter(|it| !it.is_anonymous()).collect();
@@ -48,7 +48,8 @@ impl Prerequisite {
     }
 }
 
-/// Leaves the loops and `let`s around a statement, which are not meant for a new def. A `defset` is.
+/// The outermost statement around a location. A new def must not land inside a loop or a `let`, but it does belong
+/// inside a `defset`.
 fn outermost_statement(records: &Records, at: Location) -> Location {
     let nodes = path_to(&records.unit().file(at.file).statements, at.span.start);
     let is_outermost =

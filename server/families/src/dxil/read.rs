@@ -36,7 +36,7 @@ pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     Some(model)
 }
 
-/// A table has one of these, by its age.
+/// The base classes of operations. Which one a file has depends on its version of LLVM.
 pub const OPERATION_CLASSES: [&str; 3] = ["DXILOp", "DXILOpMappingBase", "DXILOpMapping"];
 
 /// The classes that operations derive from, the newest schema first.
@@ -69,12 +69,12 @@ pub fn type_of(record: Record<'_>) -> Type {
     }
 }
 
-/// What an attribute calls itself, which need not be the name of its def.
+/// An attribute's `Name` field, which may differ from the name of its def. The def's name is the fallback.
 pub fn attribute_name(record: Record<'_>) -> Cow<'_, str> {
     record.get("Name").and_then(|it| it.as_str()).unwrap_or_else(|| record.name())
 }
 
-/// Every method gives `None` for what holds poison.
+/// Reads one operation. A method returns `None` if the value that it reads is poisoned by an evaluation error.
 struct Reader {
     origin: Origin,
     is_oversized: Cell<bool>,
@@ -159,7 +159,7 @@ impl Reader {
         self.records(value)?.into_iter().map(entry).collect()
     }
 
-    /// An unset list is empty.
+    /// The records in a list. An unset list counts as empty.
     fn records<'a>(&self, value: Value<'a>) -> Option<Vec<Record<'a>>> {
         self.list(value)?.into_iter().map(|element| element.as_record()).collect()
     }
@@ -173,7 +173,7 @@ impl Reader {
         Some(elements)
     }
 
-    /// Leaves out those with an error, which says nothing about the rest of the operation.
+    /// Skips each lowering that has an error, because the rest of the operation can still be checked.
     fn lowerings(&self, record: Record<'_>) -> Vec<Lowering> {
         let Some(selects) = record.get("intrinsics") else {
             let intrinsic = record.get("LLVMIntrinsic").and_then(|it| self.intrinsic(it.as_record()?));
@@ -216,13 +216,15 @@ fn select(record: Record<'_>) -> Option<Select> {
     })
 }
 
-/// With LLVM's types, an operation that has no overload takes its suffix from its first argument, else its result.
+/// In the schemas with LLVM's types, an operation without an overloaded type takes its suffix from its first argument,
+/// or else from its result. This function turns that type into an explicit overload.
 fn imply_overload(operation: &mut Operation, table: &DxilTable) {
     if operation.position().is_some() || !operation.overloads.is_empty() {
         return;
     }
     let Some(source) = operation.arguments.first_mut().or(operation.result.as_mut()) else { return };
-    // Files of mid 2024 rely on it for `threadId.i32`, while their shape is that of today's, which implies nothing.
+    // Files of mid 2024 rely on the implied suffix for `threadId.i32`. But their fields are those of the current
+    // schema, which implies no suffix, so DXIL's table decides for them.
     let is_implied =
         operation.origin.schema == Schema::Mapping || table.row(operation.opcode).is_some_and(|it| it.allows(*source));
     if is_implied && matches!(source, Type::Scalar(_)) {

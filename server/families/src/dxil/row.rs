@@ -15,21 +15,20 @@ use crate::prose::code_list;
 /// The classes whose fixed result becomes a vector where the overload is one.
 const RESULT_FOLLOWS_LENGTH: [&str; 3] = ["isSpecialFloat", "unaryBits", "waveActiveAllEqual"];
 
-/// One of DXIL's operations.
 #[derive(Debug)]
 pub(crate) struct Row {
     pub opcode: Opcode,
     pub name: String,
     pub class: String,
     pub since: Version,
-    /// For each dimension of the overload, the types that it may have. Empty if the name has no suffix.
+    /// For each dimension of the overload, the types that it may have. Empty if the function's name has no suffix.
     pub dimensions: Vec<Vec<Arrival<Type>>>,
     pub result: Pattern,
     pub arguments: Vec<Parameter>,
     pub attribute: Option<Symbol>,
-    /// The stages that it has in the newest version. `None` stands for all.
+    /// The operation's stages in the newest version. `None` stands for all stages.
     pub stages: Option<Vec<Symbol>>,
-    /// The stages that arrive after `since`.
+    /// The stages that DXIL adds in a later version than `since`.
     pub later_stages: Vec<Arrival<Symbol>>,
 }
 
@@ -40,7 +39,7 @@ pub(crate) struct Parameter {
 }
 
 impl Row {
-    /// Every overload, also those that no record can list. Each arrives with the last of its dimensions.
+    /// Every overload, including those that no record can list. An overload's first version is that of its newest type.
     pub fn overloads(&self) -> Vec<Arrival<Overload>> {
         let extend = |overloads: Vec<Arrival<Overload>>, choices: &Vec<Arrival<Type>>| {
             let with_each = |known: Arrival<Overload>| {
@@ -102,7 +101,7 @@ impl Row {
         RESULT_FOLLOWS_LENGTH.contains(&self.class.as_str())
     }
 
-    /// What DXIL overloads the operation on, to follow "has only".
+    /// Describes the operation's overloads, worded to follow "has only" in a message.
     pub fn describe_overloads(&self) -> String {
         let choices = self.dimensions.first().into_iter().flatten().map(|it| it.item);
         match choices.clone().next() {
@@ -149,7 +148,7 @@ impl Row {
         self.allows_stage(Symbol::new(stage)) && self.since_of_stage(stage) <= version
     }
 
-    /// The first version that allows a stage. `all_stages` arrives with the last of them.
+    /// The first version that allows a stage. For `all_stages`, that is the version that adds the last stage.
     pub fn since_of_stage(&self, stage: &str) -> Version {
         let later = self.later_stages.iter().filter(|it| stage == ALL_STAGES || it.item.as_str() == stage);
         later.map(|it| it.since).max().unwrap_or(self.since)
@@ -168,7 +167,7 @@ impl Row {
         self.stage_names().into_iter().map(|item| Arrival { item, since: self.since_of_stage(item) }).collect()
     }
 
-    /// The type that gives its name the suffix.
+    /// The position of the type that gives the function's name its suffix.
     pub fn position(&self) -> Option<Position> {
         let argument = self.arguments.iter().position(|it| it.pattern.is_overloaded());
         argument.map(Position::Argument).or(self.result.is_overloaded().then_some(Position::Result))
@@ -181,7 +180,7 @@ impl Row {
         }
     }
 
-    /// The arguments, then the result.
+    /// The patterns of the arguments, and then the pattern of the result.
     pub fn patterns(&self) -> impl Iterator<Item = Pattern> {
         self.arguments.iter().map(|it| it.pattern).chain([self.result])
     }

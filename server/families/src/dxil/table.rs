@@ -1,4 +1,4 @@
-//! The facts about DXIL's opcodes that operations are compared with.
+//! Parses the table of DXIL's opcodes, which records and calls are compared with.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -29,23 +29,24 @@ const COLUMNS: [&str; 11] = [
     LATER,
 ];
 
-/// The only column that a table may lack.
+/// The only optional column.
 const LATER: &str = "later";
 
-/// The dimensions of a row multiply, and every combination is listed. DXIL's largest row has 216.
+/// The most overloads that a row may have. Listings show every combination of a row's dimensions, and DXIL's largest
+/// row has 216.
 const MOST_COMBINATIONS: usize = 4096;
 
-/// What a spreadsheet makes of the version 1.10.
+/// What the version 1.10 becomes when a spreadsheet treats it as a number.
 const SHORTENED_TEN: Version = Version::new(1, 1);
 
 /// DXIL gives out opcodes in order, and this is the last one of DXIL 1.1.
 const LAST_OPCODE_OF_1_1: i64 = 138;
 
-/// Read from the operation database of Microsoft's DirectXShaderCompiler.
+/// The built-in table. The data comes from the operation database of Microsoft's DirectXShaderCompiler.
 static BUILT_IN: LazyLock<Arc<DxilTable>> =
     LazyLock::new(|| Arc::new(DxilTable::parse(include_str!("dxil-ops.tsv")).expect("a test reads this table")));
 
-/// The facts about DXIL's opcodes that operations are compared with.
+/// DXIL's operations, indexed by opcode, by class and by name.
 #[derive(Debug, Default)]
 pub struct DxilTable {
     /// `None` for a reserved opcode.
@@ -59,7 +60,7 @@ pub struct DxilTable {
 /// A mistake in a table of opcodes.
 #[derive(Debug, PartialEq, Eq)]
 pub struct TableError {
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: usize,
     pub message: String,
 }
@@ -77,7 +78,8 @@ impl DxilTable {
         let records = reader.from_reader(text.as_bytes()).into_records().flatten();
         let mut records = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
         let error = |record: &csv::StringRecord, message| {
-            // The reader's position is the end of the record before, and it counts only some line endings.
+            // The reader's position is the end of the previous record, and its line count misses some kinds of line
+            // ending. So count the lines here.
             let rest = text.get(record.position().map_or(0, |it| it.byte() as usize)..).unwrap_or_default();
             let before = text[..text.len() - rest.trim_start_matches(['\r', '\n']).len()].replace("\r\n", "\n");
             TableError { line: before.split(['\r', '\n']).count(), message }
@@ -123,7 +125,7 @@ impl DxilTable {
         self.by_opcode.get(&opcode)?.as_ref()
     }
 
-    /// The case of the name does not matter.
+    /// Looks up a row by its name, ignoring case.
     pub(crate) fn row_named(&self, name: &str) -> Option<&Arc<Row>> {
         self.by_name.get(&name.to_ascii_lowercase())
     }
@@ -132,7 +134,7 @@ impl DxilTable {
         matches!(self.by_opcode.get(&opcode), Some(None))
     }
 
-    /// By opcode.
+    /// All rows, sorted by opcode.
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Arc<Row>> {
         self.by_opcode.values().flatten()
     }
@@ -186,7 +188,8 @@ fn parse_pattern(text: &str) -> Result<Pattern, String> {
     Pattern::parse(text).ok_or_else(|| format!("expected a type, found {text:?}"))
 }
 
-/// In both cells, `;` separates the dimensions, and `-` is a dimension that has nothing in that cell.
+/// Parses the cells `overloads` and `vector_overloads`. In both, `;` separates the dimensions, and `-` marks a
+/// dimension that has no type in that cell.
 fn parse_dimensions(plain: &str, vectors: &str, since: Version) -> Result<Vec<Vec<Arrival<Type>>>, String> {
     let split = |cell: &str| -> Result<Vec<Vec<Type>>, String> {
         let overload = |text: &str| {
@@ -274,7 +277,7 @@ mod tests {
         DxilTable::built_in().rows().find(|row| row.name == name).unwrap().clone()
     }
 
-    /// Each declaration behind its first version.
+    /// Each declaration of a row, prefixed with its first version.
     fn declarations(name: &str) -> Vec<String> {
         let row = row(name);
         row.overloads().iter().map(|it| format!("{} {}", it.since, row.declaration(it.item))).collect()

@@ -28,7 +28,7 @@ impl Scalar {
         ["f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64"][self as usize]
     }
 
-    /// As LLVM IR writes it.
+    /// The type's name in LLVM IR.
     pub fn name(self) -> &'static str {
         ["half", "float", "double", "i1", "i8", "i16", "i32", "i64"][self as usize]
     }
@@ -72,7 +72,7 @@ impl Vector {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Struct {
     record: &'static str,
-    /// After `dx.types.`.
+    /// The struct's name in IR, without the prefix `dx.types.`.
     name: &'static str,
     /// Empty for a handle, which holds one pointer.
     fields: &'static [Scalar],
@@ -115,14 +115,14 @@ pub enum Type {
     OwnStruct,
     /// Any struct of the shader's own, passed by pointer.
     OwnStructPointer,
-    /// A type of DXIL's table for which LLVM has no record that we know.
+    /// A type in DXIL's table for which tdlens knows no record of LLVM's.
     Foreign(Symbol),
-    /// A record that we do not know. It is compared with no other type, and has no suffix.
+    /// A record that tdlens does not know. It is never compared with another type, and has no suffix.
     Unknown(Symbol),
 }
 
 impl Type {
-    /// What a `DXILOpParamType` of this name means.
+    /// The type that the `DXILOpParamType` with this name stands for.
     pub fn of_record(name: &str) -> Type {
         let scalar = |prefix: &str| Scalar::find(Scalar::stem, name.strip_prefix(prefix)?.strip_suffix("Ty")?);
         match name {
@@ -139,7 +139,7 @@ impl Type {
         }
     }
 
-    /// What a word of DXIL's table means. `None` if it is no word.
+    /// The type that a word in DXIL's table stands for. `None` if the text is not a valid word.
     pub fn of_table(word: &str) -> Option<Type> {
         is_word(word.trim_end_matches('*')).then(|| match word {
             "matrix" => Type::Matrix,
@@ -155,7 +155,7 @@ impl Type {
         })
     }
 
-    /// The name of its `DXILOpParamType`.
+    /// The name of the type's `DXILOpParamType` record.
     pub fn record(self) -> Option<String> {
         Some(match self {
             Type::Void => "VoidTy".into(),
@@ -176,12 +176,12 @@ impl Type {
         matches!(self, Type::Unknown(_))
     }
 
-    /// Whether both are known, and not the same.
+    /// Whether both types are known and differ.
     pub fn differs_from(self, other: Type) -> bool {
         self != other && !self.is_unknown() && !other.is_unknown()
     }
 
-    /// The scalar that names it in a suffix.
+    /// The scalar that stands for this type in a suffix.
     pub fn element(self) -> Option<Scalar> {
         match self {
             Type::Scalar(scalar) | Type::ResRet(scalar) | Type::CBufRet(scalar) | Type::Four(scalar) => Some(scalar),
@@ -194,8 +194,8 @@ impl Type {
         self.element().map_or(self, Type::Scalar)
     }
 
-    /// What it adds to the name of a function as an overload, with the part that varies in angle brackets.
-    /// `None` for a type that cannot be an overload, and for one that tdlens does not know.
+    /// The suffix that this type adds to a function's name as an overload, with any variable part in angle brackets.
+    /// `None` for a type that cannot be an overload, and for a type that tdlens does not know.
     pub fn suffix(self) -> Option<Cow<'static, str>> {
         Some(match self {
             Type::Vector(vector) => vector.suffix().into(),
@@ -206,12 +206,12 @@ impl Type {
         })
     }
 
-    /// A type that tdlens does not know gets the benefit of the doubt.
+    /// A type that tdlens does not know is assumed to be a valid overload.
     pub fn can_be_overload(self) -> bool {
         self.is_unknown() || self.suffix().is_some()
     }
 
-    /// Of a struct of scalars.
+    /// The fields of a struct of scalars. `None` for any other type.
     pub fn fields(self) -> Option<Vec<Scalar>> {
         match self {
             Type::ResRet(scalar) => Some(vec![scalar, scalar, scalar, scalar, I32]),
@@ -222,7 +222,7 @@ impl Type {
         }
     }
 
-    /// The line of LLVM IR that defines it, if it needs one.
+    /// The line of LLVM IR that defines the type. `None` if the type needs no definition.
     pub fn definition(self) -> Option<String> {
         match self {
             Type::Handle | Type::Struct(Struct { fields: [], .. }) => Some(format!("{self} = type {{ ptr }}")),
@@ -261,7 +261,8 @@ impl fmt::Display for Type {
     }
 }
 
-/// The words of DXIL's table end up in source text, through fixes and completions.
+/// Whether a text is valid as a word in DXIL's table. The check is strict because fixes and completions copy these
+/// words into source files.
 pub fn is_word(text: &str) -> bool {
     is_identifier(text) || (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }

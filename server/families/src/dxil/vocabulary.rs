@@ -1,4 +1,5 @@
-//! Spells types, versions and entries with the records that a file defines. `None` where it lacks one.
+//! Spells types, versions and entries with the records that a file defines. A method returns `None` if the file lacks a
+//! record that the text needs.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,7 +18,7 @@ use crate::prose::commas;
 pub struct Vocabulary<'a> {
     pub records: &'a Records,
     pub schema: Schema,
-    /// The defs that will be added together with the text.
+    /// The names of the defs that the same edit adds. They count as defined.
     pub planned: &'a [String],
 }
 
@@ -52,7 +53,7 @@ impl Vocabulary<'_> {
         }
     }
 
-    /// `[HalfTy, FloatTy]`.
+    /// A list of types, such as `[HalfTy, FloatTy]`.
     pub fn types(self, types: impl IntoIterator<Item = Type>) -> Option<String> {
         let names: Vec<_> = types.into_iter().map(|ty| self.ty(ty)).collect::<Option<_>>()?;
         Some(format!("[{}]", commas(names)))
@@ -66,13 +67,13 @@ impl Vocabulary<'_> {
             .or_else(|| self.planned.iter().find(|&it| *it == version_name(version)).cloned())
     }
 
-    /// `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.
+    /// An entry, such as `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.
     pub fn entry(self, list: List, draft: &EntryDraft) -> Option<String> {
         self.records.class(list.class()).filter(|class| class.parameters().len() == 2)?;
         Some(format!("{}<{}, [{}]>", list.class(), self.version(draft.version)?, commas(&draft.items)))
     }
 
-    /// What DXIL's operation has in a list, each item with its first version.
+    /// The items that DXIL's operation has in a list, each with its first version.
     pub fn items_of(self, row: &Row, list: List) -> Option<Vec<Arrival<String>>> {
         let since = row.since;
         match list {
@@ -84,8 +85,8 @@ impl Vocabulary<'_> {
         }
     }
 
-    /// The entries of a list for DXIL's operation, from a version on. What arrives in a version that the file does not
-    /// define is left out.
+    /// The entries of a list for DXIL's operation, from the version `start` on. An item is left out if DXIL adds it in
+    /// a later version that the file does not define.
     pub fn entries_of(self, row: &Row, list: List, start: Version) -> Option<Vec<String>> {
         let mut items = self.items_of(row, list)?;
         items.retain(|it| it.since <= start || self.version(it.since).is_some());
@@ -98,7 +99,7 @@ impl Vocabulary<'_> {
     }
 }
 
-/// Gives each item its name in the file. `None` if one of them has none.
+/// Replaces each item with its name in the file. `None` if any item has no name there.
 pub fn spell<T>(
     items: impl IntoIterator<Item = Arrival<T>>,
     name: impl Fn(T) -> Option<String>,
@@ -106,8 +107,8 @@ pub fn spell<T>(
     items.into_iter().map(|it| Some(Arrival { item: name(it.item)?, since: it.since })).collect()
 }
 
-/// One entry for each of these versions in which something arrives. Entries do not add up, so each entry repeats the
-/// items of the one before it.
+/// Drafts one entry for each version in the range in which an item is added. A later entry replaces an earlier one, so
+/// each entry repeats the items of the entry before it.
 pub fn drafts(items: &[Arrival<String>], versions: Range<Version>) -> Vec<EntryDraft> {
     let starts: BTreeSet<_> = items.iter().map(|it| it.since.max(versions.start)).collect();
     let draft = |version| EntryDraft {

@@ -1,11 +1,12 @@
-//! Reads through a piece of IR, or through a FileCheck pattern that matches IR.
+//! A small scanner for LLVM IR, and for FileCheck patterns that match IR.
 
 use tdlens_syntax::Span;
 
-/// A position in a text. In a pattern, `{{regex}}` and `[[capture]]` are holes, and the line's end is the end.
+/// A position in a text. In a FileCheck pattern, `{{regex}}` and `[[capture]]` are called holes, and the text ends with
+/// the line.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
-    /// From the start of the file, so that offsets are the file's.
+    /// The text from the start of the file, so that offsets are file offsets.
     text: &'a str,
     pub offset: usize,
     is_pattern: bool,
@@ -13,11 +14,11 @@ pub struct Cursor<'a> {
 
 /// The text between two commas of a list.
 pub struct Item {
-    /// Without the white space and comments around it.
+    /// The item's span, without the white space and comments around it.
     pub span: Span,
-    /// It has a hole that may match commas, and so more items.
+    /// Whether the item has a hole that may match commas, and so may stand for several items.
     pub may_be_several: bool,
-    /// The `,` or the closing bracket behind it. `None` if the text ends first.
+    /// The `,` or closing bracket after the item. `None` if the text ends first.
     pub delimiter: Option<u8>,
 }
 
@@ -56,7 +57,7 @@ impl<'a> Cursor<'a> {
         self.is_pattern && ["{{", "[["].iter().any(|opening| self.rest().starts_with(opening))
     }
 
-    /// Skips a hole, if one starts here, and returns it. One that is not closed takes the rest of the pattern.
+    /// Consumes and returns the hole that starts here, if any. An unclosed hole takes the rest of the pattern.
     pub fn eat_hole(&mut self) -> Option<&'a str> {
         let rest = self.is_at_hole().then(|| self.rest())?;
         let length = if rest.starts_with('{') { rest.find("}}").map(|end| end + 2) } else { capture_length(rest) };
@@ -65,7 +66,7 @@ impl<'a> Cursor<'a> {
         Some(hole)
     }
 
-    /// Reads the next item of a list, and the delimiter behind it.
+    /// Reads the next item of a list, and the delimiter after it.
     pub fn item(&mut self) -> Item {
         self.skip_trivia();
         let mut item = Item { span: Span::of(self.offset..self.offset), may_be_several: false, delimiter: None };
@@ -122,7 +123,7 @@ pub fn line_around(text: &str, offset: usize) -> std::ops::Range<usize> {
     start..offset + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len())
 }
 
-/// The lines that hold a word, each once and with the offset of the first such word.
+/// The lines that contain `word`, each with the offset of the word's first occurrence in it.
 pub fn lines_with<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = (std::ops::Range<usize>, usize)> {
     let (finder, mut next) = (memchr::memmem::Finder::new(word), 0);
     std::iter::from_fn(move || {

@@ -31,8 +31,8 @@ pub fn labels(model: &Calls, text: &str, within: Span) -> Vec<Label> {
     calls_near(text, within).filter_map(label).collect()
 }
 
-/// For the name of the function, the opcode, or an argument that is a number. Names of values are left to whoever
-/// else serves the file.
+/// Explains the function's name, the opcode, or a numeric argument at an offset. Named values are left to any other
+/// language server that handles the file.
 pub fn explain(model: &Calls, text: &str, offset: u32) -> Option<Explanation> {
     let call =
         calls_near(text, Span::new(offset, offset)).find(|it| it.span.start <= offset + 1 && offset <= it.span.end)?;

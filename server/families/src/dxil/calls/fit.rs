@@ -13,14 +13,14 @@ use crate::dxil::types::{Type, Vector};
 /// One type for each dimension of an operation's overload. `None` where the call does not show it.
 type Choices<'a> = Vec<Option<Written<'a>>>;
 
-/// A call, taken as a call of one operation.
+/// A call, matched against one DXIL operation.
 pub struct Fit<'a> {
     pub row: &'a Row,
     pub call: &'a Call<'a>,
     pub choices: Choices<'a>,
 }
 
-/// A type of the call that the overload does not have.
+/// A type in the call that differs from the overload's type at that position.
 pub struct Misfit<'a> {
     pub position: Position,
     pub span: Span,
@@ -30,8 +30,8 @@ pub struct Misfit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    /// The types decide, as they do for DXC's validator. The name decides if the types contradict each other, or if
-    /// only the name's overload exists.
+    /// Infers the overload from the call's types, as DXC's validator does. The suffix in the name decides instead if
+    /// the types contradict each other, or if only the suffix gives an overload that exists.
     pub fn new(row: &'a Row, call: &'a Call<'a>) -> Fit<'a> {
         let unknown = Fit { row, call, choices: vec![None; row.dimensions.len()] };
         let (of_types, of_name) = (unknown.choices_of_types(), unknown.choices_of_name());
@@ -44,10 +44,11 @@ impl<'a> Fit<'a> {
         if is_sound || by_name.unsupported_type().is_some() { by_types } else { by_name }
     }
 
-    /// The types that the call shows, each with what the row has there. The arguments come first.
+    /// The types that the call shows, each with the row's pattern for its position. The arguments come before the
+    /// result.
     fn slots(&self) -> impl Iterator<Item = (Position, Pattern, Written<'a>, Span)> {
         let count = self.row.arguments.len();
-        // In a list of the wrong length, no argument is known to be in its place.
+        // If the number of arguments is wrong, no argument can be matched to a parameter.
         let arguments =
             self.call.arguments(count).zip(&self.row.arguments).enumerate().filter(|_| self.has_right_arity());
         let arguments = arguments.map(|(index, (operand, it))| (Position::Argument(index), it.pattern, operand.ty));
@@ -77,14 +78,14 @@ impl<'a> Fit<'a> {
         self.call.count == wanted || self.call.count < wanted && !self.call.is_count_exact
     }
 
-    /// A type that the operation is not overloaded on.
+    /// The first of the chosen types for which the operation has no overload.
     pub fn unsupported_type(&self) -> Option<Written<'a>> {
         self.choices.iter().zip(&self.row.dimensions).find_map(|(choice, listed)| {
             choice.filter(|choice| listed.iter().all(|known| Some(known.item) != choice.overload_entry()))
         })
     }
 
-    /// As the row lists it. `None` if the call hides a part of it.
+    /// The overload in the form in which the row lists it. `None` if the call hides a part of the overload.
     pub fn overload(&self) -> Option<Overload> {
         self.choices.iter().try_fold(Overload::NONE, |overload, it| Some(overload.and((*it)?.overload_entry()?)))
     }
@@ -107,7 +108,8 @@ impl<'a> Fit<'a> {
         })
     }
 
-    /// Whether the name has another overload that exists, and the types outvote it in no dimension.
+    /// Whether the suffix in the name is as good evidence as the types: it names an overload that exists, and the call
+    /// shows no more overloaded types than there are dimensions.
     pub fn is_tied_with_name(&self) -> bool {
         let by_name = Fit { row: self.row, call: self.call, choices: self.choices_of_name() };
         let overloaded_count = self.slots().filter(|(_, pattern, ..)| pattern.is_overloaded()).count();
@@ -144,7 +146,8 @@ impl<'a> Fit<'a> {
     }
 }
 
-/// The overload that gives a type of this shape. `None` if the type has another shape, or does not tell.
+/// Infers the overload's type from a type of the given shape. `None` if the type has another shape, or does not reveal
+/// the overload.
 fn overload_in(shape: Shape, ty: Written<'_>) -> Option<Written<'_>> {
     Some(Written::Plain(match (shape, ty) {
         (Shape::Same, _) => return Some(ty),
@@ -160,7 +163,7 @@ fn overload_in(shape: Shape, ty: Written<'_>) -> Option<Written<'_>> {
     }))
 }
 
-/// Whether some overload gives this type.
+/// Whether the shape can be this type in some overload.
 fn may_have(shape: Shape, ty: Written<'_>) -> bool {
     matches!((shape, ty), (Shape::Element, _) | (Shape::GroupShared, Written::GroupShared(_)))
         || overload_in(shape, ty).is_some()

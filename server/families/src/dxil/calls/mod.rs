@@ -1,7 +1,8 @@
-//! The `dx.op` calls of a file of LLVM IR, and of the `CHECK` lines in it.
+//! Checks the `dx.op` calls in a file of LLVM IR, including the calls in its `CHECK` lines.
 //!
-//! `read` finds the calls, `modules` the shader model and stage that each is meant for, and `fit` its overload. `rules`
-//! judges them against DXIL's table. No call is stored: each request reads the part of the text that it is about.
+//! Start with `read`, which finds the calls. `modules` finds the shader model and stage that each call is meant for,
+//! and `fit` finds its overload. `rules` then compares the call with DXIL's table. Calls are not stored: each request
+//! parses the part of the text that it needs.
 
 mod cursor;
 mod explain;
@@ -35,7 +36,7 @@ pub fn has_calls(bytes: &[u8]) -> bool {
 
 pub struct Calls {
     table: Arc<DxilTable>,
-    /// The records of the checkout that the file lies in.
+    /// The records of `DXIL.td` in the checkout that holds the file.
     records: Option<Arc<DxilRecords>>,
 }
 

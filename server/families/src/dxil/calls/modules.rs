@@ -8,14 +8,14 @@ use super::cursor::lines_with;
 use super::profile::{LIBRARY, Metadata, Profile};
 use super::read::Call;
 
-/// What DXC leaves in a module that its passes are not through with. Such a module has some operations before their
-/// version or outside their stage, and a later pass replaces them.
+/// Texts that mark a module whose DXC passes have not all run. Such a module may use an operation before its version or
+/// outside its stage, because a later pass replaces the call.
 const MARKS_OF_UNFINISHED: [&str; 2] = ["dx.hl.", "!pauseresume"];
 
 /// The substitutions by which DXC's tests run some of its passes on a module.
 const PASS_DRIVERS: [&str; 2] = ["%dxopt ", "%opt "];
 
-/// A test with more runs or parts than this is judged by the first of them.
+/// The limit on the `RUN:` lines and on the `split-file` parts that are read from one test.
 const MOST_RUNS: usize = 256;
 
 /// A whole file, or one of the parts that `split-file` cuts it into.
@@ -83,7 +83,8 @@ pub fn expects_error(text: &str) -> bool {
 }
 
 impl Module {
-    /// `None` for a comment that only looks like a `CHECK` line, and for the `CHECK` line of a run that should fail.
+    /// The profiles in which a call must be valid. `None` for a comment that only looks like a `CHECK` line, and for
+    /// the `CHECK` line of a run that should fail.
     pub fn targets(&self, call: &Call<'_>) -> Option<Vec<Target>> {
         let has_call = |run: &&Run| {
             call.check_prefix.is_none_or(|prefix| !run.may_fail && run.check_prefixes.iter().any(|it| it == prefix))
@@ -111,7 +112,8 @@ fn runs(text: &str) -> Vec<Run> {
     for line in lines.into_iter().take(MOST_RUNS) {
         let commands = lit::commands(&line);
         let own_triple = commands.iter().flat_map(|command| &command.words).find_map(|word| Profile::of_triple(word));
-        // A line that only runs FileCheck looks at what the line before it has written.
+        // A line that only runs FileCheck checks the output of the previous line, and so inherits its triple and
+        // expected failure.
         let earlier = runs.last().filter(|_| commands.iter().all(is_file_check));
         runs.push(Run {
             triple: own_triple.or(earlier.and_then(|run| run.triple)),

@@ -67,13 +67,13 @@ impl Profile {
     }
 }
 
-/// The lines that start with a text, each with its offset.
+/// The lines that start with `start` after any indentation, each with its offset.
 fn code_lines<'a>(module: &'a str, start: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     let lines = lines_with(module, start).filter(move |(line, found)| module[line.start..*found].trim().is_empty());
     lines.map(move |(line, found)| (found, &module[found..line.end]))
 }
 
-/// What `!dx.shaderModel` and `!dx.entryPoints` say.
+/// The contents of `!dx.shaderModel` and `!dx.entryPoints`.
 #[derive(Default)]
 pub struct Metadata {
     pub profile: Option<Profile>,
@@ -97,7 +97,8 @@ impl Metadata {
         Metadata { profile, functions: code_lines(module, "define ").map(|(at, line)| (at, stage_of(line))).collect() }
     }
 
-    /// The stage of the function of a library that holds an offset. A function that is no entry point has `library`.
+    /// The stage of the library function that contains an offset. A function that is not an entry point has the stage
+    /// `library`.
     pub fn function_stage(&self, offset: usize) -> Option<&'static str> {
         self.functions[..self.functions.partition_point(|&(start, _)| start < offset)].last().map(|&(_, stage)| stage)
     }
@@ -107,7 +108,7 @@ impl Metadata {
 struct Nodes<'a>(FxHashMap<&'a str, &'a str>);
 
 impl<'a> Nodes<'a> {
-    /// The operands of the node that has this name, or that is written out in its place.
+    /// The operands of a metadata node. `node` is either the node's name or its text.
     fn operands(&self, node: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
         let text = self.0.get(node).copied().unwrap_or(node);
         let mut cursor = text.find("!{").map(|start| Cursor::new(text, start + 2, false));
@@ -128,7 +129,8 @@ impl<'a> Nodes<'a> {
         })
     }
 
-    /// By the name of the function. The patch constant function of a hull shader has that shader's stage.
+    /// Maps the name of each entry point to its stage. The patch constant function of a hull shader has the stage
+    /// `hull` too.
     fn entry_stages(&self) -> FxHashMap<&'a str, &'static str> {
         // An entry point has five operands, and its properties are fewer than 32 pairs of a tag and a value.
         const MOST_OPERANDS: usize = 64;

@@ -19,17 +19,18 @@ pub struct Call<'a> {
     pub is_declaration: bool,
     /// The FileCheck prefix of its line. `None` in real code.
     pub check_prefix: Option<&'a str>,
-    /// The function, without `@` and quotes. In a pattern it may be only the start of the name.
+    /// The function's name, without `@` and quotes. In a pattern it may be only the start of the name.
     pub name: &'a str,
     pub is_name_whole: bool,
     pub name_span: Span,
     pub result: Option<(Written<'a>, Span)>,
-    /// The opcode and the arguments behind it, as far as their positions are certain.
+    /// The opcode and the arguments after it, as far as their positions are certain.
     pub operands: Vec<Operand<'a>>,
-    /// How many operands there are at least, and whether that is all.
+    /// The least number of operands that the call has. `is_count_exact` says whether it has exactly that many.
     pub count: usize,
     pub is_count_exact: bool,
-    /// The operands that stand behind a hole which may match several, if the list is closed.
+    /// The operands after a hole that may match several operands, so that their positions are uncertain. Empty if the
+    /// list is not closed.
     pub floating: Vec<Operand<'a>>,
     /// From the name to the closing parenthesis, or to where the text stops.
     pub span: Span,
@@ -39,7 +40,7 @@ pub struct Call<'a> {
 pub struct Operand<'a> {
     pub ty: Option<(Written<'a>, Span)>,
     pub value: Value,
-    /// Of the value, or of the whole operand if that is unknown.
+    /// The span of the value, or of the whole operand if the value is unknown.
     pub span: Span,
 }
 
@@ -48,7 +49,7 @@ pub enum Value {
     Integer(i64),
     /// The result of an instruction, or a parameter.
     Variable,
-    /// Another constant, a value that is hidden, or none at all.
+    /// Another kind of constant, a value that a hole hides, or no value.
     Unknown,
 }
 
@@ -66,8 +67,8 @@ impl<'a> Call<'a> {
         rest.split_once('.').map_or((rest, None), |(class, suffix)| (class, Some(suffix)))
     }
 
-    /// The arguments whose positions are known, if the operation takes `count` besides the opcode. A pattern that
-    /// writes that many leaves no room for a hole to match more than one.
+    /// The arguments whose positions are known, given that the operation takes `count` arguments after the opcode. If a
+    /// pattern writes exactly that many, each hole must match one argument, so all positions are known.
     pub fn arguments(&self, count: usize) -> impl Iterator<Item = &Operand<'a>> {
         self.operands.iter().chain(self.floating.iter().filter(move |_| self.count == count + 1)).skip(1)
     }
@@ -88,8 +89,8 @@ pub fn calls(text: &str, within: Range<usize>) -> impl Iterator<Item = Call<'_>>
     })
 }
 
-/// The offset of the `;` that starts a line's comment. Some tests write their directives behind `//`, in a part of the
-/// file that no tool reads as IR.
+/// The offset of the `;` that starts a line's comment. A leading `//` counts too: some tests write their directives
+/// that way, in a part of the file that no tool reads as IR.
 pub fn comment_start(line: &str) -> Option<usize> {
     if line.trim_start().starts_with("//") {
         return line.find('/');
@@ -108,12 +109,12 @@ fn check_directive(comment: &str) -> Option<(&str, &str)> {
     let without_kind = ["-NEXT", "-SAME", "-DAG", "-LABEL"].iter().find_map(|kind| directive.strip_suffix(kind));
     let prefix = without_count.or(without_kind).unwrap_or(directive);
     let is_prefix = prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    // A diagnostic quotes the call that it complains of.
+    // An expected diagnostic may quote a call that is wrong on purpose.
     let is_diagnostic = ["error:", "warning:", "note:"].iter().any(|word| pattern.contains(word));
     (is_prefix && !prefix.ends_with("-NOT") && !is_diagnostic).then_some((prefix, pattern))
 }
 
-/// `read_to` is set to the end of the last call, which may lie on a later line.
+/// The calls whose names start in `range`. Sets `read_to` to the end of the last call, which may lie on a later line.
 fn calls_in<'a>(text: &'a str, mut range: Range<usize>, prefix: Option<&'a str>, read_to: &mut usize) -> Vec<Call<'a>> {
     let mut calls = Vec::new();
     while let Some(found) = text.get(range.clone()).and_then(|rest| rest.find(NAME_START)) {
@@ -130,11 +131,12 @@ fn floor_char_boundary(text: &str, offset: usize) -> usize {
     (0..=offset.min(text.len())).rfind(|&it| text.is_char_boundary(it)).unwrap_or(0)
 }
 
-/// `head` is the text before the name. `None` for a mention of a function that is neither call nor declaration.
+/// Parses the call whose name is at the cursor. `head` is the text before the name. `None` for a mention of a function
+/// that is neither a call nor a declaration.
 fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: Option<&'a str>) -> Option<Call<'a>> {
     let is_quoted = text[head.clone()].ends_with("@\"");
     let before = &text[head.clone()];
-    // A pattern may start behind the `@`.
+    // A pattern may start after the `@`.
     let without_sign = Some(before).filter(|it| prefix.is_some() && it.trim().is_empty());
     let before = before.strip_suffix(if is_quoted { "@\"" } else { "@" }).or(without_sign)?;
     let keyword = before.split_whitespace().rfind(|word| ["call", "declare", "define"].contains(word));
@@ -177,7 +179,7 @@ fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: 
     Some(call)
 }
 
-/// The type that the text ends with.
+/// The result type, which is the type at the end of `head`.
 fn result(text: &str, head: Range<usize>, is_pattern: bool) -> Option<(Written<'_>, Span)> {
     // This is enough for the largest of DXIL's structs, if it is written out.
     const MOST_WORDS: usize = 10;
@@ -209,14 +211,16 @@ fn read_operands<'a>(text: &'a str, cursor: &mut Cursor<'a>, call: &mut Call<'a>
         }
     }
     call.floating.clear();
-    // A list of real code that is not closed is still being typed, and has run on into the lines below.
+    // Outside a pattern, an unclosed list is still being typed, and the scan has run on into the lines below. Keep only
+    // the opcode.
     if !is_pattern {
         call.operands.truncate(1);
         (call.count, call.span.end) = (call.operands.len(), list_start as u32);
     }
 }
 
-/// `text` ends with the operand. If the pattern `is_cut` there, its last word may be the start of a longer one.
+/// Parses the operand that `text` ends with. `is_cut` says that the pattern stops there, so its last word may be the
+/// start of a longer word.
 fn operand(text: &str, span: Span, is_pattern: bool, is_cut: bool) -> Operand<'_> {
     let mut cursor = Cursor::new(text, span.start as usize, is_pattern);
     let is_float = |ty| matches!(ty, Written::Plain(Type::Scalar(Scalar::F16 | Scalar::F32 | Scalar::F64)));

@@ -1,4 +1,4 @@
-//! The records of `DXIL.td`, for the findings in IR to lead to.
+//! The records of `DXIL.td`, to which findings and definitions in IR can point.
 
 use tdlens_records::Records;
 use tdlens_syntax::{FileId, Location};
@@ -8,18 +8,20 @@ use crate::dxil::model::{Model, Operation};
 use crate::dxil::opcode::Opcode;
 use crate::dxil::read;
 
-/// The operations of a root whose own file is the companion of a file of IR.
+/// The operations of `DXIL.td`. That file is the companion of a file of IR: a second file that locations may point
+/// into.
 pub struct DxilRecords {
     model: Model,
-    /// For each operation of the model, its name in the companion. `None` if an included file has it.
+    /// For each operation of the model, the location of its name in the companion file. `None` if an included file
+    /// defines the operation.
     places: Vec<Option<Location>>,
 }
 
 impl DxilRecords {
-    /// The root, from the top of an LLVM checkout.
+    /// The path of the root, relative to the top of an LLVM checkout.
     pub const PATH: &str = "llvm/lib/Target/DirectX/DXIL.td";
 
-    /// `companion` is the id that the unit of IR has for the root's file.
+    /// `companion` is the id of `DXIL.td` within the unit of the IR file.
     pub fn new(records: &Records, settings: &Settings, companion: FileId) -> Option<DxilRecords> {
         let model = read::model(records, settings)?;
         let place = |operation: &Operation| {

@@ -1,4 +1,4 @@
-//! The fix that gives a call another function, and keeps the module's declarations in step.
+//! The fix that changes the function of a call, and updates the module's declarations to match.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use tdlens_syntax::{Edit, FileId, Fix, Location, Safety, Span};
 use super::cursor::{is_name_character, line_around};
 use super::read::{Call, calls};
 
-/// The `dx.op` functions in the real code of one module. They are read when the first fix needs them.
+/// The `dx.op` functions in one module, outside its `CHECK` lines. They are read when the first fix needs them.
 pub struct Functions<'a> {
     text: &'a str,
     module: Range<usize>,
@@ -19,7 +19,7 @@ pub struct Functions<'a> {
 #[derive(Clone, Copy, Default)]
 struct Function {
     calls: usize,
-    /// The name in its declaration, and all lines of that declaration.
+    /// The span of the name in the function's declaration, and the span of all lines of that declaration.
     declaration: Option<(Span, Span)>,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Functions<'a> {
         edit(old, if needs_quotes { format!("\"{name}\"") } else { name.to_owned() })
     }
 
-    /// `None` if a comment would go too.
+    /// The fix that deletes a declaration. `None` if it would delete a comment too.
     fn removal(&self, lines: Span, safety: Safety) -> Option<Fix> {
         let rest = &self.text[lines.end as usize..];
         let ending = if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) as u32 };

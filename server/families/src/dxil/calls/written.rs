@@ -86,13 +86,14 @@ impl<'a> Written<'a> {
         known.or(name.strip_prefix(MATRIX).map(Written::Matrix)).unwrap_or(Written::Struct(name))
     }
 
-    /// The overload that one suffix of a function's name stands for, unless that is a struct of the shader's own.
+    /// The type that one suffix of a function's name stands for. `None` for the name of a struct that the shader
+    /// defines.
     pub fn of_suffix(suffix: &'a str) -> Option<Written<'a>> {
         let matrix = suffix.strip_prefix('m').filter(|rest| rest.starts_with('C'));
         scalar_or_vector(suffix).map(Written::Plain).or(matrix.map(Written::Matrix))
     }
 
-    /// What it adds to the name of a function as an overload.
+    /// The suffix that this type adds to a function's name as an overload.
     pub fn suffix(self) -> Option<Cow<'a, str>> {
         match self {
             Written::Plain(ty @ (Type::Scalar(_) | Type::Vector(_))) => ty.suffix(),
@@ -104,7 +105,7 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// The entry that it needs among the overloads of a row. `None` if no row can have it.
+    /// The type that a row must list among its overloads to allow this type. `None` if no row can allow it.
     pub fn overload_entry(self) -> Option<Type> {
         match self {
             Written::Plain(ty @ Type::Scalar(_)) => Some(ty),
@@ -128,7 +129,7 @@ impl<'a> Written<'a> {
     }
 }
 
-/// The struct that has this name behind `dx.types.`.
+/// The DXIL struct with this name, which is given without the prefix `dx.types.`.
 fn dxil_struct(name: &str) -> Option<Type> {
     let scalar = |suffix| Scalar::find(Scalar::suffix, suffix);
     if let Some(overload) = name.strip_prefix("ResRet.") {
@@ -138,7 +139,8 @@ fn dxil_struct(name: &str) -> Option<Type> {
         };
     }
     if let Some(overload) = name.strip_prefix("CBufRet.") {
-        // A 16-bit type has eight elements and the ending `.8`, but four and no ending with minimum precision.
+        // For a 16-bit type the struct has eight elements and its name ends in `.8`. With minimum precision it has four
+        // elements and no such ending.
         let with_eight = overload.strip_suffix(".8").and_then(scalar).filter(|it| it.bits() == 16);
         return with_eight.or(scalar(overload)).map(Type::CBufRet);
     }

@@ -53,7 +53,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    // An operation that agrees with DXIL's table comes first, so that the other is blamed.
+    // An operation that has a row in DXIL's table comes first, so that a conflict is reported at the other operation.
     let mut operations: Vec<&Operation> = cx.model.operations.iter().filter(|op| !has_finding(cx, op)).collect();
     operations.sort_by_key(|op| op.row.is_none());
     let mut declared: FxHashMap<_, (&Operation, Declaration<'_>)> = FxHashMap::default();

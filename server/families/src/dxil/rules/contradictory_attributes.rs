@@ -49,7 +49,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         let finding = DraftFinding::new(&RULE, part(wrong), message);
         return cx.report(op, finding.fix(format!("Remove `{name}`"), safety, text.remove(part(wrong))));
     }
-    // Where DXIL has the operation, the comparison with it says which of the two is wrong.
+    // If DXIL has the operation, other rules compare it with DXIL's and tell whether the attribute or the result is
+    // wrong.
     let Some(result) = op.result.filter(|_| op.row.is_none()) else { return };
     let (names, clash): (&[&str], _) = match result {
         Type::Void => (&["ReadNone", "ReadOnly"], "returns nothing, so a call does nothing"),

@@ -81,7 +81,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// Ranks the operations that share an intrinsic: by their types, then by their names.
+/// Ranks the operations that share an intrinsic: first by whether their types fit it, then by whether their names do.
+/// All but the highest are reported.
 fn claim(op: &Operation, lowering: &Lowering) -> (bool, bool) {
     let fits = op.overloads().into_iter().any(|overload| lowering.misfits(op, overload).is_empty());
     let name = lowering.intrinsic.name.replace('_', "").to_lowercase();

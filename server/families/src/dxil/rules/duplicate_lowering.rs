@@ -7,8 +7,8 @@ use crate::prose::commas;
 rule! {
     /// Two intrinsics are lowered to the same call, with the same constants.
     ///
-    /// The constants are what tells such intrinsics apart, so one of them does what the other should. Intrinsics without
-    /// constants, and those that have no overload in common, may share a call.
+    /// The constants are what tells such intrinsics apart, so one of them does what the other should. Intrinsics
+    /// without constants, and those that have no overload in common, may share a call.
     ///
     /// ## Bad
     ///

@@ -58,7 +58,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
         } else if siblings.iter().any(|&ty| row.allows(ty)) {
             finding.fix("Remove the overload", Safety::Unsafe, text.remove(part))
         } else {
-            // A list of the wrong kind is one mistake.
+            // An entry in which every type is wrong is one mistake, and gets one finding.
             cx.mark_reported(op, (0..siblings.len()).map(|item| Part::Item(List::Overloads, entry, item)));
             let edits = text.use_items_of(op, row, List::Overloads, entry);
             finding.fix("Use DXIL's overloads", Safety::Unsafe, edits)

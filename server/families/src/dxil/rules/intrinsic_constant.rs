@@ -61,7 +61,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     }
 }
 
-/// The type of an argument, in an overload where it is not `ty`.
+/// The type of an argument in the first overload where that type is not `ty`.
 fn other_type(cx: &Context<'_>, op: &Operation, lowering: &Lowering, index: usize, ty: Type) -> Option<Type> {
     if lowering.count() != op.arguments.len() || cx.is_reported(op, Part::Type(Position::Argument(index))) {
         return None;

@@ -9,10 +9,10 @@ use crate::intrinsic::{Intrinsic, IrType, Relation, Shape};
 rule! {
     /// An intrinsic accepts vectors and is lowered straight to an operation on scalars, but is not scalarizable.
     ///
-    /// LLVM splits a call on vectors only if the intrinsic has `IntrTriviallyScalarizable`. Without it, the vector reaches
-    /// the operation and the shader does not compile. The rule is silent where `Intrinsics.td` lacks that property, as in
-    /// LLVM 21, and for intrinsics of no target: C++ code lists those. It also leaves an intrinsic with an operand that
-    /// stays scalar, for which the property may not be enough.
+    /// LLVM splits a call on vectors only if the intrinsic has `IntrTriviallyScalarizable`. Without it, the vector
+    /// reaches the operation and the shader does not compile. The rule is silent where `Intrinsics.td` lacks that
+    /// property, as in LLVM 21, and for target-independent intrinsics, which C++ code lists. It also skips an intrinsic
+    /// with an operand that stays scalar, for which the property may not be enough.
     ///
     /// ## Bad
     ///
@@ -73,8 +73,9 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     }
 }
 
-/// All types must have one length. That alone does not show the intent: the intrinsic of `Dot2` is overloaded only to
-/// take both `half` and `float`. So a type must be declared as long as another, or DXIL must have vector forms.
+/// Whether the intrinsic is meant to accept vectors. All its types must share one vector length, but that alone does
+/// not show the intent: the intrinsic of `Dot2` is overloaded only to take both `half` and `float`. So in addition one
+/// type must be declared with the length of another, or DXIL must have vector forms of the operation.
 fn is_meant_for_vectors(cx: &Context<'_>, op: &Operation, intrinsic: &Intrinsic) -> bool {
     let keeps_length = |ty: &IrType| match ty {
         IrType::Any(_, shape) => *shape != Shape::Scalar,

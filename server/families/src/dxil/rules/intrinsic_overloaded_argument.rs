@@ -11,8 +11,8 @@ use crate::intrinsic::{Intrinsic, IrType};
 rule! {
     /// An intrinsic is overloaded on an argument for which its operation takes one type.
     ///
-    /// LLVM converts nothing when it lowers a call, so any other type gives a call that does not match its function, and
-    /// the compiler aborts. An overloaded type that a result of the intrinsic follows is left alone: that is how an
+    /// LLVM converts nothing when it lowers a call, so any other type gives a call that does not match its function,
+    /// and the compiler aborts. An overloaded type that a result of the intrinsic follows is left alone: that is how an
     /// intrinsic accepts vectors of the operation's type.
     ///
     /// ## Bad
@@ -54,7 +54,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             continue;
         }
         let Some(intrinsic) = Intrinsic::read(record) else { return };
-        // The positions of the intrinsic's types that follow from the overloaded one.
+        // The positions of the intrinsic's types that are derived from this overloaded parameter.
         let followers: Vec<usize> = (0..intrinsic.types.len())
             .filter(|&it| origin_of(&intrinsic, it) == Some(intrinsic.result_count + source))
             .collect();
@@ -80,7 +80,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     }
 }
 
-/// The position of the overloaded type that the type at a position follows from.
+/// For a derived type, the position of the overloaded type that it is derived from.
 fn origin_of(intrinsic: &Intrinsic, position: usize) -> Option<usize> {
     let IrType::Derived { number, .. } = intrinsic.types[position] else { return None };
     intrinsic.position_of(number)

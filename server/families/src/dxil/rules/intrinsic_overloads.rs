@@ -8,7 +8,7 @@ use crate::dxil::types::Type;
 rule! {
     /// An intrinsic cannot take an operation's overloads.
     ///
-    /// An intrinsic for floating-point values never arrives with an integer, nor the reverse. It is an error if an
+    /// An intrinsic for floating-point values is never called with an integer, nor the reverse. It is an error if an
     /// intrinsic fits no overload, and a warning if an overload fits none of the intrinsics.
     ///
     /// ## Bad

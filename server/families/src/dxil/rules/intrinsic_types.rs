@@ -7,8 +7,8 @@ use crate::dxil::model::Position;
 rule! {
     /// An intrinsic passes or returns another type than its operation.
     ///
-    /// LLVM converts nothing when it lowers a call, not even `half` to `float`. Where that holds for only some of the
-    /// overloads it is a warning.
+    /// LLVM converts nothing when it lowers a call, not even `half` to `float`. If the types differ in only some
+    /// of the overloads, the finding is a warning.
     ///
     /// ## Bad
     ///
@@ -39,7 +39,7 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
     let mut misfits: Vec<Vec<Misfit>> =
         cx.valid_overloads(op).into_iter().map(|it| cx.misfits(op, lowering, it)).collect();
-    // The intrinsic never arrives with these overloads.
+    // Skip the overloads that the intrinsic cannot be called with.
     misfits.retain(|misfits| !misfits.iter().any(|misfit| misfit.is_overloaded));
     let Some(misfit) = misfits.iter().flatten().next() else { return };
     let is_partial = misfits.iter().any(Vec::is_empty);
@@ -51,7 +51,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
         op.name,
         misfit.expected
     );
-    // Where DXIL vouches for the operation's type, the other side is the one to change.
+    // If the operation's type agrees with DXIL, the intrinsic or its selection is what has to change.
     let matches_dxil =
         op.row.as_ref().and_then(|row| row.pattern(misfit.position)).is_some_and(|it| it.written() == misfit.expected);
     let part = match misfit.position {

@@ -53,7 +53,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             && !cx.is_reported(op, Part::Select(lowering.index, argument))
         {
             let message = format!("`{}` of `{}` gets {value}, which {objection}", constant.operand, op.name);
-            // A value of another operand is in the wrong place, and the `defvar` that holds it is right.
+            // If the value is valid for another operand, the constant is misplaced. Report the selection then, and not
+            // the `defvar` that holds the value.
             let is_misplaced = (0..op.arguments.len())
                 .filter_map(|it| op.constant(it))
                 .any(|it| it.is_enum() && it.name(value).is_some());

@@ -41,7 +41,8 @@ rule! {
     pub static RULE = "dxil-llvm-type", Error;
 }
 
-/// Each copy of the fix for the whole file holds every edit, so their number is bounded.
+/// The most findings that offer the fix for the whole file. The number is limited because each copy of that fix holds
+/// every edit.
 const MOST_WITH_FILE_FIX: usize = 200;
 
 /// One written LLVM type.
@@ -83,7 +84,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// Drops the type errors that this rule has said better.
+/// Removes the TableGen type errors that this rule's findings replace.
 pub fn supersede(td_errors: &mut Vec<Diagnostic>, findings: &[Diagnostic]) {
     let errors = findings.iter().filter(|it| it.rule.name == RULE.name && it.severity == Severity::Error);
     let places: Vec<Location> = errors.map(|it| it.location).collect();

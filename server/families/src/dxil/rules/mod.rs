@@ -1,4 +1,5 @@
-//! One file per rule.
+//! The rules for operations, one to a file. Start with `RULES`, which gives their order and how each is called. A rule
+//! reports through [`Context`], and imports the types that most rules need from this module.
 
 mod conflicting_signatures;
 mod confused_overload;
@@ -64,19 +65,19 @@ use super::overload::Overload;
 use super::row::Row;
 use crate::engine::rules_of;
 
-/// What a rule is called with.
+/// How a rule is called: once for the whole model, or once for each operation or lowering.
 enum Check {
     WholeModel(fn(&mut Context<'_>)),
     Each(fn(&mut Context<'_>, &Operation)),
-    /// Each operation that DXIL's table has.
+    /// Called for each operation that has a row in DXIL's table.
     AgainstDxil(fn(&mut Context<'_>, &Operation, &Row)),
-    /// Each intrinsic that is not itself the mistake.
+    /// Called for each lowering that has not been reported as a whole.
     EachLowering(fn(&mut Context<'_>, &Operation, &Lowering)),
 }
 
 use Check::*;
 
-/// Causes before their effects: a rule keeps silent about a part that an earlier one has blamed.
+/// Rules for causes come before rules for their effects, because a rule skips a part that an earlier rule has reported.
 static RULES: &[(&Rule, Check)] = &[
     (&llvm_type::RULE, WholeModel(llvm_type::check)),
     (&list_limit::RULE, WholeModel(list_limit::check)),
@@ -157,7 +158,7 @@ pub fn concerns(finding: &Diagnostic, op: &Operation, overload: Overload) -> boo
     }
 }
 
-/// The rules that look at one operation at a time leave out those that `is_judged` refuses.
+/// Runs the enabled rules. Rules that check one operation at a time skip the operations for which `is_judged` is false.
 pub fn check(mut cx: Context<'_>, is_judged: &dyn Fn(&Operation) -> bool) -> Vec<Diagnostic> {
     cx.run(RULES, |cx, check| {
         let operations = cx.each(&cx.model.operations).filter(|op| is_judged(op));

@@ -10,8 +10,9 @@ rule! {
     /// A type in `overloads` needs a case in LLVM's generator.
     ///
     /// `getOverloadKindStr` in `DXILEmitter.cpp` knows the overloads by the names of their records, and has no default.
-    /// For a new name `--gen-dxil-operation` crashes, or allows an unrelated overload. Each type is reported once. If your
-    /// generator has the case, suppress the finding. tdlens shows the suffix of a type that it does not know as `?`.
+    /// For a new name `--gen-dxil-operation` crashes, or allows an unrelated overload. Each type is reported once. If
+    /// your generator has the case, suppress the finding. tdlens shows the suffix of a type that it does not know as
+    /// `?`.
     ///
     /// ## Bad
     ///

@@ -10,8 +10,8 @@ use crate::prose::{code_list, count};
 rule! {
     /// A table is written in a way that tdlens does not understand, so some checks cannot run.
     ///
-    /// LLVM changes the classes of `DXIL.td` from time to time. Each cause is reported once, so that silence is not taken
-    /// for approval. A newer tdlens may know the schema.
+    /// LLVM changes the classes of `DXIL.td` from time to time. Each cause is reported once, so that silence is not
+    /// taken for approval. A newer tdlens may know the schema.
     ///
     /// ## Bad
     ///
@@ -35,7 +35,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let unreadable = cx.model.unreadable.iter().filter(|it| !it.is_oversized).map(|it| cx.record(it.origin.record));
-    // An error elsewhere may have cost an operation a value.
+    // An error elsewhere may have left an operation without a value, which says nothing about the schema.
     let unreadable: Vec<_> = unreadable.filter(|it| !it.is_poisoned() && !cx.records.has_errors()).collect();
     if let Some(&first) = unreadable.first() {
         let operations = count(unreadable.len(), "operation");

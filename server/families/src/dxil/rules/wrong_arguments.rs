@@ -53,7 +53,7 @@ fn report_count(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     cx.report(op, finding.fix("Use DXIL's arguments", Safety::Unsafe, edits));
 }
 
-/// Two swapped arguments are one mistake, so all that differ make one finding.
+/// Reports all wrong argument types in one finding, because two swapped arguments are one mistake.
 fn check_types(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let overloads = cx.valid_overloads(op);
     let differences =

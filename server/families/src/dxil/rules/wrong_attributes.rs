@@ -6,8 +6,8 @@ use crate::dxil::model::items;
 rule! {
     /// An operation's attributes are not those of DXIL's.
     ///
-    /// One too many lets an optimiser move or drop calls that must stay. One too few costs optimisations, or lets a
-    /// barrier be duplicated.
+    /// An extra attribute lets an optimiser move or drop calls that must stay. A missing one costs optimisations, or
+    /// lets a barrier be duplicated.
     ///
     /// ## Bad
     ///
@@ -33,7 +33,7 @@ rule! {
     pub static RULE = "dxil-wrong-attributes", Warning;
 }
 
-/// Those that DXIL's table has a say on.
+/// The attributes that DXIL's table can give an operation.
 pub const KNOWN: [&str; 4] = ["ReadNone", "ReadOnly", "NoDuplicate", "NoReturn"];
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {

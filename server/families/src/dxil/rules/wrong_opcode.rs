@@ -8,9 +8,10 @@ rule! {
     /// An operation has the opcode of another of DXIL's operations.
     ///
     /// Its name, intrinsics, class and types show which operation it is meant to be. There is a fix only where they
-    /// clearly agree. Where both operations are of one class the call is valid and computes something else; only
-    /// names tell, so that is a warning. A number that is neither a core opcode nor an experimental one is reported
-    /// too. Experimental opcodes start at 0x80000000, and may be written as the negative numbers that IR prints.
+    /// clearly agree. If both operations are of one class, the call is valid but computes something else. Only the
+    /// names reveal that mistake, so it is a warning. A number that is neither a core opcode nor an experimental one is
+    /// reported too. Experimental opcodes start at 0x80000000, and may be written as the negative numbers that IR
+    /// prints.
     ///
     /// ## Bad
     ///

@@ -38,7 +38,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
-    // The result follows an argument that is already reported.
+    // Skip a result whose overload comes from an argument that is already reported.
     let has_finding = |position| cx.is_reported(op, Part::Type(position)) || cx.is_reported(op, Part::Arguments);
     if op.result == Some(Type::Overload) && op.position().is_some_and(has_finding) {
         return;

@@ -28,7 +28,7 @@ impl Resolver for Includes {
 }
 
 pub struct Checkout {
-    /// As released.
+    /// The text of the file as LLVM released it.
     pub text: String,
     includes: Includes,
     loader: Loader,
@@ -64,7 +64,7 @@ impl Checkout {
         self.includes.read.lock().unwrap().insert(name.to_owned(), Arc::new(Source::new(name.into(), text)));
     }
 
-    /// With the includes as they were last replaced.
+    /// Asserts that llvm-tblgen accepts the text, with the includes as they were last replaced.
     #[track_caller]
     pub fn assert_tblgen_accepts(&self, text: &str) {
         let folder = tempfile::tempdir().unwrap();

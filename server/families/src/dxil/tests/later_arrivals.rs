@@ -21,7 +21,7 @@ fn sample(overloads: &str, stages: &str) -> String {
 const ALL_OVERLOADS: &str = "ResRetHalfTy, ResRetFloatTy, ResRetInt16Ty, ResRetInt32Ty";
 const ALL_STAGES: &str = "amplification, compute, library, mesh, node, pixel";
 
-/// No entry, and one entry for each choice of version and items.
+/// The lists to try: no entry, and one entry for each choice of version and items.
 fn entries(class: &str, lists: &[&str]) -> Vec<String> {
     let of_version = |minor| lists.iter().map(move |items| format!("{class}<DXIL1_{minor}, [{items}]>"));
     [0, 6, 8].into_iter().flat_map(of_version).chain([String::new()]).collect()

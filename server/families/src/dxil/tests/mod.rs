@@ -1,4 +1,4 @@
-//! Helpers for the tests of rules, and tests of the dialect as a whole.
+//! Helpers for the tests of the DXIL rules, and tests of the family as a whole.
 
 mod checkout;
 mod later_arrivals;
@@ -57,7 +57,7 @@ pub fn check(rule: &Rule, source: &str) {
     testing::check(&prelude(), rule, source);
 }
 
-/// Each change is the first occurrence of some text, and what the fix makes of it.
+/// Each change is a pair: the first occurrence of some text, and the text that the fix replaces it with.
 #[track_caller]
 pub fn check_fix(rule: &Rule, safety: Safety, before: &str, changes: &[(&str, &str)]) {
     let after = changes.iter().fold(before.to_owned(), |text, (old, new)| text.replacen(old, new, 1));

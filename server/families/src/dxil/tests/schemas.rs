@@ -1,4 +1,4 @@
-//! The older schemas feed the same model.
+//! Tests that LLVM's older schemas give the same model as the current one.
 
 use super::{PRELUDE, faults, mapping};
 use crate::Filter;

@@ -6,8 +6,8 @@ use crate::dxil::calls::fit::Fit;
 rule! {
     /// The function of a call is not of the class that its opcode has.
     ///
-    /// The types of the call tell whether the name or the opcode is the mistake. If they suit both, an editor offers both
-    /// changes, and `--fix` makes neither.
+    /// The types of the call tell whether the name or the opcode is the mistake. If they suit both, an editor offers
+    /// both changes, and `--fix` makes neither.
     ///
     /// ## Bad
     ///

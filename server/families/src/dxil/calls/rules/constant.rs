@@ -10,7 +10,8 @@ use crate::dxil::operands::Constant;
 rule! {
     /// An argument that DXIL wants as a constant is a variable, or has a value without a meaning.
     ///
-    /// Such an argument chooses what the operation does, as the kind of a wave operation and the fences of a barrier do.
+    /// Such an argument chooses what the operation does, as the kind of a wave operation and the fences of a barrier
+    /// do.
     ///
     /// ## Bad
     ///
@@ -46,7 +47,7 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     })
 }
 
-/// A stage without thread groups has only the global fence.
+/// Objects to a barrier in a stage without thread groups, where only the global fence is allowed.
 fn objection_of_stage(case: &Case<'_>, constant: &Constant, value: i64) -> Option<String> {
     const GLOBAL_FENCE: &str = "UAVFenceGlobal";
     const WITH_GROUPS: [&str; 5] = ["amplification", "compute", LIBRARY, "mesh", "node"];

@@ -1,4 +1,5 @@
-//! One file per rule. A call gets the finding of the first rule that objects to it, and no other.
+//! The rules for calls in IR, one to a file. `RULES` gives their order, and a call gets only the finding of the first
+//! rule that objects to it.
 
 mod class;
 mod constant;
@@ -26,7 +27,7 @@ use crate::dxil::model::{ALL_STAGES, NEWEST, Operation};
 use crate::dxil::row::Row;
 use crate::engine::rules_of;
 
-/// A call, and what it is judged against.
+/// A call, with everything that the rules check it against.
 struct Case<'a> {
     table: &'a DxilTable,
     call: &'a Call<'a>,
@@ -39,19 +40,19 @@ struct Mistake<'a> {
     span: Span,
     message: String,
     fixes: Vec<Fix>,
-    /// Whether a record makes LLVM emit the same mistake.
+    /// Tests whether a record of `DXIL.td` makes LLVM emit the same mistake.
     is_made_by: Box<dyn Fn(&Operation) -> bool + 'a>,
 }
 
 enum Check {
     Opcode(for<'a> fn(&Case<'a>) -> Option<Mistake<'a>>),
-    /// Judges the name or the types of the function, which its calls and its declaration share.
+    /// Checks the name or the types of the function, which its calls and its declaration share.
     Function(for<'a> fn(&Case<'a>, &Fit<'a>) -> Option<Mistake<'a>>),
-    /// Judges what only a call has.
+    /// Checks something that a call has and a declaration lacks, such as its stage or its constants.
     Use(for<'a> fn(&Case<'a>, &Fit<'a>) -> Option<Mistake<'a>>),
 }
 
-/// Causes before their effects.
+/// Rules for causes come before rules for their effects.
 static RULES: &[(&Rule, Check)] = &[
     (&opcode::RULE, Check::Opcode(opcode::check)),
     (&class::RULE, Check::Function(class::check)),
@@ -96,7 +97,8 @@ fn check_module(model: &Calls, text: &str, module: &Module, rules: Enabled<'_>, 
 }
 
 impl<'a> Case<'a> {
-    /// Without an opcode to go by, a function is wrong only if it is wrong for every operation of its class.
+    /// Finds the call's first mistake. If the opcode is unknown, the call is wrong only if it is wrong for every
+    /// operation of its class.
     fn judge(&self, model: &Calls, rules: Enabled<'_>) -> Option<(Diagnostic, &'static Check)> {
         let first_mistake = |row: Option<&'a Row>| {
             let fit = row.map(|row| Fit::new(row, self.call));
@@ -117,7 +119,7 @@ impl<'a> Case<'a> {
         Some((finding(model, rule, mistake, row.filter(|_| rows.len() == 1)), check))
     }
 
-    /// The operations that the call may be of.
+    /// The operations that the call may refer to.
     fn rows(&self) -> &'a [Arc<Row>] {
         let (class, suffix) = self.call.class_and_suffix();
         match self.call.opcode() {
@@ -132,7 +134,8 @@ impl<'a> Case<'a> {
         if self.rows().len() == 1 { format!("`{}`", row.name) } else { format!("the class `{}`", row.class) }
     }
 
-    /// The operations of the class in the call's name that the call would be right for, were it not for its opcode.
+    /// The operations that the call would be right for if its opcode were ignored. All have the class in the call's
+    /// name.
     fn rivals(&self) -> Vec<&'a Row> {
         let is_right = |fit: Fit<'_>| {
             fit.is_sound() && fit.function().is_none_or(|name| name == self.call.name || !self.call.is_name_whole)
@@ -141,7 +144,7 @@ impl<'a> Case<'a> {
         rows.map(|row| &**row).filter(|row| is_right(Fit::new(row, self.call))).collect()
     }
 
-    /// The fix that writes the opcode of the only rival.
+    /// The fix that changes the opcode to the rival's. `None` unless there is exactly one rival.
     fn opcode_fix(&self, safety: Safety) -> Option<Fix> {
         let [rival] = self.rivals()[..] else { return None };
         let opcode = rival.opcode.in_ir().to_string();
@@ -156,7 +159,8 @@ impl<'a> Case<'a> {
             .made_by(move |record| record.declarations().iter().any(|(_, declaration)| declaration.name() == name))
     }
 
-    /// A call that the target does not have. A record makes the mistake too if it offers the function there.
+    /// A mistake for a call that the target does not allow. A record makes the mistake too if it offers the function
+    /// for that target.
     fn not_available(&self, target: Target, message: String) -> Mistake<'a> {
         let name = self.call.name;
         let has_stage = move |stages: &[Symbol]| {

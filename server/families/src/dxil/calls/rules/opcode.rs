@@ -9,8 +9,8 @@ use crate::dxil::types::{Scalar, Type};
 rule! {
     /// A call has no opcode of DXIL as its first argument.
     ///
-    /// The opcode must be a constant of type `i32`. A number that the table of opcodes lacks may belong to a newer operation,
-    /// so it is reported only in a shader model that is older than the table's newest.
+    /// The opcode must be a constant of type `i32`. A number that the table of opcodes lacks may belong to a newer
+    /// operation, so it is reported only in a shader model that is older than the table's newest.
     ///
     /// ## Bad
     ///

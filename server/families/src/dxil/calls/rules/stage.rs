@@ -9,8 +9,9 @@ use crate::prose::code_list;
 rule! {
     /// An operation is called in a shader stage that does not have it.
     ///
-    /// The stage comes from `!dx.shaderModel`, from the triple on the `RUN:` line, or from `target triple`. In a library each
-    /// function has the stage that `!dx.entryPoints` gives it. Without that list, a library may hold any stage.
+    /// The stage comes from `!dx.shaderModel`, from the triple on the `RUN:` line, or from `target triple`. In a
+    /// library each function has the stage that `!dx.entryPoints` gives it. Without that list, a library may hold any
+    /// stage.
     ///
     /// ## Bad
     ///
@@ -36,7 +37,7 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
 
 fn objection(case: &Case<'_>, fit: &Fit<'_>, target: Target) -> Option<String> {
     let (row, subject, is_library) = (fit.row, case.subject(fit.row), target.profile.stage? == LIBRARY);
-    // The table gives these two all stages, and the validator has a check of its own for each.
+    // The table allows these two classes in all stages, but DXC's validator has a special check for each.
     match row.class.as_str() {
         "createHandle" if is_library => return Some(format!("a library cannot call {subject}")),
         "createHandleForLib" if !is_library => return Some(format!("only a library can call {subject}")),

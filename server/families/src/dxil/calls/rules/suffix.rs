@@ -7,8 +7,9 @@ use crate::dxil::types::Type;
 rule! {
     /// The name of a function lacks the suffix of its overload, or has another.
     ///
-    /// DXC's validator works the overload out from the types, and knows the function only under that name. The suffix is there
-    /// even if the operation has only one overload. It follows the overloaded type, which need not be the result.
+    /// DXC's validator works the overload out from the types, and knows the function only under that name. The suffix
+    /// is there even if the operation has only one overload. It follows the overloaded type, which need not be the
+    /// result.
     ///
     /// ## Bad
     ///
@@ -35,7 +36,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
         None => format!("for these types, the function of {}", case.subject(row)),
     };
     let Some(function) = fit.function() else {
-        // The suffix of a struct can be anything, and any other has been understood if it is right.
+        // The overload is unknown. A struct's suffix can be any name, but any other valid suffix would have been
+        // recognised.
         let takes_struct =
             row.dimensions.iter().flatten().any(|it| matches!(it.item, Type::OwnStruct | Type::OwnStructPointer));
         let is_wrong = call.is_name_whole && (suffix.is_none() || !takes_struct);
@@ -46,7 +48,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     if function == call.name || !call.is_name_whole && function.starts_with(call.name) {
         return None;
     }
-    // In real code other instructions depend on the types. In a pattern, a type is as easily mistyped as the suffix.
+    // In real code other instructions depend on the types, so the suffix is the likelier mistake. In a pattern, a type
+    // is as easily mistyped as the suffix.
     let safety = if call.check_prefix.is_some() && fit.is_tied_with_name() { Safety::Guess } else { Safety::Unsafe };
     let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, safety)).flatten();
     Some(case.mistake_in_name(format!("{start} is `{function}`")).with_fix(fix))

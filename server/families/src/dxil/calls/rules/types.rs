@@ -61,7 +61,8 @@ fn wrong_count<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Mistake<'a> {
     Mistake::new(case.call.name_span, message).made_by(move |record| record.arguments.len() == written)
 }
 
-/// A value of real code has its type from elsewhere, unless it is a number that the other type can hold too.
+/// Whether a fix may change the type at a position. In a real call, a value gets its type from its definition, so only
+/// an integer that fits the new type can be retyped.
 fn can_retype(fit: &Fit<'_>, position: Position, wanted: Written<'_>) -> bool {
     let value = match position {
         Position::Argument(index) => fit.call.arguments(fit.row.arguments.len()).nth(index).map(|it| it.value),

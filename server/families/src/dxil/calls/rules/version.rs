@@ -10,8 +10,8 @@ use crate::prose::code_list;
 rule! {
     /// An operation is called in a shader model that does not have it.
     ///
-    /// An overload or a stage may come later than its operation: `IsInf` takes `half` only from shader model 6.9, and a compute
-    /// shader takes derivatives only from 6.6. The shader model comes from the same places as the stage.
+    /// An overload or a stage may come later than its operation: `IsInf` takes `half` only from shader model 6.9, and a
+    /// compute shader takes derivatives only from 6.6. The shader model comes from the same places as the stage.
     ///
     /// ## Bad
     ///
@@ -46,7 +46,8 @@ fn objection(case: &Case<'_>, fit: &Fit<'_>, target: Target) -> Option<String> {
     let of_overload = fit.overload().and_then(|overload| row.later_version_of(overload));
     let types = || code_list(fit.choices.iter().flatten());
     let of_overload = of_overload.map(|since| (since, format!(" on {}", types())));
-    // The validator looks for a later stage only in the profile, and so not in a library.
+    // DXC's validator checks a stage's first version only against the profile's stage, so not for the functions of a
+    // library.
     let of_stage = target.profile.stage.map(|stage| (row.since_of_stage(stage), format!(" in the stage `{stage}`")));
     let needs = [of_stage, of_overload, Some((row.since, String::new()))].into_iter().flatten();
     let (since, condition) = needs.max_by_key(|(since, _)| *since).filter(|(since, _)| *since > version)?;
