@@ -1,4 +1,5 @@
-//! `$name`s: which ones a record declares, where one is written, and the finding for one that is unknown.
+//! Handles the `$name`s in dags and strings: lists the names that a record declares, finds where a name is written, and
+//! builds the findings for unknown and duplicate names.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +10,16 @@ use crate::FAMILIES;
 use crate::groups::distinct;
 use crate::prose::code_list;
 
-/// No real dag comes near this size, and one that shares its parts could take minutes to walk.
+/// The size above which a dag is not walked. No real dag comes near it, and a dag that shares its parts could take
+/// minutes.
 pub(crate) const LARGEST_DAG: u32 = 20_000;
 
 fn name_dags(record: Record<'_>) -> impl Iterator<Item = &'static str> {
     FAMILIES.iter().flat_map(move |family| (family.name_dags)(record)).copied()
 }
 
-/// The operands of an instruction, what a pattern binds, or the variables of an MLIR operation.
+/// The `$name`s that a record declares: an instruction's operands, the names that a pattern binds, or an MLIR
+/// operation's variables.
 pub fn declared_names(record: Record<'_>) -> Vec<String> {
     let mut names = Vec::new();
     name_dags(record).filter_map(|field| record.get(field)).for_each(|dag| collect_names(dag, &mut names));
@@ -28,7 +31,7 @@ pub fn name_declarations(unit: &Unit, record: Record<'_>, name: &str) -> Vec<Loc
     name_dags(record).filter_map(|field| find(unit, record, field, name)).collect()
 }
 
-/// Adds the names at any depth.
+/// Appends the names in the dag and in its nested dags.
 pub(crate) fn collect_names<'a>(dag: Value<'a>, names: &mut Vec<Value<'a>>) {
     let Some(parts) = dag.dag_parts().filter(|_| dag.size() <= LARGEST_DAG) else { return };
     for (part, name) in parts {
@@ -63,7 +66,7 @@ pub(crate) fn find_tokens(
     found
 }
 
-/// The finding for a name that the record's dags declare twice. It points at the later place.
+/// The finding for a name that the record's dags declare twice. The finding points at the second declaration.
 pub(crate) fn duplicate_name(
     rule: &'static Rule,
     unit: &Unit,
@@ -79,7 +82,7 @@ pub(crate) fn duplicate_name(
     if places.len() > 1 { finding.with_related(places[0], "first declared here") } else { finding }
 }
 
-/// `$name` or `${name`, in a dag or in a string.
+/// The first `$name` or `${name` in the dags and strings that gave the field its value.
 fn find(unit: &Unit, record: Record<'_>, field: &str, name: &str) -> Option<Location> {
     let places = find_tokens(unit, record, field, |kind, text| {
         text.match_indices('$').filter(|_| !kind.is_comment()).find_map(|(dollar, _)| {
@@ -90,7 +93,8 @@ fn find(unit: &Unit, record: Record<'_>, field: &str, name: &str) -> Option<Loca
     places.first().copied()
 }
 
-/// `complaint` says what is wrong with `name`. The nearest of the `known` names, or else all of them, are added to it.
+/// The finding for a `$name` that is not declared. The message is `complaint`, followed by the most similar of the
+/// `known` names, or by all of them if none is similar.
 pub(crate) fn unknown_name(
     rule: &'static Rule,
     (unit, record, field): (&Unit, Record<'_>, &str),
@@ -100,7 +104,7 @@ pub(crate) fn unknown_name(
 ) -> Diagnostic {
     let spot = find(unit, record, field, name);
     let location = spot.or_else(|| Some(record.trace(field)?.location())).unwrap_or(record.location());
-    // A name may be declared and still be no operand, as that of `variable_ops` is.
+    // `known` may contain the name itself: the name of a `variable_ops` is declared, but is not an operand.
     let known = Vec::from_iter(known.iter().filter(|other| *other != name).cloned());
     let distances =
         known.iter().map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other));

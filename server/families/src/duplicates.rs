@@ -1,4 +1,4 @@
-//! Finds the overloads of a function that have the same parameters, and the text that made the second one.
+//! Finds the overloads of a function that have the same parameters, and the source text that caused the duplicate.
 
 use std::hash::Hash;
 
@@ -11,7 +11,7 @@ use tdlens_syntax::{FileId, Location};
 use crate::groups::group_by;
 use crate::overloads::defms;
 
-/// Each overload that repeats the parameters of an earlier one and can exist beside it, as `(earlier, later)`.
+/// The pairs `(earlier, later)` of overloads that have the same parameters and can exist at the same time.
 pub fn find<Overload: Copy, Key: Hash + Eq>(
     overloads: impl IntoIterator<Item = Overload>,
     parameters: impl Fn(Overload) -> Key,
@@ -19,7 +19,7 @@ pub fn find<Overload: Copy, Key: Hash + Eq>(
 ) -> Vec<(Overload, Overload)> {
     // For each parameter list, the index into `kept` of its latest overload.
     let mut latest: FxHashMap<Key, Option<usize>> = FxHashMap::default();
-    // Each overload links to the one before it with the same parameters. No two of a chain can exist together.
+    // Each overload links to the previous overload with the same parameters. No two overloads in a chain can coexist.
     let mut kept: Vec<(Overload, Option<usize>)> = Vec::new();
     let mut pairs = Vec::new();
     for overload in overloads {
@@ -38,8 +38,9 @@ pub fn find<Overload: Copy, Key: Hash + Eq>(
     pairs
 }
 
-/// If one statement made two records, the mistake is where the ways to them part: a `defm`, or an entry that a loop has
-/// twice. Returns that place for the second record, and the first record's `defm` if there is one.
+/// Finds the cause of two duplicate records that come from the same statement: the first `defm` in which their
+/// expansions differ, or a value that a loop lists twice. Returns that location for the second record, and the
+/// corresponding `defm` of the first record if there is one.
 pub fn fork(records: &Records, first: Record<'_>, second: Record<'_>) -> Option<(Location, Option<Location>)> {
     if first == second || first.statement() != second.statement() {
         return None;
@@ -51,7 +52,7 @@ pub fn fork(records: &Records, first: Record<'_>, second: Record<'_>) -> Option<
     }
 }
 
-/// An entry that stands twice in the list of a loop around a record.
+/// The second occurrence of a value in the list of a loop that made the record.
 fn repeated_value(records: &Records, record: Record<'_>) -> Option<Location> {
     let unit = records.unit();
     let repeat_in = |file: FileId, list: &[Expr]| {

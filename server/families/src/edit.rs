@@ -1,4 +1,4 @@
-//! Builds the edits of fixes. Each is `None` where the text does not allow it.
+//! Builds the text edits of fixes. A function returns `None` if the source text does not allow its edit.
 
 use tdlens_records::{Record, Records, Traced};
 use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
@@ -14,8 +14,8 @@ pub fn fix(title: impl Into<String>, safety: Safety, edits: Edits) -> Option<Fix
     edits.filter(|edits| !edits.is_empty()).map(|edits| Fix { title: title.into(), safety, edits })
 }
 
-/// Fixes that insert at one place cannot be applied together, and `--fix` has only so many rounds. So where many do, the
-/// first makes the insertions of all.
+/// Fixes that insert at the same location conflict, so `--fix` can apply only one of them in each of its limited
+/// rounds. If many fixes insert at one location, the first of them is extended to make the insertions of all.
 pub fn join_crowded_insertions(findings: &mut [Diagnostic]) {
     const MOST_AT_ONE_PLACE: usize = 8;
     let fixes = findings.iter_mut().filter_map(|it| it.fixes.first_mut()).filter(|fix| fix.safety != Safety::Guess);
@@ -33,11 +33,11 @@ pub fn join_crowded_insertions(findings: &mut [Diagnostic]) {
     fixes[first].title += &format!(", and those of {}", count(members.len() - 1, "more finding"));
 }
 
-/// The token to change.
+/// The token that a finding points at and a fix would change.
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub location: Location,
-    /// The text there is the value itself.
+    /// Whether the text at the location is the value itself, so that replacing the text replaces the value.
     pub is_exact: bool,
 }
 
@@ -50,7 +50,7 @@ impl Spot {
         Spot { location: traced.location(), is_exact: traced.is_exact() }
     }
 
-    /// Where a field of a record was set, or the record if a class has set the field.
+    /// Where the field's value was written. For a value that is inherited from a class, this is the record's name.
     pub fn of_field(record: Record<'_>, field: &str) -> Spot {
         let traced = record.trace(field).filter(|traced| !traced.is_inherited());
         traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
@@ -61,7 +61,7 @@ impl Spot {
     }
 }
 
-/// All of the changes or none.
+/// Combines several changes. Returns `None` if one of them is impossible, or if two overlap.
 pub fn all(changes: impl IntoIterator<Item = Edits>) -> Edits {
     let mut edits = changes.into_iter().collect::<Option<Vec<_>>>()?.concat();
     edits.sort_by_key(|edit| edit.location);
@@ -79,21 +79,21 @@ pub fn replace_at(location: Location, text: &str) -> Edits {
     edit(location.file, location.span, text)
 }
 
-/// Puts lines behind the line on which a statement ends.
+/// Inserts lines after the line on which a statement ends.
 pub fn insert_after(records: &Records, statement: Location, lines: &str) -> Edits {
     let index = records.unit().source(statement.file).lines();
     let end = index.line_span(index.line(statement.span.end)).end;
     edit(statement.file, Span::new(end, end), format!("\n{lines}"))
 }
 
-/// The white space at the start of the line on which a place starts.
+/// The indentation of the line on which the location starts.
 pub fn indent_at(records: &Records, at: Location) -> &str {
     let source = records.unit().source(at.file);
     let line = source.slice(source.lines().line_span(source.lines().line(at.span.start)));
     &line[..line.len() - line.trim_start().len()]
 }
 
-/// The elements of the innermost written list that `is_wanted` accepts, among those around a location.
+/// The elements of the innermost list literal around the location that `is_wanted` accepts.
 fn list_around(records: &Records, at: Location, is_wanted: impl Fn(&Expr, &[Expr]) -> bool) -> Option<&[Expr]> {
     path_to(&records.unit().file(at.file).statements, at.span.start).into_iter().rev().find_map(|node| {
         let Node::Expr(list) = node else { return None };
@@ -106,7 +106,7 @@ fn list_around(records: &Records, at: Location, is_wanted: impl Fn(&Expr, &[Expr
     })
 }
 
-/// Adds to the end of a list.
+/// Appends an element to a list literal.
 pub fn append(records: &Records, list: Location, text: &str) -> Edits {
     match list_around(records, list, |it, _| it.span == list.span)?.last() {
         Some(last) => edit(list.file, Span::new(last.span.end, last.span.end), format!(", {text}")),
@@ -114,7 +114,7 @@ pub fn append(records: &Records, list: Location, text: &str) -> Edits {
     }
 }
 
-/// Takes an element out of its list.
+/// Removes an element and its comma from a list literal, and keeps any comments around the element.
 pub fn remove(records: &Records, element: Location) -> Edits {
     let Location { file, span } = element;
     let elements = list_around(records, element, |_, elements| elements.iter().any(|it| it.span == span))?;
@@ -136,7 +136,7 @@ pub fn remove(records: &Records, element: Location) -> Edits {
     all([edit(file, span, ""), edit(file, Span::new(gap.start + comma.start, gap.start + comma.end), "")])
 }
 
-/// The items of a `def`.
+/// The body of a `def`, for fixes that add, change or remove a `let`.
 pub struct Body<'a> {
     source: &'a Source,
     statement: Location,
@@ -156,7 +156,7 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// How much further its items are indented than the `def`.
+    /// The indentation of the body's items, relative to the `def`.
     pub fn step(&self) -> Option<&'a str> {
         self.indent(self.items.first()?.span)?.strip_prefix(self.indent(self.statement.span)?)
     }
@@ -165,7 +165,7 @@ impl<'a> Body<'a> {
         self.source.lines().line_span(self.source.lines().line(offset))
     }
 
-    /// `None` for text that does not open its line.
+    /// The white space before the span on its line. `None` if other text comes before the span.
     fn indent(&self, span: Span) -> Option<&'a str> {
         Some(self.source.slice(Span::new(self.line(span.start).start, span.start))).filter(|it| it.trim().is_empty())
     }
@@ -177,21 +177,21 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// The value of its `let` for a field.
+    /// The location of the value in the body's last `let` for the field.
     pub fn value(&self, field: &str) -> Option<Location> {
         self.find(field).map(|(_, binding)| Location { span: binding.value.span, ..self.statement })
     }
 
-    /// Sets a field. A new `let` goes behind those that `order` names before it.
+    /// Changes the field's `let`, or adds one. A new `let` goes after those of the fields that precede it in `order`.
     pub fn set(&self, field: &str, value: &str, order: &[&str]) -> Edits {
         let Location { file, span } = self.statement;
         if let Some((_, old)) = self.find(field) {
-            // The new value is the whole one, so an `append` or `prepend` goes too.
+            // The new value replaces the whole old one, so an `append` or `prepend` is removed too.
             let (span, text) = match old.mode {
                 Some(mode) => (mode.span.to(old.value.span), format!("{field} = {value}")),
                 None => (old.value.span, value.to_owned()),
             };
-            // A fix keeps every comment.
+            // A fix must not delete a comment.
             let has_comment = tokens(self.source.slice(span)).any(|it| it.kind.is_comment());
             return edit(file, span, text).filter(|_| !has_comment);
         }
@@ -214,6 +214,7 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// Removes the field's `let`, unless the `let` appends, prepends or contains a comment.
     pub fn unset(&self, field: &str) -> Edits {
         let span = self.find(field).filter(|(_, binding)| binding.mode.is_none())?.0.span;
         let before = &self.source.text()[..span.start as usize];

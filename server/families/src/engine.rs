@@ -1,4 +1,4 @@
-//! Runs the rules of a family, and keeps what they find.
+//! Runs the rules of one family, and collects and deduplicates their findings.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
@@ -11,34 +11,35 @@ use tdlens_syntax::{Diagnostic, Location, Related, Rule};
 use crate::groups::group_by;
 use crate::prose;
 
-/// How many other places or overloads one finding names.
+/// The most related locations or overloads that one finding lists.
 pub(crate) const MAX_RELATED: usize = 64;
 
-/// Which rules to run, and for how long.
+/// Which rules to run, and the flag that cancels them.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
-    /// A rule that is off does not run, so it keeps no other rule from reporting the same mistake.
+    /// A disabled rule does not run, so it does not stop a later rule from reporting the same mistake.
     pub is_enabled: &'a (dyn Fn(&Rule) -> bool + Sync),
     pub cancel: &'a AtomicBool,
 }
 
-/// A part of a message that shows one overload, and the number of overloads that it is true of.
+/// A part of a message that shows one overload as an example, and the number of overloads that the part applies to.
 pub(crate) type Clause = (String, usize);
 
 /// What a rule works with: the model of its family, and the findings so far.
 ///
-/// One mistake should be one finding. So a rule blames a `Part` of a record, and later rules leave that part alone.
+/// One mistake should give one finding. So a rule marks a `Part` of a record as reported, and later rules skip that
+/// part.
 pub(crate) struct Context<'a, Model, Part = ()> {
     pub model: &'a Model,
     pub records: &'a Records,
     pub findings: Vec<Diagnostic>,
     run: Run<'a>,
-    /// The index of the finding that a rule has at a place.
+    /// For each rule name and location, the index of the finding there.
     first_at: FxHashMap<(&'static str, Location), usize>,
     reported_parts: FxHashSet<(RecordId, Part)>,
     /// The index of each finding that is about a record, with that record.
     pub subjects: Vec<(usize, RecordId)>,
-    /// The indexes of findings, each with a definition that may be its cause.
+    /// The index of each finding that was passed to [`Context::suspect`], with the definition that may be its cause.
     pub causes: Vec<(usize, Location)>,
     /// The messages that count overloads, by the index of their finding.
     clauses: FxHashMap<usize, Vec<Clause>>,
@@ -50,7 +51,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         Context { model, records, findings, run, first_at, reported_parts, subjects, causes, clauses }
     }
 
-    /// Has `call` run the check of each enabled rule, in the order of the list.
+    /// Passes the check of each enabled rule to `call`, in the order of the list.
     pub fn run<Check>(&mut self, rules: &[(&'static Rule, Check)], mut call: impl FnMut(&mut Self, &Check)) {
         for (rule, check) in self.each(rules) {
             if (self.run.is_enabled)(rule) {
@@ -63,7 +64,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         self.each(rules).any(|(rule, _)| (self.run.is_enabled)(rule))
     }
 
-    /// The items, until the run is cancelled.
+    /// Iterates over the items, and stops early if the run is cancelled.
     pub fn each<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> + use<'a, I, Model, Part> {
         let cancel = self.run.cancel;
         items.into_iter().take_while(move |_| !cancel.load(Ordering::Relaxed))
@@ -86,8 +87,9 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         self.reported_parts.iter().copied()
     }
 
-    /// Whether this is the first time that the rule comes to the place. Loops and classes repeat one written mistake.
-    /// If so, the caller adds its finding next. If not, the earlier finding now stands for `subject` too.
+    /// Whether the rule has no finding at the location yet. Loops and classes repeat one written mistake in many
+    /// records. If this returns true, the caller must add its finding next. Otherwise `subject` is added to the `parts`
+    /// of the earlier finding.
     pub fn is_first_at(&mut self, rule: &'static Rule, location: Location, subject: &str) -> bool {
         if let Some(&earlier) = self.first_at.get(&(rule.name, location)) {
             self.findings[earlier].stands_for([subject]);
@@ -97,7 +99,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         true
     }
 
-    /// Adds a finding about a record, unless its rule has one at that place.
+    /// Adds a finding about a record, unless the same rule already has a finding at that location.
     pub fn add_once(&mut self, id: RecordId, finding: Diagnostic) -> Option<&mut Diagnostic> {
         let name = self.record(id).name();
         self.is_first_at(finding.rule, finding.location, &name).then(|| self.add(id, finding))
@@ -118,17 +120,19 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
         &mut self.findings[index]
     }
 
-    /// Notes that the latest finding may be the fault of a definition that many records share. The likelier goes first.
+    /// Notes that a definition which many records share may have caused the latest finding. If there are several
+    /// candidates, pass the likeliest first.
     pub fn suspect(&mut self, cause: Option<Location>) {
         self.causes.extend(cause.map(|cause| (self.findings.len() - 1, cause)));
     }
 
-    /// Gives the latest finding a message that counts overloads. If findings become one, their counts add up.
+    /// Gives the latest finding a message that counts overloads. When findings are merged, their counts are added.
     pub fn count_overloads(&mut self, clauses: Vec<Clause>) {
         self.clauses.insert(self.findings.len() - 1, clauses);
     }
 
-    /// All findings. Several of one rule that suspect one place become one finding there.
+    /// Returns the findings. Findings of one rule that suspect the same definition are merged into one finding at that
+    /// definition. A finding with several suspects joins the largest group.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let (mut settled, mut absorbed) = (FxHashSet::default(), FxHashSet::default());
         let mut groups = group_by(self.causes, |&(index, cause)| (self.findings[index].rule.name, cause));

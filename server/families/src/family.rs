@@ -1,4 +1,4 @@
-//! What every dialect offers, and the types of its answers.
+//! The interface that each family of rules implements, and the types of its queries and results.
 
 use std::fmt;
 use std::path::Path;
@@ -14,35 +14,38 @@ use crate::{Run, Settings, Spelling};
 
 type DefinesClass<'a> = &'a dyn Fn(&str) -> bool;
 
-/// A family of rules, and what is known of its dialect without a file.
+/// A family of rules: its static description, which does not depend on any root.
 pub struct Family {
     pub title: &'static str,
     pub rules: fn() -> Vec<&'static Rule>,
     /// The definitions to put before the Bad and Good examples of its rules.
     pub example_prelude: &'static str,
-    /// Whether a file that defines some classes can be one of its tables.
+    /// Whether a file can be one of the family's tables. The argument tells whether the file defines a given class.
     pub may_be_table: fn(DefinesClass<'_>) -> bool,
-    /// Builds the model if the records have the dialect's classes. Nearly free if they have not.
+    /// Builds the model if the root has the family's classes. Costs almost nothing for any other root.
     pub(crate) detect: fn(&Records, &Settings) -> Option<Box<dyn FamilyModel>>,
-    /// The files that its tables are read or compared with.
+    /// The files outside the root, such as `opencl-c.h`, that the family's tables are read or compared with.
     pub(crate) second_sources: fn(&Settings) -> Vec<&Path>,
+    /// Whether the settings have the files that a rule needs.
     pub(crate) can_run: fn(&Rule, &Settings) -> bool,
-    /// Drops the TableGen errors that one of the findings says better.
+    /// Removes each TableGen error that one of the family's findings explains better.
     pub(crate) supersede: fn(&mut Vec<Diagnostic>, &[Diagnostic]),
+    /// Whether the family offers completions.
     pub(crate) completes: bool,
     pub(crate) cache_scope: CacheScope,
     /// The family is skipped in lit tests, whose records only exercise a generator and may be wrong on purpose.
     pub skips_tests: bool,
-    /// The dags of a record that declare its `$name`s. Empty for a record that is none of the family's.
+    /// The dag fields that declare a record's `$name`s. Empty for a record that does not belong to the family.
     pub(crate) name_dags: fn(Record<'_>) -> &'static [&'static str],
-    /// How its records are named in C++ and in IR.
+    /// How the family's records are named in C++ and in IR.
     pub(crate) spellings: &'static [Spelling],
-    /// The fields that a reviewer checks in a new record, wherever they were set. Empty for a record of no known kind.
+    /// The fields that a reviewer checks in a new record, even if they are inherited. Empty for a record that does not
+    /// belong to the family.
     pub(crate) key_fields: fn(Record<'_>) -> &'static [&'static str],
 }
 
 impl Family {
-    /// A family fills in what it has.
+    /// The defaults. Each family overrides the fields that it needs.
     pub(crate) const PLAIN: Family = Family {
         title: "",
         rules: Vec::new,
@@ -65,7 +68,8 @@ impl Family {
     }
 }
 
-/// The model of one root. It keeps ids and borrows nothing, so each method is given the records again.
+/// A family's model of one root. A model stores ids and borrows nothing, so each method is given the records again.
+/// [`FamilyModels`](crate::FamilyModels) documents the methods.
 pub(crate) trait FamilyModel: Send + Sync {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic>;
 
@@ -81,7 +85,7 @@ pub(crate) trait FamilyModel: Send + Sync {
         None
     }
 
-    /// The fields that its hover says in other words.
+    /// The fields whose content the family's hover already describes.
     fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
         self.signature_fields(record).unwrap_or_default().to_vec()
     }
@@ -141,7 +145,7 @@ pub(crate) trait FamilyModel: Send + Sync {
 pub enum HoverTarget<'a> {
     Record(Record<'a>),
     Class(Class<'a>),
-    /// A whole `def` or `defm` statement, with all that it produces over its loop rounds.
+    /// A whole `def` or `defm` statement, with the records that it produces in all iterations of its loops.
     Statement(Location),
     /// A string, which may be the name of a function.
     Text(&'a str),
@@ -176,7 +180,7 @@ impl FromStr for Version {
     }
 }
 
-/// Which signatures to list. The default is all of them. A dialect ignores the fields of another.
+/// Which signatures to list. The default lists all of them. Each family ignores the fields that are meant for another.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// Only these builtins, operations or operation classes.
@@ -185,7 +189,7 @@ pub struct Filter {
     pub ty: Option<String>,
     /// Only overloads that exist in this DXIL version.
     pub dxil_version: Option<Version>,
-    /// DXIL's operations that the file does not define, instead of those it does.
+    /// Lists the DXIL operations that the file lacks, instead of the operations that it defines.
     pub missing: bool,
     /// Only overloads that exist in this version of OpenCL C.
     pub cl_std: Option<Version>,
@@ -200,7 +204,7 @@ pub struct Filter {
     pub style: Style,
 }
 
-/// Patterns with `*`, `?` and `[a-z]`. If there are none, every name matches.
+/// Glob patterns for names, with `*`, `?` and `[a-z]`. If there are no patterns, every name matches.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     patterns: Vec<String>,
@@ -236,17 +240,17 @@ pub enum Style {
     LitTest,
     /// Text for opencl-c.h.
     Header,
-    /// Only the entries are wanted.
+    /// No text, for a caller that needs only [`Signatures::entries`].
     Nothing,
 }
 
 impl Filter {
-    /// Whether one of the names that something goes by is asked for.
+    /// Whether the filter matches any of the names.
     pub(crate) fn has_name(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.names.matches(name))
     }
 
-    /// Whether a name of IR is asked for, which may be pasted with its `@`.
+    /// Whether the filter matches the name of an IR function, with or without its leading `@`.
     pub(crate) fn has_ir_name(&self, name: &str) -> bool {
         self.has_name(&[name, &format!("@{name}")])
     }
@@ -267,7 +271,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// The name that editors and Markdown fences know it by.
+    /// The language's identifier in editors and in Markdown fences.
     pub fn id(self) -> &'static str {
         match self {
             Language::Llvm => "llvm",
@@ -283,12 +287,12 @@ pub struct Signatures {
     /// The entries as source text in `language`, ready to print.
     pub text: String,
     pub entries: Vec<Signature>,
-    /// What the user should know besides, such as why something that was asked for is not in the text.
+    /// Remarks for the user, such as why a requested signature is missing from the text.
     pub notes: Vec<String>,
 }
 
 impl Signatures {
-    /// For what two dialects have in one root.
+    /// Concatenates the signatures that two families have for one root.
     pub(crate) fn followed_by(mut self, mut other: Signatures) -> Signatures {
         self.notes.append(&mut other.notes);
         if self.entries.is_empty() {
@@ -306,24 +310,24 @@ impl Signatures {
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub record: String,
-    /// The name of the function, where `record` is another.
+    /// The name of the function, if `record` is not that name.
     pub function: Option<String>,
     pub declaration: String,
-    /// Where it was written. `None` for an operation that the file lacks.
+    /// Where the overload is declared. `None` for an operation that the file lacks.
     pub location: Option<Location>,
-    /// The record that declares it, where that has another name than the function.
+    /// The record that declares the overload, if the record is not named after the function.
     pub def: Option<RecordId>,
     pub details: Details,
 }
 
 impl Signature {
-    /// What a caller knows the function by.
+    /// The name by which the function is called.
     pub fn name(&self) -> &String {
         self.function.as_ref().unwrap_or(&self.record)
     }
 }
 
-/// The dialect's own fields in the JSON output. Thousands of overloads may share them.
+/// The family's own fields in the JSON output. Thousands of overloads may share one map.
 pub type Details = Arc<serde_json::Map<String, serde_json::Value>>;
 
 pub(crate) fn details<const N: usize>(fields: [(&str, serde_json::Value); N]) -> Details {
@@ -336,7 +340,7 @@ pub struct Expansion {
     /// A whole `def`, or the name of the multiclass in a `defm`.
     pub statement: Location,
     pub count: usize,
-    /// In the singular. The plural adds an `s`.
+    /// What is counted, in the singular. The plural adds an `s`.
     pub noun: &'static str,
 }
 
@@ -349,7 +353,7 @@ pub struct Label {
     pub documentation: String,
 }
 
-/// What hover says of a piece of text, and where definition leads from it.
+/// The hover text for a span, and the targets of "go to definition" from that span.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Explanation {
     pub span: Span,
@@ -361,14 +365,14 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DefCompletion {
     pub label: String,
-    /// A number that finds it too.
+    /// A number that the user can type instead of the label, such as an opcode.
     pub number: i64,
     pub detail: String,
     /// Markdown: what is left to do, or why there is no text.
     pub documentation: Option<String>,
     /// From `def` to the closing `}` or `;`, as plain text. Lines end in `\n`.
     pub text: Option<String>,
-    /// Insertions of the definitions that it needs and the root lacks.
+    /// Edits that insert the definitions which the record needs and the root lacks.
     pub prerequisites: Vec<Edit>,
 }
 
@@ -376,7 +380,8 @@ pub struct DefCompletion {
 pub struct ArgumentSite<'a> {
     pub record: Record<'a>,
     pub field: &'a str,
-    /// For each open bracket, outermost first: the class before it, if any, and how many elements lie behind.
+    /// For each open bracket, outermost first: the class named before the bracket, if any, and the number of elements
+    /// between the bracket and the cursor.
     pub brackets: Vec<(Option<&'a str>, usize)>,
 }
 
@@ -392,7 +397,7 @@ pub struct Action {
     pub title: String,
     pub edits: Vec<Edit>,
     pub new_file: Option<NewFile>,
-    /// Why the action cannot be taken here. It then has no edits and no file.
+    /// Why the action is not possible here. An action with an obstacle has no edits and no new file.
     pub obstacle: Option<String>,
 }
 
@@ -404,7 +409,7 @@ impl Action {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewFile {
-    /// From the top of an LLVM checkout.
+    /// Relative to the top of an LLVM checkout.
     pub folder: &'static str,
     pub name: String,
     pub text: String,

@@ -1,5 +1,5 @@
-//! What the families found in the last evaluation of a root. Judging all intrinsics and instructions again would
-//! take longer than most edits do.
+//! Caches each family's findings between the evaluations of a root. Checking all intrinsics and instructions again
+//! would take longer than evaluating most edits.
 
 use std::sync::atomic::Ordering;
 
@@ -10,11 +10,12 @@ use tdlens_syntax::Diagnostic;
 use crate::Run;
 use crate::family::{Family, FamilyModel};
 
-/// What the findings of a family follow from, and so which edits they outlast.
+/// What a family's findings depend on, and therefore which edits invalidate them.
 pub(crate) enum CacheScope {
-    /// More than the root, or so little that nothing is worth keeping.
+    /// Never cached: the family reads other files, or is cheap to run.
     Uncached,
-    /// The records of the `judged` classes with what those refer to, and the names of the records of the `named` one.
+    /// The records of the `judged` classes and all that they refer to, and the names of the records of the `named`
+    /// class.
     Classes { judged: &'static [&'static str], named: Option<&'static str> },
     /// All statements, but not their comments or layout.
     Statements,
@@ -29,10 +30,10 @@ struct CachedFindings {
     findings: Vec<Diagnostic>,
 }
 
-/// A [`CacheScope`] in one evaluation.
+/// The state of a [`CacheScope`] in one evaluation. Cached findings are reused only while the key stays equal.
 #[derive(PartialEq)]
 enum CacheKey {
-    /// A record refers only to those made before it or with it, so the last is_valid for all.
+    /// A record refers only to records made before it or with it. So if the `last` record is kept, all the others are.
     Records {
         last: Option<RecordId>,
         names: Vec<String>,
@@ -57,7 +58,7 @@ impl CacheScope {
 }
 
 impl FindingCache {
-    /// Call it after each edit.
+    /// Drops the findings that an edit has invalidated, and relocates the others. Call this after each edit.
     pub fn follow(&mut self, kept: &KeptPrefix) {
         self.0.get_mut().retain_mut(|cached| {
             let is_valid = match cached.key {
@@ -68,6 +69,7 @@ impl FindingCache {
         });
     }
 
+    /// Returns the family's cached findings, or else runs its rules and caches the result.
     pub(crate) fn check(
         &self,
         family: &Family,

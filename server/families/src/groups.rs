@@ -1,4 +1,4 @@
-//! Grouping that keeps the order of first sight, so that output does not depend on hashes.
+//! Groups and deduplicates items in the order of their first occurrence, so that output does not depend on hashes.
 
 use std::hash::Hash;
 
@@ -13,7 +13,7 @@ pub fn group_by<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, mut key: im
     groups.into_values().collect()
 }
 
-/// Each item once.
+/// The items without duplicates.
 pub fn distinct<T: Clone + Hash + Eq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = FxHashSet::default();
     items.into_iter().filter(|item| seen.insert(item.clone())).collect()

@@ -1,4 +1,8 @@
-//! The families of rules, each with a typed model of the records that it knows. Does no I/O.
+//! The families of rules: intrinsics, DXIL, OpenCL, HLSL, targets, MLIR and general TableGen. A family is a set of lint
+//! rules with a typed model of the records that they check. Some families also give signatures, hovers and completions.
+//!
+//! The crate uses only `tdlens-syntax` and `tdlens-records`, and does no I/O. Start with `family.rs` for what a family
+//! implements, `engine.rs` for how its rules run, and `mlir/` for a small example. Callers use [`FamilyModels`].
 
 mod dollar;
 mod duplicates;
@@ -40,7 +44,7 @@ pub use spelling::{CPP_EXTENSIONS, Finder, Spelling, spellings};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::{Diagnostic, FileId, Location, Rule, Source};
 
-/// Where several have something to show for one place, they show it in this order.
+/// All families. If several have something to show for one location, they show it in this order.
 pub const FAMILIES: &[&Family] = &[
     &intrinsic::FAMILY,
     &dxil::FAMILY,
@@ -51,25 +55,26 @@ pub const FAMILIES: &[&Family] = &[
     &general::FAMILY,
 ];
 
-/// The second sources that tables are compared with. Keep one across keystrokes: it holds their parsed form.
+/// The second sources: files outside the root that tables are compared with. Reuse the settings between edits, because
+/// they cache the parsed files.
 #[derive(Clone, Default)]
 pub struct Settings {
     /// Replaces the built-in table of DXIL's opcodes.
     pub dxil_table: Option<Arc<DxilTable>>,
-    /// Where that table is, also if it could not be read.
+    /// The path of `dxil_table`, which is set even if the file could not be read.
     pub dxil_table_path: Option<PathBuf>,
-    /// For a file of IR, the records of its checkout.
+    /// For a file of IR, the DXIL operations of its LLVM checkout.
     pub dxil_records: Option<Arc<DxilRecords>>,
     pub opencl: Arc<OpenclFiles>,
 }
 
 impl Settings {
-    /// The table of DXIL's opcodes that is in force.
+    /// The configured table of DXIL's opcodes, or else the built-in table.
     pub(crate) fn opcodes(&self) -> Arc<DxilTable> {
         self.dxil_table.clone().unwrap_or_else(DxilTable::built_in)
     }
 
-    /// The rules that lack the second source which they need.
+    /// The rules that cannot run, because a second source that they need is missing.
     pub fn idle_rules(&self) -> impl Iterator<Item = &'static Rule> {
         FAMILIES.iter().flat_map(|family| (family.rules)().into_iter().filter(|rule| !(family.can_run)(rule, self)))
     }
@@ -89,7 +94,8 @@ impl Settings {
     }
 }
 
-/// The dialects found in one root. Every method takes the [`Records`] that it was built from.
+/// The models of the families that were detected in one root. Pass each method the [`Records`] that the models were
+/// built from.
 #[derive(Default)]
 pub struct FamilyModels {
     found: Vec<(&'static Family, Box<dyn FamilyModel>)>,
@@ -110,12 +116,13 @@ impl FamilyModels {
         self.found.iter().any(|(family, _)| family.has(rule))
     }
 
-    /// Whether a dialect adds to what completion offers.
+    /// Whether one of the families offers completions.
     pub fn complete(&self) -> bool {
         self.found.iter().any(|(family, _)| family.completes)
     }
 
-    /// The result is incomplete once the run is cancelled. `finding_cache` serve a root that is checked again and again.
+    /// Runs the enabled rules, one family to a thread. The result is incomplete if the run is cancelled. Pass a
+    /// `finding_cache` for a root that is checked repeatedly.
     pub fn check(&self, records: &Records, run: Run<'_>, finding_cache: Option<&FindingCache>) -> Vec<Diagnostic> {
         let wanted = Vec::from_iter(self.found.iter().filter(|(it, _)| (it.rules)().into_iter().any(run.is_enabled)));
         let check = |(family, model): &(&Family, Box<dyn FamilyModel>)| match finding_cache {
@@ -132,22 +139,22 @@ impl FamilyModels {
         findings.into_iter().flatten().collect()
     }
 
-    /// Drops the TableGen errors that one of the findings says better. Pass only findings that will be shown.
+    /// Removes each TableGen error that one of the findings explains better. Pass only findings that will be shown.
     pub fn supersede(td_errors: &mut Vec<Diagnostic>, findings: &[Diagnostic]) {
         FAMILIES.iter().for_each(|family| (family.supersede)(td_errors, findings));
     }
 
-    /// `None` when no dialect of the root has signatures of this kind.
+    /// `None` if no family of the root has signatures of the requested kind.
     pub fn signatures(&self, records: &Records, filter: &Filter) -> Option<Signatures> {
         self.each().filter_map(|model| model.signatures(records, filter)).reduce(Signatures::followed_by)
     }
 
-    /// Why the filter leaves no signature, and where it has another effect than the user may expect.
+    /// Notes that say why the filter matches no signature, or where its effect may surprise the user.
     pub fn filter_notes(&self, records: &Records, filter: &Filter) -> Vec<String> {
         self.each().flat_map(|model| model.filter_notes(records, filter)).collect()
     }
 
-    /// The fields of the record that matter only through the signatures. `None` if it has no part in any.
+    /// The fields of the record that matter only through the signatures. `None` if the record affects no signature.
     pub fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
         self.each().find_map(|model| model.signature_fields(record))
     }
@@ -158,12 +165,12 @@ impl FamilyModels {
         all.find(|fields| !fields.is_empty()).unwrap_or_default()
     }
 
-    /// The fields that [`FamilyModels::hover`] says in other words.
+    /// The fields whose content [`FamilyModels::hover`] already describes.
     pub fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {
         self.each().flat_map(|model| model.described_fields(record)).collect()
     }
 
-    /// Markdown.
+    /// The hover text of all families, in Markdown.
     pub fn hover(&self, records: &Records, subject: HoverTarget<'_>) -> Option<String> {
         self.each().filter_map(|model| model.hover(records, subject)).reduce(|a, b| format!("{a}\n\n{b}"))
     }
@@ -176,17 +183,17 @@ impl FamilyModels {
         self.each().flat_map(|model| model.labels(records, within)).collect()
     }
 
-    /// What a dialect knows of the text at a place, apart from the records there.
+    /// What a family can say about the text at a location, apart from the hover of the records there.
     pub fn explain(&self, records: &Records, at: Location) -> Option<Explanation> {
         self.each().find_map(|model| model.explain(records, at))
     }
 
-    /// The names by which IR knows the records, such as `llvm.dx.dot` or the opcode `13`.
+    /// The names of the records in IR, such as `llvm.dx.dot` or the opcode `13`.
     pub fn ir_names(&self, records: &Records) -> Vec<(String, RecordId)> {
         self.each().flat_map(|model| model.ir_names(records)).collect()
     }
 
-    /// The functions whose names are not those of their records, with each record that declares one.
+    /// Each function that is not named after its records, once for each record that declares it.
     pub fn functions(&self) -> impl Iterator<Item = (&str, RecordId)> {
         self.each().flat_map(|model| model.functions())
     }
@@ -201,7 +208,7 @@ impl FamilyModels {
         self.each().flat_map(|model| model.cited_files())
     }
 
-    /// Whether the root is compared with the unit's companion.
+    /// Whether a family compares the root with the unit's companion file.
     pub fn read_companion(&self) -> bool {
         self.each().any(|model| model.reads_companion())
     }
@@ -214,7 +221,7 @@ impl FamilyModels {
         self.each().flat_map(|model| model.value_completions(records, site)).collect()
     }
 
-    /// What can be written for the statement at a place, apart from the fixes of findings.
+    /// The code actions for the statement at a location, apart from the fixes of findings.
     pub fn actions(&self, records: &Records, at: Location) -> Vec<Action> {
         self.each().flat_map(|model| model.actions(records, at)).collect()
     }

@@ -1,8 +1,8 @@
-//! Puts users' text into Markdown so that it stays text.
+//! Builds Markdown from text that users wrote, escaped so that the text cannot turn into markup.
 
 use crate::prose;
 
-/// Prose on one line, in which nothing becomes markup, a link or HTML.
+/// Puts prose on one line, and escapes whatever would become markup, a link or HTML.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let words = one_line(text);
@@ -33,13 +33,13 @@ pub fn cell_code(text: &str) -> String {
     code(text).replace('|', "\\|")
 }
 
-/// A fenced block that the text cannot close. It has no line break at its end.
+/// A fenced block whose fence is longer than any in the text. The result does not end in a line break.
 pub fn fenced(language: &str, text: &str) -> String {
     let fence = "`".repeat((longest_backtick_run(text) + 1).max(3));
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches(['\r', '\n']))
 }
 
-/// The text in parts, each with whether it is a fenced block. A block's part includes its fences.
+/// Splits Markdown into parts, each with whether it is a fenced block. A fenced block includes its fences.
 pub fn split_at_fences(markdown: &str) -> Vec<(&str, bool)> {
     let (mut parts, mut start, mut end, mut fence) = (Vec::new(), 0, 0, None);
     for line in markdown.split_inclusive('\n') {
@@ -60,7 +60,7 @@ pub fn split_at_fences(markdown: &str) -> Vec<(&str, bool)> {
     parts
 }
 
-/// A table of cells that are Markdown already. The rows that do not fit in a hover are only counted.
+/// A table whose cells are already Markdown. Rows that would not fit in a hover are replaced by their count.
 pub fn table(titles: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
     const MOST_ROWS: usize = 32;
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));

@@ -1,4 +1,4 @@
-//! What the families share whose records each stand for many overloads of a function.
+//! Limits, counts and headings for OpenCL and HLSL, where one record expands to many overloads of a function.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,7 +10,7 @@ use tdlens_syntax::{FileId, Location};
 use crate::groups::group_by;
 use crate::{Expansion, prose};
 
-/// The most types in a signature, which has the result and the parameters.
+/// The most types in a signature, counting the result and the parameters.
 const MAX_SIGNATURE: usize = 32;
 /// The most overloads of one record.
 pub const MAX_OVERLOADS_EACH: usize = 4096;
@@ -22,12 +22,12 @@ pub const NOT_EXPANDED: &str = "Not expanded: past the limit on expansion.";
 pub enum Excess {
     Signature(usize),
     Overloads(usize),
-    /// The table has no room left. The number is its limit.
+    /// The table as a whole has too many overloads. The number is the limit.
     Table(usize),
 }
 
 impl Excess {
-    /// The limit that one signature passes, if any.
+    /// The limit that a signature exceeds, if any.
     pub fn of_signature(types: usize, overloads: usize) -> Option<Excess> {
         let too_long = (types > MAX_SIGNATURE).then_some(Excess::Signature(types));
         too_long.or((overloads > MAX_OVERLOADS_EACH).then_some(Excess::Overloads(overloads)))
@@ -46,14 +46,15 @@ impl fmt::Display for Excess {
     }
 }
 
-/// The refusals to report: one for each statement, and one for the table's limit, which is passed only once.
+/// Deduplicates the records that were not expanded. Keeps one for each statement, and only the first that exceeds the
+/// table's limit.
 pub fn distinct_refusals(records: &Records, refused: &[(RecordId, Excess)]) -> Vec<(RecordId, Excess)> {
     let mut seen = FxHashSet::default();
     let statement = |id, excess| (!matches!(excess, Excess::Table(_))).then(|| records.record(id).statement());
     refused.iter().copied().filter(|&(id, excess)| seen.insert(statement(id, excess))).collect()
 }
 
-/// One count for each `def` of a builtin, and one for each `defm` that leads to one.
+/// Counts the overloads of each `def` of a builtin in the file, and of each `defm` there that leads to such a `def`.
 pub fn expansions(
     records: &Records,
     file: FileId,
@@ -88,7 +89,8 @@ pub fn provenance(records: &Records, record: Record<'_>) -> String {
     prose::commas([unit.file_and_line(own)].into_iter().chain(defms(record).into_iter().map(step)))
 }
 
-/// A comment with the functions and their counts, if the overloads do not fit on a screen. Takes each overload's name.
+/// A comment that lists each function with its number of overloads, or `None` if all overloads fit on a screen. `names`
+/// has the function's name once for each overload.
 pub fn overview<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Option<String> {
     const SCREEN: usize = 40;
     const MOST_NAMES: usize = 100;

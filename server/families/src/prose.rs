@@ -1,8 +1,8 @@
-//! Wording that messages share.
+//! Formats the lists, counts and names that appear in messages.
 
 use std::fmt::Display;
 
-/// "a, b and c", cut short after a few.
+/// Joins the items as "a, b and c". A long list ends in "and 3 more".
 pub fn list(items: &[impl Display]) -> String {
     const MOST: usize = 8;
     let mut words: Vec<String> = items.iter().take(MOST).map(ToString::to_string).collect();
@@ -20,7 +20,7 @@ pub fn code_list(items: impl IntoIterator<Item = impl Display>) -> String {
     list(&items.into_iter().map(|item| format!("`{item}`")).collect::<Vec<_>>())
 }
 
-/// "a, b, c", in full.
+/// Joins all the items as "a, b, c".
 pub fn commas(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
@@ -34,7 +34,7 @@ pub fn more_overloads(total: usize) -> String {
     if total > 1 { format!(" (likewise {})", count(total - 1, "more overload")) } else { String::new() }
 }
 
-/// "a, b, c" on as many lines of a comment as it takes.
+/// Joins the items as "a, b, c", wrapped into comment lines that start with `prefix`.
 pub fn comment(prefix: &str, items: impl IntoIterator<Item = String>) -> String {
     const WIDTH: usize = 100;
     let mut lines: Vec<String> = Vec::new();
@@ -52,7 +52,7 @@ pub(crate) fn snake_case(name: &str) -> String {
     let (bytes, mut words) = (name.as_bytes(), String::new());
     for (index, character) in name.char_indices() {
         let (before, next) = (index.checked_sub(1).map_or(b'_', |it| bytes[it]), bytes.get(index + 1));
-        // A single capital belongs to the word behind it, as in `UMax`.
+        // A single capital stays with the word that follows it, as in `UMax`.
         let ends_capitals =
             index > 1 && bytes[index - 2].is_ascii_uppercase() && next.is_some_and(u8::is_ascii_lowercase);
         if character.is_ascii_uppercase() && before != b'_' && (!before.is_ascii_uppercase() || ends_capitals) {

@@ -1,6 +1,7 @@
 //! How records are named outside TableGen: in C++, and in the IR of tests. Each family has a table of spellings.
 //!
-//! A spelling is found as text. No C++ is parsed, so a name in a comment counts, and one that a macro pastes does not.
+//! Spellings are searched for as plain text, and no C++ is parsed. So a name in a comment is found, and a name that a
+//! macro pastes together is not.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -17,18 +18,18 @@ const OTHER_FILES_WITH_CPP: [&str; 3] = ["def", "inc", "td"];
 /// The extensions of tests that may hold IR, or `CHECK` lines that match IR.
 const TEST_EXTENSIONS: [&str; 10] = ["cl", "clcpp", "cu", "f90", "hip", "hlsl", "ll", "mir", "mlir", "test"];
 
-/// No name is longer, so a cursor is at most this far from the start of its name.
+/// The longest name that is recognised. This bounds the search from a cursor back to the start of a name.
 const LONGEST_NAME: usize = 256;
 
-/// One way in which the records of some classes are written.
+/// One way in which C++ or IR names the records of some classes.
 pub struct Spelling {
     pub(crate) classes: &'static [&'static str],
     pub(crate) form: Form,
-    /// The spelled name of a record, if the record had the given name.
+    /// How the record would be spelled if its TableGen name were the given string.
     pub(crate) write: fn(Record<'_>, &str) -> Option<String>,
     /// The root that may define a spelled name, from the top of an LLVM checkout. `*` stands for any one folder.
     pub(crate) root: fn(&str) -> Option<String>,
-    /// A text that the path of each file with this spelling holds.
+    /// The spelling is searched for only in files whose path contains this text.
     pub(crate) only_in: &'static str,
 }
 
@@ -52,7 +53,7 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The start of a text, as far as its characters are those of a word or one of `others`.
+/// The longest prefix of the text that consists of word characters and of the characters in `others`.
 fn leading_word<'a>(text: &'a str, others: &str) -> &'a str {
     let is_allowed = |&byte: &u8| is_word_character(byte.into()) || others.as_bytes().contains(&byte);
     let length = text.bytes().take(LONGEST_NAME).take_while(is_allowed).count();
@@ -60,7 +61,7 @@ fn leading_word<'a>(text: &'a str, others: &str) -> &'a str {
 }
 
 impl Form {
-    /// The names that the text at `start` can be, the longest first, each with the part of the text to point at.
+    /// The names that the text at `start` could spell, longest first, each with the span to highlight.
     fn readings(self, text: &str, start: usize) -> Vec<(Cow<'_, str>, Span)> {
         let (before, rest) = text.split_at(start);
         if before.ends_with(is_word_character) {
@@ -94,7 +95,7 @@ impl Form {
 const DXIL_FUNCTION: &str = "dx.op.";
 
 impl Spelling {
-    /// Whether a file can have this spelling.
+    /// Whether the spelling can occur in a file, judging by the file's path.
     pub fn may_be_in(&self, file: &Path) -> bool {
         let extension = file.extension().and_then(|it| it.to_str()).unwrap_or_default();
         let is_cpp = CPP_EXTENSIONS.contains(&extension) || OTHER_FILES_WITH_CPP.contains(&extension);
@@ -106,7 +107,7 @@ impl Spelling {
         has_kind && file.to_string_lossy().contains(self.only_in)
     }
 
-    /// The names that the text at a cursor can be, the likeliest first.
+    /// The names that the text at a cursor could spell, likeliest first.
     pub fn names_at<'a>(&self, text: &'a str, offset: u32) -> Vec<(Cow<'a, str>, Span)> {
         let starts = (offset as usize).saturating_sub(LONGEST_NAME)..=offset as usize;
         let readings =
@@ -132,8 +133,8 @@ impl Spelling {
         index
     }
 
-    /// `None` if none of the records is spelled in this way. With `only_by_name`, a record counts only if renaming it
-    /// would change the spelling.
+    /// Prepares a search for the `wanted` records. Returns `None` if none of them has this spelling. With
+    /// `only_by_name`, a record is included only if renaming it would change its spelling.
     pub fn finder(&'static self, records: &Records, wanted: &[RecordId], only_by_name: bool) -> Option<Finder> {
         let spelled = |record: Record<'_>| {
             let name =
@@ -162,7 +163,7 @@ pub struct Finder {
 }
 
 impl Finder {
-    /// A quick test, for which the file need not be decoded.
+    /// A quick test of whether a file can contain a name. The file need not be decoded first.
     pub fn may_find(&self, bytes: &[u8]) -> bool {
         self.start.find(bytes).is_some()
     }

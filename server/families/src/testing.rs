@@ -1,8 +1,8 @@
 //! Runs rules on short annotated sources.
 //!
-//! A comment line `// ^^^ error: part of the message` expects a finding on the text above the carets. It is of the
-//! rule under test, unless it names another: `// ^^^ warning[other-rule]: ...`. Every finding must be annotated,
-//! TableGen errors too.
+//! A comment line `// ^^^ error: part of the message` expects a finding on the text above the carets. The finding
+//! belongs to the rule under test, unless the comment names another: `// ^^^ warning[other-rule]: ...`. Every finding
+//! must be annotated, including TableGen errors.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -19,7 +19,7 @@ pub(crate) struct Fixture {
 }
 
 impl Fixture {
-    /// The file that holds the source. The prelude is another.
+    /// The file that holds the source. The prelude is in a separate file.
     pub(crate) const SOURCE: FileId = FileId(2);
 
     pub(crate) fn new(prelude: &str, source: &str) -> Fixture {
@@ -39,7 +39,7 @@ impl Fixture {
         Fixture { records, families }
     }
 
-    /// What a user would see, in the order of the text.
+    /// The findings of the default rules and the TableGen errors, in the order of the text.
     pub(crate) fn findings(&self) -> Vec<Diagnostic> {
         self.findings_of(&|rule| rule.is_default)
     }

@@ -49,7 +49,8 @@ pub fn check(cx: &mut Context<'_>) {
                 Diagnostic::new(&RULE, again.location(), format!("`{}` is in `{field}` already", feature.name()));
             if first.location() != again.location() {
                 finding = finding.with_related(first.location(), "first here");
-                // Another processor may have the list without the first.
+                // The fix is a guess: another processor may share the list that has the second entry, and lack the
+                // first.
                 let edits = remove(cx.records, again.location()).filter(|_| again.is_exact());
                 finding.fixes.extend(fix("Remove it", Safety::Guess, edits));
             }

@@ -60,6 +60,7 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
+/// Whether `second` replaces the whole value of `first` with a different one, with no directive between the two.
 fn is_lost(unit: &Unit, file: FileId, first: &Binding, second: &Binding) -> bool {
     let text = |span| unit.source(file).slice(span);
     let words =

@@ -56,7 +56,8 @@ fn is_word(text: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// The last word of a literal that has three plain words, which code and assembly hardly do.
+/// The last word of the literal that `before` ends in, if the literal looks like prose. That takes three plain words,
+/// which code and assembly rarely have.
 fn last_word(before: &str) -> Option<&str> {
     let literal = before.rsplit(['"', '\n']).next()?;
     let mut words = literal.rsplit(' ');

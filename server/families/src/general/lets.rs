@@ -1,4 +1,5 @@
-//! The `let`s of a root and the defs that they reach. Few can be at fault, so most defs need no closer look.
+//! Collects the `let`s of a root and finds the defs that they apply to. Few `let`s are suspect, so the rules can skip
+//! most defs.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -6,19 +7,19 @@ use tdlens_records::{Record, Records, Writes};
 use tdlens_syntax::ast::{Binding, Item, ItemKind, Statement, StatementKind};
 use tdlens_syntax::{FileId, Location, Span, Unit};
 
-/// The rules that use it are off by default, so it is read when one asks.
+/// The `let`s of a root. They are collected on first use, because the rules that need them are off by default.
 pub struct Lets<'a> {
     records: &'a Records,
     all: OnceCell<Vec<Let<'a>>>,
     pub writes: RefCell<Writes<'a>>,
 }
 
-/// One that replaces a whole value. Those in classes are left out: they are defaults, there to be overridden.
+/// A `let` that replaces a whole value. The `let`s in classes are left out: they are defaults, meant to be overridden.
 pub struct Let<'a> {
     pub binding: &'a Binding,
-    /// The `let ... in` statement, or the `def` that has it in its body.
+    /// The `let ... in` statement, or the `def` whose body contains the `let`.
     reach: Location,
-    /// A `defm` stands in it, or an `include` that may have one.
+    /// Whether `reach` contains a `defm`, or an `include` whose file may have one.
     pub may_reach_defm: bool,
 }
 
@@ -43,7 +44,8 @@ impl<'a> Lets<'a> {
         })
     }
 
-    /// One def for each way through the `defm`s that meets a suspect. The rounds of a loop all meet the same `let`s.
+    /// The defs that a suspect `let` applies to, one for each chain of `defm`s. One def is enough for a loop, because
+    /// the same `let`s apply in all its iterations.
     pub fn defs_reached(&self, is_suspect: impl Fn(&Let<'a>) -> bool) -> Vec<Record<'a>> {
         let reaches = Vec::from_iter(self.all().iter().filter(|each| is_suspect(each)).map(|each| each.reach));
         if reaches.is_empty() {
@@ -59,7 +61,7 @@ pub fn body_lets(body: &[Item]) -> impl Iterator<Item = &Binding> {
     body.iter().filter_map(|item| if let ItemKind::Let(binding) = &item.kind { Some(binding) } else { None })
 }
 
-/// Whether the statement may hold a `defm`.
+/// Appends the `let`s in the statement to `lets`. Returns whether the statement may contain a `defm`.
 fn collect<'a>(file: FileId, statement: &'a Statement, lets: &mut Vec<Let<'a>>) -> bool {
     let (first, reach) = (lets.len(), Location { file, span: statement.span });
     let whole = |binding: &'a Binding| (!binding.is_partial()).then_some(Let { binding, reach, may_reach_defm: false });
@@ -77,11 +79,12 @@ fn collect<'a>(file: FileId, statement: &'a Statement, lets: &mut Vec<Let<'a>>) 
     has_defm
 }
 
-/// Some statements, with the files that they include. By file, in order, and none inside another.
+/// The text of some statements and of the files that they include. Each file has a sorted list of spans, none of which
+/// is inside another.
 struct Region(Vec<Vec<Span>>);
 
 impl Region {
-    /// The statements come in the order of the text.
+    /// The statements must be in the order of the text.
     fn new(unit: &Unit, statements: &[Location]) -> Region {
         let mut region = Region(unit.files().map(|_| Vec::new()).collect());
         for &statement in statements {
@@ -89,7 +92,7 @@ impl Region {
                 region.0[statement.file.index()].push(statement.span);
             }
         }
-        // A file comes after its includer.
+        // One pass is enough, because each file comes after the file that includes it.
         for (id, file) in unit.files() {
             if file.included_from.is_some_and(|include| region.covers(include)) {
                 region.0[id.index()] = vec![Span::new(0, u32::MAX)];

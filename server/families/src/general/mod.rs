@@ -1,4 +1,6 @@
-//! Slips that llvm-tblgen's front end accepts, in any TableGen.
+//! The general rules, for mistakes that llvm-tblgen's front end accepts in any TableGen file. These rules read the
+//! syntax as well as the records, and use no other family. Each rule has a file, and `lets.rs` is the model for the
+//! rules that look for overridden `let`s. Start with `RULES` below.
 
 mod dropped_list;
 mod duplicate_feature;
@@ -22,7 +24,7 @@ pub(crate) static FAMILY: Family = Family {
     detect: |_, _| Some(Box::new(General)),
     rules: || rules_of(RULES),
     cache_scope: CacheScope::Statements,
-    // Clang's diagnostics have no rules, and so no family of their own.
+    // Clang's diagnostics have no rules and therefore no family, so their spelling is listed here.
     spellings: &[Spelling {
         classes: &["Diagnostic"],
         form: Form::Qualified,
@@ -33,7 +35,7 @@ pub(crate) static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-/// A rule blames a field.
+/// The parts that a rule marks as reported are fields.
 type Context<'a> = engine::Context<'a, Lets<'a>, Symbol>;
 type Check = fn(&mut Context<'_>);
 
@@ -48,7 +50,8 @@ static RULES: &[(&Rule, Check)] = &[
 struct General;
 
 impl FamilyModel for General {
-    /// What a broken statement would have made might change each verdict.
+    /// No rule runs in a root with errors, because the records that a broken statement failed to make could change any
+    /// finding.
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
         let lets = Lets::new(records);
         let mut cx = Context::new(&lets, records, run);

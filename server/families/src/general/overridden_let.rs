@@ -38,7 +38,8 @@ pub fn check(cx: &mut Context<'_>) {
     let lost = FxHashSet::from_iter(values.filter(|value| !final_expressions.contains(value)));
     let is_suspect = |write: &Write<'_>| write.value.is_some_and(|value| lost.contains(&value));
     let mut suspects = FxHashMap::<_, Vec<usize>>::default();
-    // A record and what overrides the `let` there. `None` once it has held in some record.
+    // For each suspect `let`: a record, the field, and the `let` that overrides it there. The entry becomes `None` once
+    // the suspect takes effect in some record.
     let mut outcomes = BTreeMap::<Location, Option<_>>::new();
     for record in cx.each(cx.model.defs_reached(|each| lost.contains(&each.value()))) {
         let groups = writes.by_statement(record);

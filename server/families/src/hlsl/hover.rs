@@ -1,4 +1,4 @@
-//! Hovers: a grid of element types by shapes, for a builtin, a function or a list of types.
+//! Builds the hover of a builtin, a function or a list of types: a grid of element types and shapes.
 
 use std::collections::BTreeSet;
 use std::mem::discriminant;
@@ -32,7 +32,7 @@ pub fn hover(table: &Table, records: &Records, subject: HoverTarget<'_>) -> Opti
     describe(&Vec::from_iter(table.builtins.iter().filter(|builtin| ids.contains(&builtin.record))))
 }
 
-/// For a `defvar` that lists types, and for the `let` that sets `VaryingTypes`.
+/// The hover for a `defvar` that lists types, or for a `let` that sets `VaryingTypes`.
 pub fn type_list(table: &Table, records: &Records, at: Location) -> Option<Explanation> {
     let explanation = |at: Location, markdown| Explanation { span: at.span, markdown, definitions: Vec::new() };
     let with_types = table.builtins.iter().filter(|builtin| !builtin.types.is_empty());
@@ -48,7 +48,7 @@ pub fn type_list(table: &Table, records: &Records, at: Location) -> Option<Expla
     Some(explanation(binding(builtins.first()?)?, describe(&builtins)?))
 }
 
-/// A list has no shapes of its own, so its grid has those of the builtins that use it.
+/// A list of types has no shapes of its own, so its grid shows the shapes of the builtins that use the list.
 fn describe_list(types: &[Element], users: Vec<&Builtin>) -> String {
     let mut heading = format!("**{}**", prose::count(types.len(), "element type"));
     let mut shapes: BTreeSet<Shape> = users.iter().flat_map(|builtin| builtin.shapes.iter().copied()).collect();
@@ -85,7 +85,7 @@ fn describe(builtins: &[&Builtin]) -> Option<String> {
     Some(blocks.join("\n\n"))
 }
 
-/// One prototype shows how the types vary, and the grid says for which.
+/// Shows one prototype as an example, followed by the grid of all types that the builtin varies over.
 fn overloads(builtin: &Builtin) -> Option<String> {
     let example = builtin.overloads().find(|it| it.shape != Shape::Scalar).or(builtin.overloads().next())?;
     let remark = match example.shader_model() {

@@ -1,4 +1,4 @@
-//! The prototypes that `tdlens signatures` and the preview show.
+//! Lists HLSL's prototypes for `tdlens signatures` and the preview.
 
 use std::fmt::Write;
 
@@ -44,7 +44,8 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
     Signatures { language: Language::Hlsl, text: blocks.join("\n"), entries: entries(records, &overloads), notes }
 }
 
-/// `name` is an element type (`half`), a whole type (`half4`), or a type's record (`HalfTy`).
+/// Whether the overload uses a type. `name` is an element type (`half`), a whole type (`half4`), or a type's record
+/// (`HalfTy`).
 fn uses(records: &Records, overload: Overload<'_>, name: &str) -> bool {
     let def = records.def(name).map(|record| record.id());
     overload.builtin.slots().any(|slot| {

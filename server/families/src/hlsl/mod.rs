@@ -1,4 +1,6 @@
-//! HLSL's functions, as Clang's `HLSLIntrinsics.td` declares them.
+//! The family for HLSL's functions, as Clang's `HLSLIntrinsics.td` declares them. `read.rs` builds the model in
+//! `table.rs`, which `listing.rs`, `hover.rs` and `rules/` use. The only other family that it uses is `dxil`, for the
+//! table of operations. Start with `table.rs`.
 
 mod hover;
 mod listing;
@@ -16,7 +18,7 @@ use self::table::Table;
 use crate::family::{Family, FamilyModel};
 use crate::{Expansion, Explanation, Filter, HoverTarget, Run, Signatures, overloads, query};
 
-/// What the examples of the rules take for granted.
+/// The definitions that the examples of the rules rely on.
 const PRELUDE: &str = include_str!("prelude.td");
 
 pub(crate) static FAMILY: Family = Family {

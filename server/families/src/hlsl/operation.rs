@@ -1,4 +1,4 @@
-//! Relates a function to DXIL by its name. The table does not say what a function is lowered to.
+//! Matches an HLSL function to a DXIL operation by name, because the table does not say what a function is lowered to.
 
 use std::sync::Arc;
 
@@ -15,12 +15,13 @@ impl Operations {
         Operations(table.rows().map(|row| (key(&row.name), row.clone())).collect())
     }
 
-    /// `dot4add_i8packed` has the name of `Dot4AddI8Packed`.
+    /// The operation with the function's name, such as `Dot4AddI8Packed` for `dot4add_i8packed`.
     pub fn named(&self, function: &str) -> Option<Arc<Row>> {
         self.0.get(&key(function)).cloned()
     }
 
-    /// The operation that serves a group of wave or quad functions, and is named for the start of their names.
+    /// The operation that implements a group of wave or quad functions. It is named after their common prefix, as
+    /// `WavePrefixOp` is for `WavePrefixSum`.
     pub fn of_group(&self, function: &str) -> Option<Arc<Row>> {
         lane_group(function)?;
         let serves = |row: &&Arc<Row>| row.name.strip_suffix("Op").is_some_and(|stem| function.starts_with(stem));
@@ -38,7 +39,7 @@ pub fn lane_group(function: &str) -> Option<&'static str> {
     [("Wave", "wave"), ("Quad", "quad")].into_iter().find(|&(word, _)| starts_with(word)).map(|(_, group)| group)
 }
 
-/// DXIL 1.4 belongs to shader model 6.4.
+/// The first shader model that has the operation. DXIL 1.4 belongs to shader model 6.4, and so on.
 pub fn first_shader_model(operation: &Row) -> Version {
     Version::new(operation.since.major.saturating_add(5), operation.since.minor)
 }

@@ -1,4 +1,4 @@
-//! Reads the records of a table.
+//! Builds the [`Table`] from the `HLSLBuiltin` records. Older tables lack some fields, which then count as empty.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub const FIELDS: [(&str, &[&str]); 4] = [
     ("MatDim", &["Rows", "Cols"]),
 ];
 
-/// In the order in which a fix writes them.
+/// The fields of a builtin, in the order in which a fix writes them.
 pub const BUILTIN_FIELDS: &[&str] = &[
     "Name",
     "Args",
@@ -46,7 +46,7 @@ pub fn table(records: &Records, settings: &Settings) -> Option<Table> {
     let mut reader = Reader { operations: Operations::new(&settings.opcodes()), names: FxHashMap::default() };
     let (mut table, mut total) = (Table::default(), 0);
     for record in class.instances() {
-        // The lists are only counted here, so that a huge one is refused before it is read.
+        // The lists are only counted here, so that a huge list is refused before it is read.
         let length = |field| elements(record, field).count();
         let flags = ["VaryingScalar", "VaryingLongVector"].into_iter().filter(|field| flag(record, field)).count();
         let shapes = flags + length("VaryingVecSizes") + length("VaryingMatDims");
@@ -68,7 +68,7 @@ pub fn table(records: &Records, settings: &Settings) -> Option<Table> {
 
 struct Reader {
     operations: Operations,
-    /// Each type's name is held once, however many builtins list the type.
+    /// Interns the names of types, so that the builtins which list a type share its name.
     names: FxHashMap<RecordId, Arc<str>>,
 }
 

@@ -1,4 +1,4 @@
-//! The builtins of a table, and the overloads that Clang's generator makes of them.
+//! The model of an HLSL table: its builtins, and the overloads that Clang's generator expands them to.
 
 use std::fmt;
 use std::sync::Arc;
@@ -16,6 +16,7 @@ pub const FIRST_WITH_16_BITS: Version = Version::new(6, 2);
 pub struct Table {
     /// In the order of their definitions.
     pub builtins: Vec<Builtin>,
+    /// The builtins that are too large to expand.
     pub refused: Vec<(RecordId, Excess)>,
     /// The builtins with a TableGen error, an unset field or a kind of type that tdlens does not know.
     pub unread: Vec<RecordId>,
@@ -32,11 +33,11 @@ pub struct Builtin {
     pub shapes: Vec<Shape>,
     pub availability: Option<Version>,
     pub is_convergent: bool,
-    /// It has no `Body` and no `DetailFunc`, so a call goes straight to a builtin of Clang.
+    /// Whether the builtin has no `Body` and no `DetailFunc`, so that a call goes straight to a builtin of Clang.
     pub is_alias: bool,
     /// The DXIL operation that has the function's name.
     pub operation: Option<Arc<Row>>,
-    /// The operation that serves the function's group, as `WavePrefixOp` serves `WavePrefixSum`.
+    /// The operation that implements the function's group, such as `WavePrefixOp` for `WavePrefixSum`.
     pub group_operation: Option<Arc<Row>>,
 }
 
@@ -44,9 +45,9 @@ pub struct Builtin {
 pub struct Element {
     pub record: RecordId,
     pub name: Arc<str>,
-    /// It exists only where 16-bit types are on.
+    /// Whether the type exists only when 16-bit types are enabled.
     pub is_16_bit: bool,
-    /// It has 16 bits where 16-bit types are on, and 32 elsewhere.
+    /// Whether the type has 16 bits when 16-bit types are enabled, and 32 otherwise.
     pub is_conditionally_16_bit: bool,
 }
 
@@ -109,11 +110,12 @@ impl Builtin {
         [&self.result].into_iter().chain(&self.arguments)
     }
 
+    /// The number of overloads.
     pub fn count(&self) -> usize {
         self.types.len().max(1) * self.shapes.len()
     }
 
-    /// Without `VaryingTypes`, the generator still goes through the shapes once.
+    /// One overload for each type and shape. Without `VaryingTypes`, the generator still makes one for each shape.
     pub fn overloads(&self) -> impl Iterator<Item = Overload<'_>> {
         let elements = self.types.iter().map(Some).chain(self.types.is_empty().then_some(None));
         elements
@@ -173,18 +175,18 @@ impl<'a> Overload<'a> {
         format!("{} {}({})", self.result(), self.builtin.name, prose::commas(self.parameters()))
     }
 
-    /// The types that decide the guard and the shader model. The generator overlooks those of `VaryingShape`.
+    /// The types that decide the guard and the shader model. The generator ignores the type in a `VaryingShape`.
     fn deciding_elements(self) -> impl Iterator<Item = &'a Element> {
         let fixed = self.builtin.slots().filter(|slot| matches!(slot, Slot::Fixed(..)));
         fixed.filter_map(move |slot| self.element_at(slot)).chain(self.element)
     }
 
-    /// Whether it stands under `__HLSL_ENABLE_16_BIT`.
+    /// Whether the overload is guarded by `__HLSL_ENABLE_16_BIT`.
     pub fn is_guarded(self) -> bool {
         self.deciding_elements().any(|element| element.is_16_bit)
     }
 
-    /// The first shader model that has it when 16-bit types are on. `None` if every one has it.
+    /// The first shader model that has the overload when 16-bit types are on. `None` if every shader model has it.
     pub fn shader_model(self) -> Option<Version> {
         self.deciding_elements().map(Element::shader_model).fold(self.builtin.availability, Option::max)
     }

@@ -1,4 +1,4 @@
-//! Helpers for the tests of the rules, and the tests of what is no rule.
+//! Tests of HLSL's listing and hovers, and helpers for the tests of its rules.
 
 use tdlens_syntax::{Location, Rule, Safety, Span};
 

@@ -1,4 +1,4 @@
-//! The attributes of IR that the properties of an intrinsic become.
+//! Translates the properties of an intrinsic into attributes of IR.
 
 use tdlens_records::{Record, Records};
 
@@ -21,7 +21,8 @@ const FUNCTION_ATTRIBUTES: [(&str, &str); 12] = [
     ("IntrWillReturn", "willreturn"),
 ];
 
-/// The kinds of memory as `IntrRead` and `IntrWrite` name them, and as IR does. The first is all other memory.
+/// The kinds of memory, each with its name in `IntrRead` and `IntrWrite` and its label in IR. The first entry stands
+/// for all other memory.
 const LOCATIONS: [(&str, &str); 5] = [
     ("", ""),
     ("ArgMem", "argmem: "),
@@ -41,7 +42,7 @@ impl Memory {
     pub const ALL: Memory = Memory([READ | WRITE; LOCATIONS.len()]);
     pub const NONE: Memory = Memory([0; LOCATIONS.len()]);
 
-    /// What a property still allows. `None` if it is not about memory.
+    /// The accesses that a property allows. `None` if the property is not about memory.
     pub fn allowed_by(records: &Records, property: Property) -> Option<Memory> {
         let only = |is_listed: &dyn Fn(&str) -> bool, elsewhere: u8| {
             Memory(LOCATIONS.map(|(name, _)| if is_listed(name) { READ | WRITE } else { elsewhere }))
@@ -75,7 +76,7 @@ impl Memory {
         self.0.iter().any(|access| access & WRITE != 0)
     }
 
-    /// `memory(argmem: read)`.
+    /// The attribute in IR, such as `memory(argmem: read)`.
     pub fn attribute(self) -> String {
         let word = |access: u8| ["none", "read", "write", "readwrite"][usize::from(access)];
         let usual = self.0[0];
@@ -90,7 +91,7 @@ impl Intrinsic {
     pub fn memory(&self, records: &Records) -> Memory {
         let limits = self.properties.iter().filter_map(|&property| Memory::allowed_by(records, property));
         match limits.fold(Memory::ALL, Memory::and) {
-            // IR has no other way to say that a call does something.
+            // IR can express a side effect only as an access to memory.
             Memory::NONE if self.has("IntrHasSideEffects") => Memory::ALL,
             memory => memory,
         }
@@ -103,7 +104,7 @@ impl Intrinsic {
             let is_added_last = takes_defaults && is_default(name);
             let last = self.properties.iter().rposition(|it| it.name == name);
             let Some(position) = is_added_last.then_some(self.properties.len()).or(last) else { return false };
-            // `IntrWillReturn` has no effect behind `IntrNoReturn`, but stays if it comes first.
+            // `IntrWillReturn` is ignored after `IntrNoReturn`, but is kept if it comes first.
             name != "IntrWillReturn" || self.properties[..position].iter().all(|it| it.name != "IntrNoReturn")
         };
         let mut words: Vec<_> =

@@ -1,4 +1,4 @@
-//! The function that an intrinsic becomes once its overloaded types are chosen.
+//! Builds the IR function that an intrinsic becomes once its overloaded types are chosen.
 
 use tdlens_records::Record;
 
@@ -14,8 +14,8 @@ pub struct Function {
 }
 
 impl Intrinsic {
-    /// `chosen` gives the type at an overloaded position. Where it gives none, an example is taken.
-    /// `None` if a type does not follow from that choice.
+    /// `chosen` gives the type at each overloaded position. Where it gives none, an example type is used. Returns
+    /// `None` if a derived type cannot be computed from the chosen types.
     pub fn function(&self, record: Record<'_>, chosen: &dyn Fn(usize) -> Option<Concrete>) -> Option<Function> {
         let (mut name, mut results) = (ir_base_name(record), Vec::new());
         for (position, ty) in self.types.iter().enumerate().filter(|(_, ty)| **ty != IrType::Varargs) {
@@ -58,7 +58,7 @@ impl Intrinsic {
         Some(Concrete { element, length, ..from })
     }
 
-    /// A type for an overloaded position from which all the others follow.
+    /// An example type for an overloaded position, chosen so that all types derived from it exist.
     fn example(&self, position: usize, kind: Option<Kind>, shape: Shape) -> Concrete {
         let mut example = Concrete::named(if kind == Some(Kind::Float) { "f32" } else { "i32" });
         if kind == Some(Kind::Pointer) {
@@ -91,7 +91,7 @@ impl Function {
         }
     }
 
-    /// `attributes` gives those of the result for 0, and of each argument from 1.
+    /// The `declare` line. `attributes` is called with 0 for the result, and with 1 and up for the arguments.
     pub fn declaration(&self, attributes: impl Fn(i64) -> Vec<String>) -> String {
         let parameters =
             self.parameters.iter().zip(1..).map(|(ty, it)| [vec![ty.to_string()], attributes(it)].concat());
@@ -101,7 +101,7 @@ impl Function {
     }
 }
 
-/// Quoted if LLVM IR needs it: a record may have any name.
+/// The name as IR writes it, quoted and escaped if necessary. A record may have any name.
 pub fn ir_name(name: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._$-".contains(&byte);
     if name.bytes().all(is_plain) && name.starts_with(|first: char| !first.is_ascii_digit()) {

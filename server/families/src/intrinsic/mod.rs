@@ -1,4 +1,6 @@
-//! The intrinsics of LLVM IR, as `Intrinsics.td` and the files of the targets declare them.
+//! The family for the intrinsics of LLVM IR, as `Intrinsics.td` and the targets' files declare them. It uses no other
+//! family, and `dxil` uses its model. Start with `model.rs` and `types.rs`, which read the records. `declaration.rs`
+//! and `attributes.rs` turn an intrinsic into IR, and `show.rs` presents that IR.
 
 mod attributes;
 mod declaration;
@@ -58,7 +60,7 @@ static SPELLINGS: [Spelling; 3] = [
     },
 ];
 
-/// Every target has all of LLVM's intrinsics, so they are read only when they are asked for.
+/// An empty model. Every target includes all of LLVM's intrinsics, so they are read only on demand.
 struct Intrinsics;
 
 fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {

@@ -1,4 +1,4 @@
-//! The types and properties of intrinsics.
+//! Reads the types and properties of intrinsics from their records.
 
 use rustc_hash::FxHashMap;
 use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
@@ -7,7 +7,7 @@ use super::types::{IrType, Relation};
 
 const LISTS: [&str; 3] = ["RetTypes", "ParamTypes", "IntrProperties"];
 
-/// The most types or properties of an intrinsic that is read. LLVM's longest list has about 150.
+/// An intrinsic with a longer list of types or properties is not read. LLVM's longest list has about 150.
 const LONGEST_LIST: usize = 1024;
 
 pub fn class(records: &Records) -> Option<Class<'_>> {
@@ -17,7 +17,8 @@ pub fn class(records: &Records) -> Option<Class<'_>> {
 /// All intrinsics of a root.
 pub struct Model {
     pub all: Vec<RecordId>,
-    /// Thousands share their types and properties, so each combination is read and judged once.
+    /// The intrinsics, grouped by their types and properties. Thousands share theirs, so each group is read and checked
+    /// once.
     pub groups: Vec<(Intrinsic, Vec<RecordId>)>,
 }
 
@@ -32,9 +33,9 @@ pub struct Intrinsic {
 #[derive(Clone, Copy)]
 pub struct Property {
     pub record: RecordId,
-    /// Of the def, or of the class if it has arguments.
+    /// The name of the property's def, or of its class if the property takes arguments, as `ImmArg` does.
     pub name: &'static str,
-    /// 0 is the result, and 1 the first argument.
+    /// What the property applies to: 0 is the result, and 1 the first argument. `None` for the whole function.
     pub subject: Option<i64>,
 }
 
@@ -93,7 +94,7 @@ impl Property {
 }
 
 impl Intrinsic {
-    /// `None` for a record that is no intrinsic, or has an error in its lists.
+    /// `None` for a record that is not an intrinsic, or that has an error in its lists.
     pub fn read(record: Record<'_>) -> Option<Intrinsic> {
         Reader::default().intrinsic(record).filter(|_| record.is_a("Intrinsic"))
     }
@@ -106,7 +107,8 @@ impl Intrinsic {
         &self.types[self.result_count..]
     }
 
-    /// The positions of the overloaded types that others can follow from, in the order of their numbers.
+    /// The positions of the overloaded types that other types can refer to. `LLVMMatchType<n>` refers to the nth of
+    /// them.
     pub fn numbered(&self) -> impl Iterator<Item = usize> {
         let is_numbered = |ty: &IrType| {
             matches!(ty, IrType::Any(..) | IrType::Derived { relation: Relation::Pointers { is_numbered: true }, .. })
@@ -118,7 +120,7 @@ impl Intrinsic {
         self.numbered().nth(usize::try_from(number).ok()?)
     }
 
-    /// The position of the type that the one at `position` is the same as, or else that position.
+    /// For an `LLVMMatchType`, the position of the type that it matches. For any other type, `position` itself.
     pub fn origin(&self, position: usize) -> usize {
         match self.types[position] {
             IrType::Derived { number, relation: Relation::Same } => self.position_of(number).unwrap_or(position),
@@ -136,12 +138,12 @@ impl Intrinsic {
     }
 }
 
-/// Its name in IR, without the suffixes of overloads.
+/// The intrinsic's name in IR, without the suffixes of overloads.
 pub fn ir_base_name(record: Record<'_>) -> String {
     ir_base_name_as(record, &record.name())
 }
 
-/// [`ir_base_name`], if the record had this name.
+/// What [`ir_base_name`] would return if the record were called `name`.
 pub fn ir_base_name_as(record: Record<'_>, name: &str) -> String {
     let given = record.get("LLVMName").and_then(|it| it.as_str()).filter(|name| !name.is_empty());
     given.map_or_else(|| format!("llvm.{}", name.strip_prefix("int_").unwrap_or(name).replace('_', ".")), Into::into)

@@ -1,4 +1,4 @@
-//! What hover and the preview show for intrinsics.
+//! Builds the IR declarations that hover and the preview show for intrinsics.
 
 use serde_json::json;
 use tdlens_records::{Record, Records};
@@ -11,10 +11,10 @@ use crate::markdown::fenced;
 use crate::prose::{count, list};
 use crate::{Filter, HoverTarget, Language, Signature, Signatures, Style};
 
-/// A hover is no place for a whole table.
+/// The most declarations that one hover lists.
 const MOST_SHOWN: usize = 8;
 
-/// Only for a part of a root, because every target has all of them.
+/// Lists intrinsics only if the filter selects a range, because every target's root includes all of LLVM's intrinsics.
 pub fn signatures(records: &Records, filter: &Filter) -> Option<Signatures> {
     filter.within.filter(|_| filter.style == Style::Declarations && !filter.missing)?;
     let is_wanted = |&record: &Record<'_>| {
@@ -39,7 +39,8 @@ pub fn hover(records: &Records, subject: HoverTarget<'_>) -> Option<String> {
     }
 }
 
-/// Lines of IR: comments on the overloaded positions and the attributes, and one declaration.
+/// The intrinsic's signature, and its text in IR: comments on the overloaded positions and the attributes, followed by
+/// one declaration.
 fn describe(records: &Records, record: Record<'_>) -> Option<(String, Signature)> {
     let intrinsic = Intrinsic::read(record)?;
     let function = intrinsic.function(record, &|_| None)?;
@@ -62,7 +63,7 @@ fn describe(records: &Records, record: Record<'_>) -> Option<(String, Signature)
     Some((text, Signature { record: name, function: None, declaration, location, def: None, details }))
 }
 
-/// `None` for a type that is fixed, or the same as another.
+/// Describes an overloaded or derived type in words. `None` for a type that is fixed, or the same as another.
 fn meaning(intrinsic: &Intrinsic, ty: &IrType) -> Option<String> {
     let (number, relation) = match ty {
         &IrType::Any(kind, shape) => return Some(describe_any(kind, shape)),

@@ -1,4 +1,4 @@
-//! What is shown for intrinsics, and a helper for the tests of rules.
+//! Tests of the hovers and signatures of intrinsics, and a helper for the tests of the rules.
 
 use insta::assert_snapshot;
 use tdlens_syntax::{Flags, Rule, TableGenVersion, Unit};

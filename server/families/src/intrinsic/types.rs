@@ -1,4 +1,4 @@
-//! What the `LLVMType` records of all releases stand for.
+//! Reads `LLVMType` records, in the forms of all supported LLVM releases, as types of IR.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ use crate::query;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IrType {
     Fixed(Concrete),
-    /// Chosen by the caller, and spelled in the name.
+    /// An overloaded type. The caller chooses it, and it becomes a suffix of the function's name.
     Any(Option<Kind>, Shape),
-    /// Follows from an overloaded type, by its number.
+    /// A type that is computed from the overloaded type with this number.
     Derived {
         number: i64,
         relation: Relation,
@@ -33,20 +33,21 @@ pub enum Shape {
     Scalar,
 }
 
+/// How a derived type is computed from the overloaded type that it refers to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Relation {
     Same,
     Element,
-    /// This type, or a vector of it with as many elements.
+    /// The given type, or a vector of it with as many elements as the overloaded type.
     SameLength(Box<IrType>),
     Extended,
     Truncated,
-    /// A vector with the nth part of the elements.
+    /// A vector with 1/n of the elements.
     Part(u32),
     /// A vector of the same size with n times the elements.
     Subdivided(u32),
     Integers,
-    /// A vector of as many pointers, which is overloaded itself. In LLVM 24 it has a number of its own.
+    /// A vector of as many pointers. This type is itself overloaded, and in LLVM 24 it has a number of its own.
     Pointers {
         is_numbered: bool,
     },
@@ -66,11 +67,11 @@ pub enum Element {
     Void,
     Integer(u32),
     Float(&'static Float),
-    /// In this address space.
+    /// A pointer in the given address space.
     Pointer(i64),
-    /// As IR writes it.
+    /// Any other known type, as IR writes it.
     Opaque(&'static str),
-    /// The name of a value type that we do not know. It causes no finding.
+    /// The name of a value type that tdlens does not know. Such a type causes no finding.
     Unknown(String),
 }
 
@@ -92,7 +93,7 @@ static FLOATS: [Float; 7] = [
 ];
 
 impl IrType {
-    /// `None` for a record that is no `LLVMType`, or that has an error.
+    /// `None` for a record that is not an `LLVMType`, or that has an error.
     pub fn read(record: Record<'_>) -> Option<IrType> {
         if !record.is_a("LLVMType") {
             return None;
@@ -105,7 +106,8 @@ impl IrType {
         let value_type = record.get("VT").and_then(|it| it.as_record()).map(|it| it.name());
         let encoding = record.get("Sig").and_then(|it| it.as_list()).unwrap_or_default();
         let code = |index: usize| encoding.get(index).and_then(|it| it.as_int());
-        // In LLVM 24 the encoding of an overloaded type ends with what it may be.
+        // In LLVM 24 the encoding of an overloaded type ends with a constraint: the kind in the low four bits, and the
+        // shape above them.
         if let Some(constraint) = code(2).filter(|_| record.is_a("LLVMAnyType")) {
             let kind =
                 [Kind::Integer, Kind::Float, Kind::Pointer].into_iter().zip(1..).find(|it| it.1 == constraint & 15);
@@ -128,12 +130,12 @@ impl IrType {
         })
     }
 
-    /// Whether its type is spelled in the name.
+    /// Whether the type adds a suffix to the function's name.
     pub fn is_overloaded(&self) -> bool {
         matches!(self, IrType::Any(..) | IrType::Derived { relation: Relation::Pointers { .. }, .. })
     }
 
-    /// The numbers of the overloaded types that it follows from.
+    /// The numbers of the overloaded types that this type is derived from.
     pub fn numbers(&self) -> Vec<i64> {
         match self {
             IrType::Derived { number, relation: Relation::SameLength(inner) } => {
@@ -175,7 +177,7 @@ impl From<Element> for Concrete {
 }
 
 impl Concrete {
-    /// By the name of a value type, such as `nxv4f32`, or of a scalar of IR.
+    /// Parses the name of a value type, such as `nxv4f32`, or of a scalar type of IR.
     pub fn named(word: &str) -> Concrete {
         let vector = word.strip_prefix("nx").unwrap_or(word).strip_prefix('v').and_then(|rest| {
             let (length, element) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
@@ -190,7 +192,7 @@ impl Concrete {
         }
     }
 
-    /// What it adds to the name of an overloaded intrinsic.
+    /// The suffix that the type adds to the name of an overloaded intrinsic.
     pub fn suffix(&self) -> String {
         let element = match &self.element {
             Element::Float(float) => float.suffix.to_owned(),

@@ -1,17 +1,18 @@
-//! Reads an `assemblyFormat` as far as its names go.
+//! Extracts the variables and keywords from an `assemblyFormat`, without parsing its structure.
 
 use crate::dollar::leading_name;
 
 /// A `$variable`, or a keyword such as `attr-dict`.
 pub struct Element<'a> {
-    /// Without its `$`.
+    /// The name, without the `$` of a variable.
     pub name: &'a str,
     pub is_variable: bool,
-    /// It stands in `type(...)` or `ref(...)`, so the format does not print or parse the thing itself there.
+    /// Whether the element is inside `type(...)`, `functional-type(...)` or `ref(...)`. The format does not print or
+    /// parse the element itself there.
     pub is_mention: bool,
 }
 
-/// Literals and strings of C++ have no elements.
+/// The variables and keywords of a format. Literals in backticks and strings of C++ are skipped.
 pub fn elements(mut rest: &str) -> Vec<Element<'_>> {
     let (mut found, mut open_directives, mut keyword) = (Vec::new(), Vec::new(), "");
     while let Some(first) = rest.chars().next() {

@@ -40,7 +40,8 @@ rule! {
     pub static RULE = "mlir-incomplete-format", Error;
 }
 
-/// Each dag, the class of those of its entries that a format must have, and the keyword that stands for them all.
+/// For each dag field: its name, the class of the entries that a format must print, and the keyword that prints them
+/// all.
 const REQUIRED: [(&str, &str, &str); 3] = [
     ("arguments", "TypeConstraint", "operands"),
     ("regions", "Region", "regions"),
@@ -67,7 +68,7 @@ pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
     lacking.extend((!has("attr-dict", false) && !has("attr-dict-with-keyword", false)).then(|| "attr-dict".to_owned()));
     lacking.dedup();
     if !lacking.is_empty() {
-        // A format that a class has set serves other operations too.
+        // Other operations share a format that a class has set, so the finding then points at this operation's name.
         let own = record.field(FORMAT).map(|field| field.set_at).filter(|&at| record.statement().covers(at));
         let message = format!("the `{FORMAT}` of `{}` lacks {}", record.name(), code_list(lacking));
         let mut finding = Diagnostic::new(&RULE, own.unwrap_or(record.location()), message);

@@ -1,4 +1,6 @@
-//! The operations, types and attributes of an MLIR dialect.
+//! The family for the operations, types and attributes of an MLIR dialect. It has no model and uses no other family:
+//! each rule has a file and checks one record at a time. `format.rs` tokenizes an `assemblyFormat`. Start with `RULES`
+//! below.
 
 mod duplicate_name;
 mod format;

@@ -28,7 +28,7 @@ rule! {
     pub static RULE = "mlir-pure-with-effect", Warning, own_files_only: true;
 }
 
-/// How many traits of one operation are read. Lists of traits may share their parts.
+/// Bounds the expansion of nested trait lists, which can be huge when they share their parts.
 const MOST_TRAITS: usize = 1000;
 
 pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
@@ -50,7 +50,7 @@ pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
     let effect = if effect.is_anonymous() { effect.parents()[0].name().into() } else { effect.name() };
     let message =
         format!("`{}` has `{}` and also the effect `{effect}`{place}", record.name(), listed[position].name());
-    // A trait that a class has added serves other operations too.
+    // Other operations share a trait that a class has added, so the finding then points at this operation's name.
     let written = record.trace("traits").and_then(|traits| Some(traits.elements().get(position)?.location()));
     let location = written.filter(|&at| record.statement().covers(at)).unwrap_or(record.location());
     cx.add_once(record.id(), Diagnostic::new(&RULE, location, message));
@@ -60,7 +60,7 @@ fn records_in<'a>(record: Record<'a>, list: &str) -> Vec<Record<'a>> {
     query::elements(record, list).filter_map(Value::as_record).collect()
 }
 
-/// The trait, and for a `TraitList` all that it holds.
+/// The trait itself and, for a `TraitList`, all traits nested in it.
 fn with_inner_traits(listed: Record<'_>) -> Vec<Record<'_>> {
     let (mut all, mut next) = (vec![listed], 0);
     while let Some(&outer) = all.get(next).filter(|_| all.len() < MOST_TRAITS) {

@@ -1,8 +1,9 @@
-//! The operands that an `AsmString` prints.
+//! Finds the operands that an `AsmString` prints.
 
 use crate::dollar::leading_name;
 
-/// Writes the text that one printer sees. Of `{first|second}` that is the alternative with its variant's number.
+/// Fills `selected` with the text of one assembly variant. From each `{first|second}`, it keeps the alternative whose
+/// index is `variant`.
 ///
 /// As in LLVM, braces nest, but every `|` inside the outer pair separates two alternatives.
 pub fn select_variant(text: &str, variant: i64, selected: &mut String) {
@@ -32,7 +33,7 @@ pub fn select_variant(text: &str, variant: i64, selected: &mut String) {
     }
 }
 
-/// The names behind `$` in the text of one variant.
+/// The names that follow a `$` in the text of one variant.
 pub fn operands(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         loop {

@@ -1,4 +1,6 @@
-//! The instructions and selection patterns of a target, as far as names and counts go. Types are left to llvm-tblgen.
+//! The family for a target's instructions and selection patterns. Its rules check names and counts, and leave types to
+//! llvm-tblgen. It uses no other family. Start with `model.rs`, which reads the records for `rules/`. `assembly.rs` and
+//! `regex.rs` scan an `AsmString` and an `instregex`.
 
 mod assembly;
 mod model;
@@ -49,7 +51,8 @@ fn root_of_namespace(name: &str) -> Option<String> {
     })
 }
 
-/// A target has tens of thousands of instructions and patterns, so they are read only for a check.
+/// An empty model. A target has tens of thousands of instructions and patterns, so they are read only when the rules
+/// run.
 struct Target;
 
 fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {

@@ -1,4 +1,4 @@
-//! The instructions and patterns of a root. What has a TableGen error in it is left out.
+//! Reads the instructions and patterns of a root. Records that a TableGen error has damaged are left out.
 
 use std::cell::RefCell;
 
@@ -15,9 +15,9 @@ pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
 pub enum Role {
     /// An `Operand`, a `ComplexPattern`, or both.
     Operand {
-        /// Its sub-operands as the operand of an instruction. It may have none.
+        /// The number of sub-operands that the def has as an instruction's operand. May be 0.
         parts: usize,
-        /// How many sub-operands it fills as a value in a pattern.
+        /// The number of sub-operands that the def fills as a value in a pattern.
         filled: usize,
         has_default: bool,
     },
@@ -26,7 +26,7 @@ pub enum Role {
     Register,
     VariableOps,
     Set,
-    /// `srcvalue`, whose name is no operand.
+    /// `srcvalue`, whose name does not refer to an operand.
     SourceValue,
     Other,
 }
@@ -36,9 +36,9 @@ type RoleClasses<'a> = [Option<Class<'a>>; ROLE_CLASSES.len()];
 
 pub struct Instruction<'a> {
     pub record: Record<'a>,
-    /// The dags of its results and of its inputs.
+    /// `OutOperandList` and `InOperandList`.
     pub lists: [Value<'a>; 2],
-    /// Empty if it has none, or if that is turned off.
+    /// The trees of `Pattern`. Empty if the instruction has no pattern, or if a `null_frag` turns the pattern off.
     pub pattern: Vec<Value<'a>>,
     pub assembly: Option<Value<'a>>,
     pub constraints: Option<Value<'a>>,
@@ -51,7 +51,8 @@ pub fn operands<'a>(list: Value<'a>) -> impl Iterator<Item = (Value<'a>, Value<'
     list.dag_parts().into_iter().flatten().skip(1)
 }
 
-/// It may be turned off, which is worth asking only before a finding.
+/// A selection pattern. A `null_frag` may turn it off, but to save time the rules test for that only before they
+/// report.
 pub struct Pattern<'a> {
     pub record: Record<'a>,
     pub source: Value<'a>,
@@ -112,7 +113,7 @@ impl<'a> Model<'a> {
         Some(Instruction { record, lists, pattern, assembly, constraints, encoding: bits.filter(|_| is_encoded) })
     }
 
-    /// Fills `names` with those of the instruction's operands and of their named parts.
+    /// Fills `names` with the names of the instruction's operands and sub-operands.
     pub fn read_operand_names(&self, instruction: &Instruction<'a>, names: &mut Vec<Value<'a>>) {
         names.clear();
         let listed = instruction.lists.into_iter().flat_map(operands);
@@ -122,7 +123,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Whether it has a `null_frag` in it.
+    /// Whether the tree contains a `null_frag`.
     pub fn is_turned_off(&self, tree: Value<'a>) -> bool {
         match tree.dag_parts() {
             Some(mut parts) => parts.any(|(part, _)| self.is_turned_off(part)),
@@ -134,7 +135,7 @@ impl<'a> Model<'a> {
         Some(&self.instructions[*self.indices.get(&def.as_record()?.id())?])
     }
 
-    /// That of a def, or of the operator of a dag. A list of types is a cast, as a single type is.
+    /// The role of a def, or of a dag's operator. A list of types as the operator is a cast, just as a single type is.
     pub fn role(&self, value: Value<'_>) -> Role {
         let operator = value.dag_parts().and_then(|mut parts| parts.next()).map_or(value, |(operator, _)| operator);
         match operator.as_record() {

@@ -1,12 +1,12 @@
-//! The plain text in the regular expression of an `instregex`.
+//! Extracts the literal text from the regular expression of an `instregex`.
 
-/// Characters in a row that every match of one branch contains.
+/// A run of characters that every match of one branch contains.
 #[derive(Debug, PartialEq)]
 pub struct Literal<'a> {
     pub text: &'a str,
-    /// The whole expression cannot match without it.
+    /// Whether the whole expression needs the text in order to match.
     pub is_required: bool,
-    /// A name must start with it.
+    /// Whether a matching name must start with the text.
     pub is_prefix: bool,
 }
 

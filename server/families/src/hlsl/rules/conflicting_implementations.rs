@@ -29,7 +29,7 @@ rule! {
     pub static RULE = "hlsl-conflicting-implementations", Error;
 }
 
-/// The first one that is set wins.
+/// The fields that implement a builtin. The generator uses the first that is set.
 pub const FIELDS: [&str; 3] = ["DetailFunc", "Body", "Builtin"];
 
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {

@@ -39,7 +39,8 @@ pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let message = format!("`{}` takes `double`, but {row} has only {}", builtin.name, code_list(known));
     let listed = query::elements(cx.record(builtin.record), "VaryingTypes").filter_map(|value| value.as_record());
     let (doubles, others): (Vec<_>, Vec<_>) = listed.partition(|record| record.id() == double.record);
-    // The list is written anew, because other builtins may need the `double` of a shared one.
+    // The fix writes a new list instead of editing the old one, because other builtins may share that list and need its
+    // `double`.
     let can_be_written = !doubles.is_empty() && !others.is_empty() && others.iter().all(|it| !it.is_anonymous());
     let fix = cx.set(builtin, "VaryingTypes", &format!("[{}]", commas(others.iter().map(|record| record.name()))));
     let at = cx.written(builtin, if doubles.is_empty() { "Args" } else { "VaryingTypes" });

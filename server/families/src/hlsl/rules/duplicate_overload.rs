@@ -45,7 +45,8 @@ pub fn check(cx: &mut Context<'_>, builtins: &[&Builtin]) {
     }
 }
 
-/// For each builtin, its first overload that repeats the parameters of an earlier one, among the pairs that count.
+/// For each builtin, the first overload that repeats the parameters of an earlier overload. Only the pairs that
+/// `counts` accepts are considered.
 pub fn pairs<'a>(builtins: &[&'a Builtin], counts: fn(Overload<'_>, Overload<'_>) -> bool) -> Vec<Pair<'a>> {
     let overloads = builtins.iter().flat_map(|builtin| builtin.overloads());
     let mut pairs = duplicates::find(overloads, Overload::parameters, |_, _| true);
@@ -73,7 +74,8 @@ pub fn report(cx: &mut Context<'_>, rule: &'static Rule, (earlier, later): Pair<
     }
 }
 
-/// A type or a size that one written list has twice. Where two lists are joined, each may need its entry.
+/// A type or size that occurs twice in one list literal. A repeat that comes from joining two lists is not returned,
+/// because each list may need its entry elsewhere.
 fn repeated_entry<'a>(cx: &Context<'a>, builtin: &Builtin) -> Option<Traced<'a>> {
     ["VaryingTypes", "VaryingVecSizes", "VaryingMatDims"].into_iter().find_map(|field| {
         let list = cx.record(builtin.record).trace(field)?;

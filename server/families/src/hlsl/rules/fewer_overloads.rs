@@ -28,7 +28,7 @@ rule! {
     pub static RULE = "hlsl-fewer-overloads", Info;
 }
 
-/// Each overload of DXIL, and the types of HLSL that it serves.
+/// Each overload suffix of DXIL, with the HLSL types that map to it.
 const TYPES: [(&str, &[&str]); 7] = [
     ("f16", &["half"]),
     ("f32", &["float"]),

@@ -1,4 +1,4 @@
-//! One file per rule.
+//! The HLSL rules, one to a file, and their helpers for reporting. Start with `RULES`, which gives their order.
 
 mod conflicting_implementations;
 mod conflicting_result;
@@ -29,21 +29,22 @@ use crate::engine::{self, rules_of};
 use crate::groups::group_by;
 use crate::{Run, Version, query};
 
-/// A blamed builtin has wrong overloads, so the rules that compare overloads leave it alone.
+/// A builtin that is marked as reported has wrong overloads, so the rules that compare overloads skip it.
 type Context<'a> = engine::Context<'a, Table>;
 
 enum Check {
     Once(fn(&mut Context<'_>)),
     PerBuiltin(fn(&mut Context<'_>, &Builtin)),
-    /// Gets the builtins of one name that are not blamed.
+    /// Called for each function, with those of its builtins that are not marked as reported.
     PerFunction(fn(&mut Context<'_>, &[&Builtin])),
-    /// Looks for what a function lacks, so it gets only the functions whose builtins are all read and not blamed.
+    /// For rules that look for missing overloads. Called only for a function whose builtins were all read, and none of
+    /// which is marked as reported.
     PerWholeFunction(fn(&mut Context<'_>, &[&Builtin])),
 }
 
 use Check::*;
 
-/// Causes come before their effects.
+/// The rules run in this order. A rule for a cause comes before the rules for its effects.
 static RULES: &[(&Rule, Check)] = &[
     (&expansion_limit::RULE, Once(expansion_limit::check)),
     (&missing_types::RULE, PerBuiltin(missing_types::check)),
@@ -96,6 +97,7 @@ impl<'a> Context<'a> {
         value.unwrap_or_else(|| Spot::of_field(record, field).location)
     }
 
+    /// The elements of a list field, each traced to where it was written.
     fn entries(&self, builtin: &Builtin, field: &str) -> Vec<Traced<'a>> {
         self.record(builtin.record).trace(field).map(|list| list.elements()).unwrap_or_default()
     }
@@ -111,7 +113,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A fix that sets a field in the builtin's body. The body of a loop or a multiclass serves other builtins too.
+    /// A fix that sets a field in the builtin's body. There is none inside a loop or a multiclass, where other builtins
+    /// share the body.
     fn set(&self, builtin: &Builtin, field: &str, value: &str) -> Option<Fix> {
         let record = Some(self.record(builtin.record)).filter(|record| record.step_locations().is_empty())?;
         let edits = Body::of(self.records, record)?.set(field, value, read::BUILTIN_FIELDS);
@@ -120,7 +123,7 @@ impl<'a> Context<'a> {
 
     fn set_shader_model(&self, builtin: &Builtin, model: Version) -> Option<Fix> {
         let name = format!("SM{}_{}", model.major, model.minor);
-        // TableGen knows a def only below its definition. Ids count up in the order of definition.
+        // A def can be used only below its definition. Record ids increase in the order of definition.
         self.records.def(&name).filter(|def| def.id() < builtin.record)?;
         self.set(builtin, "Availability", &name)
     }

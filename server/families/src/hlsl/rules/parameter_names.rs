@@ -36,7 +36,7 @@ pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let (record, wanted) = (cx.record(builtin.record), builtin.arguments.len());
     let given = query::elements(record, "ParamNames").count();
     let names = query::elements(record, "ParamNames").take(wanted).enumerate();
-    // An empty name stands for the made-up one.
+    // The generator replaces an empty name with a generated one, so empty names cannot clash.
     let names = names.filter_map(|(index, name)| Some((index, name.as_str().filter(|name| !name.is_empty())?)));
     if let Some(alike) = group_by(names, |(_, name)| name.clone()).iter().find(|alike| alike.len() > 1) {
         let (index, name) = &alike[1];

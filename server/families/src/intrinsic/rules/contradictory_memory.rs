@@ -39,7 +39,8 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
         "IntrWriteMem" => !left(count).writes(),
         _ => false,
     };
-    // The earlier property after which nothing is left for this one.
+    // The first earlier property that, with the properties before it, rules out all that the property at `count`
+    // allows.
     let rival = |count: usize| (0..count).find(|&it| left(it + 1).and(limits[count].2) == Memory::NONE);
     // The lists of `IntrRead` and `IntrWrite` may be empty on purpose.
     let is_clash = |&count: &usize| {

@@ -52,7 +52,8 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
     }
 }
 
-/// Up to LLVM 22, the classes that encode the types fail on such a number, far from its cause.
+/// Removes the evaluation errors of the reported records. Up to LLVM 22, a wrong number makes the classes that encode
+/// the types fail, far from the mistake.
 pub fn supersede(td_errors: &mut Vec<Diagnostic>, findings: &[Diagnostic]) {
     for finding in findings.iter().filter(|it| it.rule.name == RULE.name && it.severity == Severity::Error) {
         let is_evaluation = |error: &Diagnostic| EVALUATION.iter().any(|rule| rule.name == error.rule.name);

@@ -1,4 +1,5 @@
-//! One file per rule.
+//! The rules for intrinsics, one to a file, and their helpers for reporting. Start with `RULES`, which gives their
+//! order.
 
 mod contradictory_memory;
 mod missing_argument;
@@ -19,7 +20,7 @@ pub type Context<'a> = engine::Context<'a, Model>;
 
 enum Check {
     Once(fn(&mut Context<'_>)),
-    /// Once for the records that have the same types and properties.
+    /// Called for each group of records that have the same types and properties.
     PerGroup(fn(&mut Context<'_>, &Intrinsic, &[RecordId])),
 }
 
@@ -46,7 +47,7 @@ pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
     cx.finish()
 }
 
-/// Where an element of one of its lists was written, or else its name.
+/// Where an element of a list field was written, or else the record's name.
 fn element(record: Record<'_>, field: &str, index: usize) -> Spot {
     let traced = record.trace(field).and_then(|list| list.elements().into_iter().nth(index));
     traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))

@@ -51,7 +51,7 @@ pub fn check(cx: &mut Context<'_>, intrinsic: &Intrinsic, ids: &[RecordId]) {
     }
 }
 
-/// The kind of its elements and its description. `None` if it may be of several kinds.
+/// The element kind and a description of the type at a position. `None` if the type may be of several kinds.
 fn known_type(intrinsic: &Intrinsic, position: usize) -> Option<(Option<Kind>, String)> {
     match &intrinsic.types[intrinsic.origin(position)] {
         IrType::Fixed(ty) if !matches!(ty.element, Element::Unknown(_)) => Some((ty.element.kind(), format!("`{ty}`"))),

@@ -27,7 +27,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    // Every target has all intrinsics, and the others need not hear of these.
+    // Every target includes all intrinsics, but the difference concerns only DirectX and SPIR-V.
     let targets = query::instances(cx.records, "Target");
     if !targets.is_empty() && targets.iter().all(|target| !matches!(&*target.name(), "DirectX" | "SPIRV")) {
         return;

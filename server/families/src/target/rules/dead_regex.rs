@@ -31,7 +31,8 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let instances = |class| query::instances(cx.records, class);
     let (mappings, Some(operator)) = (instances("InstRW"), cx.records.def("instregex")) else { return };
-    // A broken statement may have lost the very instructions that are meant, and a library has none of its own.
+    // A broken statement may have failed to define the instructions that a regex is meant for. A root without a
+    // `Target` is a library, which has no instructions of its own.
     if mappings.is_empty() || cx.records.has_errors() || instances("Target").is_empty() {
         return;
     }

@@ -43,7 +43,7 @@ pub fn check(cx: &mut Context<'_>) {
         cx.model.read_operand_names(instruction, &mut operands);
         let is_operand = |field: &str| operands.iter().any(|name| name.as_bytes() == Some(field.as_bytes()));
         let lacking = fields.iter().filter(|field| !is_operand(field.as_str()));
-        // The emitter passes over a field that is declared with the keyword `field`.
+        // The emitter ignores a field that is declared with the keyword `field`.
         let Some(field) = lacking.filter_map(|name| record.field(name.as_str())).find(|it| !it.is_marked) else {
             continue;
         };
@@ -56,7 +56,7 @@ pub fn check(cx: &mut Context<'_>) {
         let hint = if unencoded.is_empty() { String::new() } else { format!("; no field encodes {unencoded}") };
         let message =
             format!("`{}` encodes the field `{1}` but has no operand `${1}`{hint}", record.name(), field.name);
-        // A field of a class serves other instructions too, so the mistake is more likely in this one.
+        // Other instructions share a field that a class declares, so the mistake is more likely in this instruction.
         let is_own = record.statement().covers(field.declaration);
         let mut finding = Diagnostic::new(&RULE, if is_own { field.declaration } else { record.location() }, message);
         if !is_own {

@@ -1,4 +1,5 @@
-//! One file per rule.
+//! The rules for targets, one to a file. They run in the order of `RULES`. An instruction with a wrong operand name is
+//! marked as reported, so that later rules do not report the effects.
 
 mod dead_regex;
 mod duplicate_operand;

@@ -57,7 +57,8 @@ pub fn check(cx: &mut Context<'_>) {
 /// An operand that a pattern fills, and its name.
 type Input<'a> = (Role, Value<'a>);
 
-/// Says whether more may follow. Where the instruction has a pattern, only what that sets counts as a result.
+/// Fills `inputs` with the operands that a pattern must supply, and returns whether the instruction is variadic. If the
+/// instruction has a pattern of its own, only the operands which that pattern sets count as results.
 fn read_inputs<'a>(model: &Model<'a>, instruction: &Instruction<'a>, inputs: &mut Vec<Input<'a>>) -> bool {
     let with_roles = |list| operands(list).map(|(operand, name)| (model.role(operand), name));
     let (is_fixed, [outs, ins]) = (|&(role, _): &Input<'a>| role != Role::VariableOps, instruction.lists);
@@ -76,7 +77,8 @@ fn read_inputs<'a>(model: &Model<'a>, instruction: &Instruction<'a>, inputs: &mu
     is_variadic
 }
 
-/// How many values the instruction takes, given what these are. `None` if a fragment hides that.
+/// How many values the instruction takes, which depends on how many sub-operands each `given` value fills. `None` if a
+/// value is a pattern fragment, for which that number is unknown.
 fn needed<'a>(
     model: &Model<'a>,
     inputs: &[Input<'a>],

@@ -45,7 +45,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// A name inside a fragment is bound wherever that is used, unless it is one of the fragment's parameters.
+/// Appends the names that the source binds through pattern fragments. A fragment binds each name in its body that is
+/// not one of its parameters.
 fn collect_from_fragments<'a>(model: &Model<'a>, source: Value<'a>, names: &mut Vec<Value<'a>>) {
     let (mut pending, mut seen) = (vec![source], FxHashSet::default());
     while let Some(value) = pending.pop().filter(|_| seen.len() < LARGEST_DAG as usize) {

@@ -63,7 +63,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
 }
 
-/// The names in a pattern that must be operands and are not. A register that is set is none, whatever it is called.
+/// Appends the names in a pattern that should be operands but are not declared. The name of a register that a `set`
+/// writes need not be an operand.
 fn collect_unknown<'a>(model: &Model<'a>, tree: Value<'a>, declared: &[Value<'a>], names: &mut Vec<Value<'a>>) {
     let Some(parts) = tree.dag_parts() else { return };
     // All operands of a `set` but the last are its destinations.
