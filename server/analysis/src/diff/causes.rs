@@ -60,9 +60,9 @@ impl<'a> Folding<'a> {
         for (signature, (_, defs)) in signatures.iter().enumerate() {
             let entries = [OLD, NEW]
                 .map(|side| defs[side].iter().filter_map(|id| self.entry_of[side].get(id)).collect::<Vec<_>>());
-            BTreeSet::from_iter(entries.concat())
-                .into_iter()
-                .for_each(|&it| declared.entry(it).or_default().push(signature));
+            for &entry in BTreeSet::from_iter(entries.concat()) {
+                declared.entry(entry).or_default().push(signature);
+            }
         }
         for (index, own) in declared {
             let (record, shown) = (&mut records[index].0, self.signature_fields[&index]);
@@ -101,10 +101,8 @@ impl<'a> Folding<'a> {
         };
         let mut finders = [OLD, NEW].map(|side| {
             let candidates = self.entry_of[side].iter().filter(|&(_, &index)| is_candidate(index));
-            CauseFinder {
-                candidates: candidates.map(|(&id, &index)| (id, index)).collect(),
-                known: FxHashMap::default(),
-            }
+            let candidates = candidates.map(|(&id, &index)| (id, index)).collect();
+            CauseFinder { candidates, known: FxHashMap::default() }
         });
         let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<DiffEntry>>::default());
         for (signature, defs) in signatures {

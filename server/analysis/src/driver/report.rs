@@ -34,11 +34,9 @@ impl Report {
         };
         let diagnostics = older.diagnostics.iter().filter_map(|old| {
             let location = relocate(old.location)?;
-            let related = old
-                .related
-                .iter()
-                .filter_map(|each| Some(Related { location: relocate(each.location)?, ..each.clone() }));
-            Some(Diagnostic { location, related: related.collect(), fixes: Vec::new(), ..old.clone() })
+            let relocate_note = |note: &Related| Some(Related { location: relocate(note.location)?, ..note.clone() });
+            let related = old.related.iter().filter_map(relocate_note).collect();
+            Some(Diagnostic { location, related, fixes: Vec::new(), ..old.clone() })
         });
         Report { unit: unit.clone(), diagnostics: diagnostics.collect() }
     }
