@@ -1,4 +1,4 @@
-//! What is known of one root once it is evaluated.
+//! The result of evaluating one root.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use tdlens_families::{FamilyModels, Settings};
 use tdlens_records::Records;
 use tdlens_syntax::Unit;
 
-/// The records of one root, and the dialect models built from them.
+/// The records of one root, and the models that the rule families build from them.
 pub struct Analysis {
     pub records: Records,
     pub families: FamilyModels,

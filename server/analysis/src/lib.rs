@@ -1,4 +1,8 @@
-//! Projects, incremental analysis and editor features.
+//! Everything between the evaluator and the user: files and roots, incremental analysis, linting, diffs and editor
+//! features. This crate uses the `syntax`, `records` and `families` crates, and knows nothing of LSP or a terminal.
+//!
+//! Start with [`project`], which loads a root and is the only module that reads the disk. An [`Analysis`] holds the
+//! evaluated root, and [`lint`], [`diff`] and [`features`] read it. [`driver`] keeps analyses up to date in an editor.
 
 mod align;
 mod analysis;
@@ -10,5 +14,5 @@ pub mod project;
 
 pub use analysis::Analysis;
 
-/// For every thread that parses or evaluates, since both recurse as deep as the input nests.
+/// The stack size of every thread that parses or evaluates. Both recurse as deep as the input nests.
 pub const STACK_SIZE: usize = 64 << 20;

@@ -1,4 +1,4 @@
-//! Folds the changes of records under the signatures that explain them.
+//! Folds changed records under the changed signatures that explain them, so that a report shows each change once.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -12,7 +12,8 @@ use super::edits::Edits;
 use super::{Change, ChangedField, Defs, DiffEntry, NEW, OLD};
 use crate::Analysis;
 
-/// Returns the signatures, each with its causes, and then the records, with marks on what the signatures explain.
+/// Returns the entries of the signatures, each with its causes, and then the entries of the records. A record or field
+/// whose change a signature explains is marked `is_folded`.
 pub(super) fn fold(
     sides: [Option<&Analysis>; 2],
     edits: &Edits,
@@ -29,9 +30,9 @@ pub(super) fn fold(
 
 struct Folding<'a> {
     sides: [Option<&'a Analysis>; 2],
-    /// For each side, the index of the entry of each record that has a part in signatures.
+    /// For each side, maps a record that contributes to signatures to the index of its entry.
     entry_of: [FxHashMap<RecordId, usize>; 2],
-    /// For each of those entries, the fields that signatures are made of.
+    /// Maps the index of such an entry to the fields of the record that signatures are built from.
     signature_fields: FxHashMap<usize, &'static [&'static str]>,
 }
 
@@ -80,7 +81,7 @@ impl<'a> Folding<'a> {
                 continue;
             }
             record.is_folded = true;
-            // What the record says besides its signatures, such as its intrinsics, is shown with them.
+            // The record's other fields, such as its intrinsics, are shown with its signatures.
             for signature in own {
                 let signature = &mut signatures[signature].0;
                 let is_new = |field: &&ChangedField| {
@@ -93,7 +94,7 @@ impl<'a> Folding<'a> {
         }
     }
 
-    /// A signature whose own statement is untouched has changed because of the changed records that it is made of.
+    /// Finds the causes of each signature whose own statement is unedited: the changed records that it is built from.
     fn find_causes(&mut self, edits: &Edits, signatures: &mut [(DiffEntry, Defs)], records: &mut [(DiffEntry, Defs)]) {
         let is_candidate = |index: usize| {
             let entry = &records[index].0;
@@ -124,7 +125,8 @@ impl<'a> Folding<'a> {
         self.signature_fields[&entry].contains(&field.whole.name.as_str())
     }
 
-    /// Returns the part of the entry that the signatures explain.
+    /// Folds the fields of the entry that signatures are built from, and returns a copy of the entry with only those
+    /// fields.
     fn fold_cause(&self, index: usize, entry: &mut DiffEntry) -> Arc<DiffEntry> {
         let mut cause = entry.clone();
         cause.fields.retain(|field| self.is_signature_field(index, field));
@@ -134,13 +136,13 @@ impl<'a> Folding<'a> {
     }
 }
 
-/// A field with the name of one of these details is only explained by a change of that detail. A new overload does not
-/// explain an empty `Attributes` entry.
+/// A field that is named like one of these details of a signature is folded only if the same detail has changed. For
+/// example, a new overload does not explain an empty `Attributes` entry.
 const DETAILS: [&str; 3] = ["opcode", "stages", "attributes"];
 
-/// Finds the candidates that a value holds at any depth.
+/// Finds the changed records that a value holds at any depth.
 struct CauseFinder<'a> {
-    /// The index of the entry of each record that can be a cause.
+    /// Maps each record that can be a cause to the index of its entry.
     candidates: FxHashMap<RecordId, usize>,
     known: FxHashMap<Value<'a>, Rc<BTreeSet<usize>>>,
 }
@@ -161,7 +163,7 @@ impl<'a> CauseFinder<'a> {
         if let Some(known) = self.known.get(&value) {
             return known.clone();
         }
-        // A record may hold itself.
+        // This placeholder ends the recursion if a record holds itself.
         self.known.insert(value, Rc::default());
         let found = Rc::new(deeper(|| match value.as_record() {
             Some(record) => {

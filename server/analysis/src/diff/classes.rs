@@ -1,4 +1,4 @@
-//! Classes that have only another name.
+//! Detects renamed classes.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,8 @@ use tdlens_records::{Class, Records};
 use super::digest::{Digests, Renames, SpelledNumbers, is_numbered};
 use super::{Change, ChangedField, DiffEntry, DiffSubject, Difference, Line, NEW, OLD};
 
-/// A class that is gone has become a new class if the two have the same fields, and have records in common.
+/// Returns the old and the new class of each rename. A removed class and an added class are a rename if they have the
+/// same field names, the same number of parameters, and records in common.
 pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> Vec<[Class<'a>; 2]> {
     let lone = [OLD, NEW].map(|side| {
         Vec::from_iter(sides[side].classes().filter(|class| sides[1 - side].class(class.name()).is_none()))
@@ -16,7 +17,8 @@ pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> 
     if lone.iter().any(Vec::is_empty) {
         return Vec::new();
     }
-    // Anonymous records are compared by content. Any of the lone classes may be renamed, so their names must not count.
+    // Anonymous records are compared by content. Any class that only one side has may have been renamed, so the names
+    // of these classes are left out of the digests.
     let nameless = Renames::from_iter(lone.iter().flatten().map(|class| (class.name(), "?")));
     let mut digests = [OLD, NEW].map(|_| Digests::new(&nameless, numbers));
     let mut contents = |side: usize, class: Class<'a>| {

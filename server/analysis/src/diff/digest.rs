@@ -1,6 +1,6 @@
-//! A hash of the content of each value and record.
+//! Computes digests: hashes of the content of values and records.
 //!
-//! Places, the numbers of anonymous records and the order of fields and superclasses have no part in a digest.
+//! A digest ignores locations, the numbers of anonymous records, and the order of fields and superclasses.
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,10 +14,11 @@ use tdlens_syntax::{Symbol, Unit, tokens};
 
 use crate::lint::ANONYMOUS;
 
-/// From the names of classes to the names under which they are compared.
+/// Maps the name of a class to the name under which it is compared.
 pub(super) type Renames<'a> = FxHashMap<&'a str, &'a str>;
 
-/// The numbers that the source text itself writes after `anonymous_`. The evaluator did not make them up, so they count.
+/// The numbers that the source text itself writes after `anonymous_`. They are not the evaluator's own numbering, so
+/// digests include them.
 #[derive(Default)]
 pub(super) struct SpelledNumbers(FxHashSet<Vec<u8>>);
 
@@ -38,7 +39,8 @@ impl SpelledNumbers {
         self.0.is_empty()
     }
 
-    /// The text without the numbers of anonymous records, and with the line endings that Git may have converted.
+    /// Removes the generated numbers of anonymous records from the text, and turns CRLF into LF, since Git may have
+    /// converted the line endings.
     pub(super) fn plain<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
         if !text.contains(&b'\r') && !has_anonymous(text) {
             return text.into();
@@ -62,7 +64,8 @@ fn leading_digits(text: &[u8]) -> &[u8] {
     &text[..text.iter().take_while(|byte| byte.is_ascii_digit()).count()]
 }
 
-/// A `defm` without a name gives its records names such as `anonymous_12rr`.
+/// Whether the record's name has a generated number. Besides anonymous records, this holds for the records of a `defm`
+/// without a name, which are called `anonymous_12rr` or the like.
 pub(super) fn is_numbered(record: Record<'_>) -> bool {
     record.is_anonymous() || has_anonymous(record.name_bytes())
 }
@@ -70,12 +73,13 @@ pub(super) fn is_numbered(record: Record<'_>) -> bool {
 /// The digests of a record's superclasses.
 #[derive(Clone, Copy)]
 pub(super) struct Hierarchy {
-    /// Of the classes, and of which derives directly from which.
+    /// The digest of the set of classes, and of the direct parents of each.
     pub(super) content: u64,
     pub(super) order: u64,
 }
 
-/// The digests of a root's records, by id. A root that takes over records from another takes their digests too.
+/// The digests of a root's records, by id. A root that shares a prefix of records with another root reuses their
+/// digests.
 #[derive(Default)]
 pub struct RecordDigests(Vec<Option<u64>>);
 
@@ -85,17 +89,17 @@ impl RecordDigests {
     }
 }
 
-/// The digests of one side.
+/// Computes and caches the digests of one side.
 pub(super) struct Digests<'a> {
     renames: &'a Renames<'a>,
     pub(super) numbers: &'a SpelledNumbers,
     values: FxHashMap<Value<'a>, u64>,
     pub(super) records: RecordDigests,
-    /// The last field that was seen at each position. Records in a row have most of their values in common.
+    /// The last field that was seen at each position, with its digest. Consecutive records share most of their values.
     recent: Vec<Option<((Symbol, Value<'a>), u64)>>,
-    /// By the record's parents.
+    /// Keyed by the record's direct parents.
     hierarchies: FxHashMap<&'a [ClassId], Hierarchy>,
-    /// By [`Record::layout_id`].
+    /// Keyed by [`Record::layout_id`].
     declarations: FxHashMap<usize, u64>,
     types: FxHashMap<Type<'a>, u64>,
 }
@@ -112,7 +116,7 @@ impl<'a> Digests<'a> {
         if let Some(known) = known[index] {
             return known;
         }
-        // A record may hold itself.
+        // This placeholder ends the recursion if a record holds itself.
         known[index] = Some(0);
         let name = (!record.is_anonymous()).then(|| self.numbers.plain(record.name_bytes()));
         let whole = digest((name, self.without_name(record)));
@@ -136,7 +140,7 @@ impl<'a> Digests<'a> {
         self.recent[position].insert((field, named)).1
     }
 
-    /// Of the names, the declared types and the `field` marks of the record's fields.
+    /// The digest of the names, the declared types and the `field` marks of the record's fields.
     pub(super) fn declarations(&mut self, record: Record<'a>) -> u64 {
         if let Some(&known) = self.declarations.get(&record.layout_id()) {
             return known;
@@ -170,7 +174,8 @@ impl<'a> Digests<'a> {
         *self.hierarchies.entry(record.parent_ids()).or_insert(hierarchy)
     }
 
-    /// The direct parents of the record, under an empty name, and those of each superclass. All names are sorted.
+    /// Lists each superclass with its direct parents. The record's own parents are listed under an empty name. All
+    /// names are sorted.
     pub(super) fn parentage(&self, record: Record<'a>) -> Vec<(&'a str, Vec<&'a str>)> {
         let classes = record.superclasses().into_iter().map(|class| (self.name(class), class.parents()));
         let all = [("", record.parents())].into_iter().chain(classes);

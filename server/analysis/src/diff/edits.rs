@@ -1,4 +1,4 @@
-//! Which lines a change has touched, and where a place of the old text is in the new.
+//! Finds the lines that a change has touched, and maps a location in the old text to the new text.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,11 +16,12 @@ use crate::features::resolve::{makers, statement_at};
 pub(super) struct Edits {
     /// The hunks of each pair of files, or `None` if their text is the same.
     files: Vec<Option<Vec<DiffOp>>>,
-    /// For each side, the index of each path that both have in some form.
+    /// For each side, maps a path to its index in `files`. A file without a counterpart on the other side is absent.
     indices: [FxHashMap<PathBuf, usize>; 2],
 }
 
-/// A place that is the same on both sides: a file and a line of its new text. All lines of one hunk share one.
+/// A position that can be compared across the sides: the index of a file and a line of its new text. All lines of a
+/// changed hunk have the same anchor.
 pub(super) type Anchor = (usize, usize);
 
 impl Edits {
@@ -35,7 +36,7 @@ impl Edits {
         edits
     }
 
-    /// The index of the file, and the run of equal or differing lines that holds the line, from 0.
+    /// Returns the index of the file, and the run of equal or differing lines that holds `line`. Lines count from 0.
     fn hunk(&self, side: usize, file: &Path, line: usize) -> Option<(usize, Option<&DiffOp>)> {
         let index = *self.indices[side].get(file)?;
         let end = |hunk: &DiffOp| if side == OLD { hunk.old_range().end } else { hunk.new_range().end };
@@ -48,12 +49,12 @@ impl Edits {
         self.indices[side].get(file).is_none_or(|&index| self.files[index].is_some())
     }
 
-    /// Whether the other side lacks the line.
+    /// Whether the change has added, removed or edited the line.
     pub(super) fn touches(&self, side: usize, line: &Line) -> bool {
         self.touches_lines(side, &line.file, line.number as usize - 1, line.number as usize - 1)
     }
 
-    /// Whether the other side lacks one of the lines of the place, or has more between them.
+    /// Whether the change has touched one of the lines of the location, or has added or removed lines between them.
     pub(super) fn touches_any(&self, side: usize, unit: &Unit, at: Location) -> bool {
         let source = unit.source(at.file);
         let [first, last] = [at.span.start, at.span.end].map(|offset| source.lines().line(offset) as usize);
@@ -75,7 +76,8 @@ impl Edits {
         })
     }
 
-    /// One for each of the record's [`places`]. `None` if one is in a file that the other side lacks.
+    /// Returns an anchor for each of the record's [`places`], or `None` if a place is in a file that the other side
+    /// lacks.
     pub(super) fn anchors(&self, side: usize, unit: &Unit, record: Record<'_>) -> Option<Vec<Anchor>> {
         places(record).map(|at| self.anchor(side, unit, at)).collect()
     }
@@ -91,7 +93,7 @@ impl Edits {
     }
 }
 
-/// The record's `def`, and the `defm`s and loops that it came through.
+/// The locations of the record's `def`, and of the `defm`s and loops that instantiated it.
 pub(super) fn places(record: Record<'_>) -> impl Iterator<Item = Location> {
     [record.statement()].into_iter().chain(record.step_locations())
 }
@@ -100,7 +102,8 @@ fn lines(source: &Source) -> Vec<&str> {
     (0..source.lines().len()).map(|line| source.slice(source.lines().line_span(line)).trim()).collect()
 }
 
-/// Files of one path, and then each that is gone with the new one that it has become.
+/// Pairs the old and the new files that have the same path. Then pairs each deleted file with the most similar added
+/// file that has the same file name or shares at least half of its lines.
 pub(super) fn pair_files<'a>(old: &'a [Arc<Source>], new: &'a [Arc<Source>]) -> Vec<[&'a Arc<Source>; 2]> {
     let mut unpaired = FxHashMap::from_iter(new.iter().map(|source| (source.path(), source)));
     let mut seen = FxHashSet::default();

@@ -8,12 +8,12 @@ use super::{NEW, OLD};
 use crate::align::align;
 use crate::features::describe::cut;
 
-/// The words and signs that are kept on each side of a difference.
+/// How many words and punctuation characters are kept on each side of a difference.
 const CONTEXT: usize = 10;
 /// A longer word is split, so that a difference in its middle can be shown.
 const LONGEST_WORD: usize = 40;
 
-/// Texts that both fit the width are returned as they are. Otherwise `…` stands for long runs that are the same.
+/// Returns both texts unchanged if they fit the width. Otherwise replaces their long equal runs with `…`.
 pub(super) fn differing_parts(texts: [&str; 2], width: usize) -> [String; 2] {
     if texts.iter().all(|text| text.chars().nth(width).is_none()) {
         return texts.map(String::from);
@@ -37,7 +37,7 @@ pub(super) fn differing_parts(texts: [&str; 2], width: usize) -> [String; 2] {
     excerpts.map(|text| cut(&text, 4 * width))
 }
 
-/// Runs of letters and digits, with the `$` of an operand's name, and each other character by itself.
+/// Splits a text into words. A word is a run of letters, digits, `_` and `$`, or any other single character.
 fn words(text: &str) -> Vec<&str> {
     let is_in_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
     let (mut words, mut rest) = (Vec::new(), text);

@@ -1,4 +1,4 @@
-//! How two records differ: in which fields, and there in which bits, elements, operands or lines.
+//! Compares two records: finds the fields that differ, and within a field the bits, elements, operands or lines.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::DiffTag;
@@ -11,21 +11,21 @@ use crate::align::align;
 use crate::features::describe::{LINE_WIDTH, cut};
 use crate::features::values::{Written, bit_range, bit_runs, show};
 
-/// The name of a class, and those of its direct parents.
+/// The name of a class, and the names of its direct parents.
 type Lineage<'a> = (&'a str, Vec<&'a str>);
 
-/// The characters of one value.
+/// The most characters that are shown of one value.
 pub(super) const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
-/// How many values inside each other are opened to find what differs.
+/// How many levels of nested values are searched for a difference.
 const MOST_LEVELS: usize = 12;
-/// Of one field. Values that share their parts could have any number.
+/// The most differing parts that are listed for one field. Values share their parts, so a field could have any number.
 pub(super) const MOST_PARTS: usize = 1000;
-/// The name under which `--dump-json` has them.
+/// The name of the pseudo-field for a record's superclasses, as in `--dump-json`.
 pub(super) const SUPERCLASSES: &str = "!superclasses";
 
 pub(super) struct Comparer<'a> {
     pub(super) digests: [Digests<'a>; 2],
-    /// The fields whose declaration differs, by the [`Record::layout_id`] of each side.
+    /// Caches the fields whose declaration differs, keyed by the [`Record::layout_id`] of each side.
     redeclared: FxHashMap<[usize; 2], Vec<Difference>>,
 }
 
@@ -44,7 +44,8 @@ impl<'a> Comparer<'a> {
         self.digests[OLD].value(old) == self.digests[NEW].value(new)
     }
 
-    /// The fields whose values differ, in the order of the new record, and then those that only the old one has.
+    /// The fields whose values differ, in the order of the new record, followed by the fields that only the old record
+    /// has.
     pub(super) fn differing(&mut self, [old, new]: [Record<'a>; 2]) -> Vec<(&'static str, Values<'a>)> {
         let (mut fields, mut kept) = (Vec::new(), 0);
         let mut in_same_place = old.values();
@@ -64,7 +65,7 @@ impl<'a> Comparer<'a> {
         fields
     }
 
-    /// The whole values, and their parts that differ.
+    /// Compares the old and the new value of one field.
     pub(super) fn field(&mut self, name: &str, values: Values<'a>, traces: [Option<Traced<'a>>; 2]) -> WithParts {
         let (whole, mut parts) = (difference(name, values.map(|value| value.map(Written::from))), Vec::new());
         match [OLD, NEW].map(|side| values[side].map(|value| Written { value, trace: traces[side] })) {
@@ -75,7 +76,8 @@ impl<'a> Comparer<'a> {
         (whole, parts)
     }
 
-    /// `Field.!type` for each field that both records have, but with another type or another `field` mark.
+    /// Returns a difference named `Field.!type` for each field that both records have, but whose type or `field` mark
+    /// differs.
     pub(super) fn redeclared(&mut self, records: [Record<'a>; 2]) -> Vec<Difference> {
         let Comparer { digests, redeclared } = self;
         let compare = || {
@@ -181,7 +183,8 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// A number that fits a line is easier to read whole.
+    /// Returns the ranges of bits that differ. Returns none if the widths differ, or for numbers of up to 8 bits, which
+    /// are easier to read whole.
     fn bits(&mut self, path: &str, [old, new]: [&[Value<'a>]; 2]) -> Vec<Difference> {
         let is_small_number = |bits: &[Value<'_>]| bits.len() <= 8 && bits.iter().all(|bit| bit.as_int().is_some());
         if old.len() != new.len() || is_small_number(old) && is_small_number(new) {
@@ -199,7 +202,8 @@ impl<'a> Comparer<'a> {
         differing.chunk_by(|low, high| high - low <= 3).rev().map(part).collect()
     }
 
-    /// An operand is matched by its name if it has one, and is listed under that name.
+    /// Compares the elements of two lists or the operands of two dags. A named operand is matched and listed by its
+    /// name.
     fn members(&mut self, path: &str, members: [Vec<Member<'a>>; 2], levels: usize, parts: &mut Vec<Difference>) {
         let [old_keys, new_keys] = [OLD, NEW].map(|side| {
             let key = |(written, name): &Member<'a>| {
@@ -229,7 +233,8 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// The lines that differ if there are several, and whether a string has become code or the reverse.
+    /// Compares two strings, line by line if either has several lines. Also notes if a string has become code or the
+    /// reverse.
     fn strings(&self, path: &str, strings: [&[u8]; 2], is_code: [bool; 2]) -> Vec<Difference> {
         let [old, new] = strings.map(|bytes| readable(&self.digests[NEW].numbers.plain(bytes)));
         let mut parts = match old.contains('\n') || new.contains('\n') {
@@ -259,7 +264,8 @@ fn changed(name: String, [old, new]: [String; 2]) -> Difference {
     Difference { name, old, new }
 }
 
-/// Two values that differ. If they would look the same, as the `bit` 1 and the `int` 1 do, their types are added.
+/// The difference of two whole values. If they would print the same, as the `bit` 1 and the `int` 1 do, their types are
+/// added.
 fn distinguishable(path: &str, values: [Written<'_>; 2]) -> Difference {
     let mut texts = values.map(|value| show(value, 50 * VALUE_WIDTH));
     if texts[OLD] == texts[NEW] {
@@ -270,7 +276,7 @@ fn distinguishable(path: &str, values: [Written<'_>; 2]) -> Difference {
     changed(path.into(), texts)
 }
 
-/// A byte that is not UTF-8 is written as `\xe9`.
+/// Decodes the bytes. A byte that is not UTF-8 is written like `\xe9`.
 fn readable(bytes: &[u8]) -> String {
     bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }

@@ -5,14 +5,14 @@ use tdlens_families::Names;
 use super::{Changes, DiffEntry, Kind};
 
 pub struct Filter {
-    /// `None` takes every name.
+    /// `None` accepts every name.
     pub names: Option<Names>,
-    /// An empty list takes every kind.
+    /// An empty list accepts every kind.
     pub kinds: Vec<Kind>,
 }
 
 impl Filter {
-    /// Returns whether an entry was left out.
+    /// Removes the entries and findings that do not match. Returns whether an entry was removed.
     pub fn apply(&self, changes: &mut Changes) -> bool {
         let before = changes.entries.len();
         let has_kind_of = |entry: &DiffEntry| self.kinds.is_empty() || self.kinds.contains(&entry.kind());
@@ -20,7 +20,7 @@ impl Filter {
         if let Some(names) = &self.names {
             changes.findings.retain(|finding| finding.record.as_ref().is_some_and(|record| names.matches(record)));
         }
-        // No signature is left to stand for the folded records.
+        // If no signature is left to explain the folded records, they are listed themselves.
         if changes.entries.iter().all(|entry| entry.kind() != Kind::Signature) {
             for entry in &mut changes.entries {
                 entry.is_folded = false;
@@ -30,7 +30,7 @@ impl Filter {
         changes.entries.len() < before
     }
 
-    /// An anonymous record also goes by its class, and a signature by its causes.
+    /// An anonymous record also matches by the name of its class, and a signature by the names of its causes.
     fn has_name_of(&self, entry: &DiffEntry) -> bool {
         let Some(names) = &self.names else { return true };
         let class = entry.label().split('<').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The findings that a change adds and mends.
+//! Finds the findings that a change has added or fixed.
 
 use std::hash::Hash;
 
@@ -12,7 +12,8 @@ use crate::project::Project;
 
 type Findings<'a> = [Vec<(&'a Unit, &'a Diagnostic)>; 2];
 
-/// A finding stays the same if it says the same, or else if it points at the same text.
+/// Returns the findings that only one side has. Findings are paired by message and source text, then by message alone,
+/// and then by source text alone.
 pub(super) fn compare(sides: [Option<Side<'_>>; 2]) -> Vec<ChangedFinding> {
     let mut left: Findings<'_> = sides.map(|side| {
         side.into_iter().flat_map(|side| side.findings.iter().map(move |it| (&**side.analysis.unit(), it))).collect()

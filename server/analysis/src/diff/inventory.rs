@@ -1,4 +1,5 @@
-//! What each root has before and after the change, so that a deleted or new root is not credited with shared records.
+//! Tracks the records and signatures that each root has before and after the change. A deleted or new root then need
+//! not list the records that it shares with other roots.
 
 use std::path::Path;
 
@@ -7,7 +8,8 @@ use rustc_hash::FxHashSet;
 use super::digest::digest;
 use super::{Change, Changes, NEW, OLD};
 
-/// The keys by which a record or signature is recognised in another root. One key in common is enough.
+/// The keys by which a record or signature is recognised in another root. Two identities match if they share either
+/// key.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Identity {
     content: Option<u64>,
@@ -43,7 +45,8 @@ impl Inventory {
     }
 }
 
-/// Drops the records of a deleted root that another root still has, and those of a new root that another had before.
+/// Drops the entries of a deleted root that another root still has, and the entries of a new root that another root had
+/// before.
 pub fn drop_kept_elsewhere(all: &mut [Changes]) {
     if all.iter().all(|root| root.change == Change::Changed) {
         return;
@@ -51,7 +54,8 @@ pub fn drop_kept_elsewhere(all: &mut [Changes]) {
     let mut elsewhere = [FxHashSet::default(), FxHashSet::default()];
     for root in all.iter() {
         elsewhere[NEW].extend(root.inventory.0[NEW].iter().copied());
-        // What goes from a deleted root to a new one stays listed as added. Otherwise the change would leave no trace.
+        // A record that goes from a deleted root to a new root stays listed as added. Otherwise the report would not
+        // show the change at all.
         elsewhere[OLD].extend(root.inventory.0[OLD].iter().copied().filter(|_| root.change == Change::Changed));
     }
     for root in all.iter_mut().filter(|root| root.change != Change::Changed) {

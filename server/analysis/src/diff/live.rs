@@ -1,4 +1,4 @@
-//! The changes of a root that is being edited, against the last commit.
+//! Compares a root that is being edited with its last commit, for the editor's preview.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::{Analysis, lint};
 
 const BASE: &str = "HEAD";
 
-/// It keeps the old side of one root, so that a keystroke costs one comparison and no second evaluation.
+/// Caches the old side of one root, so that a keystroke costs one comparison and no second evaluation.
 #[derive(Default)]
 pub struct LiveDiff(Mutex<Option<Arc<Base>>>);
 
@@ -27,12 +27,12 @@ struct Base {
     project: Project,
     /// `None` if the revision lacks the root.
     side: Option<(Analysis, Vec<Diagnostic>)>,
-    /// It stays on show while a half-typed line has errors.
+    /// The last report. It stays visible while a half-typed line has errors.
     last_text: Mutex<String>,
 }
 
 impl LiveDiff {
-    /// What keeps it from comparing is said in the title.
+    /// Returns the report as a preview. If the root cannot be compared, the title says why.
     pub fn show(&self, project: &Project, new: Side<'_>, cancel: &AtomicBool) -> Preview {
         let unit = new.analysis.unit();
         let (root, name) = (unit.source(FileId::ROOT).path(), unit.short_name(FileId::ROOT));
@@ -84,7 +84,7 @@ impl Base {
         let unit = project.has_file(root).then(|| project.load(root));
         project.require_objects()?;
         let side = unit.transpose()?.map(|unit| {
-            // With the editor's options, it can take over the statements above the first change.
+            // With the same options as the editor, the evaluator can reuse the statements above the first change.
             let records = Evaluator::sharing(unit, Options { references: true }, [&new.records]).finish(cancel);
             let analysis = Analysis::new(records, &project.settings(root).families);
             let findings = lint::findings(&project, &analysis, cancel, None);

@@ -1,4 +1,4 @@
-//! Matches each new record to an old one: by name, by content, by the place that wrote it, or by its statement's text.
+//! Matches each new record to an old one: by name, by content, by the text of its statement, or by its position.
 
 use std::hash::Hash;
 
@@ -14,13 +14,13 @@ use super::{NEW, OLD};
 use crate::align::{common_prefix, common_suffix};
 use crate::features::resolve::statement_at;
 
-/// Among the records of one place, each old one is tried against this many new ones.
+/// Among the records with the same key, each old record is tried against at most this many new ones.
 const MOST_CANDIDATES: usize = 32;
 
 /// The records of each side.
 pub(super) type Lists<'a> = [Vec<Record<'a>>; 2];
 
-/// Each record is in one of the three.
+/// The result of matching. Each record is in exactly one of the three fields.
 #[derive(Default)]
 pub(super) struct Matches<'a> {
     pub(super) same: Vec<[Record<'a>; 2]>,
@@ -84,7 +84,8 @@ impl<'a> Matcher<'a, '_> {
         let head = common_prefix(&old, &new);
         let tail = common_suffix(&old[head..], &new[head..]);
         let middle = |all: &[u64]| head..all.len() - tail;
-        // Where equal records differ in number, `match_by_content` must see them all to tell which one is new.
+        // If the sides have different numbers of equal records, `match_by_content` needs all of them to tell which is
+        // new.
         let unsettled = FxHashSet::from_iter(old[middle(&old)].iter().chain(&new[middle(&new)]));
         let is_settled = |digest: &u64| !unsettled.contains(digest);
         let ends =
@@ -110,7 +111,8 @@ impl<'a> Matcher<'a, '_> {
         self.matches.lone[OLD].extend(old_named.into_iter().filter(|record| !kept.contains(&record.id())));
     }
 
-    /// Returns the records without an equal. Of several equal records, those on untouched lines are matched first.
+    /// Matches the records with equal digests, and returns the rest. Among equal records, those on untouched lines are
+    /// matched first.
     fn match_by_content(&mut self, numbered: Lists<'a>) -> Lists<'a> {
         let mut unmatched = Lists::default();
         for mut lists in grouped(numbered, |side, record| self.digest(side, record)) {
@@ -134,7 +136,7 @@ impl<'a> Matcher<'a, '_> {
         records.iter_mut().for_each(|all| all.sort_by_key(|record| record.id()));
         let mut unmatched = Lists::default();
         for [old, mut new] in grouped(records, |side, record| key(side, record).ok_or(side)) {
-            // As many records as before were most likely made in the same order.
+            // If both sides have the same number of records, these were most likely made in the same order.
             let candidates = if old.len() == new.len() { 1 } else { MOST_CANDIDATES };
             new.reverse();
             for before in old {
@@ -175,7 +177,7 @@ fn grouped<'a, K: Hash + Eq>(records: Lists<'a>, mut key: impl FnMut(usize, Reco
     group_by(all, |&(side, record)| key(side, record)).into_iter().map(by_side).collect()
 }
 
-/// A digest of the tokens of the statement at the place. For a loop, only the variable counts.
+/// A digest of the tokens of the statement at the location. For a loop, only the variable counts.
 fn statement_digest(unit: &Unit, at: Location) -> u64 {
     let statement = statement_at(unit, at).filter(|statement| statement.blocks().next().is_none());
     let text = unit.text(statement.map_or(at, |statement| Location { span: statement.span, ..at }));

@@ -1,6 +1,8 @@
-//! What a change to the text does to what a root generates.
+//! Works out how a change to the text changes the records, signatures and findings of a root. Files are read only
+//! through `project`.
 //!
-//! `roots` finds the roots to compare, [`compare`] lists the changes of one, and `report` groups them for a reader.
+//! Start with [`compare`], which lists the changes of one root. `roots` finds the roots to compare, and `report` groups
+//! the changes for a reader.
 
 mod causes;
 mod classes;
@@ -49,7 +51,7 @@ pub struct Side<'a> {
     pub findings: &'a [Diagnostic],
 }
 
-/// The changes of one root. They hold nothing of its records.
+/// The changes of one root. They do not refer to its records, so the analyses can be freed.
 pub struct Changes {
     pub root: PathBuf,
     /// `Changed` for a root that both sides have.
@@ -79,7 +81,7 @@ pub enum Kind {
 pub enum DiffSubject {
     Signature {
         declaration: String,
-        /// A type that the overload has, and no overload that is on both sides.
+        /// A type that this overload uses, and that no overload of the function that both sides have uses.
         new_type: Option<String>,
     },
     Record {
@@ -88,7 +90,7 @@ pub enum DiffSubject {
         /// `def Name : Parents`, for an added or removed record.
         header: String,
     },
-    /// A class has another name, and so have the superclasses of this many records.
+    /// A renamed class. `records` is the number of records that derive from it.
     Class { records: usize },
     /// A record has moved among the others, or has its fields or superclasses in another order.
     Order { label: String },
@@ -99,13 +101,13 @@ pub struct DiffEntry {
     pub subject: DiffSubject,
     pub change: Change,
     pub name: String,
-    /// On the old side for what was removed, and else on the new.
+    /// The line on the old side for a removed entry, and on the new side for any other.
     pub at: Line,
-    /// The fields that differ. For what was added or removed, the fields that a reviewer checks.
+    /// The fields that differ. For an added or removed entry, the fields that a reviewer would check.
     pub fields: Vec<ChangedField>,
-    /// For a signature, the changed records that it is made of, such as a list of types.
+    /// For a signature, the changed records that it is built from, such as a list of types.
     pub causes: Vec<Arc<DiffEntry>>,
-    /// Whether the signatures of the report stand for this record.
+    /// Whether the report's signatures explain this record's change, so that it is not listed.
     pub is_folded: bool,
     /// Whether the change has edited the file of `at`.
     is_in_edited_file: bool,
@@ -122,9 +124,9 @@ pub struct ChangedField {
     /// The bits, elements, lines or inner fields that differ. Empty if the field can only be shown whole.
     pub parts: Vec<Difference>,
     pub at: Line,
-    /// The change that this one is computed from.
+    /// The changed field or record that this field is computed from.
     pub follows: Option<Origin>,
-    /// Whether the signatures of the report stand for this change.
+    /// Whether the report's signatures explain this field's change, so that it is not listed.
     pub is_folded: bool,
 }
 
@@ -176,7 +178,7 @@ impl DiffEntry {
         }
     }
 
-    /// The name that a reader knows the entry by.
+    /// The name under which the report shows the entry.
     fn label(&self) -> &str {
         match &self.subject {
             DiffSubject::Record { label, .. } | DiffSubject::Order { label } => label,
@@ -184,14 +186,14 @@ impl DiffEntry {
         }
     }
 
-    /// The fields that no signature stands for.
+    /// The fields that are not folded under a signature.
     pub fn listed_fields(&self) -> impl Iterator<Item = &ChangedField> {
         self.fields.iter().filter(|field| !field.is_folded)
     }
 }
 
 impl Changes {
-    /// The entries that no signature stands for.
+    /// The entries that are not folded under a signature.
     pub fn listed(&self) -> impl Iterator<Item = &DiffEntry> {
         self.entries.iter().filter(|entry| !entry.is_folded)
     }
@@ -203,7 +205,7 @@ impl ChangedField {
     }
 }
 
-/// `None` stands for what one side lacks.
+/// The old and the new text of a field, or of a part of it. A side that lacks the value has `None`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Difference {
     pub name: String,
@@ -232,14 +234,14 @@ pub struct ChangedFinding {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line {
     pub file: PathBuf,
-    /// From 1.
+    /// Counted from 1.
     pub number: u32,
 }
 
 /// The records that an entry is about, on each side.
 type Defs = [Vec<RecordId>; 2];
 
-/// The signatures or the records of one root, compared.
+/// The result of comparing either the signatures or the records of one root.
 #[derive(Default)]
 struct Compared {
     entries: Vec<(DiffEntry, Defs)>,
@@ -253,8 +255,10 @@ impl Line {
     }
 }
 
-/// A root that only one side has brings in many files that have not changed. So `other_side_source` gives their text on the
-/// other side, and what they declare is left out.
+/// Lists the changes of one root.
+///
+/// A root that only one side has includes many files that have not changed. `other_side_source` gives their text on the
+/// other side, so that their records and findings can be left out.
 pub fn compare(
     root: &Path,
     sides: [Option<Side<'_>>; 2],
@@ -290,7 +294,8 @@ pub fn compare(
     Changes { root: root.to_owned(), change, entries, findings, inventory }
 }
 
-/// Whether the two must evaluate alike and draw the same findings, as far as the files that they read tell.
+/// Whether both units have the same flags and read the same bytes, including the files that only rules read. Their
+/// records and findings are then the same too.
 pub fn read_the_same(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
     let texts = |project: &Project, unit: &Unit| {
         let root = unit.source(Default::default()).path();
@@ -303,6 +308,6 @@ pub fn read_the_same(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
     old.flags() == new.flags() && have_same_bytes
 }
 
-/// The indices of the old side and the new one, in every pair of this module.
+/// The indices of the old and the new side in every two-element array of this module.
 const OLD: usize = 0;
 const NEW: usize = 1;

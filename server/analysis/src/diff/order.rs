@@ -1,6 +1,6 @@
-//! Changes of order: among the records, and among the fields and superclasses of one record.
+//! Detects changes of order among the records, and among the fields and superclasses of one record.
 //!
-//! Generators number things in these orders, and try patterns in them.
+//! Order matters because generators number things, and try patterns, in the order of their definition.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::Record;
@@ -13,15 +13,17 @@ use crate::align::{common_prefix, common_suffix};
 use crate::features::describe::LINE_WIDTH;
 use crate::features::values::name_of;
 
-/// Among many equal records, each is only matched with those that are at most this far from its own rank.
+/// Among many equal records, the nth new one is matched only with old ones whose rank is at most this far from n.
 const MOST_SHIFT: usize = 32;
 
-/// The names under which an entry has the record that a moved record has passed.
+/// The pseudo-fields of an order entry. `!before` and `!after` name the record that a moved record has passed, and
+/// `!fields` holds a new order of fields.
 pub(super) const BEFORE: &str = "!before";
 pub(super) const AFTER: &str = "!after";
 pub(super) const FIELDS: &str = "!fields";
 
-/// The fewest records of the new side that must move to give its order, each with the last record that it has passed.
+/// Finds the fewest records that must move to turn the old order into the new. Each is returned with the last record
+/// that it has passed.
 ///
 /// Where there is a choice, the records for which `is_touched` holds are the ones that move.
 pub(super) fn moved_records<'a>(
@@ -60,9 +62,11 @@ fn pair_the_rest(keys: [&[u64]; 2], kept: &[[usize; 2]]) -> Vec<[usize; 2]> {
     rest(NEW).into_iter().filter_map(|to| Some([waiting.get_mut(&keys[NEW][to])?.pop()?, to])).collect()
 }
 
-/// The old and the new indices of a longest common subsequence. Among those, it has the fewest touched elements.
+/// The old and the new indices of a longest common subsequence. Of several, the one with the fewest touched elements
+/// wins.
 ///
-/// Nearly all keys are unique, so this is a search for the heaviest increasing run of old indices, in O(n log n).
+/// Nearly all keys are unique, so this is a search for the heaviest increasing subsequence of old indices, in O(n log
+/// n). Below, such a subsequence is called a run.
 fn longest_common(old: &[u64], new: &[u64], is_touched: impl Fn(usize) -> bool) -> Vec<[usize; 2]> {
     let start = common_prefix(old, new);
     let tail = common_suffix(&old[start..], &new[start..]);
@@ -79,7 +83,7 @@ fn longest_common(old: &[u64], new: &[u64], is_touched: impl Fn(usize) -> bool) 
         let near = |rank: usize| rank.saturating_sub(MOST_SHIFT)..in_old.len().min(rank + MOST_SHIFT + 1);
         let (low, high) = (near(rank.min(rank_from_end)), near(rank.max(rank_from_end)));
         let is_untouched = !in_old.is_empty() && !is_touched(to);
-        // From the highest down, so that no run takes the same new element twice.
+        // The candidates are tried from the highest down, so that no run takes the same new element twice.
         for candidate in (low.start..low.end.min(high.start)).chain(high).rev() {
             runs.extend([in_old[candidate], to], is_untouched);
         }
@@ -88,13 +92,13 @@ fn longest_common(old: &[u64], new: &[u64], is_touched: impl Fn(usize) -> bool) 
     head.chain(runs.heaviest_run()).chain(tail).collect()
 }
 
-/// The length and the untouched elements of a run, and the index of its last link.
+/// The weight of a run, which is its length and its number of untouched elements, and the index of its last link.
 type Run = ((usize, usize), usize);
 
 struct Runs {
     /// A Fenwick tree over the old index at which a run ends.
     heaviest: Vec<Option<Run>>,
-    /// A pair of indices, and the link before it.
+    /// Each link has an old and a new index, and the index of the previous link in its run.
     links: Vec<([usize; 2], Option<usize>)>,
 }
 
@@ -125,7 +129,7 @@ impl Runs {
     }
 }
 
-/// Compares the order of fields and of superclasses. Thousands of records share each, so the results are cached.
+/// Compares the order of fields and of superclasses. Thousands of records share each order, so the results are cached.
 #[derive(Default)]
 pub(super) struct InnerOrder {
     fields: FxHashMap<[usize; 2], Option<Difference>>,
@@ -145,7 +149,7 @@ impl InnerOrder {
     }
 }
 
-/// The stretch in which the names that both sides have are in another order.
+/// Compares the order of the names that both sides have, and returns the range from the first to the last difference.
 fn reordering(name: &str, names: [Vec<&str>; 2]) -> Option<Difference> {
     if names[OLD] == names[NEW] {
         return None;

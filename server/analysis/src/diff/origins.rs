@@ -17,7 +17,7 @@ pub(super) struct Origins<'a> {
     writes: [Writes<'a>; 2],
     /// The changed records of the new side.
     changed: FxHashSet<RecordId>,
-    /// Whether each class, or a class that its text names, is edited.
+    /// Caches, by name, whether a class or any class that its text names is edited.
     edited_classes: [FxHashMap<&'a str, bool>; 2],
 }
 
@@ -43,7 +43,8 @@ impl<'a> Origins<'a> {
         touched.map(|at| Line::of(self.sides[NEW].unit(), at))
     }
 
-    /// Marks the bulky fields that are computed from another changed field or record, and from no other edit.
+    /// Sets `follows` on each long change that is computed from another changed field or record, and from no other
+    /// edit.
     pub(super) fn mark_derived(&mut self, pair: [Record<'a>; 2], fields: &mut [ChangedField]) {
         if !fields.iter().any(is_long_change) {
             return;
@@ -77,7 +78,8 @@ impl<'a> Origins<'a> {
         inputs.changed_defs.first().filter(|_| is_explained).map(|def| Origin::Record(def.name().into_owned()))
     }
 
-    /// `None` if a record lacks the field, or if the value goes through a `Class<arguments>` whose class is edited.
+    /// Collects the edits that reach the field. `None` if either record lacks the field, or if the value goes through a
+    /// `Class<arguments>` whose class is edited.
     fn inputs(&mut self, pair: [Record<'a>; 2], field: &str) -> Option<Inputs<'a>> {
         let mut inputs = Inputs::default();
         for side in [OLD, NEW] {
@@ -107,7 +109,7 @@ impl<'a> Origins<'a> {
         if let Some(&known) = self.edited_classes[side].get(name) {
             return known;
         }
-        // A class names itself.
+        // This placeholder ends the recursion, since the text of a class has its own name.
         self.edited_classes[side].insert(name, false);
         let records = self.sides[side];
         let is_edited = records.class(name).map(|class| class.statement()).is_some_and(|at| {
@@ -128,7 +130,7 @@ fn identifiers(records: &Records, at: Location) -> impl Iterator<Item = &str> {
     tokens(text).filter(|token| token.kind == TokenKind::Identifier).map(|token| &text[token.span.range()])
 }
 
-/// What went into the value of one field.
+/// The edited inputs of one field's value.
 #[derive(Default)]
 struct Inputs<'a> {
     /// The expressions and `let`s that the change has touched, on each side.
@@ -138,7 +140,8 @@ struct Inputs<'a> {
     changed_defs: Vec<Record<'a>>,
 }
 
-/// A short value is quicker to read than a note about it. Bits are always shown, because they are encodings.
+/// Whether a note may replace the change in the report. A short value is quicker to read than a note about it, and bits
+/// are always shown because they are encodings.
 fn is_long_change(field: &ChangedField) -> bool {
     let name = &field.whole.name;
     let is_long = [&field.whole.old, &field.whole.new].into_iter().flatten().any(|text| text.len() > LINE_WIDTH);

@@ -1,4 +1,4 @@
-//! What is shown of an added or removed record.
+//! Chooses the header and the fields that are shown for an added or removed record.
 
 use tdlens_records::{Dag, Field, Record, Value};
 use tdlens_syntax::Unit;
@@ -10,8 +10,8 @@ use crate::features::decided::{Decider, is_blank};
 use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
 use crate::features::values::{Written, name_of, show};
 
-/// `def Name : Parents`, or `Class<arguments>`. If no field of a named record is shown, the arguments of its parents are
-/// all that there is to check, so the statement is shown as it is written.
+/// Returns `def Name : Parents` or `Class<arguments>`. If no field of a named record is shown, only the arguments of
+/// its parents are left to check, so its statement is returned as written.
 pub(super) fn header(unit: &Unit, record: Record<'_>, has_fields: bool) -> String {
     let at = record.statement();
     if record.is_class_value() {
@@ -23,7 +23,8 @@ pub(super) fn header(unit: &Unit, record: Record<'_>, has_fields: bool) -> Strin
     }
 }
 
-/// The fields that a reviewer checks in a record of its kind. `with_own` adds those that its own statement has set.
+/// The fields that a reviewer checks in a record of this kind. `with_own` adds the fields that the record's own
+/// statement sets.
 pub(super) fn fields(analysis: &Analysis, side: usize, record: Record<'_>, with_own: bool) -> Vec<WithParts> {
     let families = &analysis.families;
     let keys = match families.signature_fields(record) {
@@ -49,7 +50,7 @@ pub(super) fn fields(analysis: &Analysis, side: usize, record: Record<'_>, with_
     fields.into_iter().map(outline).collect()
 }
 
-/// A long list or operand list is split into its members. Of prose or code on several lines, only the start is shown.
+/// Splits a long list or operand list into its members. Code or prose on several lines is joined into one line and cut.
 fn pieces(name: &str, written: Written<'_>, is_key: bool) -> Vec<(String, String)> {
     let whole = show(written, VALUE_WIDTH);
     let is_long = whole.len() > LINE_WIDTH;
@@ -68,7 +69,7 @@ fn pieces(name: &str, written: Written<'_>, is_key: bool) -> Vec<(String, String
     }
 }
 
-/// An encoding of zeros is not empty.
+/// Whether the value is not worth showing. Bits are empty only if all are unset, since zeros are an encoding too.
 fn is_empty(value: Value<'_>) -> bool {
     match (value.as_bits(), value.as_dag()) {
         (Some(bits), _) => bits.iter().all(|bit| bit.is_unset()),
@@ -86,7 +87,8 @@ fn is_operand_list(dag: &Dag<'_>) -> bool {
     is_declaration(dag) && !dag.arguments.is_empty() && dag.arguments.iter().all(|(_, name)| name.is_some())
 }
 
-/// Operators such as `ins` and `region` are bare markers, where an operation or an instruction has classes.
+/// Whether the dag's operator is a def without classes, such as `ins` or `region`. An operation or an instruction has
+/// classes.
 fn is_declaration(dag: &Dag<'_>) -> bool {
     dag.operator.as_record().is_some_and(|operator| !operator.has_parents())
 }

@@ -1,4 +1,4 @@
-//! The entries for the records that were added, removed, changed or moved.
+//! Builds the entries for the records that were added, removed, changed or moved.
 
 use std::mem;
 
@@ -34,7 +34,8 @@ pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits, known: [&mut
         }
     }
     let mut comparer = Comparer::new([Digests::new(&renames, &numbers), Digests::new(&unchanged, &numbers)]);
-    // Renamed classes and spelled numbers change a digest, and are particular to this root.
+    // Renamed classes and spelled numbers change the digests for this root only, so with either the cached digests are
+    // not used.
     let mut shared = (renames.is_empty() && numbers.is_empty()).then_some(known);
     let mut swap_digests = |comparer: &mut Comparer<'_>| {
         for (known, own) in shared.iter_mut().flatten().zip(&mut comparer.digests) {
@@ -102,7 +103,8 @@ impl<'a> Lister<'a> {
         Some(digest((anchors, self.comparer.digests[side].without_name(record))))
     }
 
-    /// Only records from edited files can be listed for a deleted or a new root, so the others are left out.
+    /// Notes which records each side has. A deleted or new root lists only records from edited files, so matched
+    /// records from other files are skipped.
     fn take_inventory(&mut self, matches: &Matches<'a>) {
         let is_edited = [OLD, NEW].map(|side| {
             let files = self.sides[side].into_iter().flat_map(|analysis| analysis.unit().files());
@@ -135,7 +137,8 @@ impl<'a> Lister<'a> {
 
     fn list_lone(&mut self, side: usize, records: &[Record<'a>]) {
         let mut placed = Vec::from_iter(records.iter().map(|&record| (self.line(side, record), record)));
-        // A root that only one side has brings in all the records of the files that it includes.
+        // A root that only one side has also holds the records of the unchanged files that it includes. They are left
+        // out.
         placed.retain(|(at, _)| self.sides[1 - side].is_some() || self.edits.touches(side, at));
         for group in group_by(placed, |(at, _)| at.clone()) {
             for (at, record) in &group {
@@ -164,7 +167,8 @@ impl<'a> Lister<'a> {
             ChangedField::new(whole, Vec::new(), declaration.as_ref().unwrap_or(&at))
         }));
         for (name, values) in self.comparer.differing(pair) {
-            // Tracing finds the names of constants. It is too slow for the thousands of records that one class has.
+            // Tracing finds the names of constants. It is too slow for the thousands of records that an edited class
+            // can change.
             let traces = pair.map(|record| is_edited.then(|| record.trace(name)).flatten());
             let (whole, parts) = self.comparer.field(name, values, traces);
             fields.push(ChangedField::new(whole, parts, origins.line_setting(pair[NEW], name).as_ref().unwrap_or(&at)));

@@ -1,4 +1,4 @@
-//! The roots that a change may bear on.
+//! Finds the roots that a change may affect.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -15,13 +15,13 @@ pub struct Pair {
 
 #[derive(Default)]
 pub struct Roots {
-    /// By the root's new path, or else its old.
+    /// Keyed by the root's new path, or by its old path if it was deleted.
     pub pairs: BTreeMap<PathBuf, Pair>,
     /// The lit tests that are not compared, because they are meant to fail.
     pub left_out: BTreeSet<PathBuf>,
 }
 
-/// The best root of each file, and all roots of what has changed in each folder.
+/// Returns the best root of each of the `files`, and all roots of the files that have changed in the `folders`.
 pub fn roots(change: &ChangeSet, files: &[PathBuf], folders: &[PathBuf], search: &Search) -> Roots {
     let ([old, new], mut found, mut workloads) = (change.sides(), Roots::default(), BTreeMap::new());
     let affected = |side| if folders.is_empty() { Vec::new() } else { change.affected(side, folders, search) };
@@ -33,7 +33,7 @@ pub fn roots(change: &ChangeSet, files: &[PathBuf], folders: &[PathBuf], search:
     };
     let (kept_files, gone_files): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| new.has_file(file));
     let (affected_now, lone_files) = (affected(new), change.deleted_and_added());
-    // Searching a revision is slow, and finds other roots only if the files include each other in another way.
+    // Searching the old revision is slow. It can find other roots only if the include graph has changed.
     let may_have_other_roots = !lone_files[OLD].is_empty()
         || affected_now.iter().any(|file| change.has_new_includes(file) || !is_tablegen(file));
     add(old, &gone_files, &if may_have_other_roots { affected(old) } else { Vec::new() });
@@ -49,7 +49,7 @@ pub fn roots(change: &ChangeSet, files: &[PathBuf], folders: &[PathBuf], search:
     found
 }
 
-/// The old and the new path of each TableGen file that has moved.
+/// The old and the new path of each renamed TableGen file.
 fn renames(change: &ChangeSet, lone_files: &[Vec<PathBuf>; 2]) -> Vec<[PathBuf; 2]> {
     if lone_files.iter().any(Vec::is_empty) {
         return Vec::new();

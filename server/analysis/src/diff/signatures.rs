@@ -1,4 +1,4 @@
-//! The functions that a table has gained, lost or changed.
+//! Compares the signatures of the two sides, and builds the entries for added, removed and changed overloads.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,8 @@ use super::inventory::Identity;
 use super::{Change, ChangedField, Compared, DiffEntry, DiffSubject, Difference, Line, NEW, OLD};
 use crate::Analysis;
 
-/// A table may declare one function several times, under different guards.
+/// All signatures with one declaration, each with its side, the new side first. A table may declare one function
+/// several times, under different guards.
 type Copies<'a> = Vec<(usize, &'a Signature)>;
 
 pub(super) fn compare(sides: [Option<&Analysis>; 2]) -> Compared {
@@ -48,7 +49,8 @@ fn is_kept(copies: &Copies<'_>) -> bool {
     copies[0].0 != copies[copies.len() - 1].0
 }
 
-/// What the overloads of one function have in common, which need not be said of an added or removed one.
+/// The words and details that a function's overloads already have. The entry of an added or removed overload does not
+/// repeat them.
 struct Siblings<'a> {
     /// The words in the declarations that both sides have.
     words: FxHashSet<&'a str>,
@@ -100,7 +102,8 @@ fn own_details(side: usize, signature: &Signature, siblings: &Siblings<'_>) -> V
     own.map(|(key, detail)| Difference::of_side(side, key.clone(), text(detail))).collect()
 }
 
-/// Those of the parameters come first. `half4` and `half4x4` count as `half`, and `i16` as itself.
+/// The words of a declaration, starting with the parameters. Vector and matrix sizes are dropped: `half4` and `half4x4`
+/// become `half`, but `i16` stays.
 fn words(declaration: &str) -> impl Iterator<Item = &str> {
     let (head, parameters) = declaration.split_once('(').unwrap_or_default();
     let all = [parameters, head].into_iter().flat_map(|part| part.split(|it: char| !it.is_alphanumeric() && it != '_'));
@@ -136,7 +139,7 @@ fn changed_details(copies: &Copies<'_>) -> Vec<Difference> {
     keys.into_iter().filter_map(field).collect()
 }
 
-/// A list is a set. An object says what holds from each version on.
+/// Formats a detail. A list is sorted and deduplicated. An object maps each version to the value that holds from it on.
 fn text(detail: &Value) -> String {
     let joined = |parts: Vec<String>, gap| if parts.is_empty() { "none".to_owned() } else { parts.join(gap) };
     match detail {

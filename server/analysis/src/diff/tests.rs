@@ -1,3 +1,5 @@
+//! Tests that compare two small texts, and check the entries and the report.
+
 use std::sync::atomic::AtomicBool;
 
 use insta::assert_snapshot;

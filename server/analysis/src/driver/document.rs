@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ropey::Rope;
 use tdlens_syntax::{ColumnUnit, Position, Source};
 
-/// Replaces a range, or without one the whole text.
+/// An edit of a document. Without a range, it replaces the whole text.
 pub struct Change {
     pub range: Option<(Position, Position)>,
     pub text: String,
@@ -16,7 +16,7 @@ pub(super) struct Document {
     rope: Rope,
     pub(super) source: Arc<Source>,
     pub(super) version: i32,
-    /// The root that it is analysed in. `None` until one is found.
+    /// The root that the document is analysed in. `None` until a root is found.
     pub(super) root: Option<PathBuf>,
 }
 

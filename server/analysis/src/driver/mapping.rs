@@ -1,4 +1,4 @@
-//! Carries positions between two texts of one file.
+//! Maps positions between two versions of a file's text.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,11 +11,12 @@ use crate::align::{common_prefix, common_suffix};
 /// After this long the comparison treats all that is left as changed.
 const DIFF_TIMEOUT: Duration = Duration::from_millis(10);
 
-/// It compares the texts instead of logging edits, so it also covers full-text sync and changes on disk.
+/// The differences between two texts. It compares the texts instead of logging edits, so it also covers full-text sync
+/// and changes on disk.
 pub struct Mapping {
     pub old: Arc<Source>,
     pub new: Arc<Source>,
-    /// In order, with unchanged text between them.
+    /// The changed ranges in order, with unchanged text between them.
     hunks: Vec<Hunk>,
 }
 
@@ -40,7 +41,7 @@ impl Mapping {
         self.hunks.last().map(|hunk| hunk.new.start)
     }
 
-    /// `None` inside text that is new.
+    /// Maps an offset in the new text to the old text. `None` inside text that was inserted or replaced.
     pub fn to_old(&self, offset: u32) -> Option<u32> {
         let is_new = self.hunks.iter().any(|hunk| hunk.new.start < offset && offset < hunk.new.end);
         (!is_new).then(|| self.nearest_old(offset))
@@ -54,19 +55,20 @@ impl Mapping {
         }
     }
 
-    /// `None` if the text of the span has changed.
+    /// Maps a span of the old text to the new text. `None` if the text of the span has changed.
     pub fn to_new(&self, span: Span) -> Option<Span> {
         let next = self.hunks.get(self.hunks.partition_point(|hunk| hunk.old.end <= span.start));
         next.is_none_or(|hunk| span.end <= hunk.old.start).then(|| self.stretch(span))
     }
 
-    /// The span with the changes inside it. `None` if all its text is gone.
+    /// Like [`Mapping::stretch`], but `None` if all the text of the span was deleted.
     pub fn surviving(&self, span: Span) -> Option<Span> {
         let stretched = self.stretch(span);
         (span.start == span.end || stretched.start < stretched.end).then_some(stretched)
     }
 
-    /// The span with the changes inside it. Text inserted at either end stays outside.
+    /// Maps an old span to the new text, growing or shrinking it with the changes inside it. Text inserted at either
+    /// end stays outside.
     pub fn stretch(&self, span: Span) -> Span {
         let start = match self.hunks[..self.hunks.partition_point(|hunk| hunk.old.start <= span.start)].last() {
             None => span.start,
@@ -115,7 +117,7 @@ fn starts(span: Span, lines: &[&str]) -> Vec<u32> {
 }
 
 impl Hunk {
-    /// Without what both sides begin and end with. `None` if they are equal.
+    /// Shrinks the hunk by the common prefix and suffix of its two sides. `None` if the sides are equal.
     fn trimmed(self, old: &str, new: &str) -> Option<Hunk> {
         let (old, new) = (&old[self.old.range()], &new[self.new.range()]);
         let mut prefix = common_prefix(old.as_bytes(), new.as_bytes());

@@ -1,4 +1,5 @@
-//! Keeps the analyses of open documents up to date while they are edited.
+//! Keeps the analyses of open documents up to date while they are edited. It loads roots through `project` and gets
+//! their findings from `lint`. Start with [`Driver`], and then read `Worker::pass`.
 //!
 //! One thread finds a root for each document (`placement`), and one thread per root evaluates it (`worker`). They share
 //! one `State` under one lock, which is never held during I/O or evaluation. Events are sent under that lock, so an
@@ -30,7 +31,7 @@ pub use view::{Need, Syntax, View};
 
 use crate::project::{Overrides, Problem, Project, is_ir};
 
-/// What the driver tells its owner, in order.
+/// A notification from the driver to its listener. Events arrive in order.
 pub enum Event {
     /// All findings of one file. `version` is `None` for a file that is not open.
     Findings {
@@ -38,16 +39,16 @@ pub enum Event {
         version: Option<i32>,
         findings: Arc<[PublishedFinding]>,
     },
-    /// All that is wrong with the configuration of the roots in use.
+    /// All problems in the configuration of the roots in use.
     Problems(Vec<Problem>),
     /// The root is completely analysed, for these documents in these versions.
     Analyzed {
         root: PathBuf,
         documents: Vec<(PathBuf, i32)>,
     },
-    /// A bug stopped the analysis of this file. It starts afresh at the next change.
+    /// A panic stopped the analysis of this root. The analysis starts from scratch at the next change.
     Failed(PathBuf),
-    /// The memory of a root has been given up. It is sent from the thread that evaluated the root, with no lock held.
+    /// A root has been freed. This event is sent from the thread that evaluated the root, with no lock held.
     Freed,
     /// Slow work begins or advances.
     Working {
@@ -66,7 +67,9 @@ pub enum Task {
     Load(PathBuf),
 }
 
-/// Paths are those of `project::normalize`. A document that is no file has a relative path.
+/// Owns the open documents and the threads that analyse them.
+///
+/// Paths must be normalized with `project::normalize`. A document that is not a file has a relative path.
 pub struct Driver {
     shared: Arc<Shared>,
 }
@@ -75,7 +78,7 @@ struct Shared {
     project: Project,
     state: Mutex<State>,
     changed: Condvar,
-    /// Must not block.
+    /// The listener must not block, since it is called with the state locked.
     listener: Box<dyn Fn(Event) + Send + Sync>,
 }
 
@@ -161,7 +164,7 @@ impl Driver {
         });
     }
 
-    /// The files were created, changed or deleted.
+    /// Takes note that the files were created, changed or deleted.
     pub fn files_changed(&self, paths: &[PathBuf]) {
         self.project().files_changed(paths);
         self.shared.update(State::invalidate_all);
@@ -172,7 +175,8 @@ impl Driver {
         self.shared.refresh();
     }
 
-    /// `None` leaves the choice to the driver again. The choice outlasts the document.
+    /// Sets the root that a document is analysed in. `None` lets the driver choose again. The choice is kept after the
+    /// document closes.
     pub fn choose_root(&self, path: &Path, root: Option<PathBuf>) {
         self.shared.update(|state| {
             if root.is_some() {
@@ -225,7 +229,7 @@ impl Shared {
     }
 }
 
-/// `None` if it panics. The panic hook has logged the cause by then.
+/// Returns `None` if `work` panics. The panic hook has logged the cause by then.
 fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     panic::catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -11,7 +11,7 @@ use super::state::State;
 use super::{Driver, Event, Shared, Task, catch_panic, worker};
 use crate::project::Search;
 
-/// Some editors watch no files, and none watches those outside its workspace.
+/// How often the disk is polled. Some editors watch no files, and no editor watches files outside its workspace.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(super) fn run(shared: Arc<Shared>) {
@@ -35,7 +35,7 @@ pub(super) fn run(shared: Arc<Shared>) {
     }
 }
 
-/// Whether to look at the disk first. `None` once the driver is gone.
+/// Blocks until there is work, and returns whether to poll the disk first. Returns `None` once the driver is dropped.
 fn wait_for_work(shared: &Shared) -> Option<bool> {
     let next_refresh = Instant::now() + REFRESH_INTERVAL;
     let mut state = shared.state.lock();
@@ -54,8 +54,8 @@ fn wait_for_work(shared: &Shared) -> Option<bool> {
     None
 }
 
-/// Following a definition into an included file stays in the root that the user came from. That needs no search and no
-/// second evaluation.
+/// Chooses the root of a document, and prefers a root that is already in use. A user who follows a definition into an
+/// included file thus stays in the same root, which needs no search and no second evaluation.
 fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
     let best_for = |file: &Path| {
         shared.search(Task::FindRoots, &AtomicBool::new(false), |search| shared.project.root_for(file, search))
@@ -70,7 +70,7 @@ fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
     };
     let load = |root: &PathBuf| (root != path).then(|| shared.project.load(root).ok()).flatten();
     let preferred = match current {
-        // A root with a broken line may have lost the document only for the moment.
+        // A root with a syntax error may have stopped including the document only until the error is fixed.
         Some(current) => Some(current).filter(|root| {
             let is_broken = |unit: &Unit| unit.diagnostics().iter().any(|each| each.severity == Severity::Error);
             load(root).is_some_and(|unit| unit.find(path).is_some() || is_broken(&unit))
@@ -85,7 +85,7 @@ fn root_of(shared: &Shared, path: &Path, was_chosen: bool) -> PathBuf {
 }
 
 fn assign(shared: &Arc<Shared>, state: &mut State, path: &Path, root: PathBuf) {
-    // If its reasons are already out of date, a document without a root waits for the next round.
+    // The user may have chosen another root since this root was found. The next round then places the document.
     let is_outdated = state.must_place_all && state.with_chosen_root.contains(path);
     let Some(document) = state.documents.get_mut(path) else { return };
     if is_outdated || state.is_stopped || document.root.as_ref() == Some(&root) {
@@ -103,7 +103,7 @@ fn assign(shared: &Arc<Shared>, state: &mut State, path: &Path, root: PathBuf) {
 }
 
 impl Shared {
-    /// Reports the progress of the task, if there is any.
+    /// Runs `find` and sends its progress to the listener. A search that reports no progress sends no event.
     fn search<T>(&self, task: Task, cancel: &AtomicBool, find: impl FnOnce(&Search<'_>) -> T) -> T {
         let has_begun = AtomicBool::new(false);
         let progress = |done, total| {
@@ -119,12 +119,12 @@ impl Shared {
 }
 
 impl Driver {
-    /// Best first. It may search the whole project.
+    /// The roots that include the file, best first. This may search the whole project.
     pub fn roots_including(&self, path: &Path, cancel: &AtomicBool) -> Vec<PathBuf> {
         self.with_progress(Task::FindRoots, cancel, |search| self.project().roots_including(path, search))
     }
 
-    /// Lets the listener hear how the work advances.
+    /// Runs `work` and sends its progress to the listener.
     pub fn with_progress<T>(&self, task: Task, cancel: &AtomicBool, work: impl FnOnce(&Search<'_>) -> T) -> T {
         self.shared.search(task, cancel, work)
     }

@@ -13,7 +13,7 @@ use super::state::State;
 use crate::features::FileSpan;
 use crate::project::Problem;
 
-/// A diagnostic that needs no unit to be understood.
+/// A diagnostic whose locations hold their sources, so that it can be read without its unit.
 #[derive(Clone)]
 pub struct PublishedFinding {
     pub rule: &'static Rule,
@@ -75,7 +75,7 @@ fn in_order(mut findings: Vec<PublishedFinding>) -> Arc<[PublishedFinding]> {
     findings.into()
 }
 
-/// What the listener was told last.
+/// The findings and problems that were last sent to the listener.
 #[derive(Default)]
 pub(super) struct Published {
     files: BTreeMap<PathBuf, Shown>,
@@ -109,7 +109,7 @@ impl State {
         self.published.files = files;
     }
 
-    /// An open document shows what its own root finds, and any other file what all roots in use find.
+    /// An open document shows the findings of its own root. Any other file shows the findings of all roots in use.
     fn files_to_show(&self) -> BTreeMap<PathBuf, Shown> {
         let mut files: BTreeMap<PathBuf, Shown> = BTreeMap::new();
         let reports = self.roots_in_use().filter_map(|(_, root)| root.findings.as_ref());
@@ -122,7 +122,8 @@ impl State {
             }
         }
         for (path, document) in &self.documents {
-            // A broken root that has lost the document has nothing to say about any text of it.
+            // A report is current if it is about the document's newest text. If a broken root has stopped including the
+            // document, its report has no findings for any version of the text, so it counts as current too.
             let is_current = |report: &&FindingsByFile| {
                 report.unit.find(path).is_none_or(|file| Arc::ptr_eq(report.unit.source(file), &document.source))
             };

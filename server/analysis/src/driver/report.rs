@@ -1,4 +1,4 @@
-//! Joins the findings of an unfinished evaluation with the older ones that it cannot judge yet.
+//! Merges the findings of an unfinished evaluation with the older findings that it has not reached yet.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub(super) struct Report {
 }
 
 impl Report {
-    /// The older findings at the places that their text has moved to. They lose their fixes.
+    /// Relocates the older findings to the text of `unit`. Drops their fixes, and the findings whose text was deleted.
     pub(super) fn relocated(older: Option<&Report>, unit: &Arc<Unit>) -> Report {
         let Some(older) = older else { return Report { unit: unit.clone(), diagnostics: Vec::new() } };
         let mut files: FxHashMap<FileId, Option<(FileId, Mapping)>> = FxHashMap::default();
@@ -41,7 +41,8 @@ impl Report {
         Report { unit: unit.clone(), diagnostics: diagnostics.collect() }
     }
 
-    /// Replaces the findings that the evaluator has passed. Those of whole-root rules stay until the rules run again.
+    /// Replaces the findings in the text that the evaluator has passed with its new diagnostics. The findings of rules
+    /// that need the whole root stay until those rules run again.
     pub(super) fn updated(&self, evaluator: &Evaluator, policy: &Policy) -> Report {
         let is_passed = |at: Location| at.span.start < evaluator.reached(at.file);
         // An error in a multiclass or class comes from the statement that uses it, which is a related location.
@@ -54,7 +55,8 @@ impl Report {
             self.diagnostics.iter().cloned().partition(|old| lint::is_tablegen_rule(old.rule));
 
         let mut diagnostics = evaluator.diagnostics();
-        // An unfinished evaluation cannot know that a name is defined later.
+        // An unfinished evaluation cannot know that a name is defined later, so the older finding, whose message can
+        // say so, is kept.
         let is_ahead = |old: &&Diagnostic| *old.rule == UNKNOWN_NAME && !is_judged(old);
         let awaited: FxHashSet<_> = older.iter().filter(is_ahead).map(|old| old.location).collect();
         diagnostics.retain(|new| *new.rule != UNKNOWN_NAME || !awaited.contains(&new.location));

@@ -1,4 +1,4 @@
-//! What the driver's threads share.
+//! The state that the driver's threads share.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -21,14 +21,14 @@ pub(super) struct State {
     /// `None` until the driver is configured.
     pub(super) overrides: Option<Overrides>,
     pub(super) documents: BTreeMap<PathBuf, Document>,
-    /// The open files of C++. They have no root, and their text is read only when a request is about it.
+    /// The open C++ files. They have no root, and their text is read only when a request is about them.
     pub(super) unanalysed: BTreeMap<PathBuf, Document>,
     pub(super) with_chosen_root: BTreeSet<PathBuf>,
-    /// Each has a worker, which alone removes it.
+    /// Each root has a worker thread, and only that worker removes the root.
     pub(super) roots: BTreeMap<PathBuf, Root>,
     pub(super) published: Published,
     pub(super) must_refresh: bool,
-    /// Also the documents that have a root may belong elsewhere now.
+    /// Whether all documents must be placed again, including those that already have a root.
     pub(super) must_place_all: bool,
     pub(super) is_placing: bool,
     pub(super) is_stopped: bool,
@@ -42,30 +42,31 @@ pub(super) enum Stage {
     Loading,
     Loaded,
     Evaluated,
-    /// With or without success.
+    /// The pass has ended, with or without success.
     Done,
 }
 
 #[derive(Default)]
 pub(super) struct Root {
     pub(super) stage: Stage,
-    /// Set exactly while the stage is `Outdated` again.
+    /// Cancels the running pass. It is set when the root is invalidated, and cleared when the next pass starts.
     pub(super) cancel: Arc<AtomicBool>,
     /// The file and offset of the last keystroke, until evaluation has passed it.
     pub(super) unanswered_edit: Option<(PathBuf, u32)>,
     pub(super) unit: Option<Arc<Unit>>,
     /// The last complete analysis.
     pub(super) analysis: Option<Arc<Analysis>>,
-    /// A newer evaluation that has passed an edit but not ended, and the part of the edited file that it has read.
+    /// A snapshot of an evaluation that has passed an edit but has not ended, and the part of the edited file that it
+    /// has read.
     pub(super) unfinished: Option<(Arc<Analysis>, Location)>,
-    /// Whether the first analysis took so little time that each later one is worth a short wait.
+    /// Whether the first analysis was so fast that a request should wait briefly for each later one.
     pub(super) is_quick: bool,
     /// The findings of `analysis`, if the stage is `Done` and nothing failed.
     pub(super) diagnostics: Option<Arc<[Diagnostic]>>,
-    /// What the user should see, which may come from a partial evaluation.
+    /// The findings to show, which may come from a partial evaluation.
     pub(super) findings: Option<FindingsByFile>,
     pub(super) problems: Vec<Problem>,
-    /// When to free it, if no document uses it.
+    /// When to free the root. `None` while a document uses it.
     pub(super) expires: Option<Instant>,
 }
 
@@ -104,7 +105,8 @@ impl State {
         self.documents.iter().filter(move |(_, document)| document.root.as_deref() == Some(root))
     }
 
-    /// Only the root that was left last lingers, so browsing through many targets does not pile them up.
+    /// Schedules the roots without documents to be freed. Only the roots that were left last linger, so browsing
+    /// through many targets does not accumulate them.
     pub(super) fn retire_unused_roots(&mut self) {
         let is_unused = |path: &&PathBuf| self.documents_of(path).next().is_none();
         let unused: Vec<PathBuf> = self.roots_in_use().map(|(path, _)| path).filter(is_unused).cloned().collect();

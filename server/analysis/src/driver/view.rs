@@ -1,4 +1,4 @@
-//! What readers get: results that stay as they are while the next ones are computed.
+//! Gives request handlers snapshots of an analysis, which stay valid while the next analysis is computed.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,9 +11,10 @@ use super::Driver;
 use super::state::{Root, Stage};
 use crate::Analysis;
 
-/// A quick root is nearly always this close to a fresh result, and the pause cannot be felt.
+/// How long a request waits for a fresh analysis of a quick root. The wait is nearly always enough, and too short to
+/// notice.
 const GRACE: Duration = Duration::from_millis(50);
-/// How often a waiting reader looks whether it is cancelled.
+/// How often a waiting request checks whether it was cancelled.
 const CANCEL_CHECK: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub struct View {
     pub root: PathBuf,
     pub analysis: Arc<Analysis>,
     pub file: FileId,
-    /// Always there with `Need::Fresh`.
+    /// Always `Some` with `Need::Fresh`.
     pub findings: Option<Arc<[Diagnostic]>>,
     pub is_fresh: bool,
 }
@@ -40,7 +41,7 @@ pub struct Syntax {
     pub file: FileId,
 }
 
-/// The methods that take `cancel` block. They return `None` if it is set, if the document is not open, or if its
+/// The methods that take `cancel` block. They return `None` if `cancel` is set, if the document is not open, or if its
 /// analysis has failed.
 impl Driver {
     pub fn view(&self, path: &Path, need: Need, cancel: &AtomicBool) -> Option<View> {
@@ -67,7 +68,7 @@ impl Driver {
             .then_some((View { root, analysis, file: read.file, findings: None, is_fresh: false }, read.span.end))
     }
 
-    /// Waits for no evaluation.
+    /// Waits until the document's root is parsed, but not for its evaluation.
     pub fn syntax(&self, path: &Path, cancel: &AtomicBool) -> Option<Syntax> {
         self.wait_for(path, Instant::now(), cancel, |_, root| {
             let unit = root.unit.clone().filter(|_| root.stage >= Stage::Loaded)?;
@@ -85,7 +86,7 @@ impl Driver {
         state.roots_in_use().filter_map(|(path, root)| Some((path.clone(), root.analysis.clone()?))).collect()
     }
 
-    /// Waits until the root of each open document is loaded, unless there already is an analysis to ask.
+    /// Waits for the first analysis of each open document, unless some root already has an analysis.
     pub fn wait_for_first_analyses(&self, cancel: &AtomicBool) {
         if self.analyses().is_empty() {
             let documents: Vec<PathBuf> = self.shared.state.lock().documents.keys().cloned().collect();
@@ -95,7 +96,8 @@ impl Driver {
         }
     }
 
-    /// Asks `pick` whenever something has changed, and at `ask_again`.
+    /// Calls `pick` whenever the state changes, and at `ask_again`, until it returns a value or the root's pass has
+    /// ended.
     fn wait_for<T>(
         &self,
         path: &Path,

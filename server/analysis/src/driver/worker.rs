@@ -1,4 +1,4 @@
-//! Evaluates one root again and again, and says what it finds as early as it can.
+//! The thread that evaluates one root after each change, and publishes findings as early as it can.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,7 +19,8 @@ use crate::{Analysis, lint};
 /// A root that is evaluated within this time usually replays an edit within a few milliseconds.
 const QUICK: Duration = Duration::from_millis(400);
 
-/// Keys that come faster than this are amended one after another, with no replay between them.
+/// How long typing must pause before `catch_up` runs. Faster keystrokes are amended one after another, with no replay
+/// between them.
 const PAUSE: Duration = Duration::from_millis(300);
 
 pub(super) fn run(shared: &Shared, path: PathBuf) {
@@ -55,14 +56,15 @@ pub(super) fn run(shared: &Shared, path: PathBuf) {
     (shared.listener)(Event::Freed);
 }
 
-/// Its steps return `None` when the text has changed again, which ends the pass.
+/// The state of one root's thread. The steps of a pass return `None` when the text has changed again, which ends the
+/// pass.
 struct Worker<'a> {
     shared: &'a Shared,
     path: &'a Path,
     cancel: &'a AtomicBool,
     started: Instant,
     evaluator: Option<Evaluator>,
-    /// Its last complete snapshot.
+    /// The evaluator's last complete snapshot.
     evaluated: Option<Records>,
     finding_cache: FindingCache,
     shown: Option<Report>,
@@ -70,7 +72,8 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    /// Takes the root out of the state once its time is over.
+    /// Blocks until the root needs a pass, and then returns `None`. If the root expires or the driver stops first,
+    /// removes the root from the state and returns it.
     fn wait_for_work(&self) -> Option<Root> {
         let mut state = self.shared.state.lock();
         loop {
@@ -78,7 +81,7 @@ impl Worker<'_> {
             if state.is_stopped || root.expires.is_some_and(|expires| expires <= Instant::now()) {
                 return state.roots.remove(self.path);
             }
-            // The root that the user types in has the cores to itself until it has answered.
+            // The other roots wait until the root that the user types in has evaluated the edit, to leave it all cores.
             let is_answering = |root: &Root| root.unanswered_edit.is_some() && root.analysis.is_some();
             let must_yield = root.unanswered_edit.is_none() && state.roots.values().any(is_answering);
             match root.expires {
@@ -139,33 +142,37 @@ impl Worker<'_> {
             return self.catch_up(&settings);
         }
         if let Some((file, _)) = edit {
-            // The end of an included file may be far from the end of the root, so the editor hears of its version now.
+            // The end of an included file may be far from the end of the root, so its findings are published now even
+            // if they are unchanged. That tells the editor which version they belong to.
             self.show_partial(&unit, &settings, Until::EndOf(file), file != FileId::ROOT)?;
         }
         let (records, _older) = self.evaluate()?;
         self.run_rules(records, &settings)
     }
 
-    /// Also returns the snapshot before, so that freeing it can wait until the user has an answer.
+    /// Evaluates to the end of the root. Also returns the previous snapshot, so that the caller can free it after
+    /// publishing.
     fn evaluate(&mut self) -> Option<(Records, Option<Records>)> {
         let evaluator = self.evaluator.as_mut()?;
         let records = evaluator.run(Until::End, self.cancel).then(|| evaluator.snapshot())?;
         Some((records.clone(), self.evaluated.replace(records)))
     }
 
-    /// Runs what amending has spared, once the user pauses. An edit further down would otherwise have to wait for it.
+    /// Evaluates the statements that amending skipped, once the user pauses. An edit further down would otherwise have
+    /// to wait for them.
     fn catch_up(&mut self, settings: &Settings) -> Option<()> {
         let is_quiet = |state: &mut State| !state.is_stopped && self.root(state).stage == Stage::Done;
         let has_paused = self.shared.changed.wait_while_for(&mut self.shared.state.lock(), is_quiet, PAUSE).timed_out();
         let (records, _) = has_paused.then(|| self.evaluate())??;
-        // The amended records say the same, but would be a second copy.
+        // The amended records are equal to these, but keeping them would hold a second copy in memory.
         let analysis = Arc::new(self.shared.project.analyse(records, settings));
         drop(self.shared.update(|state| self.root(state).analysis.replace(analysis)));
         self.shared.project.sweep();
         Some(())
     }
 
-    /// It takes over what another root has evaluated of the same statements, except after a panic.
+    /// Creates an evaluator that reuses the statements that another root has already evaluated. After a panic, nothing
+    /// is reused.
     fn first_evaluator(&self, unit: Arc<Unit>) -> Evaluator {
         let state = self.shared.state.lock();
         let others: Vec<_> = state.roots.values().filter_map(|root| root.analysis.clone()).collect();
@@ -178,14 +185,14 @@ impl Worker<'_> {
         let evaluator = self.evaluator.as_mut()?;
         evaluator.run(until, self.cancel).then_some(())?;
         if let Until::Past(file, _) | Until::EndOf(file) = until {
-            // The dialects' models would hold the diagnostics up.
+            // Building the families' models would delay the diagnostics, so the snapshot has none.
             let analysis = Arc::new(Analysis { records: evaluator.snapshot(), families: FamilyModels::default() });
             let unfinished = (analysis, Location { file, span: Span::new(0, evaluator.reached(file)) });
             let _older = self.shared.update(|state| self.root(state).unfinished.replace(unfinished));
         }
         let evaluator = self.evaluator.as_ref()?;
         let before = Report::relocated(self.shown.as_ref(), unit);
-        // Only the end of the pass can tell whether a fragment still is one.
+        // Only a complete pass can tell whether an unchecked root is still unchecked.
         let is_unchecked =
             before.diagnostics.iter().any(|it| [&lint::UNINCLUDED_FILE, &lint::UNSUPPORTED_VERSION].contains(&it.rule));
         let report = if is_unchecked { before.clone() } else { before.updated(evaluator, &settings.policy) };
@@ -199,7 +206,7 @@ impl Worker<'_> {
     fn run_rules(&mut self, records: Records, settings: &Settings) -> Option<()> {
         let unit = records.unit().clone();
         let analysis = Arc::new(self.shared.project.analyse(records, settings));
-        // Even if it is out of date by now, readers have nothing newer.
+        // The analysis is stored even if the text has changed again, because requests have nothing newer to read.
         let old_analysis = self.shared.update(|state| {
             let root = self.root(state);
             root.is_quick |= self.started.elapsed() < QUICK;

@@ -1,4 +1,4 @@
-//! The findings that a project has accepted for now.
+//! Baseline files, which list the findings that a project has accepted for now.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,7 +12,8 @@ const VERSION: u64 = 2;
 /// How much of the text that a finding points at is kept, in characters.
 const TEXT_LIMIT: usize = 120;
 
-/// What identifies a finding within a file. It has no line, which moves, and no message, which a release may reword.
+/// Identifies a finding within a file. It has no line number, which edits shift, and no message, which a release may
+/// reword.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fingerprint {
     rule: String,
@@ -23,7 +24,7 @@ pub struct Fingerprint {
 impl Fingerprint {
     pub fn new(finding: &Diagnostic, source: &Source) -> Fingerprint {
         let words = source.slice(finding.location.span).split_whitespace();
-        // An anonymous record's number changes with every one before it.
+        // The name of an anonymous record is left out, because its number depends on all anonymous records before it.
         let is_numbered = |name: &&String| name.contains(super::ANONYMOUS);
         Fingerprint {
             rule: finding.rule.name.to_owned(),
@@ -42,7 +43,8 @@ struct BaselineEntry {
     allowance: Allowance,
 }
 
-/// How many findings with one fingerprint a file may have, and all that they may stand for.
+/// How many findings with one fingerprint a file may have, and how often they may include each part. A part is one of
+/// the things that a grouped finding stands for, such as a record.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Allowance {
     count: usize,
@@ -87,9 +89,9 @@ struct Header {
 #[derive(Clone, Default)]
 pub struct Baseline {
     allowances: BTreeMap<Fingerprint, BTreeMap<String, Allowance>>,
-    /// For a rule and a part, the entries that have it.
+    /// Maps a rule and a part to the fingerprints of the entries that have the part.
     groups: BTreeMap<(String, String), Vec<Fingerprint>>,
-    /// It was read from version 1, so it accepts a finding whatever that has come to stand for.
+    /// The baseline was read from format version 1, so it accepts a grouped finding whatever its parts are.
     pub lacks_parts: bool,
 }
 
@@ -108,7 +110,7 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// `file` is relative to its project, with `/` between its parts.
+    /// Adds a finding. `file` is relative to its project, with `/` as the separator.
     pub fn add(&mut self, file: String, finding: &Diagnostic, source: &Source) {
         let fingerprint = Fingerprint::new(finding, source);
         self.insert(BaselineEntry { file, fingerprint, allowance: Allowance::of(finding) });
@@ -122,8 +124,9 @@ impl Baseline {
         files.entry(file).or_default().combine(allowance, usize::saturating_add);
     }
 
-    /// Uses up an entry for the finding, if one is left. Only the end of its path is compared, so that the project may
-    /// lie anywhere. `is_other_file` tells `a.td` from `sub/a.td` all the same.
+    /// Uses up an entry for the finding, and returns whether one was left. Only the end of the finding's path is
+    /// compared, so that the project may lie anywhere. `is_other_file` rejects a stored path that names another file,
+    /// such as `a.td` for `sub/a.td`.
     pub fn take(&mut self, finding: &Diagnostic, source: &Source, is_other_file: impl Fn(&str) -> bool) -> bool {
         let file = source.path().to_string_lossy();
         let names_file = |stored: &str| Path::new(&*file).ends_with(stored) && !is_other_file(stored);
@@ -139,8 +142,9 @@ impl Baseline {
         if take_from(&own, needed.clone()) {
             return true;
         }
-        // A finding that stands for several records is named after the first. Once that one is mended, it is named
-        // after a record that its entry has among its parts. If only one record is left, it may also point elsewhere.
+        // A finding that stands for several records is named after the first. Once that record is fixed, the finding is
+        // named after another record, which the entry has among its parts. If only one record is left, the finding may
+        // also point at other text.
         let Some(record) = finding.record.as_deref().map(super::without_numbers) else { return false };
         let (has_own_parts, mut needed) = (!needed.parts.is_empty(), needed);
         *needed.parts.entry(record.clone()).or_default() += 1;

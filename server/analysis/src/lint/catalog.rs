@@ -1,4 +1,4 @@
-//! All rules, and ways to name them.
+//! The list of all rules, and the selectors that name them in settings and comments.
 
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -20,7 +20,7 @@ static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
     rules
 });
 
-/// By name.
+/// All rules, sorted by name.
 pub fn rules() -> &'static [&'static Rule] {
     &RULES
 }
@@ -29,7 +29,7 @@ pub fn rule(name: &str) -> Option<&'static Rule> {
     RULES.iter().copied().find(|rule| rule.name == name)
 }
 
-/// Whether the parser or the evaluator reports it, as opposed to a pass over the finished records.
+/// Whether the parser or the evaluator reports the rule, as opposed to a pass over the finished records.
 pub fn is_tablegen_rule(rule: &Rule) -> bool {
     tablegen_rules().any(|each| each.name == rule.name)
 }
@@ -67,7 +67,7 @@ impl Selector {
         if self.is_whole_name { rule.name == self.start } else { rule.name.starts_with(&self.start) }
     }
 
-    /// Of two selectors that match a rule, the one with more of this wins.
+    /// If two selectors match a rule, the one with the higher precision wins.
     pub(super) fn precision(&self) -> usize {
         self.start.len()
     }

@@ -1,4 +1,4 @@
-//! Choosing fixes and applying their edits.
+//! Chooses the fixes that can be applied together, and applies their edits.
 
 use std::collections::BTreeMap;
 
@@ -19,8 +19,8 @@ pub fn compatible_fixes(findings: &[Diagnostic], unsafe_too: bool) -> Vec<(usize
     chosen
 }
 
-/// Edits that only touch conflict too: their order would be a guess, and two removals could each count on the comma
-/// that the other takes.
+/// Whether the edit conflicts with none of the `taken` edits. Adjacent edits conflict too: their order would be a
+/// guess, and each of two removals could rely on the comma that the other removes.
 fn fits(edit: &Edit, taken: &BTreeMap<Location, &str>) -> bool {
     let at = edit.location;
     if let Some(text) = taken.get(&at) {
@@ -32,7 +32,7 @@ fn fits(edit: &Edit, taken: &BTreeMap<Location, &str>) -> bool {
         .all(|other| other.file != at.file || other.span.end < at.span.start || at.span.end < other.span.start)
 }
 
-/// The edits of one file in order, each once, and with the file's own line endings.
+/// Sorts and deduplicates the edits of one file, and converts their line endings to the file's own.
 pub fn ordered_edits<'a>(source: &Source, edits: impl IntoIterator<Item = &'a Edit>) -> Vec<(Span, String)> {
     let mut ordered: Vec<_> =
         edits.into_iter().map(|edit| (edit.location.span, edit.text.replace('\n', source.line_ending()))).collect();
@@ -41,7 +41,7 @@ pub fn ordered_edits<'a>(source: &Source, edits: impl IntoIterator<Item = &'a Ed
     ordered
 }
 
-/// The text after [`ordered_edits`]. `None` if they overlap or do not fit the text.
+/// Applies the result of [`ordered_edits`]. `None` if the edits overlap or do not fit the text.
 pub fn apply_edits(text: &str, edits: &[(Span, String)]) -> Option<String> {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;

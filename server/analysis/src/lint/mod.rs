@@ -1,4 +1,5 @@
-//! Turns what the evaluator and the rules found into what the user is shown.
+//! Runs the rules on an analysis, and turns their findings and the evaluator's diagnostics into what the user sees. It
+//! applies the settings from `project`, suppression comments, baselines and fixes. Start with [`findings`].
 
 mod baseline;
 mod catalog;
@@ -69,17 +70,17 @@ pub fn filter(unit: &Unit, diagnostics: Vec<Diagnostic>, policy: &Policy) -> Vec
     shown(unit, diagnostics, policy, &mut Suppressions::new(unit))
 }
 
-/// Whether llvm-tblgen would reject the root for this.
+/// Whether llvm-tblgen would reject the root because of this finding.
 pub fn is_tablegen_error(finding: &Diagnostic) -> bool {
     finding.rule.severity == Severity::Error && is_tablegen_rule(finding.rule)
 }
 
-/// The numbers of anonymous records and of lines depend on all that comes before them.
+/// Removes the numbers of anonymous records and of lines from a message, since any edit above can change them.
 pub fn without_numbers(message: &str) -> String {
     without_number_after(" line ", &without_number_after(ANONYMOUS, message))
 }
 
-/// How the names that the evaluator makes up begin.
+/// The prefix of the names that the evaluator gives to anonymous records.
 pub(crate) const ANONYMOUS: &str = "anonymous_";
 
 fn without_number_after(prefix: &str, text: &str) -> String {
@@ -97,7 +98,7 @@ fn shown(unit: &Unit, mut all: Vec<Diagnostic>, policy: &Policy, suppressions: &
         !(finding.rule.own_files_only && policy.is_in_dependency(unit.source(finding.location.file).path()))
     });
     suppressions.remove_silenced(&mut all);
-    // A root that does not build must not pass, wherever the error lies.
+    // A root that does not build must not pass, so a TableGen error is dropped only if the root itself is excluded.
     all.retain(|finding| !is_excluded(if is_tablegen_error(finding) { FileId::ROOT } else { finding.location.file }));
     all
 }

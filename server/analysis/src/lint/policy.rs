@@ -1,4 +1,4 @@
-//! Which findings the user wants, and how severe they are.
+//! Decides which findings the user wants, and how severe they are.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use tdlens_syntax::{Rule, Severity};
 
 use super::catalog::{Selector, is_tablegen_rule, rules};
 
-/// The default shows what the default rules report, as they report it.
+/// The default policy enables the default rules and keeps their severities.
 #[derive(Clone, Default)]
 pub struct Policy {
     /// `None` turns a rule off.
@@ -27,7 +27,7 @@ impl Policy {
         dependencies: Vec<PathBuf>,
     ) -> Policy {
         let level = |rule: &Rule| {
-            // A level for a whole family was written without a thought of the rules that are off.
+            // A level for a prefix such as `dxil` does not turn on the rules that are off by default.
             let applies = |selector: &Selector| selector.matches(rule) && (rule.is_default || selector.is_whole_name);
             let matching = configured.iter().filter(|(selector, _)| applies(selector));
             let configured = matching.max_by_key(|(selector, _)| selector.precision()).map(|(_, level)| *level);
@@ -38,7 +38,8 @@ impl Policy {
                 (Some(_), _) => {
                     configured.filter(Option::is_some).or((!rule.is_default).then_some(Some(rule.severity)))
                 }
-                // Rules skip broken records, so selecting some must not hide why they found nothing.
+                // Rules skip broken records, so `select` must not hide the TableGen errors that explain why they found
+                // nothing.
                 _ if select.is_empty() || (rule.severity == Severity::Error && is_tablegen_rule(rule)) => configured,
                 _ => Some(None),
             }
@@ -63,7 +64,7 @@ impl Policy {
         self.dependencies.iter().any(|folder| file.starts_with(folder))
     }
 
-    /// `None` if the rule is off.
+    /// The severity to show a finding with. `None` if the rule is off.
     pub fn severity(&self, rule: &Rule, reported: Severity) -> Option<Severity> {
         self.levels.get(rule.name).copied().unwrap_or(rule.is_default.then_some(reported))
     }

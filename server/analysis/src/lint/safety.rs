@@ -1,7 +1,7 @@
 //! Keeps `--fix` from applying a fix that would lose a comment, or that is right only for the present `-D` flags.
 //!
-//! A rule sees evaluated records, which show neither comments nor `#ifdef`s. So every fix of every rule passes here. A
-//! fix that fails becomes a guess, which only an editor offers.
+//! A rule sees evaluated records, which show neither comments nor `#ifdef`s, so every fix of every rule is checked
+//! here. A fix that fails the check becomes a `Safety::Guess`, which only an editor offers.
 
 use std::cell::OnceCell;
 
@@ -34,12 +34,12 @@ fn loses_comment(unit: &Unit, fix: &Fix) -> bool {
 /// What the `#ifdef`s of a root can change. Include guards do not count.
 struct Conditions<'a> {
     unit: &'a Unit,
-    /// Only for the files that have such an `#ifdef`.
+    /// Has entries only for the files with such an `#ifdef`.
     files: FxHashMap<FileId, Conditionals>,
-    /// The names that inactive text defines. Other flags give them another meaning.
+    /// The names that inactive text defines. With other flags, they may mean something else.
     redefined: FxHashSet<&'a str>,
-    /// False if other flags only switch whole statements off. Then no definition need be followed, which would take
-    /// longer than the rest of a keystroke.
+    /// False if other flags can only switch whole statements off. Definitions then need not be followed, which would
+    /// take longer than all other work after a keystroke.
     can_vary: bool,
     /// The top-level statements that define each name.
     definitions: OnceCell<FxHashMap<&'a str, Vec<Location>>>,
@@ -49,9 +49,10 @@ struct Conditions<'a> {
 
 #[derive(Default)]
 struct Conditionals {
-    /// Each from `#ifdef` or `#ifndef` to `#endif`.
+    /// The span of each block, from `#ifdef` or `#ifndef` to `#endif`.
     blocks: Vec<Span>,
-    /// The start of the first inactive text between statements that leaves one open, as `let X = 1 in` does.
+    /// The start of the first inactive text that lies between statements and leaves a statement open, as `let X = 1 in`
+    /// does.
     open_from: Option<u32>,
     has_inactive_include: bool,
 }
@@ -82,7 +83,7 @@ impl<'a> Conditions<'a> {
         Conditions { unit, files, redefined, can_vary, definitions: OnceCell::new(), constant: FxHashSet::default() }
     }
 
-    /// `evidence` has the places that the finding points at.
+    /// Whether the fix is right with all flags. `evidence` has the locations that the finding points at.
     fn holds_always(&mut self, fix: &Fix, evidence: &[Location]) -> bool {
         let edited = || fix.edits.iter().map(|edit| edit.location);
         // Flags that switch the evidence off must switch the edited text off too.
@@ -154,13 +155,13 @@ impl<'a> Conditions<'a> {
     }
 }
 
-/// The conditional blocks among the tokens, but for include guards.
+/// The conditional blocks among the tokens, except include guards.
 fn blocks(text: &str, tokens: impl Iterator<Item = Token>) -> Vec<Span> {
     let code = Vec::from_iter(tokens.filter(|token| !token.kind.is_comment()));
     let word = |index: usize| code.get(index).map_or("", |token| &text[token.span.range()]);
     let (mut open, mut blocks) = (Vec::new(), Vec::new());
     for (index, token) in code.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Directive) {
-        // A file that is included again has only its guard left.
+        // When a file is included again, only the three tokens of its guard are active.
         let is_guard = || word(index + 2) == "#define" && word(index + 3) == word(index + 1) || code.len() == 3;
         match word(index) {
             "#ifdef" => open.push(Some(token.span)),

@@ -1,4 +1,5 @@
-//! The one finding that stands for all errors of a root, where those say nothing about its text.
+//! Replaces all errors of a root with one finding when they would mislead: the file is not meant to be a root, or its
+//! LLVM is too old.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Definitions that nothing uses. Unlike the rules of `families`, this one must look into other roots.
+//! Finds definitions that nothing uses. The rule is not in the `families` crate because it must look into other roots.
 
 use std::path::Path;
 
@@ -40,7 +40,7 @@ rule! {
 /// A def of these classes has no effect until another record names it.
 const SCHEDULING_CLASSES: [&str; 2] = ["SchedReadWrite", "SchedPredicateBase"];
 
-/// Only the names that `is_wanted` accepts are judged.
+/// Reports the unused definitions among those whose names `is_wanted` accepts.
 pub(crate) fn unused_definitions(
     project: &Project,
     records: &Records,

@@ -1,4 +1,4 @@
-//! The TableGen files that a change bears on: through their text, through what they include, or through their settings.
+//! Finds the TableGen files that a change affects through their text, their includes or their settings.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -12,15 +12,16 @@ use super::vocabulary::word;
 use super::{ChangeSet, Project, Search, cmake, config, is_tablegen, version};
 
 impl ChangeSet {
-    /// The files of one side whose roots must be looked at again. `side` is one of [`ChangeSet::sides`].
+    /// The files of one side whose roots must be checked again. `side` is one of [`ChangeSet::sides`].
     ///
-    /// The `paths` narrow the changed `.td` files. Any other changed file counts if a file below the paths reads it.
+    /// A changed `.td` file counts only if it is below the `paths`. Any other changed file counts if a file below the
+    /// `paths` reads it.
     pub fn affected(&self, side: &Project, paths: &[PathBuf], search: &Search) -> Vec<PathBuf> {
         if self.status.is_empty() {
             return Vec::new();
         }
         let listed = self.tops().iter().flat_map(|top| side.files_in(top, search));
-        // A walk of the top passes over a hidden folder, which the user may have named.
+        // Walking the repository skips hidden folders, but the user may have named one.
         let named = paths.iter().flat_map(|path| match side.has_folder(path) {
             true => side.files_in(path, search),
             false => Vec::from_iter(Some(path.clone()).filter(|file| is_tablegen(file) && side.has_file(file))),
@@ -51,8 +52,9 @@ impl Tracer<'_> {
         self.paths.iter().any(|path| file.starts_with(path))
     }
 
-    /// Follows the includes of a root. Returns the changed files, and the files with an `include` that finds another
-    /// file on the other side. A file of a submodule is not the user's, so the file that includes it stands for it.
+    /// Follows the includes of a root. Returns the changed files, and the files with an `include` that resolves to
+    /// another file on the other side. A file in a submodule is not the user's, so its includer is returned in its
+    /// place.
     fn changes_read_by(&self, root: &Path) -> Vec<PathBuf> {
         let (folders, is_root_named) = (&self.side.settings(root).include_dirs, self.is_named(root));
         let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([root.to_owned()]));
@@ -76,7 +78,8 @@ impl Tracer<'_> {
         found
     }
 
-    /// Those of the files whose configuration, build files, version or second source have changed.
+    /// Returns the `files` whose configuration, build files, LLVM version or second source have changed. A second
+    /// source is a file that rules compare the records with, such as `opencl-c.h`.
     fn with_new_settings(&self, files: &[PathBuf], graph: &Graph<'_>) -> Vec<PathBuf> {
         let names = [config::FILE_NAME, cmake::FILE_NAME, version::CHECKOUT_FILE];
         let mut sources = FxHashSet::from_iter(graph.view.overrides.config.clone());
@@ -102,7 +105,8 @@ impl Tracer<'_> {
 }
 
 impl Project {
-    /// Those of `candidates` that depend on a file that is no `.td` file, such as a configuration or a header.
+    /// Returns the `candidates` that depend on `source`, which is not a `.td` file but a configuration, a header or the
+    /// like.
     pub fn depending_on(&self, source: &Path, candidates: &[PathBuf], search: &Search) -> Vec<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan(candidates);
@@ -118,7 +122,7 @@ impl Graph<'_> {
         let (settings, name) =
             (self.view.settings(file), source.file_name().and_then(OsStr::to_str).unwrap_or_default());
         let lies_below = |levels: usize| source.ancestors().nth(levels).is_some_and(|folder| file.starts_with(folder));
-        // A dialect is known by its classes, so no file that lacks them can be a table.
+        // A family is recognised by its classes, so a file that does not define them cannot be the family's table.
         let defines = |class: &str| self.project.files.vocabulary(file).templates.contains(&word(class));
         let readers = settings.families.families_reading(source);
         if !readers.is_empty() {

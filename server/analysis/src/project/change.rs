@@ -1,6 +1,6 @@
-//! What a change is, for every command that asks: its two sides, and the files that differ between them.
+//! Models a change for all commands that need one: its two sides, and the files that differ between them.
 //!
-//! `git::lines` tells which lines of a file differ, and `affected` which TableGen files the change bears on.
+//! `git::lines` finds the lines of a file that differ, and `affected` finds the TableGen files that the change affects.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use super::{Overrides, Project, cached, is_tablegen};
 /// The files that a search for roots reads in every folder.
 const SEARCHED_FILES: [&str; 3] = ["*.td", "*CMakeLists.txt", "*tdlens.toml"];
 
-/// The old side of a change, as the new side needs it to tell a root from a fragment.
+/// The old side of a change. The new side needs it to tell a root that has lost an include from a fragment.
 pub(super) struct OldSide {
     pub(super) project: Arc<Project>,
     /// The `.td` files that only the old side has.
@@ -27,7 +27,7 @@ pub struct ChangeSet {
     pub new: Arc<Project>,
     /// For each repository, the old revision and then the new one, unless the change ends in the work tree.
     pub revisions: Vec<(Revision, Option<Revision>)>,
-    /// Of all repositories together.
+    /// The combined status of all repositories.
     pub(super) status: Status,
     compared: DashMap<PathBuf, bool>,
 }
@@ -68,12 +68,12 @@ impl ChangeSet {
         [&self.old, &self.new]
     }
 
-    /// The tops of the repositories.
+    /// The top folders of the repositories.
     pub fn tops(&self) -> &[PathBuf] {
         &self.new.repositories
     }
 
-    /// Fails if Git has lacked an object of either side. Call it after the work and before any result is shown.
+    /// Fails if Git could not supply an object of either side. Call this after the work and before any result is shown.
     pub fn require_objects(&self) -> Result<(), String> {
         self.sides().into_iter().try_for_each(Project::require_objects)
     }
@@ -90,7 +90,7 @@ impl ChangeSet {
         })
     }
 
-    /// Whether a file has other `include` or `RUN:` lines than before, so that other files may be roots now.
+    /// Whether a file's `include` or `RUN:` lines have changed, which may change which files are roots.
     pub fn has_new_includes(&self, file: &Path) -> bool {
         self.is_changed(file) && {
             let [old, new] = self.sides().map(|side| side.files.includes(file));
@@ -98,7 +98,7 @@ impl ChangeSet {
         }
     }
 
-    /// The paths that may differ, but for those inside submodules.
+    /// The paths that may differ, except those inside submodules.
     pub(super) fn candidates(&self) -> impl Iterator<Item = &PathBuf> {
         self.status.changed.iter().chain(&self.status.suspected)
     }

@@ -1,5 +1,5 @@
-//! What a `CMakeLists.txt` says about TableGen files. CMake is not run, so these are hints: conditions are ignored, and
-//! so are paths that need a variable other than a source folder.
+//! Reads what a `CMakeLists.txt` says about TableGen files. CMake is not run, so the results are only hints: conditions
+//! are ignored, and so are paths that need a variable other than a source folder.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ const ROOT_COMMANDS: [&str; 3] = ["_dialect", "_interface", "_doc"];
 
 #[derive(Default)]
 pub(super) struct BuildHints {
-    /// Each with the macros that its first run defines.
+    /// The roots, each with the macros that its first `tablegen` command defines.
     pub(super) roots: FxHashMap<PathBuf, Vec<String>>,
     /// From `-I` and `EXTRA_INCLUDES`.
     pub(super) include_dirs: Vec<PathBuf>,
@@ -24,7 +24,7 @@ pub(super) struct BuildHints {
     pub(super) inherited_dirs: Vec<PathBuf>,
     /// The variables that name a source folder, such as `PROJECT_SOURCE_DIR`.
     variables: Vec<(String, PathBuf)>,
-    /// The `.td` files that the build writes into this folder's twin in the build folder. A name may hold variables.
+    /// The `.td` files that the build writes into the matching folder of the build tree. A name may hold variables.
     outputs: Vec<String>,
 }
 
@@ -90,7 +90,8 @@ impl BuildHints {
         hints
     }
 
-    /// `None` if the path has a variable that is no known folder.
+    /// Resolves a path against `folder`, or against the variable that it starts with. `None` if the path has a variable
+    /// that is not a known folder.
     fn expand(&self, folder: &Path, path: &str) -> Option<PathBuf> {
         let Some((name, rest)) = path.strip_prefix("${").and_then(|rest| rest.split_once('}')) else {
             return (!path.contains('$')).then(|| folder.join(path));
@@ -104,7 +105,7 @@ impl BuildHints {
 
     pub(super) fn generates(&self, name: &str) -> bool {
         self.outputs.iter().any(|output| match output.split_once("${").zip(output.rsplit_once('}')) {
-            // A name that is all variable would match every misspelled include.
+            // A name that consists only of a variable would match every misspelled include.
             Some((("", _), (_, ".td"))) => false,
             Some(((start, _), (_, end))) => name.starts_with(start) && name.ends_with(end),
             None => output == name,
@@ -112,7 +113,7 @@ impl BuildHints {
     }
 }
 
-/// Each command's name in lower case, with its arguments.
+/// Parses CMake text into commands: each name in lower case, with its arguments.
 fn commands(mut text: &str) -> Vec<(String, Vec<String>)> {
     let (mut commands, mut name, mut depth) = (Vec::<(String, Vec<String>)>::new(), "", 0usize);
     while let Some(first) = text.chars().next() {
@@ -148,7 +149,7 @@ fn is_separator(character: char) -> bool {
     character.is_whitespace() || "()#;\u{feff}".contains(character)
 }
 
-/// The inside and the whole length of `[[...]]` or `[=[...]=]`, if the text starts with one.
+/// The content and the total length of `[[...]]` or `[=[...]=]`, if the text starts with such a bracket argument.
 fn bracketed(text: &str) -> Option<(&str, usize)> {
     let after_signs = text.strip_prefix('[')?.trim_start_matches('=');
     let (inside, signs) = (after_signs.strip_prefix('[')?, text.len() - after_signs.len() - 1);

@@ -1,7 +1,8 @@
-//! The files that Git holds, as if they lay in the work tree: those of a revision, or those that a sparse checkout
-//! leaves out. Only the folders on the way to a file are read.
+//! Presents files that are stored in Git as if they were in the work tree: the files of a revision, or the files that a
+//! sparse checkout leaves out. Only the folders on the way to a file are read.
 //!
-//! What Git does not keep is taken from the disk: ignored files, nested repositories, and all outside the repository.
+//! Files that Git does not store are read from the disk: ignored files, nested repositories, and everything outside the
+//! repository.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::git::{Kind, Object, Objects, Revision};
 use super::{cached, is_repository, normalize};
 
-/// Links may go round in a circle.
+/// The most symbolic links that are followed in a row, since links may form a cycle.
 const MOST_LINKS: usize = 8;
 
 /// What is at a path.
@@ -22,14 +23,14 @@ const MOST_LINKS: usize = 8;
 pub(super) enum PathState {
     Missing,
     OnDisk,
-    /// A folder of the work tree, of which a sparse checkout leaves out some or all.
+    /// A folder of the work tree whose files a sparse checkout leaves out, in part or in full.
     SparseFolder,
     Stored(Arc<Objects>, Object),
 }
 
 struct Checkout {
     objects: Arc<Objects>,
-    /// `None` for the work tree.
+    /// The id of the revision's tree, or `None` for the work tree.
     tree: Option<String>,
     /// The tree on the other side of the change, or `None` if that is the work tree.
     other_tree: Option<String>,
@@ -37,13 +38,13 @@ struct Checkout {
 
 #[derive(Default)]
 pub(super) struct Committed {
-    /// By the top of each repository.
+    /// Keyed by the top folder of each repository.
     checkouts: BTreeMap<PathBuf, Checkout>,
-    /// What sparse checkouts leave out, and the folders above it.
+    /// The files that sparse checkouts leave out, and the folders above them.
     left_out: FxHashMap<PathBuf, PathState>,
     located: DashMap<PathBuf, (PathBuf, PathState)>,
     submodules: DashMap<PathBuf, PathState>,
-    /// The first object that Git lacked. Every answer is in doubt after that.
+    /// A message about the first object that Git could not supply. Once it is set, no result can be trusted.
     absent: OnceLock<String>,
 }
 
@@ -74,12 +75,12 @@ impl Committed {
         self.checkouts.is_empty()
     }
 
-    /// Says which object Git lacked, if any.
+    /// A message about the first object that Git could not supply, if any.
     pub(super) fn absent(&self) -> Option<&String> {
         self.absent.get()
     }
 
-    /// The path with links and `..` resolved, and what is there. That is never a link.
+    /// Resolves links and `..` in the path. Returns the resolved path and what is there, which is never a link.
     pub(super) fn locate(&self, path: &Path) -> (PathBuf, PathState) {
         cached(&self.located, path, || self.follow(path, MOST_LINKS))
     }
@@ -88,7 +89,7 @@ impl Committed {
         objects.read(id).unwrap_or_else(|| Err(io::Error::other(self.note_absent(path, objects).clone())))
     }
 
-    /// The paths in a folder of a revision: at any depth, or only its own. `None` if the folder is read from the disk.
+    /// The paths in a folder of a revision, at any depth if `is_deep`. `None` if the folder is read from the disk.
     pub(super) fn list(&self, folder: &Path, is_deep: bool) -> Option<Vec<PathBuf>> {
         let (folder, entry) = self.locate(folder);
         let (objects, id) = match self.enter(&folder, entry) {
@@ -114,7 +115,7 @@ impl Committed {
         below_top.filter(|name| *name != Path::new("")).unwrap_or(path).display().to_string()
     }
 
-    /// The innermost one that holds the path.
+    /// The innermost checkout that holds the path.
     fn checkout(&self, path: &Path) -> Option<(&PathBuf, &Checkout)> {
         self.checkouts.iter().rfind(|(top, _)| path.starts_with(top))
     }

@@ -1,4 +1,5 @@
-//! The list of roots and include folders that LLVM's CMake writes into a build folder.
+//! Reads `tablegen_compile_commands.yml`, the list of roots and include folders that LLVM's CMake writes into a build
+//! folder.
 
 use std::path::{Path, PathBuf};
 
@@ -39,7 +40,8 @@ struct Document {
     values: FxHashMap<String, String>,
 }
 
-/// Reads flat mappings from events. Building trees would lose the lines and let aliases multiply the input.
+/// Reads flat mappings from the YAML parser's events. Building trees would lose the line numbers, and would let aliases
+/// multiply the size of the input.
 fn documents(text: &str) -> Result<Vec<Document>, (usize, String)> {
     let mut parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
     let (mut documents, mut open, mut key) = (Vec::new(), None::<Document>, None::<String>);

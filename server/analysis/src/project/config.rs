@@ -1,4 +1,4 @@
-//! `tdlens.toml`.
+//! Reads `tdlens.toml`.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub(super) struct Config {
     pub(super) dxil_table: Option<PathBuf>,
     /// `None` turns rules off.
     pub(super) levels: Vec<(Selector, Option<Severity>)>,
-    /// The keys that these are about are left out, and the others hold.
+    /// The mistakes in the file. A key with a mistake is ignored, and the other keys still apply.
     pub(super) problems: Vec<Problem>,
 }
 
@@ -124,7 +124,7 @@ impl Reader<'_> {
         Ok((selector, level))
     }
 
-    /// It may be written as a number or as a string.
+    /// A version may be written as a number or as a string.
     fn version(&self, key: &str, value: &Value) -> Parsed<TableGenVersion> {
         let text = value.get_ref().as_str().or(self.text.get(value.span())).unwrap_or_default();
         text.parse().map_err(|why| self.problem(&value.span(), format!("`{key}`: {why}")))
@@ -133,7 +133,7 @@ impl Reader<'_> {
     fn patterns(&self, key: &str, value: &Value) -> Parsed<Gitignore> {
         let mut builder = GitignoreBuilder::new(self.folder());
         self.list(key, value, |pattern| {
-            // To .gitignore, `./a` matches nothing.
+            // In a `.gitignore` pattern, `./a` matches nothing, so it is read as `/a`.
             let pattern = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern);
             builder.add_line(None, pattern).map(drop).map_err(|error| error.to_string())
         })?;

@@ -1,4 +1,4 @@
-//! Roots that are evaluated only to answer a question about a file in another language.
+//! Evaluates and caches the roots that are needed only to answer a request about a C++ or IR file.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -11,7 +11,8 @@ use tdlens_syntax::{FileId, Source, Unit};
 use super::{Project, Search, Settings, listing};
 use crate::Analysis;
 
-/// A C++ file of a target names its instructions and LLVM's intrinsics, which two roots define.
+/// The number of cached roots. A target's C++ file names its instructions and LLVM's intrinsics, which two roots
+/// define.
 const MOST_KEPT: usize = 2;
 
 /// The roots that were consulted last, the latest first.
@@ -20,12 +21,12 @@ pub(super) struct Consulted(Mutex<Vec<Arc<ConsultedRoot>>>);
 
 struct ConsultedRoot {
     unit: Arc<Unit>,
-    /// Requests that come at once share one evaluation.
+    /// Concurrent requests share one evaluation.
     analysis: OnceLock<Arc<Analysis>>,
 }
 
 impl Project {
-    /// The analysis of a root, which is kept while its files stay the same. The evaluation cannot be cancelled: an editor
+    /// The analysis of a root, cached while its files stay the same. The evaluation cannot be cancelled: an editor
     /// cancels a hover when the mouse moves, and the next hover needs the same root.
     pub fn consult(&self, root: &Path) -> Option<Arc<Analysis>> {
         let unit = self.load(root).ok()?;
@@ -47,12 +48,13 @@ impl Project {
         self.consulted.0.lock().clear();
     }
 
-    /// Builds the models of a root. Those of a file of IR also get the records of its checkout's `DXIL.td`.
+    /// Builds the families' models for a root. For an IR file, the models also get the records of its checkout's
+    /// `DXIL.td`.
     pub fn analyse(&self, records: Records, settings: &Settings) -> Analysis {
         let unit = records.unit().clone();
         let dxil_records = unit.companion().filter(|_| unit.is_ir()).and_then(|companion| {
             let table = self.consult(unit.source(companion).path())?;
-            // The file may have been edited since the unit was loaded, and then another pass follows.
+            // `DXIL.td` may have been edited since the unit was loaded. Another pass follows in that case.
             table.unit().source(FileId::ROOT).has_same_bytes(unit.source(companion)).then_some(())?;
             DxilRecords::new(&table.records, &settings.families, companion).map(Arc::new)
         });

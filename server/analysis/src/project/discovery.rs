@@ -14,7 +14,8 @@ use super::{Search, cached, listing};
 const INSTALL_PREFIXES: [&str; 4] = ["/usr", "/usr/local", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm"];
 
 impl View {
-    /// Adds a folder for each include of the root that no folder has, if the project has exactly one candidate.
+    /// For each include of the root that is not found in `folders`, adds the folder that has it, if the project has
+    /// exactly one such folder.
     pub(super) fn discover_include_dirs(&self, root: &Path, tops: &[PathBuf], folders: &mut Vec<PathBuf>) {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![root.to_owned()]);
         while let Some(file) = pending.pop() {
@@ -28,8 +29,8 @@ impl View {
         }
     }
 
-    /// If an include folder has the folder that the path names, or the path names none, the file has more likely been
-    /// moved or deleted. A namesake elsewhere must not hide that.
+    /// Whether no include folder has the folder that the include's path names. If one has, or if the path names no
+    /// folder, the file was more likely moved or deleted, and a file of the same name elsewhere must not hide that.
     fn lacks_folder_of(&self, include: &str, folders: &[PathBuf]) -> bool {
         let parent = Path::new(include).parent().unwrap_or(Path::new(""));
         folders.iter().all(|folder| !self.files.is_folder(&folder.join(parent)))
@@ -57,7 +58,8 @@ impl View {
         Vec::from_iter(found)
     }
 
-    /// The submodules of the project and of the one around it, and what Bazel has fetched for it.
+    /// The submodules of the project and of the project that contains it, and the repositories that Bazel has fetched
+    /// for it.
     fn dependencies(&self, top: &Path) -> Arc<[PathBuf]> {
         cached(&self.caches.dependencies, top, || {
             let outer = top.ancestors().skip(1).find(|it| self.files.exists(&it.join(".gitmodules")));
@@ -78,8 +80,8 @@ impl View {
     }
 }
 
-/// The include folders of the installed LLVMs that have the file. They are only named, since the project may need
-/// another version.
+/// The include folders of the installed LLVMs that have the file. They are suggested in a message but never used, since
+/// the project may need another version.
 pub(super) fn installed_dirs(include: &str) -> Vec<PathBuf> {
     if !["mlir/", "llvm/", "clang/"].iter().any(|project| include.starts_with(project)) {
         return Vec::new();

@@ -1,4 +1,5 @@
-//! What is on disk or in a revision, with unsaved text on top.
+//! Reads and caches files from the disk or from a revision. The unsaved text of an open document, its overlay, takes
+//! precedence.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -18,7 +19,7 @@ use super::{Problem, cached, is_ir};
 /// Larger files are refused without being read.
 pub(super) const MAX_FILE_BYTES: u64 = limits::FILE_SIZE as u64;
 
-/// The one name under which a file is known: absolute, with links and `..` resolved. The file need not exist.
+/// The canonical name of a file: absolute, with links and `..` resolved. The file need not exist.
 pub fn normalize(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let existing = absolute.ancestors().find_map(|start| Some((dunce::canonicalize(start).ok()?, start)));
@@ -62,7 +63,7 @@ pub(super) fn too_large(limit: u64) -> io::Error {
 enum State {
     Missing,
     Folder,
-    /// It exists, but reading it will fail with the reason.
+    /// The path exists, but reading it will fail and give the reason.
     Unreadable,
     File {
         size: u64,
@@ -88,7 +89,7 @@ impl State {
 #[derive(Default)]
 pub(super) struct Includes {
     pub(super) names: Vec<String>,
-    /// Nothing but comments stands before the first include.
+    /// Whether the file starts with an include, after any comments.
     pub(super) opens_file: bool,
     pub(super) file_size: usize,
     pub(super) test: Option<LitTest>,
@@ -114,13 +115,14 @@ struct Overlay {
 
 #[derive(Default)]
 pub(super) struct Files {
-    /// Stands in for the work tree, or for what a sparse checkout leaves out of it.
+    /// Replaces the work tree with a revision, or supplies the files that a sparse checkout leaves out.
     pub(super) committed: Option<Committed>,
     overlays: DashMap<PathBuf, Overlay>,
-    /// Every path that was looked at, the missing ones too, so that any change that matters can be noticed.
+    /// The state of every path that was accessed, including missing ones, so that any change that matters can be
+    /// noticed.
     states: DashMap<PathBuf, State>,
     normal_paths: DashMap<PathBuf, PathBuf>,
-    // These three count only while the state that they were read in is the current one.
+    // An entry of these three caches is valid only while its file is in the state that it was read in.
     sources: DashMap<PathBuf, (State, Result<Arc<Source>, String>)>,
     includes: DashMap<PathBuf, (State, Arc<Includes>)>,
     vocabularies: DashMap<PathBuf, (State, Arc<Vocabulary>)>,
@@ -131,7 +133,7 @@ impl Files {
         Files { committed: Some(committed).filter(|it| !it.is_empty()), ..Files::default() }
     }
 
-    /// Returns what the earlier overlay included, and what this one does.
+    /// Sets a file's unsaved text. Returns the includes of the previous overlay, if any, and of the new one.
     pub(super) fn set_overlay(&self, source: Arc<Source>) -> (Option<Arc<Includes>>, Arc<Includes>) {
         let (path, includes) = (source.path().to_owned(), Includes::of(&source));
         let overlay = Overlay { source, includes: includes.clone(), vocabulary: Arc::default() };
@@ -155,7 +157,7 @@ impl Files {
         matches!(self.state(path), State::File { .. })
     }
 
-    /// In a revision, a look into a submodule needs that submodule's objects.
+    /// Whether the path is a submodule in a revision. Looking inside it needs the submodule's own objects.
     pub(super) fn is_stored_submodule(&self, path: &Path) -> bool {
         matches!(self.entry(path), PathState::Stored(_, object) if object.kind == Kind::Submodule)
     }
@@ -200,7 +202,8 @@ impl Files {
         self.source(path).map_err(|why| Problem::new(path, None, format!("cannot read the {what}: {why}")))
     }
 
-    /// Keeps no text, because a search looks at far more files than are ever loaded.
+    /// Scans the file's include lines. The text is not cached, because a search scans far more files than are ever
+    /// loaded.
     pub(super) fn includes(&self, path: &Path) -> Arc<Includes> {
         if let Some(overlay) = self.overlays.get(path) {
             return overlay.includes.clone();
@@ -210,7 +213,7 @@ impl Files {
 
     pub(super) fn vocabulary(&self, path: &Path) -> Arc<Vocabulary> {
         let of = |source: &Source| Arc::new(Vocabulary::of(source.text()));
-        // The next keystroke must not wait for this, so the map is not held meanwhile.
+        // The next keystroke must not wait for this, so the map's lock is released first.
         if let Some((source, known)) = self.overlays.get(path).map(|it| (it.source.clone(), it.vocabulary.clone())) {
             return known.get_or_init(|| of(&source)).clone();
         }
@@ -228,7 +231,7 @@ impl Files {
         self.vocabularies.remove(path);
     }
 
-    /// Looks at every known path again, and returns those that changed.
+    /// Checks the state of every known path again, and returns the paths that changed.
     pub(super) fn revalidate(&self) -> Vec<PathBuf> {
         let known: Vec<_> = self.states.iter().map(|entry| (entry.key().clone(), *entry.value())).collect();
         let changed: Vec<_> =
@@ -267,7 +270,7 @@ impl Files {
         }
     }
 
-    /// A file that cannot be read holds nothing.
+    /// Summarizes a file without caching its text. A file that cannot be read gives the default summary.
     fn scan<T: Default>(&self, path: &Path, summarize: impl FnOnce(&Source) -> T) -> T {
         self.read(path).map(|bytes| summarize(&Source::from_bytes(path.to_owned(), bytes))).unwrap_or_default()
     }

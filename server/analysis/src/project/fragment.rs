@@ -1,7 +1,7 @@
-//! Files that nothing includes, although they were written to be included.
+//! Recognises fragments: files that were written to be included, but that nothing includes.
 //!
-//! Such a file and a root with a mistake both use classes that they lack. What tells them apart is a root nearby that
-//! has those classes.
+//! A fragment and a root with a mistake both use classes that they lack. The difference is that a fragment has a host:
+//! a root nearby that has those classes.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ const FRAGMENT_USES: usize = 10;
 struct MissingClasses {
     host: PathBuf,
     most_used: String,
-    /// In the files that the host does not include.
+    /// The number of uses of these classes in the files that the host does not include.
     own_uses: usize,
 }
 
@@ -40,12 +40,13 @@ fn shares_most(own: &FxHashSet<Word>, other: &FxHashSet<Word>) -> bool {
 }
 
 impl Project {
-    /// Whether the root can speak for the files that it includes. A fragment cannot, nor can a test that should fail.
+    /// Whether the files that the root includes can be checked in it. This is false for a fragment, and for a test that
+    /// is meant to fail.
     pub fn is_trusted_root(&self, root: &Path) -> bool {
         Graph::new(self, &Search::quiet()).is_trusted(root)
     }
 
-    /// Why the errors of this root say nothing about its text, if that is so.
+    /// Why the errors of this root should not be shown, or `None` if they should.
     pub fn fragment(&self, records: &Records) -> Option<UncheckedRoot> {
         let root = records.unit().source(FileId::ROOT).path();
         if !records.has_errors() {

@@ -1,4 +1,4 @@
-//! Who includes whom, from include lines alone.
+//! The include graph of a project, built from include lines without parsing.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use super::{Project, Search, cached};
 
 type FileSet = Arc<FxHashSet<PathBuf>>;
 
-/// It knows the includers among the files scanned so far.
+/// The include graph of the files that have been scanned so far.
 pub(super) struct Graph<'a> {
     pub(super) project: &'a Project,
     pub(super) view: Arc<View>,
@@ -22,7 +22,8 @@ pub(super) struct Graph<'a> {
     pub(super) scanned: FxHashSet<PathBuf>,
     scanned_folders: FxHashSet<PathBuf>,
     scanned_trees: FxHashSet<PathBuf>,
-    /// By the last part of the included path. What it really names depends on the root.
+    /// The includers of each file name. Only the name is the key, because the file that an include finds depends on the
+    /// root.
     includers: FxHashMap<OsString, Vec<PathBuf>>,
     closures: DashMap<PathBuf, FileSet>,
     pub(super) trusted_roots: DashMap<PathBuf, bool>,
@@ -95,7 +96,7 @@ impl<'a> Graph<'a> {
         !self.includers_by_name(file).iter().any(includes_file)
     }
 
-    /// The file, and those that would reach it if they were roots.
+    /// The file itself, and the files that would include it, directly or not, if they were roots.
     pub(super) fn holders(&self, file: &Path) -> Vec<PathBuf> {
         let mut found = FxHashSet::from_iter([file]);
         let mut pending = vec![file];
@@ -109,7 +110,7 @@ impl<'a> Graph<'a> {
         self.includers.get(file.file_name().unwrap_or(OsStr::new(""))).map_or(&[], Vec::as_slice)
     }
 
-    /// The root and all that it includes, in any branch of the preprocessor.
+    /// The root and all files that it includes, directly or not, in any branch of the preprocessor.
     pub(super) fn closure(&self, root: &Path) -> FileSet {
         cached(&self.closures, root, || {
             let mut reached = FxHashSet::default();
@@ -118,7 +119,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Adds `file` and what it includes when it is part of `root`.
+    /// Adds `file` to `reached`, with all files that it includes when the include folders of `root` are used.
     pub(super) fn reach(&self, file: &Path, root: &Path, reached: &mut FxHashSet<PathBuf>) {
         let (files, settings) = (&self.project.files, self.view.settings(root));
         let mut seen = FxHashSet::from_iter([file.to_owned()]);
@@ -131,7 +132,7 @@ impl<'a> Graph<'a> {
         reached.extend(seen);
     }
 
-    /// A lit test that is meant to fail, or that another program rewrites first.
+    /// Whether the file is a lit test that is meant to fail, or that another program rewrites first.
     pub(super) fn is_failing_test(&self, file: &Path) -> bool {
         self.project.files.includes(file).test.as_ref().is_some_and(|test| !test.must_build)
     }

@@ -10,7 +10,7 @@ use super::settings::View;
 use super::{Project, discovery, listing};
 use crate::lint::closest;
 
-/// What MLIR's build generates, for checkouts that lack its `CMakeLists.txt` files.
+/// The endings of the files that MLIR's build generates, for checkouts that lack its `CMakeLists.txt` files.
 const KNOWN_OUTPUTS: [&str; 3] = ["/OmpCommon.td", "/AccCommon.td", ".yamlgen.td"];
 
 pub(super) struct IncludePath<'a> {
@@ -18,7 +18,7 @@ pub(super) struct IncludePath<'a> {
     pub(super) folders: &'a [PathBuf],
     /// Where to look for the folder that a missing include needs.
     pub(super) tops: &'a [PathBuf],
-    /// Whether files keep the names that they were found by.
+    /// Whether a file keeps the path that it was found by, instead of its normalized path.
     pub(super) keeps_names: bool,
     pub(super) companion: Option<Arc<Source>>,
 }
@@ -48,7 +48,8 @@ impl IncludePath<'_> {
         })
     }
 
-    /// A build folder mirrors the sources of the project that it was configured for. LLVM's has the others in `tools`.
+    /// Finds a generated file in a build folder. A build folder mirrors the sources of the project that it was
+    /// configured for, and LLVM's build folder has the other projects under `tools`.
     fn built(&self, include: &str) -> Option<PathBuf> {
         let unbuilt = self.generated(include)?;
         let top = self.view.layout(&unbuilt).top.clone()?;
@@ -77,7 +78,7 @@ impl IncludePath<'_> {
         Unresolved { message, near_path, is_generated: false }
     }
 
-    /// Mends the one part of the path that does not exist below the folder.
+    /// Suggests a similar path that exists, by correcting the first component that is missing below the folder.
     fn near_path(&self, folder: &Path, include: &str) -> Option<String> {
         let (mut parts, mut parent) = (Vec::from_iter(include.split('/')), folder.to_owned());
         let wrong = parts.iter().position(|part| {
@@ -85,7 +86,7 @@ impl IncludePath<'_> {
             parent.extend(exists.then_some(part));
             !exists
         })?;
-        // The extension that all names share says nothing of how alike they are.
+        // Names are compared without `.td`, which would make all of them look alike.
         let (names, is_last) = (self.view.names_in(&parent), wrong + 1 == parts.len());
         let extension = if is_last { ".td" } else { "" };
         let stem = if is_last { parts[wrong].split('.').next()? } else { parts[wrong] };
@@ -97,7 +98,8 @@ impl IncludePath<'_> {
 }
 
 impl View {
-    /// Names the folders that have the file, for a message. Those of the project come before installed ones.
+    /// The part of a message that names the folders that have the file. Installed LLVMs are named only if the project
+    /// has no such folder.
     fn where_to_find(&self, include: &str, tops: &[PathBuf], folders: &[PathBuf]) -> Option<String> {
         let own = Some(self.candidate_dirs(include, tops, folders)).filter(|found| !found.is_empty());
         let found = own.unwrap_or_else(|| discovery::installed_dirs(include));
@@ -112,7 +114,8 @@ impl View {
 }
 
 impl Project {
-    /// The first part of an include's path, if no include folder of the file has it: a whole dependency is absent then.
+    /// The first component of an include's path, if none of the file's include folders has it. A whole dependency is
+    /// missing in that case.
     pub fn absent_dependency<'a>(&self, file: &Path, include: &'a str) -> Option<&'a str> {
         let first = include.split_inclusive('/').next()?;
         self.settings(file).include_dirs.iter().all(|folder| !self.files.exists(&folder.join(first))).then_some(first)

@@ -1,4 +1,4 @@
-//! What the folders around a file say about it.
+//! Infers a file's project and include folders from the folders around it.
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ pub(super) struct Layout {
     pub(super) include_dirs: Vec<PathBuf>,
 }
 
-/// The folder, its subfolders, and the other places where LLVM is commonly built.
+/// The folders in which LLVM may have been built: `top`, its subfolders, and a few other common places.
 pub(super) fn build_folders(top: &Path, files: &Files) -> Vec<PathBuf> {
     let mut folders = vec![top.to_owned(), top.join("build"), top.join("llvm").join("build")];
     for parent in [top.to_owned(), top.join("build"), top.join("out")] {
@@ -48,7 +48,7 @@ impl Layout {
 
         let inside = folder.ancestors().take_while(|each| top.as_ref().is_none_or(|top| each.starts_with(top)));
         let own = inside.map(|each| each.join("include")).filter(|each| files.is_folder(each));
-        // Without a top, the folders further up need not have anything to do with the file.
+        // Outside a project, only the nearest `include` folder is used, since those further up may be unrelated.
         let mut include_dirs: Vec<_> = own.take(if top.is_some() { usize::MAX } else { 1 }).collect();
         // Installed headers lie in a folder of any name, such as `/usr/include/llvm-22/llvm`.
         let installed = folder.ancestors().find(|each| SHARED_PROJECTS.iter().any(|name| each.ends_with(name)));
@@ -63,7 +63,7 @@ impl Layout {
         // LLVM's build lets one target include another's files.
         let targets = checkout.iter().map(|top| top.join("llvm/lib/Target"));
         include_dirs.extend(targets.filter(|targets| folder.starts_with(targets)));
-        // A file in a folder named `include` may name its neighbours as that folder's users do.
+        // A file directly in a folder named `include` may include its neighbours as `include/x.td`.
         include_dirs.extend(folder.parent().filter(|_| folder.ends_with("include")).map(Path::to_owned));
         Layout { checkout, top, repository, config: configured.map(|each| each.join(config::FILE_NAME)), include_dirs }
     }
@@ -73,19 +73,20 @@ impl Layout {
         self.within_checkout(file).is_some_and(|rest| SHARED_PROJECTS.iter().any(|name| rest.starts_with(name)))
     }
 
-    /// In a checkout, a file below an `include` folder may be included from anywhere.
+    /// Whether the file is below an `include` folder of a checkout, so that it may be included from anywhere.
     pub(super) fn is_public(&self, file: &Path) -> bool {
         self.within_checkout(file).is_some_and(|rest| rest.iter().any(|name| name == "include"))
     }
 
-    /// For any other file of a checkout, the part that its includers lie in, such as `llvm/lib`.
+    /// For a file of a checkout that is not public, the folder that holds all its includers, such as `llvm/lib`.
     pub(super) fn private_part(&self, file: &Path) -> Option<PathBuf> {
         let folder = self.within_checkout(file).filter(|_| !self.is_public(file))?.parent()?;
         let part: PathBuf = self.checkout.iter().map(|top| top.as_os_str()).chain(folder.iter().take(2)).collect();
         Some(self.repository.clone().filter(|nested| nested.starts_with(&part)).unwrap_or(part))
     }
 
-    /// The folders to search for the includers of a file. A walk of `top` stays out of the file's own submodule.
+    /// The folders to search for the includers of a file. A walk of `top` skips submodules, so the file's own submodule
+    /// is added.
     pub(super) fn searched_trees(&self) -> impl Iterator<Item = &PathBuf> {
         let is_nested = |repository: &&PathBuf| self.top.as_ref().is_some_and(|top| repository.starts_with(top));
         self.top.iter().chain(self.repository.iter().filter(is_nested))

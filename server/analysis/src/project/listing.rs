@@ -1,4 +1,4 @@
-//! Which `.td` files there are.
+//! Lists and caches the `.td` files of folders and of whole trees.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,13 +14,13 @@ use rustc_hash::FxHashMap;
 use super::files::Files;
 use super::{Search, cached, cmake, is_repository, normalize};
 
-/// Sorted.
+/// A sorted list of files.
 type Listing = Arc<[PathBuf]>;
 
 pub(super) struct Listings {
     files: Arc<Files>,
-    /// Set for the work tree of a change. A file that Git tracks then counts even if it is hidden, ignored, or left out
-    /// by a sparse checkout, as it does in a revision.
+    /// The `.td` files that Git tracks, if this is the work tree of a change. As in a revision, they are listed even if
+    /// they are hidden, ignored, or left out by a sparse checkout.
     tracked: Option<Listing>,
     folders: DashMap<PathBuf, Listing>,
     trees: DashMap<PathBuf, Arc<Tree>>,
@@ -28,8 +28,8 @@ pub(super) struct Listings {
 
 struct Tree {
     files: Listing,
-    /// When each folder and each of their `.gitignore` files was last changed. Looking at those costs far less than
-    /// another walk.
+    /// The modification times of the folders and their `.gitignore` files. Checking them costs far less than another
+    /// walk.
     stamps: Mutex<FxHashMap<PathBuf, Option<SystemTime>>>,
 }
 
@@ -66,7 +66,7 @@ impl Listings {
         })
     }
 
-    /// The files at any depth, but for hidden and ignored ones, and those of submodules and nested repositories.
+    /// The files at any depth, except hidden and ignored files, and the files of submodules and nested repositories.
     pub(super) fn in_tree(&self, top: &Path, search: &Search) -> Listing {
         let list = || match self.stored(top, true) {
             Some(files) => Tree { files, stamps: Mutex::default() },
@@ -144,9 +144,10 @@ pub(super) fn is_nested_repository(folder: &Path) -> bool {
 }
 
 pub(super) fn walker(top: &Path) -> WalkBuilder {
-    // An exported tree still has its .gitignore files, but those above it are someone else's.
+    // A tree outside Git still obeys its own `.gitignore` files, but those above it belong to another project.
     let in_repository = top.ancestors().any(is_repository);
-    // Submodules and nested repositories are someone else's too. A plain folder may hold the user's own repositories.
+    // Submodules and nested repositories are other projects too. Repositories in a plain folder are walked, since they
+    // may be the user's own.
     let is_foreign = |entry: &DirEntry| {
         entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) && is_nested_repository(entry.path())
     };

@@ -1,23 +1,23 @@
-//! How the `RUN:` lines of a lit test run TableGen on it.
+//! Reads from the `RUN:` lines of a lit test how TableGen is run on it.
 
 use std::path::{Path, PathBuf};
 
 use tdlens_syntax::PartFlags;
 use tdlens_syntax::lit::{Command, commands, is_expected_to_fail, run_lines};
 
-/// The flags of the first run that should succeed, or else of the first run.
+/// How a test is run. The flags are those of the first run that should succeed, or else of the first run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct LitTest {
     pub(super) include_dirs: Vec<PathBuf>,
     pub(super) defines: Vec<String>,
     /// The parts of `split-file` that should succeed, or else all that are run.
     pub(super) parts: Vec<PartFlags>,
-    /// Other `.td` files that the lines name.
+    /// The other `.td` files that the `RUN:` lines name.
     pub(super) inputs: Vec<PathBuf>,
     /// False if every run is meant to fail, or reads what another program has made of the file.
     pub(super) must_build: bool,
-    /// The test may break when spaces change: it expects a diagnostic, which has a column and quotes its line, or
-    /// another program rewrites it.
+    /// Whether reformatting may break the test: it expects a diagnostic, which has a column and quotes its line, or
+    /// another program rewrites the test.
     pub(super) checks_layout: bool,
 }
 
@@ -96,7 +96,8 @@ fn flags(arguments: &[String], folder: &Path) -> Run {
     run
 }
 
-/// Other paths than those that start at the test's folder lie in the build folder, or need lit's configuration.
+/// Resolves a path that starts at the test's folder. Any other path lies in the build folder or needs lit's
+/// configuration, and gives `None`.
 fn path(word: &str, folder: &Path) -> Option<PathBuf> {
     let rest = ["%p", "%S", "%/p", "%/S"].iter().find_map(|start| word.strip_prefix(start))?;
     (rest.is_empty() || rest.starts_with('/')).then(|| folder.join(rest.trim_start_matches('/')))

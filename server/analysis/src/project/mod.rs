@@ -1,5 +1,8 @@
-//! Files, configuration and roots. This is the only module that reads the disk, and it remembers what it saw, so
+//! Files, configuration and roots. This is the only module that reads the disk or runs Git. It caches what it reads, so
 //! loading a root again costs no I/O.
+//!
+//! Start with [`Project`]. `files` reads files, `settings` works out how a root is loaded, and `roots` chooses the root
+//! of a file. `change` and `git` give the two sides of a change.
 //!
 //! Every path that goes in or comes out is [`normalize`]d.
 
@@ -56,7 +59,7 @@ pub use settings::{Settings, parse_define};
 pub use text_search::IrFile;
 pub(crate) use text_search::search_files;
 
-/// The files whose changes [`Project::files_changed`] wants to hear of.
+/// The patterns of the files whose changes should be passed to [`Project::files_changed`].
 pub const WATCHED: &[&str] = &[
     "**/*.td",
     "**/tdlens.toml",
@@ -71,7 +74,7 @@ pub const WATCHED: &[&str] = &[
     "**/.gitmodules",
 ];
 
-/// What flags or editor settings say. It comes before what files say.
+/// The settings from command-line flags or from the editor. They take precedence over the settings in files.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overrides {
     /// Where to look for roots, besides the project that a file lies in.
@@ -81,14 +84,15 @@ pub struct Overrides {
     pub working_dir: Option<PathBuf>,
     pub defines: Vec<String>,
     pub tablegen_version: Option<TableGenVersion>,
-    /// A lit test is read as any other file is, as llvm-tblgen itself would read it.
+    /// Whether a lit test is read like any other file, as llvm-tblgen itself would read it.
     pub ignores_run_lines: bool,
     pub compilation_database: Option<PathBuf>,
-    /// Used without that: of those that exist, the one that names the root, or else the first.
+    /// Candidates for when `compilation_database` is not set. Of those that exist, the first that lists the root is
+    /// used, or else the first.
     pub possible_databases: Vec<PathBuf>,
     pub opencl_header: Option<PathBuf>,
     pub dxil_table: Option<PathBuf>,
-    /// Stands in for the nearest `tdlens.toml`.
+    /// The configuration file to use instead of the nearest `tdlens.toml`.
     pub config: Option<PathBuf>,
     pub select: Vec<Selector>,
     pub ignore: Vec<Selector>,
@@ -100,7 +104,7 @@ pub struct Overrides {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Problem {
     pub path: PathBuf,
-    /// From 1.
+    /// Counted from 1.
     pub line: Option<u32>,
     pub message: String,
     /// The file is used in spite of the mistake.
@@ -121,12 +125,13 @@ impl fmt::Display for Problem {
     }
 }
 
-/// How a search through the project reports and stops.
+/// The progress callback and the cancellation flag of a search through the project.
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
-    /// Work done and its total, which is 0 while folders are listed. Not called if all is known already.
+    /// Called with the work done and the total, which is 0 while folders are listed. It is not called if everything is
+    /// cached.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
-    /// Once it is set, the answer may lack roots.
+    /// Once this flag is set, the search stops early and its result may lack roots.
     pub cancel: &'a AtomicBool,
 }
 
@@ -142,14 +147,16 @@ pub struct Project {
     listings: Arc<Listings>,
     /// Shared with the project's revisions, so that a file which they have in common is parsed once.
     loader: Arc<Loader>,
-    /// Shared by loads. A sweep would free the trees that they have parsed and do not hold yet.
+    /// Each load holds this lock for reading. A sweep would otherwise free the trees that a load has parsed but does
+    /// not hold yet.
     loading: Arc<RwLock<()>>,
-    /// Replaced whole when it may be out of date, so that work under way cannot put old answers into the new one.
+    /// The view is replaced whole when it may be out of date, so that work under way cannot cache stale results in the
+    /// new view.
     view: RwLock<Arc<View>>,
     chosen_roots: DashMap<PathBuf, PathBuf>,
-    /// For a side of a change, the tops of its repositories. They are searched for roots too.
+    /// For a side of a change, the top folders of its repositories. They are searched for roots too.
     repositories: Vec<PathBuf>,
-    /// For the new side of a change, the old one.
+    /// Set only for the new side of a change.
     old_side: Option<OldSide>,
     consulted: Consulted,
 }
@@ -166,7 +173,7 @@ impl Project {
         Ok(self.beside(committed))
     }
 
-    /// The same project with other files.
+    /// A project with the same overrides and parse cache, which reads its files from `committed`.
     fn beside(&self, committed: Committed) -> Project {
         let (loader, loading, repositories) = (self.loader.clone(), self.loading.clone(), self.repositories.clone());
         Project { loader, loading, repositories, ..Project::of(committed, None, self.overrides()) }
@@ -180,7 +187,7 @@ impl Project {
         Project { files, listings, loader, loading, view, chosen_roots, repositories, old_side, consulted }
     }
 
-    /// Fails if Git has lacked an object. Whatever was worked out from this project is in doubt then.
+    /// Fails if Git could not supply an object. No result from this project can be trusted in that case.
     pub fn require_objects(&self) -> Result<(), String> {
         self.files.committed.as_ref().and_then(Committed::absent).cloned().map_or(Ok(()), Err)
     }
@@ -202,7 +209,8 @@ impl Project {
         *view = Arc::new(view.renewed(overrides));
     }
 
-    /// Puts unsaved text over the file. True if that changes what it includes or how it is run, and so maybe the roots of others.
+    /// Sets a file's unsaved text. Returns whether its includes or `RUN:` lines have changed, which may change the
+    /// roots of other files.
     pub fn set_text(&self, source: Arc<Source>) -> bool {
         // Settings hold the OpenCL headers and the list of extensions.
         let is_header = source.path().extension().is_some_and(|extension| extension == "h" || extension == "def");
@@ -231,7 +239,7 @@ impl Project {
         self.forget_derived(paths);
     }
 
-    /// Looks for changes that nobody announced. True if there were any.
+    /// Polls the disk for changes that were not reported. Returns whether there were any.
     pub fn refresh(&self) -> bool {
         let mut changed = self.files.revalidate();
         changed.extend(self.listings.changed_folders());
@@ -265,8 +273,8 @@ impl Project {
         self.view().layout(file).repository.clone().filter(|top| listing::is_nested_repository(top))
     }
 
-    /// Where to put a new file: into `folder` of the checkout that holds `near`, even if a sparse checkout lacks that
-    /// folder. Outside a checkout it goes beside `near`. `None` if a file there has that name in any case.
+    /// The path for a new file: in `folder` of the checkout that holds `near`, even if a sparse checkout lacks that
+    /// folder. Outside a checkout, the file goes beside `near`. `None` if a file there has that name, ignoring case.
     pub fn place_for(&self, near: &Path, folder: &str, name: &str) -> Option<PathBuf> {
         let (own, project) = (settings::folder_of(near)?, Path::new(folder).iter().next()?);
         let is_top = |top: &&Path| top.join(folder).is_dir() || near.starts_with(top.join(project).join("lib"));
@@ -319,7 +327,8 @@ impl Project {
     }
 }
 
-/// Looks `key` up or computes it. No lock is held meanwhile, so `compute` may do I/O and use the same map.
+/// Returns the cached value of `key`, or computes and caches it. No lock is held meanwhile, so `compute` may do I/O and
+/// use the same map.
 fn cached<K, V>(map: &DashMap<K::Owned, V>, key: &K, compute: impl FnOnce() -> V) -> V
 where
     K: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized,

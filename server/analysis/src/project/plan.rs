@@ -1,4 +1,4 @@
-//! The roots to evaluate so that some files are checked.
+//! Chooses the roots that must be evaluated to check a set of files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,17 +12,17 @@ use super::{Project, Search};
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     pub files: &'a [PathBuf],
-    /// Those of the files that the user named. Each gets its best root.
+    /// The subset of `files` that the user named. Each gets its best root.
     pub named: &'a [PathBuf],
-    /// Whether to take every root that includes one of the files. That is how a hook names the files of a commit, so
-    /// lit tests that are meant to fail are then left out even if they are named.
+    /// Whether to take every root that includes one of the files. A Git hook passes all files of a commit in this mode,
+    /// so lit tests that are meant to fail are left out even if they are named.
     pub all_roots: bool,
 }
 
 /// The work of checking some files.
 #[derive(Default)]
 pub struct Plan {
-    /// They cover all the files, if the preprocessor lets them.
+    /// The roots to evaluate. Together they include all the files, unless the preprocessor disables an include.
     pub roots: BTreeMap<PathBuf, Workload>,
     /// The files and what they include, as opposed to the rest of their roots.
     pub reached: FxHashSet<PathBuf>,
@@ -30,17 +30,18 @@ pub struct Plan {
     pub left_out: BTreeSet<PathBuf>,
 }
 
-/// What a root will take, as far as include lines tell.
+/// An estimate of the cost of a root, from its include lines.
 #[derive(Clone)]
 pub struct Workload {
-    /// The bytes of TableGen that it reaches.
+    /// The total size in bytes of the root and the files that it includes.
     pub size: usize,
-    /// The innermost file that it starts with and that brings in most of its text. That may be the root itself.
+    /// The last file in the chain of first includes that still brings in most of the root's text. It may be the root
+    /// itself.
     pub bulk: PathBuf,
 }
 
 impl Project {
-    /// Takes every root among the files, and the best root of each file that those leave out.
+    /// Takes every root among the files, and then the best root of each file that those roots do not include.
     pub fn plan(&self, request: Request<'_>, search: &Search) -> Plan {
         let mut planner =
             Planner { graph: Graph::new(self, search), plan: Plan::default(), covered: FxHashMap::default() };
@@ -81,7 +82,8 @@ impl Project {
         planner.plan
     }
 
-    /// Those of the files whose layout a lit test depends on: such a test itself, and the files that only tests read.
+    /// Returns the `files` whose formatting a lit test depends on: such a test itself, and the files that only tests
+    /// read.
     pub fn tied_to_layout(&self, files: &[PathBuf], search: &Search) -> BTreeSet<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan(files);
@@ -149,7 +151,7 @@ impl Planner<'_> {
             2 * graph.size_of(&reached) > size
         };
         let root = root.to_owned();
-        // Includes may go round in a circle.
+        // Includes may form a cycle, so the length of the chain is limited.
         let openings = std::iter::successors(first_include(&root), first_include).take(graph.closure(&root).len() - 1);
         Workload { size, bulk: openings.take_while(is_most).last().unwrap_or(root) }
     }

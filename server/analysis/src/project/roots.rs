@@ -1,4 +1,4 @@
-//! Which of the roots that include a file is the best to analyse it in.
+//! Ranks the roots that include a file, to find the best root to analyse it in.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -18,14 +18,14 @@ impl Project {
         if is_ir(file) {
             return file.to_owned();
         }
-        // Include lines say too much, since the preprocessor may turn them off.
+        // The preprocessor may disable an include line, so a root is loaded to confirm that it has the file.
         let holds_file = |root: &PathBuf| root == file || self.load(root).is_ok_and(|unit| unit.find(file).is_some());
         let chosen = self.chosen_roots.get(file).map(|root| root.clone()).filter(holds_file);
         let best = || Graph::new(self, search).likely_roots(file).into_iter().find(holds_file);
         chosen.or_else(best).unwrap_or_else(|| file.to_owned())
     }
 
-    /// Best first. A file that nothing includes is its own root.
+    /// The roots that include the file, best first. A file that nothing includes is its own root.
     pub fn roots_including(&self, file: &Path, search: &Search) -> Vec<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan_near(file);
@@ -33,7 +33,7 @@ impl Project {
         graph.roots(file)
     }
 
-    /// The `.td` files below a folder, but for hidden and ignored ones.
+    /// The `.td` files below a folder, except hidden and ignored ones.
     pub fn files_in(&self, folder: &Path, search: &Search) -> Vec<PathBuf> {
         self.listings.in_tree(folder, search).to_vec()
     }
@@ -49,7 +49,7 @@ impl Graph<'_> {
         let layout = self.view.layout(file);
         match layout.private_part(file) {
             Some(part) => {
-                // What builds on LLVM's public files and is not included by its neighbours is complete.
+                // A nearby root that includes LLVM's public files is taken to be complete, so the search can stop.
                 let near = self.roots(file);
                 if self.closure(&near[0]).iter().any(|each| layout.is_public(each)) {
                     return near;
@@ -61,11 +61,11 @@ impl Graph<'_> {
         self.roots(file)
     }
 
-    /// Best first, and never empty.
+    /// The roots of the file among the scanned files, best first. The list is never empty.
     pub(super) fn roots(&self, file: &Path) -> Vec<PathBuf> {
         let mut roots = self.unordered_roots(file);
         let nearness = |root: &Path| root.iter().zip(file).take_while(|(ours, theirs)| ours == theirs).count();
-        // No root of a later class is taken while an earlier class has one.
+        // The first sort key. A root of a later class never wins over a root of an earlier class.
         let class = |root: &Path| {
             let settings = self.view.settings(root);
             // Tests are small, and often wrong on purpose.
@@ -88,7 +88,7 @@ impl Graph<'_> {
         roots
     }
 
-    /// Never empty.
+    /// The roots of the file among the scanned files, unranked. The list is never empty.
     pub(super) fn unordered_roots(&self, file: &Path) -> Vec<PathBuf> {
         let holders = self.holders(file);
         let mut roots: BTreeSet<_> =
@@ -117,8 +117,8 @@ impl Graph<'_> {
             || others.iter().all(|other| own.contains(other) || !self.closure(other).contains(file))
     }
 
-    /// The public files of LLVM that a root includes before all else. They are complete in themselves, so they are
-    /// cheaper and more natural roots for their own parts than some target is.
+    /// The public files of LLVM that a root includes before anything else. Each is complete in itself, so for the files
+    /// that it includes it is a cheaper and more natural root than a target.
     fn leading_libraries(&self, root: &Path) -> Vec<PathBuf> {
         let (files, settings, layout) = (&self.project.files, self.view.settings(root), self.view.layout(root));
         let mut chain = vec![root.to_owned()];

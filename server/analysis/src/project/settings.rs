@@ -18,25 +18,26 @@ use super::{Overrides, Problem, cached, listing, version};
 use crate::lint::{self, Policy};
 
 pub struct Settings {
-    /// In the order in which they are searched.
+    /// The include folders, in the order in which they are searched.
     pub include_dirs: Vec<PathBuf>,
-    /// Those of the folders that are searched only in hope, such as the top of the project. The build may lack them.
+    /// The subset of `include_dirs` that is only a guess, such as the top of the project. The real build may lack them.
     pub fallback_dirs: Vec<PathBuf>,
     /// The project's folders, which are searched for a missing include.
     pub(super) tops: Vec<PathBuf>,
     pub flags: Flags,
     pub families: tdlens_families::Settings,
     pub policy: Policy,
-    /// What could not be read, and what looks wrong. The rest holds.
+    /// The problems in the files of settings. All other settings still apply.
     pub problems: Vec<Problem>,
-    /// The configuration or the compile commands call this file a root.
+    /// Whether the configuration or the compile commands list this file as a root.
     pub(super) is_declared_root: bool,
-    /// Those do, or a `CMakeLists.txt` or the file's own `RUN:` lines do.
+    /// Whether the file is a declared root, or a `CMakeLists.txt` or the file's own `RUN:` lines show that it is a
+    /// root.
     pub(super) is_known_root: bool,
 }
 
 impl Settings {
-    /// Whether a root is read in the same way, and from the same places, with both.
+    /// Whether both settings load a root in the same way and from the same places.
     pub(super) fn reads_like(&self, other: &Settings) -> bool {
         (&self.include_dirs, &self.flags, self.is_known_root)
             == (&other.include_dirs, &other.flags, other.is_known_root)
@@ -58,10 +59,10 @@ pub fn parse_define(name: &str) -> Result<String, String> {
 /// How many folders above a file count as near it.
 const NEAR_LEVELS: usize = 3;
 
-/// They outlast a view, because parsing one again on every save would be slow.
+/// The parsed OpenCL headers. This cache outlasts a view, because parsing a header again on every save would be slow.
 type Headers = DashMap<Vec<PathBuf>, Arc<OpenclFiles>>;
 
-/// All that follows from the overrides and one state of the disk, computed on demand.
+/// Everything that is derived from the overrides and one state of the disk. It is computed on demand and cached.
 pub(super) struct View {
     pub(super) overrides: Overrides,
     pub(super) files: Arc<Files>,
@@ -116,7 +117,7 @@ impl View {
         cached(&self.caches.build_folders, top, || layout::build_folders(top, &self.files).into())
     }
 
-    /// Those of the files and folders in a folder.
+    /// The names of the files and folders in a folder.
     pub(super) fn names_in(&self, folder: &Path) -> Arc<[String]> {
         let name = |path: PathBuf| Some(path.file_name()?.to_str()?.to_owned());
         cached(&self.caches.names, folder, || listing::entries(folder).filter_map(name).collect())
@@ -178,7 +179,8 @@ impl View {
 
         let version = overrides.tablegen_version.or(config.tablegen_version).or_else(|| {
             let own = folder_of(root).and_then(|folder| version::of_checkout(folder, &self.files));
-            // The working folder may be searched first, but says least about a root that lies elsewhere.
+            // The working folder may come first among the include folders, but it says least about a root that lies
+            // elsewhere, so it is tried last.
             let (working, others): (Vec<_>, Vec<_>) =
                 include_dirs.iter().partition(|&folder| Some(folder) == overrides.working_dir.as_ref());
             own.or_else(|| others.iter().chain(&working).find_map(|each| version::of_include_folder(each, &self.files)))
@@ -239,7 +241,8 @@ impl View {
         cached(&self.caches.databases, path, || compile_commands::read(path, &self.files).map(Arc::new))
     }
 
-    /// The macros are those of the table's checkout. A table outside one takes them from the checkout of its header.
+    /// Reads the OpenCL header and the files of macros. The macros come from the root's checkout, or from the header's
+    /// checkout if the root is outside one.
     fn opencl_files(&self, layout: &Layout, header: Option<&Path>, problems: &mut Vec<Problem>) -> Arc<OpenclFiles> {
         let checkout = layout.checkout.clone().or_else(|| self.layout(header?).checkout.clone());
         let macro_paths =

@@ -1,4 +1,4 @@
-//! What only a long-lived project does. The tests of the command line cover the rest.
+//! Tests of what only a long-lived project does. The tests of the command line cover the rest.
 
 use std::fs;
 

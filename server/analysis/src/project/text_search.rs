@@ -1,4 +1,4 @@
-//! Reads through the files of a folder that are not TableGen, and keeps none of them.
+//! Searches the files of a folder that are not TableGen, such as C++ and IR, without caching their text.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -13,8 +13,8 @@ use tdlens_syntax::limits;
 use super::listing::{is_ir, walker};
 use super::{ChangeSet, Project, Search, normalize};
 
-/// Asks `find` about each wanted file below a folder, on all cores. Hidden and ignored files are passed over, and so are
-/// those of submodules. The results are in the order of their paths.
+/// Calls `find` on each wanted file below a folder, on all cores. Skips hidden and ignored files, and the files of
+/// submodules. The results are sorted by path.
 pub fn search_files<T: Send>(
     folder: &Path,
     is_wanted: impl Fn(&Path) -> bool + Sync,
@@ -44,15 +44,15 @@ pub fn search_files<T: Send>(
     found.into_inner().into_values().collect()
 }
 
-/// A file of IR that the user did not name.
+/// An IR file that a search has found, as opposed to one that the user named.
 pub struct IrFile {
     pub path: PathBuf,
-    /// It is a lit test whose calls may be wrong on purpose.
+    /// Whether the file is a lit test whose calls may be wrong on purpose.
     pub expects_error: bool,
 }
 
 impl IrFile {
-    /// `None` if there is nothing to check in it. A file that cannot be read counts, so that the check says why.
+    /// `None` if the file has nothing to check. A file that cannot be read is returned, so that the check reports why.
     fn of(path: &Path, bytes: io::Result<&[u8]>) -> Option<IrFile> {
         let is_readable =
             |bytes: &&[u8]| bytes.len() <= limits::IR_FILE_SIZE && !bytes.iter().take(4).any(|&it| it == 0);
@@ -65,7 +65,7 @@ impl IrFile {
 }
 
 impl Project {
-    /// The files of IR below a folder that have `dx.op` calls.
+    /// The IR files below a folder that have `dx.op` calls.
     pub fn ir_files_in(&self, folder: &Path, search: &Search) -> Vec<IrFile> {
         search_files(folder, is_ir, IrFile::of, search)
     }
@@ -78,7 +78,7 @@ impl Project {
 }
 
 impl ChangeSet {
-    /// The changed files of IR at or below the paths.
+    /// The changed IR files at or below the paths.
     pub fn changed_ir_files(&self, paths: &[PathBuf]) -> Vec<IrFile> {
         let wanted = self.candidates().filter(|file| is_ir(file) && paths.iter().any(|path| file.starts_with(path)));
         let changed = wanted.filter(|file| self.new.has_file(file) && self.is_changed(file));

@@ -1,4 +1,4 @@
-//! Whether any file uses a name, as far as its tokens tell.
+//! Finds out whether any file uses a name, from tokens alone.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,7 +40,8 @@ impl Project {
         });
     }
 
-    /// Tells whether an edited file of a root has stopped using a name. `None` if that is so for no name.
+    /// Returns a predicate for the names that an edited or dropped file of the root has stopped using. `None` if there
+    /// is no such name.
     pub(crate) fn lost_uses(&self, before: &Project, [old, new]: [&Unit; 2]) -> Option<impl Fn(&str) -> bool + use<>> {
         let (kept, mut lost) =
             (FxHashSet::from_iter(new.files().map(|(_, it)| it.source.path())), FxHashSet::<Word>::default());
@@ -57,7 +58,7 @@ impl Project {
 }
 
 impl Graph<'_> {
-    /// The files of all roots that include this one.
+    /// The files of all roots that include `file`.
     fn files_sharing_a_root(&mut self, file: &Path) -> Arc<[PathBuf]> {
         let view = self.view.clone();
         cached(&view.caches.files_sharing_a_root, file, || {

@@ -1,4 +1,4 @@
-//! Which version of LLVM a root is built with, as LLVM's own files tell.
+//! Reads from LLVM's own files which version of LLVM a root is built with.
 
 use std::path::Path;
 
@@ -19,7 +19,8 @@ pub(super) fn of_checkout(folder: &Path, files: &Files) -> Option<TableGenVersio
     newer.or_else(|| folder.ancestors().find_map(|each| of_llvm(each).or_else(|| of_llvm(&each.join("llvm")))))
 }
 
-/// Built or installed headers tell their own version, which need not be that of a checkout around them.
+/// The version of an include folder. Built or installed headers state their own version, which may differ from the
+/// version of a checkout around them.
 pub(super) fn of_include_folder(folder: &Path, files: &Files) -> Option<TableGenVersion> {
     read(&folder.join(INSTALLED_FILE), files).or_else(|| of_checkout(folder, files))
 }

@@ -1,11 +1,11 @@
-//! The names that a file defines and uses, read from its tokens alone. The choice of a root rests on them.
+//! Collects the names that a file defines and uses, from its tokens alone. They help to choose a file's root.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tdlens_syntax::{TokenKind, tokens};
 
-/// Stands for a name. A search reads far more names than it could keep.
+/// The hash of a name. A search reads far more names than it could keep as strings.
 pub(super) type Word = u64;
 
 pub(super) fn word(name: &str) -> Word {
@@ -14,13 +14,13 @@ pub(super) fn word(name: &str) -> Word {
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
-    /// Classes and multiclasses.
+    /// The classes and multiclasses that the file defines.
     pub(super) templates: FxHashSet<Word>,
-    /// Those, and the defs and variables that are not inside a record or a multiclass.
+    /// The `templates`, and the defs and variables that are not inside a record or a multiclass.
     pub(super) defined: FxHashSet<Word>,
     /// How often each class or multiclass is named as a parent.
     pub(super) parents: FxHashMap<Box<str>, usize>,
-    /// Sorted.
+    /// The names that the file uses, sorted.
     pub(super) used: Box<[Word]>,
 }
 

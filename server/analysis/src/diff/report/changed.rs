@@ -1,4 +1,5 @@
-//! The items for changed records. What many records share is said once, and the rest is listed by record.
+//! Builds the report's items for changed records. A change that many records share is shown once, and the other changes
+//! are listed by record.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_families::groups::{distinct, group_by};
@@ -14,7 +15,7 @@ const MANY: usize = 12;
 /// One changed field of one record.
 #[derive(Clone, Copy)]
 struct FieldOf<'a> {
-    /// The index of the record and of the field, which is the order of the report.
+    /// The indices of the record and of the field. The report is sorted by them.
     position: (usize, usize),
     record: &'a DiffEntry,
     field: &'a ChangedField,
@@ -49,7 +50,8 @@ fn records_of<'a>(fields: &[FieldOf<'a>]) -> Vec<&'a DiffEntry> {
     fields.iter().map(|it| it.record).collect()
 }
 
-/// Makes one item, with examples, of a field that an edit elsewhere has changed in many ways. Returns the other changes.
+/// Finds the fields that an edit outside their records has changed in many different ways, and adds one item with
+/// examples for each. Returns the other changes.
 fn take_varied<'a>(changes: Vec<Vec<FieldOf<'a>>>, items: &mut Vec<Item>) -> Vec<Vec<FieldOf<'a>>> {
     let is_from_elsewhere =
         |it: &FieldOf<'_>| !it.record.is_edited || it.field.whole.old.is_none() || it.field.whole.new.is_none();
@@ -74,7 +76,7 @@ fn take_varied<'a>(changes: Vec<Vec<FieldOf<'a>>>, items: &mut Vec<Item>) -> Vec
     rest
 }
 
-/// Makes one item of the changes that the same records share. Returns the other fields.
+/// Adds one item for the changes that the same set of records shares. Returns the other fields.
 fn take_shared<'a>(changes: Vec<Vec<FieldOf<'a>>>, items: &mut Vec<Item>) -> Vec<FieldOf<'a>> {
     let mut changes_in = FxHashMap::<usize, usize>::default();
     changes.iter().flatten().for_each(|it| *changes_in.entry(it.position.0).or_default() += 1);
@@ -98,7 +100,8 @@ fn take_shared<'a>(changes: Vec<Vec<FieldOf<'a>>>, items: &mut Vec<Item>) -> Vec
     rest
 }
 
-/// One item for the fields that are computed from each changed record or field. A chain is followed to its start.
+/// Returns one item for each changed record or field that other fields are computed from. If that record was itself
+/// computed from another, the item names the start of the chain.
 fn derived_items<'a>(entries: &[&'a DiffEntry], derived: Vec<FieldOf<'a>>) -> Vec<Item> {
     let only_source = |entry: &'a DiffEntry| {
         let sources = entry.listed_fields().map(|field| field.follows.as_ref()).collect::<Option<Vec<_>>>()?;

@@ -1,10 +1,10 @@
-//! A changed field as lines of a patch.
+//! Formats a changed field as lines of a patch.
 
 use crate::diff::excerpt::differing_parts;
 use crate::diff::{ChangedField, Difference};
 use crate::features::describe::{LINE_WIDTH, cut};
 
-/// The characters of a value that only one side has.
+/// The most characters that are shown of a value that only one side has.
 const LONE_WIDTH: usize = 4 * LINE_WIDTH;
 
 pub(super) fn parts(field: &ChangedField) -> &[Difference] {
@@ -15,7 +15,8 @@ pub(super) fn field_lines(field: &ChangedField, is_detailed: bool) -> Vec<String
     parts(field).iter().flat_map(|part| part_lines(&part.name, part, is_detailed)).collect()
 }
 
-/// The lines without the last index, because an element that many lists gain has another index in each.
+/// The field's lines without the last list index, for grouping equal changes. An element that many lists gain has a
+/// different index in each.
 pub(super) fn shared_lines(field: &ChangedField) -> Vec<String> {
     let lines = |part: &Difference| {
         let indexed = part.name.strip_suffix(']').and_then(|name| name.rsplit_once('['));

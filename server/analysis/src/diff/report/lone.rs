@@ -1,4 +1,4 @@
-//! The items for records that were added, removed or renamed.
+//! Builds the report's items for records that were added, removed or renamed.
 
 use tdlens_families::groups::group_by;
 use tdlens_families::prose::count;
@@ -10,14 +10,14 @@ use crate::diff::{Change, ChangedField, DiffEntry, DiffSubject};
 /// Statements that start at most this many lines apart are neighbours.
 const NEAR: u32 = 8;
 
-/// What some statements have added, removed or renamed.
+/// The records that one statement, or a few neighbouring statements, have added, removed or renamed.
 struct Batch<'a> {
     verb: &'static str,
     records: Vec<&'a DiffEntry>,
     lines: Vec<String>,
 }
 
-/// One item for each statement. Neighbours share an item as long as it is not cut.
+/// Returns one item for each statement. Neighbours share an item if their lines together fit `MOST_LINES`.
 pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let (mut batches, mut lone) = (Vec::new(), Vec::new());
     for alike in group_by(entries.into_iter().enumerate(), |&(index, entry)| entry.rename_key.ok_or(index)) {
@@ -66,7 +66,8 @@ fn header(entry: &DiffEntry) -> &str {
     if let DiffSubject::Record { header, .. } = &entry.subject { header } else { &entry.name }
 }
 
-/// The header of an anonymous record has its arguments. A field that only repeats an argument is left out.
+/// The lines for one record. The header of an anonymous record shows its arguments, so a field that only repeats an
+/// argument is left out.
 fn lines(entry: &DiffEntry, is_detailed: bool) -> Vec<String> {
     let header = header(entry);
     let (class, arguments) = header.split_once('<').unwrap_or((header, ""));

@@ -1,4 +1,7 @@
-//! Groups and orders the changes so that a person can read them. Each is said once, with how many records share it.
+//! Groups, orders and words the changes so that a person can read them. Each change is shown once, with the number of
+//! records that share it. This module reads only [`Changes`], never records.
+//!
+//! Start with `Report::items`, which calls one submodule for each kind of entry. `render` writes the items out.
 
 mod changed;
 mod lines;
@@ -17,9 +20,9 @@ use tdlens_syntax::Severity;
 
 use super::{Change, ChangedFinding, Changes, DiffEntry, DiffSubject, Kind, Line};
 
-/// This many records or functions with the same change are shown as one item.
+/// From this many records or functions on, a change that they share is shown as one item.
 const SHARED: usize = 3;
-/// The lines of one item, unless the report is detailed.
+/// The most lines of one item, unless the report is detailed.
 const MOST_LINES: usize = 24;
 
 pub struct Report<'a> {
@@ -42,7 +45,7 @@ enum Topic {
     MendedFindings,
 }
 
-/// A title, and lines that start with `+`, `-` or a space.
+/// One block of the report: a title, and lines that start with `+`, `-` or a space.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Item {
     topic: Topic,
@@ -77,7 +80,7 @@ impl<'a> Report<'a> {
         for copies in group_by(of_roots, |(_, item)| item.clone()) {
             let roots = BTreeSet::from_iter(copies.iter().map(|&(root, _)| root));
             let distance = roots.iter().map(|&root| distance(&self.all[root].root, &copies[0].1.at.file)).min();
-            // One root may have an item twice.
+            // Copies from different roots are merged, but an item that one root has twice is shown twice.
             let times = copies.len().div_ceil(roots.len());
             merged.extend(copies.into_iter().take(times).map(|(_, item)| (distance, roots.clone(), item)));
         }
@@ -107,7 +110,8 @@ impl<'a> Report<'a> {
     }
 }
 
-/// How far a file is from a root. The root's own file and its neighbours come before the headers that it includes.
+/// How many components of the root's path the file does not share. This sorts the root's own file and its neighbours
+/// before the headers that it includes.
 fn distance(root: &Path, file: &Path) -> usize {
     root.components().count() - root.components().zip(file.components()).take_while(|(a, b)| a == b).count()
 }

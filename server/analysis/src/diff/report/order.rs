@@ -1,4 +1,4 @@
-//! The items for changes of order.
+//! Builds the report's items for changes of order.
 
 use tdlens_families::groups::group_by;
 

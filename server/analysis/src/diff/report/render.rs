@@ -1,4 +1,4 @@
-//! A report as text in the syntax of a patch, and as Markdown for a pull request.
+//! Writes a report as text in the syntax of a patch, or as Markdown for a pull request.
 
 use tdlens_families::markdown::{code, fenced};
 use tdlens_families::prose::count;
@@ -8,7 +8,7 @@ use crate::diff::{Change, Changes};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is left for what a workflow adds.
 const MARKDOWN_LIMIT: usize = 60_000;
-/// New findings of at most this many bytes are not folded.
+/// The section of new findings starts expanded if it has at most this many bytes.
 const SHORT_MARKDOWN: usize = 4000;
 
 impl Report<'_> {
@@ -91,7 +91,7 @@ fn title(topic: Topic) -> &'static str {
     }
 }
 
-/// A line break in a name would start a line that looks like one of ours.
+/// Replaces line breaks. In a name, a line break would start a line that looks like part of the report.
 fn one_line(text: &str) -> String {
     text.replace(['\n', '\r'], " ")
 }

@@ -1,4 +1,5 @@
-//! The items for signatures: one for each cause, and else one for each function or statement.
+//! Builds the report's items for signatures: one for each set of causes, and otherwise one for each function or
+//! statement.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -33,7 +34,8 @@ fn declaration(entry: &DiffEntry) -> String {
     marked(entry.change, declaration)
 }
 
-/// Such as "`TLFloat` lost `Half`: 462 overloads of `acos`, `acosh`, `acospi`, … removed".
+/// The item for overloads that have the same causes. A typical title is "`TLFloat` lost `Half`: 462 overloads of
+/// `acos`, `acosh`, `acospi`, … removed".
 fn caused(overloads: &[&DiffEntry], is_detailed: bool) -> Item {
     let causes = &overloads[0].causes;
     let (mut phrases, mut lines) = (Vec::new(), Vec::new());
@@ -62,7 +64,8 @@ fn caused(overloads: &[&DiffEntry], is_detailed: bool) -> Item {
     item(title, &causes[0], lines)
 }
 
-/// "lost `Half`", if one list of the record has only gained or lost a few elements.
+/// Returns a phrase such as "lost `Half`", if the record's only change is that one list has gained or lost a few
+/// elements.
 fn gained_and_lost(cause: &DiffEntry) -> Option<String> {
     let [field] = &cause.fields[..] else { return None };
     let is_element = |part: &Difference| {
@@ -77,7 +80,7 @@ fn gained_and_lost(cause: &DiffEntry) -> Option<String> {
     is_simple.then(|| Vec::from_iter(phrases.map(|(verb, all)| format!("{verb} {}", code_list(all)))).join(" and "))
 }
 
-/// The functions of one loop or multiclass are one item.
+/// The items for added and removed overloads. Several functions from one loop or multiclass share an item.
 fn lone_items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let functions = group_by(entries, |entry| &entry.name);
     let mut items = Vec::new();
@@ -102,7 +105,7 @@ fn lone_item(subject: &str, overloads: &[&DiffEntry], is_detailed: bool) -> Item
     item(title, overloads[0], by_change.iter().flat_map(|all| lone_lines(all, is_detailed)).collect())
 }
 
-/// The details that all overloads share come first. The other details head the overloads that have them.
+/// Lists the details that all overloads share, and then each other set of details above the overloads that have it.
 fn lone_lines(overloads: &[&DiffEntry], is_detailed: bool) -> Vec<String> {
     let is_in = |field: &ChangedField, entry: &DiffEntry| entry.fields.iter().any(|it| it.whole == field.whole);
     let common = Vec::from_iter(overloads[0].fields.iter().filter(|field| overloads.iter().all(|it| is_in(field, it))));
@@ -121,7 +124,8 @@ fn lone_lines(overloads: &[&DiffEntry], is_detailed: bool) -> Vec<String> {
     lines
 }
 
-/// Says which types set the overloads apart from the others of their name, if a few do.
+/// Returns a phrase such as ", for `half`", if a few types set these overloads apart from the function's other
+/// overloads.
 fn for_types(overloads: &[&DiffEntry]) -> String {
     let types = overloads.iter().map(|entry| match &entry.subject {
         DiffSubject::Signature { new_type, .. } => new_type.as_ref(),

@@ -1,4 +1,4 @@
-//! The first line of a report.
+//! Builds the first line of a report, which has the totals.
 
 use tdlens_families::groups::{distinct, group_by};
 use tdlens_families::prose::count;
@@ -7,7 +7,7 @@ use super::{Report, verb};
 use crate::diff::{DiffEntry, DiffSubject};
 
 impl Report<'_> {
-    /// Such as `2 signatures added, 1 record changed`. What several roots share counts once.
+    /// Returns a line such as `2 signatures added, 1 record changed`. An entry that several roots share counts once.
     pub(super) fn totals(&self) -> String {
         let entries = self.all.iter().flat_map(|changes| changes.listed().map(|entry| (&changes.root, entry)));
         let alike = group_by(entries, |(_, entry)| (entry.change, &entry.at, &entry.subject));

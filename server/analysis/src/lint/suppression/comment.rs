@@ -10,7 +10,7 @@ pub(super) const MARK: &str = "tdlens:";
 
 pub(super) struct Comment {
     pub(super) span: Span,
-    /// A finding that starts in here is silenced.
+    /// The comment silences findings that start in this span.
     pub(super) covers: Span,
     pub(super) list: Result<Vec<NamedRule>, String>,
 }
@@ -67,21 +67,21 @@ fn all_in_ir(source: &Source) -> Vec<Comment> {
     comments
 }
 
-/// `None` for a comment that does not speak to tdlens. `target` gives the statement that the comment stands at.
+/// Parses a comment, or returns `None` if it is no directive. `target` gives the statement that the comment applies to.
 fn read(source: &Source, span: Span, target: impl FnOnce() -> Span) -> Option<Comment> {
     let directive = directive(source.slice(span))?;
     let covers = if directive.starts_with("ignore-file") { Span::new(0, source.text().len() as u32) } else { target() };
     Some(Comment { span, covers, list: list(directive, span.end - directive.len() as u32) })
 }
 
-/// The rest of a comment that speaks to tdlens, as opposed to one that speaks of it.
+/// The text after `tdlens:`, if the comment is a directive and does not merely mention tdlens.
 fn directive(comment: &str) -> Option<&str> {
     let rest = comment.trim_start_matches(['/', '*', ';']).trim_start().strip_prefix(MARK)?.trim_start();
     let first_word = rest.split_whitespace().next()?;
     (first_word.starts_with("ignore") || first_word.contains('[')).then_some(rest)
 }
 
-/// `start` is where the directive stands in its file.
+/// Parses the rule names between the brackets. `start` is the offset of the directive in its file.
 fn list(directive: &str, start: u32) -> Result<Vec<NamedRule>, String> {
     let malformed = || "expected `tdlens: ignore[rule]` or `tdlens: ignore-file[rule]`".to_owned();
     let (verb, rest) = directive.split_once('[').ok_or_else(malformed)?;
@@ -102,7 +102,7 @@ fn list(directive: &str, start: u32) -> Result<Vec<NamedRule>, String> {
     Ok(entries)
 }
 
-/// The comment's own line if code stands before it, or else the next line with code.
+/// The line that a comment applies to: its own line if code precedes it there, or else the next line with code.
 fn target_line(source: &Source, code: &[Token], comment: Span) -> u32 {
     let lines = source.lines();
     let (before, after) = code.split_at(code.partition_point(|token| token.span.start < comment.start));
@@ -128,7 +128,8 @@ impl Statements {
         Statements { by_start, by_end }
     }
 
-    /// A line with the statements that start on it or, if none does, with the innermost one that ends on it.
+    /// The span of a line, extended by the statements that start on it. If none does, the span is extended by the
+    /// innermost statement that ends on the line.
     fn around(&self, source: &Source, line: u32) -> Span {
         let line = source.lines().line_span(line);
         let later = &self.by_start[self.by_start.partition_point(|span| span.start < line.start)..];

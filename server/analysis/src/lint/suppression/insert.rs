@@ -13,7 +13,8 @@ pub enum Scope {
     File,
 }
 
-/// The edit that silences a finding. `None` where no comment can stand, and for findings about such comments.
+/// The fix that inserts a comment to silence a finding. `None` where no comment can go, and for findings about
+/// suppression comments.
 pub fn suppress(unit: &Unit, finding: &Diagnostic, scope: Scope) -> Option<Fix> {
     let (name, Location { file: id, span }) = (finding.rule.name, finding.location);
     let file = unit.file(id);
@@ -37,7 +38,8 @@ pub fn suppress(unit: &Unit, finding: &Diagnostic, scope: Scope) -> Option<Fix> 
     Some(Fix::replace(format!("Suppress `{name}` for {place}"), Safety::Guess, at, comment))
 }
 
-/// The first line of the innermost statement or item at the offset.
+/// The first line of the innermost statement or item at the offset. `None` if that line starts inside a token, such as
+/// a block comment.
 fn statement_line(file: &File, offset: u32) -> Option<Span> {
     let mut nodes = visit::path_to(&file.statements, offset).into_iter();
     let statement = nodes.rfind(|node| matches!(node, Node::Statement(_) | Node::Item(_)));
@@ -47,7 +49,7 @@ fn statement_line(file: &File, offset: u32) -> Option<Span> {
     earlier.all(|token| token.span.end <= line.start).then_some(line)
 }
 
-/// The first line of a call of IR, which may be wrapped.
+/// The first line of an IR call, which may be wrapped over several lines.
 fn call_line(file: &File, offset: u32) -> Span {
     let lines = file.source.lines();
     let is_continued = |line: &u32| {
@@ -58,7 +60,8 @@ fn call_line(file: &File, offset: u32) -> Span {
     lines.line_span((0..own).rev().take_while(is_continued).last().unwrap_or(own))
 }
 
-/// The line after the comment that opens the file, which in LLVM must stay first for editors to see the mode line.
+/// The line after the comment that opens the file. In LLVM that comment must stay first, so that editors see its mode
+/// line.
 fn line_below_heading(file: &File, opening: &str) -> Span {
     let lines = file.source.lines();
     let is_heading = |line: &u32| file.source.slice(lines.line_span(*line)).starts_with(opening);

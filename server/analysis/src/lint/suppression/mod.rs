@@ -1,4 +1,7 @@
 //! Comments that silence rules: `// tdlens: ignore[a, b]` and `// tdlens: ignore-file[a]`. In IR they start with `;`.
+//!
+//! This module reads only a unit's text and syntax. Start with `Suppressions`. `comment` parses the comments, and
+//! `insert` writes new ones.
 
 mod comment;
 mod insert;
@@ -57,11 +60,12 @@ rule! {
     pub static UNUSED_SUPPRESSION = "td-unused-suppression", Warning;
 }
 
-/// The comments of one unit, and which of them have silenced something. A file is read when it is first asked about.
+/// The suppression comments of one unit, and which of them have silenced a finding. Each file's comments are parsed on
+/// first use.
 pub(super) struct Suppressions<'a> {
     unit: &'a Unit,
     comments: FxHashMap<FileId, Vec<Comment>>,
-    /// By path, since a file may be included twice.
+    /// The rule names that have silenced a finding. They are keyed by path, since a file may be included twice.
     used: FxHashSet<(&'a Path, Span)>,
 }
 
@@ -78,7 +82,7 @@ impl<'a> Suppressions<'a> {
         let mut is_silenced = vec![false; findings.len()];
         for alike in order.chunk_by(|&a, &b| kind(a) == kind(b)) {
             let Diagnostic { rule, location: Location { file, .. }, .. } = findings[alike[0]];
-            // For each finding, where the longest run of silenced ones ends that starts with it.
+            // For each position in `alike`, the end of the longest run of silenced findings that starts there.
             let mut run_ends = vec![0; alike.len()];
             for comment in self.comments.entry(file).or_insert_with(|| comment::all_in(self.unit, file)) {
                 let first = alike.partition_point(|&index| start(index) < comment.covers.start);
@@ -98,7 +102,8 @@ impl<'a> Suppressions<'a> {
         findings.retain(|_| is_silenced.next() == Some(false));
     }
 
-    /// Reports the malformed comments, and the unused ones whose rules all `ran` on their file.
+    /// Reports malformed comments and unused rule names. A name is unused only if `ran` holds for all its rules in that
+    /// file.
     pub(super) fn review(&mut self, ran: impl Fn(&Rule, FileId) -> bool) -> Vec<Diagnostic> {
         let mut seen = FxHashSet::default();
         let mut findings = Vec::new();
@@ -131,8 +136,9 @@ impl<'a> Suppressions<'a> {
     }
 }
 
-/// An entry with its comma, or the whole comment if it has no other, with its line if that has nothing else.
-/// Between two tokens a space is left.
+/// The span to replace to remove one rule name, and the replacement. The name is removed with its comma. If it is the
+/// only name, the whole comment is removed, and so is its line if nothing else is on it. A comment between two tokens
+/// leaves a space.
 fn removal(source: &Source, comment: &Comment, index: usize) -> (Span, &'static str) {
     match (comment.entries(), index) {
         ([_], _) => {}

@@ -1,4 +1,4 @@
-//! The lines of a file that Git's own diff shows as added.
+//! Finds the lines of a file that `git diff` shows as added.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -42,8 +42,8 @@ impl ChangedLines {
 
 /// Finds the lines of the work tree that the user has written since a revision.
 pub struct LineFinder {
-    /// For each repository, the base and then the commits of a merge in progress, whose lines are not the user's.
-    /// A repository comes after those that hold it.
+    /// For each repository, the base and then the commits of a merge in progress, whose lines the user did not write. A
+    /// nested repository comes after the repositories that contain it.
     repositories: Vec<Vec<Parent>>,
 }
 
@@ -56,7 +56,7 @@ struct Parent {
 impl LineFinder {
     /// The `paths` are the files and folders that will be asked about.
     pub fn new(paths: &[PathBuf], since: Since<'_>) -> Result<LineFinder, String> {
-        // Finding renames reads the added and deleted files, so only those with the right extension are looked at.
+        // To find renames, Git reads the added and deleted files, so it is limited to `.td` files where possible.
         let extensions = paths.iter().filter(|path| !path.is_dir()).map(|file| file.extension());
         let pattern = if extensions.into_iter().all(|it| it.is_some_and(|it| it == "td")) { "*.td" } else { "*" };
         let mut repositories = Vec::new();
@@ -113,7 +113,8 @@ impl Parent {
         };
         let plain = patch(&[])?;
         let lines = added_lines(&plain, source);
-        // An editor that converts the line endings has not made every line the user's.
+        // A line whose only change is its line ending does not count, since an editor may have converted the whole
+        // file.
         Ok(match plain.contains(&b'\r') {
             true => lines.intersection(added_lines(&patch(&["--ignore-cr-at-eol"])?, source)),
             false => lines,

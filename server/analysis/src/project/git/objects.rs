@@ -60,7 +60,7 @@ impl Objects {
     /// `None` if Git lacks the object.
     pub fn read(&self, id: &str) -> Option<io::Result<Vec<u8>>> {
         let reader = &mut *self.reader.lock();
-        // Git ends when a partial clone cannot fetch the object, so a broken pipe means that it is absent.
+        // Git exits when a partial clone cannot fetch the object, so a broken pipe means that the object is absent.
         reader.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
         // Git writes nothing after its answer, so the buffer can be dropped with it.
         let (mut answer, mut header) = (BufReader::new(reader.stdout.as_mut()?), String::new());
@@ -77,7 +77,8 @@ impl Objects {
         (bytes.len() as u64 == size).then_some(Ok(bytes))
     }
 
-    /// Each entry of a tree object is a mode, a space, a name, a zero and the bytes of an id.
+    /// Reads and caches a tree object. Each of its entries is a mode, a space, a name, a zero byte and the bytes of an
+    /// id.
     pub fn tree(&self, id: &str) -> Option<Tree> {
         if let Some(known) = self.trees.get(id) {
             return Some(known.clone());
@@ -96,7 +97,7 @@ impl Objects {
         Some(self.trees.entry(id.to_owned()).insert(Arc::new(entries)).clone())
     }
 
-    /// The paths within a tree at any depth, but for those in submodules.
+    /// The paths within a tree at any depth, except those in submodules.
     pub fn files(&self, tree: &str) -> Option<Vec<PathBuf>> {
         let names = self.repository.output(["ls-tree", "-r", "--name-only", "--full-tree", "-z", tree]).ok()?;
         Some(fields(&names).map(path_of).collect())
@@ -129,7 +130,7 @@ impl Objects {
 }
 
 impl Drop for Objects {
-    /// Waiting closes Git's input, which ends it.
+    /// `wait` closes Git's input, which makes Git exit.
     fn drop(&mut self) {
         _ = self.reader.get_mut().wait();
     }

@@ -1,5 +1,5 @@
-//! Runs Git in one repository, whatever the environment points at, and without the commands that the repository has
-//! configured. Opening a folder in an editor must not run a program of the folder's author.
+//! Runs Git in one repository, regardless of which repository the environment names, and without running any command
+//! that the repository has configured. Opening a folder in an editor must not run a program of the folder's author.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -32,7 +32,8 @@ const OPTION_VARIABLES: [&str; 6] = [
     "GIT_ICASE_PATHSPECS",
 ];
 
-/// Hooks, maintenance and the `ext` transport would run when a partial clone fetches an object.
+/// Settings that override the repository's. Hooks, maintenance and the `ext` transport would otherwise run when a
+/// partial clone fetches an object.
 const FIXED_SETTINGS: [&str; 6] = [
     "core.fsmonitor=",
     "core.hooksPath=/dev/null",
@@ -60,11 +61,12 @@ const EMPTY_VARIABLE: &str = "TDLENS_EMPTY";
 pub(in crate::project) struct Repository {
     /// The top of the work tree.
     pub top: PathBuf,
-    /// Set only if Git would not find the folder from `top`.
+    /// The Git directory. It is set only if Git would not find it from `top`.
     git_dir: Option<PathBuf>,
-    /// The keys of all content filters, which are set to nothing.
+    /// The configuration keys of all content filters. Each command overrides them with an empty value.
     filter_keys: Vec<String>,
-    /// A key of the repository's own configuration that names a command for fetching. Nothing is fetched then.
+    /// A key of the repository's own configuration that names a command for fetching. If there is one, fetching is
+    /// disabled.
     pub fetch_command: Option<String>,
     pub is_partial_clone: bool,
 }
@@ -142,12 +144,12 @@ impl Repository {
         self.output(["check-ignore".as_ref(), "--quiet".as_ref(), "--".as_ref(), path.as_os_str()]).is_ok()
     }
 
-    /// How Git names a file of the work tree.
+    /// The path as Git names it: relative to the top of the work tree, with `/` as the separator.
     pub fn name_of(&self, path: &Path) -> std::ffi::OsString {
         Vec::from_iter(path.strip_prefix(&self.top).unwrap_or(path)).join("/".as_ref())
     }
 
-    /// Says that Git could not give us some content, and for a partial clone why.
+    /// The message for content that Git could not supply, with the likely reason.
     pub fn explain_absent(&self, what: &str) -> String {
         let reason = match &self.fetch_command {
             _ if !self.is_partial_clone => "the repository may be damaged".to_owned(),
@@ -160,11 +162,11 @@ impl Repository {
     }
 }
 
-/// The top of the work tree that holds the folder, and Git's own folder if that has to be named.
+/// The top of the work tree that holds the folder, and the Git directory if Git would not find it from there.
 fn locate(folder: &Path) -> Result<(PathBuf, Option<PathBuf>), String> {
     let ask = |mut git: Command, question| Ok(normalize(&printed_path(&output_of(git.args(["rev-parse", question]))?)));
     let found: Result<_, String> = ask(isolated_git(folder), "--show-toplevel");
-    // A user may keep Git's folder apart from the work tree, and name both in the environment.
+    // A user may keep the Git directory apart from the work tree, and name both in the environment.
     if env::var_os("GIT_DIR").is_some()
         && (found.is_err() || env::var_os("GIT_WORK_TREE").is_some())
         && let Ok(top) = ask(Command::new("git"), "--show-toplevel")

@@ -12,7 +12,7 @@ const HEAD: &str = "HEAD";
 #[derive(Clone, PartialEq)]
 pub struct Revision {
     pub(in crate::project) repository: Arc<Repository>,
-    /// The id of its tree, which stays what it is when the name moves on.
+    /// The id of the revision's tree. Unlike a name such as `HEAD`, it is not affected by later commits.
     pub(in crate::project) tree: String,
     /// Tells the user which commit a name stood for. `None` for `HEAD`, which needs no explaining.
     pub description: Option<String>,
@@ -23,7 +23,8 @@ pub struct Revision {
 pub enum Since<'a> {
     /// At the merge base of this revision and the end of the change.
     MergeBase(&'a str),
-    /// At this tag or commit. A branch may have moved on, so its name stands for the merge base, as `REV...` does.
+    /// At this tag or commit. A branch may have gained commits, so its name stands for the merge base, as `REV...`
+    /// does.
     Revision(&'a str),
 }
 
@@ -78,7 +79,7 @@ impl Revision {
         let mut arguments = vec!["merge-base".to_owned(), start];
         match end {
             Some(end) => arguments.push(commit(end).ok_or_else(|| unknown(end))?),
-            // With several ends, Git answers for the merge commit that is about to be made.
+            // Given several ends, Git finds the merge base for the merge commit that is about to be made.
             None => arguments.extend([HEAD.to_owned()].into_iter().chain(merge_heads(repository)?)),
         }
         let pair = format!("{name} and {}", end.unwrap_or(HEAD));

@@ -1,4 +1,4 @@
-//! Which files differ between a revision and another one or the work tree.
+//! Finds the files that differ between a revision and another revision or the work tree.
 
 use std::path::PathBuf;
 
@@ -12,12 +12,12 @@ use crate::project::listing::is_tablegen;
 pub(in crate::project) struct Status {
     /// The files that were edited, deleted or added, or that are new and not ignored.
     pub changed: FxHashSet<PathBuf>,
-    /// Git does not know whether these files differ without reading them: they were saved again, or Git was told not to
-    /// look at them. Most are of no interest to us, so they are compared only when a root reads them.
+    /// The files that Git would have to read to know whether they differ: they were saved again, or Git was told not to
+    /// check them. Most are irrelevant, so they are compared only when a root reads them.
     pub suspected: FxHashSet<PathBuf>,
     /// The submodules whose files may differ. Those files too are compared only when a root reads them.
     pub submodules: Vec<PathBuf>,
-    /// Whether a link or a submodule may have been pointed elsewhere.
+    /// Whether a link or a submodule may point to another target than before.
     pub has_redirection: bool,
     /// The `.td` files of the index, which may be hidden or ignored.
     pub tracked: Vec<PathBuf>,
@@ -45,7 +45,7 @@ pub(super) struct RawChange {
     pub kinds: [Kind; 2],
     /// The letter, such as `A` or `M`.
     pub status: u8,
-    /// Git gives no id for a file of the work tree that may differ from the index.
+    /// Whether Git gave no id for the new side, as for a file of the work tree that may differ from the index.
     pub is_unread: bool,
     pub old_path: PathBuf,
     pub new_path: PathBuf,
@@ -80,7 +80,7 @@ impl Revision {
             let [Some(tag), Some(mode), Some(id), _, Some(name)] = [(); 5].map(|()| words.next()) else { continue };
             let (path, kind) = (repository.top.join(path_of(name)), Kind::of_mode(mode));
             status.tracked.extend(is_tablegen(&path).then(|| path.clone()));
-            // `S` is the tag of skip-worktree, and a small letter that of assume-unchanged.
+            // `S` is the tag of skip-worktree, and a lowercase letter is the tag of assume-unchanged.
             let is_skipped = tag.eq_ignore_ascii_case(b"S");
             if kind == Kind::Submodule {
                 status.submodules.extend(is_repository(&path).then_some(path));
@@ -93,7 +93,8 @@ impl Revision {
         Ok(())
     }
 
-    /// A partial clone fetches one object at a time for `git cat-file`, but all at once for a diff.
+    /// Makes a partial clone fetch the files that match the patterns. It would fetch one object at a time for
+    /// `git cat-file`, but fetches all at once for a diff.
     pub(in crate::project) fn prefetch(&self, patterns: &[&str]) -> Result<(), String> {
         let empty = self.repository.empty_tree()?;
         // If this fails, the first read of an absent object says so.
@@ -108,7 +109,8 @@ impl Revision {
         Ok(files.map(|name| self.top().join(path_of(name))).collect())
     }
 
-    /// A record has `:MODE MODE ID ID STATUS` and one path, or two for a rename.
+    /// Runs a raw diff and parses its output. Each record has `:MODE MODE ID ID STATUS` and one path, or two for a
+    /// rename.
     pub(super) fn raw_changes(
         &self,
         head: Option<&Revision>,
