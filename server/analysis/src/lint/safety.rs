@@ -98,7 +98,8 @@ impl<'a> Conditions<'a> {
         blocks.map(move |&span| Location { span, ..at }).filter(move |block| block.covers(at))
     }
 
-    /// Whether the statements at these places, and the definitions that they use at any depth, are the same with all flags.
+    /// Whether the statements at these locations, and the definitions that they use at any depth, are the same with all
+    /// flags.
     fn are_constant(&mut self, places: impl Iterator<Item = Location>) -> bool {
         let mut pending = Vec::from_iter(places.filter_map(|at| {
             let outermost = *path_to(&self.unit.file(at.file).statements, at.span.start).first()?;

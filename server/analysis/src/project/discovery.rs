@@ -1,4 +1,4 @@
-//! Finds the include folders that no setting names: in the project itself, in its submodules, and among Bazel's downloads.
+//! Finds the include folders that no setting names: in the project, in its submodules, and among Bazel's downloads.
 
 use std::collections::BTreeSet;
 use std::env;

@@ -8,7 +8,7 @@ use tdlens_syntax::Source;
 
 use super::{Repository, Revision, Since};
 
-/// The options that keep `git diff` to one plain hunk for each run of changed lines, and that run no configured command.
+/// With these options, `git diff` prints one plain hunk for each run of changed lines, and runs no configured command.
 const PLAIN_HUNKS: [&str; 7] =
     ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--text", "--unified=0", "--inter-hunk-context=0"];
 
