@@ -49,7 +49,7 @@ impl Machine<'_> {
     pub(super) fn inherit(&mut self, draft: &mut Draft, parent: Option<&Parent>) {
         let Some(parent) = parent else { return draft.degrade(Health::MissingParents) };
         if !self.may_inherit(draft, parent) {
-            return draft.degrade(Health::MissingLet);
+            return draft.degrade(Health::Incomplete);
         }
         let class = self.store.class(parent.class).clone();
         self.add_fields(draft, &class.body, parent.location);
@@ -242,7 +242,7 @@ impl Machine<'_> {
             let message = format!("there is no field `{name}` to set");
             self.unknown((name, assignment.location), message, |_, nearest| nearest.offer_all(fields));
         }
-        draft.degrade(Health::MissingLet);
+        draft.degrade(Health::Incomplete);
     }
 
     pub(super) fn take_open_bits(&mut self, position: usize) -> Option<Vec<Value>> {

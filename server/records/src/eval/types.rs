@@ -40,11 +40,8 @@ impl Machine<'_> {
 
     /// Unknown for a class that has lost a parent.
     pub(super) fn class_type(&mut self, id: ClassId) -> Type {
-        if self.store.class(id).body.health == Health::MissingParents {
-            Type::UNKNOWN
-        } else {
-            self.store.record_type(&[id])
-        }
+        let lacks_parents = self.store.class(id).body.health == Health::MissingParents;
+        if lacks_parents { Type::UNKNOWN } else { self.store.record_type(&[id]) }
     }
 
     /// Reports a name that is no class as an unknown `what`.

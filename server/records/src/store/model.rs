@@ -76,7 +76,7 @@ impl Shape {
 
     /// Returns the field's position. An earlier field of that name stays as it is.
     pub fn add(&mut self, field: FieldDeclaration) -> u32 {
-        *self.positions.statement(field.name).or_insert_with(|| {
+        *self.positions.entry(field.name).or_insert_with(|| {
             self.fields.push(field);
             self.fields.len() as u32 - 1
         })
@@ -107,7 +107,7 @@ pub struct Slot {
 pub enum Health {
     Sound,
     /// A `let` is missing.
-    MissingLet,
+    Incomplete,
     /// Fields may be missing.
     MissingFields,
     /// Parents are missing too, so not even its type is known.

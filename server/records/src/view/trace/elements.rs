@@ -74,10 +74,10 @@ impl<'a> ScopedExpr<'a> {
                 Some(ExprKind::ListSlice(slice)) => pending.push((scoped.part(&slice.base), false)),
                 Some(ExprKind::Member(member)) => {
                     match scoped.part(&member.0).follow(None).field_of_def(member.1.symbol.as_str()) {
-                        Some(field) => pending.push((
-                            ScopedExpr { is_inherited: scoped.is_inherited || field.is_inherited, ..field },
-                            is_kept,
-                        )),
+                        Some(field) => {
+                            let is_inherited = scoped.is_inherited || field.is_inherited;
+                            pending.push((ScopedExpr { is_inherited, ..field }, is_kept));
+                        }
                         None => parts.push(Part::Computed(scoped)),
                     }
                 }
