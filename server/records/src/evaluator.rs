@@ -1,4 +1,4 @@
-//! Evaluating a unit, at once or step by step with a checkpoint before each step.
+//! Evaluates a unit, either at once or step by step. A checkpoint before each step lets an edit roll back and replay.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,12 +12,12 @@ use crate::plan::{Plan, Position, Step};
 use crate::store::{Arena, Checkpoint, Relocation, Rewind, StatementOutput, Store};
 use crate::view::{self, Records};
 
-/// Amending moves the locations of the whole root. With less than an eighth of the records ahead, a replay is quicker.
+/// Amending relocates the whole root. If less than an eighth of the records remain to be made, a replay is quicker.
 const AMENDING_THRESHOLD: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// Keep what each name refers to, which only an editor needs.
+    /// Whether to record what each name refers to. Only an editor needs that.
     pub references: bool,
 }
 
@@ -35,8 +35,9 @@ pub fn evaluate(unit: Arc<Unit>, options: Options, cancel: &AtomicBool) -> Recor
     Evaluator::new(unit, options).finish(cancel)
 }
 
-/// Evaluates a unit. Given another, it keeps the statements that both start with, wherever their text is. So it serves
-/// the next edit of a root and the next root alike.
+/// Evaluates a unit incrementally. When it is given another unit, it keeps the results of the statements that both
+/// units start with, even if their text is at other locations. The other unit may be an edited version of the same
+/// root, or a different root.
 pub struct Evaluator {
     unit: Arc<Unit>,
     store: Store,
@@ -49,23 +50,23 @@ pub struct Evaluator {
 /// What [`Evaluator::sharing`] has kept of another root.
 #[derive(Clone, Copy)]
 pub struct TakenOver {
-    /// The index of that root among those that were offered.
+    /// The index of the other root among the roots that were offered.
     pub root: usize,
-    /// The records with lower ids than this are the same in both roots.
+    /// How many records, counted from the first, are the same in both roots.
     pub records: usize,
 }
 
-/// How a store came to be, which is all that it takes to go back in it.
+/// The steps that produced a store and their checkpoints, which is all that a rollback needs.
 #[derive(Clone, Default)]
 pub(crate) struct History {
     options: Options,
     plan: Arc<Plan>,
-    /// The store before each step that is done.
+    /// For each finished step, the checkpoint of the store before it.
     checkpoints: Arena<Checkpoint>,
 }
 
 impl History {
-    /// `None` if the step has not been run.
+    /// What one step added to the store. `None` if the step has not been run.
     fn output<'a>(&self, store: &'a Store, step: u32, statement: Location) -> Option<StatementOutput<'a>> {
         let to = self.checkpoints.get(step + 1).copied().unwrap_or_else(|| store.checkpoint());
         Some(StatementOutput { store, from: *self.checkpoints.get(step)?, to, statement })
@@ -85,7 +86,7 @@ impl Evaluator {
         }
     }
 
-    /// Takes over from whichever of the other roots starts with the most statements of this one.
+    /// Starts from a snapshot of the other root that shares the longest prefix of statements with this unit.
     pub fn sharing<'a>(unit: Arc<Unit>, options: Options, others: impl IntoIterator<Item = &'a Records>) -> Evaluator {
         let fresh = Evaluator::new(unit.clone(), options);
         let shared =
@@ -110,7 +111,8 @@ impl Evaluator {
         let done = if unit.version() == self.unit.version() { self.history.checkpoints.len() } else { 0 };
         let (shared, relocation) = plan.shared_with(&self.history.plan, done);
         self.roll_back(shared);
-        // Which file includes which decides whether an error is that of a file included twice.
+        // Whether an error is reported as a file included twice depends on which file includes which. If that has
+        // changed, the steps from the first error on must run again.
         if self.store.state.errors > 0 && !has_same_includers(&self.unit, &unit, &relocation) {
             let sound = self.history.checkpoints.iter().take_while(|before| before.state.errors == 0);
             self.roll_back(sound.count() as u32 - 1);
@@ -131,7 +133,7 @@ impl Evaluator {
         }
     }
 
-    /// False if it was cancelled. What is done stays done.
+    /// Evaluates up to the given point. Returns false if it was cancelled, in which case the finished steps are kept.
     pub fn run(&mut self, until: Until, cancel: &AtomicBool) -> bool {
         let end = match until {
             Until::Past(file, offset) => self.history.plan.after(file, offset),
@@ -172,8 +174,10 @@ impl Evaluator {
         true
     }
 
-    /// What the whole root comes to, without running the rest of it. That takes an `earlier` complete snapshot that
-    /// differs in one statement at most. That one must have been run, and the rest must not depend on the difference.
+    /// Computes the records of the whole root without running the remaining steps, by patching a copy of `earlier`.
+    ///
+    /// Returns `None` unless `earlier` is complete and differs in at most one statement, this evaluator has run that
+    /// statement, and no later statement depends on the difference.
     pub fn amend(&self, earlier: &Records) -> Option<Records> {
         let (History { options, plan, checkpoints }, own) = (&*earlier.history, &self.history);
         let records = earlier.store.records.len();
@@ -199,7 +203,7 @@ impl Evaluator {
             Some((old, new)) => new.replace(&old, &mut store, &relocation)?,
             None => store.relocate(&relocation),
         }
-        // Without checkpoints, no evaluator takes over from it.
+        // An amended store cannot be rolled back. With an empty history, no evaluator will start from it.
         Some(Records::new(self.unit.clone(), store, History::default(), true))
     }
 
@@ -207,7 +211,7 @@ impl Evaluator {
         self.next >= self.history.plan.end()
     }
 
-    /// The unit's own, and those of the statements that have been evaluated.
+    /// The diagnostics of the unit itself and of the statements that have been evaluated.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         view::diagnostics(&self.unit, &self.store)
     }
@@ -217,7 +221,8 @@ impl Evaluator {
         self.history.plan.reached(file, self.next)
     }
 
-    /// The records so far. They share all but their newest part with the evaluator, and later edits leave them alone.
+    /// A snapshot of the records so far. It shares most of its memory with the evaluator, but later edits do not affect
+    /// it.
     pub fn snapshot(&self) -> Records {
         Records::new(self.unit.clone(), self.store.clone(), self.history.clone(), self.is_complete())
     }
@@ -229,7 +234,7 @@ impl Evaluator {
     }
 }
 
-/// Whether the files that are kept have the ids, paths and includers that they had.
+/// Whether each kept file has the same id, path and chain of including files in both units.
 fn has_same_includers(old: &Unit, new: &Unit, relocation: &Relocation) -> bool {
     fn lineage(unit: &Unit, file: FileId) -> impl Iterator<Item = (FileId, &Path)> {
         unit.include_chain(file).map(|include| include.file).chain([file]).map(|id| (id, unit.source(id).path()))

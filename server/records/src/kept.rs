@@ -1,4 +1,4 @@
-//! What an edit has left of an evaluation, for those who keep results of their own.
+//! Tells callers which part of an evaluation an edit has kept, so that they can keep their cached findings about it.
 
 use std::sync::Arc;
 
@@ -6,11 +6,13 @@ use tdlens_syntax::{Diagnostic, Location, Unit};
 
 use crate::store::{RecordId, Relocation};
 
+/// The statements at the start of a root that an edit did not change, and where their text is after the edit.
 pub struct KeptPrefix {
+    /// How many records were kept. They are the records with the lowest ids.
     pub(crate) records: u32,
-    /// No statement has changed, come or gone.
+    /// True if no statement was changed, added or removed.
     pub is_everything: bool,
-    /// Before and after the edit.
+    /// The unit before the edit and the unit after it.
     pub(crate) units: [Arc<Unit>; 2],
     pub(crate) relocation: Relocation,
 }
@@ -20,8 +22,9 @@ impl KeptPrefix {
         id.0 < self.records
     }
 
-    /// Moves a finding about kept records with its text. False if it has to be made anew: the text that it points at
-    /// has changed, or anything in a file that it has a fix for, since a fix depends on the layout around it.
+    /// Relocates a cached finding about kept records. Returns false if the finding must be computed again, because the
+    /// text that it points at has changed. For a finding with a fix, any change in the file counts, since a fix depends
+    /// on the layout around it.
     pub fn carry(&self, finding: &mut Diagnostic) -> bool {
         let ([old, new], has_fixes) = (&self.units, !finding.fixes.is_empty());
         finding.locations_mut().all(|at: &mut Location| {

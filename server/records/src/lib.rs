@@ -1,7 +1,9 @@
-//! The TableGen evaluator: syntax trees to records, with where each value was written. Does no I/O.
+//! The TableGen evaluator. It turns syntax trees into records and keeps where each value was written. It uses only
+//! `tdlens_syntax` and does no I/O.
 //!
-//! `eval` runs statements into a `store`, [`Evaluator`] replays them from a checkpoint after an edit, and `view` is the
-//! read-only face of a store's snapshot.
+//! Start at [`Evaluator`], which runs the steps of a `plan` and, after an edit, replays them from a checkpoint. `eval`
+//! carries out each statement and writes the result into a `store`. Other crates read a snapshot of the store through
+//! [`Records`] and the other types of `view`.
 
 mod eval;
 mod evaluator;

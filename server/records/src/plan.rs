@@ -1,7 +1,7 @@
-//! A unit as one sequence of steps, between any two of which evaluation can stop and resume.
+//! Flattens a unit into one sequence of steps. Evaluation can stop and resume between any two steps.
 //!
-//! The bodies of `let` and `defset` are steps of their own. A loop, `if` or multiclass is one step, because it makes
-//! its records only at its end.
+//! Each statement in the body of a `let` or `defset` is a step of its own. A whole loop, `if` or multiclass is one
+//! step, because it makes its records only at its end.
 
 use std::sync::{Arc, OnceLock};
 
@@ -17,14 +17,14 @@ pub enum Step {
     /// Enters a `let` or `defset`.
     Open(Arc<Statement>),
     Close(Arc<Statement>),
-    /// Text is missing here that may have defined anything.
+    /// A file could not be read here. It may have defined any name.
     Gap,
-    /// A part of a split test has its first statement at this offset.
+    /// Begins a part of a split test. The offset is that of the part's first statement.
     Part(u32),
 }
 
 impl Step {
-    /// Where to report a limit. It is the same for steps that have the same effect.
+    /// The span at which a passed limit is reported. Steps with the same effect have the same header.
     pub fn header(&self) -> Span {
         match self {
             Step::Run(statement) => statement.span,
@@ -46,7 +46,7 @@ impl Step {
         }
     }
 
-    /// Whether the two have the same effect, but for the `spans` that this collects.
+    /// Whether the two steps are equal apart from their spans. Adds each pair of corresponding spans to `spans`.
     fn is_like(&self, other: &Step, spans: &mut Vec<[Span; 2]>) -> bool {
         use StatementKind::{Defset, Let};
         match (self, other) {
@@ -56,25 +56,26 @@ impl Step {
                 (Defset(a), Defset(b)) => a.ty.is_like(&b.ty, spans) && a.name.is_like(&b.name, spans),
                 _ => false,
             },
-            // What is closed has been compared where it was opened.
+            // A `let` or `defset` has already been compared at its `Open` step.
             (Step::Close(_), Step::Close(_)) | (Step::Gap, Step::Gap) | (Step::Part(_), Step::Part(_)) => true,
             _ => false,
         }
     }
 }
 
-/// The steps of one file, cut before each of its includes.
+/// The steps of one file, split into pieces at its includes.
 struct Pieces {
     statements: Arc<Statements>,
     includes: Vec<Span>,
     part_starts: Vec<u32>,
-    /// Made on first use, because other threads may still be parsing the file.
+    /// Computed on first use, because other threads may still be parsing the file.
     cut: OnceLock<Vec<Piece>>,
 }
 
 struct Piece {
     steps: Vec<Step>,
-    /// The next step carries the `include` out, as it does one in a loop.
+    /// The `include` after this piece is nested in the next step, such as a loop, which evaluates the included file
+    /// itself.
     next_step_includes: bool,
 }
 
@@ -84,11 +85,12 @@ impl Pieces {
     }
 }
 
-/// A piece in its place, or a gap.
+/// One piece of a file at its position in the plan. A segment without a piece stands for a file that could not be read.
 pub struct Segment {
     pub file: FileId,
     piece: Option<(Arc<Pieces>, usize)>,
-    /// Another step carries these out. They stand before it, so that a change to them has it run again.
+    /// These steps are not run, because their `include` is nested in a later step, such as a loop. They are listed
+    /// before that step so that a change to them makes it run again.
     pub is_shadow: bool,
 }
 
@@ -98,7 +100,7 @@ impl Segment {
         self.piece.as_ref().and_then(|(pieces, index)| pieces.get(*index)).map_or(GAP, |piece| &piece.steps)
     }
 
-    /// The statement of one of its steps, if that leaves nothing in scope but records.
+    /// The location of the step's statement, if that statement defines nothing but records.
     fn record_maker(&self, step: &Step) -> Option<Location> {
         use StatementKind::{Def, Defm, Foreach, If};
         let Step::Run(statement) = step else { return None };
@@ -123,7 +125,7 @@ impl Position {
 #[derive(Default)]
 pub struct Plan {
     pub segments: Vec<Segment>,
-    /// By the address of their statements, which they hold on to.
+    /// The pieces of each file, keyed by the address of its statements. Each entry keeps those statements alive.
     pieces: FxHashMap<usize, Arc<Pieces>>,
 }
 
@@ -164,7 +166,7 @@ impl Plan {
         self.segments.iter().flat_map(|segment| segment.steps().iter().map(move |step| (segment, step)))
     }
 
-    /// The point after so many steps have been run.
+    /// The position after `count` steps have been run.
     pub fn after_steps(&self, count: u32) -> Position {
         let mut ahead = count as usize;
         for (segment, each) in self.segments.iter().enumerate().filter(|(_, each)| !each.is_shadow) {
@@ -176,13 +178,14 @@ impl Plan {
         self.end()
     }
 
-    /// How many of the first `done` steps of an earlier plan this one starts with, and where their text is now.
+    /// Counts how many of the first `done` steps of an earlier plan this plan starts with. Also returns the relocation
+    /// from their old text to their new text.
     pub fn shared_with(&self, earlier: &Plan, done: u32) -> (u32, Relocation) {
         self.shared_across_edits(earlier, done, |_, _| None)
     }
 
-    /// Goes on past statements that differ but only make records, if `excuse` can pair their spans. It gets the number
-    /// of the step, and the old and the new statement.
+    /// Like [`Plan::shared_with`], but continues past an edited statement that only makes records if `pair_edited`
+    /// returns its pairs of old and new spans. `pair_edited` gets the step's number and its old and new statement.
     pub fn shared_across_edits(
         &self,
         earlier: &Plan,
@@ -196,9 +199,9 @@ impl Plan {
                 let statements = old.record_maker(old_step).zip(new.record_maker(new_step));
                 statements.and_then(|both| pair_edited(count, both.into())).map(|pairs| *spans = pairs).is_some()
             };
-            // Most steps are in files that have not changed, and are not worth fetching from memory.
+            // Most steps are in unchanged files. Comparing their addresses avoids loading them from memory.
             let is_in_place = std::ptr::eq(old_step, new_step) && relocation.is_in_place(old.file, new.file);
-            // Only its id tells which `include` of a loop a file belongs to.
+            // A file that is included in a loop must keep its id, since only the id ties the file to its `include`.
             let is_shared = count < done
                 && old.is_shadow == new.is_shadow
                 && (!old.is_shadow || old.file == new.file)
@@ -218,7 +221,7 @@ impl Plan {
         self.segments.iter().enumerate().filter(move |(_, segment)| segment.file == file)
     }
 
-    /// The point after the file's last step that starts by the offset.
+    /// The position after the file's last step that starts at or before the offset.
     pub fn after(&self, file: FileId, offset: u32) -> Position {
         let found = self.segments_of(file).rev().find_map(|(index, segment)| {
             let step = segment.steps().partition_point(|step| step.offset() <= offset);
@@ -228,7 +231,7 @@ impl Plan {
         found.unwrap_or_default()
     }
 
-    /// The offset in the file before which all is evaluated, at that point.
+    /// The offset up to which the file has been evaluated once evaluation has reached `done`.
     pub fn reached(&self, file: FileId, done: Position) -> u32 {
         let is_ahead = |(index, first): (usize, &Segment)| first.is_shadow || done.segment < index;
         if done < self.end() && self.segments_of(file).next().is_some_and(is_ahead) {

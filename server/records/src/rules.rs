@@ -1,4 +1,4 @@
-//! The kinds of mistake that evaluation finds.
+//! The rules that evaluation itself reports. Each doc comment is the rule's page in the manual.
 
 use tdlens_syntax::{Rule, rule};
 

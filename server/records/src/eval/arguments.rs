@@ -1,4 +1,4 @@
-//! Template arguments, matched with the parameters of a class or multiclass.
+//! Matches template arguments with the parameters of a class or multiclass.
 
 use smallvec::SmallVec;
 use tdlens_syntax::ast::{Argument, ClassRef};
@@ -12,7 +12,7 @@ pub type Arguments = SmallVec<[(Var, Value); 12]>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Passing {
-    /// To the types of the parameters.
+    /// The arguments are converted to the types of the parameters.
     Converted,
     /// llvm-tblgen 22 neither converts nor checks what a multiclass passes to its parent.
     AsWritten,
@@ -32,7 +32,7 @@ impl Store {
         self.arguments.get(&parent).map_or(&[][..], |&run| &self.items[run])
     }
 
-    /// The position of each given argument's parameter, and its value.
+    /// Decodes the result of [`Machine::arguments`] into the position of each argument's parameter, and its value.
     pub fn given<'a>(&'a self, arguments: &'a [Value]) -> impl Iterator<Item = (usize, Value)> + 'a {
         let position = |key: Value| self.as_int(key).map_or(0, |key| key.max(!key) as usize);
         arguments.chunks(2).map(move |pair| (position(pair[0]), pair[1]))
@@ -40,7 +40,8 @@ impl Store {
 }
 
 impl Machine<'_> {
-    /// For each argument its position (complemented if it is named) and its value. What is missing is poison.
+    /// Evaluates the arguments. For each one, the result has its position (complemented if it is named) and then its
+    /// value. A missing argument is filled in with poison.
     pub(super) fn arguments(&mut self, reference: &ClassRef, owner: Owner, passing: Passing) -> Values {
         let parameters = SmallVec::<[_; 16]>::from_slice(self.store.parameters(owner));
         let mut is_given = SmallVec::<[bool; 32]>::from_elem(false, parameters.len());
@@ -133,14 +134,14 @@ impl Machine<'_> {
         self.report(diagnostic.with_related(declaration, "declared here, with no complete default"));
     }
 
-    /// Reads the arguments of something unknown, for their own mistakes and their names.
+    /// Reads the arguments of an unknown class or multiclass, only to report their mistakes and record their names.
     pub(super) fn skip_arguments(&mut self, reference: &ClassRef) {
         for argument in &reference.arguments {
             self.value(&argument.value, Some(Type::UNKNOWN));
         }
     }
 
-    /// The arguments of a parent. They are kept, so that a value can be traced through them.
+    /// Evaluates the arguments of a parent, and stores them so that a value can be traced through them.
     pub(super) fn parent_arguments(
         &mut self,
         reference: &ClassRef,
@@ -155,7 +156,7 @@ impl Machine<'_> {
         (arguments, location)
     }
 
-    /// Every parameter with its argument or default, and `NAME` if there is one.
+    /// Binds every parameter to its argument or default, and `NAME` to `name` if that is given.
     pub(super) fn bind(&self, owner: Owner, arguments: &[Value], name: Option<Value>) -> Arguments {
         let parameters = self.store.parameters(owner);
         let default = |each: &ParameterData| (Var { owner, name: each.name }, each.default.unwrap_or(Value::POISON));

@@ -33,7 +33,7 @@ impl Operands<'_, '_> {
         }
     }
 
-    /// Reads the last operand with the variables in scope. Each is given with its position among the operands.
+    /// Reads the last operand with the variables in scope. Each variable comes with its position among the operands.
     fn body(&mut self, variables: &[(usize, Name, Type)], expected: Option<Type>) -> Value {
         let (outer_locals, outer_iterators) = (self.machine.store.state.locals, self.machine.iterators.len());
         self.machine.push_local(LocalKind::Fields);

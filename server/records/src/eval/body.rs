@@ -1,4 +1,4 @@
-//! The parents and the body of a class or def.
+//! Reads the parents and the body of a class or def.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::TargetKind;
 use crate::store::{Assignment, Draft, FieldDeclaration, Health, LocalKind, Owner, Run, Slot, Type, Value, Values};
 
 impl Machine<'_> {
-    /// Changes the record that is being read. Nothing is read meanwhile, so it can be taken out.
+    /// Changes the record that is being read. The draft is taken out of `self` meanwhile, so `change` must not read
+    /// expressions.
     fn with_record(&mut self, change: impl FnOnce(&mut Self, &mut Draft)) {
         if let Some(mut draft) = self.record.take() {
             change(self, &mut draft);
@@ -20,7 +21,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Reads the rest of the open record.
+    /// Reads the parents and the items of the open record, and applies the enclosing `let`s between the two.
     pub(super) fn record_body(&mut self, parents: &[ClassRef], items: &[Item]) {
         self.in_scope(LocalKind::Fields, |machine| {
             for reference in parents {
@@ -81,7 +82,8 @@ impl Machine<'_> {
         (self.record, self.open_bits) = before;
     }
 
-    /// `expected` is the type of the field, which a `let` statement does not know.
+    /// Evaluates a `let` binding. `expected` is the type of the field, or `None` for a `let ... in`, which does not
+    /// know it.
     pub(super) fn assignment(&mut self, binding: &Binding, expected: Option<Type>, whole: Span) -> Assignment {
         let positions = self.numbers(&binding.bits, None).filter(|positions| self.admits_width(positions.len() as u64));
         let bits: Values = positions.iter().flatten().rev().map(|&position| self.store.int(position)).collect();

@@ -1,4 +1,4 @@
-//! The types of each operator's operands and result.
+//! Reads operator calls, and checks the types of each operator's operands and result.
 
 use tdlens_syntax::ast::Call;
 use tdlens_syntax::{Diagnostic, Fix, NEWER_SYNTAX, Operator, Safety, TableGenVersion};
@@ -11,7 +11,7 @@ use crate::{INVALID_OPERANDS, REMOVED_OPERATOR, TYPE_MISMATCH, UNKNOWN_NAME};
 impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call, expected: Option<Type>) -> Value {
         let Some(operator) = call.operator.or_else(|| self.unknown_operator(call)) else {
-            // It may bind variables of its own, so its operands cannot be judged.
+            // An unknown operator may bind variables of its own, so its operands cannot be checked.
             self.quietly(|machine| {
                 call.operands.iter().for_each(|operand| _ = machine.value(operand, Some(Type::UNKNOWN)))
             });
@@ -28,7 +28,8 @@ impl Machine<'_> {
         result.unwrap_or(Value::POISON)
     }
 
-    /// Reports it unless the root's version still has it, and gives the operator that has replaced it.
+    /// Handles an operator name that the parser does not know. Returns the replacement of a removed operator. Reports
+    /// the name unless the root's version may still have it.
     fn unknown_operator(&mut self, call: &Call) -> Option<Operator> {
         let (name, location) = (call.name.symbol.as_str(), self.at(call.name.span));
         let change = |to: &str, safety| Fix::replace(format!("Change to `!{to}`"), safety, location, format!("!{to}"));
@@ -61,7 +62,7 @@ impl Machine<'_> {
 }
 
 impl Operands<'_, '_> {
-    /// `asked` is the type in `<>`.
+    /// Reads the operands and applies the operator. `asked` is the type written in `<>`.
     fn read(&mut self, asked: Type) -> Option<Value> {
         use Operator::*;
         match self.operator {
@@ -95,7 +96,7 @@ impl Operands<'_, '_> {
         }
     }
 
-    /// An operand of the wrong type leaves these unresolved.
+    /// Reads one operand without checking its type. With an operand of the wrong type, the call stays unresolved.
     fn unchecked(&mut self, result: Type) -> Option<Value> {
         self.any(None);
         self.apply(result)

@@ -1,4 +1,4 @@
-//! `assert` and `dump`.
+//! Evaluates `assert` and `dump`.
 
 use tdlens_syntax::ast::{Assert, Expr};
 use tdlens_syntax::{Diagnostic, FileId, Location, Severity, Span};
@@ -9,7 +9,7 @@ use super::substitution::Bindings;
 use crate::store::{Check, Value};
 use crate::{DUMP, FAILED_ASSERTION, UNRESOLVED_VALUE};
 
-/// Of a user's message, in bytes.
+/// The most bytes of a user's message that are shown.
 const LONGEST_MESSAGE: usize = 1 << 16;
 
 impl Machine<'_> {
@@ -24,7 +24,8 @@ impl Machine<'_> {
         Check { condition: None, message, origin: self.origin_at(span) }
     }
 
-    /// Outside a record. A `dump` decides `!exists` and its like now, which an `assert` does not.
+    /// Runs a check that stands outside any record. A `dump` first decides late operators such as `!exists`, but an
+    /// `assert` does not.
     pub(super) fn run_lone_check(&mut self, mut check: Check) {
         if check.condition.is_none() {
             let mut nothing = Bindings::new(self, &[], Stage::LAST_OUTSIDE);
@@ -70,7 +71,7 @@ impl Machine<'_> {
             && self.store.findings.len() < crate::limits::ERRORS as u32
             && self.is_new_message(Some(location), &text)
         {
-            // Each different text is a finding of its own.
+            // Findings are deduplicated by location, so a made-up second location keeps each distinct text apart.
             let number = Location { file: FileId(u32::MAX), span: Span::new(self.store.messages_given.len(), 0) };
             self.add_finding(Diagnostic::new(&DUMP, location, text), None, Some(number));
         }

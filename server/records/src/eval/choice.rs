@@ -7,7 +7,7 @@ use super::operands::Operands;
 use crate::store::{Op, Type, Value, Values};
 
 impl Machine<'_> {
-    /// Whether a `!cond` has no use for the cases behind one with this test.
+    /// Whether a `!cond` can skip the cases that follow a case with this test.
     pub(super) fn ends_cond(&self, test: Value) -> bool {
         self.unit.version().has(Feature::ShortCircuitCond) && self.store.to_int(test).is_some_and(|test| test != 0)
     }
@@ -58,7 +58,7 @@ impl Operands<'_, '_> {
         ty.or_else(|| self.refuse(positions[0], "one result with a type"))
     }
 
-    /// The type that holds the operands at these positions, which is `Some(None)` if all are `?`.
+    /// The common type of the operands at these positions. It is `Some(None)` if all of them are `?`.
     fn common_type(&mut self, positions: &[usize], model: &str) -> Option<Option<Type>> {
         let values: Values = positions.iter().map(|&position| self.values[position]).collect();
         match self.machine.common_type(&values) {

@@ -1,4 +1,4 @@
-//! `class` and `multiclass` statements.
+//! Evaluates `class` and `multiclass` statements.
 
 use std::sync::Arc;
 
@@ -92,7 +92,7 @@ impl Machine<'_> {
     fn update_descendants(&mut self, id: ClassId) {
         let classes = (0..).map(ClassId).zip(self.store.classes.iter().cloned());
         let mut descendants: Vec<_> = classes.filter(|(_, class)| class.ancestors.binary_search(&id).is_ok()).collect();
-        // Parents come first in this order.
+        // A class has more ancestors than its parents, so this order updates the parents first.
         descendants.sort_by_key(|(_, class)| class.ancestors.len());
         for (descendant, old) in descendants {
             let (ancestors, paths) = self.lineage(&old.body.parents);

@@ -1,4 +1,4 @@
-//! `def` and `defm` statements.
+//! Evaluates `def` and `defm` statements.
 
 use smallvec::SmallVec;
 use tdlens_syntax::ast::{ClassRef, Def, Defm, Expr, ExprKind};
@@ -71,13 +71,14 @@ impl Machine<'_> {
         self.store.string(&name, false)
     }
 
-    /// `None` for a def or defm without a name. One that is no string is an error only once it names a record.
+    /// Evaluates the name of a def or defm, or returns `None` if there is none. A name that is not a string becomes an
+    /// error only when a record gets it.
     fn object_name(&mut self, written: Option<&Expr>) -> Option<Value> {
         let name = self.value_in(Mode::Name, written?, Some(Type::STRING));
         Some(self.with_multiclass_name(name)).filter(|&name| name != Value::UNSET)
     }
 
-    /// In a multiclass, `NAME` goes before a name that does not use it.
+    /// In a multiclass, puts `NAME` in front of a name that does not use `NAME`.
     pub(super) fn with_multiclass_name(&mut self, name: Value) -> Value {
         match self.multiclass_name() {
             Some(prefix) if !self.contains(name, prefix) => {
@@ -107,7 +108,7 @@ impl Machine<'_> {
         for reference in multiclasses {
             let expansion = Expansion::by_defm(self.waiting.is_empty());
             if self.expand_multiclass(reference, name, expansion, &mut deferred).is_none() {
-                // It may have been meant as a class.
+                // The unknown multiclass may have been meant as a parent class of the defs so far.
                 self.each_def(&mut deferred, &mut |_, draft| draft.degrade(Health::MissingParents));
             }
         }
@@ -135,7 +136,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Adds what the multiclass makes for that name to `entries`.
+    /// Expands the multiclass with `name` as its `NAME`, and adds the resulting statements to `deferred`.
     pub(super) fn expand_multiclass(
         &mut self,
         reference: &ClassRef,
@@ -151,7 +152,7 @@ impl Machine<'_> {
         let (arguments, location) =
             self.parent_arguments(reference, Owner::Multiclass(id), expansion.passing(self.unit.version()));
         expansion.enter(id, location, &self.bind(Owner::Multiclass(id), &arguments, Some(name)));
-        // A multiclass that uses itself gets what it has so far.
+        // A multiclass that uses itself expands to the statements that it has so far.
         let own = self.is_open(Owner::Multiclass(id)).then(|| self.waiting.first().cloned()).flatten();
         let multiclass = self.store.multiclass(id).clone();
         self.expand(own.as_ref().unwrap_or(&multiclass.deferred), &mut expansion, Some(deferred));

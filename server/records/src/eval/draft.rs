@@ -1,4 +1,4 @@
-//! Building a record or class: gaining parents, setting fields, and substituting in all of it.
+//! Builds the draft of a record or class: adds parents, sets fields, and substitutes variables in the whole draft.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::store::{
 };
 use crate::{INVALID_INHERITANCE, INVALID_RANGE, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
-/// How many fields [`Machine::open_bits`] holds. It is searched one by one.
+/// The most fields in [`Machine::open_bits`], which is searched linearly.
 const MOST_OPEN_FIELDS: usize = 16;
 
 /// A parent with its arguments, as it is written in a list of parents.
@@ -198,7 +198,8 @@ impl Machine<'_> {
         self.close_bits(draft);
     }
 
-    /// `is_let` is false for the value in a field's declaration. Call [`Machine::close_bits`] after the last one.
+    /// Sets a field. `is_let` is false for the value in a field's declaration. Call [`Machine::close_bits`] after the
+    /// last assignment.
     pub(super) fn assign(&mut self, draft: &mut Draft, assignment: &Assignment, is_let: bool) {
         let Some(position) = draft.shape.position(assignment.name) else {
             return self.unknown_field(draft, assignment);

@@ -1,4 +1,4 @@
-//! Expanding what waits in loops and multiclasses, once their variables have values.
+//! Expands the deferred statements of loops and multiclasses once their variables have values.
 
 use tdlens_syntax::{Diagnostic, Feature, Location, Operator, TableGenVersion};
 
@@ -14,9 +14,9 @@ use crate::store::{ChainKind, ChainStep, Deferred, Head, Link, Loop, MulticlassI
 #[derive(Default)]
 pub struct Expansion {
     variables: Vec<(Var, Value)>,
-    /// The `defm` and the rounds that lead here, outermost first.
+    /// The `defm` and the loop iterations that lead here, outermost first.
     steps: Vec<(Location, ChainKind)>,
-    /// No loop or multiclass is around, so every list must be known.
+    /// No loop or multiclass encloses the expansion, so the list of every loop must be known now.
     is_final: bool,
     is_inherited: bool,
     open_loops: usize,
@@ -46,7 +46,7 @@ impl Expansion {
 }
 
 impl Machine<'_> {
-    /// The entries that `read` adds, which wait for an enclosing loop or multiclass.
+    /// Runs `read`, and returns the statements that it defers for the loop or multiclass being read.
     pub(super) fn collect(&mut self, read: impl FnOnce(&mut Self)) -> Vec<Deferred> {
         self.waiting.push(Vec::new());
         read(self);
@@ -65,7 +65,7 @@ impl Machine<'_> {
         self.waiting.extend(waiting);
     }
 
-    /// Keeps the entry for later if there is a place for that, and else carries it out.
+    /// Adds the statement to `waiting` if that is given, and otherwise carries it out.
     fn emit(&mut self, statement: Deferred, waiting: Option<&mut Vec<Deferred>>) {
         match (statement, waiting) {
             (statement, Some(waiting)) => {
@@ -194,7 +194,7 @@ impl Machine<'_> {
         });
     }
 
-    /// A loop over a list that a mistake has made unknown.
+    /// Adds a loop whose list is unknown because of a reported mistake.
     pub(super) fn add_unknown_loop(&mut self, deferred: Vec<Deferred>, span: tdlens_syntax::Span) {
         let origin = self.origin_at(span);
         self.add_deferred(Deferred::Loop(Loop { variable: None, origin, list: Value::POISON, deferred }));

@@ -1,11 +1,11 @@
-//! Why a value is still unknown.
+//! Explains, for an error message, why a value is still unknown.
 
 use tdlens_syntax::Operator;
 
 use super::Machine;
 use crate::store::{Draft, Head, Op, Owner, Store, Type, Value};
 
-/// Fields can refer to each other without end.
+/// How many pending parts are followed. Fields can refer to each other in a cycle.
 const MOST_STEPS: usize = 10_000;
 
 impl Machine<'_> {

@@ -1,4 +1,4 @@
-//! Expressions to values: identifiers, members, pastes and class values.
+//! Turns expressions into values. Identifiers, members, pastes and class values are handled here.
 
 use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Name};
 use tdlens_syntax::{Operator, Span, Symbol};
@@ -12,17 +12,17 @@ use crate::store::{
 };
 use crate::{TYPE_MISMATCH, TargetKind};
 
-/// What an identifier is if it is no local name.
+/// How an identifier is read if it is not a local name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
-    /// A def or global variable.
+    /// As a def or global variable.
     Value,
-    /// Its own spelling, as in the name of a def and to the right of `#`.
+    /// As a string with its own spelling, as in the name of a def and to the right of `#`.
     Name,
 }
 
 impl Machine<'_> {
-    /// The expected type gives empty lists their type. The value need not have it.
+    /// Evaluates an expression. `expected` gives empty lists their type, but the result need not have that type.
     pub(super) fn value(&mut self, expr: &Expr, expected: Option<Type>) -> Value {
         self.value_in(Mode::Value, expr, expected)
     }
@@ -108,7 +108,7 @@ impl Machine<'_> {
         self.unknown((name, self.at(span)), message, |machine, nearest| machine.offer_values(nearest, expected))
     }
 
-    /// A def that names itself. It is looked up when it is finished.
+    /// Handles a def that refers to itself by name. The result is a `!cast` that is resolved when the def is finished.
     fn own_record(&mut self, name: Symbol, span: Span) -> Option<Value> {
         let record =
             self.record.as_ref().filter(|record| record.kind == RecordKind::Named && self.template.is_none())?;
@@ -180,7 +180,8 @@ impl Machine<'_> {
             return self.apply(Op::Bang(Operator::ListConcat), ty, &[left, right]);
         }
         if ty == Some(Type::UNKNOWN) && expected != Some(Type::STRING) {
-            // It may have been a list, and then the right side is read in another way.
+            // The broken left side may have been a list, and then the right side would be read as a value and not as a
+            // name.
             self.quietly(|machine| right.map(|right| machine.value(right, Some(Type::UNKNOWN))));
             return Value::POISON;
         }

@@ -1,4 +1,4 @@
-//! Finishing a record: its name, the references between its fields, and its assertions.
+//! Finishes a record: resolves its name and the references between its fields, and runs its assertions.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -57,7 +57,8 @@ impl Machine<'_> {
         let first = self.store.record(first);
         let first = self.site(WorkItem { origin: first.origin, chain: first.chain, ..WorkItem::of(draft) });
         let site = self.site(WorkItem::of(draft));
-        // llvm-tblgen looks for the name before it has resolved it.
+        // llvm-tblgen checks for a duplicate before it resolves the name, so it silently drops a record whose name was
+        // pending.
         let (rule, message) = match written_name.is_pending() {
             true => (&DROPPED_RECORD, format!("`{name}` is made more than once, and only the first is kept")),
             false => (&DUPLICATE_NAME, format!("`{name}` is already the name of a record")),
@@ -192,7 +193,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Of a pending value. Bits may refer to the bits of other fields, as instruction encodings do.
+    /// The part of a pending value that may not stay in a finished record. Bits may keep referring to other fields, as
+    /// instruction encodings do.
     fn unknown_part(&self, value: Value, shape: &Shape) -> Option<Value> {
         let Some(bits) = self.store.as_bits(value) else { return (!self.is_settled(value)).then_some(value) };
         let is_field = |var: Var| var.owner == Owner::None && shape.position(var.name).is_some();
@@ -203,7 +205,8 @@ impl Machine<'_> {
         bits.iter().copied().find(|&bit| bit.is_pending() && !is_reference(bit))
     }
 
-    /// llvm-tblgen lets a `!cond` of known values stay in a record, even if it cannot choose among them.
+    /// Whether a pending value may stay in a record. llvm-tblgen accepts a `!cond` of known values, even if it cannot
+    /// choose among them.
     fn is_settled(&self, value: Value) -> bool {
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
         while let Some(value) = pending.pop() {

@@ -1,4 +1,4 @@
-//! `let append` and `let prepend`.
+//! Evaluates `let append` and `let prepend`.
 
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Diagnostic, Operator};
@@ -8,7 +8,7 @@ use crate::store::{Assignment, FieldDeclaration, Op, Origin, Run, Slot, Type, Va
 use crate::{INVALID_RANGE, TYPE_MISMATCH};
 
 impl Machine<'_> {
-    /// The plain assignment that does the same to a field that holds `earlier`.
+    /// Turns a `let append` or `let prepend` into a plain assignment, for a field that currently holds `earlier`.
     pub(super) fn joined(
         &mut self,
         earlier: Slot,
@@ -39,7 +39,7 @@ impl Machine<'_> {
         let parts = joining.ordered(earlier.value, assignment.value);
         let join = |machine: &mut Self| machine.apply(Op::Bang(operator), field.ty, &parts);
         let value = self.with_culprit(assignment.origin, join);
-        // An outer `let` adds to another value in each record, so each gets an origin of its own.
+        // A `let ... in` adds to a different value in each record, so each result gets an origin of its own.
         let origin = Origin(self.store.origins.push(self.store.written(assignment.origin)));
         self.store.joins.insert(origin, (earlier.origin, joining));
         Assignment { origin, ..plain(value) }

@@ -1,4 +1,4 @@
-//! Lists, bits and dags that are written out.
+//! Evaluates list, bits and dag literals.
 
 use tdlens_syntax::Span;
 use tdlens_syntax::ast::{self, Dag, Expr};
@@ -77,7 +77,8 @@ impl Machine<'_> {
         }
     }
 
-    /// The type that holds all values. The error is the first that does not fit, and the type of those before it.
+    /// The common type of the values. The error has the position of the first value that does not fit, and the common
+    /// type of the values before it.
     pub(super) fn common_type(&mut self, values: &[Value]) -> Result<Option<Type>, (usize, Type)> {
         let mut common = None;
         for (position, &value) in values.iter().enumerate() {

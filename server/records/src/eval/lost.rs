@@ -1,4 +1,5 @@
-//! Broken statements. Uses of the names that they would have defined report nothing, and neither do their repairs.
+//! Handles statements with syntax errors. A name that such a statement would have defined is called lost, and its uses
+//! are not reported. A repair of the statement is read for its names, and nothing in it is reported either.
 
 use tdlens_syntax::ast::{Block, Broken, Defvar, Name, Reading, Statement, StatementKind};
 use tdlens_syntax::{Operator, SYNTAX_ERROR, Span};
@@ -18,7 +19,7 @@ impl Machine<'_> {
             })
     }
 
-    /// Loses every name that has the longest known part of this one in it.
+    /// Marks as lost every name that contains the longest known part of this partly unknown name.
     pub(super) fn lose_name(&mut self, name: Value) {
         let (mut pending, mut longest) = (vec![name], &[][..]);
         // The parts may be shared, so that there are far more paths than nodes.
@@ -36,7 +37,7 @@ impl Machine<'_> {
         self.store.lost_names.insert(LostName::Containing(String::from_utf8_lossy(longest).into()), ());
     }
 
-    /// Stands in for the defs, unknown in number, whose names would have started with this one.
+    /// Adds a placeholder def that marks as lost all the defs whose names would have started with `name`.
     pub(super) fn lose_defs(&mut self, name: Value, span: Span) {
         let concatenation = Head::Op(Op::Bang(Operator::StrConcat), Type::UNKNOWN);
         let name = self.store.intern(concatenation, Type::STRING, &[name, Value::POISON]);
@@ -45,7 +46,7 @@ impl Machine<'_> {
         self.add_deferred(Deferred::Def(draft));
     }
 
-    /// For a loop whose list is unknown.
+    /// Marks as lost the names of all defs in the body of a loop whose list is unknown.
     pub(super) fn lose_names_in(
         &mut self,
         deferred: &[Deferred],
@@ -86,7 +87,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Nothing that a guess defines can be used, because it would seem to be used wrongly.
+    /// Reads the repair of a broken statement. The repair is a guess, so its definitions are not made usable: correct
+    /// uses of them could look like mistakes.
     fn repaired(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Let(_) => self.statement(statement),
@@ -107,7 +109,8 @@ impl Machine<'_> {
                 let was_guessing = std::mem::replace(&mut self.is_guessing, true);
                 self.statement(statement);
                 self.is_guessing = was_guessing;
-                // Loops and assertions that wait would be carried out later, and aloud.
+                // Deferred loops and assertions would run later, when diagnostics are not suppressed, so they are
+                // dropped.
                 if let Some(waiting) = self.waiting.last_mut().filter(|_| !matches!(kind, StatementKind::Def(_))) {
                     waiting.truncate(waited);
                 }
@@ -120,7 +123,7 @@ impl Machine<'_> {
         self.declare(TargetKind::Variable, self.at(defvar.name.span), self.store.type_of(value));
     }
 
-    /// A block that is carried out an unknown number of times.
+    /// Reads a block that is carried out an unknown number of times.
     fn unknown_block(&mut self, block: &Block, span: Span) {
         let deferred = self.collect(|machine| machine.scoped_block(block));
         self.add_unknown_loop(deferred, span);

@@ -1,4 +1,5 @@
-//! Runs statements into a [`Store`].
+//! Evaluates statements and writes the results into a [`Store`]. It uses the syntax tree and `store`, and knows nothing
+//! of edits. Each file adds methods to [`Machine`]. Start at [`Machine::statement`].
 //!
 //! An expression becomes a value when it is read, with variables standing for parameters, fields and loop variables
 //! (`expr`, `call`). Variables are substituted later (`resolve`), and each operator is applied as soon as its operands
@@ -45,10 +46,10 @@ use template::Template;
 use crate::store::{Deferred, Draft, Origin, RecordId, Store, Type, Value};
 use crate::{Options, limits};
 
-/// Steps between two looks at the limits and at the request to cancel.
+/// How many steps pass between two checks of the limits and of the cancel flag.
 const STEPS_PER_CHECK: u64 = 2048;
 
-/// The state within one top-level statement. What outlives that is in the store.
+/// The evaluator's state within one top-level statement. Everything that outlives the statement is in the store.
 pub struct Machine<'a> {
     pub store: &'a mut Store,
     unit: &'a Unit,
@@ -69,27 +70,29 @@ pub struct Machine<'a> {
     template: Option<Template>,
     /// The variables of the operators, such as `!foreach`, that are being read.
     iterators: Vec<Symbol>,
-    /// What waits in each open loop, and at the bottom in the open multiclass.
+    /// A stack with the deferred statements of each open loop. An open multiclass has the bottom entry.
     waiting: Vec<Vec<Deferred>>,
     /// The records whose fields are being resolved, in order of their ids.
     finishing: Vec<(RecordId, Draft)>,
+    /// What is being worked on, outermost first. Diagnostics get their location and context from this stack.
     work_items: Vec<WorkItem>,
+    /// The expression that is being evaluated, to which a failure points.
     culprit: Option<Culprit>,
-    /// Counts references that were left alone because they lead back to themselves.
+    /// Counts the references that were left unresolved because they are cyclic.
     cycles: u64,
     steps: u64,
     next_check: u64,
     depth: usize,
     waiting_bytes: usize,
-    /// Within something that is broken, where errors would only be its consequences.
+    /// Suppresses diagnostics inside broken code, where they would only be consequences of a reported mistake.
     is_quiet: bool,
-    /// Within a repaired class, multiclass, def or defm.
+    /// Whether a repaired class, multiclass, def or defm is being read.
     is_guessing: bool,
     /// The `!cast` or `!exists` that is being applied, if references are kept.
     lookup: Option<Location>,
-    /// Some of the records that the statement has noted as read. It reads a few of them over and over.
+    /// A small cache that deduplicates [`Store::reads`], since a statement reads a few records over and over.
     recent_reads: [Option<RecordId>; 32],
-    /// Cancelled, or past a limit.
+    /// Whether evaluation was cancelled or has passed a limit.
     is_stopped: bool,
 }
 
@@ -148,12 +151,12 @@ impl<'a> Machine<'a> {
         Location { file: self.file, span }
     }
 
-    /// For a place that stands for itself alone.
+    /// Adds an origin that has no enclosing item or statement.
     fn origin_at(&mut self, span: Span) -> Origin {
         self.store.add_origin(self.at(span), span)
     }
 
-    /// Counts work, and says whether to go on.
+    /// Counts steps of work. Returns false if evaluation must stop.
     #[inline]
     fn tick(&mut self, steps: usize) -> bool {
         self.steps += steps as u64;
@@ -175,7 +178,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Whether a list or dag may have so many elements.
+    /// Whether a list or dag may have so many elements. If not, reports the limit and stops evaluation.
     fn admits_length(&mut self, length: u64) -> bool {
         if length > limits::LIST_LENGTH as u64 {
             self.exceed(format!("{length} elements are more than the {} of one list", limits::LIST_LENGTH));

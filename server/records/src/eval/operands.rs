@@ -1,4 +1,4 @@
-//! Reading the operands of one operator, in order and with their types checked.
+//! Reads the operands of one operator in order, and checks their types.
 
 use tdlens_syntax::ast::{Call, TypeKind};
 use tdlens_syntax::{Location, Operator, Rule, Span, TypeArgument};
@@ -12,7 +12,7 @@ pub struct Operands<'m, 'a> {
     pub machine: &'m mut Machine<'a>,
     pub call: &'m Call,
     pub operator: Operator,
-    /// The type that the place of the call expects.
+    /// The type that the context of the call expects.
     pub expected: Option<Type>,
     pub values: Values,
 }
@@ -50,14 +50,15 @@ impl Operands<'_, '_> {
         self.values.len() < self.call.operands.len()
     }
 
-    /// The next operand, which may be `?` or poison.
+    /// Reads the next operand, which may be `?` or poison.
     pub fn any(&mut self, expected: Option<Type>) -> Value {
         let value = self.machine.value(&self.call.operands[self.values.len()], expected);
         self.values.push(value);
         value
     }
 
-    /// The type of the next operand, which `check` turns into a result or refuses as not being what is `wanted`.
+    /// Reads the next operand and passes its type to `check`. If that returns `None`, reports that the operand is not
+    /// what is `wanted`.
     pub fn such_that<T>(
         &mut self,
         expected: Option<Type>,
@@ -76,12 +77,12 @@ impl Operands<'_, '_> {
         self.such_that(expected, "a value with a type", |_, ty| ty)
     }
 
-    /// The type of a list, and of its elements.
+    /// Reads a list operand. Returns the type of the list and of its elements.
     pub fn list(&mut self, expected: Option<Type>) -> Option<(Type, Type)> {
         self.such_that(expected, "a list", |machine, ty| ty.zip(machine.store.element_type(ty?)))
     }
 
-    /// An operand of just this type, or `?` if that is allowed.
+    /// Reads an operand of exactly this type, or `?` if `may_be_unset`.
     pub fn exactly(&mut self, ty: Type, may_be_unset: bool) -> Option<()> {
         let wanted = match ty {
             Type::INT => "`int`",
@@ -91,7 +92,7 @@ impl Operands<'_, '_> {
         self.such_that(None, wanted, |_, found| found.map_or(may_be_unset, |found| found == ty).then_some(()))
     }
 
-    /// The type that holds both `ty` and the next operand.
+    /// Reads the next operand, and returns the common type of the operand and `ty`.
     pub fn like(&mut self, ty: Type) -> Option<Type> {
         let found = self.typed(Some(ty))?;
         self.machine.store.unify(ty, found).or_else(|| {
@@ -116,7 +117,7 @@ impl Operands<'_, '_> {
         None
     }
 
-    /// Checks the type of the result against the place of the call.
+    /// Checks that a result of this type fits the type that the context expects.
     pub fn yields(&mut self, ty: Type) -> Option<Type> {
         let Some(expected) = self.expected.filter(|&expected| !self.machine.store.converts(ty, expected)) else {
             return Some(ty);
@@ -135,7 +136,7 @@ impl Operands<'_, '_> {
         Some(self.machine.apply(Op::Bang(self.operator), ty, &self.values))
     }
 
-    /// Reads what a mistake has left unread, for its own mistakes and its names.
+    /// Reads the operands that are left after a mistake, only to report their own mistakes and record their names.
     pub fn skip_rest(&mut self) {
         while self.has_more() {
             self.any(Some(Type::UNKNOWN));

@@ -1,4 +1,5 @@
-//! A file that is included twice without a guard is one mistake, however many names it defines again.
+//! Detects a file that is included twice without a guard. That is reported as one mistake, however many names the file
+//! defines again.
 
 use tdlens_syntax::{Diagnostic, FileId, Location, Unit};
 
@@ -6,9 +7,11 @@ use super::Machine;
 use crate::DUPLICATE_NAME;
 
 impl Machine<'_> {
-    /// Whether the finding is covered by the error at a second `include`, which it may be the first to show.
+    /// Whether the error at a second `include` covers this finding. If the finding is the first sign of the repeated
+    /// inclusion, this records that error.
     pub(super) fn is_due_to_repeated_file(&mut self, finding: &Diagnostic) -> bool {
-        // A repeated `defm` has its findings in the multiclass, which may be of the first inclusion.
+        // The findings of a repeated `defm` lie in its multiclass, which may belong to the first inclusion. So the file
+        // being read is checked too.
         let with_includers = |file| self.unit.include_chain(file).map(|include| include.file).chain([file]);
         let mut files = [finding.location.file, self.file].into_iter().flat_map(with_includers);
         if files.any(|file| self.store.repeated_files.get(&file).is_some()) {
@@ -24,7 +27,8 @@ impl Machine<'_> {
     }
 }
 
-/// If both places are the same text, the outermost two inclusions of one file that hold them.
+/// If both locations are the same text in two inclusions of one file, returns the outermost pair of repeated inclusions
+/// around them.
 fn repeated(unit: &Unit, first: Location, again: Location) -> Option<(FileId, FileId)> {
     let chain = |at: Location| std::iter::once(at).chain(unit.include_chain(at.file));
     let is_same_text = |(a, b): &(Location, Location)| {

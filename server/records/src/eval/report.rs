@@ -1,4 +1,4 @@
-//! Reporting mistakes: once each, and with the chain of `defm`s and loop rounds that led to them.
+//! Reports each mistake once, with the chain of `defm`s and loop iterations that led to it.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct WorkItem {
     pub is_guess: bool,
 }
 
-/// The place to blame, which is looked up only if there is something to report.
+/// The expression to which a failure points. An origin is turned into a location only if there is something to report.
 #[derive(Clone, Copy)]
 pub enum Culprit {
     At(Location),
@@ -37,7 +37,7 @@ impl WorkItem {
         WorkItem { origin: draft.origin, chain: draft.chain, name: draft.name, is_record: true, is_guess }
     }
 
-    /// An assertion or a loop.
+    /// The work item for an assertion or a loop.
     pub fn statement(origin: Origin, chain: Link) -> WorkItem {
         WorkItem { origin, chain, name: Value::UNSET, is_record: false, is_guess: false }
     }
@@ -68,12 +68,12 @@ impl Machine<'_> {
         })
     }
 
-    /// The place that stands for a subject: its outermost `defm`, or else its own name.
+    /// Where a work item's errors are reported: at its outermost `defm`, or else at its own name.
     pub(super) fn site(&self, item: WorkItem) -> Location {
         self.store.outermost_defm(item.chain).unwrap_or_else(|| self.store.location(item.origin))
     }
 
-    /// Whether the place lies in the subject's own statement, and no `defm` is needed to make a record of that.
+    /// Whether the item is a record that no `defm` made, and the location lies in the record's own statement.
     pub(super) fn is_within(&self, item: WorkItem, location: Location) -> bool {
         let written = self.store.written(item.origin);
         item.is_record && written.whole().covers(location) && self.site(item) == written.location
@@ -86,28 +86,30 @@ impl Machine<'_> {
         }
     }
 
-    /// Reports text of the file that is being read.
+    /// Reports a mistake at a span of the file that is being read, and returns poison.
     pub(super) fn error(&mut self, rule: &'static Rule, span: Span, message: impl Into<String>) -> Value {
         self.report(Diagnostic::new(rule, self.at(span), message))
     }
 
-    /// Returns poison, to stand for the value that could not be made.
+    /// Reports the diagnostic. Returns poison, which stands for the value that could not be made.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) -> Value {
         self.add_finding(diagnostic, None, None);
         Value::POISON
     }
 
-    /// Reports a mistake that only showed when values met. As in llvm-tblgen it stands at the record.
+    /// Reports a mistake that shows only once values are substituted. As in llvm-tblgen, the error stands at the
+    /// record.
     pub(super) fn fail(&mut self, rule: &'static Rule, message: impl Into<String>) -> Value {
         let (culprit, message) = (self.culprit_location(), message.into());
-        // A mistake in a class is the same in every record of that class.
+        // A mistake in a class would repeat in every record of that class, so it is reported only for the first.
         if culprit.is_none() || self.is_new_message(culprit, &message) {
             self.add_finding(Diagnostic::new(rule, self.failure_site(), message), culprit, culprit);
         }
         Value::POISON
     }
 
-    /// The innermost subject in the file of the outermost, so that a record is blamed and not the library it uses.
+    /// The site of the innermost work item that is in the same file as the outermost one. So an error stands at the
+    /// user's record, and not in a library that the record uses.
     pub(super) fn failure_site(&self) -> Location {
         let mut sites = self.work_items.iter().map(|&item| self.site(item));
         match sites.next() {
@@ -116,7 +118,8 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether the message has not been given yet, for that place or for the root.
+    /// Marks the message as given for the location, or with `None` for the root. Returns false if it was given before,
+    /// or if diagnostics are suppressed.
     pub(super) fn is_new_message(&mut self, place: Option<Location>, message: &str) -> bool {
         !self.is_quiet && self.store.messages_given.insert((place, message.into()), ())
     }
@@ -134,7 +137,7 @@ impl Machine<'_> {
         Value::POISON
     }
 
-    /// Findings of one rule at one place are the same finding, unless `distinction` differs.
+    /// Stores a finding. Findings with the same rule, location and `distinction` are deduplicated.
     pub(super) fn add_finding(
         &mut self,
         diagnostic: Diagnostic,

@@ -1,4 +1,4 @@
-//! Substituting variables in a value, and applying the operators that this makes ready.
+//! Substitutes variables in a value, and applies each operator whose operands become known.
 
 use tdlens_syntax::{Operator, Symbol};
 
@@ -17,7 +17,7 @@ pub trait Source {
     }
 }
 
-/// What decides the operators that look at the records defined so far.
+/// The stage of evaluation. It decides when the operators that look at the records defined so far are applied.
 #[derive(Clone, Copy)]
 pub struct Stage {
     pub in_record: bool,
@@ -32,11 +32,12 @@ impl Stage {
     pub const FINAL: Stage = Stage { in_record: true, is_final: true };
 }
 
+/// The settings of one substitution.
 #[derive(Clone, Copy)]
 pub struct Pass<'h> {
-    /// Names the results of this pass in the memo.
+    /// Identifies this pass's entries in the [`Memo`].
     pub session: u64,
-    /// The flags of the values that it can change.
+    /// The pass skips each value that has none of these flags.
     pub mask: u32,
     pub stage: Stage,
     /// A bit that refers to an unset bit stays a reference, which is how instruction encodings name their operands.
@@ -67,7 +68,8 @@ impl<'h> Hidden<'h> {
 
 const MEMO_SIZE: usize = 1 << 12;
 
-/// Recent results. Values share their parts, as the bits of a field do, and each part is then resolved once.
+/// A cache of recent substitution results. Values share their parts, as the bits of a field do, and the cache lets each
+/// part be resolved once.
 pub struct Memo {
     entries: Box<[(u64, Value, Value); MEMO_SIZE]>,
     sessions: u64,
@@ -95,7 +97,7 @@ impl Machine<'_> {
         self.memo.sessions
     }
 
-    /// The value of a variable that is met while its own value is being resolved.
+    /// Notes that a variable was met while its own value is being resolved. The variable stays unresolved.
     pub(super) fn cycle(&mut self) -> Option<Value> {
         self.cycles += 1;
         None
@@ -107,7 +109,7 @@ impl Machine<'_> {
         self.resolve(source, &pass, value)
     }
 
-    /// Like [`Machine::substitute`], blaming the place where the value was written for what goes wrong.
+    /// Like [`Machine::substitute`], but a failure points to `origin`, where the value was written.
     #[inline]
     pub(super) fn substitute_written(&mut self, source: &mut impl Source, value: Value, origin: Origin) -> Value {
         if self.store.flags(value) & source.pass().mask == 0 {
@@ -116,7 +118,7 @@ impl Machine<'_> {
         self.with_culprit(origin, |machine| machine.substitute(source, value))
     }
 
-    /// Most values stay or are variables, and those cost no call.
+    /// Inlined, so that the common cases of an unaffected value and of a variable cost no call.
     #[inline(always)]
     fn resolve(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
         if !value.is_pending() {
@@ -156,7 +158,7 @@ impl Machine<'_> {
             return Value::POISON;
         }
         self.depth += 1;
-        // Looking at the stack costs more than most nodes do.
+        // Checking the remaining stack costs more than resolving most nodes, so it is done only at every 16th level.
         let result = if self.depth.is_multiple_of(16) { self.with_stack_checked(resolve) } else { resolve(self) };
         self.depth -= 1;
         result
@@ -198,13 +200,13 @@ impl Machine<'_> {
     fn resolve_items(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Value {
         let (node, mut inner) = (self.store.nodes[value.index() as u32], *pass);
         if matches!(node.head, Head::Instance(..)) && pass.stage.is_final {
-            // Arguments are finished by the record that they are for.
+            // The arguments get their final pass later, in the record that they are passed to.
             inner.stage.is_final = false;
             (inner.session, inner.keeps_unset_bits) = (self.new_session(), false);
         }
         let (mut items, mut is_changed) = (Values::from_slice(&self.store.items[node.items]), false);
         self.steps += items.len() as u64;
-        // The operator of a dag comes last, which shows in the numbers of anonymous records.
+        // A dag's operator is resolved after its arguments. The order shows in the numbers of anonymous records.
         let (operator, arguments) = items.split_at_mut(if matches!(node.head, Head::Dag { .. }) { 2 } else { 0 });
         for part in [arguments, operator] {
             for item in part {
@@ -224,7 +226,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn resolve_bits(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value, items: Run) -> Value {
         let (mut bits, mut is_changed) = (Bits::from_slice(&self.store.items[items]), false);
-        // Neighbours are mostly bits of one value. This is that value, what it has become, and the bits of that.
+        // Adjacent bits mostly come from one value. These cache that value, its result, and the bits of the result.
         let (mut last, mut resolved, mut known) = (Value::UNSET, Value::UNSET, None);
         self.steps += bits.len() as u64;
         for bit in bits.iter_mut().filter(|bit| bit.is_pending()) {
@@ -305,7 +307,7 @@ impl Machine<'_> {
         if is_same { value } else { self.apply_at(pass.stage, op, asked, ty, operands) }
     }
 
-    /// Those of a `!cond`, up to the one that ends it. `None` if poison hides which that is.
+    /// Resolves the cases of a `!cond`, up to the case that ends it. `None` if a condition is poison.
     fn resolve_cases(&mut self, source: &mut impl Source, pass: &Pass<'_>, items: Run) -> Option<Values> {
         let mut cases = Values::new();
         for position in (0..items.len()).step_by(2) {
@@ -321,7 +323,7 @@ impl Machine<'_> {
         Some(cases)
     }
 
-    /// Those of an operator that may have variables of its own, as `!foreach` has.
+    /// Resolves the operands of an operator that may bind variables of its own, as `!foreach` does.
     fn resolve_operands(&mut self, source: &mut impl Source, pass: &Pass<'_>, value: Value) -> Values {
         let node = self.store.nodes[value.index() as u32];
         let mut operands = Values::from_slice(&self.store.items[node.items]);

@@ -1,7 +1,7 @@
-//! The values that a `defvar` takes in the rounds of its loops and the uses of its multiclass.
+//! Computes the values that a `defvar` takes in each iteration of its loops and each use of its multiclass.
 //!
-//! Evaluation never needs them, since it substitutes whole records. Working them out can make anonymous records, so it
-//! is done on request, in a store that is thrown away.
+//! Evaluation never needs these values, since it substitutes in whole records. Computing them can make anonymous
+//! records, so it is done on request, in a copy of the store.
 
 use tdlens_syntax::Location;
 
@@ -11,7 +11,8 @@ use super::substitution::Bindings;
 use crate::store::{ChainKind, ChainStep, Link, Owner, Value, Var};
 
 impl Machine<'_> {
-    /// The value as it was for the record with this chain. `scope` is the text that can see the variable.
+    /// Resolves a variable's value as it was for the record with this chain. `scope` is the text that can see the
+    /// variable.
     pub fn value_in_round(&mut self, value: Value, scope: Location, chain: Link) -> Value {
         let outside: Vec<ChainStep> =
             self.store.chain(chain).take_while(|step| !scope.covers(step.location)).copied().collect();

@@ -1,4 +1,4 @@
-//! What a name means at the point that is being read.
+//! Resolves names at the point that is being read, declares variables, and records what each name refers to.
 
 use tdlens_syntax::ast::{Defvar, Name};
 use tdlens_syntax::{Diagnostic, Location, Span, Symbol};
@@ -11,7 +11,7 @@ use crate::store::{
 use crate::{DUPLICATE_NAME, Role, Target, TargetKind};
 
 impl Machine<'_> {
-    /// Innermost first, each with its number.
+    /// The entries of the open scopes, innermost first, each with its index.
     pub(super) fn locals(&self) -> impl Iterator<Item = (u32, LocalKind)> {
         let numbers = std::iter::successors(self.store.state.locals, |&inner| self.store.locals[inner].outer);
         numbers.map(|number| (number, self.store.locals[number].kind))
@@ -52,7 +52,7 @@ impl Machine<'_> {
         Binding { name: name.symbol, value, kind: TargetKind::LoopVariable, declaration }
     }
 
-    /// A variable, field or parameter.
+    /// Looks the name up as a local variable, field or parameter.
     pub(super) fn local(&mut self, name: Symbol, span: Span) -> Option<Value> {
         let mut link = self.store.state.locals;
         while let Some(index) = link {
@@ -108,7 +108,7 @@ impl Machine<'_> {
         Some(self.store.var(Var { owner, name: self.name_symbol }, Type::STRING))
     }
 
-    /// A def or a global variable.
+    /// Looks the name up as a def or a global variable.
     pub(super) fn global(&mut self, name: Symbol, span: Span) -> Option<Value> {
         if let Some(id) = self.store.find_def(name.as_str().as_bytes()) {
             self.mention_def(self.at(span), id, Role::Read);
@@ -120,7 +120,8 @@ impl Machine<'_> {
         Some(global.value)
     }
 
-    /// Poison for a record that has lost a parent, because it would seem to be of the wrong type everywhere.
+    /// The record as a value. A record that lacks a parent becomes poison, because its type would seem wrong
+    /// everywhere.
     pub(super) fn record_value(&self, id: RecordId) -> Value {
         if self.store.record(id).health >= Health::MissingParents { Value::POISON } else { Value::record(id) }
     }
@@ -208,7 +209,7 @@ impl Machine<'_> {
         }
     }
 
-    /// An outer `let` writes to its field for every record, but is one mention.
+    /// Records a write to a field. A `let ... in` writes the field in every record, but is recorded once.
     pub(super) fn mention_write(&mut self, location: Location, field: FieldDeclaration) {
         if self.options.references && self.store.field_writes.insert((location, field.origin), ()) {
             let target =

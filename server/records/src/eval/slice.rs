@@ -1,4 +1,4 @@
-//! Ranges, and the slices of bits and lists that they select.
+//! Evaluates ranges, and the slices of bits and lists that they select.
 
 use tdlens_syntax::Operator;
 use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
@@ -14,7 +14,8 @@ pub fn through(first: i64, last: i64) -> impl Iterator<Item = i64> {
 }
 
 impl Machine<'_> {
-    /// The numbers of ranges whose ends must be known now. `first` is the value of the first start, if it has been read.
+    /// Expands ranges whose ends must be known now. `first` is the start of the first range, if the caller has already
+    /// read it.
     pub(super) fn numbers(&mut self, ranges: &[Range], mut first: Option<Value>) -> Option<Vec<i64>> {
         let mut numbers = Some(Vec::new());
         for range in ranges {
@@ -102,7 +103,7 @@ impl Machine<'_> {
     }
 
     fn index(&mut self, range: &Range) -> Value {
-        // `5 -1` is the range to 1, and so `5 1` is that to -1.
+        // `5 -1` is the range from 5 to 1. So `5 1` parses as the range from 5 to -1, and really lacks a separator.
         if let Some(&Expr { span, kind: ExprKind::Int(..0) }) = range.end.as_ref()
             && !range.has_separator
         {

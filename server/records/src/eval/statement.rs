@@ -1,4 +1,4 @@
-//! Statements, and the blocks of `let`, `defset`, `foreach` and `if`.
+//! Dispatches on the kind of a statement, and evaluates the blocks of `let`, `defset`, `foreach` and `if`.
 
 use std::sync::Arc;
 
@@ -54,7 +54,7 @@ impl Machine<'_> {
         self.in_scope(LocalKind::Block, |machine| machine.statements(&block.statements));
     }
 
-    /// Only within a loop, `if` or multiclass. The plan takes care of the others.
+    /// Evaluates an `include` inside a loop, `if` or multiclass. The plan turns all other includes into steps.
     fn include(&mut self, include: &Include) {
         let (unit, outer) = (self.unit, self.file);
         let included =
@@ -171,7 +171,7 @@ impl Machine<'_> {
         }
     }
 
-    /// A branch is a loop of one round or none.
+    /// Evaluates a branch as a loop of one iteration or none.
     fn branch(&mut self, block: &Block, choice: [Value; 3], condition: Span) {
         let list = self.apply(Op::Bang(Operator::If), Type::INT_LIST, &choice);
         let deferred = self.collect(|machine| machine.scoped_block(block));

@@ -15,11 +15,11 @@ enum Progress {
     Read(Value),
 }
 
-/// Values for parameters or loop variables. One value may refer to another, as a default does to earlier parameters.
-/// That is resolved only on first use, so that an unused default makes no anonymous record.
+/// Values for parameters or loop variables. One value may refer to another, as a default may refer to earlier
+/// parameters. Such a value is resolved only on first use, so that an unused default makes no anonymous record.
 pub struct Bindings<'a> {
     entries: &'a [(Var, Value)],
-    /// By position, of the entries that have been read and may refer to others.
+    /// How far each entry has been resolved. It stays empty until an entry that may refer to others is read.
     progress: SmallVec<[Progress; 16]>,
     pass: Pass<'static>,
 }
@@ -68,7 +68,7 @@ pub struct Fields {
     frame: usize,
     shape: Arc<Shape>,
     progress: Vec<Progress>,
-    /// An anonymous name that was taken, and the name that the record has instead.
+    /// If the record's anonymous name was already taken: that name, and the name that the record has instead.
     renaming: Option<(Value, Value)>,
     pass: Pass<'static>,
 }

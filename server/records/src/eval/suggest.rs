@@ -1,4 +1,4 @@
-//! Unknown names, and the nearest names that are known.
+//! Reports unknown names, and suggests the most similar known name.
 
 use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Symbol};
 
@@ -6,12 +6,13 @@ use super::Machine;
 use crate::UNKNOWN_NAME;
 use crate::store::{LocalKind, Namespace, RecordKind, Type, Value};
 
-/// With more errors than this something basic is wrong, and searching all names for each would only cost time.
+/// Suggestions stop after this many errors. Something basic is wrong then, and searching all names would only cost
+/// time.
 const ERRORS_WITH_SUGGESTIONS: usize = 100;
-/// Comparing two names takes the product of their lengths.
+/// Longer names are not suggested, because comparing two names takes time in the product of their lengths.
 const LONGEST_NAME: usize = 200;
 
-/// Finds the candidate that is the fewest slips away from a name.
+/// Finds the candidate with the smallest edit distance to a name.
 pub struct Nearest {
     name: String,
     letters: u64,
@@ -30,7 +31,7 @@ impl Nearest {
     }
 
     pub fn offer(&mut self, candidate: &[u8]) {
-        // Each slip changes the length by one and the set of letters by two at most.
+        // A cheap filter: one edit changes the length by at most one, and the set of letters by at most two.
         if candidate.len().abs_diff(self.name.len()) >= self.distance
             || candidate.len() > LONGEST_NAME
             || (letters(candidate) ^ self.letters).count_ones() as usize + 2 > 2 * self.distance
@@ -58,7 +59,7 @@ impl Machine<'_> {
         nearest.best.filter(|best| best != name)
     }
 
-    /// Reports a written name, with the nearest of those that `offer` gives.
+    /// Reports an unknown name, and suggests the nearest of the candidates that `offer` gives.
     pub(super) fn unknown(
         &mut self,
         (name, location): (Symbol, Location),
@@ -76,7 +77,7 @@ impl Machine<'_> {
         self.report(diagnostic)
     }
 
-    /// Notes what a finding has looked for, which may yet be defined.
+    /// Records the name that a finding looked for, so that its message can say if the name is defined later.
     pub(super) fn note_missing_name(&mut self, places: (Location, Option<Location>), namespace: Namespace, name: &str) {
         if !self.is_quiet {
             self.store.missing_names.insert(places, (namespace, name.into()));
@@ -87,7 +88,7 @@ impl Machine<'_> {
         nearest.offer_all(self.store.class_names.iter().map(|&(name, _)| name));
     }
 
-    /// Only records that fit the type, if it is known.
+    /// Offers the names of all defs, or only of those that fit `expected` if that is given.
     pub(super) fn offer_defs(&self, nearest: &mut Nearest, expected: Option<Type>) {
         let store = &*self.store;
         let mut fits_by_type = vec![None; store.types.len() as usize];

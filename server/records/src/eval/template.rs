@@ -1,4 +1,4 @@
-//! The parameters of the class or multiclass that is being read.
+//! Reads the parameters of a class or multiclass, and reports the unused ones.
 
 use tdlens_syntax::Diagnostic;
 use tdlens_syntax::ast::{Name, Parameter};
@@ -55,7 +55,7 @@ impl Machine<'_> {
         }
     }
 
-    /// After text that could not be read, which may have used any parameter.
+    /// Marks all parameters as used, because text that could not be read may have used any of them.
     pub(super) fn mark_parameters_used(&mut self) {
         if let Some(template) = &mut self.template {
             template.is_used.fill(true);

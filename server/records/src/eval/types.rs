@@ -1,4 +1,4 @@
-//! Written types and class names.
+//! Resolves written types and class names, and evaluates `deftype`.
 
 use tdlens_syntax::ast::{self, Deftype, Name, TypeKind};
 
@@ -38,13 +38,13 @@ impl Machine<'_> {
         }
     }
 
-    /// Unknown for a class that has lost a parent.
+    /// The type of the class's records. It is unknown if a mistake has cost the class a parent.
     pub(super) fn class_type(&mut self, id: ClassId) -> Type {
         let lacks_parents = self.store.class(id).body.health == Health::MissingParents;
         if lacks_parents { Type::UNKNOWN } else { self.store.record_type(&[id]) }
     }
 
-    /// Reports a name that is no class as an unknown `what`.
+    /// Looks up a class. If there is none, reports the name as an unknown `what`.
     pub(super) fn class_named(&mut self, name: Name, what: &str) -> Option<ClassId> {
         let symbol = name.symbol;
         if let Some(&id) = self.store.class_names.get(&symbol) {

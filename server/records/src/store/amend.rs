@@ -1,7 +1,8 @@
-//! Puts what an edited statement makes now in the place of what it made before, in a store that has run to the end.
+//! Amending: patches a completely evaluated store with the new output of one edited statement.
 //!
-//! That is sound if no later statement can tell the two apart: the same records by name, class and layout, and other
-//! values only in records whose fields nothing has read since. The result is for reading, and cannot be rolled back.
+//! This is sound if no later statement can tell the new output from the old. Both must have the same records by name,
+//! class and layout, and values may differ only in records whose fields no later statement has read. The patched store
+//! can be read, but not rolled back.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ pub struct StatementOutput<'a> {
     pub statement: Location,
 }
 
-/// The indexes that a stretch has in a part of its store.
+/// The range of indexes that a statement's output occupies in one part of its store.
 macro_rules! range {
     ($output:expr, $part:ident) => {
         $output.from.$part..$output.to.$part
@@ -28,7 +29,8 @@ macro_rules! range {
 }
 
 impl Checkpoint {
-    /// Every part of the store is listed here, so that a new one cannot be overlooked.
+    /// The lengths of the parts that the old and the new statement must grow equally, and of the parts that neither may
+    /// grow. The pattern names every part of the store, so that a new part cannot be overlooked.
     fn layout(&self) -> ([u32; 12], [u32; 12]) {
         #[rustfmt::skip]
         let &Checkpoint {
@@ -38,7 +40,7 @@ impl Checkpoint {
             classes, class_names, replaced_classes, multiclasses, multiclass_names, globals, type_aliases, lost_names,
             findings, missing_names, repeated_files, messages_given,
 
-            // Values, which are carried over as they are needed, and what follows from the records.
+            // Values, which `Import` copies, and the data that is derived from the records.
             nodes: _, items: _, text: _, slots: _, parents: _, records_before_type: _, record_types: _, defs: _,
             instances: _, merges: _, reads: _,
             // Scopes, which end with the statement.
@@ -63,7 +65,7 @@ impl Checkpoint {
 }
 
 impl StatementOutput<'_> {
-    /// Whether it makes the records that the old one made, but for their values, and neither does anything else.
+    /// Whether this output has the same records as `old`, apart from their values, and neither has any other effect.
     pub fn is_like(&self, old: &StatementOutput<'_>) -> bool {
         let is_alike = |id: RecordId| {
             let (now, before) = (self.store.record(id), old.store.record(id));
@@ -82,7 +84,7 @@ impl StatementOutput<'_> {
             && range!(self, records).map(RecordId).all(is_alike)
     }
 
-    /// The old and the new span of each place in the statement that the rest of the store may point to.
+    /// The old and the new span of each location in the statement that the rest of the store may refer to.
     pub fn relocations_from<'a>(&'a self, old: &'a StatementOutput<'_>) -> impl Iterator<Item = [Span; 2]> {
         let inside = old.places().zip(self.places()).filter(|&(before, _)| old.statement.covers(before));
         inside.map(|(before, now)| [before.span, now.span])
@@ -94,7 +96,8 @@ impl StatementOutput<'_> {
         origins.flat_map(|written| [written.location, written.whole()]).chain(mentions).chain([self.statement])
     }
 
-    /// Takes the place of a stretch that it is like, in a clone of that one's store. `None` if later statements could tell.
+    /// Writes this output over `old` in `store`, which is a clone of `old`'s store. [`StatementOutput::is_like`] must
+    /// hold. Returns `None` if a later statement could depend on the difference.
     pub fn replace(&self, old: &StatementOutput<'_>, store: &mut Store, relocation: &Relocation) -> Option<()> {
         let values = Import::new(self, store);
         let changed = self.changed_records(old, &values)?;
@@ -135,7 +138,8 @@ impl StatementOutput<'_> {
         slots.iter().map(|slot| Slot { value: values.of(slot.value), ..*slot })
     }
 
-    /// In order. `None` if the class values differ, since later statements share those.
+    /// The records whose fields differ, in order of their ids. `None` if the `Class<arguments>` values differ, because
+    /// later statements reuse their records.
     fn changed_records(&self, old: &StatementOutput<'_>, values: &Import) -> Option<Vec<RecordId>> {
         let class_values = self.class_values().map(|(value, origin)| (values.of(value), origin));
         let has_same_kind = |id: RecordId| match self.store.record(id).kind {
@@ -148,7 +152,7 @@ impl StatementOutput<'_> {
         (class_values.eq(old.class_values()) && ids.clone().all(has_same_kind)).then(|| ids.filter(differs).collect())
     }
 
-    /// Each `Class<arguments>` that is first written here.
+    /// Each `Class<arguments>` value that this statement is the first to write.
     fn class_values(&self) -> impl Iterator<Item = (Value, Origin)> {
         range!(self, nodes).filter_map(|index| match self.store.nodes[index].head {
             Head::Instance(_, origin) => Some((self.store.value_at(index), origin.0)),
@@ -156,7 +160,8 @@ impl StatementOutput<'_> {
         })
     }
 
-    /// A note is made only once, so a later statement may have left its own out for one of these.
+    /// Whether the output adds the same entries to the side tables as the old one. Those tables deduplicate, so a later
+    /// statement may have skipped an entry because the old output had already added it.
     fn has_same_entries(&self, relocated: &Store, values: &Import) -> bool {
         macro_rules! same {
             ($part:ident, $entry:pat => $imported:expr) => {
@@ -181,7 +186,7 @@ impl StatementOutput<'_> {
     }
 }
 
-/// The values that a stretch has made, as another store has them. Older ones are the same in both.
+/// Maps the values that a statement has interned to their ids in another store. Older values have the same id in both.
 struct Import {
     nodes: Range<u32>,
     values: Vec<Value>,

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-/// Storage that can return to an earlier length.
+/// Storage that can be truncated to an earlier length, its mark.
 pub trait Rewind {
     fn mark(&self) -> u32;
     fn rewind(&mut self, mark: u32);
@@ -62,7 +62,7 @@ impl<T: Clone> Arena<T> {
         std::mem::replace(self.get_mut(index), item)
     }
 
-    /// Replaces each item that `change` has another for. Chunks without one stay shared.
+    /// Replaces each item for which `change` returns a new one. Chunks without a change stay shared.
     pub fn rewrite(&mut self, change: impl Fn(&T) -> Option<T>) {
         let rewrite = |items: &mut [T]| {
             for item in items {

@@ -27,7 +27,7 @@ impl Store {
         bits.try_fold(0, |sum, (index, bit)| Some(sum | i64::from(bit.as_bit()?).wrapping_shl(index)))
     }
 
-    /// Converts as far as is possible now.
+    /// Converts the value to the type. `None` if that is impossible, or not possible until more of the value is known.
     pub fn convert(&mut self, value: Value, to: Type) -> Option<Value> {
         let Some(from) = self.type_of(value).filter(|&from| from != to) else { return Some(value) };
         match (self.ty(from), self.ty(to)) {
@@ -54,7 +54,8 @@ impl Store {
         fits.then(|| self.bits(&bits))
     }
 
-    /// Converts now, or else leaves a `!cast` for later. `None` if no value of that type could be converted.
+    /// Converts the value now, or else wraps it in a pending `!cast`. `None` if no value of its type could be
+    /// converted.
     pub fn cast(&mut self, value: Value, to: Type) -> Option<Value> {
         let Some(from) = self.type_of(value).filter(|&from| !self.is_a(from, to)) else { return Some(value) };
         self.convert(value, to).or_else(|| {
@@ -63,7 +64,7 @@ impl Store {
         })
     }
 
-    /// The value as a field of that type stores it: a `bits` field always holds its bits one by one.
+    /// Casts the value for a field of the given type. A `bits` field always holds a list of single bits.
     pub fn fit(&mut self, value: Value, ty: Type) -> Option<Value> {
         let value = if self.type_of(value) == Some(ty) { value } else { self.cast(value, ty)? };
         match self.width(ty) {
@@ -89,8 +90,8 @@ impl Store {
         }
     }
 
-    /// Whether a default argument counts as one. llvm-tblgen refuses one with a `?` or with certain waiting operators,
-    /// but looks for them only in bits, lists and the operators that take three operands or more.
+    /// Whether the value is usable as a default argument. llvm-tblgen refuses a default that contains `?` or certain
+    /// pending operators. It looks for them only in bits, lists, `!cond` and operators with three or more operands.
     pub fn is_complete(&self, value: Value) -> bool {
         use Operator::{Exists, Foldl, Instances, Isa};
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());

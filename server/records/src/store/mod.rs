@@ -1,5 +1,9 @@
-//! Everything that evaluation produces. It only grows, but for the redefinitions that `replaced_classes` logs.
-//! A part that holds locations must also be listed in `relocate`.
+//! The store holds everything that evaluation produces. It does not use `eval` or read statements. Start at the list of
+//! its parts in `store!`, then read `value` and `model`.
+//!
+//! The parts are append-only, so a snapshot is a clone and a rollback is a truncation. The one exception is a class
+//! that is redefined, whose earlier data `replaced_classes` logs. A part that holds locations must also be listed in
+//! `relocate`.
 
 mod amend;
 mod arena;
@@ -30,7 +34,7 @@ pub use value::*;
 
 use crate::{Role, Target};
 
-/// A diagnostic about a whole record, and the expression that is to blame.
+/// A diagnostic and, if it stands at a whole record, the expression that caused it.
 #[derive(Clone)]
 pub struct StoredDiagnostic {
     pub diagnostic: Diagnostic,
@@ -47,6 +51,7 @@ pub enum Namespace {
     Defs,
 }
 
+/// One written name and what it refers to.
 #[derive(Clone, Copy)]
 pub struct Mention {
     pub location: Location,
@@ -55,6 +60,7 @@ pub struct Mention {
     pub ty: Option<Type>,
 }
 
+/// Declares [`Store`] and [`Checkpoint`] from one list of parts, so that a rollback cannot miss a part.
 macro_rules! store {
     ($($(#[$doc:meta])* $name:ident: $storage:ty,)*) => {
         #[derive(Clone)]
@@ -99,25 +105,26 @@ macro_rules! store {
 
 store! {
     types: Table<TypeData>,
-    /// By type, how many records were made before it, and so cannot have it.
+    /// For each type, how many records existed when it was interned. None of those records can have the type.
     records_before_type: Arena<u32>,
     nodes: Table<Node>,
     items: Pool<Value>,
     text: Pool<u8>,
 
     records: Arena<RecordData>,
-    /// By record. Apart from the records, all of them can be searched without leaving the cache.
+    /// The type of each record. It is kept apart from `records` so that a scan of all types stays in the CPU cache.
     record_types: Arena<Type>,
     slots: Pool<Slot>,
     parents: Pool<ClassId>,
     origins: Arena<Written>,
-    /// For the origin of a `let append` or `let prepend`, that of the value which it added to.
+    /// Maps the origin of a `let append` or `let prepend` to the origin of the value that it added to.
     joins: Map<Origin, (Origin, Joining)>,
     chains: Arena<ChainStep>,
-    /// With the text of their name, and by its hash.
+    /// The listed records with the text of their names, hashed by that text.
     defs: Table<(RecordId, Run)>,
+    /// The record of each `Class<arguments>` value.
     instances: Map<Value, RecordId>,
-    /// By the addresses of the two shapes.
+    /// A cache of merged shapes, keyed by the addresses of the two input shapes.
     merges: Map<[usize; 2], Arc<Merge>>,
 
     classes: Arena<Arc<ClassData>>,
@@ -129,30 +136,32 @@ store! {
     type_aliases: Map<Symbol, (Type, Location)>,
 
     locals: Arena<Local>,
-    /// By the number of their [`LocalKind::Variables`].
+    /// The local `defvar`s, keyed by the index of their scope's [`LocalKind::Variables`] and by name.
     variables: Map<(u32, Symbol), Binding>,
     lets: Arena<OpenLet>,
     defsets: Arena<OpenDefset>,
     lost_names: Map<LostName, ()>,
 
-    /// By rule and place, so that a mistake in a loop is reported once.
+    /// The findings, keyed by rule, location and an optional second location. So a mistake in a loop is reported once.
     findings: Map<(&'static str, Location, Option<Location>), Arc<StoredDiagnostic>>,
-    /// What each `td-unknown-name` finding looked for, by the places in its key.
+    /// The name that each `td-unknown-name` finding looked for, keyed by the two locations in the finding's key.
     missing_names: Map<(Location, Option<Location>), (Namespace, Arc<str>)>,
-    /// Each inclusion that defines again what an earlier one of the same file did, and that earlier one.
+    /// Maps a repeated inclusion of a file, which defines its names again, to the earlier inclusion.
     repeated_files: Map<FileId, FileId>,
-    /// Messages that are given only once for a place, or for the whole root.
+    /// Deduplicates the messages that are given only once for a location, or with `None` once for the whole root.
     messages_given: Map<(Option<Location>, Arc<str>), ()>,
-    /// The arguments of each parent, as a position and a value each, by the place of the parent's name.
+    /// The arguments of each parent, keyed by the location of the parent's name. Each is a position and a value.
     arguments: Map<Location, Run>,
     mentions: Arena<Mention>,
-    /// Pairs of a place and a field's declaration that are among the mentions.
+    /// Deduplicates the mentions that write a field. A key is the mention's location and the field's declaration.
     field_writes: Map<(Location, Origin), ()>,
+    /// Each def that a `!cast` or `!exists` found by a string, with the location of the lookup.
     lookups_by_name: Map<(RecordId, Location), ()>,
-    /// Where each `!cast` or `!exists` that still waits for its name was first written.
+    /// Where each `!cast` or `!exists` whose name is still pending was first written.
     pending_lookups: Map<Value, Location>,
+    /// Each value that a variable has had, with the location of the variable's declaration.
     variable_values: Map<(Location, Value), ()>,
-    /// The records whose fields were read, at least once for each statement that did.
+    /// The records whose fields were read. A record appears at least once for each statement that read it.
     reads: Arena<RecordId>,
 }
 
@@ -165,7 +174,7 @@ impl Store {
         store
     }
 
-    /// Goes on as if with a new root. The records of earlier parts stay, but no name leads to them.
+    /// Begins a new part of a split test. The records of earlier parts stay, but name lookups do not find them.
     pub fn begin_part(&mut self) {
         let name_floors = [
             self.defs.len(),
@@ -206,7 +215,7 @@ impl Store {
         self.defs.find(hash_text(name), |&(_, known)| self.text[known] == *name).map(|index| self.defs[index].0)
     }
 
-    /// False if the name is taken.
+    /// Makes the record findable by its name. Returns false if the name is taken.
     pub fn list_def(&mut self, id: RecordId) -> bool {
         let text = self.text_of(self.record(id).name).unwrap_or_default();
         let (name, hash) = (&self.text[text], hash_text(&self.text[text]));
@@ -250,7 +259,8 @@ impl Store {
         let is_subclass = |id: &ClassId| self.class(*id).body.parents.contains(&ancestor);
         let ClassData { ancestors, paths, .. } = &**self.class(descendant);
         if *paths == ancestors.len() {
-            // There is only one way up, and a subclass is most often defined soon after its parent.
+            // The descendant has one path to each ancestor, so only one class can match. The search starts just after
+            // `ancestor`, because a subclass is usually defined soon after its parent.
             let (earlier, later) = ancestors.split_at(ancestors.partition_point(|&id| id < ancestor));
             return later.iter().chain([&descendant]).chain(earlier).copied().find(is_subclass);
         }

@@ -25,7 +25,7 @@ pub struct ClassId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MulticlassId(pub u32);
 
-/// The number of a [`Written`]. What holds one, and no location, stays as it is when its text moves.
+/// The index of a [`Written`]. Records, classes and values hold this instead of a location, so relocation skips them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin(pub u32);
 
@@ -42,7 +42,7 @@ impl Written {
     }
 }
 
-/// The newest entry of a list that is linked through an arena. Such a list is saved by copying this.
+/// The head of a linked list whose entries live in an arena. Copying the head saves the whole list.
 pub type Link = Option<u32>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,10 +89,10 @@ impl Shape {
 
 /// The shape of a record after it has gained one more parent.
 pub struct Merge {
-    /// Kept alive, because their addresses are the key.
+    /// Keeps the two input shapes alive, because their addresses are the cache key.
     pub _inputs: [Arc<Shape>; 2],
     pub shape: Arc<Shape>,
-    /// Where each of the parent's fields goes.
+    /// For each field of the parent, its position in `shape`.
     pub positions: Vec<u32>,
 }
 
@@ -102,17 +102,17 @@ pub struct Slot {
     pub origin: Origin,
 }
 
-/// How much of a record or template a reported mistake has cost.
+/// How much of a record or class is missing because of a reported mistake. Later variants are worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Health {
     Sound,
-    /// A `let` is missing.
+    /// A `let` could not be applied, or a known parent was refused.
     Incomplete,
     /// Fields may be missing.
     MissingFields,
     /// Parents are missing too, so not even its type is known.
     MissingParents,
-    /// It comes from a repaired statement, so nothing that is wrong with it is reported.
+    /// The record comes from a repaired statement, so no mistake in it is reported.
     Guessed,
 }
 
@@ -124,7 +124,7 @@ pub struct Check {
     pub origin: Origin,
 }
 
-/// A record under construction, the body of a class, or a def that waits in a loop or multiclass.
+/// A record under construction, the body of a class, or a def that is deferred in a loop or multiclass.
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub name: Value,
@@ -167,7 +167,7 @@ pub struct RecordData {
     pub is_listed: bool,
 }
 
-/// One `defm` or loop round that a record came through.
+/// One `defm` or loop iteration that a record was expanded through.
 #[derive(Clone, Copy, Debug)]
 pub struct ChainStep {
     pub location: Location,
@@ -177,7 +177,8 @@ pub struct ChainStep {
 
 #[derive(Clone, Copy, Debug)]
 pub enum ChainKind {
-    /// llvm-tblgen leaves a `defm` out of `!locs` if the def stood in a loop that waited for it.
+    /// `in_locs` says whether `--dump-json` lists the `defm` in `!locs`. llvm-tblgen leaves it out if the def is in a
+    /// loop that could not be expanded before this `defm`.
     Defm {
         multiclass: MulticlassId,
         in_locs: bool,
@@ -201,9 +202,9 @@ pub struct ClassData {
     pub name: Symbol,
     pub parameters: Arc<[ParameterData]>,
     pub body: Draft,
-    /// Sorted, without the class itself.
+    /// All superclasses, sorted by id. The class itself is not among them.
     pub ancestors: Vec<ClassId>,
-    /// How many superclasses it has, counted once for each path to them.
+    /// The number of superclasses, each counted once for each path to it.
     pub paths: usize,
 }
 
@@ -228,7 +229,7 @@ pub enum Deferred {
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub variable: Option<Symbol>,
-    /// The variable or the condition.
+    /// Where the loop variable or the condition is written.
     pub origin: Origin,
     pub list: Value,
     pub deferred: Vec<Deferred>,

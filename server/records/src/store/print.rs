@@ -1,4 +1,4 @@
-//! Values and records as text, in llvm-tblgen's notation.
+//! Prints values and records in llvm-tblgen's notation.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,8 @@ use tdlens_syntax::Operator;
 use super::{Head, Op, Owner, RecordId, Slot, Store, Type, Value, Var};
 use crate::limits::deeper;
 
-/// Stops soon after `limit` bytes, because a small value may share its parts and be huge in print.
+/// A printer that stops soon after `limit` bytes. A value that shares its parts may be small in memory and huge in
+/// print.
 pub struct Printer<'a> {
     store: &'a Store,
     limit: usize,
@@ -23,7 +24,7 @@ impl<'a> Printer<'a> {
         self.text.len() > self.limit
     }
 
-    /// Ends in `…` if it was cut.
+    /// The printed text, which ends in `…` if it was truncated.
     pub fn into_string(mut self) -> String {
         let ending = if self.is_full() { "…" } else { "" };
         self.text.truncate(self.limit);
@@ -160,7 +161,8 @@ impl Store {
     }
 }
 
-/// The order of `!instances`: run by run, with shorter runs of digits first, and those before any other run.
+/// The order in which `!instances` sorts names. Names are compared in runs of digits and of other bytes. A shorter run
+/// of digits comes before a longer one, and any run of digits comes before a run of other bytes.
 pub fn natural_order(left: &[u8], right: &[u8]) -> Ordering {
     fn runs(name: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
         let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());

@@ -1,4 +1,4 @@
-//! Moves the locations of a store to another unit that has the same statements at other places.
+//! Relocation: shifts the locations in a store to another unit that has the same statements at other offsets.
 
 use std::sync::Arc;
 
@@ -6,25 +6,26 @@ use tdlens_syntax::{FileId, Location, Span};
 
 use super::{Binding, LocalKind, Store, StoredDiagnostic};
 
-/// An offset, doubled, and one more for the start of a span. Text may have come in between a token and the next.
+/// Twice an offset, plus one if a span starts there. This tells the end of one token from the start of the next, which
+/// shift differently if text is inserted between them.
 type Point = u64;
 
 fn points(span: Span) -> [Point; 2] {
     [2 * Point::from(span.start) + Point::from(span.start < span.end), 2 * Point::from(span.end)]
 }
 
-/// Where the text of an old unit is in a new one. It is learnt statement by statement, in the order of evaluation.
+/// Maps locations in an old unit to a new unit. It is built statement by statement, in the order of evaluation.
 #[derive(Default)]
 pub struct Relocation {
-    /// By the old id.
+    /// Indexed by the old file id.
     files: Vec<Option<RelocatedFile>>,
-    /// By the new id.
+    /// Whether each new file id is paired with an old one.
     is_taken: Vec<bool>,
 }
 
 struct RelocatedFile {
     id: FileId,
-    /// How far the text has moved from each of these points on. They are in order.
+    /// How far the text has shifted from each point on, sorted by point.
     distances: Vec<(Point, i32)>,
 }
 
@@ -42,7 +43,7 @@ impl RelocatedFile {
 }
 
 impl Relocation {
-    /// False if one of the two files already goes with a third.
+    /// Pairs an old file with a new one. Returns false if either is already paired with another file.
     pub fn pair_files(&mut self, old: FileId, new: FileId) -> bool {
         self.files.resize_with(self.files.len().max(old.index() + 1), || None);
         self.is_taken.resize(self.is_taken.len().max(new.index() + 1), false);
@@ -52,12 +53,13 @@ impl Relocation {
         self.files[old.index()].as_ref().is_some_and(|file| file.id == new)
     }
 
-    /// Whether the two are paired, and nothing in them has moved so far.
+    /// Whether the two files are paired and no text in them has shifted so far.
     pub fn is_in_place(&self, old: FileId, new: FileId) -> bool {
         matches!(self.files.get(old.index()), Some(Some(file)) if file.id == new && file.distances.is_empty())
     }
 
-    /// Takes the old and new spans of a paired file's next statement. False if one old place has two new ones.
+    /// Adds the old and new spans of a paired file's next statement. Returns false if one old point maps to two new
+    /// ones.
     pub fn pair_spans(&mut self, old: FileId, spans: &[[Span; 2]]) -> bool {
         let Some(file) = &mut self.files[old.index()] else { return false };
         let shifts = spans.iter().flat_map(|&[old, new]| {
@@ -94,7 +96,7 @@ impl Relocation {
         Location { file: file.id, span }
     }
 
-    /// A copy with the locations moved that `visit` goes through, if any of them has moved.
+    /// Copies the item and relocates each location that `visit` yields. `None` if none of them changes.
     #[inline]
     fn copy<T: Clone>(&self, item: &T, visit: impl Fn(&mut T, &mut dyn FnMut(&mut Location))) -> Option<T> {
         let (mut copy, mut has_moved) = (item.clone(), false);
@@ -104,7 +106,7 @@ impl Relocation {
 }
 
 impl Store {
-    /// Every part of the store that holds a [`Location`] is listed here.
+    /// Relocates the store. Every part that holds a [`Location`] must be listed here.
     pub fn relocate(&mut self, relocation: &Relocation) {
         if relocation.is_identity() {
             return;

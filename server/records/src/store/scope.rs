@@ -1,4 +1,5 @@
-//! What surrounds the statement being evaluated. All of it is small and `Copy`, so a checkpoint simply keeps it.
+//! The scopes, `let`s and `defset`s around the statement that is being evaluated. [`State`] is small and `Copy`, so a
+//! checkpoint simply includes it.
 
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Location, Symbol};
@@ -52,13 +53,13 @@ pub struct Binding {
     pub declaration: Location,
 }
 
-/// `name{bits} = value`, evaluated.
+/// An evaluated `name{bits} = value`.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment {
     pub name: Symbol,
     pub joining: Option<Joining>,
     pub location: Location,
-    /// Integers, the lowest bit's position first.
+    /// The bit positions to set, as integer values. The first position receives the value's lowest bit.
     pub bits: Run,
     pub value: Value,
     pub origin: Origin,
@@ -78,7 +79,7 @@ pub struct OpenDefset {
     pub outer: Link,
 }
 
-/// What is known of names that a broken statement would have defined.
+/// What is known about a name that a broken statement would have defined.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum LostName {
     Exactly(Symbol),

@@ -14,33 +14,35 @@ const FREE: u32 = 0;
 
 #[inline(always)]
 pub fn hash(key: impl Hash) -> u32 {
-    // `hash_one` is not inlined, and would read back a key that has just been written.
+    // `hash_one` is not inlined, so it would load the key from memory just after the caller has stored it.
     let mut hasher = FxHasher::default();
     key.hash(&mut hasher);
     hasher.finish() as u32
 }
 
-/// Names come in series, as `anonymous_120` to `anonymous_129` do. Those of one series get neighbouring buckets, so only
-/// the first waits for memory. The high bits still tell them apart.
+/// Hashes a name or string. Names often differ only in their last byte, as `anonymous_120` to `anonymous_129` do. Such
+/// names get neighbouring buckets, so only the first causes a cache miss. The high bits of their hashes still differ.
 #[inline]
 pub fn hash_text(text: &[u8]) -> u32 {
     let (&last, stem) = text.split_last().unwrap_or((&0, text));
     hash(stem).wrapping_add(u32::from(last).wrapping_mul(1 << 26 | 1))
 }
 
-/// Items in order of insertion, found by a hash that the caller computes.
+/// A hash table that keeps its items in order of insertion. The caller computes the hashes.
 ///
-/// A bucket is only a hint, which a lookup checks against the item. So buckets are filled but never freed: a rollback
-/// leaves them alone, and a clone shares them while the original goes on.
+/// A lookup checks each bucket against the item that it points to, and ignores a stale bucket. So buckets are never
+/// freed: a rollback leaves them alone, and a clone can share them while the original keeps adding items.
 pub struct Table<T> {
     items: Arena<T>,
     hashes: Arena<u32>,
-    /// Their number is a power of two. The bits below it hold an index plus one, and the others are those of the hash.
-    /// Most lookups are for something new, and wait for memory. With linear probing they read one cache line.
+    /// The number of buckets is a power of two. The low bits of a bucket hold an item's index plus one, and the high
+    /// bits are copied from its hash. Most lookups are for a new item and miss the CPU cache, so linear probing is used
+    /// to keep them to one cache line.
     buckets: Arc<[AtomicU32]>,
-    /// How many more buckets this table may fill. A clone may fill none, so that they have one writer.
+    /// How many more buckets this table may fill before it rehashes. It is 0 in a clone, so shared buckets have one
+    /// writer.
     room: u32,
-    /// Older items than this are not found.
+    /// Lookups ignore the items with a lower index.
     pub floor: u32,
 }
 
@@ -63,7 +65,7 @@ impl<T: Clone> Clone for Table<T> {
 }
 
 impl<T: Clone> Table<T> {
-    /// At most one item from the floor on may match.
+    /// The index of the item that `matches`. At most one item at or above the floor may match.
     #[inline(always)]
     pub fn find(&self, hash: u32, matches: impl Fn(&T) -> bool) -> Option<u32> {
         let mask = self.buckets.len() as u32 - 1;
@@ -108,7 +110,8 @@ impl<T: Clone> Table<T> {
     #[cold]
     fn rehash(&mut self) {
         let (needed, before) = ((self.len() * 2).next_power_of_two().max(16), self.buckets.len() as u32);
-        // After a rollback it is likely to grow as large again.
+        // After a rollback the table is likely to grow to its old size again, so it shrinks only if it is far too
+        // large.
         let count = if before / 4 <= needed { needed.max(before) } else { needed };
         self.buckets = free_buckets(count);
         for (index, &hash) in (0..).zip(self.hashes.iter()) {
@@ -122,7 +125,7 @@ fn free_buckets(count: u32) -> Arc<[AtomicU32]> {
     (0..count).map(|_| AtomicU32::new(FREE)).collect()
 }
 
-/// False if a bucket from before a rollback has the same hint already.
+/// Points a free bucket at the item. Returns false if a bucket from before a rollback already has the same content.
 #[inline]
 fn fill(buckets: &[AtomicU32], hash: u32, index: u32) -> bool {
     let mask = buckets.len() as u32 - 1;
@@ -143,7 +146,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
         self.find(hash(key), |(known, _)| known == key).map(|index| &self.items[index].1)
     }
 
-    /// Keeps an earlier entry, and says whether there was none.
+    /// Inserts the entry unless the key is present. Returns whether it was inserted.
     pub fn insert(&mut self, key: K, value: V) -> bool {
         let hash = hash(&key);
         let is_new = self.find(hash, |(known, _)| *known == key).is_none();
@@ -162,7 +165,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Table<(K, V)> {
         self.items.replace(index, entry);
     }
 
-    /// Replaces each entry that `change` has another for, in its place in the order.
+    /// Replaces each entry for which `change` returns a new one. The order of the entries stays the same.
     pub fn rewrite(&mut self, change: impl Fn(&(K, V)) -> Option<(K, V)>) {
         for index in 0..self.len() {
             if let Some(entry) = change(&self.items[index]) {

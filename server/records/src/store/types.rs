@@ -25,7 +25,7 @@ pub enum TypeData {
     List(Type),
 }
 
-/// Narrower `bits` types are numbered in advance, to spare the lookup.
+/// The `bits` types below this width are interned in advance, so their ids need no lookup.
 const COMMON_WIDTHS: u32 = 129;
 
 impl Type {
@@ -95,7 +95,7 @@ impl Store {
         classes.iter().any(|&class| class == ancestor || self.class(class).ancestors.binary_search(&ancestor).is_ok())
     }
 
-    /// Whether every value of `from` is a `to` as it stands.
+    /// Whether every value of type `from` is also of type `to`, without conversion.
     pub fn is_a(&self, from: Type, to: Type) -> bool {
         from == to
             || match (self.ty(from), self.ty(to)) {
@@ -108,7 +108,7 @@ impl Store {
             }
     }
 
-    /// Whether some values of `from` can become a `to`.
+    /// Whether some values of type `from` can be converted to `to`.
     pub fn converts(&self, from: Type, to: Type) -> bool {
         use TypeData::*;
         from == to
@@ -119,7 +119,7 @@ impl Store {
             }
     }
 
-    /// The type that holds both. Where each converts to the other, it is `second`.
+    /// The common type of the two. If each converts to the other, it is `second`.
     pub fn unify(&mut self, first: Type, second: Type) -> Option<Type> {
         if first == second || second == Type::UNKNOWN {
             return Some(first);

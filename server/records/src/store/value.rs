@@ -9,7 +9,8 @@ use super::arena::Run;
 use super::table::{hash, hash_text};
 use super::{ClassId, MulticlassId, Origin, RecordId, Store, Type};
 
-/// The two low bits say what the others hold: a finished node, a pending node, a small integer or an atom.
+/// The id of a value. Its two low bits say what the other bits hold: the index of a finished node, the index of a
+/// pending node, a small integer, or an atom (`?`, a bit or a record).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
@@ -48,7 +49,7 @@ impl Value {
         (self == Value::TRUE || self == Value::FALSE).then_some(self == Value::TRUE)
     }
 
-    /// Whether it holds a variable, an operator that has not been applied, or poison.
+    /// Whether the value contains a variable, an operator that has not been applied, or poison.
     #[inline]
     pub fn is_pending(self) -> bool {
         self.0 & 3 == PENDING
@@ -64,14 +65,15 @@ impl Value {
     }
 }
 
-/// What a pending value holds. A substitution skips every value whose flags it does not share.
+/// Flags that say what a pending value contains. A substitution skips each value that has none of the flags in its
+/// mask.
 pub mod flags {
     pub const UNFINISHED: u32 = 1;
     pub const POISON: u32 = 1 << 1;
-    /// Something that is only decided when the record is finished.
+    /// Contains something that is decided only when the record is finished, such as `!exists`.
     pub const LATE: u32 = 1 << 2;
     pub const PARAMETER: u32 = 1 << 3;
-    /// Something that any substitution simplifies.
+    /// Contains an operator that any substitution can simplify, such as `!and(0, x)`.
     pub const REDUCIBLE: u32 = 1 << 4;
     pub const FIRST_NAME: u32 = 5;
     /// A Bloom filter of the names of fields and loop variables.
@@ -116,7 +118,7 @@ pub enum Op {
     Through,
 }
 
-/// What a node holds that is no part of its identity.
+/// Data in a node that equality and hashing ignore.
 #[derive(Clone, Copy, Debug)]
 pub struct Unkeyed<T>(pub T);
 
@@ -132,39 +134,41 @@ impl<T> Hash for Unkeyed<T> {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
-/// The kind of a node, with what its items are.
+/// The kind of a node. The comment on each variant says what the node's items are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
-    /// None, or the value that was rejected.
+    /// The one item, if there is any, is the value that was rejected.
     Poison,
     Int(i64),
-    /// Bytes instead of items.
+    /// The node's run points to bytes in `Store::text`, not to items.
     String {
         is_code: bool,
     },
-    /// Bit 0 first.
+    /// The items are the bits, bit 0 first.
     Bits,
-    /// `size` counts nested items too. [`Store::intern`] fills it in.
+    /// The items are the elements. `size` also counts nested items, and [`Store::intern`] computes it.
     List {
         size: Unkeyed<u32>,
     },
-    /// The operator and then each argument, each followed by its name or `?`.
+    /// The items are the operator and then each argument, each followed by its name or `?`.
     Dag {
         size: Unkeyed<u32>,
     },
     Var(Var),
-    /// The one item is `whole`, which is here too because encodings go through millions of these.
+    /// The one item is `whole`. It is repeated here to save a lookup, since instruction encodings resolve millions of
+    /// bits.
     BitOf {
         whole: Value,
         index: u32,
     },
     Member(Symbol),
-    /// The operands. The type is the one in `<>`, where that is not the result's.
+    /// The items are the operands. The type is the one written in `<>`, unless that is the type of the result.
     Op(Op, Type),
-    /// For each argument its position (complemented if it is given by name) and its value.
-    /// The origin is where it was first written.
+    /// `Class<arguments>`. For each argument, the items are its position (complemented if it is given by name) and its
+    /// value. The origin is where the value was first written.
     Instance(ClassId, Unkeyed<Origin>),
-    /// `anonymous_N`, which stays open to renumbering until its record is finished.
+    /// The name `anonymous_N`. It stays pending until its record is finished, because the record may get another
+    /// number.
     Anonymous(u32),
 }
 
@@ -187,7 +191,7 @@ impl Store {
         self.node(value).map(|node| node.head)
     }
 
-    /// Not for strings.
+    /// The items of the value's node. Must not be called for a string.
     pub fn items(&self, value: Value) -> &[Value] {
         self.node(value).map_or(&[], |node| &self.items[node.items])
     }
@@ -217,7 +221,7 @@ impl Store {
         }
     }
 
-    /// Only a real `int`. See [`Store::to_int`].
+    /// The number in a value of type `int`. [`Store::to_int`] also accepts `bit` and `bits`.
     #[inline]
     pub fn as_int(&self, value: Value) -> Option<i64> {
         if value.0 & 3 == SMALL_INT {
@@ -260,7 +264,7 @@ impl Store {
         if let Head::Var(var) = self.head(value)? { Some(var) } else { None }
     }
 
-    /// How many items and bytes the value has when written out, however much of it is shared.
+    /// How many items and bytes the value has when written out. A shared part counts each time that it occurs.
     #[inline]
     pub fn size(&self, value: Value) -> u32 {
         match self.node(value) {
@@ -315,7 +319,7 @@ impl Store {
         Unkeyed(items.iter().fold(1, |sum: u32, &item| sum.saturating_add(self.size(item))))
     }
 
-    /// The value, if it has been made.
+    /// Looks up an interned value without adding it.
     pub fn find(&self, head: Head, ty: Type, items: &[Value]) -> Option<Value> {
         self.find_hashed(hash((head, ty, items)), head, ty, items)
     }
@@ -365,7 +369,7 @@ impl Store {
         items.iter().fold(own, |all, &item| all | self.flags(item))
     }
 
-    /// Whether an operator's operand names a variable of its own, instead of being a value.
+    /// Whether the operand at the position declares a variable, as the first operand of `!foreach` does.
     pub fn is_binder(head: Head, position: usize) -> bool {
         matches!(head, Head::Op(Op::Bang(operator), _) if operator.declares_variable_at(position))
     }

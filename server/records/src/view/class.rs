@@ -1,4 +1,4 @@
-//! Classes and multiclasses.
+//! Read-only handles for classes, multiclasses and their parameters.
 
 use tdlens_syntax::Location;
 
@@ -46,7 +46,7 @@ impl<'a> Class<'a> {
         self.data().name.as_str()
     }
 
-    /// Its name in its last definition.
+    /// The class's name in its last definition.
     pub fn location(self) -> Location {
         self.records.store.class_location(self.id)
     }
@@ -72,7 +72,7 @@ impl<'a> Class<'a> {
         self.data().ancestors.binary_search(&ancestor.id).is_ok()
     }
 
-    /// At any depth.
+    /// The direct and indirect subclasses.
     pub fn subclasses(self) -> Vec<Class<'a>> {
         self.records.classes().filter(|class| class.derives_from(self)).collect()
     }
@@ -88,7 +88,7 @@ impl<'a> Class<'a> {
         found.map(|(field, slot)| self.records.field(field, slot))
     }
 
-    /// In order of definition.
+    /// The records that derive from the class, in order of definition.
     pub fn instances(self) -> Vec<Record<'a>> {
         self.records.store.instances_of(self.id).map(|id| self.records.record(id)).collect()
     }

@@ -1,11 +1,11 @@
-//! The same few fields of many records.
+//! Reads the same few fields from many records quickly.
 
 use tdlens_syntax::Symbol;
 
 use super::{Record, Value};
 use crate::store::Shape;
 
-/// Records in a row mostly share their layout, so this looks the fields up only where that changes.
+/// Caches the positions of the fields. Consecutive records usually share a layout, so the cache is rarely refilled.
 pub struct Columns<'a, const N: usize> {
     names: [Symbol; N],
     shape: Option<&'a Shape>,
@@ -17,7 +17,7 @@ impl<'a, const N: usize> Columns<'a, N> {
         Columns { names: names.map(Symbol::new), shape: None, positions: [None; N] }
     }
 
-    /// `None` for a field that the record lacks.
+    /// The value of each field in the record, or `None` for a field that the record lacks.
     pub fn of(&mut self, record: Record<'a>) -> [Option<Value<'a>>; N] {
         let (shape, slots) = (&*record.data().shape, record.slots());
         if !self.shape.replace(shape).is_some_and(|last| std::ptr::eq(last, shape)) {

@@ -1,4 +1,5 @@
-//! Placing the findings of a store in the text. Lines matter here, which an edit can change without any evaluation.
+//! Turns the stored findings into diagnostics. Their final locations depend on line breaks, which an edit can change
+//! without any evaluation, so they are computed on each read.
 
 use tdlens_syntax::{Diagnostic, Location, Related, Span, Unit};
 
@@ -6,7 +7,7 @@ use super::hindsight;
 use crate::UNKNOWN_NAME;
 use crate::store::{Store, StoredDiagnostic};
 
-/// A longer value is marked by its first line.
+/// A diagnostic that spans more lines than this is narrowed to its first line.
 const MOST_LINES: u32 = 5;
 
 pub(crate) fn diagnostics(unit: &Unit, store: &Store) -> Vec<Diagnostic> {

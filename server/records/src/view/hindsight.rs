@@ -1,5 +1,6 @@
-//! Causes that lie outside the statement with the error. They are worded last, from the whole root, because an edit
-//! elsewhere changes them without evaluating that statement again.
+//! Explains errors whose cause lies outside their own statement: a name that is defined later, or a file that is
+//! included twice. These messages are worded from the whole root when findings are read, because an edit elsewhere can
+//! change them without evaluating that statement again.
 
 use tdlens_syntax::ast::{Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -9,7 +10,7 @@ use super::surroundings::nodes_around;
 use crate::DUPLICATE_NAME;
 use crate::store::{Namespace, Store};
 
-/// Replaces the guess at a near name.
+/// If the unknown name is defined later, says so in the error, and drops the suggestion of a similar name.
 pub(super) fn explain_if_defined_later(
     unit: &Unit,
     store: &Store,
@@ -50,7 +51,7 @@ fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used
     }
 }
 
-/// A field, parameter or variable that a scope around the use declares behind it.
+/// A field, parameter or variable with this name that an enclosing scope declares after the use.
 fn later_local(unit: &Unit, name: Symbol, used: Location) -> Option<Location> {
     let mut found = None;
     for scope in nodes_around(unit, used).into_iter().rev() {
@@ -71,8 +72,8 @@ fn declared(node: Node<'_>) -> Option<Name> {
     }
 }
 
-/// The error stands at the second `include`. If a library holds that, it stands where the root's own files include the
-/// library, which is the line that their author can change.
+/// The error for a file that is included twice. It stands at the second `include`. If that is in a library, the error
+/// stands where the root's own files include the library, since their author can change that line.
 pub(super) fn included_twice(unit: &Unit, first: FileId, again: FileId) -> Option<Diagnostic> {
     let own_folder = unit.source(FileId::ROOT).path().parent()?;
     let second = unit.file(again).included_from?;

@@ -10,7 +10,7 @@ use super::Records;
 use crate::limits::{VALUE_SIZE, deeper};
 use crate::store::{ChainKind, Head, Printer, RecordId, RecordKind, Shape, Store, Value};
 
-/// Output is handed on in pieces of about this size.
+/// The output is flushed in pieces of about this many bytes.
 const PIECE: usize = 1 << 16;
 
 impl Records {
@@ -32,7 +32,7 @@ impl Records {
                 json.record(id);
             }
             if json.text.len() > PIECE {
-                // The last byte tells whether a comma is due.
+                // The last byte stays in the buffer, because `comma` looks at it.
                 out.write_all(json.text.drain(..json.text.len() - 1).as_slice())?;
             }
         }
@@ -42,7 +42,7 @@ impl Records {
 }
 
 impl super::Value<'_> {
-    /// As `--dump-json` spells it.
+    /// The value as `--dump-json` prints it.
     pub fn to_json(self) -> String {
         let (records, orders) = (self.records, FxHashMap::default());
         let mut json = Json { records, store: &records.store, text: Vec::new(), orders };

@@ -1,4 +1,8 @@
-//! The read-only face of a store. Every handle is `Copy` and borrows the [`Records`].
+//! The read-only API over a snapshot of the store, which is all that other crates see of an evaluation. It reads the
+//! store and the unit's syntax, and changes neither.
+//!
+//! Start at [`Records`]. It gives out handles such as [`Record`], [`Class`] and [`Value`], which are `Copy` and borrow
+//! it. `trace` and `writes` find where a field's value was written.
 
 mod class;
 mod columns;
@@ -81,7 +85,7 @@ impl Records {
         self.is_complete
     }
 
-    /// The unit's own and those of evaluation, by file and position.
+    /// The diagnostics of the unit itself and of its evaluation, sorted by file and position.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         diagnostics(&self.unit, &self.store)
     }
@@ -100,13 +104,13 @@ impl Records {
         self.store.find_def(name.as_bytes()).map(|id| self.record(id))
     }
 
-    /// In order of definition, with those that `Class<arguments>` makes.
+    /// All listed records in order of definition, including the anonymous records of `Class<arguments>` values.
     pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
         let all = (0..).map(RecordId).zip(self.store.records.iter());
         all.filter(|(_, record)| record.is_listed).map(|(id, _)| self.record(id))
     }
 
-    /// The defs whose statement lies in the range, or a `defm` or loop that they came through.
+    /// The defs whose `def` lies in the range, or that were expanded through a `defm` or loop in the range.
     pub fn defs_from(&self, range: Location) -> Vec<Record<'_>> {
         let is_from = |record: &Record<'_>| {
             !matches!(record.data().kind, RecordKind::Instance(_))

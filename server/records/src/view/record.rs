@@ -1,4 +1,4 @@
-//! Finished records.
+//! Read-only handles for finished records and their fields.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -12,7 +12,7 @@ use crate::store::{
     ChainKind, ClassId, FieldDeclaration, Health, Printer, RecordData, RecordId, RecordKind, Slot, Store,
 };
 
-/// Up to this many fields, comparing their names is quicker than looking a name up.
+/// Up to this many fields, a linear search by name is quicker than a hash lookup.
 const MOST_SCANNED_FIELDS: usize = 24;
 
 #[derive(Clone, Copy)]
@@ -26,14 +26,14 @@ pub struct Field<'a> {
     pub name: &'a str,
     pub ty: Type<'a>,
     pub value: Value<'a>,
-    /// Whether it is declared with the keyword `field`.
+    /// Whether the field is declared with the keyword `field`.
     pub is_marked: bool,
     pub declaration: Location,
-    /// The value as it was last written, or the name if none was.
+    /// The expression that last set the field, or the field's name if nothing has set it.
     pub set_at: Location,
 }
 
-/// A `defm` or loop round that a record came through.
+/// A `defm` or loop iteration that a record was expanded through.
 #[derive(Clone, Debug)]
 pub struct ExpansionStep {
     /// The name of the multiclass in the `defm`, or the loop variable.
@@ -60,7 +60,7 @@ impl Records {
         }
     }
 
-    /// Each once, the most general first.
+    /// The given classes and their superclasses without duplicates, the most general first.
     pub(super) fn superclasses(&self, parents: &[ClassId]) -> Vec<Class<'_>> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.store.superclasses(parents).into_iter().filter(|&id| seen.insert(id)).map(|id| self.class_at(id)).collect()
@@ -82,7 +82,7 @@ impl<'a> Record<'a> {
         &self.store().slots[self.data().slots]
     }
 
-    /// Far cheaper than [`Record::parents`].
+    /// The ids of the direct parents. Far cheaper than [`Record::parents`].
     pub fn parent_ids(self) -> &'a [ClassId] {
         &self.store().parents[self.data().parents]
     }
@@ -99,17 +99,18 @@ impl<'a> Record<'a> {
         String::from_utf8_lossy(self.store().record_name(self.id))
     }
 
-    /// The name as it is, which need not be UTF-8.
+    /// The raw name, which need not be UTF-8.
     pub fn name_bytes(self) -> &'a [u8] {
         self.store().record_name(self.id)
     }
 
-    /// The def with this record's name among other records.
+    /// The def with the same name in another evaluation.
     pub fn namesake_in(self, other: &Records) -> Option<Record<'_>> {
         other.store.find_def(self.name_bytes()).map(|id| other.record(id))
     }
 
-    /// Records of one root with the same number declare the same fields in the same order. Most records share theirs.
+    /// Identifies the record's layout. Records of one root with the same id declare the same fields in the same order.
+    /// Most records share their layout with others.
     pub fn layout_id(self) -> usize {
         Arc::as_ptr(&self.data().shape) as usize
     }
@@ -118,12 +119,13 @@ impl<'a> Record<'a> {
         self.data().kind != RecordKind::Named
     }
 
-    /// Whether it was made by `Class<arguments>`, and not by a `def`.
+    /// Whether the record was made by `Class<arguments>`, and not by a `def`.
     pub fn is_class_value(self) -> bool {
         matches!(self.data().kind, RecordKind::Instance(_))
     }
 
-    /// The identifier that its name starts with, or else the `def` keyword. For a class value, the whole expression.
+    /// The identifier that the record's name starts with, or else the `def` keyword. For a class value, the whole
+    /// expression.
     pub fn location(self) -> Location {
         self.store().location(self.data().origin)
     }
@@ -133,7 +135,7 @@ impl<'a> Record<'a> {
         self.store().written(self.data().origin).whole()
     }
 
-    /// Innermost first.
+    /// The `defm`s and loop iterations that the record was expanded through, innermost first.
     pub fn chain(self) -> Vec<ExpansionStep> {
         let steps = self.store().chain(self.data().chain).map(|step| ExpansionStep {
             location: step.location,
@@ -143,7 +145,7 @@ impl<'a> Record<'a> {
         steps.collect::<Vec<_>>().into_iter().rev().collect()
     }
 
-    /// The places of [`Record::chain`].
+    /// The locations of the steps of [`Record::chain`].
     pub fn step_locations(self) -> Vec<Location> {
         let mut locations: Vec<_> = self.store().chain(self.data().chain).map(|step| step.location).collect();
         locations.reverse();
@@ -154,17 +156,17 @@ impl<'a> Record<'a> {
         self.store().chain(self.data().chain).any(|step| matches!(step.kind, ChainKind::Defm { .. }))
     }
 
-    /// Whether a reported mistake has cost it a parent, a field or a value.
+    /// Whether the record lacks a parent, a field or a value because of a reported mistake.
     pub fn is_poisoned(self) -> bool {
         !self.is_whole() || self.slots().iter().any(|slot| self.store().holds_poison(slot.value))
     }
 
-    /// Whether it has all its parents, fields and `let`s. A value may still be poison.
+    /// Whether the record has all its parents, fields and `let`s. A value may still be poison.
     pub fn is_whole(self) -> bool {
         self.data().health == Health::Sound
     }
 
-    /// Whether it comes from the repair of a statement that is half written.
+    /// Whether the record comes from the repair of a statement with a syntax error.
     pub fn is_guess(self) -> bool {
         self.data().health == Health::Guessed
     }
@@ -197,13 +199,13 @@ impl<'a> Record<'a> {
         slots.map(|(field, slot)| self.records.field(field, slot)).collect()
     }
 
-    /// Far cheaper than [`Record::fields`].
+    /// The name and value of each field. Far cheaper than [`Record::fields`].
     pub fn values(self) -> impl Iterator<Item = (Symbol, Value<'a>)> {
         let slots = self.data().shape.fields().iter().zip(self.slots());
         slots.map(move |(field, slot)| (field.name, self.records.value(slot.value)))
     }
 
-    /// Far cheaper than [`Record::get`].
+    /// The value of a field. Far cheaper than [`Record::get`].
     pub fn value(self, name: Symbol) -> Option<Value<'a>> {
         Some(self.records.value(self.slots()[self.data().shape.position(name)?].value))
     }
@@ -234,14 +236,14 @@ impl<'a> Record<'a> {
         self.slot(name).map(|(_, slot)| self.records.value(slot.value))
     }
 
-    /// The arguments of a class value, as they were given. None for a def.
+    /// The arguments of a class value, as they were given. Empty for a def.
     pub fn arguments(self) -> Vec<Value<'a>> {
         let RecordKind::Instance(key) = self.data().kind else { return Vec::new() };
         self.store().given(self.store().items(key)).map(|(_, value)| self.records.value(value)).collect()
     }
 }
 
-/// As llvm-tblgen prints it.
+/// Prints the record as llvm-tblgen does.
 impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer = Printer::new(self.store(), LONGEST_PRINT);

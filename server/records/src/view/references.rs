@@ -32,7 +32,8 @@ pub enum Role {
 pub struct Target {
     pub kind: TargetKind,
     pub declaration: Location,
-    /// For a def, because one `def` can make many.
+    /// The record, if the target is a def. The declaration alone is not enough, because one `def` can make many
+    /// records.
     pub record: Option<RecordId>,
 }
 
@@ -44,17 +45,17 @@ pub enum TargetKind {
     Field,
     Parameter,
     Variable,
-    /// Also of `!foreach`, `!filter` and `!foldl`.
+    /// The variable of a `foreach` statement, or of an operator such as `!foreach`, `!filter` and `!foldl`.
     LoopVariable,
     Defset,
     TypeAlias,
 }
 
 impl Records {
-    /// In order of evaluation, declarations included.
+    /// Every written name in order of evaluation, including the names in declarations.
     pub fn references(&self) -> impl Iterator<Item = Reference<'_>> {
         self.store.mentions.iter().map(|&Mention { location, mut target, role, ty }| {
-            // A def that names itself did so before it had an id.
+            // A def that refers to itself had no id yet when the mention was recorded.
             if target.kind == TargetKind::Def && target.record.is_none() {
                 target.record = self.store.find_def(self.unit.text(location).as_bytes());
             }
@@ -62,13 +63,13 @@ impl Records {
         })
     }
 
-    /// Each def that `!cast` or `!exists` found by a string, with that operator, and again with the `def` or `defm` that
-    /// gave it the string from elsewhere.
+    /// Each def that `!cast` or `!exists` found by a string, with the location of that operator. If the operator is
+    /// outside the `def` or `defm` being evaluated, the def is listed again with the location of that statement.
     pub fn lookups(&self) -> impl Iterator<Item = (RecordId, Location)> {
         self.store.lookups_by_name.iter().map(|&(lookup, ())| lookup)
     }
 
-    /// Tells whether a def is the value of some field, or a part of any list, dag or other value.
+    /// Returns a test of whether a def is the value of some field, or a part of any list, dag or other value.
     pub fn defs_held_in_values(&self) -> impl Fn(RecordId) -> bool + use<> {
         let (store, mut is_held) = (&*self.store, vec![false; self.store.records.len() as usize]);
         let in_fields = store.records.iter().flat_map(|record| &store.slots[record.slots]).map(|slot| slot.value);
@@ -78,14 +79,15 @@ impl Records {
         move |id| is_held[id.0 as usize]
     }
 
-    /// The different values of a variable, of a `defset`, or of a loop variable in all rounds.
+    /// The distinct values of a variable, of a `defset`, or of a loop variable over all iterations.
     pub fn values_of(&self, target: Target) -> Vec<Value<'_>> {
         let own = self.store.variable_values.iter().filter(|((variable, _), ())| *variable == target.declaration);
         own.map(|&((_, value), ())| self.value(value)).collect()
     }
 
-    /// A copy in which [`Records::values_of`] gives what a `defvar` in a loop or multiclass comes to for each record
-    /// that is made in `scope`, the rest of its block. `None` if its value is known as it stands.
+    /// Resolves a `defvar` in a loop or multiclass once for each record that is made in `scope`, the rest of its block.
+    /// Returns a copy of the records in which [`Records::values_of`] gives the results. `None` if the variable's value
+    /// is already known.
     pub fn with_rounds_of(&self, target: Target, scope: Location) -> Option<Records> {
         let pending = self.values_of(target).first().map(|value| value.id).filter(|value| value.is_pending())?;
         let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MOST_ROUNDS);

@@ -1,4 +1,4 @@
-//! Values and types.
+//! Read-only handles for values and types.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,7 +8,7 @@ use tdlens_syntax::Symbol;
 use super::{Class, Record, Records};
 use crate::store::{self, Head, Printer, Store, TypeData};
 
-/// Of a printed value or record, in bytes.
+/// The most bytes of a value or record that are printed.
 pub(super) const LONGEST_PRINT: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Value<'a> {
 #[derive(Clone)]
 pub struct Dag<'a> {
     pub operator: Value<'a>,
-    /// That of the operator, as in `(add:$sum ...)`.
+    /// The operator's name, such as `sum` in `(add:$sum ...)`.
     pub name: Option<Cow<'a, str>>,
     pub arguments: Vec<(Value<'a>, Option<Cow<'a, str>>)>,
 }
@@ -30,7 +30,7 @@ impl<'a> Value<'a> {
         &self.records.store
     }
 
-    /// Of a `bit`, known `bits` or `int`.
+    /// The number in a `bit`, an `int`, or a `bits` value whose bits are all known.
     pub fn as_int(self) -> Option<i64> {
         self.store().to_int(self.id)
     }
@@ -43,12 +43,12 @@ impl<'a> Value<'a> {
         self.store().as_string(self.id).map(String::from_utf8_lossy)
     }
 
-    /// Of a string. To compare one, it need not be read as text.
+    /// The bytes of a string. Cheaper than [`Value::as_str`] for comparisons, since it does not check UTF-8.
     pub fn as_bytes(self) -> Option<&'a [u8]> {
         self.store().as_string(self.id)
     }
 
-    /// Whether it is a string that was written as `[{code}]`.
+    /// Whether the value is a string that was written as `[{code}]`.
     pub fn is_code(self) -> bool {
         self.store().is_code(self.id)
     }
@@ -61,12 +61,12 @@ impl<'a> Value<'a> {
         self.elements().map(Vec::from_iter)
     }
 
-    /// Of a list.
+    /// The elements, if the value is a list.
     pub fn elements(self) -> Option<impl Iterator<Item = Value<'a>>> {
         Some(self.store().as_list(self.id)?.iter().map(move |&element| self.records.value(element)))
     }
 
-    /// Bit 0 first.
+    /// The bits of a `bits` value, bit 0 first.
     pub fn as_bits(self) -> Option<Vec<Value<'a>>> {
         self.bits().map(Vec::from_iter)
     }
@@ -84,13 +84,13 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The variable and the index, if it is a bit such as `Rd{3}`.
+    /// The variable and the index, if the value is one bit of a variable, such as `Rd{3}`.
     pub fn as_bit_of(self) -> Option<(Value<'a>, u32)> {
         let Head::BitOf { whole, index } = self.store().head(self.id)? else { return None };
         Some((self.records.value(whole), index))
     }
 
-    /// Whether it holds a variable, an operator that has not been applied, or poison.
+    /// Whether the value contains a variable, an operator that has not been applied, or poison.
     pub fn is_pending(self) -> bool {
         self.id.is_pending()
     }
@@ -109,7 +109,7 @@ impl<'a> Value<'a> {
         Some(pairs.map(move |pair| (self.records.value(pair[0]), self.records.value(pair[1]))))
     }
 
-    /// How many items and bytes it has when written out, however much of it is shared.
+    /// How many items and bytes the value has when written out. A shared part counts each time that it occurs.
     pub fn size(self) -> u32 {
         self.store().size(self.id)
     }
@@ -118,7 +118,7 @@ impl<'a> Value<'a> {
         self.id == store::Value::UNSET
     }
 
-    /// Whether it stands for a mistake that has been reported.
+    /// Whether the value stands for a reported mistake. A list or dag that merely contains poison does not.
     pub fn is_poison(self) -> bool {
         let is_container = matches!(self.store().head(self.id), Some(Head::List { .. } | Head::Dag { .. }));
         self.store().holds_poison(self.id) && !is_container
@@ -135,7 +135,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// In llvm-tblgen's notation.
+/// Prints the value in llvm-tblgen's notation.
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer = Printer::new(self.store(), LONGEST_PRINT);
@@ -164,7 +164,7 @@ pub enum TypeKind<'a> {
     Dag,
     List(Type<'a>),
     Record(Vec<Class<'a>>),
-    /// Lost to a mistake.
+    /// The type is not known because of a reported mistake.
     Unknown,
 }
 

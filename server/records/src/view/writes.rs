@@ -1,6 +1,6 @@
-//! The declarations and `let`s that a record's fields have gone through, in the order in which they took effect.
+//! Lists the declarations and `let`s that wrote each field of a record, in the order in which they took effect.
 //!
-//! The store keeps only the last one. The others are read from the syntax when they are asked for.
+//! The store keeps only the last write of a field, so the list is read from the syntax on demand.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -17,9 +17,9 @@ use crate::store::{ClassId, RecordId};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WriteKind {
     Declaration,
-    /// In the body of a class or def.
+    /// A `let` in the body of a class or def.
     Item,
-    /// `let ... in`.
+    /// A `let ... in` statement.
     Statement,
 }
 
@@ -30,9 +30,9 @@ pub struct Write<'a> {
     /// From the field's name to the end of the value.
     pub whole: Location,
     pub value: Option<Location>,
-    /// The `class`, `def` or `defm` that it applies to.
+    /// The `class`, `def` or `defm` that the write applies to.
     pub target: &'a Statement,
-    /// Its own text stands in a multiclass.
+    /// Whether the write itself is inside a multiclass.
     pub is_in_multiclass: bool,
     binding: Option<&'a Binding>,
 }
@@ -42,7 +42,7 @@ impl<'a> Write<'a> {
         self.binding.is_some_and(Binding::is_partial)
     }
 
-    /// Which of `width` bits it sets. `None` if that is computed.
+    /// The positions that the write sets in a field of `width` bits. `None` if an end of a range is computed.
     pub fn bits(&self, record: Record<'a>, width: usize) -> Option<Vec<usize>> {
         let Some(binding) = self.binding.filter(|binding| !binding.bits.is_empty()) else {
             return Some((0..width).collect());
@@ -59,18 +59,18 @@ impl<'a> Write<'a> {
 /// What one `class`, `def` or `defm` does to a record.
 #[derive(Default)]
 struct Site<'a> {
-    /// The superclasses that it adds, the most general first.
+    /// The superclasses that the statement adds, the most general first.
     classes: Vec<ClassId>,
     writes: Rc<[Write<'a>]>,
 }
 
-/// Remembers each statement that it has read, since records share most of theirs.
+/// Finds the writes of records. It caches the writes of each statement, since records share most of their statements.
 pub struct Writes<'a> {
     records: &'a Records,
     sites: FxHashMap<Location, Rc<Site<'a>>>,
     /// The statements around each file's `include`, outermost first.
     around_files: FxHashMap<FileId, Vec<(FileId, &'a Statement)>>,
-    /// The writes of the record `indexed`.
+    /// The writes of the record `indexed`, grouped by field.
     by_field: FxHashMap<Symbol, Vec<Write<'a>>>,
     indexed: Option<RecordId>,
 }
@@ -81,7 +81,7 @@ impl<'a> Writes<'a> {
         Writes { records, sites, around_files, by_field, indexed }
     }
 
-    /// The writes of one field. Asking for one record's fields in a row is cheap.
+    /// The writes of one field. Consecutive calls for the same record are cheap.
     pub fn of(&mut self, record: Record<'a>, field: &str) -> &[Write<'a>] {
         if self.indexed != Some(record.id()) {
             self.indexed = Some(record.id());
@@ -93,7 +93,8 @@ impl<'a> Writes<'a> {
         Symbol::find(field).and_then(|field| self.by_field.get(&field)).map_or(&[], Vec::as_slice)
     }
 
-    /// Of all fields: one group for each of its classes, its `def` and its `defm`s.
+    /// The writes of all fields, in one group for each of the record's classes, for its `def` and for each of its
+    /// `defm`s.
     pub fn by_statement(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
         let store = &*self.records.store;
         let sites = match record.is_class_value() {
@@ -170,7 +171,8 @@ fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a State
 }
 
 impl Records {
-    /// The first def for each way through the `defm`s, of those whose `def`, `defm` or superclass is at such a place.
+    /// The defs that have a `def`, `defm`, loop or superclass at a wanted location. Of the defs that share their `def`
+    /// and their chain of `defm`s and loops, only the first is returned.
     pub fn makings_through(&self, is_wanted: impl Fn(Location) -> bool) -> Vec<Record<'_>> {
         let (store, mut seen) = (&*self.store, FxHashSet::default());
         let is_own = Vec::from_iter(store.classes.iter().map(|class| is_wanted(store.location(class.body.origin))));

@@ -213,7 +213,7 @@ pub struct Generator {
     rng: Rng,
     version: u32,
     variables: Vec<(String, Ty)>,
-    /// What makes the names of defs differ from round to round.
+    /// The suffix that makes the names of defs differ between loop iterations.
     loop_suffix: String,
     classes: Vec<Template>,
     multiclasses: Vec<Template>,
@@ -263,7 +263,7 @@ impl Generator {
         self.expr(ty, depth)
     }
 
-    /// It uses only what was declared before the field, or most values would depend on themselves.
+    /// The value uses only names that were declared before the field, or most values would depend on themselves.
     fn value_for(&mut self, field: &str, ty: Ty) -> String {
         let later = self.variables.split_off(self.variables.iter().position(|(name, _)| name == field).unwrap());
         let value = self.value(ty);
@@ -455,7 +455,7 @@ impl Generator {
     }
 }
 
-/// It uses the syntax of that version of LLVM.
+/// The program uses the syntax of the given version of LLVM.
 pub fn program(seed: u64, version: u32) -> String {
     let mut generator = Generator::new(seed, version);
     (0..2 + seed % 6).fold(PRELUDE.into(), |text, _| text + &generator.top_level() + "\n")

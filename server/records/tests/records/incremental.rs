@@ -13,7 +13,7 @@ use crate::{NEVER, evaluated, printed, seeds};
 
 const FILES: [&str; 4] = ["root.td", "first.td", "second.td", "inner.td"];
 
-/// Lines that change which text is read, and in what.
+/// Directives and includes that change which text is read, and in which context.
 const STRUCTURE: [&str; 14] = [
     "include \"first.td\"",
     "include \"second.td\"",
@@ -36,7 +36,7 @@ struct Project {
     generator: Generator,
     /// Each file as a list of statements.
     files: [Vec<String>; 4],
-    /// Earlier states, because mending is mostly going back.
+    /// Earlier states to return to, because a user mostly fixes a mistake by undoing it.
     history: Vec<[Vec<String>; 4]>,
 }
 
@@ -96,7 +96,8 @@ impl Project {
         }
     }
 
-    /// Replaces a token by another that may fit there, as one does to change a value. Says where.
+    /// Replaces a token by another that may fit there, as a user does to change a value. Returns the position of the
+    /// edit.
     fn edit_token(&mut self) -> Option<(&'static str, u32)> {
         let file = self.rng.usize(..3 * FILES.len()).saturating_sub(2 * FILES.len());
         let at = self.rng.choice(0..self.files[file].len())?;
@@ -218,7 +219,7 @@ fn amended_equals_fresh() {
         for edit in 0..40 {
             assert!(evaluator.run(Until::End, &NEVER));
             let (earlier, files) = (evaluator.snapshot(), project.files.clone());
-            // The second key comes before the evaluator has caught up.
+            // The second keystroke comes before the evaluator has caught up.
             for _ in 0..2 {
                 if project.rng.u8(..4) == 0 {
                     project.edit_layout();

@@ -1,4 +1,4 @@
-//! The evaluator, through its public face.
+//! Tests of the evaluator through its public API, and the helpers that they share.
 
 mod cases;
 mod errors;
@@ -61,7 +61,7 @@ fn printed(records: &Records) -> String {
     if is_cut_short { "{}\n".into() } else { json(records) }
 }
 
-/// The line and the text.
+/// The line number and the text of a location.
 fn place(unit: &Unit, at: Location) -> String {
     format!("{} `{}`", unit.source(at.file).position(at.span.start, ColumnUnit::Utf8).line + 1, unit.text(at))
 }

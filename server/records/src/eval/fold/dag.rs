@@ -55,7 +55,8 @@ impl Machine<'_> {
         self.failure(format!("`!getdagop` expected {wanted}, but the operator is {}", self.describe(operator)))
     }
 
-    /// The position among the items of the argument with that index or name. The error is poison.
+    /// Finds the argument with that index or name, and returns the position of its value or name among the items. If
+    /// there is no such argument, reports that and returns poison as the error. `None` if the key is not known yet.
     fn argument_position(&mut self, operator: Operator, items: &[Value], key: Value) -> Option<Result<usize, Value>> {
         let (arguments, count) = (items[2..].chunks(2), items.len() / 2 - 1);
         let (found, key) = match self.store.as_string(key).filter(|_| operator != Operator::GetDagName) {

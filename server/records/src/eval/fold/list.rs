@@ -94,12 +94,13 @@ impl Machine<'_> {
             return Some(list);
         }
         let lists: Vec<&[Value]> = lists.iter().map(|&list| self.store.as_list(list)).collect::<Option<_>>()?;
-        // The size of the whole value is limited, and so this is.
+        // The limit on the size of the outer list also bounds this allocation.
         let elements = lists.concat();
         Some(self.new_list(inner, &elements))
     }
 
-    /// The last operand of a `!foreach` or its like, for one round.
+    /// Evaluates the body of an operator such as `!foreach` for one iteration. `values` pairs each variable with its
+    /// value.
     pub(super) fn round<const N: usize>(
         &mut self,
         stage: Stage,

@@ -1,4 +1,5 @@
-//! Applying operators to operands that are known. Each function gives `None` to leave its operator for later.
+//! Applies operators to their operands. Start at [`Machine::fold`], which dispatches to one file for each kind of
+//! operand. Each function returns `None` if an operand is not known yet, and the call then stays a pending value.
 
 mod dag;
 mod list;
@@ -28,7 +29,7 @@ impl Machine<'_> {
     /// The result, or else the call itself as a pending value.
     pub(super) fn apply_at(&mut self, stage: Stage, op: Op, asked: Type, ty: Type, operands: &[Value]) -> Value {
         let needed = match op {
-            // The known parts of a name tell which defs have been lost with it.
+            // A concatenation with poison is kept, because the known parts of a def's name tell which names are lost.
             Op::Bang(Operator::StrConcat) => &[],
             Op::Bang(Operator::If) => &operands[..1],
             Op::Bang(Operator::ListSplat) => &operands[1..],
@@ -58,7 +59,7 @@ impl Machine<'_> {
             LogTwo => self.logarithm(first),
             If => self.store.to_int(first).map(|condition| if condition != 0 { second } else { third }),
             Cond => self.cond(operands, ty),
-            // It has become a `!cond` when it was read.
+            // A `!switch` is turned into a `!cond` when it is read.
             Switch => None,
             Initialized => (!first.is_pending()).then(|| self.truth(first != Value::UNSET)),
             Size => self.length(first).map(|length| self.store.int(length as i64)),

@@ -8,7 +8,7 @@ use crate::eval::resolve::Stage;
 use crate::store::{Head, Health, Namespace, Node, Op, RecordId, Slot, Type, Value, flags, natural_order};
 
 impl Machine<'_> {
-    /// The values so far, if the record is still being finished.
+    /// The record's slots. For a record that is still being finished, these are its values so far.
     pub(in crate::eval) fn slots_of(&self, id: RecordId) -> &[Slot] {
         match self.finishing.binary_search_by_key(&id, |&(id, _)| id) {
             Ok(frame) => &self.finishing[frame].1.slots,
@@ -16,7 +16,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Before a record's values are used, so that an edit of them is known to reach this statement.
+    /// Records that this statement reads the record's values, so that amending knows an edit of them affects it.
     pub(super) fn note_read(&mut self, id: RecordId) {
         let count = self.recent_reads.len();
         if self.options.references && self.recent_reads[id.0 as usize % count].replace(id) != Some(id) {
@@ -36,7 +36,7 @@ impl Machine<'_> {
             }
             self.note_read(id);
             let record = self.store.record(id);
-            // Any field may hold what it does because a `let` was lost.
+            // A `let` may be missing from the record, so any field may have the wrong value.
             if record.health != Health::Sound {
                 return Value::POISON;
             }
@@ -74,7 +74,7 @@ impl Machine<'_> {
         self.failure(format!("`!cast` expected `{}`, found {}", self.store.type_name(ty), self.describe(record)))
     }
 
-    /// A listed def, or in the end the one that is being finished.
+    /// Looks up a listed def. In the final stage it also finds the record that is being finished.
     fn def_named(&mut self, stage: Stage, name: Value) -> Option<RecordId> {
         let own = self.finishing.last().filter(|(_, draft)| stage.is_final && stage.in_record && draft.name == name);
         let id = self.store.find_def(self.store.as_string(name)?).or(own.map(|&(id, _)| id))?;
@@ -87,7 +87,8 @@ impl Machine<'_> {
         Some(id)
     }
 
-    /// Applies the `!cast` or `!exists` written at a place. Values have no places, so one that waits is noted.
+    /// Applies the `!cast` or `!exists` that is written at `place`. Values carry no locations, so if the call stays
+    /// pending, its location is stored in `pending_lookups`.
     pub(in crate::eval) fn looking_up(&mut self, place: Location, apply: impl FnOnce(&mut Self) -> Value) -> Value {
         let outer = self.lookup.replace(place);
         let value = apply(self);

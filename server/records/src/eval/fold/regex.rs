@@ -1,4 +1,5 @@
-//! TableGen's regular expressions: POSIX extended, on bytes, with back-references and without `\d` and its like.
+//! Translates TableGen's regular expressions for `fancy_regex`. They are POSIX extended expressions on bytes, with
+//! back-references and without escapes such as `\d`.
 
 use std::fmt::Write;
 use std::iter::Peekable;
@@ -32,7 +33,7 @@ fn is_match(regex: &Regex, text: &[u8]) -> Result<bool, &'static str> {
     regex.is_match(&text.iter().copied().map(char::from).collect::<String>()).map_err(|_| "matching takes too long")
 }
 
-/// Each byte becomes the character with its number.
+/// The pattern for one literal byte. Texts are matched with each byte mapped to the character of the same number.
 fn literal(byte: u8) -> String {
     format!("\\x{{{byte:x}}}")
 }
@@ -65,7 +66,7 @@ fn translate(pattern: &[u8]) -> Result<String, &'static str> {
     if is_branch_empty { Err("it is empty, or ends in an empty alternative") } else { Ok(out) }
 }
 
-/// What follows a `{`.
+/// Translates a repeat count, from just after its `{`.
 fn bound(bytes: &mut Bytes<'_>) -> Result<String, &'static str> {
     let inside: String = std::iter::from_fn(|| bytes.next_if(|&byte| byte != b'}')).map(char::from).collect();
     bytes.next().ok_or("a `{` is not closed")?;
@@ -78,7 +79,7 @@ fn bound(bytes: &mut Bytes<'_>) -> Result<String, &'static str> {
     if is_valid { Ok(format!("{{{inside}}}")) } else { Err("a count of repeats is not valid") }
 }
 
-/// What follows a `[`. A backslash is an ordinary character here.
+/// Translates a bracket expression, from just after its `[`. A backslash is an ordinary character here.
 fn bracket(bytes: &mut Bytes<'_>) -> Result<String, &'static str> {
     const WORD: &str = "[0-9A-Za-z_]";
     const UNCLOSED: &str = "a `[` is not closed";

@@ -1,4 +1,4 @@
-//! Matching the elements of a list with the expressions that wrote them.
+//! Matches the elements of a list with the expressions that wrote them.
 
 use tdlens_syntax::Operator;
 use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
@@ -13,10 +13,11 @@ const MOST_CANDIDATES: usize = 256;
 /// What one expression adds to a list.
 #[derive(Clone, Copy)]
 enum Part<'a> {
+    /// Exactly one element, which this expression writes.
     One(ScopedExpr<'a>),
-    /// Any number of copies of it, possibly none.
+    /// Any number of copies of this expression, possibly none.
     Some(ScopedExpr<'a>),
-    /// Any number of elements that it computes.
+    /// Any number of elements, which this expression computes.
     Computed(ScopedExpr<'a>),
 }
 
@@ -36,12 +37,12 @@ impl<'a> ScopedExpr<'a> {
         self.parts().into_iter().filter_map(Part::written).collect()
     }
 
-    /// Those of them that it has whatever its operators decide.
+    /// The expressions that are elements of the list whatever its operators decide.
     pub(super) fn certain_elements(&self) -> Vec<ScopedExpr<'a>> {
         self.parts().iter().filter_map(Part::one).collect()
     }
 
-    /// The expression that `list[2]` picks, if the list is written out that far.
+    /// The expression that an index such as `list[2]` selects, if the list is a literal with enough elements.
     pub(super) fn element_of(&self, slice: &'a Slice) -> Option<ScopedExpr<'a>> {
         let [Range { start: Expr { kind: ExprKind::Int(index), .. }, end: None, .. }] = slice.ranges[..] else {
             return None;
@@ -54,7 +55,7 @@ impl<'a> ScopedExpr<'a> {
     }
 
     fn parts(&self) -> Vec<Part<'a>> {
-        // Each with whether all of its elements are in the list, in their order.
+        // Each pending expression has a flag that says whether all its elements end up in the list, in their order.
         let (mut pending, mut parts) = (vec![(*self, true)], Vec::new());
         for _ in 0..MOST_PARTS {
             let Some((scoped, is_kept)) = pending.pop() else { return parts };
@@ -113,7 +114,7 @@ impl<'a> ScopedExpr<'a> {
 }
 
 impl<'a> Traced<'a> {
-    /// None if the value is no list.
+    /// Traces each element of a list. Empty if the value is not a list.
     pub fn elements(&self) -> Vec<Traced<'a>> {
         let values = self.scoped.records.store.as_list(self.value).unwrap_or_default();
         let parts = if self.is_whole { self.scoped.parts() } else { Vec::new() };

@@ -1,4 +1,4 @@
-//! Following a name to the expression that gives it its value.
+//! Follows a name to the expression that gives it its value.
 
 use tdlens_syntax::ast::{Block, Expr, ExprKind, Foreach, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -9,14 +9,14 @@ use crate::limits::deeper;
 use crate::store::{ChainKind, Owner, RecordKind, Value};
 use crate::view::surroundings::statements;
 
-/// Fields can refer to each other without end.
+/// How many names are followed in a row. Fields can refer to each other in a cycle.
 const MOST_HOPS: usize = 64;
 
 /// What an identifier refers to.
 enum Meaning<'a> {
     Expression(Box<ScopedExpr<'a>>),
     Def(Value),
-    /// The variable of a loop or operator whose round cannot be told, and the like.
+    /// The name cannot be followed, as for an operator's variable or a loop variable whose iteration is not known.
     Unknown,
 }
 
@@ -29,7 +29,8 @@ pub fn is_in_class(path: Vec<Node<'_>>) -> Option<bool> {
 }
 
 impl<'a> ScopedExpr<'a> {
-    /// As far as names and choices lead. `value` tells which branch of a choice was taken.
+    /// Follows names, constant list indexes and conditionals as far as possible. `value` tells which branch of a
+    /// conditional was taken.
     pub(super) fn follow(&self, value: Option<Value>) -> ScopedExpr<'a> {
         let mut scoped = *self;
         for _ in 0..MOST_HOPS {
@@ -51,7 +52,7 @@ impl<'a> ScopedExpr<'a> {
         if let Meaning::Expression(next) = self.meaning(name) { Some(*next) } else { None }
     }
 
-    /// As far as names alone lead. It does not look into slices, since a field may be a slice of itself.
+    /// Follows only names. It does not look into slices, since a field may be a slice of itself.
     pub(super) fn follow_names(&self) -> ScopedExpr<'a> {
         std::iter::successors(Some(*self), ScopedExpr::named_expression).take(MOST_HOPS).last().unwrap_or(*self)
     }
@@ -75,7 +76,7 @@ impl<'a> ScopedExpr<'a> {
         matching.next().filter(|_| matching.next().is_none())
     }
 
-    /// Whether the expression plainly is that value.
+    /// Whether the expression visibly denotes the value, without any operator being evaluated.
     pub(super) fn is_literally(&self, value: Value) -> bool {
         let store = &*self.records.store;
         let value = if store.is_poison(value) { store.items(value).first().copied().unwrap_or(value) } else { value };
@@ -108,7 +109,7 @@ impl<'a> ScopedExpr<'a> {
         }
     }
 
-    /// The def that the expression names, or the field of one.
+    /// The def that the expression names, or the value of the def's field if the expression is `def.field`.
     pub(super) fn named_value(&self) -> Option<Value> {
         match self.kind()? {
             &ExprKind::Identifier(name) => {
@@ -123,7 +124,8 @@ impl<'a> ScopedExpr<'a> {
         }
     }
 
-    /// Whether the expression is the same value in every record and round, at least on its surface.
+    /// Whether the expression has the same value in every record and iteration. Nested elements and arguments are not
+    /// checked.
     pub(super) fn is_constant(&self) -> bool {
         match self.kind() {
             Some(ExprKind::Identifier(_)) => self.named_value().is_some(),
@@ -169,7 +171,8 @@ impl<'a> ScopedExpr<'a> {
         }
     }
 
-    /// `None` if the statement does not declare the name, and `Some(None)` if its value cannot be followed.
+    /// Looks the name up in the scope of one statement. `None` if the statement does not declare the name, and
+    /// `Some(None)` if it does but the value cannot be followed.
     fn meaning_in(&self, statement: &'a Statement, name: Symbol) -> Option<Option<ScopedExpr<'a>>> {
         let (store, here) = (&*self.records.store, self.location.span);
         let (parameters, owner) = match &statement.kind {
@@ -205,7 +208,8 @@ impl<'a> ScopedExpr<'a> {
         }
     }
 
-    /// Whether the statement is a record with a field of that name that is declared by this point.
+    /// Whether the statement is a class or def with a field of that name that is declared or inherited before this
+    /// expression.
     fn sees_field(&self, statement: &Statement, owner: Option<Owner>, name: Symbol) -> bool {
         let store = &*self.records.store;
         let (shape, parents) = match (&statement.kind, owner, self.frame()) {
@@ -220,7 +224,7 @@ impl<'a> ScopedExpr<'a> {
         })
     }
 
-    /// The value of a loop variable in the round that made the record.
+    /// The value of a loop variable in the iteration that made the record. `is_it` selects the variable.
     pub(super) fn round_value(&self, is_it: impl Fn(Location, Symbol) -> bool) -> Option<Value> {
         let store = &*self.records.store;
         let steps = store.chain(store.record(self.frame()?.record).chain);

@@ -1,7 +1,8 @@
-//! Where a value was written.
+//! Traces a value to the place where it was written.
 //!
-//! The store keeps only the expression that last set each field. From there the syntax is followed on demand, through
-//! parameters, variables and list operators, to the token that the author would change. So evaluation pays nothing.
+//! The store keeps only the expression that last set each field, so tracing costs evaluation nothing. From that
+//! expression the syntax is followed on demand, through parameters, variables and list operators, to the token that the
+//! author would change. Start at [`Record::trace`] and [`Traced`].
 
 mod elements;
 mod follow;
@@ -17,14 +18,15 @@ use super::surroundings::{nodes_around, statements};
 use super::{Class, Record, Records, Value};
 use crate::store::{self, Origin, RecordId, RecordKind};
 
-/// How many class values inside each other are followed.
+/// How many levels of nested class values are followed.
 const MOST_FRAMES: usize = 6;
 
 /// A record whose parameters and fields give meaning to names.
 #[derive(Clone, Copy)]
 struct Frame<'a> {
     record: RecordId,
-    /// For a class value, the place that is being traced. The record itself knows only its first.
+    /// For a class value, the `Class<arguments>` expression that is being traced. Equal expressions share one record,
+    /// which knows only the first of them.
     reference: Option<(tdlens_syntax::FileId, &'a ClassRef)>,
 }
 
@@ -34,9 +36,10 @@ struct ScopedExpr<'a> {
     records: &'a Records,
     location: Location,
     expr: Option<&'a Expr>,
-    /// The expression is only what a `let append` or `let prepend` adds to the value from this origin.
+    /// Set if the expression belongs to a `let append` or `let prepend`. The origin is that of the value that it adds
+    /// to.
     joins: Option<(Origin, Joining)>,
-    /// Outermost first. The expression belongs to the last.
+    /// The nested records, outermost first. The expression belongs to the last one.
     frames: [Option<Frame<'a>>; MOST_FRAMES],
     is_inherited: bool,
 }
@@ -46,7 +49,7 @@ struct ScopedExpr<'a> {
 pub struct Traced<'a> {
     value: store::Value,
     scoped: ScopedExpr<'a>,
-    /// The expression at the place gives this value, and not just something that it came from.
+    /// Whether the expression gives exactly this value, and is not just something that the value was computed from.
     is_whole: bool,
     binding: Option<Location>,
 }
@@ -80,7 +83,7 @@ impl<'a> ScopedExpr<'a> {
         self.frames.iter().rev().find_map(|frame| *frame)
     }
 
-    /// The same place, as a part of the enclosing record.
+    /// The same expression, with its names resolved in the enclosing record.
     fn outside(mut self) -> ScopedExpr<'a> {
         if let Some(last) = self.frames.iter_mut().rfind(|frame| frame.is_some()) {
             *last = None;
@@ -116,7 +119,7 @@ impl<'a> ScopedExpr<'a> {
         ScopedExpr { joins: store.joins.get(&origin).copied(), ..self.at(store.location(origin)) }
     }
 
-    /// Inside the record that the expression gives.
+    /// Enters the scope of the record that the expression evaluates to.
     fn inside(&self, record: Record<'a>) -> ScopedExpr<'a> {
         let free = self.frames.iter().position(Option::is_none);
         match (self.kind(), record.data().kind, free) {
@@ -151,13 +154,13 @@ impl<'a> Record<'a> {
         ScopedExpr::of(self).field(self, field)
     }
 
-    /// What one of its superclasses was given for a parameter.
+    /// Traces the argument that one of the record's superclasses was given for the parameter at `index`.
     pub fn trace_argument(self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
         ScopedExpr::of(self).argument(class, index)
     }
 
     pub fn argument(self, class: Class<'_>, index: usize) -> Option<Value<'a>> {
-        // A class value holds its own arguments. Any other is found through the syntax.
+        // A class value stores the arguments of its own class. All other arguments are found through the syntax.
         let (store, owner) = (&*self.records.store, store::Owner::Class(class.id));
         let held = match self.data().kind {
             _ if !self.derives_from(class) => return None,
@@ -176,17 +179,17 @@ impl<'a> Traced<'a> {
         self.scoped.records.value(self.value)
     }
 
-    /// The token that wrote it, or the nearest expression that it came from.
+    /// The token that wrote the value, or the nearest expression that the value came from.
     pub fn location(&self) -> Location {
         self.scoped.location
     }
 
-    /// Whether the text at the location is the value itself, so that other text there would be another value.
+    /// Whether the text at the location is the value itself, so that replacing the text replaces the value.
     pub fn is_exact(&self) -> bool {
         self.is_whole && self.scoped.is_constant()
     }
 
-    /// Whether the expression at the location leads no further, whichever record it is read for.
+    /// Whether tracing stops at this expression for every record that uses it, and not just for this one.
     pub fn ends_here_for_all_records(&self) -> bool {
         match self.scoped.kind() {
             Some(ExprKind::Identifier(_)) => self.scoped.is_constant(),
@@ -195,12 +198,12 @@ impl<'a> Traced<'a> {
         }
     }
 
-    /// Whether it was written in a class, and not by the record or the `let`s around it.
+    /// Whether the value was written in a class, and not by the record or the `let`s around it.
     pub fn is_inherited(&self) -> bool {
         self.scoped.is_inherited
     }
 
-    /// The name of the `defvar` that the value was written in, if that holds nothing else.
+    /// The name of the `defvar` that the value was written in, if it is that variable's whole value.
     pub fn constant(&self) -> Option<&'a str> {
         let defvar = statements(self.scoped.path()).rev().find_map(|statement| match &statement.kind {
             StatementKind::Defvar(defvar) => Some(defvar),
@@ -214,19 +217,19 @@ impl<'a> Traced<'a> {
         self.binding
     }
 
-    /// The place inside the record that the value is.
+    /// The record that this value refers to, and the scope inside that record.
     fn inside(&self) -> Option<(ScopedExpr<'a>, Record<'a>)> {
         let record = self.value().as_record()?;
         Some((if self.is_whole { self.scoped.inside(record) } else { ScopedExpr::of(record) }, record))
     }
 
-    /// A field of the record that the value is.
+    /// Traces a field of the record that this value refers to.
     pub fn field(&self, name: &str) -> Option<Traced<'a>> {
         let (scoped, record) = self.inside()?;
         scoped.field(record, name).map(|traced| self.keeping_inheritance(traced))
     }
 
-    /// An argument of the record that the value is.
+    /// Traces an argument of the record that this value refers to.
     pub fn argument(&self, class: Class<'_>, index: usize) -> Option<Traced<'a>> {
         self.inside()?.0.argument(class, index).map(|traced| self.keeping_inheritance(traced))
     }

@@ -1,4 +1,4 @@
-//! Finding the argument that a record's class or multiclass was given.
+//! Finds the argument that a record's class or multiclass was given.
 
 use tdlens_syntax::ast::{ClassRef, StatementKind};
 use tdlens_syntax::visit::Node;
@@ -28,7 +28,8 @@ impl<'a> ScopedExpr<'a> {
         parents.unwrap_or_default().iter().map(move |parent| (location.file, parent))
     }
 
-    /// Where the record of the innermost frame names the class or multiclass. Of several places, the last counts.
+    /// The reference through which the innermost frame's record uses the class or multiclass. If a class is named in
+    /// several places, the last one counts.
     fn reference_to(&self, owner: Owner) -> Option<Parent<'a>> {
         let (store, frame) = (&*self.records.store, self.frame()?);
         let record = self.records.record(frame.record);
@@ -58,12 +59,13 @@ impl<'a> ScopedExpr<'a> {
         self.parents_at(store.class_location(child)).filter(|it| class_of(it) == Some(class)).last()
     }
 
-    /// Whether the reference is the class value of the innermost frame, whose arguments belong to the frame around it.
+    /// Whether the reference is the innermost frame's own `Class<arguments>`. Names in its arguments are resolved in
+    /// the enclosing frame.
     fn is_class_value(&self, reference: &ClassRef) -> bool {
         self.frame().and_then(|frame| frame.reference).is_some_and(|(_, own)| std::ptr::eq(own, reference))
     }
 
-    /// The argument, or else the parameter's default.
+    /// The expression of the argument, or else of the parameter's default.
     pub(super) fn argument_expr(&self, owner: Owner, index: usize) -> Option<ScopedExpr<'a>> {
         let (parameter, (file, reference)) =
             (*self.records.store.parameters(owner).get(index)?, self.reference_to(owner)?);
@@ -96,7 +98,8 @@ impl<'a> ScopedExpr<'a> {
         Some(self.settled(value, levels).unwrap_or(value))
     }
 
-    /// The value with its variables replaced, if that needs no operator and gives a value that evaluation has made.
+    /// Replaces the variables in the value. The store is read-only here, so the result is `None` if that would need an
+    /// operator to be applied or a new value to be interned.
     fn settled(&self, value: Value, levels: usize) -> Option<Value> {
         let store = &*self.records.store;
         let Some(node) = store.node(value).filter(|_| value.is_pending() && !store.is_poison(value)) else {

@@ -1,4 +1,4 @@
-//! All the expressions that went into a value.
+//! Lists all the expressions that went into a value.
 
 use std::iter;
 
@@ -16,12 +16,12 @@ const MOST_SOURCES: usize = 256;
 #[derive(Clone, Copy)]
 pub struct Source {
     pub location: Location,
-    /// The name, in an earlier source, that stands for this one.
+    /// The name in an earlier source that led to this source.
     pub via: Option<Location>,
 }
 
 impl<'a> Record<'a> {
-    /// The expression at the place, and depth first those that its names stand for in this record.
+    /// The expression at `start` and then, depth first, the expressions that its names stand for in this record.
     pub fn sources(self, start: Location) -> impl Iterator<Item = Source> {
         let (mut pending, mut seen) = (vec![(ScopedExpr::of(self).at(start), None)], FxHashSet::default());
         let next = move || {
@@ -32,14 +32,14 @@ impl<'a> Record<'a> {
         iter::from_fn(next).take(MOST_SOURCES)
     }
 
-    /// The defs that the list at the place has, as far as it names them one by one.
+    /// The defs that the list expression at the location names one by one.
     pub fn defs_listed_at(self, list: Location) -> Vec<Record<'a>> {
         let named = |element: ScopedExpr<'a>| element.follow(None).named_value()?.as_record();
         let elements = ScopedExpr::of(self).at(list).certain_elements();
         elements.into_iter().filter_map(named).map(|id| self.records.record(id)).collect()
     }
 
-    /// The ends of a range of bits in the statement at the place. `None` if an end is computed.
+    /// The ends of a bit range that is written in the given statement. `None` if an end is computed.
     pub(in crate::view) fn ends_of(self, statement: Location, range: &'a Range) -> Option<[i64; 2]> {
         let number = |kind: &ExprKind| if let &ExprKind::Int(number) = kind { Some(number) } else { None };
         let end = |expr: &'a Expr| {
@@ -50,7 +50,7 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> ScopedExpr<'a> {
-    /// The names in the expression that stand for another, in the order of the text.
+    /// Each name in the expression that stands for another expression, with that expression, in the order of the text.
     fn names(&self) -> Vec<(Location, ScopedExpr<'a>)> {
         let mut names = Vec::new();
         let Some(expr) = self.expr else { return names };
