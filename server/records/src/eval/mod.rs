@@ -63,8 +63,8 @@ pub struct Machine<'a> {
     statement: Location,
     /// The class or def that is being read.
     record: Option<Draft>,
-    /// The bits of each field that `let`s are setting in parts, by the field's position. Interning the whole value after
-    /// each `let` would take quadratic time and memory.
+    /// The bits of each field that `let`s are setting in parts, by the field's position. Interning the whole value
+    /// after each `let` would take quadratic time and memory.
     open_bits: Vec<(usize, Vec<Value>)>,
     /// The class or multiclass that is being read.
     template: Option<Template>,
