@@ -92,7 +92,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
     /// of the earlier finding.
     pub fn is_first_at(&mut self, rule: &'static Rule, location: Location, subject: &str) -> bool {
         if let Some(&earlier) = self.first_at.get(&(rule.name, location)) {
-            self.findings[earlier].stands_for([subject]);
+            self.findings[earlier].add_parts([subject]);
             return false;
         }
         self.first_at.insert((rule.name, location), self.findings.len());
@@ -146,7 +146,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
             for &(index, _) in &group[1..] {
                 let (record, parts) = (self.findings[index].record.clone(), self.findings[index].parts.clone());
                 let parts = parts.iter().flat_map(|(part, &count)| std::iter::repeat_n(part, count));
-                self.findings[first].stands_for(parts.chain(&record));
+                self.findings[first].add_parts(parts.chain(&record));
                 let counted = self.clauses.remove(&index).unwrap_or_default();
                 self.clauses.entry(first).and_modify(|clauses| add_counts(clauses, counted));
             }

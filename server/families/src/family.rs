@@ -25,7 +25,7 @@ pub struct Family {
     /// Builds the model if the root has the family's classes. Costs almost nothing for any other root.
     pub(crate) detect: fn(&Records, &Settings) -> Option<Box<dyn FamilyModel>>,
     /// The files outside the root, such as `opencl-c.h`, that the family's tables are read or compared with.
-    pub(crate) second_sources: fn(&Settings) -> Vec<&Path>,
+    pub(crate) extra_inputs: fn(&Settings) -> Vec<&Path>,
     /// Whether the settings have the files that a rule needs.
     pub(crate) can_run: fn(&Rule, &Settings) -> bool,
     /// Removes each TableGen error that one of the family's findings explains better.
@@ -52,7 +52,7 @@ impl Family {
         example_prelude: "",
         may_be_table: |_| false,
         detect: |_, _| None,
-        second_sources: |_| Vec::new(),
+        extra_inputs: |_| Vec::new(),
         can_run: |_, _| true,
         supersede: |_, _| {},
         completes: false,

@@ -59,13 +59,13 @@ impl CacheScope {
 
 impl FindingCache {
     /// Drops the findings that an edit has invalidated, and relocates the others. Call this after each edit.
-    pub fn follow(&mut self, kept: &KeptPrefix) {
+    pub fn invalidate(&mut self, kept: &KeptPrefix) {
         self.0.get_mut().retain_mut(|cached| {
             let is_valid = match cached.key {
                 CacheKey::Records { last, .. } => last.is_none_or(|id| kept.has_record(id)),
-                CacheKey::Statements { .. } => kept.is_everything,
+                CacheKey::Statements { .. } => kept.is_unchanged,
             };
-            is_valid && cached.findings.iter_mut().all(|finding| kept.carry(finding))
+            is_valid && cached.findings.iter_mut().all(|finding| kept.relocate_finding(finding))
         });
     }
 

@@ -75,7 +75,7 @@ impl Settings {
     }
 
     /// The rules that cannot run, because a second source that they need is missing.
-    pub fn idle_rules(&self) -> impl Iterator<Item = &'static Rule> {
+    pub fn rules_lacking_sources(&self) -> impl Iterator<Item = &'static Rule> {
         FAMILIES.iter().flat_map(|family| (family.rules)().into_iter().filter(|rule| !(family.can_run)(rule, self)))
     }
 
@@ -84,13 +84,13 @@ impl Settings {
         self.opencl.header.as_ref()
     }
 
-    pub fn second_sources(&self) -> impl Iterator<Item = &Path> {
-        groups::distinct(FAMILIES.iter().flat_map(|family| (family.second_sources)(self))).into_iter()
+    pub fn extra_inputs(&self) -> impl Iterator<Item = &Path> {
+        groups::distinct(FAMILIES.iter().flat_map(|family| (family.extra_inputs)(self))).into_iter()
     }
 
     /// The families whose tables are compared with this file.
     pub fn families_reading(&self, path: &Path) -> Vec<&'static Family> {
-        FAMILIES.iter().copied().filter(|family| (family.second_sources)(self).contains(&path)).collect()
+        FAMILIES.iter().copied().filter(|family| (family.extra_inputs)(self).contains(&path)).collect()
     }
 }
 
@@ -117,7 +117,7 @@ impl FamilyModels {
     }
 
     /// Whether one of the families offers completions.
-    pub fn complete(&self) -> bool {
+    pub fn has_completions(&self) -> bool {
         self.found.iter().any(|(family, _)| family.completes)
     }
 
@@ -209,7 +209,7 @@ impl FamilyModels {
     }
 
     /// Whether a family compares the root with the unit's companion file.
-    pub fn read_companion(&self) -> bool {
+    pub fn reads_companion(&self) -> bool {
         self.each().any(|model| model.reads_companion())
     }
 

@@ -44,12 +44,12 @@ pub struct Evaluator {
     memo: Memo,
     history: History,
     next: Position,
-    taken_over: Option<TakenOver>,
+    shared_prefix: Option<SharedPrefix>,
 }
 
 /// What [`Evaluator::sharing`] has kept of another root.
 #[derive(Clone, Copy)]
-pub struct TakenOver {
+pub struct SharedPrefix {
     /// The index of the other root among the roots that were offered.
     pub root: usize,
     /// How many records, counted from the first, are the same in both roots.
@@ -82,7 +82,7 @@ impl Evaluator {
             memo: Memo::default(),
             history,
             next: Position::default(),
-            taken_over: None,
+            shared_prefix: None,
         }
     }
 
@@ -96,12 +96,12 @@ impl Evaluator {
         let Some((1.., root, other)) = best else { return fresh };
         let (store, history) = (Store::clone(&other.store), History::clone(&other.history));
         let mut evaluator = Evaluator { unit: other.unit().clone(), store, history, ..fresh };
-        evaluator.taken_over = Some(TakenOver { root, records: evaluator.update(unit).records as usize });
+        evaluator.shared_prefix = Some(SharedPrefix { root, records: evaluator.update(unit).records as usize });
         evaluator
     }
 
-    pub fn taken_over(&self) -> Option<TakenOver> {
-        self.taken_over
+    pub fn shared_prefix(&self) -> Option<SharedPrefix> {
+        self.shared_prefix
     }
 
     /// Rolls back to the first statement that differs in the new unit.
@@ -120,9 +120,9 @@ impl Evaluator {
         self.store.relocate(&relocation);
         self.next = plan.after_steps(self.history.checkpoints.len());
         self.history.plan = Arc::new(plan);
-        let is_everything = was_complete && self.is_complete() && self.history.checkpoints.len() == done;
+        let is_unchanged = was_complete && self.is_complete() && self.history.checkpoints.len() == done;
         let units = [std::mem::replace(&mut self.unit, unit.clone()), unit];
-        KeptPrefix { records: self.store.records.len(), is_everything, units, relocation }
+        KeptPrefix { records: self.store.records.len(), is_unchanged, units, relocation }
     }
 
     fn roll_back(&mut self, kept_steps: u32) {

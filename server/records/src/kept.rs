@@ -11,7 +11,7 @@ pub struct KeptPrefix {
     /// How many records were kept. They are the records with the lowest ids.
     pub(crate) records: u32,
     /// True if no statement was changed, added or removed.
-    pub is_everything: bool,
+    pub is_unchanged: bool,
     /// The unit before the edit and the unit after it.
     pub(crate) units: [Arc<Unit>; 2],
     pub(crate) relocation: Relocation,
@@ -25,7 +25,7 @@ impl KeptPrefix {
     /// Relocates a cached finding about kept records. Returns false if the finding must be computed again, because the
     /// text that it points at has changed. For a finding with a fix, any change in the file counts, since a fix depends
     /// on the layout around it.
-    pub fn carry(&self, finding: &mut Diagnostic) -> bool {
+    pub fn relocate_finding(&self, finding: &mut Diagnostic) -> bool {
         let ([old, new], has_fixes) = (&self.units, !finding.fixes.is_empty());
         finding.locations_mut().all(|at: &mut Location| {
             let before = std::mem::replace(at, self.relocation.of(*at));

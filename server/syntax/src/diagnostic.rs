@@ -113,7 +113,7 @@ impl Diagnostic {
     }
 
     /// Adds to [`Diagnostic::parts`].
-    pub fn stands_for(&mut self, parts: impl IntoIterator<Item = impl ToString>) -> &mut Diagnostic {
+    pub fn add_parts(&mut self, parts: impl IntoIterator<Item = impl ToString>) -> &mut Diagnostic {
         parts.into_iter().for_each(|part| *self.parts.entry(part.to_string()).or_default() += 1);
         self
     }

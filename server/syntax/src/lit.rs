@@ -50,7 +50,7 @@ pub struct Command {
     /// The command is run under `not`, or is followed by `||`.
     pub may_fail: bool,
     /// The command's output is piped into the next command.
-    pub is_piped_on: bool,
+    pub pipes_output: bool,
 }
 
 pub fn commands(line: &str) -> Vec<Command> {
@@ -63,7 +63,7 @@ pub fn commands(line: &str) -> Vec<Command> {
             words.iter().take_while(|word| ["not", "--crash", "env"].contains(&word.as_str()) || word.contains('='));
         let (start, words) = words.split_at(start.count());
         let may_fail = start.iter().any(|word| word == "not") || separator == Some("||");
-        Command { words: words.to_vec(), may_fail, is_piped_on: separator == Some("|") }
+        Command { words: words.to_vec(), may_fail, pipes_output: separator == Some("|") }
     };
     words.split_inclusive(is_separator).map(command).collect()
 }

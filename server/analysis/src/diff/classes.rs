@@ -32,7 +32,7 @@ pub(super) fn renamed<'a>(sides: [&'a Records; 2], numbers: &SpelledNumbers) -> 
     let with_common_records = candidates.filter_map(|(side, index)| {
         let class = lone[side][index];
         let named = class.instances().into_iter().filter(|&record| !is_numbered(record));
-        let kept = named.filter(|record| record.namesake_in(sides[1 - side]).is_some());
+        let kept = named.filter(|record| record.same_name_in(sides[1 - side]).is_some());
         let names = BTreeSet::from_iter(kept.map(|record| record.name_bytes()));
         let common =
             anonymous[side][index].iter().filter(|it| names.is_empty() && all_anonymous[1 - side].contains(it));

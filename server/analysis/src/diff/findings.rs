@@ -29,7 +29,7 @@ pub(super) fn compare(sides: [Option<Side<'_>>; 2]) -> Vec<ChangedFinding> {
 }
 
 /// The definitions whose last use the change has removed. They are reported even while their rule is off by default.
-pub fn left_unused(projects: [&Project; 2], [old, new]: [&Analysis; 2]) -> Vec<ChangedFinding> {
+pub fn newly_unused(projects: [&Project; 2], [old, new]: [&Analysis; 2]) -> Vec<ChangedFinding> {
     let unit = new.unit();
     let Some(has_lost_a_use) = projects[NEW].lost_uses(projects[OLD], [old.unit(), unit]) else { return Vec::new() };
     let policy = projects[NEW].settings(unit.source(FileId::ROOT).path()).policy.clone().with(&UNUSED_DEFINITION);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, FileId};
 
-use super::{Report, Side, compare, left_unused};
+use super::{Report, Side, compare, newly_unused};
 use crate::features::Preview;
 use crate::project::{Overrides, Project, Revision};
 use crate::{Analysis, lint};
@@ -45,7 +45,7 @@ impl LiveDiff {
                 let old = base.side.as_ref().map(|(analysis, findings)| Side { analysis, findings });
                 let mut changes =
                     compare(root, [old, Some(new)], &mut Default::default(), |path| base.project.source(path).ok());
-                let unused = old.map(|old| left_unused([&base.project, project], [old.analysis, new.analysis]));
+                let unused = old.map(|old| newly_unused([&base.project, project], [old.analysis, new.analysis]));
                 changes.findings.extend(unused.into_iter().flatten());
                 let name_of = |path: &Path| match unit.find(path) {
                     Some(file) => unit.short_name(file).to_owned(),

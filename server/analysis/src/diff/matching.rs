@@ -100,7 +100,7 @@ impl<'a> Matcher<'a, '_> {
     fn match_by_name(&mut self, [old_named, new_named]: Lists<'a>) {
         let mut kept = FxHashSet::default();
         for record in new_named {
-            let Some(old) = self.sides[OLD].and_then(|old| record.namesake_in(old)) else {
+            let Some(old) = self.sides[OLD].and_then(|old| record.same_name_in(old)) else {
                 self.matches.lone[NEW].push(record);
                 continue;
             };

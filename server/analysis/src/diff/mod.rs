@@ -8,6 +8,7 @@ mod causes;
 mod classes;
 mod digest;
 mod edits;
+mod evaluation;
 mod excerpt;
 mod fields;
 mod filter;
@@ -36,8 +37,9 @@ use crate::Analysis;
 use crate::project::Project;
 pub use digest::RecordDigests;
 use edits::Edits;
+pub use evaluation::LastRoot;
 pub use filter::Filter;
-pub use findings::left_unused;
+pub use findings::newly_unused;
 pub use inventory::drop_kept_elsewhere;
 use inventory::{Identity, Inventory};
 pub use live::LiveDiff;
@@ -296,11 +298,11 @@ pub fn compare(
 
 /// Whether both units have the same flags and read the same bytes, including the files that only rules read. Their
 /// records and findings are then the same too.
-pub fn read_the_same(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
+pub fn have_same_input(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
     let texts = |project: &Project, unit: &Unit| {
         let root = unit.source(Default::default()).path();
         let settings = project.settings(root);
-        let others = Vec::from_iter(settings.families.second_sources().filter_map(|path| project.source(path).ok()));
+        let others = Vec::from_iter(settings.families.extra_inputs().filter_map(|path| project.source(path).ok()));
         Vec::from_iter(unit.files().map(|(_, file)| file.source.clone()).chain(others))
     };
     let (before, after) = (texts(projects[0], old), texts(projects[1], new));

@@ -71,7 +71,7 @@ impl<'a> Origins<'a> {
     /// A changed def that the field reads, if all the edits among the field's inputs are in such defs.
     fn only_changed_def(&self, inputs: &Inputs<'a>) -> Option<Origin> {
         let is_in_a_def = |side: usize, at: Location| {
-            let mut defs = inputs.changed_defs.iter().filter_map(|def| def.namesake_in(self.sides[side]));
+            let mut defs = inputs.changed_defs.iter().filter_map(|def| def.same_name_in(self.sides[side]));
             defs.any(|def| def.statement().covers(at))
         };
         let is_explained = [OLD, NEW].iter().all(|&side| inputs.touched[side].iter().all(|&at| is_in_a_def(side, at)));
@@ -84,7 +84,7 @@ impl<'a> Origins<'a> {
         let mut inputs = Inputs::default();
         for side in [OLD, NEW] {
             let record = pair[side];
-            let sources = record.sources(record.field(field)?.set_at).into_iter().map(|source| source.location);
+            let sources = record.sources(record.field(field)?.set_at).map(|source| source.location);
             let sources = Vec::from_iter(sources);
             let names = Vec::from_iter(sources.iter().flat_map(|&at| identifiers(self.sides[side], at)));
             if names.iter().any(|name| self.is_edited_class(side, name)) {

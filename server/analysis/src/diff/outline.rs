@@ -6,8 +6,8 @@ use tdlens_syntax::Unit;
 use super::Difference;
 use super::fields::{MOST_PARTS, VALUE_WIDTH, WithParts};
 use crate::Analysis;
-use crate::features::decided::{Decider, is_blank};
 use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
+use crate::features::value_origin::{ValueOrigin, is_blank};
 use crate::features::values::{Written, name_of, show};
 
 /// Returns `def Name : Parents` or `Class<arguments>`. If no field of a named record is shown, only the arguments of
@@ -35,7 +35,9 @@ pub(super) fn fields(analysis: &Analysis, side: usize, record: Record<'_>, with_
     fields.retain(|field| !is_empty(field.value));
     if with_own {
         let is_own = |field: &Field<'_>| {
-            record.trace(field.name).is_some_and(|traced| Decider::of(record, field, &traced) == Decider::Record)
+            record
+                .trace(field.name)
+                .is_some_and(|traced| ValueOrigin::of(record, field, &traced) == ValueOrigin::Record)
         };
         fields.extend(record.fields().into_iter().filter(|field| !keys.contains(&field.name) && is_own(field)));
     }

@@ -58,18 +58,18 @@ impl Mapping {
     /// Maps a span of the old text to the new text. `None` if the text of the span has changed.
     pub fn to_new(&self, span: Span) -> Option<Span> {
         let next = self.hunks.get(self.hunks.partition_point(|hunk| hunk.old.end <= span.start));
-        next.is_none_or(|hunk| span.end <= hunk.old.start).then(|| self.stretch(span))
+        next.is_none_or(|hunk| span.end <= hunk.old.start).then(|| self.map_span(span))
     }
 
-    /// Like [`Mapping::stretch`], but `None` if all the text of the span was deleted.
+    /// Like [`Mapping::map_span`], but `None` if all the text of the span was deleted.
     pub fn surviving(&self, span: Span) -> Option<Span> {
-        let stretched = self.stretch(span);
+        let stretched = self.map_span(span);
         (span.start == span.end || stretched.start < stretched.end).then_some(stretched)
     }
 
     /// Maps an old span to the new text, growing or shrinking it with the changes inside it. Text inserted at either
     /// end stays outside.
-    pub fn stretch(&self, span: Span) -> Span {
+    pub fn map_span(&self, span: Span) -> Span {
         let start = match self.hunks[..self.hunks.partition_point(|hunk| hunk.old.start <= span.start)].last() {
             None => span.start,
             Some(hunk) if span.start < hunk.old.end => hunk.new.start,
@@ -181,7 +181,7 @@ mod tests {
             prop_assert_eq!(mapping.is_identity(), old == new);
             for (start, character) in old.char_indices() {
                 let span = Span::new(start as u32, (start + character.len_utf8()) as u32);
-                prop_assert!(new.get(mapping.stretch(span).range()).is_some());
+                prop_assert!(new.get(mapping.map_span(span).range()).is_some());
                 if let Some(moved) = mapping.to_new(span) {
                     prop_assert_eq!(&new[moved.range()], &old[span.range()]);
                     prop_assert_eq!(mapping.to_old(moved.start), Some(span.start));

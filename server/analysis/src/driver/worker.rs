@@ -125,7 +125,7 @@ impl Worker<'_> {
             (root.unanswered_edit.clone(), root.unit.replace(unit.clone()))
         })?;
         match &mut self.evaluator {
-            Some(evaluator) => self.finding_cache.follow(&evaluator.update(unit.clone())),
+            Some(evaluator) => self.finding_cache.invalidate(&evaluator.update(unit.clone())),
             None => {
                 self.evaluator = Some(self.first_evaluator(unit.clone()));
                 self.finding_cache = FindingCache::default();

@@ -26,7 +26,7 @@ pub enum Spellings {
 
 /// The places in the project's C++ and tests that name the defs at the cursor. If no family has a spelling for what is
 /// at the cursor, no file is read.
-pub fn uses_elsewhere(
+pub fn external_uses(
     project: &Project,
     analysis: &Analysis,
     (file, offset): (FileId, u32),
@@ -53,7 +53,7 @@ pub fn uses_elsewhere(
 }
 
 /// The records that a name in a file of C++ or IR stands for.
-pub struct Spelled {
+pub struct ExternalName {
     pub span: Span,
     pub analysis: Arc<Analysis>,
     records: Vec<RecordId>,
@@ -62,7 +62,12 @@ pub struct Spelled {
 /// Resolves the name at an offset in C++ or IR. The name's spelling says which root of the checkout defines it, and
 /// that root is evaluated unless it is among the `loaded` ones. If the checkout has no such root, all loaded roots are
 /// searched instead.
-pub fn spelled_at(project: &Project, loaded: &[Arc<Analysis>], text: &Source, offset: u32) -> Option<Spelled> {
+pub fn external_name_at(
+    project: &Project,
+    loaded: &[Arc<Analysis>],
+    text: &Source,
+    offset: u32,
+) -> Option<ExternalName> {
     spellings().filter(|spelling| spelling.may_be_in(text.path())).find_map(|spelling| {
         let names = spelling.names_at(text.text(), offset);
         let root = project.in_checkout(text.path(), &spelling.root_of(&names.first()?.0)?);
@@ -74,12 +79,12 @@ pub fn spelled_at(project: &Project, loaded: &[Arc<Analysis>], text: &Source, of
         analyses.into_iter().find_map(|analysis| {
             let mut index = spelling.index(&analysis.records);
             let (span, records) = names.iter().find_map(|(name, span)| Some((*span, index.remove(&**name)?)))?;
-            Some(Spelled { span, analysis, records })
+            Some(ExternalName { span, analysis, records })
         })
     })
 }
 
-impl Spelled {
+impl ExternalName {
     pub fn definitions(&self) -> Vec<FileSpan> {
         let records = &self.analysis.records;
         let places = self.records.iter().flat_map(|&id| origins(records, records.record(id)));

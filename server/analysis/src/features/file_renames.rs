@@ -9,7 +9,7 @@ use super::{FileEdits, TextEdit, include_links};
 use crate::project::Settings;
 
 /// The old and the new path of a file or a folder.
-pub struct Move {
+pub struct MovedPath {
     pub from: PathBuf,
     pub to: PathBuf,
 }
@@ -23,7 +23,7 @@ pub struct MovedIncludes {
 impl MovedIncludes {
     /// Adds the edits for one root. An `include` is left alone if the file's new path is under none of the folders that
     /// the build searches.
-    pub fn add_root(&mut self, unit: &Unit, settings: &Settings, moves: &[Move]) {
+    pub fn add_root(&mut self, unit: &Unit, settings: &Settings, moves: &[MovedPath]) {
         // A fallback folder counts as one that the build searches only if some include is found through it.
         let is_needed = |folder: &Path| {
             let mut links =

@@ -10,7 +10,6 @@
 mod actions;
 mod completion;
 mod context;
-pub(crate) mod decided;
 mod definition;
 pub(crate) mod describe;
 mod dollar_names;
@@ -43,6 +42,7 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod trail;
+pub(crate) mod value_origin;
 pub(crate) mod values;
 
 use std::path::Path;
@@ -51,8 +51,8 @@ use std::sync::Arc;
 pub use actions::{ActionKind, CodeAction, code_actions};
 pub use completion::{Completion, Completions, completions};
 pub use definition::{Definition, definition};
-pub use elsewhere::{Spelled, Spellings, spelled_at, uses_elsewhere};
-pub use file_renames::{Move, MovedIncludes};
+pub use elsewhere::{ExternalName, Spellings, external_name_at, external_uses};
+pub use file_renames::{MovedIncludes, MovedPath};
 pub use folding::{Fold, FoldKind, folds};
 pub use hierarchy::{HierarchyItem, hierarchy_item, subtypes, supertypes};
 pub use hover::{Hover, hover};

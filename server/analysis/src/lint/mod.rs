@@ -38,7 +38,7 @@ pub fn findings(
     let Analysis { records, families } = analysis;
     let unit = analysis.unit();
     let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
-    if let Some(unchecked) = project.fragment(records) {
+    if let Some(unchecked) = project.unchecked_reason(records) {
         return filter(unit, unchecked.findings(unit), policy);
     }
     let mut suppressions = Suppressions::new(unit);

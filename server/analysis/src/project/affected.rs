@@ -85,7 +85,7 @@ impl Tracer<'_> {
         let mut sources = FxHashSet::from_iter(graph.view.overrides.config.clone());
         sources.extend(self.change.candidates().filter(|file| names.iter().any(|it| file.ends_with(it))).cloned());
         for file in files {
-            sources.extend(graph.view.settings(file).families.second_sources().map(Path::to_owned));
+            sources.extend(graph.view.settings(file).families.extra_inputs().map(Path::to_owned));
         }
         sources.retain(|file| self.change.is_changed(file));
 

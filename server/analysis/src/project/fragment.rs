@@ -47,7 +47,7 @@ impl Project {
     }
 
     /// Why the errors of this root should not be shown, or `None` if they should.
-    pub fn fragment(&self, records: &Records) -> Option<UncheckedRoot> {
+    pub fn unchecked_reason(&self, records: &Records) -> Option<UncheckedRoot> {
         let root = records.unit().source(FileId::ROOT).path();
         if !records.has_errors() {
             return None;

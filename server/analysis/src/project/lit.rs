@@ -60,10 +60,10 @@ impl LitTest {
 
 fn runs(commands: &[Command], folder: &Path) -> Vec<Run> {
     let (mut runs, mut parts_folder, mut is_rewritten, mut is_piped_in) = (Vec::new(), None, false, false);
-    for Command { words, may_fail, is_piped_on } in commands {
+    for Command { words, may_fail, pipes_output } in commands {
         let Some((program, arguments)) = words.split_first() else { continue };
         let reads_test = is_piped_in || arguments.iter().any(|word| word.trim_start_matches('<') == "%s");
-        is_piped_in = *is_piped_on && words == &["cat", "%s"];
+        is_piped_in = *pipes_output && words == &["cat", "%s"];
         if program.contains("tblgen") {
             let mut run = flags(arguments, folder);
             let file = arguments.iter().find(|word| word.ends_with(".td") && path(word, folder).is_none());

@@ -37,7 +37,7 @@ pub struct Workload {
     pub size: usize,
     /// The last file in the chain of first includes that still brings in most of the root's text. It may be the root
     /// itself.
-    pub bulk: PathBuf,
+    pub main_include: PathBuf,
 }
 
 impl Project {
@@ -84,7 +84,7 @@ impl Project {
 
     /// Returns the `files` whose formatting a lit test depends on: such a test itself, and the files that only tests
     /// read.
-    pub fn tied_to_layout(&self, files: &[PathBuf], search: &Search) -> BTreeSet<PathBuf> {
+    pub fn needed_verbatim_by_tests(&self, files: &[PathBuf], search: &Search) -> BTreeSet<PathBuf> {
         let mut graph = Graph::new(self, search);
         graph.scan(files);
         files.iter().for_each(|file| graph.scan_near(file));
@@ -153,7 +153,7 @@ impl Planner<'_> {
         let root = root.to_owned();
         // Includes may form a cycle, so the length of the chain is limited.
         let openings = std::iter::successors(first_include(&root), first_include).take(graph.closure(&root).len() - 1);
-        Workload { size, bulk: openings.take_while(is_most).last().unwrap_or(root) }
+        Workload { size, main_include: openings.take_while(is_most).last().unwrap_or(root) }
     }
 
     fn add(&mut self, file: &Path, root: &Path) {

@@ -41,7 +41,7 @@ impl Settings {
     pub(super) fn reads_like(&self, other: &Settings) -> bool {
         (&self.include_dirs, &self.flags, self.is_known_root)
             == (&other.include_dirs, &other.flags, other.is_known_root)
-            && self.families.second_sources().eq(other.families.second_sources())
+            && self.families.extra_inputs().eq(other.families.extra_inputs())
     }
 }
 
@@ -217,7 +217,7 @@ impl View {
             fallback_dirs,
             tops,
             flags: Flags { defines, version, parts: test.parts },
-            policy: policy.without(families.idle_rules()),
+            policy: policy.without(families.rules_lacking_sources()),
             families,
             problems,
             is_declared_root,

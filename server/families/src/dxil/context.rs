@@ -155,7 +155,7 @@ impl<'a> Context<'a> {
         }
         let mut finding =
             Diagnostic { severity, related, fixes, ..Diagnostic::new(rule, text.location(part), message) };
-        finding.stands_for(listed);
+        finding.add_parts(listed);
         self.add_once(operation.into(), finding);
     }
 }

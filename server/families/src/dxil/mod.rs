@@ -64,7 +64,7 @@ pub(crate) static FAMILY: Family = Family {
     detect,
     rules: || [rules::all(), calls::rules::all()].concat(),
     example_prelude: PRELUDE,
-    second_sources: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
+    extra_inputs: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
     may_be_table: |defines| read::OPERATION_CLASSES.into_iter().any(defines),
     supersede: rules::supersede,
     completes: true,

@@ -41,7 +41,7 @@ pub fn check(cx: &mut Context<'_>) {
     let lists = cx.records.list_fields();
     let reached = cx.model.defs_reached(|each| each.may_reach_defm && lists.contains(&each.binding.name.symbol));
     for record in cx.each(reached).filter(|record| record.is_from_defm()) {
-        let groups = writes.by_maker(record);
+        let groups = writes.by_def_and_defms(record);
         let all = || groups.iter().flat_map(|group| group.iter());
         for outer in all().filter(|it| matches!(it.target.kind, StatementKind::Defm(_)) && !it.is_partial()) {
             let inside = all().take_while(|it| !std::ptr::eq(it.target, outer.target));
@@ -62,7 +62,7 @@ pub fn check(cx: &mut Context<'_>) {
                     cx.mark_reported(record.id(), [field]);
                     let mut finding =
                         Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here");
-                    finding.stands_for(lost);
+                    finding.add_parts(lost);
                     cx.add_once(record.id(), finding);
                 }
             }

@@ -52,7 +52,7 @@ impl<'a> Lets<'a> {
             return Vec::new();
         }
         let region = Region::new(self.records.unit(), &reaches);
-        self.records.makings_through(|at| region.covers(at))
+        self.records.distinct_defs_through(|at| region.covers(at))
     }
 }
 

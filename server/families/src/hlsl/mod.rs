@@ -27,7 +27,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: PRELUDE,
     may_be_table: |defines| defines(read::BUILTIN),
-    second_sources: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
+    extra_inputs: |settings| Vec::from_iter(settings.dxil_table_path.as_deref()),
     skips_tests: true,
     ..Family::PLAIN
 };

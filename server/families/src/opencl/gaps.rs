@@ -125,7 +125,7 @@ pub fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, rule: &'static 
     };
     let Some(location) = location else { return };
     let mut finding = Diagnostic::new(rule, location, "").about(&comparison.header.words[entry.name]);
-    finding.stands_for(gaps.iter().map(|gap| comparison.header.declaration(gap.entry)));
+    finding.add_parts(gaps.iter().map(|gap| comparison.header.declaration(gap.entry)));
     finding.related.extend(gaps[1..].iter().take(MAX_RELATED).map(|gap| Related {
         location: gap.neighbour.map_or(location, |(builtin, _)| cx.record(builtin.record).location()),
         message: format!("also {}", comparison.cite(gap.entry)),

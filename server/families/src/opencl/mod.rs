@@ -56,7 +56,7 @@ pub(crate) static FAMILY: Family = Family {
     rules: rules::all,
     example_prelude: PRELUDE,
     can_run: |rule, settings| rules::can_run(rule, &settings.opencl),
-    second_sources: |settings| settings.opencl.paths(),
+    extra_inputs: |settings| settings.opencl.paths(),
     may_be_table: |defines| read::TABLE_CLASSES.into_iter().all(defines),
     ..Family::PLAIN
 };

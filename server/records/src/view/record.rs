@@ -105,7 +105,7 @@ impl<'a> Record<'a> {
     }
 
     /// The def with the same name in another evaluation.
-    pub fn namesake_in(self, other: &Records) -> Option<Record<'_>> {
+    pub fn same_name_in(self, other: &Records) -> Option<Record<'_>> {
         other.store.find_def(self.name_bytes()).map(|id| other.record(id))
     }
 

@@ -88,7 +88,7 @@ impl Records {
     /// Resolves a `defvar` in a loop or multiclass once for each record that is made in `scope`, the rest of its block.
     /// Returns a copy of the records in which [`Records::values_of`] gives the results. `None` if the variable's value
     /// is already known.
-    pub fn with_rounds_of(&self, target: Target, scope: Location) -> Option<Records> {
+    pub fn with_variable_resolved(&self, target: Target, scope: Location) -> Option<Records> {
         let pending = self.values_of(target).first().map(|value| value.id).filter(|value| value.is_pending())?;
         let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MOST_ROUNDS);
         let (mut store, mut memo, never) = (Store::clone(&self.store), Memo::default(), AtomicBool::new(false));

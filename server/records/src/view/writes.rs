@@ -110,7 +110,7 @@ impl<'a> Writes<'a> {
     }
 
     /// Like [`Writes::by_statement`], without the classes.
-    pub fn by_maker(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
+    pub fn by_def_and_defms(&mut self, record: Record<'a>) -> Vec<Rc<[Write<'a>]>> {
         record.makers().into_iter().map(|at| self.site(at).writes.clone()).collect()
     }
 
@@ -173,7 +173,7 @@ fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a State
 impl Records {
     /// The defs that have a `def`, `defm`, loop or superclass at a wanted location. Of the defs that share their `def`
     /// and their chain of `defm`s and loops, only the first is returned.
-    pub fn makings_through(&self, is_wanted: impl Fn(Location) -> bool) -> Vec<Record<'_>> {
+    pub fn distinct_defs_through(&self, is_wanted: impl Fn(Location) -> bool) -> Vec<Record<'_>> {
         let (store, mut seen) = (&*self.store, FxHashSet::default());
         let is_own = Vec::from_iter(store.classes.iter().map(|class| is_wanted(store.location(class.body.origin))));
         let classes = store.classes.iter().zip(&is_own);

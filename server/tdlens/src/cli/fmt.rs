@@ -86,7 +86,7 @@ fn format_files(written: &[PathBuf], args: &Fmt, names: &Names) -> Result<Vec<Fo
     require_settings(&project, &files, names)?;
     files.retain(|file| !project.settings(file).policy.excludes(file));
 
-    let tests = project.tied_to_layout(&Vec::from_iter(files.iter().cloned()), &Search::quiet());
+    let tests = project.needed_verbatim_by_tests(&Vec::from_iter(files.iter().cloned()), &Search::quiet());
     if !tests.is_empty() {
         output::note(&format!("left {} of lit tests alone, which may check columns", count(tests.len(), "file")));
     }

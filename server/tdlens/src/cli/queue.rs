@@ -32,8 +32,8 @@ pub struct Batch<'a> {
 impl Queue {
     pub fn new(roots: impl IntoIterator<Item = (PathBuf, Workload)>) -> Queue {
         let mut groups = BTreeMap::<_, (Vec<_>, usize)>::new();
-        for (root, Workload { size, bulk }) in roots {
-            let (members, largest) = groups.entry(bulk).or_default();
+        for (root, Workload { size, main_include }) in roots {
+            let (members, largest) = groups.entry(main_include).or_default();
             members.push(root);
             *largest = size.max(*largest);
         }
@@ -71,7 +71,11 @@ mod tests {
     use super::*;
 
     fn queue(roots: &[(&str, usize, &str)]) -> Queue {
-        Queue::new(roots.iter().map(|&(root, size, bulk)| (root.into(), Workload { size, bulk: bulk.into() })))
+        Queue::new(
+            roots
+                .iter()
+                .map(|&(root, size, main_include)| (root.into(), Workload { size, main_include: main_include.into() })),
+        )
     }
 
     fn names(batch: &Batch<'_>) -> String {

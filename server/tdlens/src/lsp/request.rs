@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
-use tdlens_analysis::features::{self, FileSpan, Spelled};
+use tdlens_analysis::features::{self, ExternalName, FileSpan};
 use tdlens_syntax::{FileId, Location, Source, Span, Unit};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types as lsp;
@@ -134,7 +134,7 @@ impl Request<'_> {
         let (unfinished, latest) =
             (driver.unfinished_view(self.path()), driver.view(self.path(), Need::Latest, self.cancel)?);
         // Only a complete analysis has the families' models, which offer whole records as completions.
-        let is_enough = latest.is_fresh || latest.analysis.families.complete();
+        let is_enough = latest.is_fresh || latest.analysis.families.has_completions();
         let newer = unfinished.filter(|_| !is_enough).and_then(|it| self.if_reached(it, position));
         Some(newer.unwrap_or_else(|| self.mapped(latest)))
     }
@@ -156,13 +156,13 @@ impl Request<'_> {
     }
 
     /// The records that a name in C++ or IR stands for.
-    pub(super) fn spelled_at(&self, position: lsp::Position) -> Option<Spelled> {
+    pub(super) fn external_name_at(&self, position: lsp::Position) -> Option<ExternalName> {
         (self.language != Language::TableGen).then_some(())?;
         let driver = &self.session.driver;
         // With only C++ open, nothing else looks for changes on disk.
         driver.refresh();
         let loaded = Vec::from_iter(driver.analyses().into_iter().map(|(_, analysis)| analysis));
-        features::spelled_at(driver.project(), &loaded, &self.text, self.offset(position))
+        features::external_name_at(driver.project(), &loaded, &self.text, self.offset(position))
     }
 
     /// The latest snapshot, and the position as an offset in its text. `None` if the position is in text that was typed

@@ -82,13 +82,13 @@ impl<'a> List<'a> {
         let typed = self.typed();
         let may_be_keyword = TokenKind::KEYWORDS.iter().any(|keyword| keyword.starts_with(typed));
         let incomplete = self.may_widen || may_be_keyword || self.best.has_dropped();
-        let is_awaited = match self.context.current {
+        let may_open_unasked = match self.context.current {
             Some(token) => matches!(token.kind, TokenKind::Operator | TokenKind::StringLiteral),
             None => self.context.previous() == TokenKind::Dot,
         };
         let mut labels = FxHashSet::default();
         let items = self.best.into_items().filter(|it| labels.insert((it.label.clone(), it.kind))).collect();
-        Completions { replace: self.typed, items, incomplete, is_awaited }
+        Completions { replace: self.typed, items, incomplete, may_open_unasked }
     }
 
     /// TableGen knows a name only after its declaration.

@@ -28,7 +28,7 @@ pub struct Completions {
     pub incomplete: bool,
     /// Whether more text must follow on this line. Only then may a trigger character open the list, because an open
     /// list captures the Enter key.
-    pub is_awaited: bool,
+    pub may_open_unasked: bool,
 }
 
 pub struct Completion {
@@ -157,7 +157,7 @@ fn operands(mut list: List<'_>, literal: u32) -> Completions {
     for name in context.dag_names().chain(declared.iter().map(String::as_str)) {
         list.offer(name, list::Group::Local, || Some(Completion::new(name, Kind::Variable)));
     }
-    Completions { is_awaited: true, ..list.finish() }
+    Completions { may_open_unasked: true, ..list.finish() }
 }
 
 fn paths(mut list: List<'_>, names: Vec<String>) -> Completions {

@@ -212,9 +212,12 @@ fn a_whole_keyword_gets_nothing_and_the_start_of_one_is_asked_about_again() {
 
 #[test]
 fn only_an_unfinished_token_or_a_dot_awaits_a_list() {
-    let is_awaited = |text: &str| at_cursor(&format!("{PRELUDE}{text}$0")).is_awaited;
-    assert_eq!(["defvar v = !", "defvar v = i8.", "include \"", "include \"llvm/"].map(is_awaited), [true; 4]);
-    assert_eq!(["include \"a.td\"", "/* a */", "// a/", "foreach i = 0...", "def a :"].map(is_awaited), [false; 5]);
+    let may_open_unasked = |text: &str| at_cursor(&format!("{PRELUDE}{text}$0")).may_open_unasked;
+    assert_eq!(["defvar v = !", "defvar v = i8.", "include \"", "include \"llvm/"].map(may_open_unasked), [true; 4]);
+    assert_eq!(
+        ["include \"a.td\"", "/* a */", "// a/", "foreach i = 0...", "def a :"].map(may_open_unasked),
+        [false; 5]
+    );
 }
 
 #[test]

@@ -45,7 +45,7 @@ pub(super) fn variable(records: &Records, target: Target) -> Option<String> {
         TargetKind::Defset => values(name, records.globals().filter(|it| it.name == name).map(|it| it.value)),
         _ => {
             let scope = scope_of(records.unit(), target.declaration);
-            let in_rounds = scope.and_then(|scope| records.with_rounds_of(target, scope));
+            let in_rounds = scope.and_then(|scope| records.with_variable_resolved(target, scope));
             values(name, in_rounds.as_ref().unwrap_or(records).values_of(target))
         }
     }

@@ -9,9 +9,9 @@ use tdlens_records::{Field, Record, Records, Value, Write, Writes};
 use tdlens_syntax::{Location, Unit};
 
 use super::why::{TrailStep, written};
-use crate::features::decided::Decider;
 use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
 use crate::features::resolve::makers;
+use crate::features::value_origin::ValueOrigin;
 use crate::features::values::{bit_range, show};
 
 /// Lines shorter than this have their place comments aligned in one column.
@@ -49,7 +49,7 @@ pub struct Printer<'a> {
 type FieldKey<'a> = (Value<'a>, Location, Location, usize);
 
 struct FieldText {
-    decider: Decider,
+    origin: ValueOrigin,
     rows: Vec<Row>,
 }
 
@@ -115,8 +115,9 @@ impl<'a> Printer<'a> {
         let all = record.fields();
         let wanted = all.iter().filter(|field| is_wanted(field.name));
         let mut fields = Vec::from_iter(wanted.filter_map(|it| Some((it, self.field(record, it, detail.width)?))));
-        fields.sort_by_key(|(_, text)| text.decider);
-        let defaults = fields.iter().filter(|(_, it)| it.decider == Decider::Default && !detail.has_defaults).count();
+        fields.sort_by_key(|(_, text)| text.origin);
+        let defaults =
+            fields.iter().filter(|(_, it)| it.origin == ValueOrigin::Default && !detail.has_defaults).count();
         let cut_off = (fields.len() - defaults).saturating_sub(detail.most_fields);
         fields.truncate(fields.len() - defaults - cut_off);
         fields.iter_mut().for_each(|(field, text)| self.add_explanation(record, field, detail, text));
@@ -124,9 +125,9 @@ impl<'a> Printer<'a> {
         let placed = fields.iter().flat_map(|(_, text)| &text.rows).filter(|row| row.place.is_some());
         let column = placed.map(|row| row.width).filter(|&width| width < ALIGNED_WIDTH).max().unwrap_or(0);
         let comment = |text: &str, out: &mut String| out.extend([indent, "// ", text, "\n"]);
-        for (index, group) in fields.chunk_by(|left, right| left.1.decider == right.1.decider).enumerate() {
+        for (index, group) in fields.chunk_by(|left, right| left.1.origin == right.1.origin).enumerate() {
             if index > 0 && detail.only.is_empty() {
-                comment(if group[0].1.decider == Decider::Class { "From its classes:" } else { "Defaults:" }, out);
+                comment(if group[0].1.origin == ValueOrigin::Class { "From its classes:" } else { "Defaults:" }, out);
             }
             group.iter().flat_map(|(_, text)| &text.rows).for_each(|row| row.write(indent, column, out));
         }
@@ -154,7 +155,7 @@ impl<'a> Printer<'a> {
             }
             None => vec![Row::new(head + &one_line_value(field, width) + ";", Some(place))],
         };
-        let text = Rc::new(FieldText { decider: Decider::of(record, field, &traced), rows });
+        let text = Rc::new(FieldText { origin: ValueOrigin::of(record, field, &traced), rows });
         if traced.location() == field.set_at && traced.ends_here_for_all_records() {
             self.shared_fields.insert(key, text.clone());
         }
@@ -171,7 +172,7 @@ impl<'a> Printer<'a> {
         if !added.is_empty() {
             let mut rows = Vec::from_iter(text.rows.iter().cloned().chain(added));
             rows[0].place.take_if(|_| has_bit_rows);
-            *text = Rc::new(FieldText { decider: text.decider, rows });
+            *text = Rc::new(FieldText { origin: text.origin, rows });
         }
     }
 

@@ -72,7 +72,7 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, group: &[(Overload<
     let others = places[1..].iter().map(|&location| Related { location, message: "also here".to_owned() });
     let related = cx.in_header(other.line).into_iter().chain(others);
     let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
-    finding.stands_for(group[1..].iter().map(|(overload, _)| overload.name())).related.extend(related);
+    finding.add_parts(group[1..].iter().map(|(overload, _)| overload.name())).related.extend(related);
 
     let (ours, theirs, place) = (first.builtin.attributes, other.attributes, comparison.header.place(other.line));
     let message = format!("`{}` is {ours} here, but {theirs} in {place}", first.declaration());

@@ -107,7 +107,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let part = |it: &&Difference<'_>| {
             format!("{} {}", if it.kind.table_offers { "offers" } else { "hides" }, it.overload.declaration())
         };
-        finding.stands_for(differences.map(part));
+        finding.add_parts(differences.map(part));
         cx.count_overloads(clauses);
     }
 }

@@ -111,7 +111,7 @@ fn report(cx: &mut Context<'_>, calls: &Calls<'_>, losses: &[Loss<'_>]) {
     }
     let other = Related { location: cx.site(used), message: "Clang uses this one instead".to_owned() };
     let finding = cx.report_group(&RULE, lost, Spot::near(cx.site(lost)), message);
-    finding.stands_for(losses.iter().map(|loss| table.name(loss.lost[0]))).related.push(other);
+    finding.add_parts(losses.iter().map(|loss| table.name(loss.lost[0]))).related.push(other);
 }
 
 #[cfg(test)]

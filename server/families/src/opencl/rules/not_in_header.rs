@@ -79,7 +79,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let fix = edit::fix(title, safety, writer.as_ref().and_then(|writer| writer.edits(cx, &overloads)));
         let other = miss.and_then(|miss| cx.in_header(comparison.header.entries[miss.entry].declarations[0].line));
         let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
-        finding.stands_for(overloads.iter().map(|it| it.declaration()));
+        finding.add_parts(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
         finding.fixes.extend(fix);
         cx.count_overloads(clauses);

@@ -109,8 +109,9 @@ impl<'a> Checker<'a> {
 
     /// Checks the roots in parallel.
     pub fn check_roots(&self, roots: impl IntoIterator<Item = PathBuf>) -> Results {
-        let workload =
-            |root: &PathBuf| self.planned.get(root).cloned().unwrap_or(Workload { size: 0, bulk: root.clone() });
+        let workload = |root: &PathBuf| {
+            self.planned.get(root).cloned().unwrap_or(Workload { size: 0, main_include: root.clone() })
+        };
         let roots: Vec<_> = roots.into_iter().map(|root| (root.clone(), workload(&root))).collect();
         let is_last = !self.args.fix && !self.args.diff;
         let pool = Pool { activity: "Checking", names: self.names, jobs: self.args.jobs, is_last };

@@ -30,7 +30,7 @@ impl Checked {
             (unit.source(error.location.file).path().to_owned(), error.rule.name, without_numbers(&error.message))
         };
         let findings = lint::findings(project, analysis, &NEVER, None);
-        let companion = unit.companion().filter(|_| analysis.families.read_companion());
+        let companion = unit.companion().filter(|_| analysis.families.reads_companion());
         Checked {
             companion: companion.map(|file| unit.source(file).path().to_owned()),
             report: Report::of(unit, findings),

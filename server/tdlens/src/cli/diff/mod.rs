@@ -8,29 +8,18 @@ mod print;
 use std::collections::BTreeMap;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use tdlens_analysis::diff::{self, Changes, Filter, Kind, Pair, RecordDigests, Report, Roots, Side};
+use tdlens_analysis::diff::{self, Changes, Filter, Kind, LastRoot, Pair, Report, Roots, Side};
 use tdlens_analysis::lint::UncheckedRoot;
 use tdlens_analysis::project::{ChangeSet, Overrides, Project, Search, Since, normalize};
 use tdlens_analysis::{Analysis, lint};
 use tdlens_families::prose::count;
-use tdlens_records::{Evaluator, Options};
-use tdlens_syntax::{FileId, Unit};
 
 use super::pool::Pool;
 use super::progress::searching;
 use super::{
     NEVER, Names, Outcome, args, escape, exit_code, fail, note_bases, output, require_settings, require_tablegen,
 };
-
-/// The root that a thread compared last, on both sides. The next root reuses the prefix that it shares with either
-/// side, and the digests of the records in that prefix.
-#[derive(Default)]
-struct LastRoot {
-    analyses: [Option<Analysis>; 2],
-    digests: [RecordDigests; 2],
-}
 
 pub fn run(args: &args::Diff) -> Outcome {
     let filter = filter(args)?;
@@ -120,30 +109,33 @@ impl Comparer<'_> {
         let is_named = self.named.iter().any(|file| units.iter().flatten().any(|unit| unit.find(file).is_some()));
         if let [Some(old), Some(new)] = &units
             && !is_named
-            && diff::read_the_same(projects, [old, new])
+            && diff::have_same_input(projects, [old, new])
         {
             return Ok(None);
         }
-        let mut findings = [None, None];
-        for (side, (unit, path)) in units.into_iter().zip(&pair.paths).enumerate() {
-            let (Some(unit), Some(mut path)) = (unit, path.clone()) else { continue };
-            let mut analysis = self.evaluate(unit, side, last);
+        last.evaluate(projects, units);
+        let mut is_sound = [false; 2];
+        for (side, path) in pair.paths.iter().enumerate() {
+            let Some(mut path) = path.clone() else { continue };
+            let has_errors = last.analyses[side].as_ref().is_some_and(|analysis| analysis.records.has_errors());
             // The change may have made a root part of another one, or the other way round.
-            if analysis.records.has_errors() && pair.paths.iter().all(Option::is_some) {
+            if has_errors && pair.paths.iter().all(Option::is_some) {
                 let includer = projects[side].root_for(&path, &Search::quiet());
                 if includer != path && projects[side].is_trusted_root(&includer) {
                     if projects[1 - side].has_file(&includer) && !is_named && self.pairs.contains_key(&includer) {
                         return Ok(None);
                     }
-                    analysis = self.evaluate(projects[side].load(&includer)?, side, last);
+                    let mut units = [None, None];
+                    units[side] = Some(projects[side].load(&includer)?);
+                    last.evaluate(projects, units);
                     path = includer;
                 }
             }
-            if !analysis.records.has_errors() {
-                findings[side] = Some(lint::findings(projects[side], analysis, &NEVER, None));
+            let Some(analysis) = last.analyses[side].as_ref().filter(|analysis| analysis.records.has_errors()) else {
+                is_sound[side] = true;
                 continue;
-            }
-            match projects[side].fragment(&analysis.records) {
+            };
+            match projects[side].unchecked_reason(&analysis.records) {
                 Some(UncheckedRoot::TooOld(version)) => {
                     return Err(format!("{version} is too old for tdlens to compare"));
                 }
@@ -151,31 +143,19 @@ impl Comparer<'_> {
                 _ => return Err(self.first_error(&path, side, analysis)),
             }
         }
-        let sides = [0, 1]
-            .map(|side| Some(Side { analysis: last.analyses[side].as_ref()?, findings: findings[side].as_ref()? }));
+        let analyses = [0, 1].map(|side| last.analyses[side].as_ref().filter(|_| is_sound[side]));
+        let lint = |side: usize| analyses[side].map(|analysis| lint::findings(projects[side], analysis, &NEVER, None));
+        let findings: [_; 2] = rayon::join(|| lint(0), || lint(1)).into();
+        let sides = [0, 1].map(|side| Some(Side { analysis: analyses[side]?, findings: findings[side].as_ref()? }));
         let lacking = projects[usize::from(sides[0].is_some())];
         let mut changes = sides
             .iter()
             .any(Option::is_some)
             .then(|| diff::compare(root, sides, &mut last.digests, |path| lacking.source(path).ok()));
         if let (Some(changes), [Some(old), Some(new)]) = (&mut changes, sides) {
-            changes.findings.extend(diff::left_unused(projects, [old.analysis, new.analysis]));
+            changes.findings.extend(diff::newly_unused(projects, [old.analysis, new.analysis]));
         }
         Ok(changes)
-    }
-
-    /// Evaluates one side of a root, and stores the analysis in `last` in place of that side's previous one.
-    fn evaluate<'a>(&self, unit: Arc<Unit>, side: usize, last: &'a mut LastRoot) -> &'a Analysis {
-        let settings = self.sides[side].settings(unit.source(FileId::ROOT).path());
-        let earlier = Vec::from_iter(
-            last.analyses.iter().zip(&last.digests).filter_map(|(it, digests)| Some((it.as_ref()?, digests))),
-        );
-        let evaluator = Evaluator::sharing(unit, Options::default(), earlier.iter().map(|(it, _)| &it.records));
-        last.digests[side] = evaluator.taken_over().map(|it| earlier[it.root].1.first(it.records)).unwrap_or_default();
-        if last.analyses[side].take().is_some() {
-            self.sides[side].sweep();
-        }
-        last.analyses[side].insert(Analysis::new(evaluator.finish(&NEVER), &settings.families))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {

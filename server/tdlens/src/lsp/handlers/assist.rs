@@ -11,7 +11,9 @@ use crate::lsp::to_proto;
 pub fn hover(request: &Request<'_>, position: Position) -> Option<Hover> {
     let (span, mut markdown, analysis) = match request.find_at(position, features::hover) {
         Some((snapshot, hover)) => (snapshot.mapping.to_new(hover.span)?, hover.markdown, snapshot.view.analysis),
-        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.markdown(), spelled.analysis))?,
+        None => {
+            request.external_name_at(position).map(|spelled| (spelled.span, spelled.markdown(), spelled.analysis))?
+        }
     };
     if request.session.capabilities().shows_links_in_hover() {
         markdown = previews::with_links(request, &analysis, &markdown);
@@ -34,7 +36,7 @@ pub fn completion(request: &Request<'_>, position: Position) -> Option<Completio
     // provider starts up, VS Code repeats a pending request as if the user had invoked it.
     let before = request.text.slice(Span::new(0, offset));
     let is_triggered = COMPLETION_TRIGGERS.iter().any(|trigger| before.ends_with(trigger));
-    if is_triggered && !found.is_awaited {
+    if is_triggered && !found.may_open_unasked {
         return None;
     }
     let range = request.range(found.replace);

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 use tdlens_analysis::driver::{Need, PublishedFinding, Task};
-use tdlens_analysis::features::{self, ActionKind, FileEdits, FileSpan, Move, MovedIncludes, Spellings};
+use tdlens_analysis::features::{self, ActionKind, FileEdits, FileSpan, MovedIncludes, MovedPath, Spellings};
 use tdlens_analysis::project::Search;
 use tdlens_families::NewFile;
 use tdlens_families::prose::{count, list};
@@ -47,8 +47,7 @@ pub fn rename(request: &Request<'_>, position: Position, new_name: &str) -> Resu
     let (analysis, file) = (snapshot.analysis(), snapshot.file());
     let (edit, stale) = driver.with_progress(Task::Rename, request.cancel, |search| {
         let edits = features::rename(analysis, file, offset, new_name, &units_including, search).map_err(refusal)?;
-        let find =
-            || features::uses_elsewhere(driver.project(), analysis, (file, offset), Spellings::OfItsName, search);
+        let find = || features::external_uses(driver.project(), analysis, (file, offset), Spellings::OfItsName, search);
         let stale = if edits.is_empty() { Vec::new() } else { find() };
         Ok::<_, Error>((workspace_edit(request.session, edits)?, stale))
     })?;
@@ -80,9 +79,9 @@ pub fn follow_moves(session: &Session, files: Vec<FileRename>, cancel: &AtomicBo
     let (driver, project) = (&session.driver, session.driver.project());
     driver.refresh();
     let path = |uri: &str| Some(uris::resolved(&uri.parse().ok()?));
-    let moves = files.iter().filter_map(|it| Some(Move { from: path(&it.old_uri)?, to: path(&it.new_uri)? }));
+    let moves = files.iter().filter_map(|it| Some(MovedPath { from: path(&it.old_uri)?, to: path(&it.new_uri)? }));
     let moves: Vec<_> = moves.collect();
-    let files = moves.iter().flat_map(|Move { from, .. }| {
+    let files = moves.iter().flat_map(|MovedPath { from, .. }| {
         if from.is_dir() { project.files_in(from, &Search { cancel, ..Search::quiet() }) } else { vec![from.clone()] }
     });
     let roots: BTreeSet<_> = files.flat_map(|file| driver.roots_including(&file, cancel)).collect();

@@ -20,7 +20,7 @@ pub fn definition(request: &Request<'_>, position: Position) -> Option<GotoDefin
             let places = found.targets.iter().map(|&at| place(snapshot.analysis(), at));
             (snapshot.mapping.to_new(found.origin)?, places.collect())
         }
-        None => request.spelled_at(position).map(|spelled| (spelled.span, spelled.definitions()))?,
+        None => request.external_name_at(position).map(|spelled| (spelled.span, spelled.definitions()))?,
     };
     let (origin, targets) = (request.range(origin), places.iter().filter_map(|it| request.convert.location(it)));
     if !request.session.capabilities().has("/textDocument/definition/linkSupport") {
@@ -44,7 +44,7 @@ pub fn references(request: &Request<'_>, position: Position, with_declaration: b
         let (at, units_including) = ((snapshot.file(), offset), |path: &Path| request.units_including(path));
         let (analysis, project) = (snapshot.analysis(), request.session.driver.project());
         let mut places = features::references(analysis, at, with_declaration, &others, &units_including, search);
-        places.extend(features::uses_elsewhere(project, analysis, at, Spellings::All, search));
+        places.extend(features::external_uses(project, analysis, at, Spellings::All, search));
         places
     });
     Some(places.iter().filter_map(|place| request.convert.location(place)).collect())

@@ -25,14 +25,14 @@ fn nested(request: &Request<'_>, mapping: &Mapping, items: Vec<OutlineItem>) -> 
     // VS Code drops the whole outline if one name is blank or lies outside its symbol.
     let named = items.into_iter().filter(|item| !item.name.trim().is_empty());
     let symbols = named.map(|item| {
-        let name_span = mapping.stretch(item.name_span);
+        let name_span = mapping.map_span(item.name_span);
         DocumentSymbol {
             name: item.name,
             detail: item.detail,
             kind: to_proto::kinds(item.kind).0,
             tags: None,
             deprecated: None,
-            range: request.range(mapping.stretch(item.span).to(name_span)),
+            range: request.range(mapping.map_span(item.span).to(name_span)),
             selection_range: request.range(name_span),
             children: Some(nested(request, mapping, item.children)).filter(|children| !children.is_empty()),
         }
@@ -48,7 +48,7 @@ fn flatten(
     symbols: &mut Vec<SymbolInformation>,
 ) {
     for item in items {
-        let location = Location::new(request.uri.clone(), request.range(mapping.stretch(item.span)));
+        let location = Location::new(request.uri.clone(), request.range(mapping.map_span(item.span)));
         symbols.push(to_proto::symbol(item.name.clone(), item.kind, location, container.map(String::from)));
         flatten(request, mapping, item.children, Some(&item.name), symbols);
     }
@@ -56,7 +56,7 @@ fn flatten(
 
 pub fn folds(request: &Request<'_>) -> Option<Vec<FoldingRange>> {
     let (syntax, mapping) = request.syntax()?;
-    let new_line = |line: u32| mapping.new.lines().line(mapping.stretch(mapping.old.lines().line_span(line)).start);
+    let new_line = |line: u32| mapping.new.lines().line(mapping.map_span(mapping.old.lines().line_span(line)).start);
     let folds = features::folds(&syntax.unit, syntax.file).into_iter().map(|fold| FoldingRange {
         start_line: new_line(fold.first_line),
         end_line: new_line(fold.last_line),
@@ -76,7 +76,7 @@ pub fn selection_ranges(request: &Request<'_>, positions: &[Position]) -> Option
     let chain = |&position: &Position| {
         let offset = request.offset(position);
         let spans = features::selection_ranges(&syntax.unit, syntax.file, mapping.nearest_old(offset));
-        let spans = spans.into_iter().rev().map(|span| mapping.stretch(span).to(Span::new(offset, offset)));
+        let spans = spans.into_iter().rev().map(|span| mapping.map_span(span).to(Span::new(offset, offset)));
         spans.fold(None, |parent, span| {
             Some(SelectionRange { range: request.range(span), parent: parent.map(Box::new) })
         })

@@ -8,7 +8,7 @@ use super::resolve::statement_at;
 
 /// What gave a field its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Decider {
+pub(crate) enum ValueOrigin {
     /// The `def`, or a `defm` or `let` around it.
     Record,
     Class,
@@ -16,18 +16,18 @@ pub(crate) enum Decider {
     Default,
 }
 
-impl Decider {
-    pub(crate) fn of(record: Record<'_>, field: &Field<'_>, traced: &Traced<'_>) -> Decider {
+impl ValueOrigin {
+    pub(crate) fn of(record: Record<'_>, field: &Field<'_>, traced: &Traced<'_>) -> ValueOrigin {
         let is_in_declaring_class = |at: Location| {
             at.file == field.declaration.file
                 && statement_at(record.unit(), field.declaration).is_some_and(|class| class.span.covers(at.span))
         };
         if !traced.is_inherited() {
-            Decider::Record
+            ValueOrigin::Record
         } else if is_blank(field.value) || traced.is_exact() && is_in_declaring_class(traced.location()) {
-            Decider::Default
+            ValueOrigin::Default
         } else {
-            Decider::Class
+            ValueOrigin::Class
         }
     }
 }
