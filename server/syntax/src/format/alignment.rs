@@ -26,7 +26,7 @@ pub(super) fn aligned(sheet: &Sheet<'_>) -> Vec<Option<usize>> {
             }
             let reach = match gap {
                 2.. => FAR_ROWS,
-                _ if own.kind == TokenKind::Colon => NEAR_ROWS,
+                _ if own.kind == TokenKind::Colon || own.kind.is_opener() => NEAR_ROWS,
                 _ => NEXT_ROWS,
             };
             for other_position in
@@ -72,7 +72,7 @@ fn line_up([before, own]: [Piece; 2], [before_other, other]: [Piece; 2]) -> bool
         0 => other.kind == own.kind && before_other.end_column < other.column && !other.is_first,
         // Two rows with the same stray space are no table.
         1 => {
-            let is_mark = own.kind.is_closer() || own.kind == TokenKind::Colon;
+            let is_mark = own.kind.is_closer() || matches!(own.kind, TokenKind::Colon | TokenKind::Comma);
             is_mark && own.kind == other.kind && before_other.end_column == other.column
         }
         _ => own.kind == other.kind || follows_same,

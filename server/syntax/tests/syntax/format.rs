@@ -49,6 +49,17 @@ fn mends_spaces() {
 }
 
 #[test]
+fn a_padded_or_squeezed_comma_keeps_its_column() {
+    keeps("def a : B<Xi8 , f>;\ndef b : B<Xi16, f>;\n");
+    keeps("defvar l = [\n  D<a, [1,\n        2,\n        3]>,\n  D<bc,[4]>\n];\n");
+}
+
+#[test]
+fn a_wrapped_line_that_is_in_place_stays_when_its_def_moves_left() {
+    check("  def a :\n  B<1,\n    2>;\n", "def a :\n  B<1,\n    2>;\n");
+}
+
+#[test]
 fn mends_the_indentation_of_statements_items_and_comments() {
     let after = "multiclass M {\n  // One.\n  foreach i = [1] in\n    if i then {\n      def a {\n        int x;\n        // Last.\n      }\n    } else\n      def b;\n}\n";
     check(&after.lines().map(|line| format!("{}\n", line.trim_start())).collect::<String>(), after);
