@@ -9,6 +9,7 @@ use tdlens_syntax::{Diagnostic, Fix, Location, Rule, Safety, Span, TokenKind, Un
 use crate::FAMILIES;
 use crate::groups::distinct;
 use crate::prose::code_list;
+use crate::words::leading_name;
 
 /// The size above which a dag is not walked. No real dag comes near it, and a dag that shares its parts could take
 /// minutes.
@@ -40,11 +41,6 @@ pub(crate) fn collect_names<'a>(dag: Value<'a>, names: &mut Vec<Value<'a>>) {
         }
         collect_names(part, names);
     }
-}
-
-/// The letters, digits and underscores that the text starts with.
-pub(crate) fn leading_name(text: &str) -> &str {
-    &text[..text.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len())]
 }
 
 /// Searches the tokens of the expressions that gave the field its value. `part` is given each token's kind and text,

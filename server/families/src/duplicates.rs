@@ -5,9 +5,9 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use tdlens_records::{Record, Records};
 use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
-use tdlens_syntax::visit::{self, Node};
 use tdlens_syntax::{FileId, Location};
 
+use crate::edit::statements_around;
 use crate::groups::group_by;
 use crate::overloads::defms;
 
@@ -55,22 +55,18 @@ pub fn fork(records: &Records, first: Record<'_>, second: Record<'_>) -> Option<
 /// The second occurrence of a value in the list of a loop that made the record.
 fn repeated_value(records: &Records, record: Record<'_>) -> Option<Location> {
     let unit = records.unit();
-    let repeat_in = |file: FileId, list: &[Expr]| {
-        let places = list.iter().map(|element| Location { file, span: element.span });
+    let repeat_in = |file: FileId, list: &Expr| {
+        let ExprKind::List(elements) = &list.kind else { return None };
+        let places = elements.iter().map(|element| Location { file, span: element.span });
         group_by(places, |&at| unit.text(at)).into_iter().find_map(|alike| alike.get(1).copied())
     };
     // A list may also be an argument of a `defm`.
-    record.step_locations().into_iter().find_map(|Location { file, span }| {
-        let path = visit::path_to(&unit.file(file).statements, span.start);
-        let statement =
-            path.iter().rev().find_map(|node| if let Node::Statement(it) = node { Some(*it) } else { None })?;
-        let lists: Vec<&Expr> = match &statement.kind {
+    record.step_locations().into_iter().find_map(|step| {
+        let lists: Vec<&Expr> = match &statements_around(records, step).last()?.kind {
             StatementKind::Foreach(foreach) => foreach.ranges.iter().map(|range| &range.start).collect(),
             StatementKind::Defm(defm) => defm.parents.iter().flat_map(|it| &it.arguments).map(|it| &it.value).collect(),
             _ => return None,
         };
-        lists
-            .into_iter()
-            .find_map(|list| if let ExprKind::List(elements) = &list.kind { repeat_in(file, elements) } else { None })
+        lists.into_iter().find_map(|list| repeat_in(step.file, list))
     })
 }

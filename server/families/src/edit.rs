@@ -1,7 +1,7 @@
 //! Builds the text edits of fixes. A function returns `None` if the source text does not allow its edit.
 
 use tdlens_records::{Record, Records, Traced};
-use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
+use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, Statement, StatementKind};
 use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Source, Span, tokens};
 
@@ -81,16 +81,26 @@ pub fn replace_at(location: Location, text: &str) -> Edits {
 
 /// Inserts lines after the line on which a statement ends.
 pub fn insert_after(records: &Records, statement: Location, lines: &str) -> Edits {
-    let index = records.unit().source(statement.file).lines();
-    let end = index.line_span(index.line(statement.span.end)).end;
+    let end = line_at(records.unit().source(statement.file), statement.span.end).end;
     edit(statement.file, Span::new(end, end), format!("\n{lines}"))
+}
+
+/// The line that contains the offset, without its line break.
+pub fn line_at(source: &Source, offset: u32) -> Span {
+    source.lines().line_span(source.lines().line(offset))
 }
 
 /// The indentation of the line on which the location starts.
 pub fn indent_at(records: &Records, at: Location) -> &str {
     let source = records.unit().source(at.file);
-    let line = source.slice(source.lines().line_span(source.lines().line(at.span.start)));
+    let line = source.slice(line_at(source, at.span.start));
     &line[..line.len() - line.trim_start().len()]
+}
+
+/// The statements around the start of the location, outermost first.
+pub fn statements_around(records: &Records, at: Location) -> impl Iterator<Item = &Statement> {
+    let path = path_to(&records.unit().file(at.file).statements, at.span.start);
+    path.into_iter().filter_map(|node| if let Node::Statement(statement) = node { Some(statement) } else { None })
 }
 
 /// The elements of the innermost list literal around the location that `is_wanted` accepts.
@@ -146,12 +156,9 @@ pub struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn of(records: &'a Records, record: Record<'_>) -> Option<Body<'a>> {
         let statement = record.statement();
-        let file = records.unit().file(statement.file);
-        path_to(&file.statements, statement.span.start).into_iter().find_map(|node| match node {
-            Node::Statement(it) if it.span == statement.span => match &it.kind {
-                StatementKind::Def(def) => Some(Body { source: &file.source, statement, items: &def.body }),
-                _ => None,
-            },
+        let source: &Source = records.unit().source(statement.file);
+        statements_around(records, statement).find_map(|it| match &it.kind {
+            StatementKind::Def(def) if it.span == statement.span => Some(Body { source, statement, items: &def.body }),
             _ => None,
         })
     }
@@ -161,13 +168,10 @@ impl<'a> Body<'a> {
         self.indent(self.items.first()?.span)?.strip_prefix(self.indent(self.statement.span)?)
     }
 
-    fn line(&self, offset: u32) -> Span {
-        self.source.lines().line_span(self.source.lines().line(offset))
-    }
-
     /// The white space before the span on its line. `None` if other text comes before the span.
     fn indent(&self, span: Span) -> Option<&'a str> {
-        Some(self.source.slice(Span::new(self.line(span.start).start, span.start))).filter(|it| it.trim().is_empty())
+        let before = self.source.slice(Span::new(line_at(self.source, span.start).start, span.start));
+        before.trim().is_empty().then_some(before)
     }
 
     fn find(&self, field: &str) -> Option<(&'a Item, &'a Binding)> {
@@ -206,7 +210,7 @@ impl<'a> Body<'a> {
                 _ => edit(file, end, format!("\n{indent}  {binding}\n{indent}}}")),
             };
         };
-        let line_end = self.line(anchor.span.end).end;
+        let line_end = line_at(self.source, anchor.span.end).end;
         let rest = self.source.slice(Span::new(anchor.span.end, line_end)).trim();
         match self.indent(anchor.span).filter(|_| rest.is_empty() || rest.starts_with("//")) {
             Some(indent) => edit(file, Span::new(line_end, line_end), format!("\n{indent}{binding}")),
@@ -218,9 +222,9 @@ impl<'a> Body<'a> {
     pub fn unset(&self, field: &str) -> Edits {
         let span = self.find(field).filter(|(_, binding)| binding.mode.is_none())?.0.span;
         let before = &self.source.text()[..span.start as usize];
-        let ends_line = self.source.slice(Span::new(span.end, self.line(span.end).end)).trim().is_empty();
+        let ends_line = self.source.slice(Span::new(span.end, line_at(self.source, span.end).end)).trim().is_empty();
         let start = match self.indent(span) {
-            Some(_) if ends_line => self.line(self.line(span.start).start.saturating_sub(1)).end,
+            Some(_) if ends_line => line_at(self.source, line_at(self.source, span.start).start.saturating_sub(1)).end,
             Some(_) => span.start,
             None => before.trim_end_matches([' ', '\t']).len() as u32,
         };

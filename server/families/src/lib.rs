@@ -25,6 +25,7 @@ mod spelling;
 mod target;
 #[cfg(test)]
 mod testing;
+mod words;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Limits, counts and headings for OpenCL and HLSL, where one record expands to many overloads of a function.
+//! Limits, counts and headings for the families in which one record expands to many overloads of a function.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -54,15 +54,17 @@ pub fn distinct_refusals(records: &Records, refused: &[(RecordId, Excess)]) -> V
     refused.iter().copied().filter(|&(id, excess)| seen.insert(statement(id, excess))).collect()
 }
 
-/// Counts the overloads of each `def` of a builtin in the file, and of each `defm` there that leads to such a `def`.
+/// Counts the overloads of each `def` in the file that makes one of the `counted` records, and of each `defm` there
+/// that leads to such a `def`. `counted` has each record with its number of overloads.
 pub fn expansions(
     records: &Records,
     file: FileId,
-    builtins: impl IntoIterator<Item = (RecordId, usize)>,
+    noun: &'static str,
+    counted: impl IntoIterator<Item = (RecordId, usize)>,
 ) -> Vec<Expansion> {
     let mut counts: BTreeMap<Location, usize> = BTreeMap::new();
     let mut is_defm: FxHashMap<Location, bool> = FxHashMap::default();
-    for (id, overloads) in builtins {
+    for (id, overloads) in counted {
         let record = records.record(id);
         let steps = record.step_locations().into_iter();
         let defms = steps.filter(|&at| *is_defm.entry(at).or_insert_with(|| defms(record).contains(&at)));
@@ -70,7 +72,7 @@ pub fn expansions(
             *counts.entry(statement).or_default() += overloads;
         }
     }
-    counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "overload" }).collect()
+    counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun }).collect()
 }
 
 /// The `defm`s that led to a record, innermost first.
@@ -87,6 +89,12 @@ pub fn provenance(records: &Records, record: Record<'_>) -> String {
         false => format!("via {}", unit.file_and_line(at)),
     };
     prose::commas([unit.file_and_line(own)].into_iter().chain(defms(record).into_iter().map(step)))
+}
+
+/// The start of a hover's heading, in Markdown: "**12 overloads** of 2 functions".
+pub fn heading(overloads: usize, functions: usize) -> String {
+    let total = format!("**{}**", prose::count(overloads, "overload"));
+    if functions > 1 { format!("{total} of {functions} functions") } else { total }
 }
 
 /// A comment that lists each function with its number of overloads, or `None` if all overloads fit on a screen. `names`

@@ -36,15 +36,20 @@ pub fn more_overloads(total: usize) -> String {
 
 /// Joins the items as "a, b, c", wrapped into comment lines that start with `prefix`.
 pub fn comment(prefix: &str, items: impl IntoIterator<Item = String>) -> String {
-    const WIDTH: usize = 100;
+    wrap(prefix, items, ", ", 100)
+}
+
+/// Joins the items with `separator`, in lines of about `width` bytes that start with `prefix`. Where a line ends, the
+/// line break replaces the separator's trailing space.
+pub(crate) fn wrap(prefix: &str, items: impl IntoIterator<Item = String>, separator: &str, width: usize) -> String {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
-        match lines.last_mut().filter(|line| line.len() + item.len() < WIDTH) {
-            Some(line) => line.extend([", ", &item]),
+        match lines.last_mut().filter(|line| line.len() + item.len() < width) {
+            Some(line) => line.extend([separator, item.as_str()]),
             None => lines.push(format!("{prefix}{item}")),
         }
     }
-    lines.join(",\n") + "\n"
+    lines.join(&format!("{}\n", separator.trim_end())) + "\n"
 }
 
 /// `wave_prefix_op` for `WavePrefixOp`, and `uav_fence` for `UAVFence`.

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, RecordId, Records};
 use tdlens_syntax::Span;
 
+use crate::words::is_word_character;
 use crate::{FAMILIES, query};
 
 /// The extensions of C++ sources. TableGen files hold C++ too, in their code fragments.
@@ -47,10 +48,6 @@ pub(crate) enum Form {
 
 pub fn spellings() -> impl Iterator<Item = &'static Spelling> {
     FAMILIES.iter().flat_map(|family| family.spellings)
-}
-
-fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// The longest prefix of the text that consists of word characters and of the characters in `others`.

@@ -12,7 +12,7 @@ use super::types::Type;
 use super::vocabulary::Vocabulary;
 use crate::DefCompletion;
 use crate::edit::{self, Body};
-use crate::prose::{code_list, commas};
+use crate::prose::{code_list, commas, wrap};
 
 /// LLVM's line length.
 pub const WIDTH: usize = 80;
@@ -110,12 +110,5 @@ fn list_binding(field: &str, parts: &[String], indent: &str) -> String {
 }
 
 fn wrapped(text: &str, prefix: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(format!("{prefix}{word}")),
-        }
-    }
-    lines.join("\n") + "\n"
+    wrap(prefix, text.split(' ').map(String::from), " ", WIDTH)
 }

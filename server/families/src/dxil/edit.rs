@@ -13,7 +13,7 @@ use super::row::Row;
 use super::types::Type;
 use super::vocabulary::{EntryDraft, Vocabulary, drafts};
 use crate::Version;
-use crate::edit::{Body, Edits, all, append, remove, replace_at};
+use crate::edit::{Body, Edits, all, append, line_at, remove, replace_at};
 use crate::prose::commas;
 
 /// The order in which LLVM writes an operation's fields.
@@ -165,7 +165,7 @@ impl Text<'_> {
         let part = Part::VersionEntry(list, entry);
         let location = self.exact(part).filter(|_| self.remove(part).is_some())?;
         let source = self.words.records.unit().source(location.file);
-        let line_start = source.lines().line_span(source.lines().line(location.span.start)).start;
+        let line_start = line_at(source, location.span.start).start;
         let before = source.slice(Span::new(line_start, location.span.start));
         let margin: String = before.chars().map(|it| if it == '\t' { it } else { ' ' }).collect();
         let entries: Vec<_> = drafts.iter().map(|it| self.words.entry(list, it)).collect::<Option<_>>()?;

@@ -4,6 +4,7 @@ use super::model::{Operation, Position, REMOVED, items};
 use super::overload::Overload;
 use super::row::Row;
 use crate::prose::snake_case;
+use crate::words::letters;
 
 /// The score of a name that equals the DXIL operation's. A name that only shares words with it scores less.
 const SAME_NAME: i32 = 6;
@@ -66,10 +67,6 @@ pub fn has_word_only_of(operation: &Operation, row: &Row, other: &Row) -> bool {
 /// The names of the operation's intrinsics, without the prefixes `int_` and `dx_`.
 fn intrinsic_names(operation: &Operation) -> impl Iterator<Item = &str> {
     operation.lowerings.iter().map(|it| it.intrinsic.name.trim_start_matches("int_").trim_start_matches("dx_"))
-}
-
-fn letters(name: &str) -> String {
-    name.replace('_', "").to_ascii_lowercase()
 }
 
 /// Scores a name against a DXIL name: [`SAME_NAME`] if they are equal, and otherwise one point for every three letters

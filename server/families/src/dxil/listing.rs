@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tdlens_records::Records;
-use tdlens_syntax::{Diagnostic, FileId, Location};
+use tdlens_syntax::{Diagnostic, Location};
 
 use super::declaration::{Declaration, function_name};
 use super::faults::OperationErrors;
@@ -17,7 +17,7 @@ use super::row::Row;
 use super::types::Type;
 use crate::family::details;
 use crate::intrinsic::ir_base_name;
-use crate::{Expansion, Filter, Language, Signature, Signatures, Style, Version};
+use crate::{Filter, Language, Signature, Signatures, Style, Version};
 
 /// Maps each version to the stages or attributes that apply from that version on.
 type Timeline = BTreeMap<String, BTreeSet<&'static str>>;
@@ -72,18 +72,6 @@ pub fn signatures(model: &Model, records: &Records, filter: &Filter) -> Signatur
         entries: functions.iter().map(|function| entry(function, has_remarks)).collect(),
         notes: left_out.chain(wanted.iter().filter_map(|it| without_overloads(it))).collect(),
     }
-}
-
-pub fn expansions(model: &Model, records: &Records, file: FileId) -> Vec<Expansion> {
-    let mut counts = BTreeMap::new();
-    for operation in &model.operations {
-        let record = records.record(operation.origin.record);
-        let defms = record.chain().into_iter().filter(|step| matches!(step.kind, tdlens_records::ExpansionKind::Defm));
-        for statement in defms.map(|step| step.location).chain([record.statement()]).filter(|it| it.file == file) {
-            *counts.entry(statement).or_insert(0) += operation.result.map_or(0, |_| operation.overloads().len());
-        }
-    }
-    counts.into_iter().map(|(statement, count)| Expansion { statement, count, noun: "declaration" }).collect()
 }
 
 /// The operations that a filter selects. A source range selects an operation also if it holds one of its intrinsics.

@@ -7,6 +7,7 @@ use super::llvm_type::LlvmType;
 use super::model::{List, Origin, Position, Schema};
 use super::read::operation_classes;
 use super::vocabulary::Vocabulary;
+use crate::query::{traced_element, traced_elements};
 
 /// Something in an operation that a finding can point at. Numbers are indices, from the outer list inwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +54,8 @@ impl<'a> Text<'a> {
     /// The location of a part, if the text there is exactly that part and so can be edited.
     pub fn exact(self, part: Part) -> Option<Location> {
         // An implied overload is traced to the type that implies it.
-        let is_written = !matches!(part, Part::Item(List::Overloads, ..)) || self.element("overloads", 0).is_some();
+        let is_written =
+            !matches!(part, Part::Item(List::Overloads, ..)) || traced_element(self.record, "overloads", 0).is_some();
         self.trace(part).filter(|traced| is_written && traced.is_exact()).map(|traced| traced.location())
     }
 
@@ -64,19 +66,19 @@ impl<'a> Text<'a> {
             Part::Type(position) => self.trace_type(position),
             Part::Arguments => self.record.trace("arguments").or_else(|| self.record.trace("OpTypes")),
             Part::List(list) => self.record.trace(list.field()),
-            Part::VersionEntry(list, entry) => self.element(list.field(), entry),
-            Part::Version(list, entry) => self.element(list.field(), entry)?.field("dxil_version"),
+            Part::VersionEntry(list, entry) => traced_element(self.record, list.field(), entry),
+            Part::Version(list, entry) => traced_element(self.record, list.field(), entry)?.field("dxil_version"),
             Part::Items(list, entry) => self.trace_items(list, entry),
             Part::Item(list, entry, item) => match self.trace_items(list, entry) {
                 Some(items) => items.elements().into_iter().nth(item),
                 None => self.trace_implied_overload(),
             },
-            Part::Lowering(index) => self.element("intrinsics", index),
-            Part::Intrinsic(index) => match self.element("intrinsics", index) {
+            Part::Lowering(index) => traced_element(self.record, "intrinsics", index),
+            Part::Intrinsic(index) => match traced_element(self.record, "intrinsics", index) {
                 Some(select) => select.field("intrinsic"),
                 None => self.record.trace("LLVMIntrinsic"),
             },
-            Part::Selects(index) => self.element("intrinsics", index)?.field("arg_selects"),
+            Part::Selects(index) => traced_element(self.record, "intrinsics", index)?.field("arg_selects"),
             Part::Select(index, select) => self.trace(Part::Selects(index))?.elements().into_iter().nth(select),
             Part::SelectValue(index, select) => self.trace(Part::Select(index, select))?.field("value"),
         };
@@ -99,21 +101,17 @@ impl<'a> Text<'a> {
             && !intrinsic.is_some_and(|it| it.statement().covers(location))
     }
 
-    fn element(self, field: &str, index: usize) -> Option<Traced<'a>> {
-        self.record.trace(field)?.elements().into_iter().nth(index)
-    }
-
     fn trace_items(self, list: List, entry: usize) -> Option<Traced<'a>> {
-        let entry = self.element(list.field(), entry)?;
+        let entry = traced_element(self.record, list.field(), entry)?;
         list.item_fields().iter().find_map(|field| entry.field(field))
     }
 
     fn trace_type(self, position: Position) -> Option<Traced<'a>> {
         match (self.words.schema, position) {
-            (Schema::Mapping, Position::Result) => self.element("OpTypes", 0),
-            (Schema::Mapping, Position::Argument(index)) => self.element("OpTypes", index + 1),
+            (Schema::Mapping, Position::Result) => traced_element(self.record, "OpTypes", 0),
+            (Schema::Mapping, Position::Argument(index)) => traced_element(self.record, "OpTypes", index + 1),
             (_, Position::Result) => self.record.trace("result"),
-            (_, Position::Argument(index)) => self.element("arguments", index),
+            (_, Position::Argument(index)) => traced_element(self.record, "arguments", index),
         }
     }
 
@@ -121,7 +119,7 @@ impl<'a> Text<'a> {
     fn trace_implied_overload(self) -> Option<Traced<'a>> {
         let is_any =
             |it: &Traced<'_>| matches!(it.value().as_record().and_then(LlvmType::read), Some(LlvmType::Any(_)));
-        let any = self.record.trace("OpTypes").and_then(|types| types.elements().into_iter().find(is_any));
+        let any = traced_elements(self.record, "OpTypes").into_iter().find(is_any);
         any.or_else(|| self.trace_type(Position::Argument(0))).or_else(|| self.trace_type(Position::Result))
     }
 }

@@ -42,6 +42,7 @@ mod vocabulary;
 
 use std::iter::repeat;
 
+pub(crate) use model::shader_model;
 pub(crate) use operands::convergence;
 pub(crate) use row::Row;
 pub use table::{DxilTable, TableError};
@@ -53,7 +54,7 @@ use crate::family::{Family, FamilyModel};
 use crate::spelling::{Form, Spelling};
 use crate::{
     Action, ArgumentSite, DefCompletion, Expansion, Filter, HoverTarget, Label, Run, Settings, Signatures, Style,
-    ValueCompletion,
+    ValueCompletion, overloads,
 };
 
 /// The classes and defs that the rules' examples use without defining them.
@@ -127,7 +128,8 @@ impl FamilyModel for Model {
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
-        listing::expansions(self, records, file)
+        let counts = self.operations.iter().map(|it| (it.origin.record, it.result.map_or(0, |_| it.overloads().len())));
+        overloads::expansions(records, file, "declaration", counts)
     }
 
     fn ir_names(&self, _: &Records) -> Vec<(String, RecordId)> {

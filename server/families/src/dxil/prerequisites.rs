@@ -2,7 +2,6 @@
 
 use tdlens_records::Records;
 use tdlens_syntax::ast::StatementKind;
-use tdlens_syntax::visit::{Node, path_to};
 use tdlens_syntax::{Location, is_identifier};
 
 use super::vocabulary::{Vocabulary, version_name};
@@ -51,8 +50,6 @@ impl Prerequisite {
 /// The outermost statement around a location. A new def must not land inside a loop or a `let`, but it does belong
 /// inside a `defset`.
 fn outermost_statement(records: &Records, at: Location) -> Location {
-    let nodes = path_to(&records.unit().file(at.file).statements, at.span.start);
-    let is_outermost =
-        |node: &&Node<'_>| matches!(node, Node::Statement(it) if !matches!(it.kind, StatementKind::Defset(_)));
-    nodes.iter().find(is_outermost).map_or(at, |node| Location { span: node.span(), ..at })
+    let outermost = edit::statements_around(records, at).find(|it| !matches!(it.kind, StatementKind::Defset(_)));
+    outermost.map_or(at, |statement| Location { span: statement.span, ..at })
 }

@@ -14,7 +14,7 @@ use super::model::{
 use super::opcode::Opcode;
 use super::types::{Scalar, Type};
 use super::{DxilTable, identify};
-use crate::{Settings, Version};
+use crate::{Settings, Version, query};
 
 pub fn model(records: &Records, settings: &Settings) -> Option<Model> {
     let classes = operation_classes(records);
@@ -41,10 +41,7 @@ pub const OPERATION_CLASSES: [&str; 3] = ["DXILOp", "DXILOpMappingBase", "DXILOp
 
 /// The classes that operations derive from, the newest schema first.
 pub fn operation_classes(records: &Records) -> Vec<(Class<'_>, Schema)> {
-    let with = |name: &str, field: &str| {
-        let class = records.class(name)?;
-        ["OpCode", "OpClass", field].iter().all(|field| class.field(field).is_some()).then_some(class)
-    };
+    let with = |name: &str, field: &str| query::class_with(records, name, &["OpCode", "OpClass", field]);
     let [current, older @ ..] = OPERATION_CLASSES;
     let operation = with(current, "arguments").and_then(|class| {
         let TypeKind::Record(bounds) = class.field("result")?.ty.kind() else { return None };
@@ -63,7 +60,7 @@ pub fn version(record: Record<'_>) -> Option<Version> {
 /// What a record means as the result, an argument or an overload of an operation.
 pub fn type_of(record: Record<'_>) -> Type {
     match LlvmType::read(record) {
-        None if record.get("isOverload").and_then(|it| it.as_bool()) == Some(true) => Type::Overload,
+        None if query::flag(record, "isOverload") => Type::Overload,
         Some(ty) => ty.in_operation().unwrap_or_else(|| Type::Unknown(Symbol::new(&record.name()))),
         None => Type::of_record(&record.name()),
     }

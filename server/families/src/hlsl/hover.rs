@@ -11,8 +11,8 @@ use super::table::{Builtin, Element, Overload, Shape, Table, Type};
 use super::{operation, read};
 use crate::groups::distinct;
 use crate::markdown::{self, cell_code};
-use crate::overloads::NOT_EXPANDED;
-use crate::{Explanation, HoverTarget, Version, prose};
+use crate::overloads::{NOT_EXPANDED, heading};
+use crate::{Explanation, HoverTarget, Version, dxil, prose};
 
 /// How many builtins of one function, loop or `defm` get a grid.
 const MAX_GRIDS: usize = 3;
@@ -64,11 +64,8 @@ fn describe_list(types: &[Element], users: Vec<&Builtin>) -> String {
 
 fn describe(builtins: &[&Builtin]) -> Option<String> {
     let total = builtins.iter().map(|builtin| builtin.count()).sum();
-    let mut heading = format!("**{}**", prose::count(total, "overload"));
     let functions = distinct(builtins.iter().map(|builtin| &builtin.name)).len();
-    if functions > 1 {
-        heading += &format!(" of {functions} functions");
-    }
+    let mut heading = heading(total, functions);
     if builtins.iter().all(|builtin| builtin.is_convergent) {
         heading += ", convergent";
     }
@@ -78,7 +75,7 @@ fn describe(builtins: &[&Builtin]) -> Option<String> {
         blocks.push(format!("and those of {}", prose::count(builtins.len() - MAX_GRIDS, "more record")));
     }
     if let Some(row) = builtins.first()?.operation.as_ref().filter(|_| functions == 1) {
-        let (suffixes, model) = (operation::suffixes(row), operation::first_shader_model(row));
+        let (suffixes, model) = (operation::suffixes(row), dxil::shader_model(row.since));
         let types = if suffixes.is_empty() { String::new() } else { format!(", for {}", prose::code_list(suffixes)) };
         blocks.push(format!("Has the name of {row}: opcode {}, from shader model {model}{types}.", row.opcode));
     }

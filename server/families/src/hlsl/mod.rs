@@ -63,6 +63,6 @@ impl FamilyModel for Table {
     }
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
-        overloads::expansions(records, file, self.builtins.iter().map(|builtin| (builtin.record, builtin.count())))
+        overloads::expansions(records, file, "overload", self.builtins.iter().map(|it| (it.record, it.count())))
     }
 }

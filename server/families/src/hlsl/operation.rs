@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::DxilTable;
 use crate::dxil::Row;
-use crate::{DxilTable, Version};
+use crate::words::letters;
 
 /// DXIL's operations, by their names in lower case and without underscores.
 pub struct Operations(FxHashMap<String, Arc<Row>>);
 
 impl Operations {
     pub fn new(table: &DxilTable) -> Operations {
-        Operations(table.rows().map(|row| (key(&row.name), row.clone())).collect())
+        Operations(table.rows().map(|row| (letters(&row.name), row.clone())).collect())
     }
 
     /// The operation with the function's name, such as `Dot4AddI8Packed` for `dot4add_i8packed`.
     pub fn named(&self, function: &str) -> Option<Arc<Row>> {
-        self.0.get(&key(function)).cloned()
+        self.0.get(&letters(function)).cloned()
     }
 
     /// The operation that implements a group of wave or quad functions. It is named after their common prefix, as
@@ -29,19 +30,10 @@ impl Operations {
     }
 }
 
-fn key(name: &str) -> String {
-    name.replace('_', "").to_ascii_lowercase()
-}
-
 /// "wave" for `WaveActiveSum` and "quad" for `QuadAny`, but nothing for `Quadratic`.
 pub fn lane_group(function: &str) -> Option<&'static str> {
     let starts_with = |word| function.strip_prefix(word).is_some_and(|rest| rest.starts_with(char::is_uppercase));
     [("Wave", "wave"), ("Quad", "quad")].into_iter().find(|&(word, _)| starts_with(word)).map(|(_, group)| group)
-}
-
-/// The first shader model that has the operation. DXIL 1.4 belongs to shader model 6.4, and so on.
-pub fn first_shader_model(operation: &Row) -> Version {
-    Version::new(operation.since.major.saturating_add(5), operation.since.minor)
 }
 
 /// The suffixes of the operation's scalar overloads, such as `f32`.

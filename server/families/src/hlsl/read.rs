@@ -8,7 +8,7 @@ use tdlens_records::{Record, RecordId, Records, Value};
 use super::operation::Operations;
 use super::table::{Builtin, Element, Shape, Slot, Table};
 use crate::overloads::Excess;
-use crate::query::{elements, flag, text};
+use crate::query::{class_with, elements, flag, text};
 use crate::{Settings, Version};
 
 pub const BUILTIN: &str = "HLSLBuiltin";
@@ -41,8 +41,7 @@ const TYPE_ORDER: [&str; 10] =
     ["half", "int16_t", "uint16_t", "bool", "int", "uint", "int64_t", "uint64_t", "float", "double"];
 
 pub fn table(records: &Records, settings: &Settings) -> Option<Table> {
-    let class = records.class(BUILTIN)?;
-    ["Name", "Args", "ReturnType", "VaryingTypes"].into_iter().try_for_each(|name| class.field(name).map(drop))?;
+    let class = class_with(records, BUILTIN, &["Name", "Args", "ReturnType", "VaryingTypes"])?;
     let mut reader = Reader { operations: Operations::new(&settings.opcodes()), names: FxHashMap::default() };
     let (mut table, mut total) = (Table::default(), 0);
     for record in class.instances() {

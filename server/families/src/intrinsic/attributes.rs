@@ -5,6 +5,7 @@ use tdlens_records::{Record, Records};
 use super::declaration::Function;
 use super::model::{Intrinsic, Property};
 use crate::prose::commas;
+use crate::query;
 
 const FUNCTION_ATTRIBUTES: [(&str, &str); 12] = [
     ("IntrCold", "cold"),
@@ -48,8 +49,8 @@ impl Memory {
             Memory(LOCATIONS.map(|(name, _)| if is_listed(name) { READ | WRITE } else { elsewhere }))
         };
         let is_named = |name: &str| {
-            let listed = records.record(property.record).get("MemLoc").and_then(|it| it.as_list());
-            listed.into_iter().flatten().any(|it| it.as_record().is_some_and(|it| it.name() == name))
+            let mut listed = query::elements(records.record(property.record), "MemLoc");
+            listed.any(|it| it.as_record().is_some_and(|it| it.name() == name))
         };
         Some(match property.name {
             "IntrNoMem" => Memory::NONE,

@@ -20,11 +20,11 @@ pub(crate) use types::{Concrete, Element, IrType, Kind, Relation, Shape};
 use crate::family::{Family, FamilyModel};
 use crate::finding_cache::CacheScope;
 use crate::spelling::{Form, Spelling};
-use crate::{Filter, HoverTarget, Run, Settings, Signatures};
+use crate::{Filter, HoverTarget, Run, Signatures};
 
 pub(crate) static FAMILY: Family = Family {
     title: "Intrinsics",
-    detect,
+    detect: |records, _| model::class(records).map(|_| Box::new(Intrinsics) as _),
     rules: rules::all,
     example_prelude: include_str!("prelude.td"),
     supersede: rules::supersede,
@@ -62,10 +62,6 @@ static SPELLINGS: [Spelling; 3] = [
 
 /// An empty model. Every target includes all of LLVM's intrinsics, so they are read only on demand.
 struct Intrinsics;
-
-fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
-    model::class(records).map(|_| Box::new(Intrinsics) as _)
-}
 
 impl FamilyModel for Intrinsics {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {

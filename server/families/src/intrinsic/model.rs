@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use tdlens_records::{Class, Columns, Record, RecordId, Records, Value};
 
 use super::types::{IrType, Relation};
+use crate::query;
 
 const LISTS: [&str; 3] = ["RetTypes", "ParamTypes", "IntrProperties"];
 
@@ -11,7 +12,7 @@ const LISTS: [&str; 3] = ["RetTypes", "ParamTypes", "IntrProperties"];
 const LONGEST_LIST: usize = 1024;
 
 pub fn class(records: &Records) -> Option<Class<'_>> {
-    records.class("Intrinsic").filter(|class| LISTS.iter().all(|field| class.field(field).is_some()))
+    query::class_with(records, "Intrinsic", &LISTS)
 }
 
 /// All intrinsics of a root.

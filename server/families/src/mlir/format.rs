@@ -1,6 +1,6 @@
 //! Extracts the variables and keywords from an `assemblyFormat`, without parsing its structure.
 
-use crate::dollar::leading_name;
+use crate::words::leading_name;
 
 /// A `$variable`, or a keyword such as `attr-dict`.
 pub struct Element<'a> {

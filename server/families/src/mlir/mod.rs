@@ -53,7 +53,7 @@ const KEY_FIELDS: [(&str, &[&str]); 3] = [
 struct Mlir;
 
 fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
-    let has_format = |(class, _): (&str, _)| records.class(class).is_some_and(|class| class.field(FORMAT).is_some());
+    let has_format = |(class, _): (&str, _)| query::class_with(records, class, &[FORMAT]).is_some();
     CLASSES.into_iter().any(has_format).then(|| Box::new(Mlir) as _)
 }
 

@@ -8,8 +8,8 @@ use super::calls::Calls;
 use super::listing::{self, STORAGE_HALF_NOTE};
 use super::table::{Member, Overload, Table, TypeDef};
 use super::{Opencl, language, read};
-use crate::groups::group_by;
-use crate::overloads::NOT_EXPANDED;
+use crate::groups::{distinct, group_by};
+use crate::overloads::{NOT_EXPANDED, heading};
 use crate::{HoverTarget, markdown, prose};
 
 const MAX_COLUMNS: usize = 8;
@@ -50,11 +50,8 @@ pub fn hover(opencl: &Opencl, records: &Records, subject: HoverTarget<'_>) -> Op
 }
 
 fn prototypes(table: &Table, calls: &Calls<'_>, overloads: &[Overload<'_>]) -> String {
-    let mut heading = format!("**{}**", prose::count(overloads.len(), "overload"));
-    let names = overloads.iter().map(|overload| overload.builtin.overload_set).collect::<FxHashSet<_>>().len();
-    if names > 1 {
-        heading += &format!(" of {names} functions");
-    }
+    let functions = distinct(overloads.iter().map(|overload| overload.builtin.overload_set)).len();
+    let mut heading = heading(overloads.len(), functions);
     let attributes = overloads[0].builtin.attributes;
     let is_uniform = overloads.iter().all(|overload| overload.builtin.attributes == attributes);
     if is_uniform && !attributes.names().is_empty() {

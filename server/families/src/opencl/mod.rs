@@ -45,7 +45,7 @@ use tdlens_syntax::{Diagnostic, FileId, Source};
 use self::calls::Calls;
 use self::table::Table;
 use crate::family::{Family, FamilyModel};
-use crate::{Expansion, Filter, HoverTarget, Run, Settings, Signatures, overloads};
+use crate::{Expansion, Filter, HoverTarget, Run, Settings, Signatures, overloads, query};
 
 /// The classes and types that the rules' examples use without defining them.
 const PRELUDE: &str = include_str!("prelude.td");
@@ -94,7 +94,7 @@ impl FamilyModel for Opencl {
     }
 
     fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
-        read::FIELDS.iter().find(|(class, _)| record.is_a(class)).map(|&(_, fields)| fields)
+        query::fields_by_class(record, read::FIELDS)
     }
 
     fn hover(&self, records: &Records, subject: HoverTarget<'_>) -> Option<String> {
@@ -119,6 +119,6 @@ impl FamilyModel for Opencl {
 
     fn expansions(&self, records: &Records, file: FileId) -> Vec<Expansion> {
         let counts = self.table.builtins.iter().map(|it| (it.record, self.table.signature(it).shapes.len()));
-        overloads::expansions(records, file, counts)
+        overloads::expansions(records, file, "overload", counts)
     }
 }

@@ -8,7 +8,8 @@ use super::interner::Id;
 use super::read;
 use super::table::{Builtin, Generic, TypeDef};
 use crate::edit::Spot;
-use crate::overloads;
+use crate::words::is_word_character;
+use crate::{overloads, query};
 
 /// The classes that wrap a type, which they take as their first argument.
 const WRAPPERS: [&str; 5] = ["PointerType", "ConstType", "VolatileType", "VectorType", "ImageType"];
@@ -33,7 +34,7 @@ impl<'a> Context<'a> {
     }
 
     fn trace_slot(&self, builtin: &Builtin, position: usize) -> Option<Traced<'a>> {
-        self.record(builtin.record).trace("Signature")?.elements().into_iter().nth(position)
+        query::traced_element(self.record(builtin.record), "Signature", position)
     }
 
     /// Where the type at a position of the signature was written.
@@ -129,10 +130,9 @@ impl<'a> Context<'a> {
     /// The places inside `within` where a name occurs as a whole word.
     pub fn occurrences(&self, within: Location, name: &str) -> Vec<Location> {
         let text = self.records.unit().text(within);
-        let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
         let starts = text.match_indices(name).map(|(start, _)| start);
-        let whole = starts
-            .filter(|&start| !text[..start].ends_with(is_word) && !text[start + name.len()..].starts_with(is_word));
+        let word_starts = starts.filter(|&start| !text[..start].ends_with(is_word_character));
+        let whole = word_starts.filter(|&start| !text[start + name.len()..].starts_with(is_word_character));
         let in_file = whole.map(|start| within.span.start as usize + start);
         in_file.map(|start| Location { span: Span::of(start..start + name.len()), ..within }).collect()
     }

@@ -13,6 +13,7 @@ use super::table::{self, Builtin, Generic, Indexes, MAX_OVERLOADS, OverloadSet, 
 use super::zip;
 use crate::groups::distinct;
 use crate::overloads::Excess;
+use crate::query::{self, class_with, has_fields};
 
 /// The classes that every table defines.
 pub const TABLE_CLASSES: [&str; 2] = ["Builtin", "Type"];
@@ -46,16 +47,15 @@ pub const FIELDS: &[(&str, &[&str])] = &[
 
 /// `None` unless the records have the classes of an OpenCL table.
 pub fn table(records: &Records) -> Option<Table> {
-    let has = |class: Class<'_>, fields: &[&str]| fields.iter().all(|field| class.field(field).is_some());
-    let [builtin, ty] = TABLE_CLASSES.map(|name| records.class(name));
-    let builtin = builtin.filter(|&class| has(class, &["Name", "Signature"]))?;
-    let ty = ty.filter(|&class| has(class, &["Name", "VecWidth"]))?;
+    let [builtin, ty] = TABLE_CLASSES;
+    let builtin = class_with(records, builtin, &["Name", "Signature"])?;
+    let ty = class_with(records, ty, &["Name", "VecWidth"])?;
 
     let mut reader = Reader::default();
     reader.table.macro_lists.intern(&[]);
     reader.table.is_complete = records.is_complete() && !records.has_errors();
-    reader.table.has_guards = has(builtin, &["Extension", "MinVersion"]) && has(ty, &["Extension"]);
-    reader.table.has_attributes = has(builtin, &["IsPure", "IsConst", "IsConv"]);
+    reader.table.has_guards = has_fields(builtin, &["Extension", "MinVersion"]) && has_fields(ty, &["Extension"]);
+    reader.table.has_attributes = has_fields(builtin, &["IsPure", "IsConst", "IsConv"]);
     let versions = instances(records, "Version");
     let is_of_opencl = |it: &Record<'_>| it.get("ID").and_then(|it| it.as_int()) >= Some(Versions::ALL.min.into());
     reader.table.is_opencl_c = versions.is_empty() || versions.iter().any(is_of_opencl);
@@ -72,8 +72,7 @@ pub fn table(records: &Records) -> Option<Table> {
 }
 
 pub fn instances<'a>(records: &'a Records, class: &str) -> Vec<Record<'a>> {
-    let all = records.class(class).map(|class| class.instances()).unwrap_or_default();
-    all.into_iter().filter(|record| !record.is_poisoned()).collect()
+    query::instances(records, class).into_iter().filter(|record| !record.is_poisoned()).collect()
 }
 
 /// The records with an `ExtName`.

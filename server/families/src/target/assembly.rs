@@ -1,6 +1,6 @@
 //! Finds the operands that an `AsmString` prints.
 
-use crate::dollar::leading_name;
+use crate::words::leading_name;
 
 /// Fills `selected` with the text of one assembly variant. From each `{first|second}`, it keeps the alternative whose
 /// index is `variant`.

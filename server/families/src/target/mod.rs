@@ -10,15 +10,16 @@ mod rules;
 use tdlens_records::Records;
 use tdlens_syntax::Diagnostic;
 
+use self::model::{Model, OPERAND_LISTS};
 use crate::engine::rules_of;
 use crate::family::{Family, FamilyModel};
 use crate::finding_cache::CacheScope;
 use crate::spelling::{Form, Spelling};
-use crate::{Run, Settings, query};
+use crate::{Run, query};
 
 pub(crate) static FAMILY: Family = Family {
     title: "Targets",
-    detect,
+    detect: |records, _| query::class_with(records, "Instruction", &OPERAND_LISTS).map(|_| Box::new(Target) as _),
     rules: || rules_of(rules::RULES),
     example_prelude: concat!(include_str!("classes.td"), include_str!("toy.td")),
     name_dags: |record| query::fields_by_class(record, &NAME_DAGS).unwrap_or_default(),
@@ -35,7 +36,7 @@ pub(crate) static FAMILY: Family = Family {
     ..Family::PLAIN
 };
 
-const NAME_DAGS: [(&str, &[&str]); 2] = [("Instruction", &model::OPERAND_LISTS), ("Pattern", &["PatternToMatch"])];
+const NAME_DAGS: [(&str, &[&str]); 2] = [("Instruction", &OPERAND_LISTS), ("Pattern", &["PatternToMatch"])];
 
 const KEY_FIELDS: [(&str, &[&str]); 2] = [
     ("Instruction", &["OutOperandList", "InOperandList", "AsmString", "Inst", "Pattern", "Constraints", "Predicates"]),
@@ -55,14 +56,9 @@ fn root_of_namespace(name: &str) -> Option<String> {
 /// run.
 struct Target;
 
-fn detect(records: &Records, _: &Settings) -> Option<Box<dyn FamilyModel>> {
-    let class = records.class("Instruction")?;
-    model::OPERAND_LISTS.iter().all(|field| class.field(field).is_some()).then(|| Box::new(Target) as _)
-}
-
 impl FamilyModel for Target {
     fn check(&self, records: &Records, run: Run<'_>) -> Vec<Diagnostic> {
-        let model = model::Model::read(records);
+        let model = Model::read(records);
         let mut cx = rules::Context::new(&model, records, run);
         cx.run(rules::RULES, |cx, check| check(cx));
         cx.finish()

@@ -7,6 +7,7 @@ use crate::dxil::model::Position;
 use crate::dxil::types::{Scalar, Type};
 use crate::edit::{self, Edits};
 use crate::intrinsic::{Intrinsic, IrType};
+use crate::query::traced_element;
 
 rule! {
     /// An intrinsic is overloaded on an argument for which its operation takes one type.
@@ -90,7 +91,7 @@ fn origin_of(intrinsic: &Intrinsic, position: usize) -> Option<usize> {
 fn narrow(cx: &Context<'_>, record: Record<'_>, intrinsic: &Intrinsic, parameter: usize, scalar: Scalar) -> Edits {
     let mut origins = (0..intrinsic.types.len()).filter_map(|it| origin_of(intrinsic, it));
     origins.all(|origin| origin < intrinsic.result_count + parameter).then_some(())?;
-    let traced = record.trace("ParamTypes")?.elements().into_iter().nth(parameter).filter(|it| it.is_exact())?;
+    let traced = traced_element(record, "ParamTypes", parameter).filter(|it| it.is_exact())?;
     let name = format!("llvm_{}_ty", scalar.name());
     cx.records.def(&name)?;
     edit::replace_at(traced.location(), &name).filter(|_| record.statement().covers(traced.location()))

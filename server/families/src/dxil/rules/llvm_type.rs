@@ -6,8 +6,8 @@ use crate::dxil::llvm_type::LlvmType;
 use crate::dxil::locate::Text;
 use crate::dxil::model::{Origin, Schema};
 use crate::dxil::types::Type;
-use crate::edit;
 use crate::prose::commas;
+use crate::{edit, query};
 
 rule! {
     /// An operation uses an LLVM type where a DXIL type belongs.
@@ -58,7 +58,7 @@ pub fn check(cx: &mut Context<'_>) {
     let mut uses = Vec::new();
     for origin in old.chain(cx.model.unreadable.iter().map(|it| it.origin)) {
         let text = Text::new(cx.records, origin);
-        let entries = text.record.trace("overloads").map(|list| list.elements()).unwrap_or_default();
+        let entries = query::traced_elements(text.record, "overloads");
         let overloads = entries.iter().filter_map(|entry| entry.field("overload_types")).map(|it| (it, true));
         let signature = ["arguments", "result", "OpTypes"].into_iter().filter_map(|field| text.record.trace(field));
         for (traced, is_overload) in signature.map(|it| (it, false)).chain(overloads) {

@@ -1,7 +1,7 @@
 use tdlens_syntax::rule;
 
 use super::{Context, missing_shader_model};
-use crate::hlsl::operation::first_shader_model;
+use crate::dxil::shader_model;
 use crate::hlsl::table::Builtin;
 
 rule! {
@@ -30,7 +30,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let Some(row) = builtin.operation.as_ref().or(builtin.group_operation.as_ref()) else { return };
-    let needed = first_shader_model(row);
+    let needed = shader_model(row.since);
     // An operation of DXIL 1.0 sets no minimum, because it also implements functions that are older than DXIL.
     let is_early = needed.minor > 0 && builtin.first_shader_model() < Some(needed);
     if is_early && builtin.is_alias && builtin.count() > 0 && !missing_shader_model::applies(builtin) {

@@ -2,6 +2,7 @@ use tdlens_syntax::rule;
 
 use super::Context;
 use crate::hlsl::table::{Builtin, Shape, Slot};
+use crate::query::traced_elements;
 
 rule! {
     /// A vector or matrix size is not from 1 to 4.
@@ -34,9 +35,10 @@ pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     if fixed.chain(builtin.shapes.iter().copied()).all(exists) {
         return;
     }
+    let record = cx.record(builtin.record);
     let vectors = cx.slots(builtin).into_iter().filter_map(|slot| slot.field("Size"));
-    let vectors = vectors.chain(cx.entries(builtin, "VaryingVecSizes")).map(|size| (size, "the size of a vector"));
-    let matrices = cx.entries(builtin, "VaryingMatDims").into_iter().flat_map(|matrix| {
+    let vectors = vectors.chain(traced_elements(record, "VaryingVecSizes")).map(|size| (size, "the size of a vector"));
+    let matrices = traced_elements(record, "VaryingMatDims").into_iter().flat_map(|matrix| {
         [("Rows", "the number of rows"), ("Cols", "the number of columns")]
             .map(|(field, what)| Some((matrix.field(field)?, what)))
     });

@@ -2,7 +2,8 @@ use tdlens_syntax::rule;
 
 use super::Context;
 use crate::Version;
-use crate::hlsl::operation::{first_shader_model, lane_group};
+use crate::dxil::shader_model;
+use crate::hlsl::operation::lane_group;
 use crate::hlsl::table::Builtin;
 
 rule! {
@@ -36,7 +37,7 @@ const FIRST_WITH_WAVES: Version = Version::new(6, 0);
 pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let Some(kind) = lane_group(&builtin.name).filter(|_| applies(builtin)) else { return };
     let operation = builtin.operation.as_ref().or(builtin.group_operation.as_ref());
-    let needed = operation.map_or(FIRST_WITH_WAVES, |row| first_shader_model(row));
+    let needed = operation.map_or(FIRST_WITH_WAVES, |row| shader_model(row.since));
     let has = builtin.availability.map_or("has no `Availability`".to_owned(), |it| format!("is available from {it}"));
     let message = format!("`{}` is a {kind} function and needs shader model {needed}, but {has}", builtin.name);
     cx.report(&RULE, builtin, cx.written(builtin, "Availability"), message, cx.set_shader_model(builtin, needed));

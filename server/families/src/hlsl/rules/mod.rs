@@ -97,14 +97,10 @@ impl<'a> Context<'a> {
         value.unwrap_or_else(|| Spot::of_field(record, field).location)
     }
 
-    /// The elements of a list field, each traced to where it was written.
-    fn entries(&self, builtin: &Builtin, field: &str) -> Vec<Traced<'a>> {
-        self.record(builtin.record).trace(field).map(|list| list.elements()).unwrap_or_default()
-    }
-
     /// The result and the arguments, in the order of [`Builtin::slots`].
     fn slots(&self, builtin: &Builtin) -> Vec<Traced<'a>> {
-        self.record(builtin.record).trace("ReturnType").into_iter().chain(self.entries(builtin, "Args")).collect()
+        let record = self.record(builtin.record);
+        record.trace("ReturnType").into_iter().chain(query::traced_elements(record, "Args")).collect()
     }
 
     fn report(&mut self, rule: &'static Rule, builtin: &Builtin, at: Location, message: String, fix: Option<Fix>) {

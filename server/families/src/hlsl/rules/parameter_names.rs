@@ -40,7 +40,7 @@ pub fn check(cx: &mut Context<'_>, builtin: &Builtin) {
     let names = names.filter_map(|(index, name)| Some((index, name.as_str().filter(|name| !name.is_empty())?)));
     if let Some(alike) = group_by(names, |(_, name)| name.clone()).iter().find(|alike| alike.len() > 1) {
         let (index, name) = &alike[1];
-        let at = cx.entries(builtin, "ParamNames").get(*index).map_or(record.location(), |entry| entry.location());
+        let at = query::traced_element(record, "ParamNames", *index).map_or(record.location(), |it| it.location());
         cx.report(&RULE, builtin, at, format!("`{}` has two parameters named `{name}`", builtin.name), None);
     } else if given != 0 && given != wanted {
         let message =

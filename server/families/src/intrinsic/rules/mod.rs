@@ -15,6 +15,7 @@ use tdlens_syntax::{Diagnostic, Location, Rule};
 use super::model::{Intrinsic, Model};
 use crate::edit::Spot;
 use crate::engine::{self, rules_of};
+use crate::query::traced_element;
 
 pub type Context<'a> = engine::Context<'a, Model>;
 
@@ -49,8 +50,7 @@ pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
 
 /// Where an element of a list field was written, or else the record's name.
 fn element(record: Record<'_>, field: &str, index: usize) -> Spot {
-    let traced = record.trace(field).and_then(|list| list.elements().into_iter().nth(index));
-    traced.map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
+    traced_element(record, field, index).map_or(Spot::near(record.location()), |traced| Spot::of(&traced))
 }
 
 impl Context<'_> {

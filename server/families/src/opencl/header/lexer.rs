@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::HeaderError;
+use crate::words::{is_word_character, leading_name};
 
 const PAIRS: [&str; 9] = ["##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"];
 
@@ -68,7 +69,7 @@ pub fn lines(text: &str) -> Result<Vec<Vec<Token<'_>>>, HeaderError> {
             }
             '"' | '\'' => (quoted_length(rest, first), true),
             _ if first.is_whitespace() => (first.len_utf8(), false),
-            _ if is_word(first) => (rest.find(|next| !is_word(next)).unwrap_or(rest.len()), true),
+            _ if is_word_character(first) => (leading_name(rest).len(), true),
             _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (2, true),
             _ => (first.len_utf8(), true),
         };
@@ -82,10 +83,6 @@ pub fn lines(text: &str) -> Result<Vec<Vec<Token<'_>>>, HeaderError> {
     }
     lines.extend((!tokens.is_empty()).then_some(tokens));
     Ok(lines)
-}
-
-fn is_word(character: char) -> bool {
-    character == '_' || character.is_ascii_alphanumeric()
 }
 
 /// The length of the line continuation (a backslash and a line break) that the text starts with, if any.

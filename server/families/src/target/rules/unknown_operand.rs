@@ -2,9 +2,10 @@ use tdlens_records::Value;
 use tdlens_syntax::rule;
 
 use super::Context;
-use crate::dollar::{declared_names, leading_name, unknown_name};
+use crate::dollar::{declared_names, unknown_name};
 use crate::target::assembly;
 use crate::target::model::{Instruction, Model, Role};
+use crate::words::leading_name;
 
 rule! {
     /// An instruction's assembly string, constraints or pattern names an operand that it lacks.
