@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::Span;
 use crate::ast::*;
+use crate::{Location, Span, Unit};
 
 /// Any part of the tree that has parts or names of its own.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +41,23 @@ pub fn path_to<'a>(statements: &'a [Arc<Statement>], offset: u32) -> Vec<Node<'a
         next = statement.blocks().filter_map(|block| statement_at(&block.statements, offset)).last().or(item).or(next);
     }
     path
+}
+
+/// The statements among the nodes of a [`path_to`], the innermost first.
+pub fn statements<'a>(nodes: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
+    nodes.iter().rev().filter_map(|node| node.as_statement())
+}
+
+impl Unit {
+    /// The nodes that touch the start of a location, the outermost first.
+    pub fn nodes_at(&self, at: Location) -> Vec<Node<'_>> {
+        path_to(&self.file(at.file).statements, at.span.start)
+    }
+
+    /// The innermost statement that touches the start of a location.
+    pub fn statement_at(&self, at: Location) -> Option<&Statement> {
+        self.nodes_at(at).into_iter().rev().find_map(Node::as_statement)
+    }
 }
 
 fn statement_at(statements: &[Arc<Statement>], offset: u32) -> Option<Node<'_>> {
@@ -86,6 +103,10 @@ impl Block {
 type Visit<'a, 'v> = &'v mut dyn FnMut(Node<'a>);
 
 impl<'a> Node<'a> {
+    pub fn as_statement(self) -> Option<&'a Statement> {
+        if let Node::Statement(statement) = self { Some(statement) } else { None }
+    }
+
     pub fn span(self) -> Span {
         match self {
             Node::Statement(Statement { span, .. })

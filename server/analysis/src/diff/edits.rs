@@ -10,7 +10,7 @@ use tdlens_syntax::{Location, Source, Unit};
 
 use super::{Line, NEW, OLD};
 use crate::align::align;
-use crate::features::resolve::{makers, statement_at};
+use crate::features::resolve::makers;
 
 #[derive(Default)]
 pub(super) struct Edits {
@@ -71,7 +71,7 @@ impl Edits {
     /// The outermost `defm` or `def` that made the record and that the change has touched.
     pub(super) fn touched_maker(&self, side: usize, unit: &Unit, record: Record<'_>) -> Option<Location> {
         makers(unit, record).into_iter().find(|&at| {
-            let whole = statement_at(unit, at).map_or(at, |statement| Location { span: statement.span, ..at });
+            let whole = unit.statement_at(at).map_or(at, |statement| Location { span: statement.span, ..at });
             self.touches_any(side, unit, whole)
         })
     }

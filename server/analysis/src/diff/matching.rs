@@ -12,7 +12,6 @@ use super::edits::{Edits, places};
 use super::fields::Comparer;
 use super::{NEW, OLD};
 use crate::align::{common_prefix, common_suffix};
-use crate::features::resolve::statement_at;
 
 /// Among the records with the same key, each old record is tried against at most this many new ones.
 const MOST_CANDIDATES: usize = 32;
@@ -179,7 +178,7 @@ fn grouped<'a, K: Hash + Eq>(records: Lists<'a>, mut key: impl FnMut(usize, Reco
 
 /// A digest of the tokens of the statement at the location. For a loop, only the variable counts.
 fn statement_digest(unit: &Unit, at: Location) -> u64 {
-    let statement = statement_at(unit, at).filter(|statement| statement.blocks().next().is_none());
+    let statement = unit.statement_at(at).filter(|statement| statement.blocks().next().is_none());
     let text = unit.text(statement.map_or(at, |statement| Location { span: statement.span, ..at }));
     digest(Vec::from_iter(tokens(text).filter(|it| !it.kind.is_comment()).map(|it| &text[it.span.range()])))
 }

@@ -9,7 +9,6 @@ use tdlens_syntax::{Location, TokenKind, tokens};
 use super::edits::Edits;
 use super::{ChangedField, Line, NEW, OLD, Origin};
 use crate::features::describe::LINE_WIDTH;
-use crate::features::resolve::statement_at;
 
 pub(super) struct Origins<'a> {
     sides: [&'a Records; 2],
@@ -121,7 +120,7 @@ impl<'a> Origins<'a> {
 }
 
 fn enclosing_def(records: &Records, at: Location) -> Option<&str> {
-    let StatementKind::Def(def) = &statement_at(records.unit(), at)?.kind else { return None };
+    let StatementKind::Def(def) = &records.unit().statement_at(at)?.kind else { return None };
     Some(records.unit().text(Location { span: def.name.as_ref()?.span, ..at }))
 }
 

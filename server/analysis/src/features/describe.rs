@@ -6,7 +6,6 @@ use tdlens_records::{Class, Parameter, Record};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, Source, Span, TokenKind, Unit, doc_comment, tokens};
 
-use super::resolve::nodes_at;
 use super::values::name_of;
 
 /// The most characters in a label or on one line of a hover.
@@ -43,7 +42,7 @@ pub(super) fn file_name(source: &Source) -> String {
 
 /// A template parameter as it was written.
 pub(super) fn parameter(unit: &Unit, parameter: &Parameter<'_>) -> String {
-    let written = nodes_at(unit, parameter.location).into_iter().find(|node| matches!(node, Node::Parameter(_)));
+    let written = unit.nodes_at(parameter.location).into_iter().find(|node| matches!(node, Node::Parameter(_)));
     excerpt(unit.source(parameter.location.file), written.map_or(parameter.location.span, Node::span), LINE_WIDTH)
 }
 
@@ -78,7 +77,7 @@ pub(crate) fn def_header(record: Record<'_>) -> String {
 /// The documentation of a declaration, as Markdown. It is the comment above the declaration, or else the comment after
 /// it on the same line.
 pub(super) fn documentation(unit: &Unit, declaration: Location) -> Option<String> {
-    let nodes = nodes_at(unit, declaration);
+    let nodes = unit.nodes_at(declaration);
     let owner =
         nodes.iter().rposition(|node| matches!(node, Node::Statement(_) | Node::Item(_) | Node::Parameter(_)))?;
     let (source, span) = (unit.source(declaration.file), nodes[owner].span());

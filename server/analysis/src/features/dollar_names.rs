@@ -4,11 +4,11 @@
 use tdlens_families::{declared_names, name_declarations};
 use tdlens_records::{Record, Records};
 use tdlens_syntax::ast::ExprKind;
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::{Node, path_to, statements};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::Definition;
-use super::resolve::{defs_of, is_word_character, statements};
+use super::resolve::{defs_of, is_word_character};
 
 /// How many records of a statement are searched. A class may have thousands, but they declare their names in only a few
 /// places.

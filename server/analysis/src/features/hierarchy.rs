@@ -4,7 +4,7 @@ use tdlens_records::{Class, Multiclass, Record, TargetKind};
 use tdlens_syntax::{FileId, Location};
 
 use super::Kind;
-use super::resolve::{makers, references_at, statement_at};
+use super::resolve::{makers, references_at};
 use crate::Analysis;
 
 /// The most defs that are listed below one class. Subclasses have no limit.
@@ -75,7 +75,7 @@ fn of_def(analysis: &Analysis, def: Record<'_>) -> HierarchyItem {
 }
 
 fn item(analysis: &Analysis, kind: Kind, name: &str, location: Location) -> HierarchyItem {
-    let span = statement_at(analysis.unit(), location).map_or(location.span, |statement| statement.span);
+    let span = analysis.unit().statement_at(location).map_or(location.span, |statement| statement.span);
     let detail = Some(analysis.unit().file_and_line(location));
     HierarchyItem { name: name.to_owned(), kind, detail, location, statement: Location { span, ..location } }
 }

@@ -3,11 +3,11 @@
 use tdlens_families::{Filter, Names, prose};
 use tdlens_records::{Record, Records, Role};
 use tdlens_syntax::ast::{Def, Defm, Expr, ExprKind, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::{Node, path_to, statements};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::describe::{count, excerpt};
-use super::resolve::{makers, name_span, references_at, statements};
+use super::resolve::{makers, name_span, references_at};
 use super::show::{Detail, Printer};
 use super::values::name_of;
 use crate::Analysis;

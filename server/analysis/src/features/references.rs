@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use tdlens_records::{RecordId, Records, Role, Target, TargetKind};
-use tdlens_syntax::visit::path_to;
+use tdlens_syntax::visit::{path_to, statements};
 use tdlens_syntax::{FileId, Location, Span};
 
 use super::FileSpan;
 use super::rename::{is_lexical, local_scope};
-use super::resolve::{def_name_span, def_named_by_string, in_other_root, is_same, makers, references_at, statements};
+use super::resolve::{def_name_span, def_named_by_string, in_other_root, is_same, makers, references_at};
 use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
 use crate::Analysis;
 use crate::project::Search;

@@ -1,8 +1,8 @@
-//! Finds the references, statements and records at a place in the text. Most features start from these helpers.
+//! Finds the references, names and records at a place in the text. Most features start from these helpers.
 
 use tdlens_records::{Record, Records, Reference, Target, TargetKind};
 use tdlens_syntax::ast::{Def, Defm, ExprKind, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location, Operator, Span, Unit};
 
 pub(super) fn is_word_character(character: char) -> bool {
@@ -32,22 +32,6 @@ pub(super) fn is_same(unit: &Unit, a: Target, b: Target) -> bool {
         }
 }
 
-pub(super) fn nodes_at(unit: &Unit, at: Location) -> Vec<Node<'_>> {
-    path_to(&unit.file(at.file).statements, at.span.start)
-}
-
-/// The statements among the nodes, innermost first.
-pub(super) fn statements<'a>(nodes: &[Node<'a>]) -> impl Iterator<Item = &'a Statement> {
-    nodes.iter().rev().filter_map(|node| match node {
-        Node::Statement(statement) => Some(*statement),
-        _ => None,
-    })
-}
-
-pub(crate) fn statement_at(unit: &Unit, at: Location) -> Option<&Statement> {
-    statements(&nodes_at(unit, at)).next()
-}
-
 /// The name that a statement declares. For a `def` or `defm` without a name, its keyword.
 pub(super) fn name_span(statement: &Statement) -> Span {
     let keyword = |word: &str| Span::new(statement.span.start, statement.span.start + word.len() as u32);
@@ -74,7 +58,7 @@ pub(crate) fn makers(unit: &Unit, record: Record<'_>) -> Vec<Location> {
         return vec![record.location()];
     }
     let places = record.step_locations().into_iter().rev().chain([record.statement()]);
-    let name_of_statement = |at: Location| Some(Location { span: def_name_span(statement_at(unit, at)?)?, ..at });
+    let name_of_statement = |at: Location| Some(Location { span: def_name_span(unit.statement_at(at)?)?, ..at });
     let mut names: Vec<_> = places.filter_map(name_of_statement).collect();
     if names.is_empty() {
         names.push(record.location());

@@ -3,11 +3,11 @@
 use tdlens_records::{Record, TargetKind};
 use tdlens_syntax::FileId;
 use tdlens_syntax::ast::{Expr, ExprKind, Item, ItemKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::{Node, path_to, statements};
 
 use super::describe::LINE_WIDTH;
 use super::mentions::field_in_preview;
-use super::resolve::{defs_of, references_at, statements};
+use super::resolve::{defs_of, references_at};
 use super::show::{Printer, TrailStep};
 use super::values::show;
 use crate::Analysis;

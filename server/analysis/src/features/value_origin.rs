@@ -4,8 +4,6 @@
 use tdlens_records::{Field, Record, Traced, Value};
 use tdlens_syntax::Location;
 
-use super::resolve::statement_at;
-
 /// What gave a field its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ValueOrigin {
@@ -20,7 +18,7 @@ impl ValueOrigin {
     pub(crate) fn of(record: Record<'_>, field: &Field<'_>, traced: &Traced<'_>) -> ValueOrigin {
         let is_in_declaring_class = |at: Location| {
             at.file == field.declaration.file
-                && statement_at(record.unit(), field.declaration).is_some_and(|class| class.span.covers(at.span))
+                && record.unit().statement_at(field.declaration).is_some_and(|class| class.span.covers(at.span))
         };
         if !traced.is_inherited() {
             ValueOrigin::Record

@@ -102,8 +102,8 @@ impl<'a> Conditions<'a> {
     /// flags.
     fn are_constant(&mut self, places: impl Iterator<Item = Location>) -> bool {
         let mut pending = Vec::from_iter(places.filter_map(|at| {
-            let outermost = *path_to(&self.unit.file(at.file).statements, at.span.start).first()?;
-            Some(Location { span: Node::span(outermost), ..at })
+            let outermost = *self.unit.nodes_at(at).first()?;
+            Some(Location { span: outermost.span(), ..at })
         }));
         let mut seen = FxHashSet::default();
         while let Some(statement) = pending.pop() {

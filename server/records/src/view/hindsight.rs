@@ -6,7 +6,6 @@ use tdlens_syntax::ast::{Item, ItemKind, Name, Statement, StatementKind};
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Diagnostic, FileId, Location, Symbol, Unit};
 
-use super::surroundings::nodes_around;
 use crate::DUPLICATE_NAME;
 use crate::store::{Namespace, Store};
 
@@ -54,7 +53,7 @@ fn definition(unit: &Unit, store: &Store, namespace: Namespace, name: &str, used
 /// A field, parameter or variable with this name that an enclosing scope declares after the use.
 fn later_local(unit: &Unit, name: Symbol, used: Location) -> Option<Location> {
     let mut found = None;
-    for scope in nodes_around(unit, used).into_iter().rev() {
+    for scope in unit.nodes_at(used).into_iter().rev() {
         scope.children(&mut |child| {
             found = found.or(declared(child).filter(|it| it.symbol == name && it.span.start > used.span.start));
         });

@@ -11,7 +11,6 @@ mod hindsight;
 mod json;
 mod record;
 mod references;
-mod surroundings;
 mod trace;
 mod value;
 mod writes;

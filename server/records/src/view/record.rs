@@ -152,6 +152,15 @@ impl<'a> Record<'a> {
         locations
     }
 
+    /// A location in each statement that made the record: its `def`, and then each `defm` from the innermost out.
+    pub(super) fn makers(self) -> Vec<Location> {
+        let steps = self.records.store.chain(self.data().chain);
+        let defms = steps.filter(|step| matches!(step.kind, ChainKind::Defm { .. })).map(|step| step.location);
+        let mut makers = Vec::from_iter(defms.chain([self.statement()]));
+        makers.reverse();
+        makers
+    }
+
     pub fn is_from_defm(self) -> bool {
         self.store().chain(self.data().chain).any(|step| matches!(step.kind, ChainKind::Defm { .. }))
     }

@@ -10,7 +10,6 @@ use tdlens_syntax::ast::{Binding, ClassRef, Item, ItemKind, Statement, Statement
 use tdlens_syntax::visit::Node;
 use tdlens_syntax::{FileId, Location, Symbol};
 
-use super::surroundings::{nodes_around, statements};
 use super::{Record, Records};
 use crate::store::{ClassId, RecordId};
 
@@ -129,7 +128,7 @@ impl<'a> Writes<'a> {
 }
 
 fn statements_around(records: &Records, at: Location) -> impl Iterator<Item = (FileId, &Statement)> {
-    statements(nodes_around(&records.unit, at)).map(move |statement| (at.file, statement))
+    records.unit.nodes_at(at).into_iter().filter_map(Node::as_statement).map(move |statement| (at.file, statement))
 }
 
 fn read_site<'a>(records: &Records, at: Location, around: Vec<(FileId, &'a Statement)>) -> Option<Site<'a>> {

@@ -114,10 +114,8 @@ fn statements_to_keep(layout: &Layout<'_>, index: usize) -> Span {
         |statement: &Statement| sheet.starting_at(statement.span.start).filter(|&first| sheet.pieces[first].is_first);
     // Search from the start of the row, because a trailing comment lies outside the span of its statement.
     let offset = sheet.pieces[sheet.row_of(index).start].span.start;
-    let around = Vec::from_iter(path_to(&sheet.statements, offset).into_iter().filter_map(|node| match node {
-        Node::Statement(statement) => Some((statement, line_start(statement)?)),
-        _ => None,
-    }));
+    let statements = path_to(&sheet.statements, offset).into_iter().filter_map(Node::as_statement);
+    let around = Vec::from_iter(statements.filter_map(|statement| Some((statement, line_start(statement)?))));
     // If a wrongly indented statement is left unchanged, the whole body that holds it is left unchanged too.
     let moved = around.iter().position(|&(_, first)| layout.shift(first) != 0);
     let Some(depth) = moved.map(|depth| depth.saturating_sub(1)).or(around.len().checked_sub(1)) else { return own };

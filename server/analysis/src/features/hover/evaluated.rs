@@ -3,12 +3,12 @@
 use tdlens_families::{groups, markdown};
 use tdlens_records::{Record, Records, Target, TargetKind, Value};
 use tdlens_syntax::ast::{Block, ExprKind, Item, ItemKind, Name, Statement, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{FileId, Location, Unit};
 
 use crate::Analysis;
 use crate::features::describe::{LINE_WIDTH, count, cut, def_header};
-use crate::features::resolve::{defs_of, nodes_at, references_at, statements};
+use crate::features::resolve::{defs_of, references_at};
 use crate::features::show::{Detail, Printer};
 use crate::features::values::show;
 
@@ -53,7 +53,7 @@ pub(super) fn variable(records: &Records, target: Target) -> Option<String> {
 
 /// The scope of a local `defvar`: the rest of its block, or the `def` that contains it.
 fn scope_of(unit: &Unit, variable: Location) -> Option<Location> {
-    let nodes = nodes_at(unit, variable);
+    let nodes = unit.nodes_at(variable);
     let mut around = statements(&nodes);
     let own = around.next()?;
     let span = match own.kind {

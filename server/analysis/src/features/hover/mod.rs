@@ -11,13 +11,13 @@ use tdlens_families::prose::commas;
 use tdlens_families::{HoverTarget, markdown};
 use tdlens_records::{Record, Reference, Role, TargetKind};
 use tdlens_syntax::ast::{ExprKind, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::{Node, path_to, statements};
 use tdlens_syntax::{FileId, Location, Span, TokenKind, Unit, tokens};
 
 use super::describe::{LINE_WIDTH, class_names, count, def_header, documentation, excerpt, template, with_parents};
 use super::language_help;
 use super::links::include_links;
-use super::resolve::{def_named_by_string, makers, name_span, nodes_at, references_at, statement_at, statements};
+use super::resolve::{def_named_by_string, makers, name_span, references_at};
 use crate::Analysis;
 
 const NAME_HELP: &str =
@@ -144,7 +144,7 @@ impl<'a> Page<'a> {
 
     /// The text that declares a name, without a body. `None` for the variable of an operator.
     fn head(&self, declaration: Location) -> Option<String> {
-        let span = match *nodes_at(self.unit, declaration).iter().rfind(|node| !matches!(node, Node::Type(_)))? {
+        let span = match *self.unit.nodes_at(declaration).iter().rfind(|node| !matches!(node, Node::Type(_)))? {
             Node::Statement(Statement { span, kind: StatementKind::Defset(it) }) => {
                 Span { end: it.name.span.end, ..*span }
             }
@@ -161,7 +161,7 @@ impl<'a> Page<'a> {
     fn declaration(&mut self, declaration: Location, role: &str) {
         self.code(&self.head(declaration).unwrap_or_else(|| self.unit.text(declaration).to_owned()));
         self.blocks.extend(documentation(self.unit, declaration));
-        let owner = statement_at(self.unit, declaration).and_then(|statement| match &statement.kind {
+        let owner = self.unit.statement_at(declaration).and_then(|statement| match &statement.kind {
             StatementKind::Class(_) | StatementKind::Multiclass(_) => Some(name_span(statement)),
             StatementKind::Def(it) => Some(it.name.as_ref()?.span),
             _ => None,

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, Reference, Target, TargetKind};
 use tdlens_syntax::ast::{ItemKind, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{Location, Severity, Source, Span, TokenKind, Unit, tokens};
 
 use super::{Change, check_written, unquoted};
 use crate::features::describe::file_name;
-use crate::features::resolve::{is_same, nodes_at, statements};
+use crate::features::resolve::is_same;
 use crate::features::{FileEdits, TextEdit};
 
 type PathSpan = (PathBuf, Span);
@@ -129,7 +129,7 @@ impl Uses {
 /// The statement to which a local name is confined, or `None` if the name is not local. A named argument can still
 /// refer to a parameter from outside, but evaluation finds those uses.
 pub(in crate::features) fn local_scope(unit: &Unit, target: Target) -> Option<Location> {
-    let nodes = nodes_at(unit, target.declaration);
+    let nodes = unit.nodes_at(target.declaration);
     let is_local = matches!(target.kind, TargetKind::Parameter | TargetKind::LoopVariable | TargetKind::Variable);
     let opens_scope = |kind: &StatementKind| !matches!(kind, StatementKind::Defset(_) | StatementKind::Let(_));
     let is_own = |node: &Node<'_>| matches!(node, Node::Statement(it) if matches!(it.kind, StatementKind::Defvar(_)));
@@ -139,7 +139,7 @@ pub(in crate::features) fn local_scope(unit: &Unit, target: Target) -> Option<Lo
 }
 
 fn is_in_broken_text(unit: &Unit, at: Location, errors: &[Location]) -> bool {
-    let nodes = nodes_at(unit, at);
+    let nodes = unit.nodes_at(at);
     let Some(statement) = statements(&nodes).next() else { return true };
     let is_broken = |node: &Node<'_>| match node {
         Node::Statement(it) => matches!(it.kind, StatementKind::Broken(_)) && it.span == statement.span,

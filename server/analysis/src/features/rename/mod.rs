@@ -9,14 +9,14 @@ mod verify;
 
 use tdlens_records::{Records, Reference, Role, Target, TargetKind, Until};
 use tdlens_syntax::ast::StatementKind;
-use tdlens_syntax::visit::path_to;
+use tdlens_syntax::visit::{path_to, statements};
 use tdlens_syntax::{FileId, Loader, Location, Span, Unit, is_identifier};
 
 use self::collect::Uses;
 pub(super) use self::collect::local_scope;
 use super::FileEdits;
 use super::describe::file_name;
-use super::resolve::{def_name_span, makers, nodes_at, references_at, statements};
+use super::resolve::{def_name_span, makers, references_at};
 use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
 use crate::Analysis;
 use crate::project::Search;
@@ -130,7 +130,7 @@ fn check_written(records: &Records, reference: &Reference<'_>) -> Result<(), Str
     }
     let declared = unit.text(target.declaration);
     let is_in_multiclass =
-        statements(&nodes_at(unit, target.declaration)).any(|it| matches!(it.kind, StatementKind::Multiclass(_)));
+        statements(&unit.nodes_at(target.declaration)).any(|it| matches!(it.kind, StatementKind::Multiclass(_)));
     let record = target.record.map(|id| records.record(id));
     let is_whole =
         is_identifier(declared) && !is_in_multiclass && record.is_none_or(|record| record.name() == declared);

@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 use tdlens_records::{ExpansionKind, Record, Source, Value, Write, WriteKind};
 use tdlens_syntax::ast::{Item, ItemKind, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{Location, Span, Unit};
 
 use super::Printer;
 use crate::features::describe::{LINE_WIDTH, excerpt};
-use crate::features::resolve::{name_span, nodes_at, statement_at, statements};
+use crate::features::resolve::name_span;
 use crate::features::values::bit_runs;
 
 /// The most sources that are listed for one `let` or declaration that is still in effect.
@@ -72,7 +72,7 @@ impl<'a> Printer<'a> {
     /// The `defm`s and loops that made the record, innermost first.
     pub(super) fn expansion_steps(&self, record: Record<'a>) -> Vec<TrailStep> {
         let step = |step: tdlens_records::ExpansionStep| {
-            let header = statement_at(self.unit, step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
+            let header = self.unit.statement_at(step.location).filter(|it| matches!(it.kind, StatementKind::Defm(_)));
             let text = match (step.kind, header) {
                 (ExpansionKind::Defm, Some(defm)) => {
                     let span = Span { end: name_span(defm).end, ..defm.span };
@@ -133,7 +133,7 @@ fn describe_write(unit: &Unit, write: &Write<'_>) -> String {
 }
 
 fn describe_source(unit: &Unit, source: &Source) -> Option<TrailStep> {
-    let nodes = nodes_at(unit, source.location);
+    let nodes = unit.nodes_at(source.location);
     // A field that was declared without a value has nothing to add.
     let own = nodes.iter().position(|node| matches!(node, Node::Expr(expr) if expr.span == source.location.span))?;
     let role = match &nodes[..own] {

@@ -1,13 +1,12 @@
 //! Follows a name to the expression that gives it its value.
 
 use tdlens_syntax::ast::{Block, Expr, ExprKind, Foreach, Statement, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{Location, Operator, Symbol};
 
 use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, Owner, RecordKind, Value};
-use crate::view::surroundings::statements;
 
 /// How many names are followed in a row. Fields can refer to each other in a cycle.
 const MOST_HOPS: usize = 64;
@@ -21,8 +20,8 @@ enum Meaning<'a> {
 }
 
 /// Whether the innermost statement is a class. `None` for a `defvar` statement, whose value belongs to its user.
-pub fn is_in_class(path: Vec<Node<'_>>) -> Option<bool> {
-    match statements(path).next_back()?.kind {
+pub fn is_in_class(path: &[Node<'_>]) -> Option<bool> {
+    match statements(path).next()?.kind {
         StatementKind::Defvar(_) => None,
         ref kind => Some(matches!(kind, StatementKind::Class(_))),
     }
@@ -158,14 +157,14 @@ impl<'a> ScopedExpr<'a> {
         if is_operator_variable {
             return Meaning::Unknown;
         }
-        if let Some(found) = statements(path).rev().find_map(|statement| self.meaning_in(statement, name)) {
+        if let Some(found) = statements(&path).find_map(|statement| self.meaning_in(statement, name)) {
             return found.map_or(Meaning::Unknown, |scoped| Meaning::Expression(Box::new(scoped)));
         }
         if let Some(id) = store.find_def(name.as_str().as_bytes()) {
             return Meaning::Def(Value::record(id));
         }
         let global = store.globals.get(&name).map(|global| self.at(global.location));
-        match global.as_ref().and_then(|global| Some((global, &statements(global.path()).next_back()?.kind))) {
+        match global.as_ref().and_then(|global| Some((global, &statements(&global.path()).next()?.kind))) {
             Some((global, StatementKind::Defvar(defvar))) => Meaning::Expression(Box::new(global.part(&defvar.value))),
             _ => Meaning::Unknown,
         }

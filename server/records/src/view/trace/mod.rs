@@ -12,9 +12,8 @@ mod sources;
 pub use sources::Source;
 use tdlens_syntax::Location;
 use tdlens_syntax::ast::{ClassRef, Expr, ExprKind, Joining, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 
-use super::surroundings::{nodes_around, statements};
 use super::{Class, Record, Records, Value};
 use crate::store::{self, Origin, RecordId, RecordKind};
 
@@ -76,7 +75,7 @@ impl<'a> ScopedExpr<'a> {
     }
 
     fn path(&self) -> Vec<Node<'a>> {
-        nodes_around(&self.records.unit, self.location)
+        self.records.unit.nodes_at(self.location)
     }
 
     fn frame(&self) -> Option<Frame<'a>> {
@@ -110,7 +109,7 @@ impl<'a> ScopedExpr<'a> {
             Node::Expr(expr) if expr.span == location.span => Some(*expr),
             _ => None,
         });
-        scoped.is_inherited = follow::is_in_class(path).unwrap_or(self.is_inherited);
+        scoped.is_inherited = follow::is_in_class(&path).unwrap_or(self.is_inherited);
         scoped
     }
 
@@ -205,7 +204,7 @@ impl<'a> Traced<'a> {
 
     /// The name of the `defvar` that the value was written in, if it is that variable's whole value.
     pub fn constant(&self) -> Option<&'a str> {
-        let defvar = statements(self.scoped.path()).rev().find_map(|statement| match &statement.kind {
+        let defvar = statements(&self.scoped.path()).find_map(|statement| match &statement.kind {
             StatementKind::Defvar(defvar) => Some(defvar),
             _ => None,
         })?;

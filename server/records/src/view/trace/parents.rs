@@ -1,13 +1,12 @@
 //! Finds the argument that a record's class or multiclass was given.
 
 use tdlens_syntax::ast::{ClassRef, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{FileId, Location};
 
 use super::ScopedExpr;
 use crate::limits::deeper;
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
-use crate::view::surroundings::{nodes_around, statements};
 
 /// How deep a value is searched for the variables in it.
 const MOST_LEVELS: usize = 12;
@@ -17,8 +16,8 @@ type Parent<'a> = (FileId, &'a ClassRef);
 impl<'a> ScopedExpr<'a> {
     /// The parents of the def, defm, class or multiclass at the location.
     fn parents_at(&self, location: Location) -> impl Iterator<Item = Parent<'a>> + use<'a> {
-        let around = statements(nodes_around(&self.records.unit, location));
-        let parents = around.rev().find_map(|statement| match &statement.kind {
+        let nodes = self.records.unit.nodes_at(location);
+        let parents = statements(&nodes).find_map(|statement| match &statement.kind {
             StatementKind::Def(def) => Some(&def.parents[..]),
             StatementKind::Defm(defm) => Some(&defm.parents[..]),
             StatementKind::Class(class) => Some(&class.parents[..]),
