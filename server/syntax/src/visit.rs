@@ -24,6 +24,14 @@ pub fn walk<'a>(statements: &'a [Arc<Statement>], visit: &mut dyn FnMut(Node<'a>
     statements.iter().for_each(|statement| Node::Statement(statement).walk(visit));
 }
 
+/// Like [`walk`], but visits only statements, and all of them.
+pub fn walk_statements<'a>(statements: &'a [Arc<Statement>], visit: &mut dyn FnMut(&'a Statement)) {
+    for statement in statements {
+        visit(statement);
+        statement.blocks().for_each(|block| walk_statements(&block.statements, visit));
+    }
+}
+
 /// The nodes that touch an offset, the outermost first. Where two meet at the offset, the later one is taken.
 pub fn path_to<'a>(statements: &'a [Arc<Statement>], offset: u32) -> Vec<Node<'a>> {
     let mut next = statement_at(statements, offset);
@@ -70,6 +78,17 @@ fn last_starting_by<T>(sorted: &[T], offset: u32, span: impl Fn(&T) -> Span) -> 
 }
 
 impl Statement {
+    /// The parents of a class, multiclass, def or defm. `None` for any other statement.
+    pub fn parents(&self) -> Option<&[ClassRef]> {
+        match &self.kind {
+            StatementKind::Class(Class { parents, .. })
+            | StatementKind::Multiclass(Multiclass { parents, .. })
+            | StatementKind::Def(Def { parents, .. })
+            | StatementKind::Defm(Defm { parents, .. }) => Some(parents),
+            _ => None,
+        }
+    }
+
     /// The body of a class or def.
     pub(crate) fn items(&self) -> &[Item] {
         match &self.kind {

@@ -2,7 +2,7 @@
 //! counts.
 
 use tdlens_syntax::ast::{Statement, StatementKind};
-use tdlens_syntax::visit::Node;
+use tdlens_syntax::visit::walk_statements;
 use tdlens_syntax::{FileId, Span};
 
 use super::describe::count;
@@ -40,10 +40,8 @@ pub(super) fn expansions(analysis: &Analysis, file: FileId) -> Vec<Expansion<'_>
         }
     };
     let mut found = Vec::new();
-    tdlens_syntax::visit::walk(&analysis.unit().file(file).statements, &mut |node| {
-        let Node::Statement(statement) = node else { return false };
+    walk_statements(&analysis.unit().file(file).statements, &mut |statement| {
         found.extend(amount(statement).map(|amount| Expansion { statement, amount }));
-        true
     });
     found
 }

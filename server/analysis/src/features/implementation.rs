@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, Role, Target, TargetKind};
-use tdlens_syntax::ast::StatementKind;
-use tdlens_syntax::visit::{Node, walk};
+use tdlens_syntax::visit::walk_statements;
 use tdlens_syntax::{FileId, Location};
 
 use super::FileSpan;
@@ -53,18 +52,10 @@ fn descendants(records: &Records, ancestor: Target) -> Vec<Location> {
     let uses = FxHashSet::from_iter(records.references().filter(|it| is_member(it.target)).map(|it| it.location));
     let mut found = Vec::new();
     for (file, contents) in unit.files() {
-        walk(&contents.statements, &mut |node| {
-            let Node::Statement(statement) = node else { return false };
-            let parents = match &statement.kind {
-                StatementKind::Class(class) => &class.parents,
-                StatementKind::Multiclass(multiclass) => &multiclass.parents,
-                StatementKind::Def(def) => &def.parents,
-                StatementKind::Defm(defm) => &defm.parents,
-                _ => return true,
-            };
+        walk_statements(&contents.statements, &mut |statement| {
+            let parents = statement.parents().unwrap_or_default();
             let derives = parents.iter().any(|parent| uses.contains(&Location { file, span: parent.name.span }));
             found.extend(derives.then(|| Location { file, span: name_span(statement) }));
-            true
         });
     }
     found

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::{path_to, walk_statements};
 use tdlens_syntax::{Diagnostic, FileId, Fix, Location, Safety, Span, Token, TokenKind, Unit, tokens};
 
 pub(super) fn demote_risky_fixes(unit: &Unit, findings: &mut [Diagnostic]) {
@@ -141,13 +141,11 @@ impl<'a> Conditions<'a> {
             let mut definitions = FxHashMap::<_, Vec<_>>::default();
             for (file, statements) in self.unit.files().map(|(id, file)| (id, &file.statements)) {
                 for outermost in statements.iter() {
-                    Node::Statement(outermost).walk(&mut |node| {
-                        let Node::Statement(statement) = node else { return false };
+                    walk_statements(std::slice::from_ref(outermost), &mut |statement| {
                         let name =
                             names(self.unit.text(Location { file, span: statement.span })).take(2).find(|it| it.1);
                         let at = Location { file, span: outermost.span };
                         name.into_iter().for_each(|(name, _)| definitions.entry(name).or_default().push(at));
-                        true
                     });
                 }
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::STEP;
 use super::sheet::Sheet;
 use crate::ast::{Block, If, Statement, StatementKind};
-use crate::visit::{Node, walk};
+use crate::visit::walk_statements;
 use crate::{Span, TokenKind};
 
 /// A body of more lines than this may be flush, which means that it starts in the same column as its header.
@@ -52,15 +52,13 @@ impl FlushBodies {
     fn of(sheet: &Sheet<'_>) -> FlushBodies {
         let line_start = |span: Span| sheet.starting_at(span.start).map(|it| sheet.pieces[it]).filter(|it| it.is_first);
         let (mut has_item_line, mut has_long_body, mut flush) = (false, false, 0);
-        walk(&sheet.statements, &mut |node| {
-            let Node::Statement(owner) = node else { return false };
+        walk_statements(&sheet.statements, &mut |owner| {
             let column = line_start(owner.span).map(|piece| piece.column);
             let braced = owner.blocks().filter(|block| block.braced);
             let firsts = Vec::from_iter(braced.filter_map(|block| line_start(block.statements.first()?.span)));
             flush += firsts.iter().filter(|first| Some(first.column) == column).count();
             has_item_line |= owner.items().iter().any(|item| line_start(item.span).is_some());
             has_long_body |= owner.blocks().any(|block| block.statements.len() > LONG_BODY as usize);
-            true
         });
         let is_flat = sheet.pieces.iter().all(|piece| !piece.is_first || piece.column == 0 || !piece.is_code());
         match flush {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdlens_records::{Record, Records, TargetKind, UNKNOWN_NAME, Value};
-use tdlens_syntax::ast::{Statement, StatementKind};
-use tdlens_syntax::visit::{Node, walk};
+use tdlens_syntax::ast::StatementKind;
+use tdlens_syntax::visit::walk_statements;
 use tdlens_syntax::{FileId, Loader, Location, Resolver, Severity, Source, Unit, Unresolved};
 
 use super::Change;
@@ -31,13 +31,12 @@ pub(super) fn reload(loader: &Loader, unit: &Unit, edited: &[Arc<Source>]) -> Ar
     let source = |id| edited.iter().find(|it| it.path() == unit.source(id).path()).unwrap_or(unit.source(id)).clone();
     let mut includes = FxHashMap::default();
     for (_, file) in unit.files() {
-        walk(&file.statements, &mut |node| {
-            if let Node::Statement(Statement { kind: StatementKind::Include(include), .. }) = node
+        walk_statements(&file.statements, &mut |statement| {
+            if let StatementKind::Include(include) = &statement.kind
                 && let Some(&(_, Some(id))) = file.includes.iter().find(|(span, _)| *span == include.span)
             {
                 includes.insert((&*include.path, file.source.path()), source(id));
             }
-            matches!(node, Node::Statement(_))
         });
     }
     loader.load(source(FileId::ROOT), unit.flags(), &SameIncludes(includes))

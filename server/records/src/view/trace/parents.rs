@@ -1,6 +1,6 @@
 //! Finds the argument that a record's class or multiclass was given.
 
-use tdlens_syntax::ast::{ClassRef, StatementKind};
+use tdlens_syntax::ast::{ClassRef, Statement};
 use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{FileId, Location};
 
@@ -17,13 +17,7 @@ impl<'a> ScopedExpr<'a> {
     /// The parents of the def, defm, class or multiclass at the location.
     fn parents_at(&self, location: Location) -> impl Iterator<Item = Parent<'a>> + use<'a> {
         let nodes = self.records.unit.nodes_at(location);
-        let parents = statements(&nodes).find_map(|statement| match &statement.kind {
-            StatementKind::Def(def) => Some(&def.parents[..]),
-            StatementKind::Defm(defm) => Some(&defm.parents[..]),
-            StatementKind::Class(class) => Some(&class.parents[..]),
-            StatementKind::Multiclass(multiclass) => Some(&multiclass.parents[..]),
-            _ => None,
-        });
+        let parents = statements(&nodes).find_map(Statement::parents);
         parents.unwrap_or_default().iter().map(move |parent| (location.file, parent))
     }
 
