@@ -66,13 +66,13 @@ pub use preview::{Preview, preview, preview_title};
 pub use references::{Highlight, highlights, references};
 pub use rename::{prepare_rename, rename};
 pub use selection::selection_ranges;
-pub use semantic_tokens::{SemanticToken, TokenClass, semantic_tokens};
+pub use semantic_tokens::{SemanticToken, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};
 pub use symbols::{WorkspaceSymbol, workspace_symbols};
 use tdlens_syntax::{Location, Source, Span, Unit};
 pub use trail::FieldChoice;
 
-/// What a name stands for, for icons and colours.
+/// What a name or other text stands for, for icons and colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Class,
@@ -90,6 +90,8 @@ pub enum Kind {
     Keyword,
     File,
     Folder,
+    /// Text that the preprocessor switches off. Only semantic tokens have this kind.
+    Inactive,
 }
 
 /// A span together with its file's text. Unlike a `Location`, it is valid outside the root that it came from.

@@ -5,25 +5,13 @@ use tdlens_syntax::ast::{Expr, ExprKind};
 use tdlens_syntax::visit::{Node, walk};
 use tdlens_syntax::{FileId, Span, is_identifier};
 
+use super::Kind;
 use crate::Analysis;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TokenClass {
-    Class,
-    Multiclass,
-    Def,
-    Field,
-    Parameter,
-    Variable,
-    TypeAlias,
-    Operator,
-    Inactive,
-}
 
 /// [`semantic_tokens`] returns these in order and without overlaps. No token spans several lines.
 pub struct SemanticToken {
     pub span: Span,
-    pub class: TokenClass,
+    pub kind: Kind,
     pub is_declaration: bool,
 }
 
@@ -36,42 +24,43 @@ pub fn semantic_tokens(analysis: &Analysis, file: FileId, within: Span) -> Vec<S
         .filter(|each| is_identifier(source.slice(each.location.span)))
         .map(|each| SemanticToken {
             span: each.location.span,
-            class: class_of(each.target.kind),
+            kind: kind_of(each.target.kind),
             is_declaration: each.role == Role::Declaration,
         })
         .collect();
-    let mut add = |span: Span, class| {
+    let mut add = |span: Span, kind| {
         if span.start < span.end && is_wanted(span) {
-            tokens.push(SemanticToken { span, class, is_declaration: false });
+            tokens.push(SemanticToken { span, kind, is_declaration: false });
         }
     };
     walk(&parsed.statements, &mut |node| {
         if let Node::Expr(Expr { kind: ExprKind::Call(call), .. }) = node {
-            add(call.name.span, TokenClass::Operator);
+            add(call.name.span, Kind::Operator);
         }
         is_wanted(node.span())
     });
     for region in &parsed.inactive {
         let lines = source.lines();
         for line in (lines.line(region.start)..=lines.line(region.end)).map(|line| lines.line_span(line)) {
-            add(Span::new(line.start.max(region.start), line.end.min(region.end)), TokenClass::Inactive);
+            add(Span::new(line.start.max(region.start), line.end.min(region.end)), Kind::Inactive);
         }
     }
     // In `def name`, where the name is a variable, the variable wins.
-    tokens.sort_by_key(|token| (token.span, token.class == TokenClass::Def));
+    tokens.sort_by_key(|token| (token.span, token.kind == Kind::Def));
     tokens.dedup_by(|next, kept| next.span.start < kept.span.end);
     tokens
 }
 
-fn class_of(kind: TargetKind) -> TokenClass {
+/// Variables, loop variables and defsets share one colour.
+fn kind_of(kind: TargetKind) -> Kind {
     match kind {
-        TargetKind::Class => TokenClass::Class,
-        TargetKind::Multiclass => TokenClass::Multiclass,
-        TargetKind::Def => TokenClass::Def,
-        TargetKind::Field => TokenClass::Field,
-        TargetKind::Parameter => TokenClass::Parameter,
-        TargetKind::Variable | TargetKind::LoopVariable | TargetKind::Defset => TokenClass::Variable,
-        TargetKind::TypeAlias => TokenClass::TypeAlias,
+        TargetKind::Class => Kind::Class,
+        TargetKind::Multiclass => Kind::Multiclass,
+        TargetKind::Def => Kind::Def,
+        TargetKind::Field => Kind::Field,
+        TargetKind::Parameter => Kind::Parameter,
+        TargetKind::Variable | TargetKind::LoopVariable | TargetKind::Defset => Kind::Variable,
+        TargetKind::TypeAlias => Kind::TypeAlias,
     }
 }
 
@@ -89,7 +78,7 @@ mod tests {
             format!(
                 "{}:{:?}{}",
                 fixture.source().slice(token.span),
-                token.class,
+                token.kind,
                 if token.is_declaration { "*" } else { "" }
             )
         });

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tdlens_analysis::driver::{Mapping, PublishedFinding};
-use tdlens_analysis::features::{FileSpan, Kind, TokenClass};
+use tdlens_analysis::features::{FileSpan, Kind};
 use tdlens_analysis::lint::UNUSED_DEFINITION;
 use tdlens_analysis::project::Problem;
 use tdlens_families::markdown;
@@ -18,16 +18,17 @@ use super::session::Session;
 const SOURCE: &str = "tdlens";
 pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.tdlens");
 
-const TOKEN_TYPES: [(TokenClass, SemanticTokenType); 9] = [
-    (TokenClass::Class, SemanticTokenType::CLASS),
-    (TokenClass::Multiclass, SemanticTokenType::MACRO),
-    (TokenClass::Def, SemanticTokenType::ENUM_MEMBER),
-    (TokenClass::Field, SemanticTokenType::PROPERTY),
-    (TokenClass::Parameter, SemanticTokenType::PARAMETER),
-    (TokenClass::Variable, SemanticTokenType::VARIABLE),
-    (TokenClass::TypeAlias, SemanticTokenType::TYPE),
-    (TokenClass::Operator, SemanticTokenType::FUNCTION),
-    (TokenClass::Inactive, SemanticTokenType::COMMENT),
+/// Each kind that `features::semantic_tokens` gives to a token, in the order of the legend.
+const TOKEN_TYPES: [(Kind, SemanticTokenType); 9] = [
+    (Kind::Class, SemanticTokenType::CLASS),
+    (Kind::Multiclass, SemanticTokenType::MACRO),
+    (Kind::Def, SemanticTokenType::ENUM_MEMBER),
+    (Kind::Field, SemanticTokenType::PROPERTY),
+    (Kind::Parameter, SemanticTokenType::PARAMETER),
+    (Kind::Variable, SemanticTokenType::VARIABLE),
+    (Kind::TypeAlias, SemanticTokenType::TYPE),
+    (Kind::Operator, SemanticTokenType::FUNCTION),
+    (Kind::Inactive, SemanticTokenType::COMMENT),
 ];
 
 pub(super) fn token_legend() -> SemanticTokensLegend {
@@ -37,8 +38,8 @@ pub(super) fn token_legend() -> SemanticTokensLegend {
     }
 }
 
-pub(super) fn token_type(class: TokenClass) -> u32 {
-    TOKEN_TYPES.iter().take_while(|(known, _)| *known != class).count() as u32
+pub(super) fn token_type(kind: Kind) -> u32 {
+    TOKEN_TYPES.iter().take_while(|(known, _)| *known != kind).count() as u32
 }
 
 /// Maps a kind to LSP's. Only kinds from the first version of LSP are used, since every client knows them.
@@ -51,7 +52,7 @@ pub(super) fn kinds(kind: Kind) -> (SymbolKind, CompletionItemKind) {
         Kind::Parameter | Kind::Variable | Kind::LoopVariable => (SymbolKind::VARIABLE, CompletionItemKind::VARIABLE),
         Kind::Defset => (SymbolKind::ARRAY, CompletionItemKind::VARIABLE),
         Kind::TypeAlias => (SymbolKind::INTERFACE, CompletionItemKind::INTERFACE),
-        Kind::Block => (SymbolKind::NAMESPACE, CompletionItemKind::MODULE),
+        Kind::Block | Kind::Inactive => (SymbolKind::NAMESPACE, CompletionItemKind::MODULE),
         Kind::Operator => (SymbolKind::FUNCTION, CompletionItemKind::FUNCTION),
         Kind::Keyword => (SymbolKind::STRING, CompletionItemKind::KEYWORD),
         Kind::File => (SymbolKind::FILE, CompletionItemKind::FILE),

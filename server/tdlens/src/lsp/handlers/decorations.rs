@@ -44,7 +44,7 @@ pub fn semantic_tokens(request: &Request<'_>, range: Option<Range>) -> Option<Se
                 delta_line: start.line - before.line,
                 delta_start: start.character - if start.line == before.line { before.character } else { 0 },
                 length: end.character.saturating_sub(start.character),
-                token_type: to_proto::token_type(token.class),
+                token_type: to_proto::token_type(token.kind),
                 token_modifiers_bitset: token.is_declaration.into(),
             })
         });
