@@ -14,7 +14,7 @@ const DEF_LIMIT: usize = 1000;
 pub struct HierarchyItem {
     pub name: String,
     pub kind: Kind,
-    pub detail: Option<String>,
+    pub detail: String,
     pub location: Location,
     pub statement: Location,
 }
@@ -76,7 +76,7 @@ fn of_def(analysis: &Analysis, def: Record<'_>) -> HierarchyItem {
 
 fn item(analysis: &Analysis, kind: Kind, name: &str, location: Location) -> HierarchyItem {
     let span = analysis.unit().statement_at(location).map_or(location.span, |statement| statement.span);
-    let detail = Some(analysis.unit().file_and_line(location));
+    let detail = analysis.unit().file_and_line(location);
     HierarchyItem { name: name.to_owned(), kind, detail, location, statement: Location { span, ..location } }
 }
 

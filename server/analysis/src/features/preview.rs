@@ -17,6 +17,8 @@ const MOST_RECORDS: usize = 100;
 const MOST_NAMES: usize = 1000;
 const TITLE_WIDTH: usize = 60;
 
+/// The language server sends this struct as it is, so its field names are part of the protocol.
+#[derive(serde::Serialize)]
 pub struct Preview {
     pub title: String,
     pub language: &'static str,

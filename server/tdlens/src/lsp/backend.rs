@@ -49,7 +49,7 @@ pub(super) fn service(options: Options) -> (LspService<Backend>, ClientSocket) {
 }
 
 impl Backend {
-    async fn preview(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
+    async fn preview(&self, params: commands::Params) -> Result<Option<features::Preview>> {
         commands::preview(&self.session, params.text_document.uri, params.position).await
     }
 
@@ -72,7 +72,7 @@ impl Backend {
         Ok(Value::Null)
     }
 
-    async fn diff(&self, params: commands::Params) -> Result<Option<commands::Preview>> {
+    async fn diff(&self, params: commands::Params) -> Result<Option<features::Preview>> {
         commands::diff(&self.session, params.text_document.uri).await
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tdlens_analysis::diff::Side;
 use tdlens_analysis::driver::Need;
-use tdlens_analysis::features;
+use tdlens_analysis::features::{self, Preview};
 use tdlens_analysis::project::normalize;
 use tempfile::TempDir;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -36,19 +36,6 @@ pub const APPLY_EDIT: &str = "tdlens.applyEdit";
 pub const SHOW_PREVIEW: &str = "tdlens.showPreview";
 
 #[derive(Serialize)]
-pub struct Preview {
-    title: String,
-    language: &'static str,
-    text: String,
-}
-
-impl From<features::Preview> for Preview {
-    fn from(features::Preview { title, language, text }: features::Preview) -> Preview {
-        Preview { title, language, text }
-    }
-}
-
-#[derive(Serialize)]
 pub struct Roots {
     current: Url,
     roots: Vec<Url>,
@@ -67,8 +54,7 @@ pub async fn preview(session: &Arc<Session>, uri: Url, position: Option<Position
     about(session, uri, move |request| {
         let Some(snapshot) = request.snapshot(Need::Fresh) else { return Ok(None) };
         let offset = position.map(|position| snapshot.mapping.nearest_old(request.offset(position)));
-        let preview = features::preview(snapshot.analysis(), snapshot.file(), offset);
-        Ok(preview.map(Preview::from))
+        Ok(features::preview(snapshot.analysis(), snapshot.file(), offset))
     })
     .await
 }
@@ -77,7 +63,7 @@ pub async fn diff(session: &Arc<Session>, uri: Url) -> Result<Option<Preview>> {
     about(session, uri, move |request| {
         let Some(Snapshot { view, .. }) = request.snapshot(Need::Fresh) else { return Ok(None) };
         let new = Side { analysis: &view.analysis, findings: view.findings.as_deref().unwrap_or_default() };
-        Ok(Some(request.session.changes.show(request.session.driver.project(), new, request.cancel).into()))
+        Ok(Some(request.session.changes.show(request.session.driver.project(), new, request.cancel)))
     })
     .await
 }

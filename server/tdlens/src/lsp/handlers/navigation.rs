@@ -120,7 +120,7 @@ fn hierarchy_item(
         name: item.name,
         kind: to_proto::kinds(item.kind).0,
         tags: None,
-        detail: item.detail,
+        detail: Some(item.detail),
         uri: name.uri,
         range: convert.location(&place(analysis, whole))?.range,
         selection_range: name.range,
