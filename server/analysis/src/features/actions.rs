@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use tdlens_families::NewFile;
 use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Span, Unit};
 
+use super::FileEdits;
 use super::describe::count;
-use super::{FileEdits, TextEdit};
 use crate::Analysis;
 use crate::lint::{self, Scope};
 
@@ -120,11 +120,8 @@ fn by_file<'a>(unit: &Unit, edits: impl Iterator<Item = &'a Edit>) -> Vec<FileEd
         let source = unit.source(edit.location.file);
         files.entry(source.path()).or_insert((source, Vec::new())).1.push(edit);
     }
-    let ordered = files.into_values().map(|(source, edits)| FileEdits {
-        source: source.clone(),
-        edits: lint::ordered_edits(source, edits).into_iter().map(|(span, text)| TextEdit { span, text }).collect(),
-    });
-    ordered.collect()
+    let ordered = files.into_values().map(|(source, edits)| (source.clone(), lint::ordered_edits(source, edits)));
+    ordered.map(|(source, edits)| FileEdits { source, edits }).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tdlens_syntax::Unit;
 
-use super::{FileEdits, TextEdit, include_links};
+use super::{FileEdits, include_links};
 use crate::project::Settings;
 
 /// The old and the new path of a file or a folder.
@@ -47,8 +47,8 @@ impl MovedIncludes {
                 if text != written {
                     let blank = || FileEdits { source: file.source.clone(), edits: Vec::new() };
                     let edits = &mut self.files.entry(file.source.path().to_owned()).or_insert_with(blank).edits;
-                    if let Err(index) = edits.binary_search_by_key(&link.span, |edit| edit.span) {
-                        edits.insert(index, TextEdit { span: link.span, text });
+                    if let Err(index) = edits.binary_search_by_key(&link.span, |&(span, _)| span) {
+                        edits.insert(index, (link.span, text));
                     }
                 }
             }

@@ -115,19 +115,13 @@ impl FileSpan {
 #[derive(Clone)]
 pub struct FileEdits {
     pub source: Arc<Source>,
-    pub edits: Vec<TextEdit>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextEdit {
-    pub span: Span,
-    pub text: String,
+    /// Each span with the text that replaces it.
+    pub edits: Vec<(Span, String)>,
 }
 
 impl FileEdits {
     /// The file's text after the edits.
     fn applied(&self) -> String {
-        let edits = Vec::from_iter(self.edits.iter().map(|edit| (edit.span, edit.text.clone())));
-        crate::lint::apply_edits(self.source.text(), &edits).expect("the edits are in order and do not overlap")
+        crate::lint::apply_edits(self.source.text(), &self.edits).expect("the edits are in order and do not overlap")
     }
 }

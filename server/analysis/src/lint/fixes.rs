@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tdlens_syntax::{Diagnostic, Edit, Fix, Location, Safety, Source, Span};
+use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Source, Span};
 
 /// The fixes that can be applied together, each with the index of its finding. Two fixes may share an edit.
 pub fn compatible_fixes(findings: &[Diagnostic], unsafe_too: bool) -> Vec<(usize, &Fix)> {
@@ -30,6 +30,13 @@ fn fits(edit: &Edit, taken: &BTreeMap<Location, &str>) -> bool {
     neighbours
         .map(|(other, _)| other)
         .all(|other| other.file != at.file || other.span.end < at.span.start || at.span.end < other.span.start)
+}
+
+/// Groups edits by their file, and keeps their order within each file.
+pub fn edits_by_file<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> BTreeMap<FileId, Vec<&'a Edit>> {
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    edits.into_iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
+    by_file
 }
 
 /// Sorts and deduplicates the edits of one file, and converts their line endings to the file's own.

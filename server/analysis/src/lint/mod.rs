@@ -20,7 +20,7 @@ use crate::project::Project;
 pub use baseline::{Baseline, Fingerprint};
 pub use catalog::{Selector, explanation, is_tablegen_rule, rule, rules, summary};
 pub(crate) use catalog::{closest, suggestion};
-pub use fixes::{apply_edits, compatible_fixes, ordered_edits};
+pub use fixes::{apply_edits, compatible_fixes, edits_by_file, ordered_edits};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};

@@ -11,9 +11,9 @@ use tdlens_syntax::visit::{Node, statements};
 use tdlens_syntax::{Location, Severity, Source, Span, TokenKind, Unit, tokens};
 
 use super::{Change, check_written, unquoted};
+use crate::features::FileEdits;
 use crate::features::describe::file_name;
 use crate::features::resolve::is_same;
-use crate::features::{FileEdits, TextEdit};
 
 type PathSpan = (PathBuf, Span);
 
@@ -119,7 +119,7 @@ impl Uses {
             if !source.is_utf8() {
                 return Err(format!("{} is not UTF-8, and editing could damage it", file_name(&source)));
             }
-            let edits = spans.into_iter().map(|span| TextEdit { span, text: change.new.to_owned() });
+            let edits = spans.into_iter().map(|span| (span, change.new.to_owned()));
             Ok(FileEdits { source, edits: edits.collect() })
         });
         files.collect()

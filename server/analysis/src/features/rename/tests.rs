@@ -19,7 +19,7 @@ fn check(source: &str) {
     let files = run(&fixture, "New").unwrap();
     let places = files
         .iter()
-        .flat_map(|file| file.edits.iter().map(|it| FileSpan { source: file.source.clone(), span: it.span }));
+        .flat_map(|file| file.edits.iter().map(|&(span, _)| FileSpan { source: file.source.clone(), span }));
     fixture.assert_marked(&places.collect::<Vec<_>>());
     assert!(prepare_rename(&fixture.analysis, fixture.file, fixture.offset).unwrap().touches(fixture.offset));
 }

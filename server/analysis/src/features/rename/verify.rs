@@ -69,7 +69,7 @@ impl Comparison<'_> {
     fn relocated(&self, at: Location) -> (FileId, i64) {
         let source = self.before.unit().source(at.file);
         let file = self.edits.iter().find(|file| file.source.path().as_os_str() == source.path().as_os_str());
-        let earlier = file.map_or(0, |file| file.edits.partition_point(|edit| edit.span.start < at.span.start));
+        let earlier = file.map_or(0, |file| file.edits.partition_point(|(span, _)| span.start < at.span.start));
         let growth = self.change.new.len() as i64 - self.change.old.len() as i64;
         (at.file, i64::from(at.span.start) + earlier as i64 * growth)
     }

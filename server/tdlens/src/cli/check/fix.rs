@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tdlens_analysis::lint::{apply_edits, compatible_fixes, ordered_edits};
+use tdlens_analysis::lint::{apply_edits, compatible_fixes, edits_by_file, ordered_edits};
 use tdlens_analysis::project::{Request, is_ir};
-use tdlens_syntax::{Edit, FileId, Fix, Source};
+use tdlens_syntax::{Fix, Source};
 
 use super::checker::Checker;
 use super::root::Results;
@@ -104,13 +104,10 @@ impl Attempt<'_> {
         let is_allowed = |fix: &Fix| fix.edits.iter().all(|edit| may_change(report.path(edit.location)));
         findings.iter_mut().for_each(|finding| finding.fixes.retain(is_allowed));
 
-        let mut by_file = BTreeMap::<FileId, Vec<&Edit>>::new();
-        for (_, fix) in compatible_fixes(&findings, self.unsafe_too) {
-            fix.edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
-            self.applied += 1;
-        }
+        let fixes = compatible_fixes(&findings, self.unsafe_too);
+        self.applied += fixes.len();
         let mut changed = Vec::new();
-        for (file, edits) in by_file {
+        for (file, edits) in edits_by_file(fixes.iter().flat_map(|(_, fix)| &fix.edits)) {
             let (source, path) = (report.source(file), report.source(file).path());
             let refuse = |reason: &str| Refusal { files: vec![path.to_owned()], reason: reason.to_owned() };
             if !source.is_utf8() {

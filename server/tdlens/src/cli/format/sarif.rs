@@ -95,9 +95,7 @@ impl Log<'_> {
     }
 
     fn fix(&self, fix: &Fix) -> Value {
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        fix.edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
-        let changes = by_file.into_iter().map(|(file, edits)| {
+        let changes = lint::edits_by_file(&fix.edits).into_iter().map(|(file, edits)| {
             let source = self.report.source(file);
             let replacements = lint::ordered_edits(source, edits).into_iter().map(|(span, text)| {
                 json!({ "deletedRegion": self.region(Location { file, span }), "insertedContent": { "text": text } })

@@ -1,9 +1,9 @@
 //! Renders findings for a terminal, with source excerpts in the style of rustc.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use tdlens_analysis::lint::edits_by_file;
 use tdlens_families::prose::count;
 use tdlens_syntax::{ColumnUnit, Diagnostic, Fix, Location, Safety, Severity, Source, Span};
 
@@ -91,9 +91,7 @@ impl Page<'_> {
             Safety::Guess => "",
         };
         let mut group = Group::with_title(Level::HELP.secondary_title(escape::line(&fix.title) + flags));
-        let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        fix.edits.iter().for_each(|edit| by_file.entry(edit.location.file).or_default().push(edit));
-        for (file, edits) in by_file {
+        for (file, edits) in edits_by_file(&fix.edits) {
             let source = self.report.source(file);
             let span = edits.iter().map(|edit| edit.location.span).reduce(Span::to).unwrap_or_default();
             let is_short = source.lines().line(span.end) - source.lines().line(span.start) < PATCH_LINES;

@@ -166,7 +166,7 @@ pub fn code_actions(
 
 fn first_edit_outside(request: &Request<'_>, files: &[FileEdits]) -> Option<Location> {
     let FileEdits { source, edits } = files.iter().find(|file| file.source.path() != request.path())?;
-    request.convert.location(&FileSpan { source: source.clone(), span: edits.first()?.span })
+    request.convert.location(&FileSpan { source: source.clone(), span: edits.first()?.0 })
 }
 
 /// The edit that creates a file, and the file's URI. `None` if the client cannot create files or the file exists.
@@ -200,11 +200,11 @@ fn workspace_edit(session: &Session, files: Vec<FileEdits>) -> Result<WorkspaceE
         if open.as_ref().is_some_and(|(newest, _)| newest.text() != source.text()) {
             return Err(Error::new(ErrorCode::ContentModified));
         }
-        if open.is_none() && edits.iter().any(|edit| has_uncertain_column(&source, edit.span.end)) {
+        if open.is_none() && edits.iter().any(|(span, _)| has_uncertain_column(&source, span.end)) {
             return Err(refusal(format!("open {path} first: it has a byte order mark or text that is not UTF-8")));
         }
         let uri = session.uris.uri(source.path()).ok_or_else(|| refusal(format!("{path} has no URI")))?;
-        let edits = edits.into_iter().map(|edit| TextEdit::new(convert.range(&source, edit.span), edit.text));
+        let edits = edits.into_iter().map(|(span, text)| TextEdit::new(convert.range(&source, span), text));
         documents.push((uri, open.map(|(_, version)| version), edits.collect::<Vec<_>>()));
     }
     if !session.capabilities().has("/workspace/workspaceEdit/documentChanges") {
