@@ -12,6 +12,9 @@ use crate::plan::{Plan, Position, Step};
 use crate::store::{Arena, Checkpoint, Relocation, Rewind, StatementOutput, Store};
 use crate::view::{self, Records};
 
+/// A cancellation flag that is never set, for work that always runs to its end.
+pub static NEVER: AtomicBool = AtomicBool::new(false);
+
 /// Amending relocates the whole root. If less than an eighth of the records remain to be made, a replay is quicker.
 const AMENDING_THRESHOLD: u32 = 8;
 

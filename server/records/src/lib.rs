@@ -14,7 +14,7 @@ mod rules;
 mod store;
 mod view;
 
-pub use evaluator::{Evaluator, Options, SharedPrefix, Until, evaluate};
+pub use evaluator::{Evaluator, NEVER, Options, SharedPrefix, Until, evaluate};
 pub use kept::KeptPrefix;
 pub use rules::*;
 pub use store::{ClassId, RecordId, natural_order};

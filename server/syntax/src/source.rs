@@ -89,7 +89,7 @@ impl Source {
     }
 
     /// The span of the whole text.
-    pub(crate) fn span(&self) -> Span {
+    pub fn span(&self) -> Span {
         Span::of(0..self.text.len())
     }
 

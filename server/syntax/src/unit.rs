@@ -128,6 +128,10 @@ impl Unit {
         &self.file(id).source
     }
 
+    pub fn root_path(&self) -> &Path {
+        self.source(FileId::ROOT).path()
+    }
+
     /// The file's name, with as many of its folders as it takes to tell it from the unit's other files.
     pub fn short_name(&self, id: FileId) -> &str {
         let all = self.short_names.get_or_init(|| {

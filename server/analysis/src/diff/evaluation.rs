@@ -1,17 +1,14 @@
 //! Evaluates the two sides of one root after another, sharing as much work as they have text in common.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use tdlens_records::{Evaluator, Options, Records, Until};
-use tdlens_syntax::{FileId, Unit};
+use tdlens_records::{Evaluator, NEVER, Options, Records, Until};
+use tdlens_syntax::Unit;
 
 use super::{NEW, OLD, RecordDigests};
 use crate::Analysis;
 use crate::align::common_prefix;
 use crate::project::Project;
-
-static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// The root that a thread compared last. The next root reuses the prefix that it shares with either side, and the
 /// digests of the records in that prefix.
@@ -38,7 +35,7 @@ impl LastRoot {
 
         let finish = |side: usize, evaluator: Option<Evaluator>, analysis: &mut Option<Analysis>| {
             let Some(records) = evaluator.map(|evaluator| evaluator.finish(&NEVER)) else { return };
-            let settings = projects[side].settings(records.unit().source(FileId::ROOT).path());
+            let settings = projects[side].settings(records.unit().root_path());
             *analysis = Some(Analysis::new(records, &settings.families));
         };
         let [old_analysis, new_analysis] = &mut self.analyses;

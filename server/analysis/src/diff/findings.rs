@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use tdlens_syntax::{Diagnostic, FileId, Unit};
+use tdlens_syntax::{Diagnostic, Unit};
 
 use super::{ChangedFinding, Line, NEW, OLD, Side};
 use crate::Analysis;
@@ -32,7 +32,7 @@ pub(super) fn compare(sides: [Option<Side<'_>>; 2]) -> Vec<ChangedFinding> {
 pub fn newly_unused(projects: [&Project; 2], [old, new]: [&Analysis; 2]) -> Vec<ChangedFinding> {
     let unit = new.unit();
     let Some(has_lost_a_use) = projects[NEW].lost_uses(projects[OLD], [old.unit(), unit]) else { return Vec::new() };
-    let policy = projects[NEW].settings(unit.source(FileId::ROOT).path()).policy.clone().with(&UNUSED_DEFINITION);
+    let policy = projects[NEW].settings(unit.root_path()).policy.clone().with(&UNUSED_DEFINITION);
     let unused = lint::unused_definitions(projects[NEW], &new.records, &has_lost_a_use);
     lint::filter(unit, unused, &policy).iter().map(|finding| changed(NEW, unit, finding)).collect()
 }

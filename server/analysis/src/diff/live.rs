@@ -35,7 +35,7 @@ impl LiveDiff {
     /// Returns the report as a preview. If the root cannot be compared, the title says why.
     pub fn show(&self, project: &Project, new: Side<'_>, cancel: &AtomicBool) -> Preview {
         let unit = new.analysis.unit();
-        let (root, name) = (unit.source(FileId::ROOT).path(), unit.short_name(FileId::ROOT));
+        let (root, name) = (unit.root_path(), unit.short_name(FileId::ROOT));
         let (title, text) = match self.base(project, root, new.analysis, cancel) {
             Err(why) => (format!("Cannot compare {name} with {BASE}: {why}"), String::new()),
             Ok(base) if new.analysis.records.has_errors() => {

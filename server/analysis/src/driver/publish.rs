@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdlens_families::groups::distinct;
-use tdlens_syntax::{Diagnostic, Location, Rule, Severity, Span, Unit};
+use tdlens_syntax::{Diagnostic, Rule, Severity, Span, Unit};
 
 use super::Event;
 use super::report::Report;
@@ -25,7 +25,7 @@ pub struct PublishedFinding {
 
 impl PublishedFinding {
     pub fn new(unit: &Unit, diagnostic: &Diagnostic) -> PublishedFinding {
-        let place = |at: Location| FileSpan { source: unit.source(at.file).clone(), span: at.span };
+        let place = |at| FileSpan::new(unit, at);
         PublishedFinding {
             rule: diagnostic.rule,
             severity: diagnostic.severity,

@@ -102,7 +102,7 @@ pub struct FileSpan {
 }
 
 impl FileSpan {
-    fn new(unit: &Unit, at: Location) -> FileSpan {
+    pub fn new(unit: &Unit, at: Location) -> FileSpan {
         FileSpan { source: unit.source(at.file).clone(), span: at.span }
     }
 

@@ -34,7 +34,7 @@ pub fn preview(analysis: &Analysis, file: FileId, offset: Option<u32>) -> Option
     let (span, title) = match offset.map(|offset| (offset, previewed_statement(analysis, file, offset))) {
         Some((_, Some(statement))) => (statement.span, title(analysis, file, statement)),
         Some((offset, None)) => return of_name(analysis, file, offset),
-        None => (Span::new(0, source.text().len() as u32), analysis.unit().short_name(file).to_owned()),
+        None => (source.span(), analysis.unit().short_name(file).to_owned()),
     };
     let range = Location { file, span };
     let signatures =

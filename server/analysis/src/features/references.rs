@@ -11,7 +11,7 @@ use tdlens_syntax::{FileId, Location, Span};
 use super::FileSpan;
 use super::rename::{is_lexical, local_scope};
 use super::resolve::{def_name_span, def_named_by_string, in_other_root, is_same, makers, references_at};
-use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
+use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -42,7 +42,7 @@ pub fn references(
     let files: BTreeSet<_> = declarations.iter().map(|at| own.unit().source(at.file).path()).collect();
     let mut roots: Vec<_> = files.into_iter().flat_map(units_including).collect();
     // Roots with neighbouring paths share the longest evaluated prefix.
-    roots.sort_by(|a, b| root_path(a).cmp(root_path(b)));
+    roots.sort_by(|a, b| a.root_path().cmp(b.root_path()));
     let mut read: Vec<_> = loaded().map(|each| SearchExtent::of(each.unit(), &names, &[])).collect();
     let mut evaluator = RootEvaluator::new(own, search.cancel);
     for (index, root) in roots.iter().enumerate() {

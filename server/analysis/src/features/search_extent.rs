@@ -53,10 +53,6 @@ impl SearchExtent {
     }
 }
 
-pub(super) fn root_path(unit: &Unit) -> &Path {
-    unit.source(FileId::ROOT).path()
-}
-
 /// Evaluates one root after another, reusing the prefix that it shares with the previous root or the document's own.
 /// Only the last result is kept, because all of them may not fit into memory.
 pub(super) struct RootEvaluator<'a> {

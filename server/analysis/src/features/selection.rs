@@ -6,7 +6,7 @@ use tdlens_syntax::{FileId, Span, TokenKind, Unit, tokens};
 /// The spans around the offset, innermost first. The list is never empty.
 pub fn selection_ranges(unit: &Unit, file: FileId, offset: u32) -> Vec<Span> {
     let source = unit.source(file);
-    let whole = Span::new(0, source.text().len() as u32);
+    let whole = source.span();
     let mut spans: Vec<_> = path_to(&unit.file(file).statements, offset).into_iter().map(Node::span).collect();
 
     // The AST has no nodes for names and brackets, or inside an unrepaired statement, so add spans from the tokens.

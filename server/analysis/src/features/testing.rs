@@ -54,7 +54,7 @@ impl Fixture {
     }
 
     pub(super) fn whole(&self) -> Span {
-        Span::new(0, self.source().text().len() as u32)
+        self.source().span()
     }
 
     /// The roots: the first file, and each file whose name starts with `root`.

@@ -37,7 +37,7 @@ pub fn findings(
 ) -> Vec<Diagnostic> {
     let Analysis { records, families } = analysis;
     let unit = analysis.unit();
-    let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
+    let policy = &project.settings(unit.root_path()).policy;
     if let Some(unchecked) = project.unchecked_reason(records) {
         return filter(unit, unchecked.findings(unit), policy);
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tdlens_records::{Record, Records};
-use tdlens_syntax::{Diagnostic, FileId, Location, rule};
+use tdlens_syntax::{Diagnostic, Location, rule};
 
 use crate::project::Project;
 
@@ -56,7 +56,7 @@ pub(crate) fn unused_definitions(
     let defs = defs.filter(|&def| is_written_alone(records, def)).map(|def| ("def", def.location(), Some(def.id())));
     let mut unused = Vec::from_iter(classes.chain(multiclasses).chain(defs));
 
-    let policy = &project.settings(unit.source(FileId::ROOT).path()).policy;
+    let policy = &project.settings(unit.root_path()).policy;
     let is_private = |path: &Path| !policy.is_in_dependency(path) && !project.is_library(path);
     let is_judged = Vec::from_iter(unit.files().map(|(_, file)| is_private(file.source.path())));
     unused.retain(|(_, at, _)| is_judged[at.file.index()] && is_wanted(unit.text(*at)));

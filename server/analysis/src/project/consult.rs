@@ -35,7 +35,7 @@ impl Project {
             let known =
                 kept.iter().position(|other| has_same_input(&other.unit, &unit)).map(|index| kept.remove(index));
             let entry = known.unwrap_or_else(|| Arc::new(ConsultedRoot { unit, analysis: OnceLock::new() }));
-            kept.retain(|other| other.unit.source(FileId::ROOT).path() != root);
+            kept.retain(|other| other.unit.root_path() != root);
             kept.insert(0, entry.clone());
             kept.truncate(MOST_KEPT);
             entry

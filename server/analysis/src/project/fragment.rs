@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tdlens_records::{Records, UNKNOWN_NAME};
-use tdlens_syntax::{FileId, TableGenVersion};
+use tdlens_syntax::TableGenVersion;
 
 use super::change::OldSide;
 use super::graph::Graph;
@@ -48,7 +48,7 @@ impl Project {
 
     /// Why the errors of this root should not be shown, or `None` if they should.
     pub fn unchecked_reason(&self, records: &Records) -> Option<UncheckedRoot> {
-        let root = records.unit().source(FileId::ROOT).path();
+        let root = records.unit().root_path();
         if !records.has_errors() {
             return None;
         }

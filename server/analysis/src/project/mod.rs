@@ -40,6 +40,7 @@ use std::sync::atomic::AtomicBool;
 
 use dashmap::DashMap;
 use parking_lot::RwLock;
+use tdlens_records::NEVER;
 use tdlens_syntax::{Loader, Source, TableGenVersion, Unit};
 
 use crate::lint::Selector;
@@ -137,7 +138,6 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn quiet() -> Search<'static> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
         Search { progress: &|_, _| {}, cancel: &NEVER }
     }
 }

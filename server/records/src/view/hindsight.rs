@@ -74,7 +74,7 @@ fn declared(node: Node<'_>) -> Option<Name> {
 /// The error for a file that is included twice. It stands at the second `include`. If that is in a library, the error
 /// stands where the root's own files include the library, since their author can change that line.
 pub(super) fn included_twice(unit: &Unit, first: FileId, again: FileId) -> Option<Diagnostic> {
-    let own_folder = unit.source(FileId::ROOT).path().parent()?;
+    let own_folder = unit.root_path().parent()?;
     let second = unit.file(again).included_from?;
     let own = unit.include_chain(again).find(|at| unit.source(at.file).path().starts_with(own_folder))?;
     let name = file_name(unit, again);

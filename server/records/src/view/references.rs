@@ -1,13 +1,11 @@
 //! What each written name refers to. Kept only with [`Options::references`](crate::Options::references).
 
-use std::sync::atomic::AtomicBool;
-
 use tdlens_syntax::Location;
 
 use super::{Records, Type, Value};
-use crate::Options;
 use crate::eval::{Machine, Memo};
 use crate::store::{Head, Mention, RecordId, Store};
+use crate::{NEVER, Options};
 
 /// How many records are looked at for the values of one variable.
 const MOST_ROUNDS: usize = 4096;
@@ -91,8 +89,8 @@ impl Records {
     pub fn with_variable_resolved(&self, target: Target, scope: Location) -> Option<Records> {
         let pending = self.values_of(target).first().map(|value| value.id).filter(|value| value.is_pending())?;
         let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MOST_ROUNDS);
-        let (mut store, mut memo, never) = (Store::clone(&self.store), Memo::default(), AtomicBool::new(false));
-        let mut machine = Machine::new(&mut store, &mut memo, &self.unit, Options::default(), &never);
+        let (mut store, mut memo) = (Store::clone(&self.store), Memo::default());
+        let mut machine = Machine::new(&mut store, &mut memo, &self.unit, Options::default(), &NEVER);
         let values: Vec<_> = chains.map(|chain| machine.value_in_round(pending, scope, chain)).collect();
         store.variable_values = Default::default();
         for value in if values.is_empty() { vec![pending] } else { values } {

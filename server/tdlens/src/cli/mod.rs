@@ -28,13 +28,12 @@ use std::fs;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::AtomicBool;
 
 use clap::CommandFactory;
 use tdlens_analysis::Analysis;
 use tdlens_analysis::project::{Problem, Project, Revision, Search, is_ir, normalize};
-use tdlens_records::{Options, evaluate};
-use tdlens_syntax::{FileId, Location, Span, Unit};
+use tdlens_records::{NEVER, Options, evaluate};
+use tdlens_syntax::{FileId, Location, Unit};
 
 use names::Names;
 
@@ -42,9 +41,6 @@ use names::Names;
 pub type Outcome = Result<ExitCode, String>;
 
 const CANNOT_WORK: u8 = 2;
-
-/// A cancellation flag that is never set. A subcommand runs until it is done or the process ends.
-static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Prints each line of `reasons` as an error, and returns the exit code 2.
 pub fn fail(reasons: &str) -> ExitCode {
@@ -99,7 +95,7 @@ fn analyse(project: &Project, file: &Path, needs_root: bool, names: &Names) -> R
 /// The whole text of `file`, if the root includes that file. `None` for the root itself.
 fn included_file(unit: &Unit, file: &Path) -> Option<Location> {
     let file = unit.find(file).filter(|&id| id != FileId::ROOT)?;
-    Some(Location { file, span: Span::of(0..unit.source(file).text().len()) })
+    Some(Location { file, span: unit.source(file).span() })
 }
 
 fn require_tablegen(file: &Path, names: &Names) -> Result<(), String> {

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::{Mapping, Need, Syntax, View};
-use tdlens_analysis::features::{self, ExternalName, FileSpan};
-use tdlens_syntax::{FileId, Location, Source, Span, Unit};
+use tdlens_analysis::features::{self, ExternalName};
+use tdlens_syntax::{FileId, Source, Span, Unit};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types as lsp;
 
@@ -203,8 +203,4 @@ impl Snapshot {
         let [start, end] = [range.start, range.end].map(|position| self.mapping.nearest_old(request.offset(position)));
         Span::new(start.min(end), start.max(end))
     }
-}
-
-pub(super) fn place(analysis: &Analysis, at: Location) -> FileSpan {
-    FileSpan { source: analysis.unit().source(at.file).clone(), span: at.span }
 }

@@ -17,7 +17,7 @@ pub(super) use self::collect::local_scope;
 use super::FileEdits;
 use super::describe::file_name;
 use super::resolve::{def_name_span, makers, references_at};
-use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding, root_path};
+use super::search_extent::{RootEvaluator, SearchExtent, UnitsIncluding};
 use crate::Analysis;
 use crate::project::Search;
 
@@ -72,9 +72,9 @@ pub fn rename(
         let records = before.run(&root, extent.stops(is_lexical))?;
         for path in uses.add_root(&records, &change)? {
             let mut found = units_including(&path);
-            found.retain(|unit| roots.iter().all(|known| root_path(known) != root_path(unit)));
+            found.retain(|unit| roots.iter().all(|known| known.root_path() != unit.root_path()));
             // Roots with neighbouring paths share the longest evaluated prefix.
-            found.sort_by(|a, b| root_path(a).cmp(root_path(b)));
+            found.sort_by(|a, b| a.root_path().cmp(b.root_path()));
             roots.extend(found);
         }
         to_verify.extend((!is_lexical || extent.may_interfere).then_some(root));

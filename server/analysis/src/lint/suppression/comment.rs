@@ -70,7 +70,7 @@ fn all_in_ir(source: &Source) -> Vec<Comment> {
 /// Parses a comment, or returns `None` if it is no directive. `target` gives the statement that the comment applies to.
 fn read(source: &Source, span: Span, target: impl FnOnce() -> Span) -> Option<Comment> {
     let directive = directive(source.slice(span))?;
-    let covers = if directive.starts_with("ignore-file") { Span::new(0, source.text().len() as u32) } else { target() };
+    let covers = if directive.starts_with("ignore-file") { source.span() } else { target() };
     Some(Comment { span, covers, list: list(directive, span.end - directive.len() as u32) })
 }
 

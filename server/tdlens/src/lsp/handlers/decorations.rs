@@ -33,8 +33,7 @@ fn snapshot(request: &Request<'_>, feature: &str) -> Option<Snapshot> {
 
 pub fn semantic_tokens(request: &Request<'_>, range: Option<Range>) -> Option<SemanticTokens> {
     let snapshot = snapshot(request, "semanticTokens")?;
-    let whole = Span::new(0, snapshot.mapping.old.text().len() as u32);
-    let within = range.map_or(whole, |range| snapshot.span(request, range));
+    let within = range.map_or(snapshot.mapping.old.span(), |range| snapshot.span(request, range));
     let mut previous = Position::default();
     let data =
         features::semantic_tokens(snapshot.analysis(), snapshot.file(), within).into_iter().filter_map(|token| {

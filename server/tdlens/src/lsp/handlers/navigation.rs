@@ -7,17 +7,17 @@ use std::sync::atomic::AtomicBool;
 use serde::{Deserialize, Serialize};
 use tdlens_analysis::Analysis;
 use tdlens_analysis::driver::Task;
-use tdlens_analysis::features::{self, HierarchyItem, Kind, Spellings};
+use tdlens_analysis::features::{self, FileSpan, HierarchyItem, Kind, Spellings};
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::request::{Request, place};
+use crate::lsp::request::Request;
 use crate::lsp::session::Session;
 use crate::lsp::to_proto::{self, Converter};
 
 pub fn definition(request: &Request<'_>, position: Position) -> Option<GotoDefinitionResponse> {
     let (origin, places) = match request.find_at(position, features::definition) {
         Some((snapshot, found)) => {
-            let places = found.targets.iter().map(|&at| place(snapshot.analysis(), at));
+            let places = found.targets.iter().map(|&at| FileSpan::new(snapshot.analysis().unit(), at));
             (snapshot.mapping.to_new(found.origin)?, places.collect())
         }
         None => request.external_name_at(position).map(|spelled| (spelled.span, spelled.definitions()))?,
@@ -113,7 +113,7 @@ fn hierarchy_item(
     root: PathBuf,
     item: HierarchyItem,
 ) -> Option<TypeHierarchyItem> {
-    let name = convert.location(&place(analysis, item.location))?;
+    let name = convert.location(&FileSpan::new(analysis.unit(), item.location))?;
     let whole = if item.statement.covers(item.location) { item.statement } else { item.location };
     let origin = Origin { root, kind: HIERARCHY_KINDS.iter().position(|kind| *kind == item.kind)? };
     Some(TypeHierarchyItem {
@@ -122,7 +122,7 @@ fn hierarchy_item(
         tags: None,
         detail: Some(item.detail),
         uri: name.uri,
-        range: convert.location(&place(analysis, whole))?.range,
+        range: convert.location(&FileSpan::new(analysis.unit(), whole))?.range,
         selection_range: name.range,
         data: serde_json::to_value(origin).ok(),
     })

@@ -13,7 +13,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use crate::lsp::from_proto;
-use crate::lsp::request::{Request, place, refusal};
+use crate::lsp::request::{Request, refusal};
 
 /// The most records to offer as a choice. A longer list would be of no use.
 const MOST_RECORDS: usize = 5000;
@@ -91,7 +91,10 @@ pub fn why(request: &Request<'_>, params: &Params) -> Result<Option<Trail>> {
     let lacks_field = || refusal(format!("{} has no field {}", record.name(), choice.field));
     let (title, steps) = choice.trail(analysis, record).ok_or_else(lacks_field)?;
     let steps = steps.into_iter().filter_map(|step| {
-        Some(TrailItem { location: request.convert.location(&place(analysis, step.at))?, text: step.text })
+        Some(TrailItem {
+            location: request.convert.location(&FileSpan::new(analysis.unit(), step.at))?,
+            text: step.text,
+        })
     });
     Ok(Some(Trail { title, records: Vec::new(), steps: steps.collect() }))
 }
