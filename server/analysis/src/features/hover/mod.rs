@@ -180,7 +180,7 @@ impl<'a> Page<'a> {
         self.blocks.extend(self.family_text(HoverTarget::Record(record)));
         if makers.len() > 1 {
             let steps = makers.iter().filter_map(|&at| {
-                let head = self.written(at.file, Span { end: at.span.end, ..statement_at(self.unit, at)?.span });
+                let head = self.written(at.file, Span { end: at.span.end, ..self.unit.statement_at(at)?.span });
                 Some(format!("{} ({})", markdown::code(&head), self.place(at)))
             });
             self.blocks.push(format!("Made by {}", steps.collect::<Vec<_>>().join(" → ")));

@@ -91,10 +91,8 @@ pub fn why(request: &Request<'_>, params: &Params) -> Result<Option<Trail>> {
     let lacks_field = || refusal(format!("{} has no field {}", record.name(), choice.field));
     let (title, steps) = choice.trail(analysis, record).ok_or_else(lacks_field)?;
     let steps = steps.into_iter().filter_map(|step| {
-        Some(TrailItem {
-            location: request.convert.location(&FileSpan::new(analysis.unit(), step.at))?,
-            text: step.text,
-        })
+        let location = request.convert.location(&FileSpan::new(analysis.unit(), step.at))?;
+        Some(TrailItem { location, text: step.text })
     });
     Ok(Some(Trail { title, records: Vec::new(), steps: steps.collect() }))
 }
