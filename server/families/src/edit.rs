@@ -17,11 +17,11 @@ pub fn fix(title: impl Into<String>, safety: Safety, edits: Edits) -> Option<Fix
 /// Fixes that insert at the same location conflict, so `--fix` can apply only one of them in each of its limited
 /// rounds. If many fixes insert at one location, the first of them is extended to make the insertions of all.
 pub fn join_crowded_insertions(findings: &mut [Diagnostic]) {
-    const MOST_AT_ONE_PLACE: usize = 8;
+    const MAX_AT_ONE_PLACE: usize = 8;
     let fixes = findings.iter_mut().filter_map(|it| it.fixes.first_mut()).filter(|fix| fix.safety != Safety::Guess);
     let mut fixes: Vec<&mut Fix> = fixes.collect();
     let places = fixes.iter().enumerate().flat_map(|(index, fix)| fix.edits.iter().map(move |it| (it.location, index)));
-    let crowded = group_by(places, |&(at, _)| at).into_iter().filter(|group| group.len() > MOST_AT_ONE_PLACE);
+    let crowded = group_by(places, |&(at, _)| at).into_iter().filter(|group| group.len() > MAX_AT_ONE_PLACE);
     let mut members: Vec<usize> = crowded.flatten().map(|(_, index)| index).collect();
     members.sort_unstable();
     members.dedup();

@@ -53,7 +53,7 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
 
     /// Passes the check of each enabled rule to `call`, in the order of the list.
     pub fn run<Check>(&mut self, rules: &[(&'static Rule, Check)], mut call: impl FnMut(&mut Self, &Check)) {
-        for (rule, check) in self.each(rules) {
+        for (rule, check) in self.cancellable(rules) {
             if (self.run.is_enabled)(rule) {
                 call(self, check);
             }
@@ -61,11 +61,11 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
     }
 
     pub fn runs_any<Check>(&self, rules: &[(&'static Rule, Check)]) -> bool {
-        self.each(rules).any(|(rule, _)| (self.run.is_enabled)(rule))
+        self.cancellable(rules).any(|(rule, _)| (self.run.is_enabled)(rule))
     }
 
     /// Iterates over the items, and stops early if the run is cancelled.
-    pub fn each<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> + use<'a, I, Model, Part> {
+    pub fn cancellable<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> + use<'a, I, Model, Part> {
         let cancel = self.run.cancel;
         items.into_iter().take_while(move |_| !cancel.load(Ordering::Relaxed))
     }
@@ -122,12 +122,12 @@ impl<'a, Model, Part: Copy + Eq + Hash> Context<'a, Model, Part> {
 
     /// Notes that a definition which many records share may have caused the latest finding. If there are several
     /// candidates, pass the likeliest first.
-    pub fn suspect(&mut self, cause: Option<Location>) {
+    pub fn note_possible_cause(&mut self, cause: Option<Location>) {
         self.causes.extend(cause.map(|cause| (self.findings.len() - 1, cause)));
     }
 
     /// Gives the latest finding a message that counts overloads. When findings are merged, their counts are added.
-    pub fn count_overloads(&mut self, clauses: Vec<Clause>) {
+    pub fn set_counting_message(&mut self, clauses: Vec<Clause>) {
         self.clauses.insert(self.findings.len() - 1, clauses);
     }
 

@@ -62,11 +62,11 @@ pub fn split_at_fences(markdown: &str) -> Vec<(&str, bool)> {
 
 /// A table whose cells are already Markdown. Rows that would not fit in a hover are replaced by their count.
 pub fn table(titles: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
-    const MOST_ROWS: usize = 32;
+    const MAX_ROWS: usize = 32;
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let hidden = rows.len().saturating_sub(MOST_ROWS);
+    let hidden = rows.len().saturating_sub(MAX_ROWS);
     let rule = format!("|{}", "---|".repeat(titles.len()));
-    let lines: Vec<String> = [line(titles), rule].into_iter().chain(rows.take(MOST_ROWS).map(line)).collect();
+    let lines: Vec<String> = [line(titles), rule].into_iter().chain(rows.take(MAX_ROWS).map(line)).collect();
     let rest = if hidden > 0 { format!("\n\nand {}", prose::count(hidden, "more row")) } else { String::new() };
     lines.join("\n") + &rest
 }

@@ -13,7 +13,7 @@ use crate::{Expansion, prose};
 /// The most types in a signature, counting the result and the parameters.
 const MAX_SIGNATURE: usize = 32;
 /// The most overloads of one record.
-pub const MAX_OVERLOADS_EACH: usize = 4096;
+pub const MAX_BUILTIN_OVERLOADS: usize = 4096;
 
 pub const NOT_EXPANDED: &str = "Not expanded: past the limit on expansion.";
 
@@ -30,7 +30,7 @@ impl Excess {
     /// The limit that a signature exceeds, if any.
     pub fn of_signature(types: usize, overloads: usize) -> Option<Excess> {
         let too_long = (types > MAX_SIGNATURE).then_some(Excess::Signature(types));
-        too_long.or((overloads > MAX_OVERLOADS_EACH).then_some(Excess::Overloads(overloads)))
+        too_long.or((overloads > MAX_BUILTIN_OVERLOADS).then_some(Excess::Overloads(overloads)))
     }
 }
 
@@ -39,7 +39,7 @@ impl fmt::Display for Excess {
         match self {
             Excess::Signature(types) => write!(f, "this signature has {types} types; the limit is {MAX_SIGNATURE}"),
             Excess::Overloads(count) => {
-                write!(f, "this signature stands for {count} overloads; the limit is {MAX_OVERLOADS_EACH}")
+                write!(f, "this signature stands for {count} overloads; the limit is {MAX_BUILTIN_OVERLOADS}")
             }
             Excess::Table(limit) => write!(f, "from here on the table is past the limit of {limit} overloads"),
         }
@@ -101,10 +101,10 @@ pub fn heading(overloads: usize, functions: usize) -> String {
 /// has the function's name once for each overload.
 pub fn overview<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Option<String> {
     const SCREEN: usize = 40;
-    const MOST_NAMES: usize = 100;
+    const MAX_NAMES: usize = 100;
     let (total, names) = (names.len(), group_by(names, |&name| name));
-    let counts = names.iter().take(MOST_NAMES).map(|all| format!("{} ({})", all[0].escape_debug(), all.len()));
-    let rest = (names.len() > MOST_NAMES).then(|| format!("and {} more", names.len() - MOST_NAMES));
+    let counts = names.iter().take(MAX_NAMES).map(|all| format!("{} ({})", all[0].escape_debug(), all.len()));
+    let rest = (names.len() > MAX_NAMES).then(|| format!("and {} more", names.len() - MAX_NAMES));
     let heading = format!("// {} of {}:\n", prose::count(total, "overload"), prose::count(names.len(), "function"));
     (total > SCREEN).then(|| heading + &prose::comment("//   ", counts.chain(rest)))
 }

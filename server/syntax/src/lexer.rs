@@ -10,7 +10,7 @@ pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// How many unterminated comments and code blocks are cut off at the end of their line. Each costs a scan to the end of
 /// the text, so the number is limited.
-const MOST_CUTS: u8 = 8;
+const MAX_CUTS: u8 = 8;
 
 /// Every token of any text, comments included. The preprocessor is not run.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
@@ -50,7 +50,7 @@ pub(crate) struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Lexer<'a> {
         let offset = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        Lexer { text, state: State { offset, fresh_line: true, cuts_left: MOST_CUTS }, started_line: true, flaw: None }
+        Lexer { text, state: State { offset, fresh_line: true, cuts_left: MAX_CUTS }, started_line: true, flaw: None }
     }
 
     /// Like `next_token`, but an unterminated comment or code block ends with its line, so the rest is still read.

@@ -31,8 +31,8 @@ pub struct PartFlags {
 #[derive(Debug)]
 pub struct Unit {
     pub(crate) files: Vec<File>,
-    /// A file in another language than the root, which findings may point into. Its id is one past that of the last
-    /// file.
+    /// A file that the root is compared with, such as `opencl-c.h`. Findings may point into it. Its id is one past that
+    /// of the last file.
     pub(crate) companion: Option<File>,
     pub(crate) flags: Flags,
     pub(crate) version: TableGenVersion,
@@ -49,7 +49,7 @@ pub struct File {
     pub statements: Arc<Statements>,
     pub included_from: Option<Location>,
     /// Each [`Include::span`](crate::ast::Include::span) in order, with the included file. The file is `None` if it is
-    /// missing or refused, which has been reported.
+    /// missing or past a limit, which has been reported.
     pub includes: Vec<(Span, Option<FileId>)>,
     /// The text that the preprocessor switches off.
     pub inactive: Vec<Span>,
@@ -108,7 +108,8 @@ impl Unit {
         (0..).map(FileId).zip(&self.files)
     }
 
-    /// The file with this path. If it is included several times, prefers the first inclusion that has statements.
+    /// The file with this path. If it is included several times, prefers the first inclusion that has statements,
+    /// since an include guard leaves the others empty.
     pub fn find(&self, path: &Path) -> Option<FileId> {
         let inclusions = self.files().filter(|(_, file)| file.source.path() == path);
         inclusions.min_by_key(|(_, file)| file.statements.is_empty()).map(|(id, _)| id)
@@ -119,7 +120,7 @@ impl Unit {
         std::iter::successors(self.file(id).included_from, |from| self.file(from.file).included_from)
     }
 
-    /// Whether an include is missing or refused.
+    /// Whether an included file is missing or past a limit.
     pub fn has_unread_include(&self) -> bool {
         self.files.iter().flat_map(|file| &file.includes).any(|(_, included)| included.is_none())
     }

@@ -52,7 +52,7 @@ local function compile()
     return ('there is no C compiler `%s`. Install one, or name it in $CC.'):format(command[1])
   end
   local library = ('%s/parser/%s.so'):format(site, M.LANGUAGE)
-  -- Writing over a library would crash every Neovim that has it loaded.
+  -- Build to another file and rename it. Writing over the library would crash every Neovim that has it loaded.
   local draft = ('%s/parser/draft-%d.tmp'):format(site, vim.uv.os_getpid())
   vim.fn.mkdir(vim.fs.dirname(library), 'p')
   local is_windows = vim.fn.has('win32') == 1
@@ -89,7 +89,7 @@ function M.build()
     return
   end
   copy_queries()
-  -- Neovim remembers which folders of the runtime path exist until the option is set.
+  -- Neovim caches which folders of the runtime path exist. Setting the option clears that cache.
   vim.o.runtimepath = vim.o.runtimepath
   for _, buf in ipairs(vim.api.nvim_list_bufs()) do
     if vim.api.nvim_buf_is_loaded(buf) and vim.bo[buf].filetype == 'tablegen' then

@@ -4,18 +4,18 @@ local M = {}
 
 local INTERVAL = 2000
 --- Counting intervals instead of elapsed time avoids a false alarm when a laptop wakes from sleep.
-local MOST_SILENT_INTERVALS = 5
+local MAX_SILENT_INTERVALS = 5
 
 M.MESSAGE = 'The server is not responding. :TdlensRestart starts it again.'
 
---- For each watched client's id, the intervals since its unanswered ping was sent.
+--- For each watched client's id, the intervals that have begun since its ping was sent. 0 if no ping is outstanding.
 ---@type table<integer, integer>
 local silent_intervals = {}
 
 ---@param client vim.lsp.Client
 ---@return boolean
 function M.is_hung(client)
-  return (silent_intervals[client.id] or 0) > MOST_SILENT_INTERVALS
+  return (silent_intervals[client.id] or 0) > MAX_SILENT_INTERVALS
 end
 
 local function announce()
@@ -39,7 +39,7 @@ local function tick(client)
         announce()
       end
     end)
-  elseif silent_intervals[client.id] == MOST_SILENT_INTERVALS + 1 then
+  elseif silent_intervals[client.id] == MAX_SILENT_INTERVALS + 1 then
     vim.notify('tdlens: ' .. M.MESSAGE, vim.log.levels.WARN)
     announce()
   end

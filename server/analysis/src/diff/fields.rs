@@ -17,9 +17,9 @@ type Lineage<'a> = (&'a str, Vec<&'a str>);
 /// The most characters that are shown of one value.
 pub(super) const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 /// How many levels of nested values are searched for a difference.
-const MOST_LEVELS: usize = 12;
+const MAX_LEVELS: usize = 12;
 /// The most differing parts that are listed for one field. Values share their parts, so a field could have any number.
-pub(super) const MOST_PARTS: usize = 1000;
+pub(super) const MAX_PARTS: usize = 1000;
 /// The name of the pseudo-field for a record's superclasses, as in `--dump-json`.
 pub(super) const SUPERCLASSES: &str = "!superclasses";
 
@@ -69,7 +69,7 @@ impl<'a> Comparer<'a> {
     pub(super) fn field(&mut self, name: &str, values: Values<'a>, traces: [Option<Traced<'a>>; 2]) -> WithParts {
         let (whole, mut parts) = (difference(name, values.map(|value| value.map(Written::from))), Vec::new());
         match [OLD, NEW].map(|side| values[side].map(|value| Written { value, trace: traces[side] })) {
-            [Some(old), Some(new)] => self.parts(name, [old, new], MOST_LEVELS, &mut parts),
+            [Some(old), Some(new)] => self.parts(name, [old, new], MAX_LEVELS, &mut parts),
             lone => parts.push(difference(name, lone)),
         }
         parts.retain(|part| *part != whole);
@@ -120,7 +120,7 @@ impl<'a> Comparer<'a> {
 
     fn parts(&mut self, path: &str, written: [Written<'a>; 2], levels: usize, parts: &mut Vec<Difference>) {
         let values = written.map(|it| it.value);
-        if parts.len() >= MOST_PARTS || self.are_equal(values) {
+        if parts.len() >= MAX_PARTS || self.are_equal(values) {
             return;
         }
         let known = parts.len();
@@ -228,7 +228,7 @@ impl<'a> Comparer<'a> {
             let part = |(side, index): (usize, usize)| {
                 Difference::of_side(side, path_of(side, index), show(members[side][index].0, VALUE_WIDTH))
             };
-            let room = MOST_PARTS.saturating_sub(parts.len());
+            let room = MAX_PARTS.saturating_sub(parts.len());
             parts.extend(lone.take(room).map(part));
         }
     }
@@ -299,6 +299,6 @@ fn lines(path: &str, texts: [&str; 2]) -> Vec<Difference> {
         parts.extend(hunk.old_range().map(|index| Difference::of_side(OLD, name(index), cut(old[index], VALUE_WIDTH))));
         parts.extend(hunk.new_range().map(|index| Difference::of_side(NEW, name(index), cut(new[index], VALUE_WIDTH))));
     }
-    parts.truncate(MOST_PARTS);
+    parts.truncate(MAX_PARTS);
     parts
 }

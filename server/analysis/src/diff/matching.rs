@@ -14,7 +14,7 @@ use super::{NEW, OLD};
 use crate::align::{common_prefix, common_suffix};
 
 /// Among the records with the same key, each old record is tried against at most this many new ones.
-const MOST_CANDIDATES: usize = 32;
+const MAX_CANDIDATES: usize = 32;
 
 /// The records of each side.
 pub(super) type Lists<'a> = [Vec<Record<'a>>; 2];
@@ -136,7 +136,7 @@ impl<'a> Matcher<'a, '_> {
         let mut unmatched = Lists::default();
         for [old, mut new] in grouped(records, |side, record| key(side, record).ok_or(side)) {
             // If both sides have the same number of records, these were most likely made in the same order.
-            let candidates = if old.len() == new.len() { 1 } else { MOST_CANDIDATES };
+            let candidates = if old.len() == new.len() { 1 } else { MAX_CANDIDATES };
             new.reverse();
             for before in old {
                 let nearest = new.iter().copied().enumerate().rev().take(candidates);

@@ -14,7 +14,7 @@ use crate::features::describe::LINE_WIDTH;
 use crate::features::values::name_of;
 
 /// Among many equal records, the nth new one is matched only with old ones whose rank is at most this far from n.
-const MOST_SHIFT: usize = 32;
+const MAX_SHIFT: usize = 32;
 
 /// The pseudo-fields of an order entry. `!before` and `!after` name the record that a moved record has passed, and
 /// `!fields` holds a new order of fields.
@@ -80,7 +80,7 @@ fn longest_common(old: &[u64], new: &[u64], is_touched: impl Fn(usize) -> bool) 
         let [in_old, in_new] = &occurrences[&new[to]];
         let rank = in_new.partition_point(|&index| index < to);
         let rank_from_end = (rank + in_old.len()).saturating_sub(in_new.len());
-        let near = |rank: usize| rank.saturating_sub(MOST_SHIFT)..in_old.len().min(rank + MOST_SHIFT + 1);
+        let near = |rank: usize| rank.saturating_sub(MAX_SHIFT)..in_old.len().min(rank + MAX_SHIFT + 1);
         let (low, high) = (near(rank.min(rank_from_end)), near(rank.max(rank_from_end)));
         let is_untouched = !in_old.is_empty() && !is_touched(to);
         // The candidates are tried from the highest down, so that no run takes the same new element twice.

@@ -4,7 +4,7 @@ use tdlens_records::{Dag, Field, Record, Value};
 use tdlens_syntax::Unit;
 
 use super::Difference;
-use super::fields::{MOST_PARTS, VALUE_WIDTH, WithParts};
+use super::fields::{MAX_PARTS, VALUE_WIDTH, WithParts};
 use crate::Analysis;
 use crate::features::describe::{LINE_WIDTH, cut, def_header, excerpt};
 use crate::features::value_origin::{ValueOrigin, is_blank};
@@ -58,11 +58,11 @@ fn pieces(name: &str, written: Written<'_>, is_key: bool) -> Vec<(String, String
     let is_long = whole.len() > LINE_WIDTH;
     if let Some(elements) = written.elements().filter(|all| is_long && all.iter().any(|it| !is_name(it))) {
         let piece = |(index, element)| (format!("{name}[{index}]"), show(element, VALUE_WIDTH));
-        elements.into_iter().enumerate().take(MOST_PARTS).map(piece).collect()
+        elements.into_iter().enumerate().take(MAX_PARTS).map(piece).collect()
     } else if let Some(dag) = written.value.as_dag().filter(|dag| is_long && is_operand_list(dag)) {
         let piece =
             |(value, operand): (_, Option<_>)| Some((format!("{name}[${}]", operand?), show(value, VALUE_WIDTH)));
-        dag.arguments.into_iter().take(MOST_PARTS).filter_map(piece).collect()
+        dag.arguments.into_iter().take(MAX_PARTS).filter_map(piece).collect()
     } else if let Some(text) = written.value.as_str().filter(|text| written.value.is_code() && text.contains('\n')) {
         let words = Vec::from_iter(text.split_whitespace()).join(" ");
         vec![(name.into(), format!("[{{ {} }}]", cut(&words, if is_key { VALUE_WIDTH } else { LINE_WIDTH })))]

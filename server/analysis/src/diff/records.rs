@@ -21,7 +21,7 @@ use crate::features::resolve::makers;
 use crate::features::values::name_of;
 
 /// If one statement adds more records than this, only the key fields of each are shown.
-const MOST_OUTLINED: usize = 4;
+const MAX_OUTLINED: usize = 4;
 
 pub(super) fn compare(sides: [Option<&Analysis>; 2], edits: &Edits, known: [&mut RecordDigests; 2]) -> Compared {
     let records = sides.map(|side| side.map(|side| &side.records));
@@ -142,7 +142,7 @@ impl<'a> Lister<'a> {
         placed.retain(|(at, _)| self.sides[1 - side].is_some() || self.edits.touches(side, at));
         for group in group_by(placed, |(at, _)| at.clone()) {
             for (at, record) in &group {
-                let outline = outline::fields(self.analysis(side), side, *record, group.len() <= MOST_OUTLINED);
+                let outline = outline::fields(self.analysis(side), side, *record, group.len() <= MAX_OUTLINED);
                 let header = outline::header(self.analysis(side).unit(), *record, !outline.is_empty());
                 let fields = outline.into_iter().map(|(whole, parts)| ChangedField::new(whole, parts, at)).collect();
                 let subject = DiffSubject::Record { label: label(*record), header };

@@ -12,7 +12,7 @@ use super::resolve::{defs_of, is_word_character};
 
 /// How many records of a statement are searched. A class may have thousands, but they declare their names in only a few
 /// places.
-const MOST_RECORDS: usize = 64;
+const MAX_RECORDS: usize = 64;
 
 /// If the text ends in `$name` or `${name`, returns the offset at which the name starts.
 pub(super) fn start_of_name(before: &str) -> Option<u32> {
@@ -23,7 +23,7 @@ pub(super) fn start_of_name(before: &str) -> Option<u32> {
 fn records_at(records: &Records, file: FileId, offset: u32) -> Vec<Record<'_>> {
     let nodes = path_to(&records.unit().file(file).statements, offset);
     let mut defs = statements(&nodes).next().map(|statement| defs_of(records, file, statement)).unwrap_or_default();
-    defs.truncate(MOST_RECORDS);
+    defs.truncate(MAX_RECORDS);
     defs
 }
 

@@ -73,7 +73,7 @@ use tdlens_syntax::{Location, Source, Span, Unit};
 pub use trail::FieldChoice;
 
 /// What a name or other text stands for, for icons and colours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Kind {
     Class,
     Multiclass,
@@ -87,6 +87,7 @@ pub enum Kind {
     TypeAlias,
     Block,
     Operator,
+    #[default]
     Keyword,
     File,
     Folder,

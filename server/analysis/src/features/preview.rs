@@ -13,8 +13,8 @@ use super::values::name_of;
 use crate::Analysis;
 
 /// The most records that are printed. A preview is refreshed at each keystroke, and nobody reads more than this.
-const MOST_RECORDS: usize = 100;
-const MOST_NAMES: usize = 1000;
+const MAX_RECORDS: usize = 100;
+const MAX_NAMES: usize = 1000;
 const TITLE_WIDTH: usize = 60;
 
 /// The language server sends this struct as it is, so its field names are part of the protocol.
@@ -109,15 +109,15 @@ fn listing(records: &Records, defs: &[Record<'_>]) -> String {
     if let [only] = defs {
         return printer.record(*only, Detail::FULL);
     }
-    let names = defs.iter().take(MOST_NAMES).map(|def| name_of(*def, TITLE_WIDTH));
-    let rest = (defs.len() > MOST_NAMES).then(|| format!("and {} more", defs.len() - MOST_NAMES));
+    let names = defs.iter().take(MAX_NAMES).map(|def| name_of(*def, TITLE_WIDTH));
+    let rest = (defs.len() > MAX_NAMES).then(|| format!("and {} more", defs.len() - MAX_NAMES));
     let mut text = format!("// {}:\n{}", count(defs.len(), "record"), prose::comment("//   ", names.chain(rest)));
-    for def in defs.iter().take(MOST_RECORDS) {
+    for def in defs.iter().take(MAX_RECORDS) {
         text += "\n";
-        text += &printer.record(*def, Detail { has_defaults: false, most_fields: 200, width: 1000, ..Detail::FULL });
+        text += &printer.record(*def, Detail { shows_defaults: false, max_fields: 200, width: 1000, ..Detail::FULL });
     }
-    if defs.len() > MOST_RECORDS {
-        text += &format!("\n// `tdlens show` prints the other {}.\n", count(defs.len() - MOST_RECORDS, "record"));
+    if defs.len() > MAX_RECORDS {
+        text += &format!("\n// `tdlens show` prints the other {}.\n", count(defs.len() - MAX_RECORDS, "record"));
     }
     text
 }

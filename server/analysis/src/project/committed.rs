@@ -16,7 +16,7 @@ use super::git::{Kind, Object, Objects, Revision};
 use super::{cached, is_repository, normalize};
 
 /// The most symbolic links that are followed in a row, since links may form a cycle.
-const MOST_LINKS: usize = 8;
+const MAX_LINKS: usize = 8;
 
 /// What is at a path.
 #[derive(Clone)]
@@ -82,7 +82,7 @@ impl Committed {
 
     /// Resolves links and `..` in the path. Returns the resolved path and what is there, which is never a link.
     pub(super) fn locate(&self, path: &Path) -> (PathBuf, PathState) {
-        cached(&self.located, path, || self.follow(path, MOST_LINKS))
+        cached(&self.located, path, || self.follow(path, MAX_LINKS))
     }
 
     pub(super) fn read(&self, path: &Path, objects: &Objects, id: &str) -> io::Result<Vec<u8>> {
@@ -130,7 +130,7 @@ impl Committed {
             let stored = |id| PathState::Stored(checkout.objects.clone(), Object { kind: Kind::Folder, id });
             return (top.clone(), checkout.tree.clone().map_or(PathState::SparseFolder, stored));
         };
-        let follow = |path: &Path| if links == MOST_LINKS { self.locate(path) } else { self.follow(path, links) };
+        let follow = |path: &Path| if links == MAX_LINKS { self.locate(path) } else { self.follow(path, links) };
         let (folder, around) = follow(parent);
         let Some(Component::Normal(name)) = path.components().next_back() else {
             return follow(folder.parent().unwrap_or(&folder));

@@ -13,7 +13,7 @@ use crate::Analysis;
 
 /// The number of cached roots. A target's C++ file names its instructions and LLVM's intrinsics, which two roots
 /// define.
-const MOST_KEPT: usize = 2;
+const MAX_KEPT: usize = 2;
 
 /// The roots that were consulted last, the latest first.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Project {
             let entry = known.unwrap_or_else(|| Arc::new(ConsultedRoot { unit, analysis: OnceLock::new() }));
             kept.retain(|other| other.unit.root_path() != root);
             kept.insert(0, entry.clone());
-            kept.truncate(MOST_KEPT);
+            kept.truncate(MAX_KEPT);
             entry
         };
         let records = || evaluate(entry.unit.clone(), Options::default(), Search::quiet().cancel);

@@ -10,13 +10,14 @@ use super::settings::View;
 use super::{Project, discovery, listing};
 use crate::lint::closest;
 
-/// The endings of the files that MLIR's build generates, for checkouts that lack its `CMakeLists.txt` files.
+/// The endings of the files that MLIR's build generates. Generated files are otherwise learned from `CMakeLists.txt`,
+/// which a partial copy of MLIR may lack.
 const KNOWN_OUTPUTS: [&str; 3] = ["/OmpCommon.td", "/AccCommon.td", ".yamlgen.td"];
 
 pub(super) struct IncludePath<'a> {
     pub(super) view: &'a View,
     pub(super) folders: &'a [PathBuf],
-    /// Where to look for the folder that a missing include needs.
+    /// The top folders of the root's project, which are searched for an include that no include folder has.
     pub(super) tops: &'a [PathBuf],
     /// Whether a file keeps the path that it was found by, instead of its normalized path.
     pub(super) keeps_names: bool,
@@ -26,7 +27,7 @@ pub(super) struct IncludePath<'a> {
 impl Resolver for IncludePath<'_> {
     fn resolve(&self, include: &str, _from: &Path) -> Result<Arc<Source>, Unresolved> {
         let files = &self.view.files;
-        let found = files.find_as_named(include, self.folders).or_else(|| self.built(include));
+        let found = files.find_as_named(include, self.folders).or_else(|| self.find_in_build_folder(include));
         let found = found.ok_or_else(|| self.explain(include))?;
         let path = if self.keeps_names { found } else { files.normalize(&found) };
         files.source(&path).map_err(|why| format!("cannot read \"{include}\": {why}").into())
@@ -39,7 +40,7 @@ impl Resolver for IncludePath<'_> {
 
 impl IncludePath<'_> {
     /// Where the file would lie among the sources, if the build generates it.
-    fn generated(&self, include: &str) -> Option<PathBuf> {
+    fn source_path_of_generated(&self, include: &str) -> Option<PathBuf> {
         let is_known = KNOWN_OUTPUTS.iter().any(|end| include.ends_with(end));
         self.folders.iter().map(|folder| folder.join(include)).find(|path| {
             let Some((folder, name)) = path.parent().zip(path.file_name()) else { return false };
@@ -50,8 +51,8 @@ impl IncludePath<'_> {
 
     /// Finds a generated file in a build folder. A build folder mirrors the sources of the project that it was
     /// configured for, and LLVM's build folder has the other projects under `tools`.
-    fn built(&self, include: &str) -> Option<PathBuf> {
-        let unbuilt = self.generated(include)?;
+    fn find_in_build_folder(&self, include: &str) -> Option<PathBuf> {
+        let unbuilt = self.source_path_of_generated(include)?;
         let top = self.view.layout(&unbuilt).top.clone()?;
         let from_top = unbuilt.strip_prefix(&top).ok()?;
         let places = [Path::new("tools").join(from_top), from_top.to_owned(), from_top.iter().skip(1).collect()];
@@ -61,7 +62,7 @@ impl IncludePath<'_> {
     }
 
     fn explain(&self, include: &str) -> Unresolved {
-        if self.generated(include).is_some() {
+        if self.source_path_of_generated(include).is_some() {
             let message = format!("\"{include}\" is generated; build first to have the names from it checked");
             return Unresolved { message, is_generated: true, near_path: None };
         }
@@ -121,7 +122,7 @@ impl Project {
         self.settings(file).include_dirs.iter().all(|folder| !self.files.exists(&folder.join(first))).then_some(first)
     }
 
-    /// The `.td` files and the folders, with a closing `/`, that an include finds in `folder`.
+    /// What can follow `include "folder/`: the names of `.td` files, and of folders with a closing `/`.
     pub fn list_includes(&self, root: &Path, folder: &str) -> Vec<String> {
         let mut names = Vec::new();
         for base in &self.settings(root).include_dirs {

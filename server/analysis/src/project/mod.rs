@@ -90,7 +90,7 @@ pub struct Overrides {
     pub compilation_database: Option<PathBuf>,
     /// Candidates for when `compilation_database` is not set. Of those that exist, the first that lists the root is
     /// used, or else the first.
-    pub possible_databases: Vec<PathBuf>,
+    pub candidate_databases: Vec<PathBuf>,
     pub opencl_header: Option<PathBuf>,
     pub dxil_table: Option<PathBuf>,
     /// The configuration file to use instead of the nearest `tdlens.toml`.

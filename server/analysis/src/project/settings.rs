@@ -146,7 +146,7 @@ impl View {
         let tops = distinct(layout.top.iter().chain(workspaces).cloned());
         let lacks_root = |path: &&PathBuf| !self.database(path).is_ok_and(|it| it.contains_key(root));
         let possible =
-            overrides.possible_databases.iter().filter(|path| self.files.exists(path)).min_by_key(lacks_root);
+            overrides.candidate_databases.iter().filter(|path| self.files.exists(path)).min_by_key(lacks_root);
         let database = overrides.compilation_database.as_ref().or(possible).or(config.compilation_database.as_ref());
         let database = database.cloned().or_else(|| tops.iter().find_map(|top| self.find_database(top)));
         let database = usable(database.map(|path| self.database(&path)), &mut problems);

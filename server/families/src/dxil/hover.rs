@@ -16,7 +16,7 @@ use crate::prose::{commas, count};
 use crate::{Filter, HoverTarget, Version};
 
 /// The most lines or operations that one hover lists.
-const MOST_SHOWN: usize = 64;
+const MAX_SHOWN: usize = 64;
 
 const UNRESTRICTED: &str = "Without `overloads` LLVM accepts any type. Only those that DXIL has are shown.";
 
@@ -44,8 +44,8 @@ pub fn hover(model: &Model, records: &Records, subject: HoverTarget<'_>) -> Opti
                 [operation] => Some(of_operation(operation, records.record(operation.origin.record))),
                 ref operations => {
                     let text = listing::signatures(model, records, &filter).text;
-                    let mut lines: Vec<_> = text.lines().take(MOST_SHOWN + 1).collect();
-                    lines.iter_mut().skip(MOST_SHOWN).for_each(|line| *line = "; ...");
+                    let mut lines: Vec<_> = text.lines().take(MAX_SHOWN + 1).collect();
+                    lines.iter_mut().skip(MAX_SHOWN).for_each(|line| *line = "; ...");
                     let heading = count(operations.len(), "DXIL operation");
                     Some(format!("{heading}\n\n{}", fenced("llvm", &lines.join("\n"))))
                 }
@@ -189,8 +189,8 @@ fn of_class(model: &Model, class: &str) -> String {
 }
 
 fn numbered(operations: &[&Operation]) -> String {
-    let shown = operations.iter().take(MOST_SHOWN).map(|it| format!("{} ({})", code(&it.name), it.opcode));
-    commas(shown.chain(operations.get(MOST_SHOWN).map(|_| format!("and {} more", operations.len() - MOST_SHOWN))))
+    let shown = operations.iter().take(MAX_SHOWN).map(|it| format!("{} ({})", code(&it.name), it.opcode));
+    commas(shown.chain(operations.get(MAX_SHOWN).map(|_| format!("and {} more", operations.len() - MAX_SHOWN))))
 }
 
 fn of_type(ty: Type) -> Option<String> {

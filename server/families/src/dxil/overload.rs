@@ -4,7 +4,7 @@ use super::types::Type;
 use crate::Version;
 
 /// The most types that one operation of DXIL is overloaded on.
-pub const MOST_DIMENSIONS: usize = 4;
+pub const MAX_DIMENSIONS: usize = 4;
 
 /// The first version of DXIL with vector overloads.
 pub const FIRST_WITH_VECTORS: Version = Version::new(1, 9);
@@ -12,7 +12,7 @@ pub const FIRST_WITH_VECTORS: Version = Version::new(1, 9);
 /// One type for each dimension of an operation: a scalar, a vector, a matrix or a struct. Each dimension adds one
 /// suffix to the name of the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Overload([Option<Type>; MOST_DIMENSIONS]);
+pub struct Overload([Option<Type>; MAX_DIMENSIONS]);
 
 /// An overload, a stage or the like, with the first version of DXIL that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,14 @@ pub struct Arrival<T> {
 
 impl Overload {
     /// The only overload of an operation that is not overloaded.
-    pub const NONE: Overload = Overload([None; MOST_DIMENSIONS]);
+    pub const NONE: Overload = Overload([None; MAX_DIMENSIONS]);
 
     /// An overload with one dimension, which is all that a record can list.
     pub fn of(ty: Type) -> Overload {
         Overload::NONE.and(ty)
     }
 
-    /// Adds a dimension. The table's parser rejects a row with more than [`MOST_DIMENSIONS`].
+    /// Adds a dimension. The table's parser rejects a row with more than [`MAX_DIMENSIONS`].
     pub fn and(mut self, ty: Type) -> Overload {
         if let Some(free) = self.0.iter_mut().find(|it| it.is_none()) {
             *free = Some(ty);

@@ -8,7 +8,7 @@ use tdlens_syntax::Symbol;
 
 use super::model::STAGES;
 use super::opcode::Opcode;
-use super::overload::{Arrival, FIRST_WITH_VECTORS, MOST_DIMENSIONS};
+use super::overload::{Arrival, FIRST_WITH_VECTORS, MAX_DIMENSIONS};
 use super::pattern::Pattern;
 use super::row::{Parameter, Row};
 use super::types::{Type, Vector, is_word};
@@ -34,7 +34,7 @@ const LATER: &str = "later";
 
 /// The most overloads that a row may have. Listings show every combination of a row's dimensions, and DXIL's largest
 /// row has 216.
-const MOST_COMBINATIONS: usize = 4096;
+const MAX_COMBINATIONS: usize = 4096;
 
 /// What the version 1.10 becomes when a spreadsheet treats it as a number.
 const SHORTENED_TEN: Version = Version::new(1, 1);
@@ -201,8 +201,8 @@ fn parse_dimensions(plain: &str, vectors: &str, since: Version) -> Result<Vec<Ve
     };
     let (plain, vectors) = (split(plain)?, split(vectors)?);
     let count = plain.len().max(vectors.len());
-    if count > MOST_DIMENSIONS {
-        return Err(format!("an overload has at most {MOST_DIMENSIONS} dimensions, and this one has {count}"));
+    if count > MAX_DIMENSIONS {
+        return Err(format!("an overload has at most {MAX_DIMENSIONS} dimensions, and this one has {count}"));
     }
     if ![plain.len(), vectors.len()].iter().all(|&it| it == 0 || it == count) {
         return Err("`overloads` and `vector_overloads` have different numbers of dimensions".into());
@@ -254,8 +254,8 @@ fn check_dimensions(row: &Row) -> Result<(), String> {
     if let Some(index) = (0..count).find(|index| !used.contains(index)) {
         return Err(format!("`{name}` has overloads and does not use `{}`", variable(index)));
     }
-    if row.dimensions.iter().fold(1, |all: usize, it| all.saturating_mul(it.len())) > MOST_COMBINATIONS {
-        return Err(format!("`{name}` has more than {MOST_COMBINATIONS} overloads"));
+    if row.dimensions.iter().fold(1, |all: usize, it| all.saturating_mul(it.len())) > MAX_COMBINATIONS {
+        return Err(format!("`{name}` has more than {MAX_COMBINATIONS} overloads"));
     }
     Ok(())
 }

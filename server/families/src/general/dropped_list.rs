@@ -40,7 +40,7 @@ pub fn check(cx: &mut Context<'_>) {
     let mut writes = cx.model.writes.borrow_mut();
     let lists = cx.records.list_fields();
     let reached = cx.model.defs_reached(|each| each.may_reach_defm && lists.contains(&each.binding.name.symbol));
-    for record in cx.each(reached).filter(|record| record.is_from_defm()) {
+    for record in cx.cancellable(reached).filter(|record| record.is_from_defm()) {
         let groups = writes.by_def_and_defms(record);
         let all = || groups.iter().flat_map(|group| group.iter());
         for outer in all().filter(|it| matches!(it.target.kind, StatementKind::Defm(_)) && !it.is_partial()) {

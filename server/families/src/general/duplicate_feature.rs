@@ -34,7 +34,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let processors = query::instances(cx.records, "Processor");
-    for (processor, field) in cx.each(processors).flat_map(|it| [(it, "Features"), (it, "TuneFeatures")]) {
+    for (processor, field) in cx.cancellable(processors).flat_map(|it| [(it, "Features"), (it, "TuneFeatures")]) {
         let mut first_index = FxHashMap::default();
         let features = query::elements(processor, field).enumerate();
         let repeats = features.map(|(index, feature)| (*first_index.entry(feature).or_insert(index), index));

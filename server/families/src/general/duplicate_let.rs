@@ -35,7 +35,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let (unit, mut lets) = (cx.records.unit(), Vec::<&Binding>::new());
-    for (file, contents) in cx.each(unit.files()) {
+    for (file, contents) in cx.cancellable(unit.files()) {
         walk(&contents.statements, &mut |node| {
             let Node::Statement(statement) = node else { return false };
             let (name, body) = match &statement.kind {

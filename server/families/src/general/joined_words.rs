@@ -1,5 +1,5 @@
 use tdlens_syntax::ast::{Expr, ExprKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Span, rule};
 
 use super::Context;
@@ -30,7 +30,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    for (file, contents) in cx.each(cx.records.unit().files()) {
+    for (file, contents) in cx.cancellable(cx.records.unit().files()) {
         let text = contents.source.text();
         // Searching the text is far cheaper than visiting every expression.
         for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
@@ -38,7 +38,7 @@ pub fn check(cx: &mut Context<'_>) {
             let Some((last, first)) = last_word(&text[..quote]).zip(first_word(after)) else { continue };
             let span = Span::of(quote - last.len()..quote);
             let is_one_string = matches!(
-                path_to(&contents.statements, span.start).last(),
+                cx.records.unit().nodes_at(Location { file, span }).last(),
                 Some(Node::Expr(Expr { kind: ExprKind::String(_), span })) if span.end as usize > text.len() - after.len()
             );
             if is_one_string {

@@ -1,5 +1,5 @@
-//! Collects the `let`s of a root and finds the defs that they apply to. Few `let`s are suspect, so the rules can skip
-//! most defs.
+//! Collects the `let`s of a root and finds the defs that they apply to. A rule first picks the few `let`s that
+//! could be wrong, and then only has to look at their defs.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -11,6 +11,7 @@ use tdlens_syntax::{FileId, Location, Span, Unit};
 pub struct Lets<'a> {
     records: &'a Records,
     all: OnceCell<Vec<Let<'a>>>,
+    /// Shared by the rules, so that each statement is read once.
     pub writes: RefCell<Writes<'a>>,
 }
 
@@ -19,7 +20,8 @@ pub struct Let<'a> {
     pub binding: &'a Binding,
     /// The `let ... in` statement, or the `def` whose body contains the `let`.
     reach: Location,
-    /// Whether `reach` contains a `defm`, or an `include` whose file may have one.
+    /// Whether `reach` contains a `defm`, or an `include` whose file may have one. Only then can the `let` override
+    /// what a multiclass has set.
     pub may_reach_defm: bool,
 }
 
@@ -44,8 +46,8 @@ impl<'a> Lets<'a> {
         })
     }
 
-    /// The defs that a suspect `let` applies to, one for each chain of `defm`s. One def is enough for a loop, because
-    /// the same `let`s apply in all its iterations.
+    /// The defs that the `let`s which `is_suspect` picks apply to. A written `def` yields one record for each chain of
+    /// `defm`s that instantiates it. One record is enough for a loop, because the same `let`s apply in all iterations.
     pub fn defs_reached(&self, is_suspect: impl Fn(&Let<'a>) -> bool) -> Vec<Record<'a>> {
         let reaches = Vec::from_iter(self.all().iter().filter(|each| is_suspect(each)).map(|each| each.reach));
         if reaches.is_empty() {

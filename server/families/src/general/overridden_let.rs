@@ -41,7 +41,7 @@ pub fn check(cx: &mut Context<'_>) {
     // For each suspect `let`: a record, the field, and the `let` that overrides it there. The entry becomes `None` once
     // the suspect takes effect in some record.
     let mut outcomes = BTreeMap::<Location, Option<_>>::new();
-    for record in cx.each(cx.model.defs_reached(|each| lost.contains(&each.value()))) {
+    for record in cx.cancellable(cx.model.defs_reached(|each| lost.contains(&each.value()))) {
         let groups = writes.by_statement(record);
         for (position, group) in groups.iter().enumerate() {
             let all = || (0..group.len()).filter(|&index| is_suspect(&group[index])).collect();

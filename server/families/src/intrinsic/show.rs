@@ -12,7 +12,7 @@ use crate::prose::{count, list};
 use crate::{Filter, HoverTarget, Language, Signature, Signatures, Style};
 
 /// The most declarations that one hover lists.
-const MOST_SHOWN: usize = 8;
+const MAX_SHOWN: usize = 8;
 
 /// Lists intrinsics only if the filter selects a range, because every target's root includes all of LLVM's intrinsics.
 pub fn signatures(records: &Records, filter: &Filter) -> Option<Signatures> {
@@ -31,8 +31,8 @@ pub fn hover(records: &Records, subject: HoverTarget<'_>) -> Option<String> {
         HoverTarget::Record(record) => describe(records, record).map(|(text, _)| fenced("llvm", &text)),
         HoverTarget::Statement(within) => {
             let entries = signatures(records, &Filter { within: Some(within), ..Filter::default() })?.entries;
-            let mut lines: Vec<_> = entries.iter().take(MOST_SHOWN + 1).map(|it| it.declaration.as_str()).collect();
-            lines.iter_mut().skip(MOST_SHOWN).for_each(|line| *line = "; ...");
+            let mut lines: Vec<_> = entries.iter().take(MAX_SHOWN + 1).map(|it| it.declaration.as_str()).collect();
+            lines.iter_mut().skip(MAX_SHOWN).for_each(|line| *line = "; ...");
             Some(format!("{}\n\n{}", count(entries.len(), "intrinsic"), fenced("llvm", &lines.join("\n"))))
         }
         _ => None,

@@ -69,7 +69,7 @@ impl FamilyModel for Mlir {
         let all = CLASSES.into_iter().flat_map(|(class, _)| query::instances(records, class));
         let sound = Vec::from_iter(all.filter(|record| !record.is_poisoned()));
         cx.run(RULES, |cx, check| {
-            for &record in cx.each(&sound) {
+            for &record in cx.cancellable(&sound) {
                 if !cx.is_reported(record.id(), ()) {
                     check(cx, record);
                 }

@@ -29,7 +29,7 @@ rule! {
 }
 
 /// Bounds the expansion of nested trait lists, which can be huge when they share their parts.
-const MOST_TRAITS: usize = 1000;
+const MAX_TRAITS: usize = 1000;
 
 pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
     let listed = records_in(record, "traits");
@@ -63,7 +63,7 @@ fn records_in<'a>(record: Record<'a>, list: &str) -> Vec<Record<'a>> {
 /// The trait itself and, for a `TraitList`, all traits nested in it.
 fn with_inner_traits(listed: Record<'_>) -> Vec<Record<'_>> {
     let (mut all, mut next) = (vec![listed], 0);
-    while let Some(&outer) = all.get(next).filter(|_| all.len() < MOST_TRAITS) {
+    while let Some(&outer) = all.get(next).filter(|_| all.len() < MAX_TRAITS) {
         all.extend(records_in(outer, "traits"));
         next += 1;
     }

@@ -208,7 +208,7 @@ fn shared_words(table: &Table, header: &Header) -> FxHashMap<(Id, u32), Id> {
     let used: FxHashSet<usize> =
         table.signatures.iter().flat_map(|signature| signature.types.iter().copied()).collect();
     let defs = used.into_iter().map(|index| &table.types[index]);
-    let expanded = defs.filter(|def| table.member_count(def) <= crate::overloads::MAX_OVERLOADS_EACH);
+    let expanded = defs.filter(|def| table.member_count(def) <= crate::overloads::MAX_BUILTIN_OVERLOADS);
     let members = expanded.flat_map(|def| (0..table.member_count(def)).map(move |index| table.member(def, index).ty));
     let half = table.words.find("half").map(|half| (half, 1));
     let keys: FxHashSet<(Id, u32)> = members.map(|ty| (ty.name, ty.width)).chain(half).collect();

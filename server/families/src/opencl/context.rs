@@ -23,7 +23,7 @@ pub type Context<'a> = engine::Context<'a, Table, &'static str>;
 impl<'a> Context<'a> {
     /// The builtins that share a signature.
     pub fn users(&self, signature: &'a Signature) -> impl Iterator<Item = &'a Builtin> + use<'a> {
-        self.each(self.model.builtins_at(&signature.builtins))
+        self.cancellable(self.model.builtins_at(&signature.builtins))
     }
 
     /// Each use by a builtin of a type record for which `find` returns a value, with that value. Builtins without
@@ -42,7 +42,7 @@ impl<'a> Context<'a> {
                 }
             }
         }
-        self.each(slots.into_iter().flat_map(move |(signature, slot, value)| {
+        self.cancellable(slots.into_iter().flat_map(move |(signature, slot, value)| {
             table.builtins_at(&signature.builtins).map(move |builtin| (builtin, slot, value))
         }))
     }
@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
     ) -> impl Iterator<Item = (Overload<'a>, T)> + use<'a, T, F> {
         let table = self.model;
         let selected = table.overload_sets.iter().filter_map(move |set| Some((set, select(&set.name)?)));
-        self.each(selected.flat_map(move |(set, value)| table.valid_overloads(set).map(move |it| (it, value))))
+        self.cancellable(selected.flat_map(move |(set, value)| table.valid_overloads(set).map(move |it| (it, value))))
     }
 
     /// Whether any of the rules has reported the builtin.

@@ -47,7 +47,7 @@ pub fn find<'a>(cx: &Context<'a>, comparison: &Comparison<'a>, of_vendors: bool)
         omitted.part_of(comparison, &comparison.header.entries[index]).is_some_and(Omission::is_of_vendor) == of_vendors
     };
     let missing = comparison.only_in_header.iter().copied().filter(is_wanted);
-    let names = cx.each(group_by(missing, |&index| comparison.header.entries[index].name));
+    let names = cx.cancellable(group_by(missing, |&index| comparison.header.entries[index].name));
     names.flat_map(|indexes| locate(comparison, &omitted, &indexes)).collect()
 }
 
@@ -133,7 +133,7 @@ pub fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, rule: &'static 
     finding.related.splice(0..0, cx.in_header(entry.declarations[0].line));
     finding.fixes.extend(additions(cx, comparison, gaps).into_iter().flatten());
     cx.findings.push(finding);
-    cx.count_overloads(vec![(format!("{lead}the table lacks {}", comparison.cite(entry)), gaps.len())]);
+    cx.set_counting_message(vec![(format!("{lead}the table lacks {}", comparison.cite(entry)), gaps.len())]);
 }
 
 /// The fixes that add the missing builtins. They go after the neighbour's top-level statement, so that no `let` or loop

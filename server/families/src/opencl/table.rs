@@ -1,4 +1,5 @@
-//! The model of a table of builtins. Overloads are not stored: each is a builtin and an index into its signature.
+//! The model of a table of builtins. Overloads are not stored: each is a builtin and an index into the
+//! `shapes` of its signature.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,7 @@ use super::c_type::{self, Attributes, CType};
 use super::header::configs::{ConfigSet, Configs};
 use super::interner::{Id, Interner};
 use super::language::{Guard, Versions};
-use crate::overloads::{Excess, MAX_OVERLOADS_EACH};
+use crate::overloads::{Excess, MAX_BUILTIN_OVERLOADS};
 
 /// The most overloads in a table.
 pub const MAX_OVERLOADS: usize = 1_000_000;
@@ -22,7 +23,8 @@ pub type Indexes = SmallVec<[usize; 12]>;
 pub struct Table {
     /// The names of types and macros, and C++ expressions.
     pub words: Interner<str>,
-    /// The macros of an `ExtName`, as written. The default id is the empty list. A stray space adds the empty word.
+    /// The macros of an `ExtName`, as written. The default id is the empty list. Clang splits the text at
+    /// each space, so a stray space adds an empty name.
     pub macro_lists: Interner<[Id]>,
     /// Parameters as overload resolution sees them.
     pub parameter_lists: Interner<[CType]>,
@@ -56,6 +58,7 @@ pub struct TypeDef {
     pub macros: Id,
     /// The C++ expression for the type.
     pub expression: Option<Id>,
+    /// The `IsAbstract` of its `QualType`: the record is no concrete type by itself, as with an image without its access.
     pub is_abstract: bool,
     /// The index in `Table::generics` of the generic type that this record is or wraps.
     pub generic: Option<usize>,
@@ -69,7 +72,8 @@ pub struct Generic {
     pub widths: Vec<i64>,
 }
 
-/// A list of type records: the result, then the parameters.
+/// A builtin's `Signature` field: type records for the result, then for the parameters. With generic types among
+/// them, it expands to many overloads.
 pub struct Signature {
     pub types: Indexes,
     /// One per overload.
@@ -78,7 +82,9 @@ pub struct Signature {
     pub fault: Option<ZipFault>,
 }
 
-/// Why the lists of a signature do not zip. The fields are positions in the signature: `odd` is the type that disagrees
+/// Why the lists of a signature's generic types do not zip.
+///
+/// The fields are positions in the signature: `odd` is the type that disagrees
 /// with the others, and `usual` is one of the others.
 ///
 /// In `WidthsOutOfStep`, `odd` has one element type, so its width changes with every overload. The width of `usual`
@@ -86,10 +92,22 @@ pub struct Signature {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ZipFault {
     Empty,
-    ElementCounts { odd: usize, usual: usize },
-    WidthCounts { odd: usize, usual: usize },
-    WidthsOutOfStep { odd: usize, usual: usize },
-    ShortResult { longest: usize },
+    ElementCounts {
+        odd: usize,
+        usual: usize,
+    },
+    WidthCounts {
+        odd: usize,
+        usual: usize,
+    },
+    WidthsOutOfStep {
+        odd: usize,
+        usual: usize,
+    },
+    /// The result has fewer members than the parameter at the position `longest`.
+    ShortResult {
+        longest: usize,
+    },
 }
 
 /// The interned parameters and type guards of one overload of a signature.
@@ -159,18 +177,18 @@ impl Table {
     /// The element types of a generic type, or else the record itself.
     pub fn elements<'a>(&'a self, def: &'a TypeDef) -> impl Iterator<Item = &'a TypeDef> {
         let listed = def.generic.map_or(&[][..], |index| &self.generics[index].elements);
-        // No signature that has overloads uses a longer list.
-        let listed = listed.iter().take(MAX_OVERLOADS_EACH).map(|&index| &self.types[index]);
+        // A list past the limit is refused, so no overload uses the rest of it.
+        let listed = listed.iter().take(MAX_BUILTIN_OVERLOADS).map(|&index| &self.types[index]);
         listed.chain(def.generic.is_none().then_some(def))
     }
 
-    /// The members of the first width.
+    /// One member for each element type, at the first width of the list.
     pub fn scalars<'a>(&'a self, def: &'a TypeDef) -> impl Iterator<Item = CType> {
         (0..self.member_count(def)).zip(self.elements(def)).map(|(index, _)| self.member(def, index).ty)
     }
 
     /// The index of the first member that is the type `name` itself, and not a pointer to it.
-    pub fn find_value(&self, def: &TypeDef, name: &str) -> Option<usize> {
+    pub fn find_non_pointer(&self, def: &TypeDef, name: &str) -> Option<usize> {
         self.scalars(def).position(|ty| ty.pointer.is_none() && &self.words[ty.name] == name)
     }
 
@@ -215,7 +233,8 @@ impl Table {
         macros
     }
 
-    /// For each macro list, the configurations that define all of its macros. The empty name that a stray space adds
+    /// For each macro list, the configurations (a language version with some extensions on) that define all of its
+    /// macros. The empty name that a stray space adds
     /// counts as defined in `for_empty_name`.
     pub fn configs_of_macro_lists(&self, configs: &Configs, for_empty_name: ConfigSet) -> Vec<ConfigSet> {
         let mut cache = FxHashMap::from_iter([("", for_empty_name)]);

@@ -15,9 +15,9 @@ pub const OPERAND_LISTS: [&str; 2] = ["OutOperandList", "InOperandList"];
 pub enum Role {
     /// An `Operand`, a `ComplexPattern`, or both.
     Operand {
-        /// The number of sub-operands that the def has as an instruction's operand. May be 0.
+        /// The number of sub-operands that the def has as an instruction's operand, from `MIOperandInfo`. May be 0.
         parts: usize,
-        /// The number of sub-operands that the def fills as a value in a pattern.
+        /// The number of sub-operands that the def fills as a value in a pattern, from `NumOperands`.
         filled: usize,
         has_default: bool,
     },
@@ -26,7 +26,7 @@ pub enum Role {
     Register,
     VariableOps,
     Set,
-    /// `srcvalue`, whose name does not refer to an operand.
+    /// `srcvalue`. The `$name` behind it does not refer to an operand.
     SourceValue,
     Other,
 }
@@ -51,8 +51,8 @@ pub fn operands<'a>(list: Value<'a>) -> impl Iterator<Item = (Value<'a>, Value<'
     list.dag_parts().into_iter().flatten().skip(1)
 }
 
-/// A selection pattern. A `null_frag` may turn it off, but to save time the rules test for that only before they
-/// report.
+/// A selection pattern. A `null_frag` may turn it off, but testing for that is slow, so a rule does so only when it
+/// has something to report.
 pub struct Pattern<'a> {
     pub record: Record<'a>,
     pub source: Value<'a>,
@@ -105,8 +105,8 @@ impl<'a> Model<'a> {
         let is_encoded = is_pseudo.and_then(Value::as_bool) != Some(true)
             && namespace.and_then(Value::as_bytes) != Some(b"TargetOpcode")
             && encodings_by_mode.is_none_or(Value::is_unset);
-        let lists = [outs.filter(is_readable_dag)?, ins.filter(is_readable_dag)?];
-        let mut pattern = pattern.filter(is_readable)?.as_list().unwrap_or_default();
+        let lists = [outs.filter(is_usable_dag)?, ins.filter(is_usable_dag)?];
+        let mut pattern = pattern.filter(is_resolved_and_small)?.as_list().unwrap_or_default();
         if pattern.iter().any(|&tree| self.is_turned_off(tree)) {
             pattern.clear();
         }
@@ -153,15 +153,15 @@ impl<'a> Model<'a> {
 }
 
 fn read_pattern<'a>(record: Record<'a>, [source, results]: [Option<Value<'a>>; 2]) -> Option<Pattern<'a>> {
-    let result = results.filter(is_readable)?.elements()?.next()?;
-    Some(Pattern { record, source: source.filter(is_readable_dag)?, result })
+    let result = results.filter(is_resolved_and_small)?.elements()?.next()?;
+    Some(Pattern { record, source: source.filter(is_usable_dag)?, result })
 }
 
-fn is_readable_dag(value: &Value<'_>) -> bool {
-    is_readable(value) && value.dag_parts().is_some()
+fn is_usable_dag(value: &Value<'_>) -> bool {
+    is_resolved_and_small(value) && value.dag_parts().is_some()
 }
 
-fn is_readable(value: &Value<'_>) -> bool {
+fn is_resolved_and_small(value: &Value<'_>) -> bool {
     !value.is_pending() && value.size() <= LARGEST_DAG
 }
 

@@ -15,7 +15,7 @@ use crate::store::{
 use crate::{INVALID_INHERITANCE, INVALID_RANGE, TYPE_MISMATCH, UNRESOLVED_VALUE, limits};
 
 /// The most fields in [`Machine::open_bits`], which is searched linearly.
-const MOST_OPEN_FIELDS: usize = 16;
+const MAX_OPEN_FIELDS: usize = 16;
 
 /// A parent with its arguments, as it is written in a list of parents.
 pub struct Parent {
@@ -218,7 +218,7 @@ impl Machine<'_> {
             let bits = earlier_bits.or_else(|| self.store.as_bits(old).map(<[Value]>::to_vec));
             match self.with_bits(old, bits, &field, assignment) {
                 Ok(bits) => {
-                    if self.open_bits.len() == MOST_OPEN_FIELDS {
+                    if self.open_bits.len() == MAX_OPEN_FIELDS {
                         self.close_bits(draft);
                     }
                     self.open_bits.push((position, bits));

@@ -6,12 +6,12 @@ use super::Machine;
 use crate::store::{Draft, Head, Op, Owner, Store, Type, Value};
 
 /// How many pending parts are followed. Fields can refer to each other in a cycle.
-const MOST_STEPS: usize = 10_000;
+const MAX_STEPS: usize = 10_000;
 
 impl Machine<'_> {
     /// The cause, as a clause. `record` is the one whose fields the value may refer to.
     pub(super) fn explain(&self, mut value: Value, record: Option<&Draft>) -> String {
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             match self.pending_part(value) {
                 Some(part) => value = part,
                 None => break,

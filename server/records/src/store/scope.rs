@@ -1,5 +1,5 @@
-//! The scopes, `let`s and `defset`s around the statement that is being evaluated. [`State`] is small and `Copy`, so a
-//! checkpoint simply includes it.
+//! The evaluator's state between statements: the open scopes, `let`s and `defset`s, and some counters and flags.
+//! [`State`] is small and `Copy`, so a checkpoint simply includes it.
 
 use tdlens_syntax::ast::Joining;
 use tdlens_syntax::{Location, Symbol};
@@ -14,17 +14,19 @@ pub struct State {
     pub lets: Link,
     pub defsets: Link,
     pub anonymous_names: u32,
-    /// Memory held outside the arenas, by shapes, classes and multiclasses.
+    /// Memory held outside the arenas, by field layouts, classes and multiclasses.
     pub other_bytes: usize,
     /// An include could not be read, so any unknown name may have come from it.
     pub has_unread_include: bool,
     /// A limit was passed, and nothing more is evaluated.
     pub is_halted: bool,
     pub errors: usize,
-    /// How many entries of each table of names belong to earlier parts of a split test.
+    /// For each table of global names, how many entries belong to earlier parts of a `split-file` lit test, and are
+    /// therefore hidden. `Store::begin_part` lists the tables.
     pub name_floors: [u32; 6],
 }
 
+/// One link of the chain that a name is looked up in, from the innermost link outwards.
 #[derive(Clone, Copy, Debug)]
 pub struct Local {
     pub kind: LocalKind,
@@ -35,11 +37,11 @@ pub struct Local {
 pub enum LocalKind {
     /// Where a block's scope begins.
     Block,
-    /// Where a record's scope begins. Its fields are looked up at this point.
+    /// Where a record's scope begins. A lookup that reaches this link tries the record's fields.
     Fields,
-    /// Where a multiclass's scope begins. Its parameters are looked up at this point.
+    /// Where a multiclass's scope begins. A lookup that reaches this link tries its parameters.
     Parameters,
-    /// Where the first `defvar` of a scope stands. All of them are looked up at this point.
+    /// Added by a scope's first `defvar`. A lookup that reaches this link tries all of them, in `Store::variables`.
     Variables,
     /// The variable of a loop or an operator.
     Name(Binding),
@@ -57,9 +59,11 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment {
     pub name: Symbol,
+    /// Set for `let append` and `let prepend`.
     pub joining: Option<Joining>,
     pub location: Location,
-    /// The bit positions to set, as integer values. The first position receives the value's lowest bit.
+    /// The bit positions to set, as a slice of integer values in `Store::items`.
+    /// The first position receives the value's lowest bit.
     pub bits: Run,
     pub value: Value,
     pub origin: Origin,
@@ -83,5 +87,6 @@ pub struct OpenDefset {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum LostName {
     Exactly(Symbol),
+    /// The name is pasted together, and only this part of it is known.
     Containing(Box<str>),
 }

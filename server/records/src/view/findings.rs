@@ -8,7 +8,7 @@ use crate::UNKNOWN_NAME;
 use crate::store::{Store, StoredDiagnostic};
 
 /// A diagnostic that spans more lines than this is narrowed to its first line.
-const MOST_LINES: u32 = 5;
+const MAX_LINES: u32 = 5;
 
 pub(crate) fn diagnostics(unit: &Unit, store: &Store) -> Vec<Diagnostic> {
     let mut all = unit.diagnostics().to_vec();
@@ -37,7 +37,7 @@ fn place(unit: &Unit, finding: &StoredDiagnostic) -> Diagnostic {
         None => {}
     }
     let (Location { file, span }, lines) = (diagnostic.location, unit.source(diagnostic.location.file).lines());
-    if lines.line(span.end) >= lines.line(span.start) + MOST_LINES {
+    if lines.line(span.end) >= lines.line(span.start) + MAX_LINES {
         let first_line = unit.source(file).slice(span).lines().next().unwrap_or_default();
         diagnostic.location.span = Span::new(span.start, span.start + first_line.trim_end().len() as u32);
     }

@@ -13,7 +13,7 @@ use crate::store::{
 };
 
 /// Up to this many fields, a linear search by name is quicker than a hash lookup.
-const MOST_SCANNED_FIELDS: usize = 24;
+const MAX_SCANNED_FIELDS: usize = 24;
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
@@ -222,7 +222,7 @@ impl<'a> Record<'a> {
     pub(super) fn slot(self, name: &str) -> Option<(&'a FieldDeclaration, &'a Slot)> {
         let shape = &self.data().shape;
         let position = match shape.fields() {
-            few if few.len() <= MOST_SCANNED_FIELDS => few.iter().position(|field| field.name.as_str() == name),
+            few if few.len() <= MAX_SCANNED_FIELDS => few.iter().position(|field| field.name.as_str() == name),
             _ => shape.position(Symbol::find(name)?),
         }?;
         Some((&shape.fields()[position], self.slots().get(position)?))

@@ -8,7 +8,7 @@ use crate::store::{Head, Mention, RecordId, Store};
 use crate::{NEVER, Options};
 
 /// How many records are looked at for the values of one variable.
-const MOST_ROUNDS: usize = 4096;
+const MAX_ROUNDS: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Reference<'a> {
@@ -88,7 +88,7 @@ impl Records {
     /// is already known.
     pub fn with_variable_resolved(&self, target: Target, scope: Location) -> Option<Records> {
         let pending = self.values_of(target).first().map(|value| value.id).filter(|value| value.is_pending())?;
-        let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MOST_ROUNDS);
+        let chains = self.defs_from(scope).into_iter().map(|def| def.data().chain).take(MAX_ROUNDS);
         let (mut store, mut memo) = (Store::clone(&self.store), Memo::default());
         let mut machine = Machine::new(&mut store, &mut memo, &self.unit, Options::default(), &NEVER);
         let values: Vec<_> = chains.map(|chain| machine.value_in_round(pending, scope, chain)).collect();

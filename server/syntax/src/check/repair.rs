@@ -12,7 +12,7 @@ use crate::TokenKind::{self, *};
 
 /// With these limits, the repairs of a file cost about as much as reading it once more.
 pub(super) const REPAIRS_PER_FILE: usize = 16;
-const MOST_CHANGES: usize = 24;
+const MAX_CHANGES: usize = 24;
 const LONGEST_HEADER: usize = 1000;
 
 /// The token sequences that a repair may insert. The first wins a tie, so a statement ends as soon as it can.
@@ -80,7 +80,7 @@ impl Checker<'_> {
 
     /// Inserts and deletes tokens until they form a phrase. Returns `None` if that takes too many changes.
     fn completed(&self, category: Category, mut tokens: Vec<Lexeme>) -> Option<Vec<Lexeme>> {
-        for _ in 0..MOST_CHANGES {
+        for _ in 0..MAX_CHANGES {
             let at = match self.try_read(category, &tokens) {
                 Ok(end) => return Some(tokens[..end].to_vec()),
                 Err(at) => at,

@@ -28,7 +28,7 @@ pub use typing::indentation_at;
 const STEP: u32 = 2;
 /// Formatting can change which lines are aligned, and so what the next pass does. The result is therefore formatted
 /// again until it stops changing, at most this many times.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 
 pub struct Formatted {
     /// Sorted by position. Each edit lies within one line, except for an edit at the end of the text.
@@ -58,7 +58,7 @@ pub fn format(source: &Arc<Source>, is_wanted: &dyn Fn(u32) -> bool) -> Result<F
 /// Rewrites the text until it stays the same.
 fn settle(first: Sheet<'_>, rewrite: impl Fn(&Sheet<'_>) -> String) -> Result<Formatted, String> {
     let (mut text, mut before) = (rewrite(&first), first.source.clone());
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         if text == before.text() {
             let edits = edits(&first, &before).ok_or("the result would differ in more than white space")?;
             return Ok(Formatted { edits, errors: first.errors });
@@ -66,7 +66,7 @@ fn settle(first: Sheet<'_>, rewrite: impl Fn(&Sheet<'_>) -> String) -> Result<Fo
         before = Arc::new(Source::new(before.path().to_owned(), text));
         text = rewrite(&Sheet::read(&before));
     }
-    Err(format!("its layout does not settle in {MOST_ROUNDS} rounds"))
+    Err(format!("its layout does not settle in {MAX_ROUNDS} rounds"))
 }
 
 /// All tokens and comments of the file. Inactive text need not be TableGen, so each inactive region is lexed

@@ -6,7 +6,7 @@ use crate::{Diagnostic, Edit, Feature, Fix, Location, Related, Safety, Span, Tab
 use crate::{NEWER_SYNTAX, REMOVED_SYNTAX};
 
 /// A newer feature gets one error, which lists at most this many further uses as related locations.
-const MOST_RELATED: usize = 100;
+const MAX_RELATED: usize = 100;
 
 pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Location)]) -> Vec<Diagnostic> {
     let (mut seen, mut errors) = (FxHashSet::default(), Vec::<(Feature, Diagnostic)>::new());
@@ -19,7 +19,7 @@ pub(super) fn errors(unit: &Unit, version: TableGenVersion, uses: &[(Feature, Lo
             (&REMOVED_SYNTAX, format!("{last} or earlier"))
         } else if let Some((_, error)) = errors.iter_mut().find(|(reported, _)| *reported == feature) {
             // All uses have one cause, which is often that the version is wrong.
-            let has_room = error.related.len() < MOST_RELATED;
+            let has_room = error.related.len() < MAX_RELATED;
             error.related.extend(has_room.then(|| Related { location, message: "also used here".into() }));
             continue;
         } else {

@@ -17,7 +17,7 @@ use crate::TokenKind::{self, *};
 use crate::check::Category;
 
 /// The cache is cleared when its skeletons hold more tokens than this. All of LLVM needs fewer.
-const MOST_CACHED_TOKENS: usize = 1 << 20;
+const MAX_CACHED_TOKENS: usize = 1 << 20;
 
 /// One element of a skeleton.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,7 +52,7 @@ pub(super) fn tree_of(category: Category, skeleton: &[SkeletonToken]) -> Arc<[No
     if let Some(cached) = trees.get(skeleton) {
         return cached.clone();
     }
-    if CACHED_TOKENS.fetch_add(skeleton.len(), Ordering::Relaxed) > MOST_CACHED_TOKENS {
+    if CACHED_TOKENS.fetch_add(skeleton.len(), Ordering::Relaxed) > MAX_CACHED_TOKENS {
         CACHED_TOKENS.store(0, Ordering::Relaxed);
         BY_CATEGORY.iter().for_each(DashMap::clear);
     }

@@ -13,7 +13,7 @@ pub fn run(args: &args::Records) -> Outcome {
     let file = existing(&args.file)?;
     let names = Names::new([&args.file].into_iter().chain(&args.input.include_dirs));
     let mut overrides = args.input.overrides();
-    // With or without `-I`, the same command must give the same records as llvm-tblgen.
+    // llvm-tblgen looks for includes in the working folder first and ignores `RUN:` lines, and this command must agree.
     overrides.include_dirs.insert(0, normalize(Path::new(".")));
     overrides.ignores_run_lines = true;
     // Never dropped: the process ends soon, which frees memory faster than destructors do.

@@ -49,7 +49,7 @@ pub fn run(args: &Show) -> Outcome {
     let new_printer = || Printer::new(records);
     match args.format {
         ShowFormat::Text => output::write(|out| {
-            let (detail, mut separator) = (Detail { only: fields, has_why: args.why, ..Detail::FULL }, "");
+            let (detail, mut separator) = (Detail { only: fields, shows_why: args.why, ..Detail::FULL }, "");
             for batch in found.chunks(BATCH_SIZE) {
                 let texts = batch.par_iter().with_min_len(RECORDS_PER_PRINTER);
                 let texts = texts.map_init(new_printer, |printer, &it| escape::lines(&printer.record(it, detail)));

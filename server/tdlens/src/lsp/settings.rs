@@ -54,7 +54,7 @@ impl Default for Decorations {
 
 impl Settings {
     /// Overwrites the settings that `json` has, with or without the `tdlens` section around them. A setting of the
-    /// wrong type keeps its value. Returns a warning for each such setting.
+    /// wrong type keeps its previous value. Returns a warning for each such setting.
     pub(super) fn read(&mut self, json: &Value) -> Vec<String> {
         let mut reader = Reader { section: json.get(SECTION).unwrap_or(json), warnings: Vec::new() };
         reader.take("includeDirs", &mut self.include_dirs);
@@ -72,19 +72,24 @@ impl Settings {
     /// Relative paths in settings start at the first workspace folder, and those in flags at the working directory.
     pub(super) fn overrides(&self, flags: &Options, folders: &[PathBuf]) -> Overrides {
         let base = folders.first().cloned().unwrap_or_default();
-        let flag = |path: &PathBuf| path::absolute(path).ok().map(|path| normalize(&path));
+        let from_working_folder = |path: &PathBuf| path::absolute(path).ok().map(|path| normalize(&path));
         let in_workspace = |path: &PathBuf| base.join(path.strip_prefix("${workspaceFolder}").unwrap_or(path));
-        let setting = |path: &PathBuf| if path.as_os_str().is_empty() { None } else { flag(&in_workspace(path)) };
-        let include_dirs = self.include_dirs.iter().filter_map(setting).chain(flags.extra_dirs.iter().filter_map(flag));
+        let from_workspace =
+            |path: &PathBuf| if path.as_os_str().is_empty() { None } else { from_working_folder(&in_workspace(path)) };
+        let include_dirs = self
+            .include_dirs
+            .iter()
+            .filter_map(from_workspace)
+            .chain(flags.extra_dirs.iter().filter_map(from_working_folder));
         Overrides {
             folders: folders.to_vec(),
             include_dirs: include_dirs.collect(),
             defines: self.defines.clone(),
             tablegen_version: self.tablegen_version.0,
-            compilation_database: setting(&self.compilation_database),
-            possible_databases: flags.compilation_databases.iter().filter_map(flag).collect(),
-            opencl_header: setting(&self.opencl_header),
-            dxil_table: setting(&self.dxil_table),
+            compilation_database: from_workspace(&self.compilation_database),
+            candidate_databases: flags.compilation_databases.iter().filter_map(from_working_folder).collect(),
+            opencl_header: from_workspace(&self.opencl_header),
+            dxil_table: from_workspace(&self.dxil_table),
             ..Overrides::default()
         }
     }
@@ -96,10 +101,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn take<T: DeserializeOwned>(&mut self, key: &str, setting: &mut T) {
+    fn take<T: DeserializeOwned>(&mut self, key: &str, from_workspace: &mut T) {
         let nested = key.split('.').try_fold(self.section, |value, part| value.get(part));
         match self.section.get(key).or(nested).filter(|value| !value.is_null()).map(T::deserialize) {
-            Some(Ok(value)) => *setting = value,
+            Some(Ok(value)) => *from_workspace = value,
             Some(Err(error)) => self.warnings.push(format!("The setting {SECTION}.{key} is ignored: {error}")),
             None => {}
         }

@@ -4,7 +4,7 @@ use tdlens_families::groups::group_by;
 use tdlens_families::prose::count;
 
 use super::lines::{indented_lines, parts};
-use super::{Item, MOST_LINES, marked, verb};
+use super::{Item, MAX_LINES, marked, verb};
 use crate::diff::{Change, ChangedField, DiffEntry, DiffSubject};
 
 /// Statements that start at most this many lines apart are neighbours.
@@ -17,7 +17,7 @@ struct Batch<'a> {
     lines: Vec<String>,
 }
 
-/// Returns one item for each statement. Neighbours share an item if their lines together fit `MOST_LINES`.
+/// Returns one item for each statement. Neighbours share an item if their lines together fit `MAX_LINES`.
 pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     let (mut batches, mut lone) = (Vec::new(), Vec::new());
     for alike in group_by(entries.into_iter().enumerate(), |&(index, entry)| entry.rename_key.ok_or(index)) {
@@ -38,7 +38,7 @@ pub(super) fn items(entries: Vec<&DiffEntry>, is_detailed: bool) -> Vec<Item> {
     batches.dedup_by(|next, batch| {
         let (last, first) = (&batch.records[batch.records.len() - 1].at, &next.records[0].at);
         let is_near = batch.verb == next.verb && last.file == first.file && first.number - last.number <= NEAR;
-        let is_joined = is_near && batch.lines.len() + next.lines.len() <= MOST_LINES;
+        let is_joined = is_near && batch.lines.len() + next.lines.len() <= MAX_LINES;
         if is_joined {
             batch.records.append(&mut next.records);
             batch.lines.append(&mut next.lines);

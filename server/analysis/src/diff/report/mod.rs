@@ -23,7 +23,7 @@ use super::{Change, ChangedFinding, Changes, DiffEntry, DiffSubject, Kind, Line}
 /// From this many records or functions on, a change that they share is shown as one item.
 const SHARED: usize = 3;
 /// The most lines of one item, unless the report is detailed.
-const MOST_LINES: usize = 24;
+const MAX_LINES: usize = 24;
 
 pub struct Report<'a> {
     pub all: &'a [Changes],

@@ -3,7 +3,7 @@
 use tdlens_families::markdown::{code, fenced};
 use tdlens_families::prose::count;
 
-use super::{Item, MOST_LINES, Report, SHARED, Section, Topic};
+use super::{Item, MAX_LINES, Report, SHARED, Section, Topic};
 use crate::diff::{Change, Changes};
 
 /// GitHub refuses a comment of more than 65,536 characters. The rest is left for what a workflow adds.
@@ -73,8 +73,8 @@ impl Report<'_> {
 
     fn block(&self, item: &Item) -> String {
         let title = format!("{} ({}:{})", item.title, (self.name_of)(&item.at.file), item.at.number);
-        let is_cut = !self.is_detailed && item.lines.len() > MOST_LINES + 1;
-        let (shown, rest) = item.lines.split_at(if is_cut { MOST_LINES } else { item.lines.len() });
+        let is_cut = !self.is_detailed && item.lines.len() > MAX_LINES + 1;
+        let (shown, rest) = item.lines.split_at(if is_cut { MAX_LINES } else { item.lines.len() });
         let note = is_cut.then(|| format!("  … and {} more lines, which `--name` shows", rest.len()));
         [&title].into_iter().chain(shown).chain(&note).map(|line| one_line(line) + "\n").collect()
     }

@@ -40,7 +40,7 @@ pub(super) struct List<'a> {
     /// Names that rank first among equally good matches. A higher number ranks earlier.
     pub(super) preferred: FxHashMap<&'a str, usize>,
     /// Whether more typing may add candidates, instead of only removing some.
-    pub(super) may_widen: bool,
+    pub(super) may_gain_candidates: bool,
 }
 
 impl<'a> List<'a> {
@@ -60,7 +60,16 @@ impl<'a> List<'a> {
             }
         }
         let best = Best::new(LIMIT);
-        List { context, source, file, typed, visible_ends, best, preferred: FxHashMap::default(), may_widen: false }
+        List {
+            context,
+            source,
+            file,
+            typed,
+            visible_ends,
+            best,
+            preferred: FxHashMap::default(),
+            may_gain_candidates: false,
+        }
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {
@@ -81,7 +90,7 @@ impl<'a> List<'a> {
         // The list must close once the typed word is a keyword. The editor learns of that only if it asks again.
         let typed = self.typed();
         let may_be_keyword = TokenKind::KEYWORDS.iter().any(|keyword| keyword.starts_with(typed));
-        let incomplete = self.may_widen || may_be_keyword || self.best.has_dropped();
+        let incomplete = self.may_gain_candidates || may_be_keyword || self.best.has_dropped();
         let may_open_unasked = match self.context.current {
             Some(token) => matches!(token.kind, TokenKind::Operator | TokenKind::StringLiteral),
             None => self.context.previous() == TokenKind::Dot,

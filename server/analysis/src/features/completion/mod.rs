@@ -31,6 +31,7 @@ pub struct Completions {
     pub may_open_unasked: bool,
 }
 
+#[derive(Default)]
 pub struct Completion {
     pub label: String,
     pub kind: Kind,
@@ -50,16 +51,7 @@ pub struct Completion {
 
 impl Completion {
     fn new(label: impl Into<String>, kind: Kind) -> Completion {
-        Completion {
-            label: label.into(),
-            kind,
-            detail: None,
-            documentation: None,
-            filter: None,
-            text: None,
-            snippet: None,
-            additions: Vec::new(),
-        }
+        Completion { label: label.into(), kind, ..Completion::default() }
     }
 }
 
@@ -92,7 +84,7 @@ pub fn completions(
         }
         TokenKind::StringLiteral => {
             let mut list = list(span.start + 1);
-            context.class_to_look_in().into_iter().for_each(|class| list.defs(class.instances()));
+            context.class_to_look_in().into_iter().for_each(|class| list.offer_defs(class.instances()));
             list.finish()
         }
         // A complete keyword needs no completion, and it may be the last word of its line.
@@ -108,22 +100,24 @@ fn words(analysis: &Analysis, context: &Context<'_>, mut list: List<'_>) -> Comp
         Site::Statement => list.statement_keywords(),
         Site::Item => {
             list.item_keywords();
-            list.types();
+            list.offer_types();
         }
-        Site::Type => list.types(),
+        Site::Type => list.offer_types(),
         Site::Keyword(keyword) => list.keywords(&[(keyword, "")]),
         Site::DefName if list.ends_line() && !context.is_in_multiclass() => family_defs(analysis, &mut list),
-        Site::Parent => list.parents(),
+        Site::Parent => list.offer_parents(),
         Site::FieldToSet => {
-            list.fields_to_set(|_| true);
+            list.offer_fields_to_set(|_| true);
             list.joinings();
         }
-        Site::FieldToJoin => list.fields_to_set(|ty| matches!(ty, Ty::List(_) | Ty::String | Ty::Dag | Ty::Unknown)),
-        Site::Member => list.names(context.receiver().fields()),
-        Site::NamePart => list.locals(),
+        Site::FieldToJoin => {
+            list.offer_fields_to_set(|ty| matches!(ty, Ty::List(_) | Ty::String | Ty::Dag | Ty::Unknown))
+        }
+        Site::Member => list.offer_names(context.receiver().fields()),
+        Site::NamePart => list.offer_locals(),
         Site::Value => {
             family_values(analysis, &mut list);
-            list.values();
+            list.offer_values();
         }
         Site::DefName | Site::Nothing => {}
     }
@@ -174,7 +168,7 @@ fn family_defs(analysis: &Analysis, list: &mut List<'_>) {
     let (typed, file, line_ending) = (list.typed(), list.file, list.source.line_ending());
     let is_number = typed.starts_with(|first: char| first.is_ascii_digit());
     // Typing a digit switches from names to numbers, so the editor cannot just filter the list that it has.
-    list.may_widen = true;
+    list.may_gain_candidates = true;
     for def in analysis.families.def_completions(&analysis.records) {
         let filter = match typed.strip_prefix("0x") {
             Some(digits) if digits.contains(char::is_lowercase) => format!("{:#x}", def.number),

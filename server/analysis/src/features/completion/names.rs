@@ -19,19 +19,19 @@ enum Usage {
 }
 
 impl<'a> List<'a> {
-    pub(super) fn types(&mut self) {
+    pub(super) fn offer_types(&mut self) {
         let records = self.context.records;
         self.keywords(keywords::TYPES);
-        self.classes(records.classes(), Usage::Type);
+        self.offer_classes(records.classes(), Usage::Type);
         let aliases =
             records.references().filter(|it| it.target.kind == TargetKind::TypeAlias && it.role == Role::Declaration);
         for at in aliases.map(|alias| alias.location) {
             let name = records.unit().text(at);
-            self.declared(name, at, || Completion::new(name, Kind::TypeAlias));
+            self.offer_declared(name, at, || Completion::new(name, Kind::TypeAlias));
         }
     }
 
-    pub(super) fn parents(&mut self) {
+    pub(super) fn offer_parents(&mut self) {
         let (context, records) = (self.context, self.context.records);
         let keyword = context.kind(context.head);
         // A new record usually has the same parent as the record above it, so the nearest parents rank first.
@@ -39,18 +39,18 @@ impl<'a> List<'a> {
         self.preferred.extend((0..context.end()).filter(is_parent).map(|index| (context.word(index), index)));
         if matches!(keyword, TokenKind::Defm | TokenKind::Multiclass) {
             for it in records.multiclasses() {
-                self.template(it.name(), Kind::Multiclass, it.location(), Usage::Parent, || it.parameters());
+                self.offer_template(it.name(), Kind::Multiclass, it.location(), Usage::Parent, || it.parameters());
             }
         }
         if matches!(keyword, TokenKind::Class | TokenKind::Def)
             || (keyword, context.previous()) == (TokenKind::Defm, TokenKind::Comma)
         {
             let own_name = if keyword == TokenKind::Class { context.word(context.head + 1) } else { "" };
-            self.classes(records.classes().filter(|class| class.name() != own_name), Usage::Parent);
+            self.offer_classes(records.classes().filter(|class| class.name() != own_name), Usage::Parent);
         }
     }
 
-    pub(super) fn fields_to_set(&mut self, is_wanted: fn(&Ty<'_>) -> bool) {
+    pub(super) fn offer_fields_to_set(&mut self, is_wanted: fn(&Ty<'_>) -> bool) {
         let ending = match (self.ends_line(), self.context.is_in_record()) {
             (false, _) => None,
             (true, true) => Some(" = $0;"),
@@ -62,34 +62,34 @@ impl<'a> List<'a> {
                 Some(at) if !self.context.is_in_record() => self.group(at),
                 _ => Group::Field,
             };
-            self.name(&field, group, ending);
+            self.offer_name(&field, group, ending);
         }
     }
 
-    pub(super) fn names(&mut self, names: Vec<Name<'_>>) {
-        names.iter().for_each(|name| self.name(name, Group::Field, None));
+    pub(super) fn offer_names(&mut self, names: Vec<Name<'_>>) {
+        names.iter().for_each(|name| self.offer_name(name, Group::Field, None));
     }
 
-    pub(super) fn locals(&mut self) {
-        self.names(self.context.names());
-        self.own_name();
+    pub(super) fn offer_locals(&mut self) {
+        self.offer_names(self.context.names());
+        self.offer_own_name();
     }
 
     /// Offers values of the expected type. If none matches the typed word, values of any type are offered, because the
     /// user may be about to take a field of one.
-    pub(super) fn values(&mut self) {
+    pub(super) fn offer_values(&mut self) {
         let expected = self.context.expected();
-        self.values_of(&expected);
-        self.argument_names();
+        self.offer_values_of(&expected);
+        self.offer_argument_names();
         if !matches!(expected, Ty::Unknown) {
-            self.may_widen = true;
+            self.may_gain_candidates = true;
             if self.is_empty() && self.context.current.is_some() {
-                self.values_of(&Ty::Unknown);
+                self.offer_values_of(&Ty::Unknown);
             }
         }
     }
 
-    fn values_of(&mut self, expected: &Ty<'a>) {
+    fn offer_values_of(&mut self, expected: &Ty<'a>) {
         let records = self.context.records;
         // A field cannot be set from itself.
         let own_field = self.context.field_being_set();
@@ -97,20 +97,22 @@ impl<'a> List<'a> {
             let may_be_receiver =
                 matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) && name.kind != Kind::Field;
             match expected.accepts(&name.ty) {
-                true => self.name(&name, if name.kind == Kind::Field { Group::Field } else { Group::Local }, None),
-                false if may_be_receiver => self.name(&name, Group::Receiver, None),
+                true => {
+                    self.offer_name(&name, if name.kind == Kind::Field { Group::Field } else { Group::Local }, None)
+                }
+                false if may_be_receiver => self.offer_name(&name, Group::Receiver, None),
                 false => {}
             }
         }
         if expected.accepts(&Ty::String) {
-            self.own_name();
+            self.offer_own_name();
         }
         if expected.accepts(&Ty::Number) {
             self.keywords(&[("true", ""), ("false", "")]);
         }
         for global in records.globals().filter(|global| expected.accepts(&Ty::of_value(global.value))) {
             let kind = if global.is_defset { Kind::Defset } else { Kind::Variable };
-            self.declared(global.name, global.location, || Completion {
+            self.offer_declared(global.name, global.location, || Completion {
                 detail: Some(show(global.value, LINE_WIDTH)),
                 ..Completion::new(global.name, kind)
             });
@@ -119,34 +121,34 @@ impl<'a> List<'a> {
             Ty::Record(classes) if !classes.is_empty() => {
                 let mut defs = classes[0].instances();
                 defs.retain(|&def| classes[1..].iter().all(|&class| def.derives_from(class)));
-                self.defs(defs);
+                self.offer_defs(defs);
                 let fitting = records.classes().filter(|&class| expected.accepts(&Ty::Record(vec![class])));
-                self.classes(fitting, Usage::Value);
+                self.offer_classes(fitting, Usage::Value);
             }
             Ty::Record(_) | Ty::Def(_) | Ty::Unknown => {
-                self.defs(records.defs().collect());
-                self.classes(records.classes(), Usage::Value);
+                self.offer_defs(records.defs().collect());
+                self.offer_classes(records.classes(), Usage::Value);
             }
-            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => self.constant_holders(expected),
+            Ty::Number | Ty::String | Ty::Dag | Ty::List(_) => self.offer_constant_holders(expected),
         }
     }
 
     /// Offers the defs without parents that have a field of the expected type. Such defs group constants, as in
     /// `Attr.Const`.
-    fn constant_holders(&mut self, expected: &Ty<'a>) {
+    fn offer_constant_holders(&mut self, expected: &Ty<'a>) {
         let holds_one = |def: &Record<'_>| def.fields().iter().any(|field| expected.accepts(&Ty::of(field.ty)));
         let holders = self.context.records.defs().filter(|def| !def.has_parents() && holds_one(def));
-        self.defs_in(holders.collect(), Some(Group::Receiver));
+        self.offer_defs_in(holders.collect(), Some(Group::Receiver));
     }
 
-    fn own_name(&mut self) {
+    fn offer_own_name(&mut self) {
         if self.context.has_name() {
             self.offer("NAME", Group::Field, || Some(Completion::new("NAME", Kind::Parameter)));
         }
     }
 
     /// Offers `name =` for each template argument that is not given yet.
-    fn argument_names(&mut self) {
+    fn offer_argument_names(&mut self) {
         let context = self.context;
         let Some(bracket) = context.brackets.last().filter(|it| it.element_start() == context.end()) else { return };
         let (named, positional): (Vec<usize>, _) = bracket.elements[..bracket.position()]
@@ -167,11 +169,11 @@ impl<'a> List<'a> {
         }
     }
 
-    pub(super) fn defs(&mut self, defs: Vec<Record<'_>>) {
-        self.defs_in(defs, None);
+    pub(super) fn offer_defs(&mut self, defs: Vec<Record<'_>>) {
+        self.offer_defs_in(defs, None);
     }
 
-    fn defs_in(&mut self, mut defs: Vec<Record<'_>>, group: Option<Group>) {
+    fn offer_defs_in(&mut self, mut defs: Vec<Record<'_>>, group: Option<Group>) {
         let unit = self.context.records.unit();
         self.retain_declared(&mut defs);
         for def in defs {
@@ -183,11 +185,11 @@ impl<'a> List<'a> {
         }
     }
 
-    fn classes(&mut self, classes: impl Iterator<Item = Class<'a>>, usage: Usage) {
-        classes.for_each(|it| self.template(it.name(), Kind::Class, it.location(), usage, || it.parameters()));
+    fn offer_classes(&mut self, classes: impl Iterator<Item = Class<'a>>, usage: Usage) {
+        classes.for_each(|it| self.offer_template(it.name(), Kind::Class, it.location(), usage, || it.parameters()));
     }
 
-    fn template(
+    fn offer_template(
         &mut self,
         name: &str,
         kind: Kind,
@@ -196,7 +198,7 @@ impl<'a> List<'a> {
         parameters: impl Fn() -> Vec<Parameter<'a>>,
     ) {
         let takes_arguments = usage != Usage::Type && !self.is_followed_by(['<']);
-        self.declared(name, at, || {
+        self.offer_declared(name, at, || {
             let parameters = parameters();
             let typed: Vec<_> = parameters.iter().map(|it| format!("{} {}", it.ty, it.name)).collect();
             let required =
@@ -212,14 +214,14 @@ impl<'a> List<'a> {
     }
 
     /// Offers a global name, if it is declared before the cursor.
-    fn declared(&mut self, name: &str, at: Location, make: impl FnOnce() -> Completion) {
+    fn offer_declared(&mut self, name: &str, at: Location, make: impl FnOnce() -> Completion) {
         let unit = self.context.records.unit();
         if self.is_declared(at) {
             self.offer(name, self.group(at), || Some(Completion { documentation: documentation(unit, at), ..make() }));
         }
     }
 
-    fn name(&mut self, name: &Name<'_>, group: Group, ending: Option<&str>) {
+    fn offer_name(&mut self, name: &Name<'_>, group: Group, ending: Option<&str>) {
         let unit = self.context.records.unit();
         self.offer(name.text, group, || {
             Some(Completion {

@@ -22,7 +22,7 @@ const VALUE_WIDTH: usize = 20 * LINE_WIDTH;
 pub(super) fn fields(analysis: &Analysis, record: Record<'_>) -> Option<String> {
     let hidden = &analysis.families.described_fields(record);
     let detail =
-        Detail { hidden, has_defaults: false, most_fields: FIELD_LIMIT, width: 3 * LINE_WIDTH, ..Detail::FULL };
+        Detail { hidden, shows_defaults: false, max_fields: FIELD_LIMIT, width: 3 * LINE_WIDTH, ..Detail::FULL };
     let mut text = String::new();
     Printer::new(&analysis.records).write_fields(record, detail, "", &mut text);
     let lines = Vec::from_iter(text.lines());

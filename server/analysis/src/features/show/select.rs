@@ -8,7 +8,7 @@ use tdlens_records::{Record, Records, Value};
 
 use crate::features::values::show;
 
-const MOST_SUGGESTIONS: usize = 5;
+const MAX_SUGGESTIONS: usize = 5;
 
 /// A record matches if it has one of the `names` and meets all the other criteria. An empty list is no restriction.
 #[derive(Default)]
@@ -95,7 +95,7 @@ fn suggestions(name: &str, all: impl Iterator<Item = String>) -> String {
     }));
     near.sort();
     near.dedup();
-    match Vec::from_iter(near.iter().take(MOST_SUGGESTIONS).map(|it| &it.2))[..] {
+    match Vec::from_iter(near.iter().take(MAX_SUGGESTIONS).map(|it| &it.2))[..] {
         [] => String::new(),
         [only] => format!("; did you mean `{only}`?"),
         ref several => format!("; near names are {}", code_list(several)),

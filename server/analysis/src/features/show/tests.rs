@@ -61,7 +61,7 @@ fn own_fields_come_first_and_bits_go_by_range() {
 #[test]
 fn why_leads_through_arguments_loops_and_overridden_lets() {
     let only = ["Inst", "Cost", "Widths"].map(String::from);
-    assert_snapshot!(shown("ADDr16", Detail { only: &only, has_why: true, ..Detail::FULL }), @r"
+    assert_snapshot!(shown("ADDr16", Detail { only: &only, shows_why: true, ..Detail::FULL }), @r"
     def ADDr16 : Inst { // main.td:19
       // main.td:13: made in the round with n = 16
       // main.td:19: made by `defm ADD`, from multiclass `Pair`

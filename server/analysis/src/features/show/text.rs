@@ -23,16 +23,22 @@ pub struct Detail<'a> {
     /// If not empty, only these fields are shown.
     pub only: &'a [String],
     pub hidden: &'a [&'a str],
-    pub has_defaults: bool,
-    pub has_why: bool,
-    pub most_fields: usize,
-    /// The most characters of one value. A string with line breaks may instead have one line for every 25 of them.
+    pub shows_defaults: bool,
+    pub shows_why: bool,
+    pub max_fields: usize,
+    /// The most characters of one value. A string with line breaks is instead cut to `width / 25` lines.
     pub width: usize,
 }
 
 impl Detail<'_> {
-    pub const FULL: Detail<'static> =
-        Detail { only: &[], hidden: &[], has_defaults: true, has_why: false, most_fields: usize::MAX, width: 1 << 16 };
+    pub const FULL: Detail<'static> = Detail {
+        only: &[],
+        hidden: &[],
+        shows_defaults: true,
+        shows_why: false,
+        max_fields: usize::MAX,
+        width: 1 << 16,
+    };
 }
 
 pub struct Printer<'a> {
@@ -100,7 +106,7 @@ impl<'a> Printer<'a> {
         let head = format!("{} {{ // {name}{}", def_header(record), self.unit.file_and_line(self.place(record)));
         let mut text = String::new();
         Row::new(head, None).write("", 0, &mut text);
-        for step in if detail.has_why { self.expansion_steps(record) } else { Vec::new() } {
+        for step in if detail.shows_why { self.expansion_steps(record) } else { Vec::new() } {
             self.step("", &step).write("  ", 0, &mut text);
         }
         self.write_fields(record, detail, "  ", &mut text);
@@ -117,8 +123,8 @@ impl<'a> Printer<'a> {
         let mut fields = Vec::from_iter(wanted.filter_map(|it| Some((it, self.field(record, it, detail.width)?))));
         fields.sort_by_key(|(_, text)| text.origin);
         let defaults =
-            fields.iter().filter(|(_, it)| it.origin == ValueOrigin::Default && !detail.has_defaults).count();
-        let cut_off = (fields.len() - defaults).saturating_sub(detail.most_fields);
+            fields.iter().filter(|(_, it)| it.origin == ValueOrigin::Default && !detail.shows_defaults).count();
+        let cut_off = (fields.len() - defaults).saturating_sub(detail.max_fields);
         fields.truncate(fields.len() - defaults - cut_off);
         fields.iter_mut().for_each(|(field, text)| self.add_explanation(record, field, detail, text));
 
@@ -156,7 +162,7 @@ impl<'a> Printer<'a> {
             None => vec![Row::new(head + &one_line_value(field, width) + ";", Some(place))],
         };
         let text = Rc::new(FieldText { origin: ValueOrigin::of(record, field, &traced), rows });
-        if traced.location() == field.set_at && traced.ends_here_for_all_records() {
+        if traced.location() == field.set_at && traced.is_record_independent() {
             self.shared_fields.insert(key, text.clone());
         }
         Some(text)
@@ -166,11 +172,12 @@ impl<'a> Printer<'a> {
     fn add_explanation(&mut self, record: Record<'a>, field: &Field<'a>, detail: Detail<'_>, text: &mut Rc<FieldText>) {
         let mut added = self.bit_rows(record, field, detail);
         let has_bit_rows = !added.is_empty();
-        if detail.has_why {
+        if detail.shows_why {
             added.extend(self.write_steps(record, field.name).iter().map(|step| self.step("  ", step)));
         }
         if !added.is_empty() {
             let mut rows = Vec::from_iter(text.rows.iter().cloned().chain(added));
+            // Each run of bits has its own place, so the field as a whole gets none.
             rows[0].place.take_if(|_| has_bit_rows);
             *text = Rc::new(FieldText { origin: text.origin, rows });
         }
@@ -185,7 +192,7 @@ impl<'a> Printer<'a> {
             return Vec::new();
         }
         // Most bits in a word of flags are zero, so list only the runs that have a set bit.
-        if parts.len() > 8 && field.value.as_int().is_some() && !detail.has_defaults {
+        if parts.len() > 8 && field.value.as_int().is_some() && !detail.shows_defaults {
             parts.retain(|part| part.text.contains('1'));
         }
         let (unit, mut rows) = (self.unit, Vec::with_capacity(parts.len()));
@@ -229,14 +236,14 @@ fn one_line_value(field: &Field<'_>, width: usize) -> String {
 }
 
 /// The lines of the text, without their common indentation.
-fn dedented(text: &str, most_lines: usize) -> Vec<String> {
+fn dedented(text: &str, max_lines: usize) -> Vec<String> {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     // The first line follows the opening bracket, so its indentation says nothing.
     let shared = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
     let all = text.trim_end().lines().skip_while(|line| line.trim().is_empty());
     let mut lines = Vec::from_iter(all.map(|line| cut(&line[indent(line).min(shared)..], 10 * LINE_WIDTH)));
-    if lines.len() > most_lines + 1 {
-        lines.splice(most_lines.., ["…".to_owned()]);
+    if lines.len() > max_lines + 1 {
+        lines.splice(max_lines.., ["…".to_owned()]);
     }
     lines
 }

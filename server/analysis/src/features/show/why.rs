@@ -1,4 +1,4 @@
-//! Explains how a field got its value, for `tdlens show --why` and the editor's trail.
+//! Explains how a field got its value, for `tdlens show --why` and the editors' command of that kind.
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +14,7 @@ use crate::features::resolve::name_span;
 use crate::features::values::bit_runs;
 
 /// The most sources that are listed for one `let` or declaration that is still in effect.
-const MOST_SOURCES: usize = 16;
+const MAX_SOURCES: usize = 16;
 
 pub struct TrailStep {
     pub at: Location,
@@ -39,28 +39,29 @@ impl<'a> Printer<'a> {
 
     pub(super) fn write_steps(&mut self, record: Record<'a>, field: &str) -> Vec<TrailStep> {
         let (unit, mut writes) = (self.unit, self.writes.of(record, field).to_vec());
-        // A class that is inherited twice, and a `let` around both a multiclass and its use, take effect twice.
         writes.reverse();
+        // List each write once. One takes effect twice if its class is inherited twice, or if it is a `let` around
+        // both a multiclass and its use.
         let mut seen = FxHashSet::default();
         writes.retain(|write| seen.insert(write.whole));
-        let holds: Vec<bool> = match record.get(field).and_then(Value::as_bits) {
+        let is_in_effect: Vec<bool> = match record.get(field).and_then(Value::as_bits) {
             Some(bits) => {
                 let setters = self.bit_setters(record, field, bits.len());
                 let lasting = FxHashSet::from_iter(setters.iter().flatten().map(|write| write.whole));
                 writes.iter().map(|it| lasting.contains(&it.whole) || it.bits(record, bits.len()).is_none()).collect()
             }
             None => {
-                let last_whole = writes.iter().take_while(|write| write.is_partial()).count();
-                (0..writes.len()).map(|index| index <= last_whole).collect()
+                let partial_writes = writes.iter().take_while(|write| write.is_partial()).count();
+                (0..writes.len()).map(|index| index <= partial_writes).collect()
             }
         };
         let (mut steps, mut overridden) = (Vec::new(), Vec::new());
-        for (write, holds) in writes.iter().zip(holds) {
+        for (write, is_in_effect) in writes.iter().zip(is_in_effect) {
             let text = describe_write(unit, write);
-            if holds {
+            if is_in_effect {
                 steps.push(TrailStep { at: write.whole, text });
                 let sources = write.value.into_iter().flat_map(|value| record.sources(value));
-                steps.extend(sources.filter_map(|source| describe_source(unit, &source)).take(MOST_SOURCES));
+                steps.extend(sources.filter_map(|source| describe_source(unit, &source)).take(MAX_SOURCES));
             } else if write.value.is_some() {
                 overridden.push(TrailStep { at: write.whole, text: format!("overridden: {text}") });
             }
@@ -134,7 +135,7 @@ fn describe_write(unit: &Unit, write: &Write<'_>) -> String {
 
 fn describe_source(unit: &Unit, source: &Source) -> Option<TrailStep> {
     let nodes = unit.nodes_at(source.location);
-    // A field that was declared without a value has nothing to add.
+    // There is no expression at the location if the field was declared without a value. It then gets no step.
     let own = nodes.iter().position(|node| matches!(node, Node::Expr(expr) if expr.span == source.location.span))?;
     let role = match &nodes[..own] {
         [.., Node::ClassRef(parent), Node::Argument(_)] => format!("given to `{}`", parent.name.symbol),

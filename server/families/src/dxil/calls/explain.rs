@@ -61,7 +61,7 @@ fn heading(row: &Row) -> String {
 
 fn operation(row: &Row, call: &Call<'_>) -> String {
     // A declaration with more parameters than this gets a line for each.
-    const MOST_ON_ONE_LINE: usize = 3;
+    const MAX_ON_ONE_LINE: usize = 3;
     let fit = Fit::new(row, call);
     let example = row.declaration(row.main_overloads()[0].item);
     let function = fit.function().filter(|_| fit.unsupported_type().is_none());
@@ -71,7 +71,7 @@ fn operation(row: &Row, call: &Call<'_>) -> String {
     let parameters = row.arguments.iter().zip(&example.arguments).enumerate().map(|(index, (parameter, ty))| {
         format!("{} %{}", shown(Position::Argument(index), parameter.pattern, ty.to_string()), parameter.name)
     });
-    let (opening, comma) = if row.arguments.len() > MOST_ON_ONE_LINE { ("\n    ", ",\n    ") } else { ("", ", ") };
+    let (opening, comma) = if row.arguments.len() > MAX_ON_ONE_LINE { ("\n    ", ",\n    ") } else { ("", ", ") };
     let parameters = Vec::from_iter(["i32 %opcode".to_owned()].into_iter().chain(parameters)).join(comma);
     let result = shown(Position::Result, row.result, example.result.to_string());
     let declaration =

@@ -67,7 +67,7 @@ impl<'a> Fit<'a> {
     }
 
     fn choices_of_name(&self) -> Choices<'a> {
-        let suffixes = self.call.class_and_suffix().1.filter(|_| self.call.is_name_whole);
+        let suffixes = self.call.class_and_suffix().1.filter(|_| self.call.is_name_complete);
         let suffixes = Vec::from_iter(suffixes.into_iter().flat_map(|all| all.split('.')).map(Written::of_suffix));
         if suffixes.len() == self.choices.len() { suffixes } else { self.choices.clone() }
     }

@@ -16,7 +16,7 @@ const MARKS_OF_UNFINISHED: [&str; 2] = ["dx.hl.", "!pauseresume"];
 const PASS_DRIVERS: [&str; 2] = ["%dxopt ", "%opt "];
 
 /// The limit on the `RUN:` lines and on the `split-file` parts that are read from one test.
-const MOST_RUNS: usize = 256;
+const MAX_RUNS: usize = 256;
 
 /// A whole file, or one of the parts that `split-file` cuts it into.
 pub struct Module {
@@ -62,7 +62,7 @@ pub fn modules(text: &str) -> Vec<Module> {
     let separators = lines_with(text, "--- ").filter(|_| is_split).filter_map(|(line, found)| {
         [";", "//"].contains(&&text[line.start..found]).then(|| (line.start, text[found + 4..line.end].trim()))
     });
-    let parts = Vec::from_iter([(0, "")].into_iter().chain(separators).take(MOST_RUNS));
+    let parts = Vec::from_iter([(0, "")].into_iter().chain(separators).take(MAX_RUNS));
     let ends = parts.iter().skip(1).map(|&(start, _)| start).chain([text.len()]);
     let of_part = |(&(start, name), end): (&(usize, &str), usize)| {
         let own_runs = runs.iter().filter(|run| name.is_empty() || run.line.contains(&format!("/{name}")));
@@ -109,7 +109,7 @@ impl Module {
 fn runs(text: &str) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     let lines = if text.contains("RUN:") { lit::run_lines(text) } else { Vec::new() };
-    for line in lines.into_iter().take(MOST_RUNS) {
+    for line in lines.into_iter().take(MAX_RUNS) {
         let commands = lit::commands(&line);
         let own_triple = commands.iter().flat_map(|command| &command.words).find_map(|word| Profile::of_triple(word));
         // A line that only runs FileCheck checks the output of the previous line, and so inherits its triple and

@@ -133,13 +133,13 @@ impl<'a> Nodes<'a> {
     /// `hull` too.
     fn entry_stages(&self) -> FxHashMap<&'a str, &'static str> {
         // An entry point has five operands, and its properties are fewer than 32 pairs of a tag and a value.
-        const MOST_OPERANDS: usize = 64;
+        const MAX_OPERANDS: usize = 64;
         let mut stages = FxHashMap::default();
         let entries: FxHashSet<_> = self.operands("!dx.entryPoints").collect();
         for entry in entries {
-            let operands = Vec::from_iter(self.operands(entry).take(MOST_OPERANDS));
+            let operands = Vec::from_iter(self.operands(entry).take(MAX_OPERANDS));
             let [function, _, _, _, properties] = operands[..] else { continue };
-            for pair in Vec::from_iter(self.operands(properties).take(MOST_OPERANDS)).chunks_exact(2) {
+            for pair in Vec::from_iter(self.operands(properties).take(MAX_OPERANDS)).chunks_exact(2) {
                 let (function, stage) = match integer(pair[0]) {
                     Some(STAGE) => {
                         (Some(function), integer(pair[1]).and_then(|it| STAGES.get(it as usize)).map(|it| it.0))

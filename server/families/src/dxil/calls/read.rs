@@ -21,7 +21,7 @@ pub struct Call<'a> {
     pub check_prefix: Option<&'a str>,
     /// The function's name, without `@` and quotes. In a pattern it may be only the start of the name.
     pub name: &'a str,
-    pub is_name_whole: bool,
+    pub is_name_complete: bool,
     pub name_span: Span,
     pub result: Option<(Written<'a>, Span)>,
     /// The opcode and the arguments after it, as far as their positions are certain.
@@ -145,13 +145,13 @@ fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: 
     }
     let is_in_name = |it: char| if is_quoted { !matches!(it, '"' | '\n' | '\r') } else { is_name_character(it) };
     let mut name = cursor.eat_while(is_in_name);
-    let mut is_name_whole = true;
+    let mut is_name_complete = true;
     if let Some(hole) = ["{{", "[["].iter().filter_map(|it| name.find(it)).min().filter(|_| prefix.is_some()) {
-        (name, is_name_whole) = (&name[..hole], false);
+        (name, is_name_complete) = (&name[..hole], false);
     }
     let name_span = Span::of(head.end..head.end + name.len());
     while cursor.eat_hole().is_some() {
-        is_name_whole = false;
+        is_name_complete = false;
         cursor.eat_while(is_name_character);
     }
     cursor.eat("\"");
@@ -164,7 +164,7 @@ fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: 
         is_declaration: keyword == Some("declare"),
         check_prefix: prefix,
         name,
-        is_name_whole: is_name_whole && has_list,
+        is_name_complete: is_name_complete && has_list,
         name_span,
         result: keyword.and_then(|_| result(text, head.start..head.start + before.len(), prefix.is_some())),
         operands: Vec::new(),
@@ -182,9 +182,9 @@ fn call<'a>(text: &'a str, head: Range<usize>, cursor: &mut Cursor<'a>, prefix: 
 /// The result type, which is the type at the end of `head`.
 fn result(text: &str, head: Range<usize>, is_pattern: bool) -> Option<(Written<'_>, Span)> {
     // This is enough for the largest of DXIL's structs, if it is written out.
-    const MOST_WORDS: usize = 10;
+    const MAX_WORDS: usize = 10;
     let end = head.start + text[head.clone()].trim_end().len();
-    let spaces = text[head.start..end].rmatch_indices([' ', '\t']).take(MOST_WORDS);
+    let spaces = text[head.start..end].rmatch_indices([' ', '\t']).take(MAX_WORDS);
     spaces.map(|(space, _)| head.start + space + 1).find_map(|start| {
         let mut cursor = Cursor::new(&text[..end], start, is_pattern);
         Some((Written::read(&mut cursor)?, Span::of(start..end))).filter(|_| cursor.offset == end)

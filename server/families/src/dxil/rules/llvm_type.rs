@@ -43,7 +43,7 @@ rule! {
 
 /// The most findings that offer the fix for the whole file. The number is limited because each copy of that fix holds
 /// every edit.
-const MOST_WITH_FILE_FIX: usize = 200;
+const MAX_WITH_FILE_FIX: usize = 200;
 
 /// One written LLVM type.
 struct Use<'a> {
@@ -73,7 +73,7 @@ pub fn check(cx: &mut Context<'_>) {
     let safe = findings.iter().flat_map(|it| &it.fixes).filter(|fix| fix.safety == Safety::Safe);
     let everywhere = edit::all(safe.map(|fix| Some(fix.edits.clone()))).unwrap_or_default();
     for (index, (it, mut finding)) in uses.iter().zip(findings).enumerate() {
-        if index < MOST_WITH_FILE_FIX && !finding.fixes.is_empty() {
+        if index < MAX_WITH_FILE_FIX && !finding.fixes.is_empty() {
             let edits: Vec<Edit> =
                 everywhere.iter().filter(|it| it.location.file == finding.location.file).cloned().collect();
             if edits.len() > 1 {

@@ -161,7 +161,7 @@ pub fn concerns(finding: &Diagnostic, op: &Operation, overload: Overload) -> boo
 /// Runs the enabled rules. Rules that check one operation at a time skip the operations for which `is_judged` is false.
 pub fn check(mut cx: Context<'_>, is_judged: &dyn Fn(&Operation) -> bool) -> Vec<Diagnostic> {
     cx.run(RULES, |cx, check| {
-        let operations = cx.each(&cx.model.operations).filter(|op| is_judged(op));
+        let operations = cx.cancellable(&cx.model.operations).filter(|op| is_judged(op));
         match check {
             WholeModel(check) => check(cx),
             Each(check) => operations.for_each(|op| check(cx, op)),

@@ -29,17 +29,18 @@ use crate::engine::{self, rules_of};
 use crate::groups::group_by;
 use crate::{Run, Version, query};
 
-/// A builtin that is marked as reported has wrong overloads, so the rules that compare overloads skip it.
+/// The context of an HLSL rule. A builtin is marked as reported as a whole, which is what the part `()` means. Its
+/// overloads are then wrong, so the rules that compare overloads skip it.
 type Context<'a> = engine::Context<'a, Table>;
 
 enum Check {
     Once(fn(&mut Context<'_>)),
     PerBuiltin(fn(&mut Context<'_>, &Builtin)),
-    /// Called for each function, with those of its builtins that are not marked as reported.
+    /// Called for each function name, with the builtins of that name that are not marked as reported.
     PerFunction(fn(&mut Context<'_>, &[&Builtin])),
     /// For rules that look for missing overloads. Called only for a function whose builtins were all read, and none of
     /// which is marked as reported.
-    PerWholeFunction(fn(&mut Context<'_>, &[&Builtin])),
+    PerCompleteFunction(fn(&mut Context<'_>, &[&Builtin])),
 }
 
 use Check::*;
@@ -61,8 +62,8 @@ static RULES: &[(&Rule, Check)] = &[
     (&missing_shader_model::RULE, PerBuiltin(missing_shader_model::check)),
     (&early_shader_model::RULE, PerBuiltin(early_shader_model::check)),
     (&double_overload::RULE, PerBuiltin(double_overload::check)),
-    (&missing_unsigned::RULE, PerWholeFunction(missing_unsigned::check)),
-    (&fewer_overloads::RULE, PerWholeFunction(fewer_overloads::check)),
+    (&missing_unsigned::RULE, PerCompleteFunction(missing_unsigned::check)),
+    (&fewer_overloads::RULE, PerCompleteFunction(fewer_overloads::check)),
 ];
 
 pub fn all() -> Vec<&'static Rule> {
@@ -76,9 +77,9 @@ pub fn check(table: &Table, records: &Records, run: Run<'_>) -> Vec<Diagnostic> 
     let mut cx = Context::new(table, records, run);
     cx.run(RULES, |cx, check| match check {
         Once(check) => check(cx),
-        PerBuiltin(check) => cx.each(&table.builtins).for_each(|builtin| check(cx, builtin)),
-        PerFunction(rule_check) | PerWholeFunction(rule_check) => {
-            for all in cx.each(&functions) {
+        PerBuiltin(check) => cx.cancellable(&table.builtins).for_each(|builtin| check(cx, builtin)),
+        PerFunction(rule_check) | PerCompleteFunction(rule_check) => {
+            for all in cx.cancellable(&functions) {
                 let sound = Vec::from_iter(all.iter().copied().filter(|builtin| !cx.is_reported(builtin.record, ())));
                 if matches!(check, PerFunction(_)) || sound.len() == all.len() && !incomplete.contains(&all[0].name) {
                     rule_check(cx, &sound);

@@ -8,8 +8,9 @@ use crate::prose::count;
 rule! {
     /// A type refers to an overloaded type that the intrinsic does not have.
     ///
-    /// The number in `LLVMMatchType` and its kin counts only the overloaded types, such as `llvm_anyint_ty`, from 0 and
-    /// starting with the results. This finding takes the place of the error that `Intrinsics.td` runs into, if it does.
+    /// The number in `LLVMMatchType` and its kin counts only the overloaded types, such as `llvm_anyint_ty`. The first
+    /// is number 0, and results come before parameters. If the mistake also causes an error inside `Intrinsics.td`, this
+    /// finding replaces that error.
     ///
     /// ## Bad
     ///

@@ -28,7 +28,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let mut fields = Columns::new(["TargetPrefix", "LLVMName"]);
-    for &id in cx.each(&cx.model.all) {
+    for &id in cx.cancellable(&cx.model.all) {
         let record = cx.record(id);
         let Some(message) = fault(record, fields.of(record)) else { continue };
         let given = record.trace("LLVMName").filter(|it| it.value().as_str().is_some_and(|name| !name.is_empty()));

@@ -57,7 +57,7 @@ pub fn check(cx: &mut Context<'_>) {
         };
         let message = || format!("`{}` stores through a pointer to `{memory}` memory", overload.declaration());
         if cx.report(&RULE, builtin, spot, message).is_some() && ty.is_const {
-            cx.suspect(pointer_for_stores(cx, cx.model.signature(builtin).types[position]));
+            cx.note_possible_cause(pointer_for_stores(cx, cx.model.signature(builtin).types[position]));
         }
     }
 }

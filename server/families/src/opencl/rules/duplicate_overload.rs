@@ -32,7 +32,7 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     let conflicts = conflicting_types::names(table);
-    for set in cx.each(&table.overload_sets) {
+    for set in cx.cancellable(&table.overload_sets) {
         let mut pairs = duplicates::find(table.valid_overloads(set), |it| it.shape().parameters, can_coexist);
         pairs.retain(|(_, later)| !later.types().any(|ty| conflicts.contains(&ty.name)));
         pairs.dedup_by_key(|(_, later)| later.builtin.record);
@@ -60,7 +60,7 @@ fn report(cx: &mut Context<'_>, earlier: Overload<'_>, later: Overload<'_>) {
     if let Some(finding) = cx.report(&RULE, later.builtin, spot, message) {
         finding.related.extend(other.map(|location| Related { location, message: "the other one".to_owned() }));
         if first == second {
-            cx.suspect(repeated_entry(cx, earlier, later));
+            cx.note_possible_cause(repeated_entry(cx, earlier, later));
         }
     }
 }

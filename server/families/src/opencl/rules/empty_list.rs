@@ -31,7 +31,7 @@ pub fn check(cx: &mut Context<'_>) {
             });
         }
     }
-    for generic in cx.each(&table.generics) {
+    for generic in cx.cancellable(&table.generics) {
         let record = cx.record(generic.record);
         let lists =
             [("TypeList", "element type", generic.elements.len()), ("VectorList", "width", generic.widths.len())];

@@ -38,7 +38,7 @@ rule! {
 
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let start = cx.findings.len();
-    for group in cx.each(group_by(gaps::find(cx, comparison, true), |gap| gap.omission)) {
+    for group in cx.cancellable(group_by(gaps::find(cx, comparison, true), |gap| gap.omission)) {
         let part = match group[0].omission {
             Some(Omission::Vendor(name)) => format!("`{name}`"),
             Some(Omission::Prefix(prefix)) => format!("functions named `{prefix}_*`"),

@@ -13,7 +13,8 @@ rule! {
     /// The table and `opencl-c.h` give an overload different attributes.
     ///
     /// A call is then optimised differently depending on how the builtins are declared. If the builtins of a whole
-    /// extension differ in the same way, that is one finding. With this `opencl-c.h`:
+    /// extension differ in the same way, that is one finding. If only one prototype is unlike its neighbours, the finding is
+    /// in the header. With this `opencl-c.h`:
     ///
     /// ```c
     /// float __attribute__((overloadable, const)) fabs(float);
@@ -37,9 +38,9 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if !cx.model.has_attributes {
         return;
     }
-    let (overloads, others) = comparison.contradictions(|overload, it| it.attributes != overload.builtin.attributes);
+    let (overloads, in_header) = comparison.contradictions(|overload, it| it.attributes != overload.builtin.attributes);
     let mut in_table = Vec::new();
-    for (&overload, other) in cx.each(overloads.iter().zip(others)) {
+    for (&overload, other) in cx.cancellable(overloads.iter().zip(in_header)) {
         let builtin = overload.builtin;
         if cx.has_finding(&[&mixed_attributes::RULE, &ignored_effect::RULE], builtin) {
             continue;
@@ -58,6 +59,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         let mut places = FxHashMap::default();
         let groups = group_by(alike, |(Overload { builtin, .. }, _)| {
             let place = *places.entry(builtin.record).or_insert_with(|| cx.attributes(builtin).location);
+            // The key is the extension if all its builtins differ alike, and otherwise the place of the attributes.
             extensions.get(&builtin.record).ok_or(place)
         });
         groups.iter().for_each(|group| report(cx, comparison, group));
@@ -71,12 +73,13 @@ fn report(cx: &mut Context<'_>, comparison: &Comparison<'_>, group: &[(Overload<
     let places = distinct(builtins.map(|run| cx.attributes(run[0].0.builtin).location));
     let others = places[1..].iter().map(|&location| Related { location, message: "also here".to_owned() });
     let related = cx.in_header(other.line).into_iter().chain(others);
+    // The message is set below, in a form whose count can grow when findings are merged.
     let finding = cx.report_group(&RULE, first.builtin, spot, String::new());
     finding.add_parts(group[1..].iter().map(|(overload, _)| overload.name())).related.extend(related);
 
     let (ours, theirs, place) = (first.builtin.attributes, other.attributes, comparison.header.place(other.line));
     let message = format!("`{}` is {ours} here, but {theirs} in {place}", first.declaration());
-    cx.count_overloads(vec![(message, group.len())]);
+    cx.set_counting_message(vec![(message, group.len())]);
     group.iter().for_each(|(overload, _)| cx.mark_reported(overload.builtin.record, [RULE.name]));
 }
 

@@ -65,7 +65,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let misspelt: Vec<_> =
         comparison.header.configs.tested().filter(|(name, _)| is_misspelt(name)).map(|it| it.1).collect();
     let mut differences = Vec::new();
-    for (pair, &(overload, entry)) in cx.each(comparison.pairs.iter().enumerate()) {
+    for (pair, &(overload, entry)) in cx.cancellable(comparison.pairs.iter().enumerate()) {
         let declared = comparison.header.entries[entry].configs;
         if misspelt.iter().any(|&defining| declared.is_subset(defining)) {
             continue;
@@ -108,7 +108,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
             format!("{} {}", if it.kind.table_offers { "offers" } else { "hides" }, it.overload.declaration())
         };
         finding.add_parts(differences.map(part));
-        cx.count_overloads(clauses);
+        cx.set_counting_message(clauses);
     }
 }
 

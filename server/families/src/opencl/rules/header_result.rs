@@ -31,7 +31,7 @@ rule! {
 pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     let (overloads, others) =
         comparison.contradictions(|overload, it| Some(it.result) != comparison.translate(overload.member(0).ty));
-    for (&overload, other) in cx.each(overloads.iter().zip(others)) {
+    for (&overload, other) in cx.cancellable(overloads.iter().zip(others)) {
         let builtin = overload.builtin;
         if cx.has_finding(&[&atomic_value::RULE], builtin) {
             continue;

@@ -31,7 +31,7 @@ pub fn check(cx: &mut Context<'_>) {
         let result = overload.member(0).ty;
         Some(result.name) == void && result.pointer.is_none()
     };
-    for set in cx.each(&table.overload_sets) {
+    for set in cx.cancellable(&table.overload_sets) {
         let name = set.name.as_str();
         let writes = const_store::stores(name) || atomic_value::operation(name).is_some();
         let reads = name.starts_with("vload") || name.starts_with("read_image");

@@ -8,8 +8,9 @@ use crate::opencl::table::{Generic, TypeDef};
 rule! {
     /// A vector type that OpenCL does not have.
     ///
-    /// Widths are 1, 2, 3, 4, 8 and 16, and only the integer types of a fixed size and the floating types have vectors.
-    /// Clang declares any other without complaint, and its generated header does not compile. A table that is not
+    /// A vector has 2, 3, 4, 8 or 16 elements, and the width 1 means a scalar. Only the integer types of a fixed size and
+    /// the floating types have vectors. Clang's generator accepts other vectors, but its header then does not compile.
+    /// A table that is not
     /// for OpenCL C may also have the widths of its own `IntList`s, and vectors of any type but `void`.
     ///
     /// ## Bad
@@ -54,7 +55,7 @@ pub fn check(cx: &mut Context<'_>) {
     let lists = if table.is_opencl_c { Vec::new() } else { read::instances(cx.records, "IntList") };
     let declared = lists.into_iter().filter_map(read::list).flatten().filter_map(|width| width.as_int());
     let widths: Vec<i64> = WIDTHS.into_iter().chain(declared.filter(|&width| width > 0)).collect();
-    for generic in cx.each(&table.generics) {
+    for generic in cx.cancellable(&table.generics) {
         check_generic(cx, generic, &widths);
     }
     let is_bad_width = |def: &TypeDef| match def.written_width {
@@ -62,6 +63,7 @@ pub fn check(cx: &mut Context<'_>) {
         0 => cx.record(def.record).is_a("VectorType"),
         width => !widths.contains(&width),
     };
+    // Each wrong type comes with whether its width is the mistake, as opposed to its element type.
     let slots = cx.slots(&|def| {
         if is_bad_width(def) { Some(true) } else { (def.ty.width > 1 && lacks_vectors(cx, def)).then_some(false) }
     });
@@ -94,7 +96,7 @@ fn check_generic(cx: &mut Context<'_>, generic: &Generic, widths: &[i64]) {
     {
         let (spot, reason) = (cx.field(generic.record, "TypeList"), no_vectors(&table.words[element.ty.name]));
         if cx.report_def(&RULE, generic.record, spot, message(reason, element, width)).is_some() {
-            cx.suspect(Some(cx.list_entry(generic, "TypeList", index).location));
+            cx.note_possible_cause(Some(cx.list_entry(generic, "TypeList", index).location));
         }
     }
 }

@@ -25,7 +25,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    for generic in cx.each(&table.generics) {
+    for generic in cx.cancellable(&table.generics) {
         let is_plain = |&index: &usize| {
             let def = &table.types[index];
             def.generic.is_none() && CType { access: None, ..def.ty } == CType::plain(def.ty.name)

@@ -52,7 +52,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let table = cx.model;
     let merges = merges::find(table, cx.records);
     let known = [&mixed_attributes::RULE, &ignored_effect::RULE, &no_version::RULE, &stray_space::RULE];
-    let losses = cx.each(&merges).filter_map(|merge| loss(table, merge));
+    let losses = cx.cancellable(&merges).filter_map(|merge| loss(table, merge));
     let losses = losses.filter(|loss| !cx.has_finding(&known, loss.lost[0]) && !cx.has_finding(&known, loss.used));
     let groups = group_by(losses, |loss| cx.site(loss.lost[0]));
     if !groups.is_empty() {

@@ -56,7 +56,7 @@ struct Need {
 
 const ANY_GUARD: Need = Need {
     subject: "a type of OpenCL 2.0",
-    applies: |name, _| type_needs::is_from_2_0(name),
+    applies: |name, _| type_needs::is_new_in_2_0(name),
     macros: &[],
     wrapper: None,
     is_on_type: false,
@@ -167,7 +167,7 @@ fn suspect(cx: &mut Context<'_>, need: &Need, overload: Overload<'_>, slot: Slot
         Some(_) => cx.record(slot.def.record).trace("Extension").and_then(|it| it.binding()),
         None => cx.type_extension(ty.name),
     };
-    of_builtin.into_iter().chain([of_type]).for_each(|cause| cx.suspect(cause));
+    of_builtin.into_iter().chain([of_type]).for_each(|cause| cx.note_possible_cause(cause));
 }
 
 fn message(need: &Need, named: Option<&str>, overload: Overload<'_>) -> String {

@@ -30,7 +30,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    for set in cx.each(&table.overload_sets) {
+    for set in cx.cancellable(&table.overload_sets) {
         let builtins = table.builtins_at(&set.builtins);
         if builtins.clone().all(|builtin| builtin.attributes == table.builtins[set.builtins[0]].attributes) {
             continue;
@@ -49,7 +49,7 @@ pub fn check(cx: &mut Context<'_>) {
         let majority = (0..groups.len()).rev().max_by_key(|&index| weight(&groups[index]));
         let usual = groups.remove(majority.unwrap_or(0))[0];
         let model = cx.attributes(usual);
-        for builtin in cx.each(groups.concat()) {
+        for builtin in cx.cancellable(groups.concat()) {
             let spot = cx.attributes(builtin);
             let fix = spot.replace(cx.records.unit().text(model.location), Safety::Guess).filter(|_| model.is_exact);
             let message = || {

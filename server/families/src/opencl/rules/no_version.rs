@@ -26,7 +26,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    for builtin in cx.each(table.builtins.iter().filter(|it| it.versions.min >= it.versions.max)) {
+    for builtin in cx.cancellable(table.builtins.iter().filter(|it| it.versions.min >= it.versions.max)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
         let (min, max) = (version(builtin.versions.min), version(builtin.versions.max));
         cx.report(&RULE, builtin, cx.field(builtin.record, "MaxVersion"), || {

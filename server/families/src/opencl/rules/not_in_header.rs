@@ -42,7 +42,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         return;
     }
     let (writer, start) = (HeaderWriter::new(cx, comparison), cx.findings.len());
-    let runs = cx.each(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
+    let runs = cx.cancellable(comparison.only_in_table.chunk_by(|a, b| a.0.builtin.record == b.0.builtin.record));
     let runs: Vec<_> = runs.filter(|run| !report_header_typo(cx, comparison, run)).collect();
     let located = runs.into_iter().map(|run| {
         let (builtin, miss) = (run[0].0.builtin, run.iter().find_map(|&(_, miss)| miss));
@@ -82,8 +82,8 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         finding.add_parts(overloads.iter().map(|it| it.declaration()));
         finding.related.extend(other.into_iter().chain(related));
         finding.fixes.extend(fix);
-        cx.count_overloads(clauses);
-        cx.suspect(surplus_element(cx, group[0].1));
+        cx.set_counting_message(clauses);
+        cx.note_possible_cause(surplus_element(cx, group[0].1));
     }
     edit::join_crowded_insertions(&mut cx.findings[start..]);
 }

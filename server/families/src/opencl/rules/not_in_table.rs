@@ -47,10 +47,10 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
         (*list, gap.omission, origin(cx, gap).filter(|_| gap.omission.is_none()))
     });
     let start = cx.findings.len();
-    for group in cx.each(groups) {
+    for group in cx.cancellable(groups) {
         let (lists, gaps): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         gaps::report(cx, comparison, &RULE, "", &gaps);
-        cx.suspect(lists[0].and_then(|list| Some(cx.record(list).trace("List")?.location())));
+        cx.note_possible_cause(lists[0].and_then(|list| Some(cx.record(list).trace("List")?.location())));
     }
     edit::join_crowded_insertions(&mut cx.findings[start..]);
 }

@@ -43,7 +43,7 @@ pub fn check<'a>(cx: &mut Context<'a>, comparison: &Comparison<'a>) {
     if !entries.iter().flat_map(|entry| &entry.declarations).any(|it| it.is_overloadable) {
         return;
     }
-    for &(overload, entry) in cx.each(&comparison.pairs) {
+    for &(overload, entry) in cx.cancellable(&comparison.pairs) {
         for declaration in entries[entry].declarations.iter().filter(|it| !it.is_overloadable) {
             let Some(line) = cx.header_line(declaration.line) else { return };
             let (name, unit) = (overload.name(), cx.records.unit());

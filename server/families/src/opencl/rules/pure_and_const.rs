@@ -24,13 +24,13 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    for builtin in cx.each(table.builtins.iter().filter(|it| it.attributes.is_pure && it.attributes.is_const)) {
+    for builtin in cx.cancellable(table.builtins.iter().filter(|it| it.attributes.is_pure && it.attributes.is_const)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
         let finding = cx.report(&RULE, builtin, cx.attributes(builtin), || {
             format!("`{}` is both pure and const", overload.declaration())
         });
         if finding.is_some() {
-            cx.suspect(named_list(cx, builtin));
+            cx.note_possible_cause(named_list(cx, builtin));
         }
     }
 }

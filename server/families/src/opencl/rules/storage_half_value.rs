@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::opencl::c_type::STORAGE_HALF;
 use crate::opencl::context::Context;
 use crate::opencl::table::TypeDef;
-use crate::overloads::MAX_OVERLOADS_EACH;
+use crate::overloads::MAX_BUILTIN_OVERLOADS;
 
 rule! {
     /// The storage-only `__half` is passed or returned by value.
@@ -29,9 +29,10 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     // `opencl-invalid-vector` reports vectors of the storage-only half.
     let is_scalar = |def: &TypeDef| {
-        (0..table.member_count(def).min(MAX_OVERLOADS_EACH)).all(|index| table.member(def, index).ty.width == 1)
+        (0..table.member_count(def).min(MAX_BUILTIN_OVERLOADS)).all(|index| table.member(def, index).ty.width == 1)
     };
-    for (builtin, slot, index) in cx.slots(&|def| table.find_value(def, STORAGE_HALF).filter(|_| is_scalar(def))) {
+    for (builtin, slot, index) in cx.slots(&|def| table.find_non_pointer(def, STORAGE_HALF).filter(|_| is_scalar(def)))
+    {
         let spot = cx.slot(builtin, slot.position);
         let fix = cx.change_type(spot, "half", Safety::Guess).filter(|_| slot.def.generic.is_none());
         let message = || {
@@ -40,7 +41,7 @@ pub fn check(cx: &mut Context<'_>) {
         };
         if let Some(finding) = cx.report(&RULE, builtin, spot, message) {
             finding.fixes.extend(fix);
-            cx.suspect(cx.element(slot.def, index));
+            cx.note_possible_cause(cx.element(slot.def, index));
         }
     }
 }

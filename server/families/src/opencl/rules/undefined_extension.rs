@@ -58,7 +58,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
             "neither OpenCLExtensions.def nor opencl-c-base.h defines `{name}`, so only a program that defines it can call `{}`",
             first.declaration()
         );
-        cx.count_overloads(vec![(message, needing.len())]);
+        cx.set_counting_message(vec![(message, needing.len())]);
     }
 }
 

@@ -66,7 +66,7 @@ pub fn check(cx: &mut Context<'_>) {
         let message = || format!("`{}` is offered without `{extension}`", overload.declaration());
         if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
             let cause = *causes.entry(ty.name).or_insert_with(|| cx.type_extension(ty.name));
-            cx.suspect(cause);
+            cx.note_possible_cause(cause);
         }
     }
 }

@@ -1,4 +1,4 @@
-use tdlens_syntax::{Diagnostic, Fix, Location, Safety, Span, rule};
+use tdlens_syntax::{Diagnostic, Fix, Location, Safety, rule};
 
 use crate::opencl::OpenclFiles;
 use crate::opencl::context::Context;
@@ -45,7 +45,7 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let unit = cx.records.unit();
     let (Some(header), Some(file)) = (header, unit.companion()) else { return };
     let source = unit.source(file);
-    let whole = Location { file, span: Span::new(0, source.text().len() as u32) };
+    let whole = Location { file, span: source.span() };
     for &name in tested.iter().filter(|it| !of_header.contains(it)) {
         let Some(right) = correction(name, definitions, &[]) else { continue };
         for at in cx.occurrences(whole, name) {

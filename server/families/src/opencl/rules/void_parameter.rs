@@ -24,13 +24,13 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
-    let slots = cx.slots(&|def| table.find_value(def, "void"));
+    let slots = cx.slots(&|def| table.find_non_pointer(def, "void"));
     for (builtin, slot, index) in slots.filter(|(_, slot, _)| slot.position > 0) {
         let finding = cx.report(&RULE, builtin, cx.slot(builtin, slot.position), || {
             format!("`void` is no parameter type: `{}`", table.overload(builtin, index).declaration())
         });
         if finding.is_some() {
-            cx.suspect(cx.element(slot.def, index));
+            cx.note_possible_cause(cx.element(slot.def, index));
         }
     }
 }

@@ -46,7 +46,7 @@ pub fn check(cx: &mut Context<'_>) {
         false => *known.entry(text.to_owned()).or_insert_with(|| memmem::find(&all_names, text.as_bytes()).is_some()),
     };
     let mut regexes = Vec::new();
-    for mapping in cx.each(mappings) {
+    for mapping in cx.cancellable(mappings) {
         mapping.get("Instrs").into_iter().for_each(|set| collect_regexes(set, operator, &mut regexes));
         for regex in regexes.drain(..).filter_map(Value::as_str) {
             for literal in literals(&regex).iter().filter(|literal| !is_in_a_name(literal)) {

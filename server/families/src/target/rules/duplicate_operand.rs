@@ -25,7 +25,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let mut names = Vec::new();
-    for instruction in cx.each(&cx.model.instructions) {
+    for instruction in cx.cancellable(&cx.model.instructions) {
         cx.model.read_operand_names(instruction, &mut names);
         let repeated = (1..names.len()).find(|&index| names[..index].contains(&names[index]));
         if let Some(name) = repeated.and_then(|index| names[index].as_str()) {

@@ -35,7 +35,7 @@ pub fn check(cx: &mut Context<'_>) {
         return;
     }
     let (mut operands, mut fields) = (Vec::new(), Vec::new());
-    for instruction in cx.each(&cx.model.instructions) {
+    for instruction in cx.cancellable(&cx.model.instructions) {
         let (record, Some(bits)) = (instruction.record, instruction.encoding.and_then(Value::bits)) else { continue };
         fields.clear();
         fields.extend(bits.filter(|bit| bit.is_pending()).filter_map(Value::as_open_field));

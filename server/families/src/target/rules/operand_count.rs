@@ -35,7 +35,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let (model, mut reported, mut pending, mut inputs) = (cx.model, FxHashSet::default(), Vec::new(), Vec::new());
-    for &Pattern { record, source, result } in cx.each(&model.patterns) {
+    for &Pattern { record, source, result } in cx.cancellable(&model.patterns) {
         pending.push(result);
         while let Some(node) = pending.pop() {
             let Some(mut parts) = node.dag_parts() else { continue };

@@ -27,7 +27,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let (mut bound, mut used) = (Vec::new(), Vec::new());
-    for &Pattern { record, source, result } in cx.each(&cx.model.patterns) {
+    for &Pattern { record, source, result } in cx.cancellable(&cx.model.patterns) {
         bound.clear();
         used.clear();
         collect_names(source, &mut bound);

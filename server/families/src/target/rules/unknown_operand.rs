@@ -38,7 +38,7 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>) {
     let (model, mut declared, mut used, mut printed) = (cx.model, Vec::new(), Vec::new(), String::new());
-    for instruction in cx.each(&model.instructions) {
+    for instruction in cx.cancellable(&model.instructions) {
         if cx.is_reported(instruction.record.id(), ()) {
             continue;
         }

@@ -33,7 +33,7 @@ rule! {
 }
 
 pub fn check(cx: &mut Context<'_>) {
-    for instruction in cx.each(&cx.model.instructions) {
+    for instruction in cx.cancellable(&cx.model.instructions) {
         let record = instruction.record;
         let Some(mut bits) = instruction.encoding.and_then(Value::as_bits) else { continue };
         if !bits.iter().any(|bit| bit.is_unset()) || query::flag(record, "isCodeGenOnly") {

@@ -9,7 +9,7 @@ use fancy_regex::Regex;
 use crate::eval::Machine;
 
 /// The largest count in `{m,n}`.
-const MOST_REPEATS: u32 = 255;
+const MAX_REPEATS: u32 = 255;
 /// What compiling a pattern costs, in evaluation steps.
 const COMPILING_STEPS: usize = 2000;
 
@@ -70,7 +70,7 @@ fn translate(pattern: &[u8]) -> Result<String, &'static str> {
 fn bound(bytes: &mut Bytes<'_>) -> Result<String, &'static str> {
     let inside: String = std::iter::from_fn(|| bytes.next_if(|&byte| byte != b'}')).map(char::from).collect();
     bytes.next().ok_or("a `{` is not closed")?;
-    let count = |text: &str| text.parse::<u32>().ok().filter(|&count| count <= MOST_REPEATS && !text.starts_with('+'));
+    let count = |text: &str| text.parse::<u32>().ok().filter(|&count| count <= MAX_REPEATS && !text.starts_with('+'));
     let is_valid = match inside.split_once(',') {
         None => count(&inside).is_some(),
         Some((least, "")) => count(least).is_some(),

@@ -6,9 +6,9 @@ use tdlens_syntax::ast::{Expr, ExprKind, Range, Slice};
 use super::{ScopedExpr, Traced};
 
 /// How many expressions are looked at for one list.
-const MOST_PARTS: usize = 4096;
+const MAX_PARTS: usize = 4096;
 /// How many candidates are tried for one element whose position is not known.
-const MOST_CANDIDATES: usize = 256;
+const MAX_CANDIDATES: usize = 256;
 
 /// What one expression adds to a list.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ impl<'a> ScopedExpr<'a> {
     fn parts(&self) -> Vec<Part<'a>> {
         // Each pending expression has a flag that says whether all its elements end up in the list, in their order.
         let (mut pending, mut parts) = (vec![(*self, true)], Vec::new());
-        for _ in 0..MOST_PARTS {
+        for _ in 0..MAX_PARTS {
             let Some((scoped, is_kept)) = pending.pop() else { return parts };
             let scoped = scoped.follow(None);
             if let Some((earlier, joining)) = scoped.joins {
@@ -124,7 +124,7 @@ impl<'a> Traced<'a> {
         let middle = &parts[leading.len()..parts.len() - trailing.len()];
         let element = |(index, &value)| {
             let by_position = leading.get(index).or_else(|| trailing.get(values.len() - 1 - index)).copied();
-            let mut candidates = middle.iter().filter_map(|part| part.written()).take(MOST_CANDIDATES);
+            let mut candidates = middle.iter().filter_map(|part| part.written()).take(MAX_CANDIDATES);
             match (by_position.or_else(|| candidates.find(|scoped| scoped.follow(None).is_literally(value))), middle) {
                 (Some(scoped), _) | (None, &[Part::Some(scoped)]) => {
                     Traced { binding: self.binding, ..scoped.trace(value) }

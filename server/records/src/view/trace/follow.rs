@@ -9,7 +9,7 @@ use crate::limits::deeper;
 use crate::store::{ChainKind, Owner, RecordKind, Value};
 
 /// How many names are followed in a row. Fields can refer to each other in a cycle.
-const MOST_HOPS: usize = 64;
+const MAX_HOPS: usize = 64;
 
 /// What an identifier refers to.
 enum Meaning<'a> {
@@ -32,7 +32,7 @@ impl<'a> ScopedExpr<'a> {
     /// conditional was taken.
     pub(super) fn follow(&self, value: Option<Value>) -> ScopedExpr<'a> {
         let mut scoped = *self;
-        for _ in 0..MOST_HOPS {
+        for _ in 0..MAX_HOPS {
             let next = match scoped.kind() {
                 Some(ExprKind::Identifier(_)) => scoped.named_expression(),
                 Some(ExprKind::Call(_)) => value.and_then(|value| scoped.branch_with(value)),
@@ -53,7 +53,7 @@ impl<'a> ScopedExpr<'a> {
 
     /// Follows only names. It does not look into slices, since a field may be a slice of itself.
     pub(super) fn follow_names(&self) -> ScopedExpr<'a> {
-        std::iter::successors(Some(*self), ScopedExpr::named_expression).take(MOST_HOPS).last().unwrap_or(*self)
+        std::iter::successors(Some(*self), ScopedExpr::named_expression).take(MAX_HOPS).last().unwrap_or(*self)
     }
 
     /// The results of an `!if`, `!cond` or `!switch`.

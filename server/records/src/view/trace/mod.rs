@@ -18,7 +18,7 @@ use super::{Class, Record, Records, Value};
 use crate::store::{self, Origin, RecordId, RecordKind};
 
 /// How many levels of nested class values are followed.
-const MOST_FRAMES: usize = 6;
+const MAX_FRAMES: usize = 6;
 
 /// A record whose parameters and fields give meaning to names.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ struct ScopedExpr<'a> {
     /// to.
     joins: Option<(Origin, Joining)>,
     /// The nested records, outermost first. The expression belongs to the last one.
-    frames: [Option<Frame<'a>>; MOST_FRAMES],
+    frames: [Option<Frame<'a>>; MAX_FRAMES],
     is_inherited: bool,
 }
 
@@ -189,7 +189,7 @@ impl<'a> Traced<'a> {
     }
 
     /// Whether tracing stops at this expression for every record that uses it, and not just for this one.
-    pub fn ends_here_for_all_records(&self) -> bool {
+    pub fn is_record_independent(&self) -> bool {
         match self.scoped.kind() {
             Some(ExprKind::Identifier(_)) => self.scoped.is_constant(),
             Some(ExprKind::ListSlice(_)) => false,

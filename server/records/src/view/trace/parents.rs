@@ -9,7 +9,7 @@ use crate::limits::deeper;
 use crate::store::{ChainKind, ClassId, Head, Owner, RecordKind, Value, Values};
 
 /// How deep a value is searched for the variables in it.
-const MOST_LEVELS: usize = 12;
+const MAX_LEVELS: usize = 12;
 
 type Parent<'a> = (FileId, &'a ClassRef);
 
@@ -77,7 +77,7 @@ impl<'a> ScopedExpr<'a> {
     }
 
     pub(super) fn argument_value(&self, owner: Owner, index: usize) -> Option<Value> {
-        self.argument_within(owner, index, MOST_LEVELS)
+        self.argument_within(owner, index, MAX_LEVELS)
     }
 
     fn argument_within(&self, owner: Owner, index: usize, levels: usize) -> Option<Value> {

@@ -11,7 +11,7 @@ use super::ScopedExpr;
 use crate::view::Record;
 
 /// How many expressions are followed for one value.
-const MOST_SOURCES: usize = 256;
+const MAX_SOURCES: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Source {
@@ -29,7 +29,7 @@ impl<'a> Record<'a> {
             pending.extend(scoped.names().into_iter().rev().map(|(name, meaning)| (meaning, Some(name))));
             Some(Source { location: scoped.location, via })
         };
-        iter::from_fn(next).take(MOST_SOURCES)
+        iter::from_fn(next).take(MAX_SOURCES)
     }
 
     /// The defs that the list expression at the location names one by one.
@@ -62,7 +62,7 @@ impl<'a> ScopedExpr<'a> {
                 _ => part.named_expression(),
             };
             names.extend(meaning.map(|meaning| (part.location, meaning)));
-            meaning.is_none() && names.len() < MOST_SOURCES
+            meaning.is_none() && names.len() < MAX_SOURCES
         });
         names
     }

@@ -16,7 +16,7 @@ use crate::lsp::from_proto;
 use crate::lsp::request::{Request, refusal};
 
 /// The most records to offer as a choice. A longer list would be of no use.
-const MOST_RECORDS: usize = 5000;
+const MAX_RECORDS: usize = 5000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -83,7 +83,7 @@ pub fn why(request: &Request<'_>, params: &Params) -> Result<Option<Trail>> {
         (Some(name), _) => analysis.records.def(name).ok_or_else(|| refusal(format!("there is no record {name}")))?,
         (None, &[only]) => only,
         (None, several) => {
-            let records = several.iter().take(MOST_RECORDS).map(|record| record.name().into_owned()).collect();
+            let records = several.iter().take(MAX_RECORDS).map(|record| record.name().into_owned()).collect();
             let title = format!("{} of which of {} records?", choice.field, several.len());
             return Ok(Some(Trail { title, records, steps: Vec::new() }));
         }

@@ -4,7 +4,7 @@ use super::{Case, Mistake};
 use crate::dxil::calls::fit::Fit;
 
 rule! {
-    /// The function of a call is not of the class that its opcode has.
+    /// A call's `dx.op` function belongs to another operation class than its opcode.
     ///
     /// The types of the call tell whether the name or the opcode is the mistake. If they suit both, an editor offers
     /// both changes, and `--fix` makes neither.
@@ -26,8 +26,9 @@ rule! {
 pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
     let (row, call) = (fit.row, case.call);
     let (class, suffix) = call.class_and_suffix();
-    let is_class_whole = call.is_name_whole || suffix.is_some();
-    if class == row.class || !is_class_whole && row.class.starts_with(class) {
+    // A `CHECK` line may give only the start of a name.
+    let is_class_complete = call.is_name_complete || suffix.is_some();
+    if class == row.class || !is_class_complete && row.class.starts_with(class) {
         return None;
     }
     let (function, rivals) = (fit.function().filter(|_| fit.is_sound()), case.rivals());
@@ -45,6 +46,6 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
         None => format!("{start}, whose class is `{}`", row.class),
     };
     let safety = if rivals.is_empty() { Safety::Unsafe } else { Safety::Guess };
-    let rename = function.filter(|_| call.is_name_whole).and_then(|name| case.functions.rename(call, &name, safety));
+    let rename = function.filter(|_| call.is_name_complete).and_then(|name| case.functions.rename(call, &name, safety));
     Some(case.mistake_in_name(message).with_fix(rename).with_fix(case.opcode_fix(Safety::Guess)))
 }

@@ -124,7 +124,7 @@ impl<'a> Case<'a> {
         let (class, suffix) = self.call.class_and_suffix();
         match self.call.opcode() {
             Some(opcode) => self.table.row(opcode).map_or(&[], std::slice::from_ref),
-            None if self.call.is_name_whole || suffix.is_some() => self.table.rows_of(class),
+            None if self.call.is_name_complete || suffix.is_some() => self.table.rows_of(class),
             None => &[],
         }
     }
@@ -138,7 +138,7 @@ impl<'a> Case<'a> {
     /// name.
     fn rivals(&self) -> Vec<&'a Row> {
         let is_right = |fit: Fit<'_>| {
-            fit.is_sound() && fit.function().is_none_or(|name| name == self.call.name || !self.call.is_name_whole)
+            fit.is_sound() && fit.function().is_none_or(|name| name == self.call.name || !self.call.is_name_complete)
         };
         let rows = self.table.rows_of(self.call.class_and_suffix().0).iter();
         rows.map(|row| &**row).filter(|row| is_right(Fit::new(row, self.call))).collect()

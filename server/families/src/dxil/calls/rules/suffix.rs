@@ -40,17 +40,17 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
         // recognised.
         let takes_struct =
             row.dimensions.iter().flatten().any(|it| matches!(it.item, Type::OwnStruct | Type::OwnStructPointer));
-        let is_wrong = call.is_name_whole && (suffix.is_none() || !takes_struct);
+        let is_wrong = call.is_name_complete && (suffix.is_none() || !takes_struct);
         let example = || row.declaration(row.main_overloads()[0].item).name();
         return is_wrong
             .then(|| case.mistake_in_name(format!("{start} ends with its overload, as `{}` does", example())));
     };
-    if function == call.name || !call.is_name_whole && function.starts_with(call.name) {
+    if function == call.name || !call.is_name_complete && function.starts_with(call.name) {
         return None;
     }
     // In real code other instructions depend on the types, so the suffix is the likelier mistake. In a pattern, a type
     // is as easily mistyped as the suffix.
     let safety = if call.check_prefix.is_some() && fit.is_tied_with_name() { Safety::Guess } else { Safety::Unsafe };
-    let fix = call.is_name_whole.then(|| case.functions.rename(call, &function, safety)).flatten();
+    let fix = call.is_name_complete.then(|| case.functions.rename(call, &function, safety)).flatten();
     Some(case.mistake_in_name(format!("{start} is `{function}`")).with_fix(fix))
 }
