@@ -7,7 +7,6 @@ use tdlens_records::{Record, Records};
 use tdlens_syntax::ast::{Expr, ExprKind, StatementKind};
 use tdlens_syntax::{FileId, Location};
 
-use crate::edit::statements_around;
 use crate::groups::group_by;
 use crate::overloads::defms;
 
@@ -62,7 +61,7 @@ fn repeated_value(records: &Records, record: Record<'_>) -> Option<Location> {
     };
     // A list may also be an argument of a `defm`.
     record.step_locations().into_iter().find_map(|step| {
-        let lists: Vec<&Expr> = match &statements_around(records, step).last()?.kind {
+        let lists: Vec<&Expr> = match &unit.statement_at(step)?.kind {
             StatementKind::Foreach(foreach) => foreach.ranges.iter().map(|range| &range.start).collect(),
             StatementKind::Defm(defm) => defm.parents.iter().flat_map(|it| &it.arguments).map(|it| &it.value).collect(),
             _ => return None,

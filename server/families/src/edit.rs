@@ -1,8 +1,8 @@
 //! Builds the text edits of fixes. A function returns `None` if the source text does not allow its edit.
 
 use tdlens_records::{Record, Records, Traced};
-use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, Statement, StatementKind};
-use tdlens_syntax::visit::{Node, path_to};
+use tdlens_syntax::ast::{Binding, Expr, ExprKind, Item, ItemKind, StatementKind};
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Diagnostic, Edit, FileId, Fix, Location, Safety, Source, Span, tokens};
 
 use crate::groups::group_by;
@@ -97,15 +97,9 @@ pub fn indent_at(records: &Records, at: Location) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }
 
-/// The statements around the start of the location, outermost first.
-pub fn statements_around(records: &Records, at: Location) -> impl Iterator<Item = &Statement> {
-    let path = path_to(&records.unit().file(at.file).statements, at.span.start);
-    path.into_iter().filter_map(|node| if let Node::Statement(statement) = node { Some(statement) } else { None })
-}
-
 /// The elements of the innermost list literal around the location that `is_wanted` accepts.
 fn list_around(records: &Records, at: Location, is_wanted: impl Fn(&Expr, &[Expr]) -> bool) -> Option<&[Expr]> {
-    path_to(&records.unit().file(at.file).statements, at.span.start).into_iter().rev().find_map(|node| {
+    records.unit().nodes_at(at).into_iter().rev().find_map(|node| {
         let Node::Expr(list) = node else { return None };
         let elements = match &list.kind {
             ExprKind::List(elements) => elements,
@@ -156,11 +150,9 @@ pub struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn of(records: &'a Records, record: Record<'_>) -> Option<Body<'a>> {
         let statement = record.statement();
-        let source: &Source = records.unit().source(statement.file);
-        statements_around(records, statement).find_map(|it| match &it.kind {
-            StatementKind::Def(def) if it.span == statement.span => Some(Body { source, statement, items: &def.body }),
-            _ => None,
-        })
+        let written = records.unit().statement_at(statement).filter(|it| it.span == statement.span)?;
+        let StatementKind::Def(def) = &written.kind else { return None };
+        Some(Body { source: records.unit().source(statement.file), statement, items: &def.body })
     }
 
     /// The indentation of the body's items, relative to the `def`.

@@ -2,6 +2,7 @@
 
 use tdlens_records::Records;
 use tdlens_syntax::ast::StatementKind;
+use tdlens_syntax::visit::Node;
 use tdlens_syntax::{Location, is_identifier};
 
 use super::vocabulary::{Vocabulary, version_name};
@@ -50,6 +51,7 @@ impl Prerequisite {
 /// The outermost statement around a location. A new def must not land inside a loop or a `let`, but it does belong
 /// inside a `defset`.
 fn outermost_statement(records: &Records, at: Location) -> Location {
-    let outermost = edit::statements_around(records, at).find(|it| !matches!(it.kind, StatementKind::Defset(_)));
+    let mut around = records.unit().nodes_at(at).into_iter().filter_map(Node::as_statement);
+    let outermost = around.find(|it| !matches!(it.kind, StatementKind::Defset(_)));
     outermost.map_or(at, |statement| Location { span: statement.span, ..at })
 }
