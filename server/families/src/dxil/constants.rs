@@ -4,7 +4,7 @@ use tdlens_records::Records;
 use tdlens_syntax::Location;
 
 use super::locate::{Part, Text};
-use super::lowering::Select;
+use super::lowering::{Lowering, Select};
 use super::model::{Model, Operation};
 use super::opcode::Opcode;
 use super::operands::Constant;
@@ -28,28 +28,24 @@ impl Operation {
 pub fn labels(model: &Model, records: &Records, within: Location) -> Vec<Label> {
     let mut labels = Vec::new();
     for operation in &model.operations {
-        let lowerings = operation.lowerings.iter().filter(|it| it.count() == operation.arguments.len());
-        for (lowering, (argument, &select)) in
-            lowerings.flat_map(|it| std::iter::repeat(it).zip(it.selects.iter().enumerate()))
-        {
-            let label = || {
-                let Select::Constant(_, value) = select else { return None };
-                let (text, constant) = (operation.name_constant(argument, value)?, operation.constant(argument)?);
-                let location =
-                    Text::new(records, operation.origin).trace(Part::Select(lowering.index, argument))?.location();
-                let documentation = format!("{}, of {}", code(&text), constant.choices());
-                Some(Label { location, text, documentation })
-            };
-            let overlaps = |Label { location: at, .. }: &Label| {
-                at.file == within.file && at.span.start <= within.span.end && within.span.start <= at.span.end
-            };
-            labels.extend(label().filter(overlaps));
+        for lowering in operation.lowerings.iter().filter(|it| it.count() == operation.arguments.len()) {
+            labels.extend((0..lowering.selects.len()).filter_map(|it| label(records, operation, lowering, it)));
         }
     }
+    labels.retain(|it| it.location.file == within.file);
+    labels.retain(|it| it.location.span.start <= within.span.end && within.span.start <= it.location.span.end);
     // A loop can give one location a different label in each iteration. Keep a label only if all iterations agree.
     labels.sort_by_key(|label| label.location);
     let agreeing = labels.chunk_by(|a, b| a.location == b.location).filter(|all| all.iter().all(|it| *it == all[0]));
     agreeing.map(|all| all[0].clone()).collect()
+}
+
+fn label(records: &Records, operation: &Operation, lowering: &Lowering, argument: usize) -> Option<Label> {
+    let Select::Constant(_, value) = lowering.selects[argument] else { return None };
+    let (text, constant) = (operation.name_constant(argument, value)?, operation.constant(argument)?);
+    let location = Text::new(records, operation.origin).trace(Part::Select(lowering.index, argument))?.location();
+    let documentation = format!("{}, of {}", code(&text), constant.choices());
+    Some(Label { location, text, documentation })
 }
 
 pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) -> Vec<ValueCompletion> {

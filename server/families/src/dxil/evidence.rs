@@ -59,9 +59,8 @@ pub fn has_word_only_of(operation: &Operation, row: &Row, other: &Row) -> bool {
     let (dxil_name, other_name) = (letters(&row.name), letters(&other.name));
     let distinguishes =
         |word: &str| word.len() >= SHORTEST_WORD && dxil_name.contains(word) && !other_name.contains(word);
-    intrinsic_names(operation)
-        .chain([operation.name.as_str()])
-        .any(|name| snake_case(name).split('_').any(distinguishes))
+    let mut names = intrinsic_names(operation).chain([operation.name.as_str()]);
+    names.any(|name| snake_case(name).split('_').any(distinguishes))
 }
 
 /// The names of the operation's intrinsics, without the prefixes `int_` and `dx_`.

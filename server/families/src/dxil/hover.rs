@@ -20,6 +20,9 @@ const MAX_SHOWN: usize = 64;
 
 const UNRESTRICTED: &str = "Without `overloads` LLVM accepts any type. Only those that DXIL has are shown.";
 
+const OVERLOAD_TYPE: &str = "Stands for each type in the operation's `overloads`. The first argument of this type, \
+                             or else the result, gives the `dx.op` name its suffix.";
+
 pub fn hover(model: &Model, records: &Records, subject: HoverTarget<'_>) -> Option<String> {
     let with = |keep: &dyn Fn(Record<'_>) -> bool| -> Vec<&Operation> {
         model.operations.iter().filter(|operation| keep(records.record(operation.origin.record))).collect()
@@ -196,11 +199,7 @@ fn numbered(operations: &[&Operation]) -> String {
 fn of_type(ty: Type) -> Option<String> {
     match ty {
         Type::Unknown(_) => None,
-        Type::Overload => Some(
-            "Stands for each type in the operation's `overloads`. The first argument of this type, or else the \
-             result, gives the `dx.op` name its suffix."
-                .to_owned(),
-        ),
+        Type::Overload => Some(OVERLOAD_TYPE.to_owned()),
         _ => {
             let definition = fenced("llvm", &ty.definition().unwrap_or_else(|| ty.to_string()));
             let suffix = ty.suffix().map(|suffix| format!("\n\nAs an overload it gives the suffix `.{suffix}`."));

@@ -43,12 +43,10 @@ impl Range {
 
     /// The record that gives a `DXILOpMapping` exactly these overloads.
     pub fn record_of(overloads: &[Type]) -> Option<String> {
-        let (word, _) = RANGES.iter().find(|(_, range)| {
-            let scalars = range.scalars();
-            !scalars.is_empty()
-                && scalars.len() == overloads.len()
-                && scalars.iter().all(|&each| overloads.contains(&Type::Scalar(each)))
-        })?;
+        let is_same = |scalars: &[Scalar]| {
+            scalars.len() == overloads.len() && scalars.iter().all(|&each| overloads.contains(&Type::Scalar(each)))
+        };
+        let (word, _) = RANGES.iter().find(|(_, range)| !range.scalars().is_empty() && is_same(range.scalars()))?;
         Some(format!("llvm_{word}_ty"))
     }
 

@@ -112,10 +112,8 @@ impl FamilyModel for Model {
     fn signature_fields(&self, record: Record<'_>) -> Option<&'static [&'static str]> {
         const FIELDS: &[&str] =
             &["OpCode", "OpClass", "OpTypes", "arguments", "result", "overloads", "stages", "attributes"];
-        self.operations
-            .iter()
-            .any(|it| it.origin.record == record.id() && !it.declarations().is_empty())
-            .then_some(FIELDS)
+        let mut own = self.operations.iter().filter(|it| it.origin.record == record.id());
+        own.any(|it| !it.declarations().is_empty()).then_some(FIELDS)
     }
 
     fn described_fields(&self, record: Record<'_>) -> Vec<&'static str> {

@@ -78,11 +78,11 @@ fn write(model: &Model, operation: &Operation, records: &Records) -> Result<Acti
 }
 
 fn intrinsics_value(operation: &Operation, records: &Records, variants: &[Variant]) -> Option<String> {
-    let selects = variants.iter().map(|it| select(operation, records, it)).collect::<Option<Vec<_>>>()?;
     let step = Body::of(records, records.record(operation.origin.record))?.step().unwrap_or("  ");
-    Some(match &selects[..] {
-        [(name, None)] => format!("[IntrinSelect<{name}>]"),
-        _ => format!("[\n{}{step}]", selects.iter().map(|it| select_lines(it, &step.repeat(2))).collect::<String>()),
+    let lines = |it: &Variant| Some(select_lines(&it.name, &selects(operation, records, it)?, &step.repeat(2)));
+    Some(match variants {
+        [only] if only.values.is_empty() => format!("[IntrinSelect<{}>]", only.name),
+        _ => format!("[\n{}{step}]", variants.iter().map(lines).collect::<Option<String>>()?),
     })
 }
 
@@ -200,15 +200,8 @@ fn definition(indent: &str, name: &str, class: &str, lists: &[Vec<String>; 3]) -
     text
 }
 
-/// The name of the intrinsic, and its `arg_selects` if it has constants.
-fn select<'a>(
-    operation: &Operation,
-    records: &Records,
-    variant: &'a Variant,
-) -> Option<(&'a str, Option<Vec<String>>)> {
-    if variant.values.is_empty() {
-        return Some((&variant.name, None));
-    }
+/// The `arg_selects` of a variant: one for each argument of the operation.
+fn selects(operation: &Operation, records: &Records, variant: &Variant) -> Option<Vec<String>> {
     let mut indices = 0..;
     let each = |(argument, ty): (usize, &Type)| match variant.values.iter().find(|it| it.0 == argument) {
         Some(&(_, value)) => {
@@ -217,15 +210,12 @@ fn select<'a>(
         }
         None => Some(format!("IntrinArgIndex<{}>", indices.next()?)),
     };
-    Some((&variant.name, Some(operation.arguments.iter().enumerate().map(each).collect::<Option<_>>()?)))
+    operation.arguments.iter().enumerate().map(each).collect()
 }
 
-fn select_lines((name, selects): &(&str, Option<Vec<String>>), indent: &str) -> String {
-    let (selects, inner) = (selects.as_deref().unwrap_or_default(), format!("{indent}{:13}", ""));
-    let separator = if inner.len() + commas(selects).len() + "[]>,".len() <= WIDTH {
-        ", ".to_owned()
-    } else {
-        format!(",\n{inner} ")
-    };
+fn select_lines(name: &str, selects: &[String], indent: &str) -> String {
+    let inner = format!("{indent}{:13}", "");
+    let fits_one_line = inner.len() + commas(selects).len() + "[]>,".len() <= WIDTH;
+    let separator = if fits_one_line { ", ".to_owned() } else { format!(",\n{inner} ") };
     format!("{indent}IntrinSelect<{name},\n{inner}[{}]>,\n", selects.join(&separator))
 }

@@ -135,14 +135,13 @@ impl Reader {
         });
         operation.result = types.next();
         operation.arguments = types.collect();
-        for (record, ty) in written.iter().zip(&llvm_types) {
-            let LlvmType::Any(range) = ty else { continue };
+        let first_any = written.iter().zip(&llvm_types).find(|(_, ty)| matches!(ty, LlvmType::Any(_)));
+        if let Some((record, LlvmType::Any(range))) = first_any {
             let items = match range.scalars() {
                 [] => vec![Type::Unknown(Symbol::new(&record.name()))],
                 scalars => scalars.iter().copied().map(Type::Scalar).collect(),
             };
             operation.overloads.push(VersionEntry { version: FIRST_VERSION, items });
-            break;
         }
         Some(())
     }

@@ -41,15 +41,12 @@ pub(crate) struct Parameter {
 impl Row {
     /// Every overload, including those that no record can list. An overload's first version is that of its newest type.
     pub fn overloads(&self) -> Vec<Arrival<Overload>> {
-        let extend = |overloads: Vec<Arrival<Overload>>, choices: &Vec<Arrival<Type>>| {
-            let with_each = |known: Arrival<Overload>| {
-                choices
-                    .iter()
-                    .map(move |it| Arrival { item: known.item.and(it.item), since: known.since.max(it.since) })
-            };
-            overloads.into_iter().flat_map(with_each).collect()
-        };
-        self.dimensions.iter().fold(vec![Arrival { item: Overload::NONE, since: self.since }], extend)
+        let mut overloads = vec![Arrival { item: Overload::NONE, since: self.since }];
+        for choices in &self.dimensions {
+            let pairs = overloads.iter().flat_map(|known| choices.iter().map(move |choice| (known, choice)));
+            overloads = pairs.map(|(a, b)| Arrival { item: a.item.and(b.item), since: a.since.max(b.since) }).collect();
+        }
+        overloads
     }
 
     /// The first version with an overload. `None` if DXIL never has it.

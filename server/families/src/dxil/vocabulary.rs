@@ -62,9 +62,8 @@ impl Vocabulary<'_> {
     pub fn version(self, version: Version) -> Option<String> {
         let mut versions = self.records.class("Version")?.instances().into_iter().filter(|it| !it.is_anonymous());
         let known = versions.find(|&record| read::version(record) == Some(version));
-        known
-            .map(|record| record.name().into_owned())
-            .or_else(|| self.planned.iter().find(|&it| *it == version_name(version)).cloned())
+        let planned = || self.planned.iter().find(|&it| *it == version_name(version)).cloned();
+        known.map(|record| record.name().into_owned()).or_else(planned)
     }
 
     /// An entry, such as `Overloads<DXIL1_0, [HalfTy, FloatTy]>`.

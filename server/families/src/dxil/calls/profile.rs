@@ -134,6 +134,7 @@ impl<'a> Nodes<'a> {
     fn entry_stages(&self) -> FxHashMap<&'a str, &'static str> {
         // An entry point has five operands, and its properties are fewer than 32 pairs of a tag and a value.
         const MAX_OPERANDS: usize = 64;
+        let stage_numbered = |operand: &str| Some(STAGES.get(integer(operand)? as usize)?.0);
         let mut stages = FxHashMap::default();
         let entries: FxHashSet<_> = self.operands("!dx.entryPoints").collect();
         for entry in entries {
@@ -141,9 +142,7 @@ impl<'a> Nodes<'a> {
             let [function, _, _, _, properties] = operands[..] else { continue };
             for pair in Vec::from_iter(self.operands(properties).take(MAX_OPERANDS)).chunks_exact(2) {
                 let (function, stage) = match integer(pair[0]) {
-                    Some(STAGE) => {
-                        (Some(function), integer(pair[1]).and_then(|it| STAGES.get(it as usize)).map(|it| it.0))
-                    }
+                    Some(STAGE) => (Some(function), stage_numbered(pair[1])),
                     Some(HULL_STATE) => (self.operands(pair[1]).next(), Some("hull")),
                     _ => continue,
                 };

@@ -41,9 +41,8 @@ rule! {
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (Some(ours), Some(theirs)) = (op.position(), row.position()) else { return };
     let Some(fixed) = op.type_at(theirs).filter(|ty| ty.element().is_some()) else { return };
-    if (ours == Position::Result) == (theirs == Position::Result)
-        || !matches!(row.pattern(ours), Some(Pattern::Fixed(_)))
-    {
+    let is_same_side = (ours == Position::Result) == (theirs == Position::Result);
+    if is_same_side || !matches!(row.pattern(ours), Some(Pattern::Fixed(_))) {
         return;
     }
     let overloads = cx.valid_overload_items(op);

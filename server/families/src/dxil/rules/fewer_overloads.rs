@@ -40,10 +40,8 @@ rule! {
 
 pub fn check(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let Some((index, entry)) = in_force(&op.overloads, NEWEST) else { return };
-    if op.position().is_none()
-        || cx.is_list_reported(op, List::Overloads)
-        || entry.items.iter().any(|ty| ty.is_unknown())
-    {
+    let has_unknown_type = entry.items.iter().any(|ty| ty.is_unknown());
+    if op.position().is_none() || cx.is_list_reported(op, List::Overloads) || has_unknown_type {
         return;
     }
     let span = op.span_of(List::Overloads, index);

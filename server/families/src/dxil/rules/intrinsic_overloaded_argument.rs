@@ -55,17 +55,15 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             continue;
         }
         let Some(intrinsic) = Intrinsic::read(record) else { return };
+        let follows = |&it: &usize| origin_of(&intrinsic, it) == Some(intrinsic.result_count + source);
         // The positions of the intrinsic's types that are derived from this overloaded parameter.
-        let followers: Vec<usize> = (0..intrinsic.types.len())
-            .filter(|&it| origin_of(&intrinsic, it) == Some(intrinsic.result_count + source))
-            .collect();
+        let followers: Vec<usize> = (0..intrinsic.types.len()).filter(follows).collect();
         let reaches_overload = |(index, &ty): (usize, &Type)| {
             ty == Type::Overload
                 && lowering.source(index).is_some_and(|it| followers.contains(&(intrinsic.result_count + it)))
         };
-        if followers.iter().any(|&it| it < intrinsic.result_count)
-            || op.arguments.iter().enumerate().any(reaches_overload)
-        {
+        let reaches_result = followers.iter().any(|&it| it < intrinsic.result_count);
+        if reaches_result || op.arguments.iter().enumerate().any(reaches_overload) {
             continue;
         }
         let message = format!(

@@ -55,9 +55,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation, lowering: &Lowering) {
             let message = format!("`{}` of `{}` gets {value}, which {objection}", constant.operand, op.name);
             // If the value is valid for another operand, the constant is misplaced. Report the selection then, and not
             // the `defvar` that holds the value.
-            let is_misplaced = (0..op.arguments.len())
-                .filter_map(|it| op.constant(it))
-                .any(|it| it.is_enum() && it.name(value).is_some());
+            let mut constants = (0..op.arguments.len()).filter_map(|it| op.constant(it));
+            let is_misplaced = constants.any(|it| it.is_enum() && it.name(value).is_some());
             let part = if is_misplaced { Part::Select(lowering.index, argument) } else { part };
             cx.report(op, DraftFinding::new(&RULE, part, message));
         }

@@ -50,9 +50,8 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
     }
     for (index, entry) in op.overloads.iter().enumerate().filter(|(_, entry)| entry.items.is_empty()) {
         // An empty entry does no harm while the operation has no stage.
-        if in_force(op.stage_entries(), entry.version).is_some_and(|(_, it)| it.has_a_stage())
-            || op.listed_overloads().next().is_none()
-        {
+        let is_offered = in_force(op.stage_entries(), entry.version).is_some_and(|(_, it)| it.has_a_stage());
+        if is_offered || op.listed_overloads().next().is_none() {
             let part = Part::Items(List::Overloads, index);
             let edits = row.and_then(|row| text.use_items_of(op, row, List::Overloads, index));
             let message = message(&format!(" in DXIL {}", entry.version));

@@ -71,10 +71,8 @@ fn check_version(cx: &mut Context<'_>, op: &Operation, row: &Row) {
     let (Some(name), Some(first)) = (row.attribute, op.first_version()) else { return };
     let first = first.max(row.since);
     let entries = op.attribute_entries().iter().enumerate().filter(|(_, entry)| entry.items.contains(&name));
-    let Some((index, entry)) = entries.min_by_key(|(_, entry)| entry.version).filter(|(_, it)| it.version > first)
-    else {
-        return;
-    };
+    let oldest = entries.min_by_key(|(_, entry)| entry.version);
+    let Some((index, entry)) = oldest.filter(|(_, it)| it.version > first) else { return };
     let text = cx.text(op);
     let message = format!("`{}` is `{name}` only from DXIL {}, but {row} from {first}", op.name, entry.version);
     let finding = DraftFinding::new(&RULE, Part::Version(List::Attributes, index), message);

@@ -4,7 +4,7 @@ use super::{Case, Mistake};
 use crate::dxil::calls::fit::Fit;
 use crate::dxil::calls::profile::LIBRARY;
 use crate::dxil::calls::read::Value;
-use crate::dxil::lowering::Select;
+use crate::dxil::lowering::{Lowering, Select};
 use crate::dxil::operands::Constant;
 
 rule! {
@@ -38,9 +38,8 @@ pub(super) fn check<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Option<Mistake<'a>> {
                 let objection = constant.objection_to(value).or_else(|| objection_of_stage(case, constant, value))?;
                 let is_same = move |select: &Select| matches!(select, Select::Constant(_, it) if *it == value);
                 let mistake = Mistake::new(argument.span, format!("{} is {value}, which {objection}", place()));
-                Some(
-                    mistake.made_by(move |it| it.lowerings.iter().any(|it| it.selects.get(index).is_some_and(is_same))),
-                )
+                let passes_it = move |lowering: &Lowering| lowering.selects.get(index).is_some_and(is_same);
+                Some(mistake.made_by(move |record| record.lowerings.iter().any(passes_it)))
             }
             Value::Unknown => None,
         }
