@@ -55,16 +55,15 @@ pub fn check(cx: &mut Context<'_>) {
                 let is_lost = |def: &Record<'_>| kept.iter().all(|element| element.as_record() != Some(*def));
                 let dropped = record.defs_listed_at(list).into_iter().filter(is_lost);
                 let lost = Vec::from_iter(dropped.map(|def| def.name()));
-                if !lost.is_empty() {
-                    let (field, names) = (outer.field, code_list(&lost));
-                    let message =
-                        format!("this `let` replaces the `{field}` that the multiclass sets, and drops {names}");
-                    cx.mark_reported(record.id(), [field]);
-                    let mut finding =
-                        Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here");
-                    finding.add_parts(lost);
-                    cx.add_once(record.id(), finding);
+                if lost.is_empty() {
+                    continue;
                 }
+                let (field, names) = (outer.field, code_list(&lost));
+                let message = format!("this `let` replaces the `{field}` that the multiclass sets, and drops {names}");
+                cx.mark_reported(record.id(), [field]);
+                let mut finding = Diagnostic::new(&RULE, outer.whole, message).with_related(inner.whole, "set here");
+                finding.add_parts(lost);
+                cx.add_once(record.id(), finding);
             }
         }
     }

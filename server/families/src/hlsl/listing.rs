@@ -27,13 +27,11 @@ pub fn signatures(table: &Table, records: &Records, filter: &Filter) -> Signatur
 
     let refused = table.refused.iter().map(|&(id, _)| (id, "past the limit on expansion"));
     let unread = table.unread.iter().map(|&id| (id, "with an unset field or an unknown kind of type"));
-    let left_out = group_by(refused.chain(unread).filter(|&(id, _)| is_asked_for(id)), |&(_, why)| why);
-    let notes: Vec<String> = (left_out.iter())
-        .map(|all| {
-            let names = prose::code_list(all.iter().map(|&(id, _)| records.record(id).name()));
-            format!("left out, {}: {names}", all[0].1)
-        })
-        .collect();
+    let mut notes = Vec::new();
+    for all in group_by(refused.chain(unread).filter(|&(id, _)| is_asked_for(id)), |&(_, why)| why) {
+        let names = prose::code_list(all.iter().map(|&(id, _)| records.record(id).name()));
+        notes.push(format!("left out, {}: {names}", all[0].1));
+    }
 
     let mut blocks = Vec::new();
     if filter.style != Style::Nothing {

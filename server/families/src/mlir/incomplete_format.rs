@@ -49,9 +49,8 @@ const REQUIRED: [(&str, &str, &str); 3] = [
 ];
 
 pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
-    let Some(format) = record.get(FORMAT).and_then(|format| format.as_str()).filter(|_| record.is_a("Op")) else {
-        return;
-    };
+    let format = record.get(FORMAT).and_then(|format| format.as_str());
+    let Some(format) = format.filter(|_| record.is_a("Op")) else { return };
     let printed = Vec::from_iter(elements(&format).into_iter().filter(|element| !element.is_mention));
     let has = |name: &str, is_variable| printed.iter().any(|it| (it.name, it.is_variable) == (name, is_variable));
     let mut lacking = Vec::new();

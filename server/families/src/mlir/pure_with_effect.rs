@@ -42,9 +42,8 @@ pub fn check(cx: &mut Context<'_>, record: Record<'_>) {
     let variables = ["arguments", "results"].into_iter().flat_map(|field| declarations(record, field));
     let of_variables = variables
         .flat_map(|(entry, name)| records_in(entry, "decorators").into_iter().map(move |it| (it, name.clone())));
-    let Some((effect, variable)) = of_traits.chain(of_variables).find(|(it, _)| it.is_a("MemoryEffect")) else {
-        return;
-    };
+    let mut effects = of_traits.chain(of_variables);
+    let Some((effect, variable)) = effects.find(|(it, _)| it.is_a("MemoryEffect")) else { return };
 
     let place = variable.map(|name| format!(" on `${name}`")).unwrap_or_default();
     let effect = if effect.is_anonymous() { effect.parents()[0].name().into() } else { effect.name() };

@@ -12,10 +12,9 @@ pub fn correction<'a>(name: &str, definitions: &'a Definitions, others: &[&'a st
     let near = known.filter(|it| it.len().abs_diff(name.len()) <= max_distance);
     // Swapped letters are likelier than a wrong one.
     let letters = |text: &str| text.bytes().map(usize::from).sum::<usize>();
-    near.map(|it| (strsim::osa_distance(name, it), letters(it) != letters(name), it))
-        .min()
-        .filter(|&(distance, ..)| distance <= max_distance)
-        .map(|it| it.2)
+    let ranked = near.map(|it| (strsim::osa_distance(name, it), letters(it) != letters(name), it));
+    let (distance, _, best) = ranked.min()?;
+    (distance <= max_distance).then_some(best)
 }
 
 fn is_known(name: &str, definitions: &Definitions, others: &[&str]) -> bool {

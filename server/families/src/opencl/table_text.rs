@@ -129,9 +129,8 @@ impl<'a> TableWriter<'a> {
             }
         }
         for (entry, types) in left {
-            let Some(slots) = types.iter().map(|&ty| self.concrete_slot(ty, entry)).collect::<Option<Vec<_>>>() else {
-                continue;
-            };
+            let slots: Option<Vec<_>> = types.iter().map(|&ty| self.concrete_slot(ty, entry)).collect();
+            let Some(slots) = slots else { continue };
             let (limits, is_exact) = self.limits(&[(entry, self.where_types_exist(&slots, 0))]);
             builtins.extend(self.def(entry, &slots).map(|def| BuiltinText { limits, def, is_exact, overloads: 1 }));
         }
@@ -174,9 +173,8 @@ impl<'a> TableWriter<'a> {
                         indexes.iter().copied().filter(|&it| entries[it].1[position] == wanted).collect();
                     (!kept.is_empty()).then_some(kept)
                 };
-                let Some(narrowed) = matching.iter().enumerate().map(narrow).collect::<Option<Vec<_>>>() else {
-                    continue;
-                };
+                let narrowed: Option<Vec<_>> = matching.iter().enumerate().map(narrow).collect();
+                let Some(narrowed) = narrowed else { continue };
                 slots.push(slot);
                 let found = self.fit_signature(entries, extent, slots, Some(narrowed));
                 slots.pop();

@@ -43,9 +43,7 @@ pub fn all() -> Vec<&'static Rule> {
 pub fn check(mut cx: Context<'_>) -> Vec<Diagnostic> {
     cx.run(RULES, |cx, check| match check {
         Once(check) => check(cx),
-        PerGroup(check) => {
-            cx.cancellable(&cx.model.groups).for_each(|(intrinsic, records)| check(cx, intrinsic, records))
-        }
+        PerGroup(check) => cx.cancellable(&cx.model.groups).for_each(|(intrinsic, ids)| check(cx, intrinsic, ids)),
     });
     cx.finish()
 }

@@ -34,9 +34,8 @@ pub fn check(cx: &mut Context<'_>) {
     }
     for &id in &cx.model.all {
         let (spirv, name) = (cx.record(id), cx.record(id).name());
-        let Some(directx) = name.strip_prefix("int_spv_").and_then(|it| cx.records.def(&format!("int_dx_{it}"))) else {
-            continue;
-        };
+        let Some(stem) = name.strip_prefix("int_spv_") else { continue };
+        let Some(directx) = cx.records.def(&format!("int_dx_{stem}")) else { continue };
         let (Some(own), Some(twin)) = (Intrinsic::read(spirv), Intrinsic::read(directx)) else { continue };
         let traits = |it: &Intrinsic| {
             let convergence = if it.has("IntrConvergent") { "convergent" } else { "not convergent" };

@@ -44,9 +44,8 @@ pub fn stores(name: &str) -> bool {
 
 pub fn check(cx: &mut Context<'_>) {
     for (overload, ()) in cx.overloads_named(|name| stores(name).then_some(())) {
-        let Some((position, ty)) = overload.types().enumerate().skip(1).find(|(_, ty)| ty.pointer.is_some()) else {
-            continue;
-        };
+        let mut parameters = overload.types().enumerate().skip(1);
+        let Some((position, ty)) = parameters.find(|(_, ty)| ty.pointer.is_some()) else { continue };
         let builtin = overload.builtin;
         let (spot, memory) = if ty.is_const {
             (cx.slot(builtin, position), "const")

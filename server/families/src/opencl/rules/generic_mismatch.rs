@@ -31,18 +31,16 @@ rule! {
 pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     for signature in &table.signatures {
-        let extent = |position: usize| table.extent(table.type_at(signature, position));
-        let (odd, usual, severity, what, (odd_count, usual_count)) = match signature.fault {
-            Some(ZipFault::ElementCounts { odd, usual }) => {
-                (odd, usual, Severity::Error, "element type", (extent(odd).0, extent(usual).0))
-            }
-            Some(ZipFault::WidthCounts { odd, usual }) => {
-                (odd, usual, Severity::Error, "width", (extent(odd).1, extent(usual).1))
-            }
-            Some(ZipFault::WidthsOutOfStep { odd, usual }) => {
-                (odd, usual, Severity::Warning, "element type", (1, extent(usual).0))
-            }
+        let (odd, usual, severity) = match signature.fault {
+            Some(ZipFault::ElementCounts { odd, usual }) => (odd, usual, Severity::Error),
+            Some(ZipFault::WidthCounts { odd, usual }) => (odd, usual, Severity::Error),
+            Some(ZipFault::WidthsOutOfStep { odd, usual }) => (odd, usual, Severity::Warning),
             _ => continue,
+        };
+        let extent = |position: usize| table.extent(table.type_at(signature, position));
+        let (what, odd_count, usual_count) = match signature.fault {
+            Some(ZipFault::WidthCounts { .. }) => ("width", extent(odd).1, extent(usual).1),
+            _ => ("element type", extent(odd).0, extent(usual).0),
         };
         let (odd_name, usual_name) = (cx.type_name(signature, odd), cx.type_name(signature, usual));
         for builtin in cx.users(signature) {

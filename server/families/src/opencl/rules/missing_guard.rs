@@ -116,12 +116,9 @@ pub fn check(cx: &mut Context<'_>) {
     let known = [&RULE, &undefined_extension::RULE, &unguarded_float::RULE, &unknown_extension::RULE];
     for need in NEEDS {
         let named = need.macros.iter().copied().find(|name| table.words.find(name).is_some());
-        let is_guarded = |overload: &Overload<'_>| {
-            if named.is_some() {
-                overload.macros().any(|name| need.macros.contains(&name))
-            } else {
-                has_any_guard(table, need, *overload)
-            }
+        let is_guarded = |overload: &Overload<'_>| match named {
+            Some(_) => overload.macros().any(|name| need.macros.contains(&name)),
+            None => has_any_guard(table, need, *overload),
         };
         let applies = |ty: CType| (need.applies)(&table.words[ty.name], ty);
         for (builtin, slot, ()) in cx.slots(&|def| table.scalars(def).any(applies).then_some(())) {

@@ -26,10 +26,8 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     for builtin in cx.cancellable(table.builtins.iter().filter(|it| it.attributes.is_pure && it.attributes.is_const)) {
         let Some(overload) = table.overloads(builtin).next() else { continue };
-        let finding = cx.report(&RULE, builtin, cx.attributes(builtin), || {
-            format!("`{}` is both pure and const", overload.declaration())
-        });
-        if finding.is_some() {
+        let message = || format!("`{}` is both pure and const", overload.declaration());
+        if cx.report(&RULE, builtin, cx.attributes(builtin), message).is_some() {
             cx.note_possible_cause(named_list(cx, builtin));
         }
     }

@@ -4,6 +4,7 @@ use tdlens_syntax::{Diagnostic, Location, Safety, Span, rule};
 use crate::edit::Spot;
 use crate::opencl::context::Context;
 use crate::opencl::read;
+use crate::query;
 
 rule! {
     /// An extension's string has a space too many, or other white space.
@@ -36,10 +37,9 @@ struct Stray {
 pub fn check(cx: &mut Context<'_>) {
     let mut strays = Vec::new();
     for record in read::extensions(cx.records) {
-        let names = record.get("ExtName").and_then(|value| value.as_str()).filter(|it| read::has_stray_space(it));
-        if let Some(names) = names {
-            let spot = cx.field(record.id(), "ExtName");
-            strays.push(Stray { record: record.id(), names: names.into_owned(), spot });
+        let names = query::text(record, "ExtName");
+        if read::has_stray_space(&names) {
+            strays.push(Stray { record: record.id(), names, spot: cx.field(record.id(), "ExtName") });
         }
     }
     if strays.is_empty() {

@@ -75,11 +75,10 @@ fn pixel_element(suffix: &str) -> Option<&'static str> {
 /// Parses what follows `vload` or `vstore` in a name such as `vstorea_half4_rte`. Returns whether the function is a
 /// `_half` form, and its width.
 fn parse_load_store_suffix(rest: &str) -> Option<(bool, u32)> {
-    match rest.strip_prefix("_half").or_else(|| rest.strip_prefix("a_half")) {
-        Some(rest) => match rest.split('_').next()? {
-            "" => Some((true, 1)),
-            digits => Some((true, digits.parse().ok()?)),
-        },
+    let after_half = rest.strip_prefix("_half").or_else(|| rest.strip_prefix("a_half"));
+    match after_half.and_then(|it| it.split('_').next()) {
+        Some("") => Some((true, 1)),
+        Some(digits) => Some((true, digits.parse().ok()?)),
         None => Some((false, rest.parse().ok()?)),
     }
 }

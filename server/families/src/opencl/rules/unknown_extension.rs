@@ -34,11 +34,8 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     let own = cx.model.all_macros();
     let tested: Vec<&str> = header.iter().flat_map(|it| it.configs.tested()).map(|(name, _)| name).collect();
     // If Clang knows neither spelling of a macro, the header's spelling is taken to be right.
-    let of_header: Vec<_> = tested
-        .iter()
-        .copied()
-        .filter(|name| correction(name, definitions, &[]).is_none() || own.contains(name))
-        .collect();
+    let mut of_header = tested.clone();
+    of_header.retain(|name| correction(name, definitions, &[]).is_none() || own.contains(name));
     for (name, right) in own.iter().filter_map(|&name| Some((name, correction(name, definitions, &of_header)?))) {
         in_table(cx, name, right);
     }

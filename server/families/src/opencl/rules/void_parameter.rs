@@ -26,10 +26,8 @@ pub fn check(cx: &mut Context<'_>) {
     let table = cx.model;
     let slots = cx.slots(&|def| table.find_non_pointer(def, "void"));
     for (builtin, slot, index) in slots.filter(|(_, slot, _)| slot.position > 0) {
-        let finding = cx.report(&RULE, builtin, cx.slot(builtin, slot.position), || {
-            format!("`void` is no parameter type: `{}`", table.overload(builtin, index).declaration())
-        });
-        if finding.is_some() {
+        let message = || format!("`void` is no parameter type: `{}`", table.overload(builtin, index).declaration());
+        if cx.report(&RULE, builtin, cx.slot(builtin, slot.position), message).is_some() {
             cx.note_possible_cause(cx.element(slot.def, index));
         }
     }
