@@ -54,10 +54,8 @@ impl LastRoot {
 
 /// The place in the old unit where its first edited file starts to differ.
 fn until_first_change(old: &Unit, new: &Unit) -> Until {
-    let mut pairs =
-        old.files().zip(new.files()).map(|((id, old), (_, new))| (id, old.source.text(), new.source.text()));
-    match pairs.find(|(_, old, new)| old != new) {
-        Some((file, old, new)) => Until::Past(file, common_prefix(old.as_bytes(), new.as_bytes()) as u32),
-        None => Until::End,
-    }
+    let mut pairs = old.files().zip(new.files());
+    let edited = pairs.find(|((_, old), (_, new))| old.source.text() != new.source.text());
+    let Some(((file, old), (_, new))) = edited else { return Until::End };
+    Until::Past(file, common_prefix(old.source.text().as_bytes(), new.source.text().as_bytes()) as u32)
 }

@@ -87,9 +87,9 @@ impl<'a> Matcher<'a, '_> {
         // new.
         let unsettled = FxHashSet::from_iter(old[middle(&old)].iter().chain(&new[middle(&new)]));
         let is_settled = |digest: &u64| !unsettled.contains(digest);
-        let ends =
-            (0..head).map(|index| [index; 2]).chain((1..=tail).rev().map(|back| [old.len() - back, new.len() - back]));
-        let pairs = ends.filter(|pair| is_settled(&old[pair[OLD]]));
+        let heads = (0..head).map(|index| [index; 2]);
+        let tails = (1..=tail).rev().map(|back| [old.len() - back, new.len() - back]);
+        let pairs = heads.chain(tails).filter(|pair| is_settled(&old[pair[OLD]]));
         self.matches.same.extend(pairs.map(|pair| [OLD, NEW].map(|side| records[side][pair[side]])));
         [(OLD, &old), (NEW, &new)].map(|(side, digests)| {
             records[side].iter().zip(digests).filter(|it| !is_settled(it.1)).map(|it| *it.0).collect()

@@ -156,19 +156,18 @@ impl Change {
 
 impl DiffEntry {
     fn new(subject: DiffSubject, change: Change, name: String, at: Line, fields: Vec<ChangedField>) -> DiffEntry {
-        let (causes, is_folded, is_in_edited_file, is_edited, rename_key, identity) = Default::default();
         DiffEntry {
             subject,
             change,
             name,
             at,
             fields,
-            causes,
-            is_folded,
-            is_in_edited_file,
-            is_edited,
-            rename_key,
-            identity,
+            causes: Vec::new(),
+            is_folded: false,
+            is_in_edited_file: false,
+            is_edited: false,
+            rename_key: None,
+            identity: Identity::default(),
         }
     }
 

@@ -55,14 +55,12 @@ impl<'a> Origins<'a> {
         }));
         for (field, inputs) in fields.iter_mut().zip(&inputs).filter(|(field, _)| is_long_change(field)) {
             let Some(inputs) = inputs.as_ref().filter(|inputs| !inputs.is_direct) else { continue };
+            let has_edits = inputs.touched.iter().any(|all| !all.is_empty());
             let is_within = |other: &Inputs<'_>| {
-                inputs.touched.iter().any(|all| !all.is_empty())
-                    && [OLD, NEW]
-                        .iter()
-                        .all(|&side| inputs.touched[side].iter().all(|at| other.touched[side].contains(at)))
+                inputs.touched.iter().zip(&other.touched).all(|(own, other)| own.iter().all(|at| other.contains(at)))
             };
-            let from_field =
-                direct.iter().find(|(other, _)| is_within(other)).map(|(_, name)| Origin::Field((*name).clone()));
+            let source = direct.iter().find(|(other, _)| has_edits && is_within(other));
+            let from_field = source.map(|(_, name)| Origin::Field((*name).clone()));
             field.follows = from_field.or_else(|| self.only_changed_def(inputs));
         }
     }
@@ -91,9 +89,8 @@ impl<'a> Origins<'a> {
             }
             let writes = Vec::from_iter(self.writes[side].of(record, field).iter().map(|write| write.whole));
             inputs.touched[side].extend(sources.iter().copied().chain(writes).filter(|&at| self.is_touched(side, at)));
-            inputs.is_direct |= record.trace(field).is_some_and(|traced| {
-                record.statement().covers(traced.location()) && self.is_touched(side, traced.location())
-            });
+            let traced = record.trace(field).map(|traced| traced.location());
+            inputs.is_direct |= traced.is_some_and(|at| record.statement().covers(at) && self.is_touched(side, at));
             if side == NEW {
                 // `parameter.Field` leads into another def without naming it.
                 let enclosing = inputs.touched[NEW].iter().filter_map(|&at| enclosing_def(self.sides[NEW], at));

@@ -35,9 +35,8 @@ pub(super) fn fields(analysis: &Analysis, side: usize, record: Record<'_>, with_
     fields.retain(|field| !is_empty(field.value));
     if with_own {
         let is_own = |field: &Field<'_>| {
-            record
-                .trace(field.name)
-                .is_some_and(|traced| ValueOrigin::of(record, field, &traced) == ValueOrigin::Record)
+            let origin = record.trace(field.name).map(|traced| ValueOrigin::of(record, field, &traced));
+            origin == Some(ValueOrigin::Record)
         };
         fields.extend(record.fields().into_iter().filter(|field| !keys.contains(&field.name) && is_own(field)));
     }

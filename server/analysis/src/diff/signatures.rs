@@ -81,10 +81,8 @@ fn entry(sides: [Option<&Analysis>; 2], copies: &Copies<'_>, siblings: &Siblings
         words(&signature.declaration).find(|word| !siblings.words.is_empty() && !siblings.words.contains(word));
     let subject =
         DiffSubject::Signature { declaration: signature.declaration.clone(), new_type: new_type.map(String::from) };
-    Some(DiffEntry {
-        identity: identity(signature),
-        ..DiffEntry::new(subject, change, signature.name().clone(), at, fields)
-    })
+    let entry = DiffEntry::new(subject, change, signature.name().clone(), at, fields);
+    Some(DiffEntry { identity: identity(signature), ..entry })
 }
 
 /// The details of an added or removed overload that neither its declaration nor an overload of the other side shows.
@@ -92,13 +90,9 @@ fn own_details(side: usize, signature: &Signature, siblings: &Siblings<'_>) -> V
     let is_in_declaration = |detail: &Value| {
         detail.as_str().is_some_and(|name| name.contains(char::is_alphabetic) && signature.declaration.contains(name))
     };
-    let is_empty_list = |detail: &Value| detail.as_array().is_some_and(Vec::is_empty);
-    let own = signature.details.iter().filter(|&(key, detail)| {
-        !(detail.is_null()
-            || is_empty_list(detail)
-            || is_in_declaration(detail)
-            || siblings.details[1 - side].contains(&(key, detail)))
-    });
+    let is_blank = |detail: &Value| detail.is_null() || detail.as_array().is_some_and(Vec::is_empty);
+    let unshown = signature.details.iter().filter(|&(_, detail)| !is_blank(detail) && !is_in_declaration(detail));
+    let own = unshown.filter(|&(key, detail)| !siblings.details[1 - side].contains(&(key, detail)));
     own.map(|(key, detail)| Difference::of_side(side, key.clone(), text(detail))).collect()
 }
 
