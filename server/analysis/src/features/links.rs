@@ -9,10 +9,8 @@ pub struct Link {
 }
 
 pub fn include_links(unit: &Unit, file: FileId) -> Vec<Link> {
-    let includes = unit.file(file).includes.iter();
-    includes
-        .filter_map(|&(at, target)| Some(Link { span: Span::new(at.start + 1, at.end - 1), target: target? }))
-        .collect()
+    let resolved = unit.file(file).includes.iter().filter_map(|&(at, target)| Some((at, target?)));
+    resolved.map(|(at, target)| Link { span: Span::new(at.start + 1, at.end - 1), target }).collect()
 }
 
 #[cfg(test)]

@@ -18,16 +18,13 @@ pub struct SemanticToken {
 pub fn semantic_tokens(analysis: &Analysis, file: FileId, within: Span) -> Vec<SemanticToken> {
     let (parsed, source) = (analysis.unit().file(file), analysis.unit().source(file));
     let is_wanted = |span: Span| span.start < within.end && within.start < span.end;
-    let names =
-        analysis.records.references().filter(|each| each.location.file == file && is_wanted(each.location.span));
-    let mut tokens: Vec<_> = names
-        .filter(|each| is_identifier(source.slice(each.location.span)))
-        .map(|each| SemanticToken {
-            span: each.location.span,
-            kind: kind_of(each.target.kind),
-            is_declaration: each.role == Role::Declaration,
-        })
-        .collect();
+    let here = analysis.records.references().filter(|it| it.location.file == file && is_wanted(it.location.span));
+    let names = here.filter(|it| is_identifier(source.slice(it.location.span)));
+    let mut tokens = Vec::from_iter(names.map(|it| SemanticToken {
+        span: it.location.span,
+        kind: kind_of(it.target.kind),
+        is_declaration: it.role == Role::Declaration,
+    }));
     let mut add = |span: Span, kind| {
         if span.start < span.end && is_wanted(span) {
             tokens.push(SemanticToken { span, kind, is_declaration: false });

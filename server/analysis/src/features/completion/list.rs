@@ -59,17 +59,8 @@ impl<'a> List<'a> {
                 visible_ends[id.index()] = u32::MAX;
             }
         }
-        let best = Best::new(LIMIT);
-        List {
-            context,
-            source,
-            file,
-            typed,
-            visible_ends,
-            best,
-            preferred: FxHashMap::default(),
-            may_gain_candidates: false,
-        }
+        let (best, preferred) = (Best::new(LIMIT), FxHashMap::default());
+        List { context, source, file, typed, visible_ends, best, preferred, may_gain_candidates: false }
     }
 
     pub(super) fn offer(&mut self, name: &str, group: Group, make: impl FnOnce() -> Option<Completion>) {

@@ -207,12 +207,9 @@ fn family_values(analysis: &Analysis, list: &mut List<'_>) {
     let class = |opener: usize| (context.kind(opener) == TokenKind::Less).then(|| context.word(opener - 1));
     let brackets = context.brackets.iter().map(|it| (class(it.opener), it.position())).collect();
     for value in analysis.families.value_completions(&analysis.records, &ArgumentSite { record, field, brackets }) {
-        list.offer(&value.label.clone(), list::Group::Known, || {
-            Some(Completion {
-                detail: Some(value.detail),
-                text: Some(value.text),
-                ..Completion::new(value.label, Kind::Variable)
-            })
+        list.offer(&value.label, list::Group::Known, || {
+            let plain = Completion::new(&value.label, Kind::Variable);
+            Some(Completion { detail: Some(value.detail), text: Some(value.text), ..plain })
         });
     }
 }

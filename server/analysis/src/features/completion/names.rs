@@ -94,14 +94,11 @@ impl<'a> List<'a> {
         // A field cannot be set from itself.
         let own_field = self.context.field_being_set();
         for name in self.context.names().into_iter().filter(|it| it.kind != Kind::Field || Some(it.text) != own_field) {
-            let may_be_receiver =
-                matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) && name.kind != Kind::Field;
-            match expected.accepts(&name.ty) {
-                true => {
-                    self.offer_name(&name, if name.kind == Kind::Field { Group::Field } else { Group::Local }, None)
-                }
-                false if may_be_receiver => self.offer_name(&name, Group::Receiver, None),
-                false => {}
+            let is_field = name.kind == Kind::Field;
+            if expected.accepts(&name.ty) {
+                self.offer_name(&name, if is_field { Group::Field } else { Group::Local }, None);
+            } else if !is_field && matches!(name.ty, Ty::Record(_) | Ty::Def(_) | Ty::List(_)) {
+                self.offer_name(&name, Group::Receiver, None);
             }
         }
         if expected.accepts(&Ty::String) {

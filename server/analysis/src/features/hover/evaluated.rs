@@ -41,14 +41,12 @@ pub(super) fn records(defs: &[Record<'_>]) -> String {
 
 pub(super) fn variable(records: &Records, target: Target) -> Option<String> {
     let name = records.unit().text(target.declaration);
-    match target.kind {
-        TargetKind::Defset => values(name, records.globals().filter(|it| it.name == name).map(|it| it.value)),
-        _ => {
-            let scope = scope_of(records.unit(), target.declaration);
-            let in_rounds = scope.and_then(|scope| records.with_variable_resolved(target, scope));
-            values(name, in_rounds.as_ref().unwrap_or(records).values_of(target))
-        }
+    if target.kind == TargetKind::Defset {
+        return values(name, records.globals().filter(|it| it.name == name).map(|it| it.value));
     }
+    let scope = scope_of(records.unit(), target.declaration);
+    let in_rounds = scope.and_then(|scope| records.with_variable_resolved(target, scope));
+    values(name, in_rounds.as_ref().unwrap_or(records).values_of(target))
 }
 
 /// The scope of a local `defvar`: the rest of its block, or the `def` that contains it.

@@ -89,7 +89,8 @@ pub fn rename(
         }
         let renamed = verify::reload(&loader, root, &edited);
         let (before, after) = (before.run(root, [Until::End])?, after.run(&renamed, [Until::End])?);
-        verify::compare(&before, &after, &change, &edits).map_err(|reason| match roots.len() {
+        let comparison = verify::Comparison { before: &before, after: &after, change: &change, edits: &edits };
+        comparison.check().map_err(|reason| match roots.len() {
             1 => reason,
             _ => format!("{reason} (in the root {})", file_name(root.source(FileId::ROOT))),
         })?;

@@ -42,29 +42,24 @@ pub(super) fn reload(loader: &Loader, unit: &Unit, edited: &[Arc<Source>]) -> Ar
     loader.load(source(FileId::ROOT), unit.flags(), &SameIncludes(includes))
 }
 
-/// Checks that only the name has changed. An error says what else would change.
-pub(super) fn compare(
-    before: &Records,
-    after: &Records,
-    change: &Change<'_>,
-    edits: &[FileEdits],
-) -> Result<(), String> {
-    let comparison = Comparison { before, after, change, edits };
-    comparison.name_is_free()?;
-    comparison.lookups()?;
-    comparison.errors()?;
-    comparison.meanings()?;
-    comparison.records()
-}
-
-struct Comparison<'a> {
-    before: &'a Records,
-    after: &'a Records,
-    change: &'a Change<'a>,
-    edits: &'a [FileEdits],
+/// The records of one root before and after the edits.
+pub(super) struct Comparison<'a> {
+    pub(super) before: &'a Records,
+    pub(super) after: &'a Records,
+    pub(super) change: &'a Change<'a>,
+    pub(super) edits: &'a [FileEdits],
 }
 
 impl Comparison<'_> {
+    /// Checks that only the name has changed. An error says what else would change.
+    pub(super) fn check(&self) -> Result<(), String> {
+        self.name_is_free()?;
+        self.lookups()?;
+        self.errors()?;
+        self.meanings()?;
+        self.records()
+    }
+
     /// The start of a location after the edits.
     fn relocated(&self, at: Location) -> (FileId, i64) {
         let source = self.before.unit().source(at.file);
