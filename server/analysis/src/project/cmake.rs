@@ -31,8 +31,8 @@ pub(super) struct BuildHints {
 impl BuildHints {
     pub(super) fn read(folder: &Path, parent: &BuildHints, files: &Files) -> BuildHints {
         let (inherited_dirs, variables) = (parent.inherited_dirs.clone(), parent.variables.clone());
-        let (path, mut hints) =
-            (folder.join(FILE_NAME), BuildHints { inherited_dirs, variables, ..Default::default() });
+        let mut hints = BuildHints { inherited_dirs, variables, ..Default::default() };
+        let path = folder.join(FILE_NAME);
         let Some(source) = files.exists(&path).then(|| files.source(&path).ok()).flatten() else { return hints };
         if hints.variables.is_empty() {
             hints.variables.push(("CMAKE_SOURCE_DIR".to_owned(), folder.to_owned()));
@@ -41,14 +41,17 @@ impl BuildHints {
         let (mut awaiting_run, mut common_defines) = (None, Vec::new());
         for (command, words) in commands(source.text()) {
             let resolve = |hints: &BuildHints, path: &str| Some(files.normalize(&hints.expand(folder, path)?));
+            let is_root_command = command.starts_with("add_") && ROOT_COMMANDS.iter().any(|it| command.ends_with(it));
+            let root_stem = words.first().filter(|_| is_root_command);
+            if let Some(root) = root_stem.and_then(|stem| resolve(&hints, &format!("{stem}.td"))) {
+                hints.roots.entry(root).or_default();
+            }
             let is_run = command.contains("tablegen");
             let sets_flags = words.iter().take(2).any(|word| word == "LLVM_TABLEGEN_FLAGS");
             let (mut defines, mut keyword) = (Vec::new(), "");
             for (index, word) in words.iter().enumerate() {
                 let before = index.checked_sub(1).map_or("", |before| &words[before]);
                 let value_of = |flag| if before == flag { Some(&word[..]) } else { word.strip_prefix(flag) };
-                let is_root_command =
-                    command.starts_with("add_") && ROOT_COMMANDS.iter().any(|it| command.ends_with(it));
                 if word.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') && before != "-D" {
                     keyword = word;
                 } else if word.ends_with(".td") && ROOT_KEYWORDS.contains(&before) {
@@ -65,11 +68,6 @@ impl BuildHints {
                     hints.include_dirs.extend(resolve(&hints, dir).filter(|_| !dir.is_empty()));
                 } else if command == "include_directories" {
                     hints.inherited_dirs.extend(resolve(&hints, word).filter(|dir| files.is_folder(dir)));
-                }
-                if is_root_command && index == 0 {
-                    resolve(&hints, &format!("{word}.td"))
-                        .into_iter()
-                        .for_each(|it| _ = hints.roots.entry(it).or_default());
                 }
             }
             match (&command[..], &words[..]) {

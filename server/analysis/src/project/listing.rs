@@ -44,10 +44,8 @@ impl Tree {
         changed.into_iter().any(|(path, now)| {
             let is_known = |entry: &PathBuf| stamps.contains_key(entry) || self.files.binary_search(entry).is_ok();
             let listed = walker(&path).max_depth(Some(1)).build().flatten().map(DirEntry::into_path);
-            let mut entries = listed
-                .filter(|each| !each.is_symlink() && (is_tablegen(each) || each.is_dir()))
-                .chain(ignore_file(&path));
-            let is_same = path.is_dir() && entries.all(|entry| is_known(&entry));
+            let entries = listed.filter(|each| !each.is_symlink() && (is_tablegen(each) || each.is_dir()));
+            let is_same = path.is_dir() && entries.chain(ignore_file(&path)).all(|entry| is_known(&entry));
             stamps.insert(path, now);
             !is_same
         })

@@ -104,10 +104,8 @@ impl Graph<'_> {
         let (files, mut own) = (&self.project.files, Default::default());
         self.reach(file, root, &mut own);
         let (vocabulary, closure) = (files.vocabulary(file), self.closure(root));
-        !vocabulary.defined.is_empty()
-            && Vec::from_iter(closure.difference(&own))
-                .par_iter()
-                .any(|other| files.vocabulary(other).uses_any(&vocabulary.defined))
+        let uses_file = |other: &&PathBuf| files.vocabulary(other).uses_any(&vocabulary.defined);
+        !vocabulary.defined.is_empty() && Vec::from_iter(closure.difference(&own)).par_iter().any(uses_file)
     }
 
     /// Whether the file is known to be a root, or is included by none of the others except in a cycle.

@@ -31,12 +31,9 @@ impl ChangedLines {
     }
 
     fn intersection(self, other: ChangedLines) -> ChangedLines {
-        match self {
-            ChangedLines::All => other,
-            ChangedLines::Only(lines) => {
-                ChangedLines::Only(lines.into_iter().filter(|&it| other.contains(it)).collect())
-            }
-        }
+        let ChangedLines::Only(mut lines) = self else { return other };
+        lines.retain(|&line| other.contains(line));
+        ChangedLines::Only(lines)
     }
 }
 
