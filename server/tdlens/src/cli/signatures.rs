@@ -86,12 +86,9 @@ fn refuse_foreign_flags(args: &args::Signatures, language: Language) -> Result<(
         Language::Opencl => "OpenCL",
         Language::Hlsl => "HLSL",
     };
-    match flags.into_iter().find(|&(owner, is_given, _)| is_given && owner != language) {
-        Some((owner, _, flags)) => {
-            Err(format!("{flags} for {} tables, and this one is {}", title(owner), title(language)))
-        }
-        None => Ok(()),
-    }
+    let foreign = flags.into_iter().find(|&(owner, is_given, _)| is_given && owner != language);
+    let Some((owner, _, flags)) = foreign else { return Ok(()) };
+    Err(format!("{flags} for {} tables, and this one is {}", title(owner), title(language)))
 }
 
 #[derive(Serialize)]

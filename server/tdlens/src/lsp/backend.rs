@@ -246,17 +246,11 @@ impl LanguageServer for Backend {
     }
 
     async fn supertypes(&self, params: TypeHierarchySupertypesParams) -> Result<Option<Vec<TypeHierarchyItem>>> {
-        in_background(&self.session, |session, _| {
-            Ok(navigation::hierarchy_step(session, params.item, features::supertypes))
-        })
-        .await
+        in_background(&self.session, |it, _| Ok(navigation::relatives(it, params.item, features::supertypes))).await
     }
 
     async fn subtypes(&self, params: TypeHierarchySubtypesParams) -> Result<Option<Vec<TypeHierarchyItem>>> {
-        in_background(&self.session, |session, _| {
-            Ok(navigation::hierarchy_step(session, params.item, features::subtypes))
-        })
-        .await
+        in_background(&self.session, |it, _| Ok(navigation::relatives(it, params.item, features::subtypes))).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
@@ -336,11 +330,8 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let (range, only) = (params.range, params.context.only);
-        about_any(&self.session, params.text_document.uri, Language::Ir, move |request| {
-            edits::code_actions(request, range, only.as_deref())
-        })
-        .await
+        let (uri, range, only) = (params.text_document.uri, params.range, params.context.only);
+        about_any(&self.session, uri, Language::Ir, move |it| edits::code_actions(it, range, only.as_deref())).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -80,6 +80,12 @@ impl Capabilities {
     pub(super) fn of_server(&self) -> ServerCapabilities {
         let strings = |all: &[&str]| Some(all.iter().map(|each| each.to_string()).collect());
         let edit_command = (!self.has_action_literals()).then_some(commands::APPLY_EDIT);
+        let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+        let prepares_rename = self.has("/textDocument/rename/prepareSupport");
+        let kinds = vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, to_proto::FIX_ALL, CodeActionKind::SOURCE];
+        let actions = CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() };
+        let tablegen_files = files_matching("**/*.td", FileOperationPatternKind::File);
+        let folders = files_matching("**", FileOperationPatternKind::Folder);
         ServerCapabilities {
             position_encoding: Some(match self.column_unit() {
                 ColumnUnit::Utf8 => PositionEncodingKind::UTF8,
@@ -110,14 +116,7 @@ impl Capabilities {
             implementation_provider: Some(true.into()),
             references_provider: Some(OneOf::Left(true)),
             document_highlight_provider: Some(OneOf::Left(true)),
-            rename_provider: Some(if self.has("/textDocument/rename/prepareSupport") {
-                OneOf::Right(RenameOptions {
-                    prepare_provider: Some(true),
-                    work_done_progress_options: Default::default(),
-                })
-            } else {
-                OneOf::Left(true)
-            }),
+            rename_provider: Some(if prepares_rename { OneOf::Right(rename) } else { OneOf::Left(true) }),
             document_formatting_provider: Some(OneOf::Left(true)),
             document_range_formatting_provider: Some(OneOf::Left(true)),
             document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
@@ -142,13 +141,7 @@ impl Capabilities {
             )),
             inlay_hint_provider: Some(OneOf::Left(true)),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-            code_action_provider: Some(if self.has_action_literals() {
-                let kinds =
-                    vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR, to_proto::FIX_ALL, CodeActionKind::SOURCE];
-                CodeActionOptions { code_action_kinds: Some(kinds), ..Default::default() }.into()
-            } else {
-                true.into()
-            }),
+            code_action_provider: Some(if self.has_action_literals() { actions.into() } else { true.into() }),
             execute_command_provider: Some(ExecuteCommandOptions {
                 // Some editors list these commands for the user. `APPLY_EDIT` means nothing to a user, so it is
                 // announced only to clients that need it.
@@ -161,12 +154,7 @@ impl Capabilities {
                     change_notifications: Some(OneOf::Left(true)),
                 }),
                 file_operations: Some(WorkspaceFileOperationsServerCapabilities {
-                    will_rename: Some(FileOperationRegistrationOptions {
-                        filters: vec![
-                            files_matching("**/*.td", FileOperationPatternKind::File),
-                            files_matching("**", FileOperationPatternKind::Folder),
-                        ],
-                    }),
+                    will_rename: Some(FileOperationRegistrationOptions { filters: vec![tablegen_files, folders] }),
                     ..Default::default()
                 }),
             }),

@@ -76,14 +76,11 @@ impl Settings {
         let in_workspace = |path: &PathBuf| base.join(path.strip_prefix("${workspaceFolder}").unwrap_or(path));
         let from_workspace =
             |path: &PathBuf| if path.as_os_str().is_empty() { None } else { from_working_folder(&in_workspace(path)) };
-        let include_dirs = self
-            .include_dirs
-            .iter()
-            .filter_map(from_workspace)
-            .chain(flags.extra_dirs.iter().filter_map(from_working_folder));
+        let configured_dirs = self.include_dirs.iter().filter_map(from_workspace);
+        let extra_dirs = flags.extra_dirs.iter().filter_map(from_working_folder);
         Overrides {
             folders: folders.to_vec(),
-            include_dirs: include_dirs.collect(),
+            include_dirs: configured_dirs.chain(extra_dirs).collect(),
             defines: self.defines.clone(),
             tablegen_version: self.tablegen_version.0,
             compilation_database: from_workspace(&self.compilation_database),
@@ -101,10 +98,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn take<T: DeserializeOwned>(&mut self, key: &str, from_workspace: &mut T) {
+    fn take<T: DeserializeOwned>(&mut self, key: &str, setting: &mut T) {
         let nested = key.split('.').try_fold(self.section, |value, part| value.get(part));
         match self.section.get(key).or(nested).filter(|value| !value.is_null()).map(T::deserialize) {
-            Some(Ok(value)) => *from_workspace = value,
+            Some(Ok(value)) => *setting = value,
             Some(Err(error)) => self.warnings.push(format!("The setting {SECTION}.{key} is ignored: {error}")),
             None => {}
         }

@@ -147,15 +147,15 @@ impl Comparer<'_> {
         let lint = |side: usize| analyses[side].map(|analysis| lint::findings(projects[side], analysis, &NEVER, None));
         let findings: [_; 2] = rayon::join(|| lint(0), || lint(1)).into();
         let sides = [0, 1].map(|side| Some(Side { analysis: analyses[side]?, findings: findings[side].as_ref()? }));
+        if sides.iter().all(Option::is_none) {
+            return Ok(None);
+        }
         let lacking = projects[usize::from(sides[0].is_some())];
-        let mut changes = sides
-            .iter()
-            .any(Option::is_some)
-            .then(|| diff::compare(root, sides, &mut last.digests, |path| lacking.source(path).ok()));
-        if let (Some(changes), [Some(old), Some(new)]) = (&mut changes, sides) {
+        let mut changes = diff::compare(root, sides, &mut last.digests, |path| lacking.source(path).ok());
+        if let [Some(old), Some(new)] = sides {
             changes.findings.extend(diff::newly_unused(projects, [old.analysis, new.analysis]));
         }
-        Ok(changes)
+        Ok(Some(changes))
     }
 
     fn first_error(&self, root: &Path, side: usize, analysis: &Analysis) -> String {

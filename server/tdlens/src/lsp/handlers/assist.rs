@@ -44,9 +44,8 @@ pub fn completion(request: &Request<'_>, position: Position) -> Option<Completio
     let items = found.items.into_iter().enumerate().map(|(rank, mut item)| {
         let additions = std::mem::take(&mut item.additions).into_iter().map(|(offset, text)| {
             // A definition must come before its use.
-            let offset = offset
-                .and_then(|old| snapshot.mapping.to_new(Span::new(old, old)))
-                .map_or(line_above, |new| new.start.min(line_above));
+            let mapped = offset.and_then(|old| snapshot.mapping.to_new(Span::new(old, old)));
+            let offset = mapped.map_or(line_above, |new| new.start.min(line_above));
             TextEdit::new(request.range(Span::new(offset, offset)), text)
         });
         let additional_text_edits = Some(additions.collect::<Vec<_>>()).filter(|edits| !edits.is_empty());
@@ -59,12 +58,11 @@ fn completion_item(request: &Request<'_>, item: Completion, rank: usize, range: 
     let takes_snippets = request.session.capabilities().has("/textDocument/completion/completionItem/snippetSupport");
     let snippet = item.snippet.filter(|_| takes_snippets);
     let formats = "/textDocument/completion/completionItem/documentationFormat";
+    let markup = item.documentation.map(|text| request.convert.markup(text, formats));
     CompletionItem {
         kind: Some(to_proto::kinds(item.kind).1),
         detail: item.detail,
-        documentation: item
-            .documentation
-            .map(|text| Documentation::MarkupContent(request.convert.markup(text, formats))),
+        documentation: markup.map(Documentation::MarkupContent),
         sort_text: Some(format!("{rank:05}")),
         filter_text: item.filter,
         insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),

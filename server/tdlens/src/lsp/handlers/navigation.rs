@@ -94,16 +94,16 @@ pub fn hierarchy(request: &Request<'_>, position: Position) -> Option<Vec<TypeHi
     Some(vec![hierarchy_item(&request.convert, snapshot.analysis(), snapshot.view.root.clone(), item)?])
 }
 
-/// `relatives` is `features::supertypes` or `features::subtypes`.
-pub fn hierarchy_step(
+/// `find` is `features::supertypes` or `features::subtypes`.
+pub fn relatives(
     session: &Session,
     item: TypeHierarchyItem,
-    relatives: fn(&Analysis, Kind, &str) -> Vec<HierarchyItem>,
+    find: fn(&Analysis, Kind, &str) -> Vec<HierarchyItem>,
 ) -> Option<Vec<TypeHierarchyItem>> {
     let origin: Origin = serde_json::from_value(item.data?).ok()?;
     let (root, analysis) = session.driver.analyses().into_iter().find(|(root, _)| *root == origin.root)?;
     let convert = Converter::new(session);
-    let found = relatives(&analysis, *HIERARCHY_KINDS.get(origin.kind)?, &item.name);
+    let found = find(&analysis, *HIERARCHY_KINDS.get(origin.kind)?, &item.name);
     Some(found.into_iter().filter_map(|each| hierarchy_item(&convert, &analysis, root.clone(), each)).collect())
 }
 
