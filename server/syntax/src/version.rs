@@ -8,8 +8,8 @@ use std::str::FromStr;
 use crate::Operator;
 use crate::ast::Joining;
 
-/// The major version of the LLVM whose llvm-tblgen reads a root. A version outside the range that tdlens knows behaves
-/// like the nearest known version.
+/// The major version of the LLVM whose llvm-tblgen reads a root. A version outside `OLDEST..=NEWEST` has the
+/// [`Feature`]s of the nearest version inside. The methods below know a few more differences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TableGenVersion(pub u32);
 
@@ -60,9 +60,10 @@ impl fmt::Display for Feature {
 }
 
 impl TableGenVersion {
+    /// The oldest version whose evaluation tdlens follows exactly.
     pub const OLDEST: TableGenVersion = TableGenVersion(22);
-    /// The oldest version whose files tdlens can read. Older versions accept text that all later ones reject, and their
-    /// own files rely on that.
+    /// The oldest version whose files tdlens can read. LLVM 12 and earlier accept text that all later versions
+    /// reject, and their own files rely on that.
     pub const OLDEST_READABLE: TableGenVersion = TableGenVersion(13);
     pub const NEWEST: TableGenVersion = TableGenVersion(24);
 
@@ -70,8 +71,7 @@ impl TableGenVersion {
         feature.versions().contains(&self.clamp(TableGenVersion::OLDEST, TableGenVersion::NEWEST))
     }
 
-    /// Whether `!getop` and `!setop` exist. This is the only difference in the language that tdlens models between
-    /// `OLDEST` and earlier versions, whose own tests use these operators.
+    /// Whether `!getop` and `!setop` exist. The tests of the versions before `OLDEST` still use them.
     pub fn has_getop_and_setop(self) -> bool {
         self < TableGenVersion::OLDEST
     }
@@ -81,7 +81,7 @@ impl TableGenVersion {
         self >= TableGenVersion(23)
     }
 
-    /// Whether the fields of an encoding must have the names of operands. Earlier versions also match them by position.
+    /// Whether the fields of an instruction's encoding must have the names of operands. Earlier versions also match them by position.
     pub fn matches_operands_by_name(self) -> bool {
         self >= TableGenVersion(17)
     }

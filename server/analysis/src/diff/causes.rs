@@ -1,4 +1,9 @@
-//! Folds changed records under the changed signatures that explain them, so that a report shows each change once.
+//! Links changed signatures with the changed records behind them, so that a report shows each change once.
+//!
+//! Suppose that `Half` is removed from the type list `TLFloat`. The comparison then has one entry for the record `TLFloat`,
+//! and 462 for the overloads that are gone. This file attaches the record to each of those signatures as its *cause*, and
+//! marks the record's own entry as *folded*. A report skips folded entries, and prints one item instead: "`TLFloat` lost
+//! `Half`: 462 overloads removed".
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -13,7 +18,7 @@ use super::{Change, ChangedField, Defs, DiffEntry, NEW, OLD};
 use crate::Analysis;
 
 /// Returns the entries of the signatures, each with its causes, and then the entries of the records. A record or field
-/// whose change a signature explains is marked `is_folded`.
+/// whose change already shows in a signature is marked `is_folded`.
 pub(super) fn fold(
     sides: [Option<&Analysis>; 2],
     edits: &Edits,
@@ -40,7 +45,7 @@ impl<'a> Folding<'a> {
     fn new(sides: [Option<&'a Analysis>; 2], records: &[(DiffEntry, Defs)]) -> Folding<'a> {
         let mut folding = Folding { sides, entry_of: Default::default(), signature_fields: FxHashMap::default() };
         for (index, (_, defs)) in records.iter().enumerate() {
-            for (side, analysis, record) in folding.records(defs) {
+            for (side, analysis, record) in folding.records_of(defs) {
                 if let Some(fields) = analysis.families.signature_fields(record) {
                     folding.entry_of[side].insert(record.id(), index);
                     folding.signature_fields.insert(index, fields);
@@ -50,45 +55,48 @@ impl<'a> Folding<'a> {
         folding
     }
 
-    fn records(&self, defs: &Defs) -> Vec<(usize, &'a Analysis, Record<'a>)> {
+    fn records_of(&self, defs: &Defs) -> Vec<(usize, &'a Analysis, Record<'a>)> {
         let sides = [OLD, NEW].into_iter().filter_map(|side| Some((side, self.sides[side]?)));
         sides.flat_map(|(side, it)| defs[side].iter().map(move |&id| (side, it, it.records.record(id)))).collect()
     }
 
-    /// Folds the operations and builtins whose own signatures have changed.
+    /// Folds each record that declares one of the changed signatures, such as a DXIL operation or a builtin.
     fn fold_declaring_records(&mut self, signatures: &mut [(DiffEntry, Defs)], records: &mut [(DiffEntry, Defs)]) {
-        let mut declared = FxHashMap::<usize, Vec<usize>>::default();
+        let mut signatures_of = FxHashMap::<usize, Vec<usize>>::default();
         for (signature, (_, defs)) in signatures.iter().enumerate() {
             let entries = [OLD, NEW]
                 .map(|side| defs[side].iter().filter_map(|id| self.entry_of[side].get(id)).collect::<Vec<_>>());
             for &entry in BTreeSet::from_iter(entries.concat()) {
-                declared.entry(entry).or_default().push(signature);
+                signatures_of.entry(entry).or_default().push(signature);
             }
         }
-        for (index, own) in declared {
-            let (record, shown) = (&mut records[index].0, self.signature_fields[&index]);
-            let is_shown = |field: &ChangedField| shown.contains(&field.whole.name.as_str());
+        for (index, its_signatures) in signatures_of {
+            let (record, names) = (&mut records[index].0, self.signature_fields[&index]);
+            let builds_signature = |field: &ChangedField| names.contains(&field.whole.name.as_str());
             if record.change == Change::Changed {
-                let changed_details =
-                    own.iter().flat_map(|&it| &signatures[it].0.fields).map(|it| it.whole.name.as_str());
-                let changed_details = FxHashSet::from_iter(changed_details);
+                let changed =
+                    its_signatures.iter().flat_map(|&it| &signatures[it].0.fields).map(|it| it.whole.name.as_str());
+                let changed = FxHashSet::from_iter(changed);
                 let is_explained = |field: &ChangedField| {
-                    let detail = field.whole.name.to_lowercase();
-                    !DETAILS.contains(&detail.as_str()) || changed_details.contains(detail.as_str())
+                    let property = field.whole.name.to_lowercase();
+                    !PROPERTIES.contains(&property.as_str()) || changed.contains(property.as_str())
                 };
-                record.fields.iter_mut().for_each(|field| field.is_folded = is_shown(field) && is_explained(field));
+                record
+                    .fields
+                    .iter_mut()
+                    .for_each(|field| field.is_folded = builds_signature(field) && is_explained(field));
                 record.is_folded = record.fields.iter().all(|field| field.is_folded);
                 continue;
             }
             record.is_folded = true;
-            // The record's other fields, such as its intrinsics, are shown with its signatures.
-            for signature in own {
+            // The record is added or removed. Its other fields, such as its intrinsics, move to its signatures.
+            for signature in its_signatures {
                 let signature = &mut signatures[signature].0;
-                let is_new = |field: &&ChangedField| {
-                    !is_shown(field)
+                let is_missing = |field: &&ChangedField| {
+                    !builds_signature(field)
                         && signature.fields.iter().all(|it| !it.whole.name.eq_ignore_ascii_case(&field.whole.name))
                 };
-                let others = Vec::from_iter(record.fields.iter().filter(is_new).cloned());
+                let others = Vec::from_iter(record.fields.iter().filter(is_missing).cloned());
                 signature.fields.extend(others.into_iter().filter(|_| signature.change == record.change));
             }
         }
@@ -108,11 +116,11 @@ impl<'a> Folding<'a> {
         let (mut causes_of, mut causes) = (FxHashMap::default(), FxHashMap::<usize, Arc<DiffEntry>>::default());
         for (signature, defs) in signatures {
             let indices: &BTreeSet<usize> = causes_of.entry(defs.clone()).or_insert_with(|| {
-                let declaring = self.records(defs);
+                let declaring = self.records_of(defs);
                 let is_touched =
                     declaring.iter().any(|&(side, it, def)| edits.touched_maker(side, it.unit(), def).is_some());
-                let reached = declaring.into_iter().filter(|_| !is_touched);
-                reached.flat_map(|(side, _, def)| finders[side].of_fields(def)).collect()
+                let unedited = declaring.into_iter().filter(|_| !is_touched);
+                unedited.flat_map(|(side, _, def)| finders[side].of_fields(def)).collect()
             });
             for &index in indices {
                 let cause = causes.entry(index).or_insert_with(|| self.fold_cause(index, &mut records[index].0));
@@ -136,9 +144,10 @@ impl<'a> Folding<'a> {
     }
 }
 
-/// A field that is named like one of these details of a signature is folded only if the same detail has changed. For
-/// example, a new overload does not explain an empty `Attributes` entry.
-const DETAILS: [&str; 3] = ["opcode", "stages", "attributes"];
+/// The properties that a DXIL signature has besides its declaration. A record's field of such a name is folded only if
+/// the signature's property has changed too. Otherwise an edit of `attributes` that changes no signature would vanish
+/// from the report whenever the same record also gains an overload.
+const PROPERTIES: [&str; 3] = ["opcode", "stages", "attributes"];
 
 /// Finds the changed records that a value holds at any depth.
 struct CauseFinder<'a> {

@@ -17,7 +17,8 @@ use crate::lint::ANONYMOUS;
 /// Maps the name of a class to the name under which it is compared.
 pub(super) type Renames<'a> = FxHashMap<&'a str, &'a str>;
 
-/// The numbers that the source text itself writes after `anonymous_`. They are not the evaluator's own numbering, so
+/// The numbers in names that the source spells out, such as `def anonymous_12`.
+/// They are not the evaluator's own numbering, so
 /// digests include them.
 #[derive(Default)]
 pub(super) struct SpelledNumbers(FxHashSet<Vec<u8>>);
@@ -75,6 +76,7 @@ pub(super) fn is_numbered(record: Record<'_>) -> bool {
 pub(super) struct Hierarchy {
     /// The digest of the set of classes, and of the direct parents of each.
     pub(super) content: u64,
+    /// Covers only the order of the classes. It is no part of a record's digest; `order.rs` compares it.
     pub(super) order: u64,
 }
 
@@ -84,7 +86,7 @@ pub(super) struct Hierarchy {
 pub struct RecordDigests(Vec<Option<u64>>);
 
 impl RecordDigests {
-    pub fn first(&self, count: usize) -> RecordDigests {
+    pub fn prefix(&self, count: usize) -> RecordDigests {
         RecordDigests(self.0[..count.min(self.0.len())].to_vec())
     }
 }
@@ -158,12 +160,12 @@ impl<'a> Digests<'a> {
         if let Some(&known) = self.types.get(&ty) {
             return known;
         }
-        let fresh = match ty.kind() {
+        let uncached = match ty.kind() {
             TypeKind::List(element) => digest(("list", deeper(|| self.ty(element)))),
             TypeKind::Record(classes) => digest(("record", self.sorted_names(&classes))),
             _ => digest(ty.to_string()),
         };
-        *self.types.entry(ty).or_insert(fresh)
+        *self.types.entry(ty).or_insert(uncached)
     }
 
     pub(super) fn hierarchy(&mut self, record: Record<'a>) -> Hierarchy {
@@ -202,16 +204,16 @@ impl<'a> Digests<'a> {
         if let Some(&known) = self.values.get(&value) {
             return known;
         }
-        let fresh = deeper(|| self.fresh(value));
-        self.values.insert(value, fresh);
-        fresh
+        let uncached = deeper(|| self.uncached(value));
+        self.values.insert(value, uncached);
+        uncached
     }
 
     pub(super) fn values(&mut self, values: impl IntoIterator<Item = Value<'a>>) -> Vec<u64> {
         values.into_iter().map(|value| self.value(value)).collect()
     }
 
-    fn fresh(&mut self, value: Value<'a>) -> u64 {
+    fn uncached(&mut self, value: Value<'a>) -> u64 {
         if let Some(record) = value.as_record() {
             if is_numbered(record) { self.record(record) } else { digest(("def", record.name_bytes())) }
         } else if let Some(text) = value.as_bytes() {
@@ -225,14 +227,15 @@ impl<'a> Digests<'a> {
             let names = Vec::from_iter(parts.clone().map(|part| name(part.1)));
             digest(("dag", self.values(parts.map(|part| part.0)), names))
         } else {
-            // In a dag, a generator that expects the `int` 1 does not take the `bit` 1.
+            // The `bit` 1 and the `int` 1 print alike, but a TableGen backend that finds them in a dag tells them apart.
             let is_bit = !value.is_pending() && value.ty().is_some_and(|ty| matches!(ty.kind(), TypeKind::Bit));
             digest((is_bit, self.numbers.plain(value.to_string().as_bytes())))
         }
     }
 }
 
-/// Mixes a field's name into a digest. It runs for millions of fields, so it is cheaper than [`digest`].
+/// Mixes a field's name into a digest. This runs for millions of fields, so it uses one multiplication instead of
+/// [`digest`]. The factor is made large and odd, so that no bit of the content is lost.
 fn with_name(content: u64, name: Symbol) -> u64 {
     let product = u128::from(content) * u128::from(u64::from(name.stable_hash()) << 31 | 1);
     product as u64 ^ (product >> 64) as u64

@@ -46,7 +46,7 @@ impl LastRoot {
     fn start(&mut self, side: usize, unit: Arc<Unit>, earlier: &[Option<Records>; 2]) -> Evaluator {
         let evaluator = Evaluator::sharing(unit, Options::default(), earlier.iter().flatten());
         let offered = Vec::from_iter([OLD, NEW].into_iter().filter(|&side| earlier[side].is_some()));
-        let digests = evaluator.shared_prefix().map(|prefix| self.digests[offered[prefix.root]].first(prefix.records));
+        let digests = evaluator.shared_prefix().map(|prefix| self.digests[offered[prefix.root]].prefix(prefix.records));
         (self.analyses[side], self.digests[side]) = (None, digests.unwrap_or_default());
         evaluator
     }

@@ -48,7 +48,8 @@ pub enum Event {
     },
     /// A panic stopped the analysis of this root. The analysis starts from scratch at the next change.
     Failed(PathBuf),
-    /// A root has been freed. This event is sent from the thread that evaluated the root, with no lock held.
+    /// A root has been freed, so the listener may return memory to the system. Unlike the other events, this one is
+    /// sent with no lock held, from the thread that evaluated the root.
     Freed,
     /// Slow work begins or advances.
     Working {
@@ -69,7 +70,8 @@ pub enum Task {
 
 /// Owns the open documents and the threads that analyse them.
 ///
-/// Paths must be normalized with `project::normalize`. A document that is not a file has a relative path.
+/// Paths must be normalized with `project::normalize`. A document that is not a file, such as an untitled buffer,
+/// has a relative path.
 pub struct Driver {
     shared: Arc<Shared>,
 }
@@ -119,7 +121,7 @@ impl Driver {
         });
     }
 
-    /// Keeps the text of a document that is not to be analysed.
+    /// Keeps the text of a document that is not analysed, such as a C++ file.
     pub fn open_unanalysed(&self, path: &Path, text: String, version: i32) {
         self.shared.state.lock().unanalysed.insert(path.to_owned(), Document::new(path.to_owned(), text, version));
     }

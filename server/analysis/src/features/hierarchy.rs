@@ -15,7 +15,9 @@ pub struct HierarchyItem {
     pub name: String,
     pub kind: Kind,
     pub detail: String,
+    /// The location of the name.
     pub location: Location,
+    /// The location of the whole statement.
     pub statement: Location,
 }
 

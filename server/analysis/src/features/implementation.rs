@@ -34,7 +34,7 @@ fn overrides(records: &Records, field: Target) -> Vec<Location> {
     writes.map(|write| write.location).collect()
 }
 
-/// The name of each statement that has the ancestor among its parents, directly or not.
+/// The location of the name of each statement that derives from the ancestor, directly or not.
 fn descendants(records: &Records, ancestor: Target) -> Vec<Location> {
     let (unit, name) = (records.unit(), records.unit().text(ancestor.declaration));
     let mut derived = FxHashSet::from_iter([name]);
@@ -48,8 +48,8 @@ fn descendants(records: &Records, ancestor: Target) -> Vec<Location> {
         }
     }
     // A class and a multiclass may share a name, so only the evaluator knows which one a parent is.
-    let is_member = |target: Target| target.kind == ancestor.kind && derived.contains(unit.text(target.declaration));
-    let uses = FxHashSet::from_iter(records.references().filter(|it| is_member(it.target)).map(|it| it.location));
+    let is_derived = |target: Target| target.kind == ancestor.kind && derived.contains(unit.text(target.declaration));
+    let uses = FxHashSet::from_iter(records.references().filter(|it| is_derived(it.target)).map(|it| it.location));
     let mut found = Vec::new();
     for (file, contents) in unit.files() {
         walk_statements(&contents.statements, &mut |statement| {

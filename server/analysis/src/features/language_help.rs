@@ -30,7 +30,7 @@ pub(super) fn of_joining(joining: Joining) -> String {
     let end = if joining == Joining::Append { "end" } else { "start" };
     let help = format!(
         "Adds the value to the {end} of a list, string or dag, instead of replacing it. An unset field is simply set. \
-         Outer `let`s apply first, then the body, then the `let`s around a `defm`."
+         The `let`s around a `def` apply first, then its body, then the `let`s around a `defm`."
     );
     with_version(&help, Feature::JoiningLet(joining))
 }

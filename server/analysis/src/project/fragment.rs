@@ -76,7 +76,7 @@ impl Graph<'_> {
 
     pub(super) fn is_trusted(&self, root: &Path) -> bool {
         cached(&self.trusted_roots, root, || {
-            !is_merge_copy(root) && !self.is_failing_test(root) && self.missing_classes(root).is_none()
+            !is_merge_copy(root) && !self.is_test_that_need_not_build(root) && self.missing_classes(root).is_none()
         })
     }
 

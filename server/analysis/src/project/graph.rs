@@ -20,12 +20,15 @@ pub(super) struct Graph<'a> {
     pub(super) view: Arc<View>,
     search: &'a Search<'a>,
     pub(super) scanned: FxHashSet<PathBuf>,
+    /// The folders whose own files have been scanned.
     scanned_folders: FxHashSet<PathBuf>,
+    /// The folders that have been scanned with all below them.
     scanned_trees: FxHashSet<PathBuf>,
     /// The includers of each file name. Only the name is the key, because the file that an include finds depends on the
     /// root.
     includers: FxHashMap<OsString, Vec<PathBuf>>,
     closures: DashMap<PathBuf, FileSet>,
+    /// Caches whether a root can stand alone, as opposed to being a fragment. `fragment.rs` decides that.
     pub(super) trusted_roots: DashMap<PathBuf, bool>,
 }
 
@@ -36,6 +39,7 @@ impl<'a> Graph<'a> {
         Graph { project, view, search, scanned, scanned_folders, scanned_trees, includers, closures, trusted_roots }
     }
 
+    /// Scans the folder of the file, the few folders above it, and the unsaved documents.
     pub(super) fn scan_near(&mut self, file: &Path) {
         for folder in self.view.near_folders(file) {
             if self.scanned_folders.insert(folder.to_owned()) {
@@ -45,6 +49,7 @@ impl<'a> Graph<'a> {
         self.add(&self.project.files.unsaved_paths(), &|_, _| {});
     }
 
+    /// Scans the whole project that the file belongs to, and the folders that the user has given.
     pub(super) fn scan_project(&mut self, file: &Path) {
         let (view, layout) = (self.view.clone(), self.view.layout(file));
         if folder_of(file).is_some() {
@@ -53,8 +58,8 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Finds the includers that file names alone do not show: those that reach a file through a link, or through a file
-    /// that no folder lists, such as an `.inc` or a hidden one.
+    /// Finds the includers that file names alone do not show: those that reach a file through a symbolic link, or through
+    /// a file that a scan skips, such as an `.inc` or a hidden one.
     pub(super) fn link_indirect_includers(&mut self) {
         let closures: Vec<_> = self.scanned.par_iter().map(|file| (file, self.closure(file))).collect();
         for (includer, closure) in closures {
@@ -74,6 +79,7 @@ impl<'a> Graph<'a> {
         self.add(files, self.search.progress);
     }
 
+    /// Reads the include lines of the files that are not in the graph yet, and adds them.
     fn add(&mut self, files: &[PathBuf], progress: &(dyn Fn(usize, usize) + Sync)) {
         let (store, cancel) = (&self.project.files, self.search.cancel);
         let new: Vec<_> = files.iter().filter(|file| !self.scanned.contains(*file)).collect();
@@ -96,7 +102,8 @@ impl<'a> Graph<'a> {
         !self.includers_by_name(file).iter().any(includes_file)
     }
 
-    /// The file itself, and the files that would include it, directly or not, if they were roots.
+    /// The file itself, and each file that includes it, directly or not. Each is tried as a root, since the root decides
+    /// which include folders are searched.
     pub(super) fn holders(&self, file: &Path) -> Vec<PathBuf> {
         let mut found = FxHashSet::from_iter([file]);
         let mut pending = vec![file];
@@ -133,10 +140,11 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether the file is a lit test that is meant to fail, or that another program rewrites first.
-    pub(super) fn is_failing_test(&self, file: &Path) -> bool {
+    pub(super) fn is_test_that_need_not_build(&self, file: &Path) -> bool {
         self.project.files.includes(file).test.as_ref().is_some_and(|test| !test.must_build)
     }
 
+    /// The bytes of the root and of all that it includes.
     pub(super) fn size(&self, root: &Path) -> usize {
         self.size_of(&self.closure(root))
     }

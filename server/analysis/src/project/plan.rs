@@ -57,7 +57,7 @@ impl Project {
         // A changed file may be the input of a test that has not changed.
         let known = if request.all_roots { Vec::from_iter(&graph.scanned) } else { Vec::from_iter(request.files) };
         let is_requested = |file: &PathBuf| !request.all_roots && named.contains(file);
-        let failing = known.into_iter().filter(|file| !is_requested(file) && graph.is_failing_test(file));
+        let failing = known.into_iter().filter(|file| !is_requested(file) && graph.is_test_that_need_not_build(file));
         let (asked, mut inputs) = (FxHashSet::from_iter(request.files), FxHashSet::default());
         for test in failing {
             let own = graph.inputs_of(test);
@@ -70,7 +70,7 @@ impl Project {
             request.files.iter().filter(is_wanted).partition(|file| graph.is_root(file));
         for file in tops.into_iter().chain(included) {
             let root = planner.best_root(file, named.contains(file));
-            if planner.graph.is_failing_test(&root) && !is_requested(file) {
+            if planner.graph.is_test_that_need_not_build(&root) && !is_requested(file) {
                 planner.plan.left_out.insert(root);
             } else {
                 planner.add(file, &root);
@@ -133,7 +133,7 @@ impl Planner<'_> {
             }
             if self.plan.roots.contains_key(&root) {
                 self.graph.reach(file, &root, &mut self.plan.reached);
-            } else if self.graph.is_failing_test(&root) {
+            } else if self.graph.is_test_that_need_not_build(&root) {
                 self.plan.left_out.insert(root);
             } else if root != file && !is_merge_copy(&root) && self.graph.fragment(&root).is_none() {
                 self.add(file, &root);

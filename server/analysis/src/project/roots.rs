@@ -72,7 +72,8 @@ impl Graph<'_> {
             let is_in_tests =
                 root.iter().skip(nearness(root)).any(|folder| TEST_FOLDERS.iter().any(|name| folder == *name));
             let is_test = is_in_tests || root != file && self.project.files.includes(root).test.is_some();
-            let is_avoided = (settings.policy.excludes(root), is_merge_copy(root), self.is_failing_test(root), is_test);
+            let is_avoided =
+                (settings.policy.excludes(root), is_merge_copy(root), self.is_test_that_need_not_build(root), is_test);
             (is_avoided, root != file, !settings.is_declared_root)
         };
         roots.sort_by_cached_key(|root| {

@@ -1,4 +1,5 @@
-//! Names the constants in `arg_selects` for the editor, and offers their values.
+//! Hints and completions for the constant arguments of an operation, such as the `2` in
+//! `IntrinSelect<int_dx_wave_reduce_max, [IntrinArgIndex<0>, IntrinArgI8<2>]>`, which DXIL calls `Max`.
 
 use tdlens_records::Records;
 use tdlens_syntax::Location;
@@ -12,14 +13,14 @@ use crate::markdown::code;
 use crate::{ArgumentSite, Label, ValueCompletion};
 
 impl Operation {
-    /// The constant that DXIL requires as an argument. `None` also if the record and DXIL differ in their number of
-    /// arguments.
+    /// The named values that DXIL allows for an argument. `None` if the argument need not be constant, or if the record
+    /// and DXIL differ in their number of arguments.
     pub fn constant(&self, argument: usize) -> Option<&'static Constant> {
         self.row_of_same_arity()?.constant(argument)
     }
 
     /// Names the value of a constant argument, as in `op: Max`.
-    pub fn name_constant(&self, argument: usize, value: i64) -> Option<String> {
+    pub fn constant_label(&self, argument: usize, value: i64) -> Option<String> {
         let constant = self.constant(argument)?;
         Some(format!("{}: {}", constant.operand, constant.name(value)?))
     }
@@ -42,12 +43,13 @@ pub fn labels(model: &Model, records: &Records, within: Location) -> Vec<Label> 
 
 fn label(records: &Records, operation: &Operation, lowering: &Lowering, argument: usize) -> Option<Label> {
     let Select::Constant(_, value) = lowering.selects[argument] else { return None };
-    let (text, constant) = (operation.name_constant(argument, value)?, operation.constant(argument)?);
+    let (text, constant) = (operation.constant_label(argument, value)?, operation.constant(argument)?);
     let location = Text::new(records, operation.origin).trace(Part::Select(lowering.index, argument))?.location();
     let documentation = format!("{}, of {}", code(&text), constant.choices());
     Some(Label { location, text, documentation })
 }
 
+/// The values that fit at the cursor in `IntrinSelect<intrinsic, [..., IntrinArgI8<CURSOR`.
 pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) -> Vec<ValueCompletion> {
     let constant = || {
         let [.., (Some("IntrinSelect"), 1), (None, argument), (Some(class), 0)] = site.brackets[..] else {
@@ -66,16 +68,17 @@ pub fn completions(model: &Model, records: &Records, site: &ArgumentSite<'_>) ->
     constant.allowed().filter_map(completion).collect()
 }
 
-/// Finds the file's `defvar` for a value of a constant. Either its prefix is the operand's name (`BarrierMode_...` for
-/// `barrierMode`), or it ends in the value's name (`..._Max`) and every other value has a `defvar` with that prefix
-/// too.
+/// Finds the file's `defvar` for a value of a constant. A `defvar` named `PREFIX_SUFFIX` with that value fits if:
+///
+/// - `PREFIX` is the operand's name, as in `BarrierMode_...` for `barrierMode`; or
+/// - `SUFFIX` is the value's name, as in `WaveOpKind_Max`, and each other value has a `defvar` with the same `PREFIX`.
 pub fn variable_for(records: &Records, constant: &Constant, value: i64) -> Option<String> {
     let number = |name: &str| records.globals().find(|it| it.name == name).and_then(|it| it.value.as_int());
     let fits = |name: &&str| {
-        let Some((prefix, own)) = name.rsplit_once('_') else { return false };
-        let is_whole =
+        let Some((prefix, suffix)) = name.rsplit_once('_') else { return false };
+        let names_all =
             || constant.values.iter().all(|&(name, value)| number(&format!("{prefix}_{name}")) == Some(value));
-        prefix.eq_ignore_ascii_case(constant.operand) || constant.name(value).as_deref() == Some(own) && is_whole()
+        prefix.eq_ignore_ascii_case(constant.operand) || constant.name(value).as_deref() == Some(suffix) && names_all()
     };
     records.globals().filter(|it| it.value.as_int() == Some(value)).map(|it| it.name).find(fits).map(String::from)
 }

@@ -172,7 +172,7 @@ fn call(operation: &Operation, lowering: &Lowering) -> String {
     let selects = lowering.selects.iter().enumerate().map(|(argument, select)| match *select {
         Select::Index(index) => format!("argument {index}"),
         Select::Constant(ty, value) => {
-            operation.name_constant(argument, value).unwrap_or_else(|| format!("{} {value}", ty.name()))
+            operation.constant_label(argument, value).unwrap_or_else(|| format!("{} {value}", ty.name()))
         }
         Select::Other => "?".to_owned(),
     });

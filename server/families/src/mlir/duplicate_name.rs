@@ -8,8 +8,8 @@ use crate::groups::group_by;
 rule! {
     /// An operation, type or attribute declares one name twice.
     ///
-    /// Each argument, result, region, successor and parameter gets an accessor of its name. mlir-tblgen stops at two of an
-    /// operation. For two parameters it writes C++ that does not compile.
+    /// Each argument, result, region, successor and parameter gets an accessor of its name. mlir-tblgen fails if an
+    /// operation has a name twice. If a type or an attribute has, mlir-tblgen 22 crashes.
     ///
     /// ## Bad
     ///

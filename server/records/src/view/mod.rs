@@ -36,6 +36,7 @@ use crate::store::{ClassId, MulticlassId, RecordId, RecordKind, Store};
 pub struct Records {
     unit: Arc<Unit>,
     pub(crate) store: Arc<Store>,
+    /// The checkpoints of the evaluation, so that another evaluator can start from this snapshot.
     pub(crate) history: Arc<History>,
     is_complete: bool,
 }
@@ -103,13 +104,14 @@ impl Records {
         self.store.find_def(name.as_bytes()).map(|id| self.record(id))
     }
 
-    /// All listed records in order of definition, including the anonymous records of `Class<arguments>` values.
+    /// All records in order of definition, including class values. Only a record whose name was taken is left out.
     pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
         let all = (0..).map(RecordId).zip(self.store.records.iter());
         all.filter(|(_, record)| record.is_listed).map(|(id, _)| self.record(id))
     }
 
     /// The defs whose `def` lies in the range, or that were expanded through a `defm` or loop in the range.
+    /// Class values are left out.
     pub fn defs_from(&self, range: Location) -> Vec<Record<'_>> {
         let is_from = |record: &Record<'_>| {
             !matches!(record.data().kind, RecordKind::Instance(_))

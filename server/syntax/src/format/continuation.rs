@@ -31,7 +31,8 @@ impl Continuation {
         let (closers, others): (Vec<_>, Vec<_>) = starts.partition(|piece| piece.kind.is_closer());
         let code_ends = (head..rows[rows.len() - 1].end).filter_map(|index| sheet.last_line_indentation(index));
         let leftmost_closer = closers.iter().map(|piece| piece.column).chain(code_ends).min();
-        let hangs_at_old_column = old == new + STEP && others.first().is_some_and(|piece| piece.column == old);
+        let has_own_layout = others.iter().any(|piece| piece.column > old);
+        let hangs_at_old_column = has_own_layout && old == new + STEP && others[0].column == old;
         let is_in_place = leftmost_closer.map_or(hangs_at_old_column, |column| column == new);
         if old != new && is_in_place && others.iter().all(|piece| piece.column > new) {
             Continuation::Stay

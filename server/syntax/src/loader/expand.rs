@@ -18,7 +18,8 @@ pub(super) struct Inclusion {
     pub file: File,
     /// The directives and the inactive text, which the parser must skip.
     pub hidden: Vec<Span>,
-    /// The end of the last part that was preprocessed.
+    /// The offset up to which the file has been preprocessed. A lit test that LLVM's `split-file` cuts into parts is
+    /// read one part at a time.
     read_to: u32,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -66,6 +67,7 @@ struct Expander<'a> {
     inclusions: Vec<Inclusion>,
     /// The files and parts that are being read, each with the number of macros at its start.
     open: Vec<(Arc<Source>, Span, usize)>,
+    /// The bytes of all inclusions so far.
     size: usize,
     /// The number of includes so far. Missing files count too, because each costs a search.
     includes: usize,
@@ -84,6 +86,7 @@ impl Expander<'_> {
         (file, !unreadable)
     }
 
+    /// Adds an inclusion of `span` of the file, and preprocesses it.
     fn enter(&mut self, source: Arc<Source>, span: Span, included_from: Location) -> FileId {
         let (file, is_readable) = self.add(source.clone(), Some(included_from));
         if is_readable {
@@ -117,6 +120,7 @@ impl Expander<'_> {
         inclusion.file.inactive.append(&mut preprocessor.inactive);
     }
 
+    /// Resolves the `include` at a location, and enters its file. Reports why if that fails.
     fn include(&mut self, from: &Source, at: Location) -> Option<FileId> {
         if self.has_reached_limit {
             return None;

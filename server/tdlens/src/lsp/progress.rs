@@ -15,16 +15,16 @@ use super::transport::ask;
 pub(super) struct Progress {
     /// For each running task, the channel that carries its percentage. Dropping the sender ends the indicator.
     running: HashMap<Task, watch::Sender<u32>>,
-    tokens: u32,
+    bars_started: u32,
 }
 
 impl Progress {
     pub(super) fn advance(&mut self, client: &Client, task: Task, done: usize, total: usize) {
         let percentage = (done * 100).checked_div(total).unwrap_or(0).min(100) as u32;
         let sender = self.running.entry(task).or_insert_with_key(|task| {
-            self.tokens += 1;
+            self.bars_started += 1;
             let (sender, receiver) = watch::channel(0);
-            let token = ProgressToken::String(format!("tdlens/{}", self.tokens));
+            let token = ProgressToken::String(format!("tdlens/{}", self.bars_started));
             tokio::spawn(show_bar(client.clone(), token, begin(task), receiver));
             sender
         });

@@ -53,7 +53,7 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         };
         let Some(earlier) = lowerings[..count].iter().find(is_same_call) else { continue };
         let constants = later.selects.iter().enumerate().filter_map(|(argument, select)| match *select {
-            Select::Constant(_, value) => Some(op.name_constant(argument, value).unwrap_or(value.to_string())),
+            Select::Constant(_, value) => Some(op.constant_label(argument, value).unwrap_or(value.to_string())),
             _ => None,
         });
         let (first, second) = (&earlier.intrinsic.name, &later.intrinsic.name);

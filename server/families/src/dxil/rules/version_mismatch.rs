@@ -5,7 +5,7 @@ use super::{Context, DraftFinding, List, Operation, Part};
 rule! {
     /// An operation's overloads and stages start in different versions.
     ///
-    /// LLVM needs an entry of both, so it cannot emit the operation in the versions between.
+    /// LLVM needs an entry in each list, so it cannot emit the operation in the versions between.
     ///
     /// ## Bad
     ///
@@ -44,18 +44,18 @@ pub fn check(cx: &mut Context<'_>, op: &Operation) {
         return;
     }
     let since = op.row.as_ref().map(|row| row.since);
-    let mut sides = [(List::Overloads, overloads), (List::Stages, stages)];
+    let mut lists = [(List::Overloads, overloads), (List::Stages, stages)];
     if since == Some(overloads.1) {
-        sides.reverse();
+        lists.reverse();
     }
-    let [(wrong, (entry, _)), (right, (other, version))] = sides;
+    let [(wrong, (entry, _)), (correct, (correct_entry, version))] = lists;
     let text = cx.text(op);
     let message =
         format!("the overloads of `{}` start in DXIL {}, but its stages in {}", op.name, overloads.1, stages.1);
     let edits = text.move_entry(op, wrong, entry, version).filter(|_| !op.versions(wrong).contains(&version));
     let safety = if since == Some(version) { Safety::Unsafe } else { Safety::Guess };
     let finding = DraftFinding::new(&RULE, Part::Version(wrong, entry), message)
-        .related(text.location(Part::Version(right, other)), format!("where its {} start", right.field()))
+        .related(text.location(Part::Version(correct, correct_entry)), format!("where its {} start", correct.field()))
         .fix(format!("Start its {} in DXIL {version}", wrong.field()), safety, edits);
     cx.mark_reported(op, [Part::List(wrong)]);
     cx.report(op, finding);

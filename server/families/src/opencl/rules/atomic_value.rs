@@ -3,7 +3,7 @@ use tdlens_syntax::{Safety, rule};
 use crate::opencl::context::Context;
 
 rule! {
-    /// An atomic function takes or returns another type than the one that it points to.
+    /// An atomic function takes or returns another type than its atomic holds.
     ///
     /// The operands, the expected value and the result of an operation on an `atomic_T` are all `T`. The exception is that
     /// `ptrdiff_t` is added to and subtracted from `atomic_intptr_t` and `atomic_uintptr_t`.
@@ -72,7 +72,7 @@ pub fn check(cx: &mut Context<'_>) {
             let builtin = overload.builtin;
             let pointee = cx.wrapper_argument((builtin, position), ("PointerType", 0), |it| it.is_anonymous());
             let spot = pointee.unwrap_or_else(|| cx.slot(builtin, position));
-            // Unless the value is the atomic type itself, the mistake may be in the atomic type instead.
+            // `atomic_int` in place of `int` is surely the mistake. With any other type, the pointer may be wrong instead.
             let safety = if name == atomic { Safety::Unsafe } else { Safety::Guess };
             let fix = cx.change_type(spot, value, safety).filter(|_| ty.pointer.is_none() || pointee.is_some());
             let message = || {

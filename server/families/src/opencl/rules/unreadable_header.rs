@@ -4,10 +4,10 @@ use crate::opencl::OpenclFiles;
 use crate::opencl::context::Context;
 
 rule! {
-    /// The `opencl-c.h` that the table should be compared with cannot be read, or one of its declarations cannot.
+    /// tdlens cannot read the `opencl-c.h` that the table should be compared with, or a declaration in it.
     ///
     /// The unreadable part is not compared. The file may be the wrong one, or have an unfinished edit. The rule also
-    /// reports an unreadable `OpenCLExtensions.def` or `opencl-c-base.h`. The built-in macros are then used instead.
+    /// reports an unreadable `OpenCLExtensions.def` or `opencl-c-base.h`. tdlens then uses its own list of macros.
     ///
     /// ## Bad
     ///
@@ -38,14 +38,14 @@ pub fn check(cx: &mut Context<'_>, files: &OpenclFiles) {
     if let Some(location) = cx.table_location() {
         cx.findings.extend(files.definitions().errors.iter().map(|error| Diagnostic::new(&RULE, location, error)));
     }
-    let (errors, effect) = match files.parsed_header() {
+    let (errors, skipped) = match files.parsed_header() {
         Some(Ok(header)) => (&header.errors[..], "its function"),
         Some(Err(error)) => (std::slice::from_ref(error), "the table"),
         None => return,
     };
     for error in errors {
         let Some(location) = cx.header_line(error.line.unwrap_or(1)) else { return };
-        let message = format!("{}, so {effect} is not compared with the header", error.message);
+        let message = format!("{}, so {skipped} is not compared with the header", error.message);
         cx.report_in_header(Diagnostic::new(&RULE, location, message), None);
     }
 }

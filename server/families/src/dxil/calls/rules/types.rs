@@ -9,7 +9,7 @@ use crate::dxil::types::Type;
 use crate::prose::{commas, count};
 
 rule! {
-    /// A call has other arguments, or another result, than its operation.
+    /// A call differs from its operation in the number or the types of its arguments, or in its result.
     ///
     /// The function type must be that of the overload. The order of the arguments, and their names, are shown on hover.
     ///
@@ -61,8 +61,8 @@ fn wrong_count<'a>(case: &Case<'a>, fit: &Fit<'a>) -> Mistake<'a> {
     Mistake::new(case.call.name_span, message).made_by(move |record| record.arguments.len() == written)
 }
 
-/// Whether a fix may change the type at a position. In a real call, a value gets its type from its definition, so only
-/// an integer that fits the new type can be retyped.
+/// Whether a fix may change the type at a position. It may in a declaration or a `CHECK` line. In an instruction, a
+/// value gets its type from its definition, so only an integer literal that fits the new type can be retyped.
 fn can_retype(fit: &Fit<'_>, position: Position, wanted: Written<'_>) -> bool {
     let value = match position {
         Position::Argument(index) => fit.call.arguments(fit.row.arguments.len()).nth(index).map(|it| it.value),
