@@ -307,7 +307,8 @@ fn a_relative_of_the_table_is_held_to_its_own_declarations() {
     let table =
         fs::read_to_string(checkout().with_file_name("intel-llvm").join("clang/lib/Sema/SPIRVBuiltins.td")).unwrap();
     let sandbox = Sandbox::new(&[("table.td", &table), ("opencl-c.h", "int f(int);")]);
-    let [finding] = &findings(&sandbox)[..] else { panic!("{:#?}", findings(&sandbox)) };
+    let [set_twice, finding] = &findings(&sandbox)[..] else { panic!("{:#?}", findings(&sandbox)) };
+    assert!(set_twice.starts_with("186 \"td-duplicate-let\": \"`AccessQualifier`"), "{set_twice}");
     assert!(finding.starts_with("847 \"opencl-duplicate-overload\""), "{finding}");
     let text = sandbox.run("signatures table.td --name __spirv_ocl_frexp --type float").out;
     for space in ["__sycl_global ", "__sycl_local ", "__sycl_private ", "__generic ", ""] {

@@ -30,7 +30,13 @@ class Pat<dag source, dag result> : Pattern<source, [result]>;
 
 def instregex;
 class SchedReadWrite;
-class InstRW<list<SchedReadWrite> costs, dag instructions> { list<SchedReadWrite> OperandReadWrites = costs; dag Instrs = instructions; }
+class SchedMachineModel;
+def NoSchedModel : SchedMachineModel;
+class InstRW<list<SchedReadWrite> costs, dag instructions> {
+  list<SchedReadWrite> OperandReadWrites = costs;
+  dag Instrs = instructions;
+  SchedMachineModel SchedModel;
+}
 
 class InstrInfo;
 class AsmWriter { int Variant = 0; }

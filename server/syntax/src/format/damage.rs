@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::Layout;
-use super::{STEP, spacing};
+use super::{STEP, indent, spacing};
 use crate::ast::Statement;
 use crate::visit::{Node, path_to};
 use crate::{Span, TokenKind};
@@ -17,8 +17,10 @@ const TABLE_ROW_HEIGHT: u32 = 3;
 /// The pieces of each statement that the layout would damage.
 pub(super) fn damaged_statements(layout: &Layout<'_>) -> Vec<Range<usize>> {
     let pieces = &layout.sheet.pieces;
+    // In a file without any indentation, a long line does less harm than a body that stays flat.
+    let may_overflow = indent::has_lost_indentation(layout.sheet);
     let is_damaged = |&index: &usize| {
-        overflows(layout, index)
+        !may_overflow && overflows(layout, index)
             || strands_lines(layout, index)
             || unbalances_padding(layout, index)
             || leaves_column(layout, index)

@@ -14,6 +14,7 @@ use crate::{Span, TokenKind};
 const LONG_BODY: u32 = 8;
 /// A file with this many flush bodies has them on purpose.
 const FLUSH_BODIES_FOR_STYLE: usize = 4;
+const ROWS_OF_A_FILE: usize = 100;
 
 #[derive(Clone, Copy)]
 pub(super) struct Indent {
@@ -36,6 +37,11 @@ pub(super) fn indents(sheet: &Sheet<'_>, is_editable: &dyn Fn(usize) -> bool) ->
     let mut indenter = Indenter { sheet, is_editable, indents, flush_bodies: FlushBodies::of(sheet) };
     indenter.statements(&sheet.statements, 0, Base { old: 0, new: 0 });
     indenter.indents
+}
+
+/// Whether the text is a whole file that has lost its indentation, as opposed to a few lines that have none.
+pub(super) fn has_lost_indentation(sheet: &Sheet<'_>) -> bool {
+    sheet.rows.len() >= ROWS_OF_A_FILE && FlushBodies::of(sheet) == FlushBodies::None
 }
 
 /// Which bodies may stand in the column of their header.

@@ -57,7 +57,8 @@ fn errors_and_warnings_are_the_known_defects() {
         faulty(&Checkout::new(20).released()),
         "Barrier Dot2 Dot3 Dot4 Dot4AddI8Packed Dot4AddU8Packed MakeDouble RawBufferLoad RawBufferStore"
     );
-    assert_eq!(faulty(&Checkout::new(19).released()), "Dot2 Dot3 Dot4");
+    let joined_words = "this literal and the next join to `integerwithin`";
+    assert_eq!(faulty(&Checkout::new(19).released()), format!("Dot2 Dot3 Dot4 {joined_words}"));
 }
 
 #[test]

@@ -17,13 +17,13 @@ rule! {
     /// ## Bad
     ///
     /// ```tablegen
-    /// def : InstRW<[], (instregex "^(ADD|LAOD)$")>;
+    /// def : InstRW<[], (instregex "^(ADD|LAOD)$")> { let SchedModel = NoSchedModel; }
     /// ```
     ///
     /// ## Good
     ///
     /// ```tablegen
-    /// def : InstRW<[], (instregex "^(ADD|LOAD)$")>;
+    /// def : InstRW<[], (instregex "^(ADD|LOAD)$")> { let SchedModel = NoSchedModel; }
     /// ```
     pub static RULE = "target-dead-regex", Warning;
 }

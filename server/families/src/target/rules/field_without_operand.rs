@@ -8,7 +8,8 @@ rule! {
     /// An instruction's encoding has a field that has no value and is named after no operand.
     ///
     /// The bits of such a field come from the operand of the same name. `--gen-emitter` stops if there is none. In a
-    /// target without a code emitter, such as ARC, the build passes and the disassembler ignores those bits.
+    /// target without a code emitter, such as ARC, the build passes and the disassembler ignores those bits. That
+    /// target has 23 such instructions, so the rule is off by default.
     ///
     /// ## Bad
     ///
@@ -27,7 +28,7 @@ rule! {
     ///   bits<8> Inst = { 0b0101, rs };
     /// }
     /// ```
-    pub static RULE = "target-field-without-operand", Warning;
+    pub static RULE = "target-field-without-operand", Error, default: false;
 }
 
 pub fn check(cx: &mut Context<'_>) {
@@ -78,9 +79,9 @@ mod tests {
             r#"
             class R<dag inputs> : Inst<(outs), inputs, ""> { bits<3> rs; bit wide; bits<4> spare; bits<4> Inst = { wide, rs }; }
             def A : R<(ins GPR:$src, i32imm:$wide)>;
-            //  ^ warning: encodes the field `rs` but has no operand `$rs`; no field encodes `$src`
+            //  ^ error: encodes the field `rs` but has no operand `$rs`; no field encodes `$src`
             def B : R<(ins GPR:$rs)>;
-            //  ^ warning: the field `wide`
+            //  ^ error: the field `wide`
             def C : R<(ins (Memory $rs, $wide):$place)>;
             def D : R<(ins)> { let rs = 0; let wide = 1; }
             def E : R<(ins)> { let isPseudo = true; }
