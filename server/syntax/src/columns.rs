@@ -45,3 +45,8 @@ impl ColumnIndex {
         last[to].saturating_add(length - last[from])
     }
 }
+
+/// The start of the character at the offset, or the end of the text. `str::floor_char_boundary` needs Rust 1.91.
+pub fn floor_char_boundary(text: &str, offset: usize) -> usize {
+    (0..=offset.min(text.len())).rfind(|&it| text.is_char_boundary(it)).unwrap_or(0)
+}

@@ -33,7 +33,7 @@ mod unit;
 mod version;
 pub mod visit;
 
-pub use columns::ColumnUnit;
+pub use columns::{ColumnUnit, floor_char_boundary};
 pub use comment::doc_comment;
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Rule, Safety, Severity};
 pub use lexer::{is_identifier, tokens};

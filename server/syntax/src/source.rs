@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::columns::ColumnIndex;
+use crate::columns::{ColumnIndex, floor_char_boundary};
 use crate::preprocess::ScanCache;
 use crate::{ColumnUnit, LineIndex, Span};
 
@@ -107,7 +107,7 @@ impl Source {
     pub fn position(&self, offset: u32, unit: ColumnUnit) -> Position {
         let line = self.lines().line(offset);
         let span = self.lines().line_span(line);
-        let [start, end] = [span.start, self.character_start(offset.min(span.end))];
+        let [start, end] = [span.start, floor_char_boundary(&self.text, offset.min(span.end) as usize) as u32];
         Position { line, column: self.columns().units_before(end, unit) - self.columns().units_before(start, unit) }
     }
 
@@ -115,15 +115,12 @@ impl Source {
     pub fn offset(&self, position: Position, unit: ColumnUnit) -> u32 {
         let span = self.lines().line_span(position.line);
         let units = self.columns().units_before(span.start, unit).saturating_add(position.column);
-        self.character_start(self.columns().offset_after(units, unit).min(span.end))
+        let offset = self.columns().offset_after(units, unit).min(span.end);
+        floor_char_boundary(&self.text, offset as usize) as u32
     }
 
     fn columns(&self) -> &ColumnIndex {
         self.columns.get_or_init(|| ColumnIndex::new(&self.text))
-    }
-
-    fn character_start(&self, offset: u32) -> u32 {
-        (0..=offset).rfind(|&offset| self.text.is_char_boundary(offset as usize)).unwrap_or(0)
     }
 
     /// The ending of the first line, or `\n` if there is none.

@@ -299,8 +299,7 @@ pub fn compare(
 /// records and findings are then the same too.
 pub fn have_same_input(projects: [&Project; 2], [old, new]: [&Unit; 2]) -> bool {
     let texts = |project: &Project, unit: &Unit| {
-        let root = unit.source(Default::default()).path();
-        let settings = project.settings(root);
+        let settings = project.settings(unit.root_path());
         let others = Vec::from_iter(settings.families.extra_inputs().filter_map(|path| project.source(path).ok()));
         Vec::from_iter(unit.files().map(|(_, file)| file.source.clone()).chain(others))
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use similar::{DiffTag, TextDiff};
-use tdlens_syntax::{Source, Span};
+use tdlens_syntax::{Source, Span, floor_char_boundary};
 
 use crate::align::{common_prefix, common_suffix};
 
@@ -120,10 +120,7 @@ impl Hunk {
     /// Shrinks the hunk by the common prefix and suffix of its two sides. `None` if the sides are equal.
     fn trimmed(self, old: &str, new: &str) -> Option<Hunk> {
         let (old, new) = (&old[self.old.range()], &new[self.new.range()]);
-        let mut prefix = common_prefix(old.as_bytes(), new.as_bytes());
-        while !old.is_char_boundary(prefix) {
-            prefix -= 1;
-        }
+        let prefix = floor_char_boundary(old, common_prefix(old.as_bytes(), new.as_bytes()));
         let (old, new) = (&old[prefix..], &new[prefix..]);
         let mut suffix = common_suffix(old.as_bytes(), new.as_bytes());
         while !old.is_char_boundary(old.len() - suffix) {

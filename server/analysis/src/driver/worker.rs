@@ -193,8 +193,7 @@ impl Worker<'_> {
         let evaluator = self.evaluator.as_ref()?;
         let before = Report::relocated(self.shown.as_ref(), unit);
         // Only a complete pass can tell whether an unchecked root is still unchecked.
-        let is_unchecked =
-            before.diagnostics.iter().any(|it| [&lint::UNINCLUDED_FILE, &lint::UNSUPPORTED_VERSION].contains(&it.rule));
+        let is_unchecked = before.diagnostics.iter().any(lint::replaces_errors);
         let report = if is_unchecked { before.clone() } else { before.updated(evaluator, &settings.policy) };
         if even_if_same || report.appearance() != before.appearance() {
             self.show(report, Stage::Loaded, |_| ())?;

@@ -24,7 +24,7 @@ pub use fixes::{apply_edits, compatible_fixes, edits_by_file, ordered_edits};
 pub use policy::Policy;
 use suppression::Suppressions;
 pub use suppression::{Scope, UNUSED_SUPPRESSION, suppress};
-pub use unchecked::{UNINCLUDED_FILE, UNSUPPORTED_VERSION, UncheckedRoot};
+pub use unchecked::{UNINCLUDED_FILE, UNSUPPORTED_VERSION, UncheckedRoot, replaces_errors};
 pub use unused::UNUSED_DEFINITION;
 pub(crate) use unused::unused_definitions;
 

@@ -95,3 +95,8 @@ impl UncheckedRoot {
         }
     }
 }
+
+/// Whether the finding is the one that an [`UncheckedRoot`] gets in place of its errors.
+pub fn replaces_errors(finding: &Diagnostic) -> bool {
+    [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION].contains(&finding.rule)
+}

@@ -122,7 +122,7 @@ impl Records {
     }
 
     pub fn class(&self, name: &str) -> Option<Class<'_>> {
-        self.store.class_names.get(&Symbol::new(name)).map(|&id| self.class_at(id))
+        self.store.class_names.get(&Symbol::find(name)?).map(|&id| self.class_at(id))
     }
 
     pub fn classes(&self) -> impl Iterator<Item = Class<'_>> {
@@ -134,7 +134,7 @@ impl Records {
     }
 
     pub fn multiclass(&self, name: &str) -> Option<Multiclass<'_>> {
-        self.store.multiclass_names.get(&Symbol::new(name)).map(|&id| self.multiclass_at(id))
+        self.store.multiclass_names.get(&Symbol::find(name)?).map(|&id| self.multiclass_at(id))
     }
 
     pub fn multiclasses(&self) -> impl Iterator<Item = Multiclass<'_>> {

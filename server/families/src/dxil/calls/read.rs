@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tdlens_syntax::Span;
+use tdlens_syntax::{Span, floor_char_boundary};
 
 use super::cursor::{Cursor, is_name_character, line_around, lines_with};
 use super::written::Written;
@@ -125,10 +125,6 @@ fn calls_in<'a>(text: &'a str, mut range: Range<usize>, prefix: Option<&'a str>,
         *read_to = range.start;
     }
     calls
-}
-
-fn floor_char_boundary(text: &str, offset: usize) -> usize {
-    (0..=offset.min(text.len())).rfind(|&it| text.is_char_boundary(it)).unwrap_or(0)
 }
 
 /// Parses the call whose name is at the cursor. `head` is the text before the name. `None` for a mention of a function

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use tdlens_analysis::Analysis;
-use tdlens_analysis::lint::{self, Baseline, UNINCLUDED_FILE, UNSUPPORTED_VERSION};
+use tdlens_analysis::lint::{self, Baseline};
 use tdlens_analysis::project::{IrFile, Project, Request, Workload};
 use tdlens_records::{Evaluator, Options};
 use tdlens_syntax::{Diagnostic, Location};
@@ -140,9 +140,7 @@ impl<'a> Checker<'a> {
         // and a related location in a wanted file counts too.
         let concerns_user = |finding: &Diagnostic| {
             let mut places = finding.related.iter().map(|each| each.location).chain([finding.location]);
-            lint::is_tablegen_error(finding)
-                || [&UNINCLUDED_FILE, &UNSUPPORTED_VERSION].contains(&finding.rule)
-                || places.any(is_wanted)
+            lint::is_tablegen_error(finding) || lint::replaces_errors(finding) || places.any(is_wanted)
         };
         findings.retain(concerns_user);
         report.findings = findings;
